@@ -1,0 +1,202 @@
+//! The library's one error type.
+
+use std::io;
+use std::ops::Range;
+
+/// A result whose error is [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Everything that can go wrong. No message holds a secret.
+///
+/// The [`io::Read`] and [`io::Write`] types of this crate wrap it in an [`io::Error`];
+/// [`io::Error::downcast`] gets it back.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The input failed.
+    #[error("can't read: {0}")]
+    Read(io::Error),
+
+    /// The output failed.
+    #[error("can't write: {0}")]
+    Write(io::Error),
+
+    /// The operating system gave no random bytes.
+    #[error("the system's random number generator failed: {0}")]
+    Random(io::Error),
+
+    /// The back end is missing from this CPU, or failed its self-test.
+    #[error("{0}")]
+    Backend(String),
+
+    /// A setting is out of range, or doesn't go with another.
+    #[error("{0}")]
+    Invalid(&'static str),
+
+    /// The file's passphrase costs more than [the limit](crate::Keyring::set_max_kdf_memory).
+    #[error(
+        "its passphrase costs {} MiB of memory and {passes} passes, which is over the limit",
+        memory.div_ceil(1 << 20)
+    )]
+    #[non_exhaustive]
+    KdfLimit {
+        /// The bytes of memory that Argon2 would use.
+        memory: u64,
+        /// The passes that it would make.
+        passes: u32,
+        /// The lowest limit that allows it.
+        needed_limit: u64,
+    },
+
+    /// Argon2's memory, in bytes, couldn't be had.
+    #[error("not enough memory for the {} MiB that Argon2 needs", .0.div_ceil(1 << 20))]
+    OutOfMemory(u64),
+
+    /// A key, a recipient or a passphrase isn't well formed.
+    #[error("{}{cause}", line.map(|n| format!("line {n}: ")).unwrap_or_default())]
+    #[non_exhaustive]
+    MalformedKey {
+        /// Where in its file, counting from 1.
+        line: Option<usize>,
+        /// What is wrong with it.
+        cause: &'static str,
+    },
+
+    /// Nothing in the keyring opens the file.
+    #[error("wrong key or passphrase")]
+    WrongKey,
+
+    /// The file is encrypted to public keys, and the `age` feature is off.
+    #[error("encrypted to public keys, but this xtink was built without the `age` feature")]
+    PublicKeysUnsupported,
+
+    /// The key is right, but the context isn't.
+    #[error("wrong context")]
+    WrongContext,
+
+    /// The file is bound to a context, and none was given.
+    #[error("encrypted with a context, and none was given")]
+    ContextRequired,
+
+    /// A context was given, and the file isn't bound to one.
+    #[error("encrypted without a context, but one was given")]
+    ContextUnexpected,
+
+    /// The input is something else; the text says what it looks like.
+    #[error("not an xtink file: {0}")]
+    NotXtink(&'static str),
+
+    /// The file was altered by a program that took it for text.
+    #[error("damaged: {0}")]
+    Mangled(&'static str),
+
+    /// The header has a version or a flag that this release doesn't know.
+    #[error("written by a newer xtink, or its header is damaged: {0}")]
+    TooNew(String),
+
+    /// The header is damaged.
+    #[error("the header is damaged: {0}")]
+    DamagedHeader(&'static str),
+
+    /// A segment isn't authentic, or isn't in its place.
+    #[error("segment {segment} ({}) {flaw}", describe(bytes))]
+    #[non_exhaustive]
+    DamagedSegment {
+        /// Its index.
+        segment: u64,
+        /// The plaintext that it should hold.
+        bytes: Range<u64>,
+        /// What is wrong with it.
+        flaw: Flaw,
+    },
+
+    /// A detached record, at this byte of its part, isn't authentic.
+    #[error("the record at byte {0} is damaged, cut short or from another file")]
+    DamagedPart(u64),
+
+    /// Authentic records disagree about this segment, or about the file ending before it.
+    #[error("authentic records contradict each other at segment {0}")]
+    Conflict(u64),
+
+    /// A [`Tink`](crate::Tink) tag is wrong.
+    #[error("the message is not authentic")]
+    NotAuthentic,
+}
+
+/// What is wrong with a segment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Flaw {
+    /// Its bytes have changed.
+    #[error("is damaged")]
+    Altered,
+    /// The file stops inside it or before it.
+    #[error("is missing or cut short: the file is truncated")]
+    Truncated,
+    /// The authentic record of this other segment stands in its place.
+    #[error("is missing or out of order: segment {0} is in its place")]
+    Displaced(u64),
+    /// It is the last one, and other bytes follow it.
+    #[error("is the last, but the file is damaged: other bytes were appended")]
+    Followed,
+}
+
+/// The class of an [`Error`], which decides the exit status of the `xtink` command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// Input, output or the system failed, or the operation was refused.
+    Failed,
+    /// A passphrase, key or context is wrong or missing.
+    WrongKey,
+    /// The input is damaged, truncated, too new, or not an xtink file.
+    BadFile,
+}
+
+impl Error {
+    /// The class of this error.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::Read(_)
+            | Self::Write(_)
+            | Self::Random(_)
+            | Self::Backend(_)
+            | Self::Invalid(_)
+            | Self::KdfLimit { .. }
+            | Self::OutOfMemory(_) => ErrorKind::Failed,
+            Self::MalformedKey { .. }
+            | Self::WrongKey
+            | Self::PublicKeysUnsupported
+            | Self::WrongContext
+            | Self::ContextRequired
+            | Self::ContextUnexpected => ErrorKind::WrongKey,
+            Self::NotXtink(_)
+            | Self::Mangled(_)
+            | Self::TooNew(_)
+            | Self::DamagedHeader(_)
+            | Self::DamagedSegment { .. }
+            | Self::DamagedPart(_)
+            | Self::Conflict(_)
+            | Self::NotAuthentic => ErrorKind::BadFile,
+        }
+    }
+}
+
+impl From<Error> for io::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Read(error) | Error::Write(error) => error,
+            // Never `UnexpectedEof`, which many callers take for a clean end.
+            _ if error.kind() == ErrorKind::BadFile => Self::new(io::ErrorKind::InvalidData, error),
+            _ => Self::other(error),
+        }
+    }
+}
+
+fn describe(bytes: &Range<u64>) -> String {
+    if bytes.is_empty() {
+        format!("at byte {}", bytes.start)
+    } else {
+        format!("bytes {}-{}", bytes.start, bytes.end - 1)
+    }
+}

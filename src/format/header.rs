@@ -1,0 +1,182 @@
+//! The header: preamble, key slots, tag and checksum.
+
+use super::lookalike;
+use super::segment::SegmentSize;
+use super::slot::{Slot, SlotKind};
+use crate::crypto::derive;
+use crate::{Error, Result};
+
+pub(super) const MAGIC: [u8; 8] = *b"\x89XTK\r\n\x1a\n";
+const VERSION: u8 = 1;
+const FLAG_CONTEXT: u16 = 1;
+
+const PREAMBLE: usize = 44;
+/// The preamble and the length of the slots: enough to tell the size of the whole header.
+pub(crate) const FIXED: usize = PREAMBLE + 4;
+const MAX_SLOTS_LEN: usize = 128 * 1024;
+const TAG: usize = 32;
+const CHECKSUM: usize = 8;
+
+const CUT: Error = Error::DamagedHeader("the file is truncated inside it");
+
+/// The part of the header that never changes during a file's life.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Preamble {
+    pub segment_size: SegmentSize,
+    pub has_context: bool,
+    pub salt: [u8; 32],
+}
+
+impl Preamble {
+    pub(crate) fn encode(&self) -> Vec<u8> {
+        let flags = if self.has_context { FLAG_CONTEXT } else { 0 };
+        [&MAGIC[..], &[VERSION, self.segment_size.log2()], &flags.to_le_bytes(), &self.salt]
+            .concat()
+    }
+
+    /// Parses what follows the magic number and the version.
+    fn parse(bytes: &[u8]) -> Result<Self> {
+        let &[.., log2, low, high] = bytes.first_chunk::<12>().ok_or(CUT)?;
+        let flags = u16::from_le_bytes([low, high]);
+        if flags & !FLAG_CONTEXT != 0 {
+            return Err(Error::TooNew(format!("it has unknown flags ({flags:#06x})")));
+        }
+        Ok(Self {
+            segment_size: SegmentSize::from_log2(log2)
+                .ok_or(Error::DamagedHeader("its segment size is out of range"))?,
+            has_context: flags == FLAG_CONTEXT,
+            salt: *bytes[12..].first_chunk().ok_or(CUT)?,
+        })
+    }
+}
+
+/// The start of a file: its settings, and its key, locked in one or more slots.
+///
+/// Nothing here is authentic until a [`Decryptor`](crate::Decryptor) has been made from it.
+#[derive(Clone, Debug)]
+pub struct Header {
+    bytes: Vec<u8>,
+    preamble: Preamble,
+    slots: Vec<Slot>,
+}
+
+impl Header {
+    /// The header as it is stored. Written to a file of its own, this is a header backup.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The size of the header, which is the offset of the first record.
+    pub fn size(&self) -> u64 {
+        self.bytes.len() as u64
+    }
+
+    /// The version of the format.
+    pub fn version(&self) -> u8 {
+        VERSION
+    }
+
+    /// The size of each segment but the last.
+    pub fn segment_size(&self) -> SegmentSize {
+        self.preamble.segment_size
+    }
+
+    /// Whether a context is needed to open the file.
+    pub fn has_context(&self) -> bool {
+        self.preamble.has_context
+    }
+
+    /// What opens each key slot.
+    pub fn slots(&self) -> impl Iterator<Item = SlotKind> {
+        self.slots.iter().map(Slot::kind)
+    }
+
+    /// Whether both are headers of one file, perhaps with different keys.
+    pub fn is_for_same_file(&self, other: &Self) -> bool {
+        self.preamble == other.preamble
+    }
+
+    /// Whether the checksum is right. Only [`read_damaged`](Self::read_damaged) returns a header
+    /// for which it isn't.
+    pub fn is_intact(&self) -> bool {
+        has_right_checksum(&self.bytes)
+    }
+
+    pub(crate) fn preamble(&self) -> &Preamble {
+        &self.preamble
+    }
+
+    pub(crate) fn key_slots(&self) -> &[Slot] {
+        &self.slots
+    }
+
+    /// The bytes that the header tag covers, and the tag.
+    pub(crate) fn tagged(&self) -> (&[u8], &[u8]) {
+        self.bytes[..self.bytes.len() - CHECKSUM].split_at(self.bytes.len() - CHECKSUM - TAG)
+    }
+
+    /// Builds a header, with `tag` giving the tag of the bytes before it.
+    pub(crate) fn build(
+        preamble: Preamble,
+        slots: &[Slot],
+        tag: impl FnOnce(&[u8]) -> [u8; TAG],
+    ) -> Result<Self> {
+        let mut encoded = Vec::new();
+        slots.iter().try_for_each(|slot| slot.encode(&mut encoded))?;
+        let mut bytes = preamble.encode();
+        bytes.extend((encoded.len() as u32).to_le_bytes());
+        bytes.extend(encoded);
+        bytes.extend(tag(&bytes));
+        bytes.extend(checksum(&bytes));
+        // Parsing proves that a reader will accept what is about to be written.
+        Self::parse(bytes)
+    }
+
+    /// Checks the magic number and the version in the first [`FIXED`] bytes, or all that there are.
+    pub(crate) fn check_start(start: &[u8]) -> Result<()> {
+        match start.strip_prefix(&MAGIC) {
+            None => Err(lookalike::diagnose(start)),
+            Some([]) => Err(CUT),
+            Some([VERSION, ..]) => Ok(()),
+            Some([other, ..]) => Err(Error::TooNew(format!("it has format version {other}"))),
+        }
+    }
+
+    /// The size of the header that starts with these bytes.
+    pub(crate) fn size_from_start(start: &[u8]) -> Result<usize> {
+        let length = start.get(PREAMBLE..).and_then(<[u8]>::first_chunk).ok_or(CUT)?;
+        match u32::from_le_bytes(*length) as usize {
+            len @ ..=MAX_SLOTS_LEN => Ok(FIXED + len + TAG + CHECKSUM),
+            _ => Err(Error::DamagedHeader("its key slots are longer than the limit of 128 KiB")),
+        }
+    }
+
+    /// Parses a header whose start has been checked.
+    pub(crate) fn parse(bytes: Vec<u8>) -> Result<Self> {
+        if bytes.len() == Self::size_from_start(&bytes)? && !has_right_checksum(&bytes) {
+            return Err(Error::DamagedHeader("its checksum is wrong"));
+        }
+        Self::parse_unchecked(bytes)
+    }
+
+    /// Parses the fields that can't be done without, ignoring the rest.
+    pub(crate) fn parse_unchecked(bytes: Vec<u8>) -> Result<Self> {
+        if bytes.len() != Self::size_from_start(&bytes)? {
+            return Err(CUT);
+        }
+        let preamble = Preamble::parse(&bytes)?;
+        let slots = &bytes[FIXED..bytes.len() - TAG - CHECKSUM];
+        let slots = Slot::parse_all(slots).map_err(Error::DamagedHeader)?;
+        Ok(Self { bytes, preamble, slots })
+    }
+}
+
+fn checksum(bytes: &[u8]) -> [u8; CHECKSUM] {
+    let mut checksum = [0; CHECKSUM];
+    derive("xtink/1 checksum", &[bytes], &mut checksum);
+    checksum
+}
+
+fn has_right_checksum(header: &[u8]) -> bool {
+    header.split_last_chunk().is_some_and(|(bytes, stored)| checksum(bytes) == *stored)
+}

@@ -1,0 +1,61 @@
+//! What a file that lacks the magic number is instead.
+
+use super::header::MAGIC;
+use crate::Error;
+
+const OPENPGP: &str = "it looks like an OpenPGP file, which gpg opens";
+const OPENSSL: &str = "it looks like the output of `openssl enc`";
+const AGE: &str = "it looks like an age file, which age opens";
+const KEY_FILE: &str = "it looks like a key file";
+
+const SIGNATURES: [(&[u8], &str); 9] = [
+    (b"age-encryption.org/", AGE),
+    (b"-----BEGIN AGE", AGE),
+    (b"-----BEGIN PGP", OPENPGP),
+    (b"Salted__", OPENSSL),
+    (b"U2FsdGVk", OPENSSL),
+    (b"RCLONE\0\0", "it looks like an rclone crypt file"),
+    (b"XTINK-KEY-", KEY_FILE),
+    (b"# xtink key", KEY_FILE),
+    (&[0; 16], "it starts with zeros, so any header has been wiped"),
+];
+
+/// Explains the first bytes of an input that doesn't start with the magic number.
+pub(super) fn diagnose(start: &[u8]) -> Error {
+    let holds = |text: &[u8]| start.windows(text.len()).take(8).any(|window| window == text);
+    let converted: [&[u8]; 4] =
+        [b"\x89XTK\n\x1a\n", b"\x89XTK\r\n\x1a\r\n", b"\x89XTK\r\r", b"\x89XTK\r\x1a\r"];
+    let wrong_bytes = MAGIC.iter().zip(start).filter(|(a, b)| a != b).count();
+
+    if start.is_empty() {
+        Error::NotXtink("it is empty")
+    } else if MAGIC.starts_with(start) {
+        Error::DamagedHeader("the file is truncated inside it")
+    } else if converted.iter().any(|form| start.starts_with(form)) {
+        Error::Mangled("its line ends were converted, as by a text-mode transfer")
+    } else if start.len() >= MAGIC.len() && wrong_bytes <= 2 {
+        Error::DamagedHeader("its magic number is wrong")
+    } else if holds(b"X\0T\0K\0") {
+        Error::Mangled("it was saved as UTF-16 text, as by PowerShell's `>`")
+    } else if holds(b"XTK\r\n\x1a") || holds(b"XTK\n\x1a") {
+        Error::Mangled("it was converted as if it were text")
+    } else if let Some((_, what)) = SIGNATURES.iter().find(|(sign, _)| start.starts_with(sign)) {
+        Error::NotXtink(what)
+    } else if is_openpgp(start) {
+        Error::NotXtink(OPENPGP)
+    } else {
+        Error::NotXtink("it looks like plain data, not encrypted by xtink")
+    }
+}
+
+/// Whether this is a session-key packet, which starts an encrypted OpenPGP message: a packet type,
+/// a length of one or two bytes, and a version.
+fn is_openpgp(start: &[u8]) -> bool {
+    matches!(
+        start,
+        [0x84 | 0x8c, _, 3..=6, ..]
+            | [0x85, _, _, 3..=6, ..]
+            | [0xc1 | 0xc3, 0..192, 3..=6, ..]
+            | [0xc1, 192..224, _, 3..=6, ..]
+    )
+}

@@ -1,0 +1,190 @@
+//! Key slots: each holds the file key, locked one way.
+
+use crate::{Error, Result};
+
+pub(crate) const MAX_SLOTS: usize = 64;
+const MAX_STANZAS: usize = 128;
+
+const PASSPHRASE: u8 = 1;
+const KEY: u8 = 2;
+const AGE: u8 = 3;
+
+/// A check value and the masked file key.
+pub(crate) type KeyBox = [u8; 48];
+
+/// What opens a key slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SlotKind {
+    /// A passphrase, at this cost.
+    Passphrase(KdfCost),
+    /// A key from a key file.
+    Key,
+    /// The age identity of any of its recipients.
+    Age,
+    /// Something that this release doesn't know, with this type number.
+    Unknown(u8),
+}
+
+/// The work that Argon2id spends on a passphrase. The default is 256 MiB, 3 passes and 4 lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct KdfCost {
+    memory_kib: u32,
+    passes: u32,
+    lanes: u32,
+}
+
+impl KdfCost {
+    /// A cost of `memory` bytes, rounded up to a whole KiB, and `passes` passes over them.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`] for no passes, or for memory under 8 KiB or from 4 TiB.
+    pub fn new(memory: u64, passes: u32) -> Result<Self> {
+        let memory_kib = u32::try_from(memory.div_ceil(1024)).unwrap_or(0);
+        Self { memory_kib, passes, lanes: (memory_kib / 8).clamp(1, 4) }.valid().ok_or(
+            Error::Invalid("Argon2 needs at least one pass, and from 8K to under 4T of memory"),
+        )
+    }
+
+    /// The memory in bytes.
+    pub fn memory(self) -> u64 {
+        u64::from(self.memory_kib) * 1024
+    }
+
+    /// The passes over that memory.
+    pub fn passes(self) -> u32 {
+        self.passes
+    }
+
+    /// The parts of that memory that can be filled in parallel.
+    pub fn lanes(self) -> u32 {
+        self.lanes
+    }
+
+    pub(crate) fn memory_kib(self) -> u32 {
+        self.memory_kib
+    }
+
+    fn valid(self) -> Option<Self> {
+        (self.passes >= 1 && (1..=64).contains(&self.lanes) && self.memory_kib >= 8 * self.lanes)
+            .then_some(self)
+    }
+}
+
+impl Default for KdfCost {
+    fn default() -> Self {
+        Self { memory_kib: 256 * 1024, passes: 3, lanes: 4 }
+    }
+}
+
+/// Everything but the passphrase that Argon2 takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct KdfParams {
+    pub cost: KdfCost,
+    pub salt: [u8; 16],
+}
+
+impl KdfParams {
+    fn parse(bytes: &[u8; 28]) -> Option<Self> {
+        let (words, salt) = bytes.split_last_chunk()?;
+        let [memory_kib, passes, lanes] =
+            [0, 1, 2].map(|i| u32::from_le_bytes(words.as_chunks().0[i]));
+        Some(Self { cost: KdfCost { memory_kib, passes, lanes }.valid()?, salt: *salt })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Slot {
+    /// Type 1 with Argon2's parameters, type 2 without.
+    Boxed(Option<KdfParams>, KeyBox),
+    Age(Vec<u8>),
+    Unknown(u8),
+}
+
+impl Slot {
+    pub(super) fn kind(&self) -> SlotKind {
+        match self {
+            Self::Boxed(Some(params), _) => SlotKind::Passphrase(params.cost),
+            Self::Boxed(None, _) => SlotKind::Key,
+            Self::Age(_) => SlotKind::Age,
+            Self::Unknown(number) => SlotKind::Unknown(*number),
+        }
+    }
+
+    /// `type || params`, which a box authenticates.
+    pub(crate) fn description(params: Option<KdfParams>) -> Vec<u8> {
+        let Some(KdfParams { cost, salt }) = params else { return vec![KEY] };
+        let words = [cost.memory_kib, cost.passes, cost.lanes].map(u32::to_le_bytes);
+        [&[PASSPHRASE], words.as_flattened(), &salt].concat()
+    }
+
+    pub(super) fn encode(&self, out: &mut Vec<u8>) -> Result<()> {
+        let type_and_body = match self {
+            Self::Boxed(params, key_box) => [&Self::description(*params), &key_box[..]].concat(),
+            Self::Age(file) => [&[AGE], &file[..]].concat(),
+            Self::Unknown(number) => vec![*number],
+        };
+        let (number, body) = type_and_body.split_at(1);
+        let len = u16::try_from(body.len())
+            .map_err(|_| Error::Invalid("too many recipients: a key slot holds at most 64 KiB"))?;
+        out.extend([number, &len.to_le_bytes(), body].concat());
+        Ok(())
+    }
+
+    /// Parses the slots that fill `bytes`.
+    pub(super) fn parse_all(mut bytes: &[u8]) -> Result<Vec<Self>, &'static str> {
+        const OVERRUN: &str = "a key slot runs past the end";
+        let (mut slots, mut types) = (Vec::new(), Vec::new());
+        while !bytes.is_empty() {
+            let (&[number, low, high], rest) = bytes.split_first_chunk().ok_or(OVERRUN)?;
+            let len = u16::from_le_bytes([low, high]).into();
+            let (body, rest) = rest.split_at_checked(len).ok_or(OVERRUN)?;
+            if slots.len() == MAX_SLOTS {
+                return Err("it has more than 64 key slots");
+            }
+            if matches!(number, PASSPHRASE | AGE) && types.contains(&number) {
+                return Err("it has a second passphrase or public-key slot");
+            }
+            slots.push(Self::parse(number, body)?);
+            types.push(number);
+            bytes = rest;
+        }
+        if slots.is_empty() { Err("it has no key slots") } else { Ok(slots) }
+    }
+
+    fn parse(number: u8, body: &[u8]) -> Result<Self, &'static str> {
+        const LENGTH: &str = "a key slot has the wrong length";
+        Ok(match number {
+            PASSPHRASE => {
+                let (params, key_box) = body.split_first_chunk().ok_or(LENGTH)?;
+                let key_box = key_box.try_into().map_err(|_| LENGTH)?;
+                let params = KdfParams::parse(params).ok_or("its Argon2 cost is not valid")?;
+                Self::Boxed(Some(params), key_box)
+            }
+            KEY => Self::Boxed(None, body.try_into().map_err(|_| LENGTH)?),
+            AGE => {
+                check_age_limits(body)?;
+                Self::Age(body.to_vec())
+            }
+            _ => Self::Unknown(number),
+        })
+    }
+}
+
+/// Bounds the work that an age file can ask for, before the age library sees it.
+fn check_age_limits(file: &[u8]) -> Result<(), &'static str> {
+    let rest = file
+        .strip_prefix(b"age-encryption.org/v1\n")
+        .ok_or("its public-key slot is not a binary age v1 file")?;
+    let header = rest.split(|&byte| byte == b'\n').take_while(|line| !line.starts_with(b"---"));
+    for (i, stanza) in header.filter_map(|line| line.strip_prefix(b"-> ")).enumerate() {
+        if i == MAX_STANZAS {
+            return Err("its public-key slot has more than 128 stanzas");
+        }
+        if stanza.split(|&byte| byte == b' ').next() == Some(b"scrypt") {
+            return Err("its public-key slot has a scrypt stanza");
+        }
+    }
+    Ok(())
+}

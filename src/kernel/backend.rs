@@ -1,0 +1,180 @@
+//! Finding, choosing and cross-checking the back ends.
+
+use std::ffi::OsStr;
+use std::fmt;
+use std::sync::OnceLock;
+
+use super::deck::{Deck, Frame};
+use super::farfalle::Ceiling;
+#[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+use super::neon::Neon;
+use super::vector::{Job, MAX_WIDTH};
+use super::xoodoo::BLOCK;
+#[cfg(target_arch = "x86_64")]
+use super::{avx2::Avx2, avx512::Avx512, sse2::Sse2};
+use crate::{Error, Result};
+
+/// An implementation of the cipher that this CPU can run. All give the same results.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Backend(Option<Simd>);
+
+impl Backend {
+    const PORTABLE: Self = Self(None);
+
+    /// The back end that the library uses: the one that the `XTINK_BACKEND` environment variable
+    /// names, or else the fastest.
+    ///
+    /// The first call makes the choice, and compares its output with that of the `xoofff` crate.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Backend`] if this CPU lacks the named back end, or the comparison fails.
+    pub fn current() -> Result<Self> {
+        static CURRENT: OnceLock<Result<Backend, String>> = OnceLock::new();
+        let choose = || Self::choose(&std::env::var_os("XTINK_BACKEND").unwrap_or_default());
+        CURRENT.get_or_init(choose).clone().map_err(Error::Backend)
+    }
+
+    /// Every back end that this CPU can run, the fastest first.
+    pub fn available() -> Vec<Self> {
+        Simd::detect().map(|simd| Self(Some(simd))).chain([Self::PORTABLE]).collect()
+    }
+
+    /// `avx512`, `avx2`, `sse2`, `neon` or `portable`.
+    pub fn name(self) -> &'static str {
+        self.0.map_or("portable", Simd::name)
+    }
+
+    /// Runs only the permutations that wrapping `len` bytes needs, as a yardstick for the
+    /// benchmark. Not part of the API.
+    #[doc(hidden)]
+    pub fn permutation_ceiling(self, len: usize) {
+        match self.0 {
+            Some(simd) => simd.run(Ceiling { len }),
+            None => Ceiling { len }.run::<u32>(()),
+        }
+    }
+
+    pub(super) fn simd(self) -> Option<Simd> {
+        self.0
+    }
+
+    fn choose(wanted: &OsStr) -> Result<Self, String> {
+        let available = Self::available();
+        let matches = |b: &&Self| wanted.is_empty() || wanted.eq_ignore_ascii_case(b.name());
+        let Some(&backend) = available.iter().find(matches) else {
+            let names = available.iter().map(|b| b.name()).collect::<Vec<_>>().join(", ");
+            return Err(format!("XTINK_BACKEND is {wanted:?}, but this CPU has only: {names}"));
+        };
+        if backend.sample() != Self::PORTABLE.sample() {
+            return Err(format!(
+                "the {backend:?} back end fails its self-test; set XTINK_BACKEND=portable"
+            ));
+        }
+        Ok(backend)
+    }
+
+    /// The result of each bulk loop, on a full batch and a partial one.
+    fn sample(self) -> Vec<u8> {
+        let mut data: Vec<u8> = (0..=250).cycle().take(BLOCK * (MAX_WIDTH + 2) + 5).collect();
+        let mut deck = Deck::new(self, b"xtink start-up cross-check key..", &data);
+        deck.expand_and_absorb(&mut data, Frame::One);
+        deck.absorb(b"counter", Frame::Zero);
+        deck.expand(&mut data);
+        deck.expand(&mut data[..32]);
+        data
+    }
+}
+
+impl fmt::Debug for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// A vector unit, with the proof that this CPU has it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Simd {
+    #[cfg(target_arch = "x86_64")]
+    Avx512(Avx512),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Sse2(Sse2),
+    #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+    Neon(Neon),
+}
+
+impl Simd {
+    fn detect() -> impl Iterator<Item = Self> {
+        let units: [Option<Self>; _] = [
+            #[cfg(target_arch = "x86_64")]
+            Avx512::detect().map(Self::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            Avx2::detect().map(Self::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            Sse2::detect().map(Self::Sse2),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            Neon::detect().map(Self::Neon),
+        ];
+        units.into_iter().flatten()
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => "avx512",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Sse2(_) => "sse2",
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            Self::Neon(_) => "neon",
+        }
+    }
+
+    pub(super) fn run(self, job: impl Job) {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(cpu) => cpu.run(job),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(cpu) => cpu.run(job),
+            #[cfg(target_arch = "x86_64")]
+            Self::Sse2(cpu) => cpu.run(job),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            Self::Neon(cpu) => cpu.run(job),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_back_end_is_chosen_by_name_and_passes_its_self_test() {
+        for backend in Backend::available() {
+            assert_eq!(Backend::choose(backend.name().to_uppercase().as_ref()), Ok(backend));
+        }
+        assert_eq!(Backend::choose("".as_ref()), Ok(Backend::available()[0]));
+        assert!(Backend::choose("mmx".as_ref()).unwrap_err().contains("portable"));
+    }
+
+    /// The other tests loop over `available`, so none of them notices a back end left out of it.
+    #[test]
+    fn no_vector_unit_of_this_cpu_is_left_out() {
+        let units = [
+            #[cfg(target_arch = "x86_64")]
+            ("avx512", is_x86_feature_detected!("avx512f")),
+            #[cfg(target_arch = "x86_64")]
+            ("avx2", is_x86_feature_detected!("avx2")),
+            ("sse2", cfg!(target_arch = "x86_64")),
+            ("neon", cfg!(all(target_arch = "aarch64", target_endian = "little"))),
+            ("portable", true),
+        ];
+        let expected: Vec<_> = units.iter().filter(|unit| unit.1).map(|unit| unit.0).collect();
+        let found: Vec<_> = Backend::available().into_iter().map(Backend::name).collect();
+        println!("back ends under test: {found:?}");
+        assert_eq!(found, expected);
+    }
+}

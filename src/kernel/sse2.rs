@@ -1,0 +1,99 @@
+//! Four states in 128-bit registers. Every x86-64 CPU has these.
+
+use std::arch::x86_64::*;
+
+use super::vector::{Job, Quads, State, Vector};
+
+/// Proof that the CPU has SSE2.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Sse2(());
+
+impl Sse2 {
+    pub(super) fn detect() -> Option<Self> {
+        is_x86_feature_detected!("sse2").then_some(Self(()))
+    }
+
+    pub(super) fn run(self, job: impl Job) {
+        job.run::<U32x4>(self);
+    }
+}
+
+#[derive(Clone, Copy)]
+struct U32x4(__m128i);
+
+impl Vector for U32x4 {
+    type Cpu = Sse2;
+    const WIDTH: usize = 4;
+
+    #[inline(always)]
+    fn splat(_: Sse2, word: u32) -> Self {
+        // SAFETY: the token proves SSE2.
+        Self(unsafe { _mm_set1_epi32(word as i32) })
+    }
+
+    #[inline(always)]
+    fn load_words(_: Sse2, words: &[u32]) -> Self {
+        // SAFETY: the token proves SSE2, the slicing checks the length, and any alignment will do.
+        Self(unsafe { _mm_loadu_si128(words[..4].as_ptr().cast()) })
+    }
+
+    #[inline(always)]
+    fn load(_: Sse2, bytes: &[u8]) -> Self {
+        // SAFETY: the token proves SSE2, the slicing checks the length, and any alignment will do.
+        Self(unsafe { _mm_loadu_si128(bytes[..16].as_ptr().cast()) })
+    }
+
+    #[inline(always)]
+    fn store(self, bytes: &mut [u8]) {
+        // SAFETY: `self` proves SSE2, the slicing checks the length, and any alignment will do.
+        unsafe { _mm_storeu_si128(bytes[..16].as_mut_ptr().cast(), self.0) }
+    }
+
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        // SAFETY: `self` proves SSE2.
+        Self(unsafe { _mm_xor_si128(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn and_not(self, other: Self) -> Self {
+        // SAFETY: `self` proves SSE2.
+        Self(unsafe { _mm_andnot_si128(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn rotate_left<const N: i32>(self) -> Self {
+        // SAFETY: `self` proves SSE2.
+        Self(unsafe {
+            let right = _mm_srl_epi32(self.0, _mm_cvtsi32_si128(32 - N));
+            _mm_or_si128(_mm_slli_epi32::<N>(self.0), right)
+        })
+    }
+
+    #[inline(always)]
+    fn to_lanes(blocks: State<Self>) -> State<Self> {
+        Self::rows_to_lanes(blocks)
+    }
+
+    #[inline(always)]
+    fn to_blocks(lanes: State<Self>) -> State<Self> {
+        Self::lanes_to_rows(lanes)
+    }
+}
+
+impl Quads for U32x4 {
+    #[inline(always)]
+    fn transpose([a, b, c, d]: [Self; 4]) -> [Self; 4] {
+        // SAFETY: the arguments prove SSE2.
+        unsafe {
+            let (ab0, ab1) = (_mm_unpacklo_epi32(a.0, b.0), _mm_unpackhi_epi32(a.0, b.0));
+            let (cd0, cd1) = (_mm_unpacklo_epi32(c.0, d.0), _mm_unpackhi_epi32(c.0, d.0));
+            [
+                Self(_mm_unpacklo_epi64(ab0, cd0)),
+                Self(_mm_unpackhi_epi64(ab0, cd0)),
+                Self(_mm_unpacklo_epi64(ab1, cd1)),
+                Self(_mm_unpackhi_epi64(ab1, cd1)),
+            ]
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The Xoodoo permutation (<https://ia.cr/2018/767>), on as many states as a vector is wide.
+
+use super::vector::{State, Vector};
+
+/// The size of a state in bytes.
+pub(crate) const BLOCK: usize = 48;
+
+const ROUND_CONSTANTS: [u32; 12] =
+    [0x058, 0x038, 0x3c0, 0x0d0, 0x120, 0x014, 0x060, 0x02c, 0x380, 0x0f0, 0x1a0, 0x012];
+
+/// Xoodoo\[6\], the permutation of Xoofff.
+#[inline(always)]
+pub(super) fn permute<V: Vector>(cpu: V::Cpu, state: State<V>) -> State<V> {
+    // Unrolled by hand: moving a lane between rounds then costs only a change of name.
+    let state = round(cpu, state, ROUND_CONSTANTS[6]);
+    let state = round(cpu, state, ROUND_CONSTANTS[7]);
+    let state = round(cpu, state, ROUND_CONSTANTS[8]);
+    let state = round(cpu, state, ROUND_CONSTANTS[9]);
+    let state = round(cpu, state, ROUND_CONSTANTS[10]);
+    round(cpu, state, ROUND_CONSTANTS[11])
+}
+
+/// Xoodoo\[6\] on one state, kept out of line so that its callers share one copy.
+#[inline(never)]
+pub(super) fn permute_one(state: State<u32>) -> State<u32> {
+    permute((), state)
+}
+
+/// Xoodoo\[12\], the permutation of Xoodyak.
+pub(crate) fn permute_bytes(bytes: &mut [u8; BLOCK]) {
+    let state = ROUND_CONSTANTS.into_iter().fold(load::<u32>((), bytes), |s, c| round((), s, c));
+    store(state, bytes);
+}
+
+#[inline(always)]
+fn round<V: Vector>(cpu: V::Cpu, a: State<V>, constant: u32) -> State<V> {
+    // Theta, and the rotation of rho-west. Each sheet takes the parity of the one before it.
+    let mut b = a;
+    for x in 0..4 {
+        let west = (x + 3) % 4;
+        let parity = a[4 + west].xor3(a[west], a[8 + west]);
+        let (e5, e14) = (parity.rotate_left::<5>(), parity.rotate_left::<14>());
+        b[x] = a[x].xor3(e5, e14);
+        b[4 + x] = a[4 + x].xor3(e5, e14);
+        b[8 + x] = a[8 + x].xor3(e5, e14).rotate_left::<11>();
+    }
+
+    // Iota.
+    b[0] = b[0].xor(V::splat(cpu, constant));
+
+    // The shift of rho-west, chi, and rho-east.
+    let mut c = b;
+    for x in 0..4 {
+        let column = V::chi([b[x], b[4 + (x + 3) % 4], b[8 + x]]);
+        c[x] = column[0];
+        c[4 + x] = column[1].rotate_left::<1>();
+        c[8 + (x + 2) % 4] = column[2].rotate_left::<8>();
+    }
+    c
+}
+
+/// Loads `V::WIDTH` blocks in memory order.
+#[inline(always)]
+pub(super) fn load<V: Vector>(cpu: V::Cpu, bytes: &[u8]) -> State<V> {
+    let bytes = &bytes[..BLOCK * V::WIDTH];
+    let mut blocks = [V::splat(cpu, 0); 12];
+    for (i, vector) in blocks.iter_mut().enumerate() {
+        *vector = V::load(cpu, &bytes[4 * V::WIDTH * i..]);
+    }
+    blocks
+}
+
+/// The inverse of [`load`].
+#[inline(always)]
+pub(super) fn store<V: Vector>(blocks: State<V>, bytes: &mut [u8]) {
+    let bytes = &mut bytes[..BLOCK * V::WIDTH];
+    for (i, vector) in blocks.iter().enumerate() {
+        vector.store(&mut bytes[4 * V::WIDTH * i..]);
+    }
+}
+
+#[inline(always)]
+pub(super) fn xor<V: Vector>(mut a: State<V>, b: State<V>) -> State<V> {
+    for i in 0..12 {
+        a[i] = a[i].xor(b[i]);
+    }
+    a
+}
+
+/// `V::WIDTH` copies of one state.
+#[inline(always)]
+pub(super) fn splat<V: Vector>(cpu: V::Cpu, state: &State<u32>) -> State<V> {
+    let mut lanes = [V::splat(cpu, 0); 12];
+    for i in 0..12 {
+        lanes[i] = V::splat(cpu, state[i]);
+    }
+    lanes
+}

@@ -1,0 +1,25 @@
+//! Passphrases, keys and public keys, and how they lock and unlock a header.
+
+#[cfg(feature = "age")]
+mod age;
+mod file_key;
+mod key;
+mod key_text;
+mod keyring;
+mod locks;
+mod passphrase;
+mod text;
+
+#[cfg(feature = "age")]
+pub use self::age::Identity;
+pub(crate) use file_key::FileKey;
+pub use key::Key;
+pub use keyring::Keyring;
+pub use locks::Locks;
+pub use passphrase::Passphrase;
+
+use crate::Error;
+
+fn malformed(cause: &'static str) -> Error {
+    Error::MalformedKey { line: None, cause }
+}

@@ -1,0 +1,86 @@
+//! Passphrases, and hashing them into keys.
+
+use std::fmt;
+
+use argon2::{Algorithm, Argon2, Block, Params, Version};
+use unicode_normalization::UnicodeNormalization;
+use zeroize::Zeroizing;
+
+use super::malformed;
+use super::text::Text;
+use crate::crypto::Secret;
+use crate::format::KdfParams;
+use crate::{Error, Result};
+
+/// A passphrase, in Unicode NFC so that it is the same from every keyboard. Wiped when dropped.
+#[derive(Clone)]
+pub struct Passphrase(Zeroizing<String>);
+
+impl Passphrase {
+    /// Takes all of `text`, with any spaces round it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`] if it is empty.
+    pub fn new(text: &str) -> Result<Self> {
+        if text.is_empty() {
+            return Err(Error::Invalid("the passphrase is empty"));
+        }
+        // NFC at most triples the length, and growing would leave a copy behind.
+        let mut normal = Zeroizing::new(String::with_capacity(3 * text.len()));
+        normal.extend(text.nfc());
+        Ok(Self(normal))
+    }
+
+    /// Takes the first line of a text file: UTF-8, or UTF-16 with a byte order mark.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::MalformedKey`] for another encoding, and [`Error::Invalid`] if the line is empty.
+    pub fn from_file(contents: &[u8]) -> Result<Self> {
+        match Text::decode(contents)?.lines().next().map(str::from_utf8) {
+            None | Some(Ok("")) => Err(Error::Invalid("the passphrase, its first line, is empty")),
+            Some(Ok(line)) => Self::new(line),
+            Some(Err(_)) => {
+                Err(malformed("a passphrase file must be UTF-8, not a legacy code page"))
+            }
+        }
+    }
+
+    /// Whether it starts or ends with white space: a common reason for one not to work.
+    pub fn has_outer_spaces(&self) -> bool {
+        self.0.trim().len() != self.0.len()
+    }
+
+    /// Runs Argon2id.
+    pub(super) fn hash(&self, KdfParams { cost, salt }: KdfParams) -> Result<Secret> {
+        let refused = |_| Error::Invalid("Argon2 refused its parameters");
+        let no_memory = || Error::OutOfMemory(cost.memory());
+        let params =
+            Params::new(cost.memory_kib(), cost.passes(), cost.lanes(), None).map_err(refused)?;
+
+        // Left to itself the crate frees its memory unwiped, and its thread pool panics if it
+        // can't start. So both are ours.
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let pool =
+            rayon_core::ThreadPoolBuilder::new().num_threads(cores.min(cost.lanes() as usize));
+        let pool = pool.build().map_err(|_| no_memory())?;
+        let mut memory = Zeroizing::new(Vec::new());
+        memory.try_reserve_exact(params.block_count()).map_err(|_| no_memory())?;
+        memory.resize(params.block_count(), Block::new());
+
+        let argon2 = Argon2::new(Algorithm::Argon2id, Version::V0x13, params);
+        let (passphrase, mut key) = (self.0.as_bytes(), Secret::default());
+        pool.install(|| {
+            argon2.hash_password_into_with_memory(passphrase, &salt, key.bytes_mut(), &mut *memory)
+        })
+        .map_err(refused)?;
+        Ok(key)
+    }
+}
+
+impl fmt::Debug for Passphrase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Passphrase(<secret>)")
+    }
+}

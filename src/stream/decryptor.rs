@@ -1,0 +1,161 @@
+//! Opening a header, and the ways to read what follows it.
+
+use std::fmt;
+use std::io::{self, Read, Write};
+
+use super::encryptor::check_context;
+use super::records::Records;
+use super::run::{self, Run};
+use super::{ReadAt, Reader, Recovery, Report, SeekableReader};
+use crate::format::Header;
+use crate::keys::{FileKey, Keyring, Locks};
+use crate::{Error, Result};
+
+/// The key to one file's records.
+///
+/// The methods that take a [`Read`] expect it at the first record, where [`Header::read`] leaves
+/// it. Those that use threads treat interruptions as
+/// [`Encryptor::encrypt`](crate::Encryptor::encrypt) does.
+#[derive(Clone)]
+pub struct Decryptor {
+    pub(super) header: Header,
+    pub(super) records: Records,
+    pub(super) threads: usize,
+    file_key: FileKey,
+    context: Vec<u8>,
+}
+
+impl Decryptor {
+    /// Opens one of the header's slots and checks its tag. `context` is empty if the file has none.
+    ///
+    /// # Errors
+    ///
+    /// One of kind [`WrongKey`](crate::ErrorKind::WrongKey); [`Error::DamagedHeader`];
+    /// [`Error::KdfLimit`] or [`Error::OutOfMemory`] from a passphrase.
+    pub fn new(header: &Header, keyring: &mut Keyring, context: &[u8]) -> Result<Self> {
+        let decryptor = Self::for_recovery(header, keyring, context)?;
+        decryptor.check_header()?;
+        Ok(decryptor)
+    }
+
+    /// Like [`new`](Self::new), but gets past a damaged header tag.
+    ///
+    /// Plaintext is no less authentic for it, since the records' key depends on the preamble and
+    /// the context. But a wrong context may then show only as every record failing.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`new`](Self::new).
+    pub fn for_recovery(header: &Header, keyring: &mut Keyring, context: &[u8]) -> Result<Self> {
+        check_context(context)?;
+        let file_key = match (header.has_context(), context.is_empty()) {
+            (true, true) => Err(Error::ContextRequired),
+            (false, false) => Err(Error::ContextUnexpected),
+            _ => keyring.unlock(header),
+        }?;
+        if header.has_context() && header.is_intact() && !file_key.authenticates(header, context) {
+            return Err(Error::WrongContext);
+        }
+        let tink = file_key.cipher(header.preamble(), context)?;
+        let records = Records { tink, size: header.segment_size() };
+        Ok(Self { header: header.clone(), records, threads: 0, file_key, context: context.into() })
+    }
+
+    /// Sets the threads that may be used, up to 64. The default, 0, is as many as help.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Decrypts all of `input` into `output`, in constant memory and on several threads.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Read`], [`Error::Write`] and [`Error::DamagedSegment`]. What has been written is
+    /// authentic, but not the whole file.
+    pub fn decrypt(&self, input: impl Read + Send, output: impl Write + Send) -> Result<()> {
+        Run::Whole.decrypt(&self.records, input, output, self.threads).map(drop)
+    }
+
+    /// Decrypts a part: a run of whole records, each under the index that it stores.
+    ///
+    /// Each segment is authentic, but nothing checks their order or that they are all there. For
+    /// that, see [`recover`](Self::recover).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Read`], [`Error::Write`] and [`Error::DamagedPart`].
+    pub fn decrypt_part(&self, input: impl Read + Send, output: impl Write + Send) -> Result<()> {
+        Run::Detached.decrypt(&self.records, input, output, self.threads).map(drop)
+    }
+
+    /// Checks every tag in `input`, without decrypting, and lists all the damage.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Read`]. Damage is not an error here: see [`Report::is_ok`].
+    pub fn verify(&self, input: impl Read + Send) -> Result<Report> {
+        run::verify(&self.records, input, self.threads)
+    }
+
+    /// A reader of the plaintext of `input`.
+    pub fn reader<R: Read>(&self, input: R) -> Reader<R> {
+        Reader::new(self.records.clone(), input)
+    }
+
+    /// A reader of any part of the plaintext of `source`, which is the whole file with its header.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Read`] if the source can't tell its size.
+    pub fn seekable<S: ReadAt>(&self, source: S) -> Result<SeekableReader<S>> {
+        SeekableReader::new(self, source)
+    }
+
+    /// Finds every authentic record in `count` sources: damaged copies of the file, or parts of it,
+    /// in any order.
+    ///
+    /// `open` gives a source by its number. It is called again whenever one is needed, so that
+    /// there may be more sources than the system lets one process hold open.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Read`] and [`Error::Conflict`].
+    pub fn recover<S, F>(&self, count: usize, open: F) -> Result<Recovery<F>>
+    where
+        S: ReadAt + Sync,
+        F: FnMut(usize) -> io::Result<S>,
+    {
+        Recovery::new(self, count, open)
+    }
+
+    /// A header for the same records that `locks` open, and nothing else does.
+    ///
+    /// The file key stays the same, so this doesn't lock out anyone who kept it or the old header.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`] for no locks, and [`Error::DamagedHeader`] after
+    /// [`for_recovery`](Self::for_recovery) on a header whose tag is wrong.
+    pub fn rekey(&self, locks: &Locks) -> Result<Header> {
+        self.check_header()?;
+        locks.lock(&self.file_key, *self.header.preamble(), &self.context)
+    }
+
+    /// The file's salt, which tells it from every other.
+    #[cfg(feature = "http")]
+    pub(crate) fn salt(&self) -> &[u8; 32] {
+        &self.header.preamble().salt
+    }
+
+    fn check_header(&self) -> Result<()> {
+        let authentic = self.file_key.authenticates(&self.header, &self.context);
+        authentic.then_some(()).ok_or(Error::DamagedHeader("its tag is wrong"))
+    }
+}
+
+impl fmt::Debug for Decryptor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Decryptor").field("header", &self.header).finish_non_exhaustive()
+    }
+}

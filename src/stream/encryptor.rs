@@ -1,0 +1,96 @@
+//! Starting a new file.
+
+use std::io::{Read, Write};
+
+use super::batch::{Batch, Slicer};
+use super::pipeline;
+use super::records::Records;
+use super::writer::Writer;
+use crate::crypto::random;
+use crate::format::{Preamble, SegmentSize};
+use crate::keys::{FileKey, Locks};
+use crate::{Error, Result};
+
+const MAX_CONTEXT: usize = 64 * 1024;
+
+/// The settings for new files. Each file gets a fresh key and salt, so one of these can make many.
+#[derive(Clone, Copy, Debug)]
+pub struct Encryptor<'a> {
+    locks: &'a Locks,
+    context: &'a [u8],
+    segment_size: SegmentSize,
+    threads: usize,
+}
+
+impl<'a> Encryptor<'a> {
+    /// Settings for files that any of `locks` opens.
+    pub fn new(locks: &'a Locks) -> Self {
+        Self { locks, context: &[], segment_size: SegmentSize::default(), threads: 0 }
+    }
+
+    /// Binds files to associated data of up to 64 KiB. It isn't stored, and is needed to open them.
+    #[must_use]
+    pub fn context(self, context: &'a [u8]) -> Self {
+        Self { context, ..self }
+    }
+
+    /// Sets the segment size.
+    #[must_use]
+    pub fn segment_size(self, segment_size: SegmentSize) -> Self {
+        Self { segment_size, ..self }
+    }
+
+    /// Sets the threads that [`encrypt`](Self::encrypt) may use, up to 64. The default, 0, is as
+    /// many as help.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Encrypts all of `input` into `output`, in constant memory and on several threads.
+    ///
+    /// A read that fails with [`Interrupted`](std::io::ErrorKind::Interrupted) is tried again
+    /// unless the output has failed. An input that can stall for long should return that now and
+    /// then, or such a failure will wait for it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Read`] and [`Error::Write`], after which the output lacks its last record and so
+    /// reads as truncated. [`Error::Invalid`] for no locks or too long a context.
+    pub fn encrypt(&self, input: impl Read + Send, mut output: impl Write + Send) -> Result<()> {
+        let records = self.start(&mut output)?;
+        let seal = |batch: &mut Batch| {
+            batch.pieces().for_each(|(index, piece)| records.seal(index, piece));
+        };
+        pipeline::run(Slicer::segments(input, records.size), self.threads, seal, |batch, ()| {
+            output.write_all(batch.bytes()).and_then(|()| output.flush()).map_err(Error::Write)
+        })
+    }
+
+    /// Writes a header to `output`, and returns a writer for the plaintext.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Write`], and [`Error::Invalid`] for no locks or too long a context.
+    pub fn writer<W: Write>(&self, mut output: W) -> Result<Writer<W>> {
+        Ok(Writer::new(self.start(&mut output)?, output))
+    }
+
+    fn start(&self, output: &mut impl Write) -> Result<Records> {
+        check_context(self.context)?;
+        let (file_key, size) = (FileKey::generate()?, self.segment_size);
+        let preamble =
+            Preamble { segment_size: size, has_context: !self.context.is_empty(), salt: random()? };
+        let tink = file_key.cipher(&preamble, self.context)?;
+        let header = self.locks.lock(&file_key, preamble, self.context)?;
+        output.write_all(header.as_bytes()).map_err(Error::Write)?;
+        Ok(Records { tink, size })
+    }
+}
+
+pub(super) fn check_context(context: &[u8]) -> Result<()> {
+    if context.len() > MAX_CONTEXT {
+        return Err(Error::Invalid("the context is longer than the limit of 64 KiB"));
+    }
+    Ok(())
+}

@@ -1,0 +1,24 @@
+//! Writing and reading whole files: in order, at random, in parallel, and after damage.
+
+mod batch;
+mod decryptor;
+mod encryptor;
+mod header_io;
+mod pipeline;
+mod read_at;
+mod reader;
+mod records;
+mod recovery;
+mod report;
+mod run;
+mod seekable;
+mod writer;
+
+pub use decryptor::Decryptor;
+pub use encryptor::Encryptor;
+pub use read_at::ReadAt;
+pub use reader::Reader;
+pub use recovery::Recovery;
+pub use report::{Damage, Report};
+pub use seekable::SeekableReader;
+pub use writer::Writer;

@@ -1,0 +1,106 @@
+//! Sources that can be read at any offset.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// Bytes that can be read at any offset through a shared reference, as with `pread`.
+pub trait ReadAt {
+    /// Reads some of the bytes from `offset` on, and returns how many. 0 means the end.
+    ///
+    /// # Errors
+    ///
+    /// Whatever the source meets. After [`io::ErrorKind::Interrupted`] the call is made again.
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize>;
+
+    /// The number of bytes in the source.
+    ///
+    /// # Errors
+    ///
+    /// Whatever the source meets.
+    fn size(&self) -> io::Result<u64>;
+}
+
+impl ReadAt for [u8] {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        let rest = usize::try_from(offset).ok().and_then(|offset| self.get(offset..));
+        rest.unwrap_or_default().read(buffer)
+    }
+
+    fn size(&self) -> io::Result<u64> {
+        Ok(self.len() as u64)
+    }
+}
+
+#[cfg(any(unix, windows))]
+impl ReadAt for File {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        #[cfg(unix)]
+        return std::os::unix::fs::FileExt::read_at(self, buffer, offset);
+        #[cfg(windows)]
+        return std::os::windows::fs::FileExt::seek_read(self, buffer, offset);
+    }
+
+    fn size(&self) -> io::Result<u64> {
+        let metadata = self.metadata()?;
+        if metadata.is_file() {
+            return Ok(metadata.len());
+        }
+        // A block device's metadata gives no length.
+        let mut file = self;
+        let position = file.stream_position()?;
+        let size = file.seek(SeekFrom::End(0))?;
+        file.seek(SeekFrom::Start(position)).map(|_| size)
+    }
+}
+
+macro_rules! forward_read_at {
+    ($(impl$([$($generics:tt)*])? for $pointer:ty;)*) => {$(
+        impl$(<$($generics)*>)? ReadAt for $pointer {
+            fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+                (**self).read_at(buffer, offset)
+            }
+
+            fn size(&self) -> io::Result<u64> {
+                (**self).size()
+            }
+        }
+    )*};
+}
+
+forward_read_at! {
+    impl for Vec<u8>;
+    impl[T: ReadAt + ?Sized] for &T;
+    impl[T: ReadAt + ?Sized] for Box<T>;
+    impl[T: ReadAt + ?Sized] for Arc<T>;
+}
+
+/// A range of a source, as a stream.
+pub(super) struct Section<S>(pub S, pub Range<u64>);
+
+impl<S: ReadAt> Read for Section<S> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let Self(source, range) = self;
+        let len = range.end.saturating_sub(range.start).min(buffer.len() as u64) as usize;
+        if len == 0 {
+            return Ok(0);
+        }
+        let len = source.read_at(&mut buffer[..len], range.start)?;
+        range.start += len as u64;
+        Ok(len)
+    }
+}
+
+/// Fills `buffer` from `offset` on. The caller has seen the source's size, so an early end means
+/// that it has shrunk.
+pub(super) fn read_exact_at(
+    source: &impl ReadAt,
+    buffer: &mut [u8],
+    offset: u64,
+) -> io::Result<()> {
+    Section(source, offset..u64::MAX).read_exact(buffer).map_err(|error| match error.kind() {
+        io::ErrorKind::UnexpectedEof => io::Error::other("the file shrank while it was being read"),
+        _ => error,
+    })
+}

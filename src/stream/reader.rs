@@ -1,0 +1,106 @@
+//! Decrypting what is read, front to back.
+
+use std::fmt;
+use std::io::{self, BufRead, Read};
+
+use super::batch::{Batch, Slicer};
+use super::records::Records;
+use crate::{Flaw, Result};
+
+/// Reads the plaintext of a stream of records, one segment at a time.
+///
+/// It reports the end only after the last record has passed. Once it has met damage, every call
+/// reports it again.
+pub struct Reader<R> {
+    records: Records,
+    input: Slicer<R>,
+    /// Holds one record.
+    batch: Batch,
+    /// The part of the batch that is authentic plaintext and has not been read.
+    unread: std::ops::Range<usize>,
+    flaw: Option<Flaw>,
+}
+
+impl<R: Read> Reader<R> {
+    pub(super) fn new(records: Records, input: R) -> Self {
+        let (input, batch) = (Slicer::records(input, records.size, 0), Batch::new(records.size, 0));
+        Self { records, input, batch, unread: 0..0, flaw: None }
+    }
+
+    /// Moves `bytes` forward, or to the end, and returns how far it went.
+    ///
+    /// Whole segments on the way are read but not checked, so damage to them does no harm.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Read`](crate::Error::Read), and
+    /// [`Error::DamagedSegment`](crate::Error::DamagedSegment) for the segment where it stops.
+    pub fn skip(&mut self, bytes: u64) -> Result<u64> {
+        let segment = self.records.size.get();
+        let mut left = bytes;
+        loop {
+            let step = left.min(self.unread.len() as u64);
+            self.unread.start += step as usize;
+            left -= step;
+            if left == 0 || !self.next_record()? {
+                return Ok(bytes - left);
+            }
+            if left >= segment && !self.batch.is_last {
+                left -= segment;
+            } else {
+                self.open()?;
+            }
+        }
+    }
+
+    /// Reads the next record, unless the last has been read.
+    fn next_record(&mut self) -> Result<bool> {
+        self.check()?;
+        if self.batch.is_last {
+            return Ok(false);
+        }
+        self.unread = 0..0;
+        self.input.fill(&mut self.batch, || false)?;
+        Ok(true)
+    }
+
+    fn open(&mut self) -> Result<()> {
+        match self.records.open(self.batch.first, self.batch.bytes_mut()) {
+            Ok(len) => self.unread = 0..len,
+            Err(flaw) => self.flaw = Some(flaw),
+        }
+        self.check()
+    }
+
+    fn check(&self) -> Result<()> {
+        let (index, len) = (self.batch.first, self.batch.bytes().len());
+        self.flaw.map_or(Ok(()), |flaw| Err(self.records.error(index, len, flaw)))
+    }
+}
+
+impl<R: Read> BufRead for Reader<R> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        if self.unread.is_empty() && self.next_record()? {
+            self.open()?;
+        }
+        Ok(&self.batch.bytes()[self.unread.clone()])
+    }
+
+    fn consume(&mut self, len: usize) {
+        self.unread.start += len.min(self.unread.len());
+    }
+}
+
+impl<R: Read> Read for Reader<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.fill_buf()?.read(buffer)?;
+        self.consume(len);
+        Ok(len)
+    }
+}
+
+impl<R> fmt::Debug for Reader<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reader").field("segment", &self.batch.first).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,173 @@
+//! Putting a file together from parts and damaged copies.
+//!
+//! It takes two passes. The first checks tags and notes where each authentic record lies; the
+//! second decrypts them in order. So the gaps are known before a byte is written, and the output
+//! is written front to back.
+
+mod catalog;
+mod scan;
+mod window;
+
+use std::fmt;
+use std::io::{self, Seek, SeekFrom, Write};
+
+use self::catalog::{Catalog, Place};
+use self::scan::{Found, Scanner, Tail};
+use super::read_at::{ReadAt, Section, read_exact_at};
+use super::records::Records;
+use super::run::Run;
+use super::{Decryptor, Report};
+use crate::crypto::TRAILER;
+use crate::{Error, Header, Result};
+
+/// The authentic records that [`Decryptor::recover`] found.
+pub struct Recovery<F> {
+    records: Records,
+    threads: usize,
+    open: F,
+    catalog: Catalog,
+    stray: Vec<u64>,
+    /// The bytes that follow the highest authentic record in its source.
+    leftover: u64,
+}
+
+impl<S, F> Recovery<F>
+where
+    S: ReadAt + Sync,
+    F: FnMut(usize) -> io::Result<S>,
+{
+    pub(super) fn new(decryptor: &Decryptor, count: usize, open: F) -> Result<Self> {
+        let mut recovery = Self {
+            records: decryptor.records.clone(),
+            threads: decryptor.threads,
+            open,
+            catalog: Catalog::new(decryptor.records.size),
+            stray: Vec::new(),
+            leftover: 0,
+        };
+        let mut scanner = Scanner::new(&decryptor.records);
+        let mut tails = Vec::new();
+        for number in 0..count {
+            let tail = recovery.scan(number, &decryptor.header, &mut scanner)?;
+            tails.extend(tail.map(|tail| (number, tail)));
+        }
+        for (number, tail) in tails {
+            if recovery.catalog.could_end_at(tail.index) {
+                let source = recovery.open(number)?;
+                if let Some(found) = scanner.find_start(&source, &tail)? {
+                    recovery.stray[number] = recovery.stray[number].saturating_sub(found.len);
+                    recovery.keep(number, &found, &mut None)?;
+                }
+            }
+        }
+        Ok(recovery)
+    }
+
+    /// What is missing. It is `truncated` whenever the last record is, for whatever reason, since
+    /// only that record tells the length of the file.
+    pub fn report(&self) -> Report {
+        let size = self.records.size;
+        let mut report = Report { truncated: !self.catalog.has_end(), ..Report::default() };
+        let mut next = 0;
+        for (segments, _) in self.catalog.runs() {
+            if segments.start > next {
+                report.add(size, next..=segments.start - 1, (segments.start - next) * size.get());
+            }
+            next = segments.end;
+        }
+        if report.truncated && self.leftover >= TRAILER as u64 {
+            let count = (self.leftover - TRAILER as u64) / size.record_size() + 1;
+            let length = (self.leftover - count * TRAILER as u64).min(count * size.get());
+            report.add(size, next..=next + count - 1, length);
+        }
+        report
+    }
+
+    /// How many segments were found.
+    pub fn segments_found(&self) -> u64 {
+        self.catalog.runs().map(|(segments, _)| segments.end - segments.start).sum()
+    }
+
+    /// For each source, the bytes that are neither this file's header nor an authentic record.
+    pub fn stray_bytes(&self) -> &[u64] {
+        &self.stray
+    }
+
+    /// Writes each segment that was found at its own offset, and stops after the last of them.
+    ///
+    /// `output` should be empty. Gaps are passed by a forward seek, so in a file they read as zeros.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Read`] and [`Error::Write`]; [`Error::DamagedSegment`] if a source has changed.
+    pub fn write_to(&mut self, mut output: impl Write + Seek + Send) -> Result<()> {
+        let size = self.records.size;
+        let mut next = 0;
+        for (segments, place) in self.catalog.runs() {
+            if segments.start > next {
+                // Write the gap's last byte: a seek alone adds nothing before an empty last segment.
+                let gap = (segments.start - next) * size.get();
+                let sought = output.seek(SeekFrom::Current(gap as i64 - 1));
+                sought.and_then(|_| output.write_all(&[0])).map_err(Error::Write)?;
+            }
+            next = segments.end;
+            let source = (self.open)(place.source).map_err(Error::Read)?;
+            let input = Section(&source, place.offset..place.offset + place.len);
+            Run::Span(segments).decrypt(&self.records, input, &mut output, self.threads)?;
+        }
+        Ok(())
+    }
+
+    fn scan(
+        &mut self,
+        number: usize,
+        ours: &Header,
+        scanner: &mut Scanner,
+    ) -> Result<Option<Tail>> {
+        let source = self.open(number)?;
+        let size = source.size().map_err(Error::Read)?;
+        let header = Header::read_damaged(Section(&source, 0..size)).ok();
+        let start = header.filter(|h| h.is_for_same_file(ours)).map_or(0, |h| h.size());
+
+        let (mut claimed, mut twin) = (start, None);
+        if self.catalog.next_index() == 0 && start > 0 {
+            self.leftover = self.leftover.max(size - start);
+        }
+        let tail = scanner.scan(&source, size, start, |found| {
+            claimed += found.len;
+            if found.index >= self.catalog.next_index() {
+                self.leftover = size - (found.offset + found.len);
+            }
+            self.keep(number, found, &mut twin)
+        })?;
+        self.stray.push(size.saturating_sub(claimed));
+        Ok(tail)
+    }
+
+    /// Adds a record to the catalog, or compares it with the one that is there. `twin` holds on to
+    /// the source of that one, which is likely to be needed again.
+    fn keep(&mut self, source: usize, found: &Found, twin: &mut Option<(usize, S)>) -> Result<()> {
+        let Some(known) = self.catalog.find(found.index) else {
+            let place = Place { source, offset: found.offset, len: found.len };
+            return self.catalog.insert(found.index, place);
+        };
+        let (_, other) = match twin {
+            Some(twin) if twin.0 == known.source => twin,
+            _ => twin.insert((known.source, self.open(known.source)?)),
+        };
+        let mut tag = [0; 32];
+        read_exact_at(other, &mut tag, known.offset + known.len - 32).map_err(Error::Read)?;
+        // Both tags are public, and have passed.
+        if tag == found.tag { Ok(()) } else { Err(Error::Conflict(found.index)) }
+    }
+
+    fn open(&mut self, number: usize) -> Result<S> {
+        (self.open)(number).map_err(Error::Read)
+    }
+}
+
+impl<F> fmt::Debug for Recovery<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recovery").field("sources", &self.stray.len()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,232 @@
+//! Finding the authentic records in one source.
+//!
+//! Each record is first looked for where the one before it ends. When that fails, the scan goes on
+//! trying the places where records would be if no bytes had been lost or added, and between those
+//! it searches for trailers: ciphertext is random, so a small number followed by a random tag stands
+//! out.
+//!
+//! Crafted input can hold a likely trailer at every step. The bytes spent on tags that fail are
+//! therefore capped at a multiple of the bytes passed, which keeps a scan linear.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use super::window::Window;
+use crate::Result;
+use crate::crypto::split_trailer;
+use crate::stream::ReadAt;
+use crate::stream::records::{Records, stored_index};
+
+const TRAILER: u64 = crate::crypto::TRAILER as u64;
+
+/// The search sees indices below this, which is a petabyte of the smallest segments.
+const MAX_INDEX: u64 = 1 << 40;
+
+/// The failed bytes allowed for each byte passed, when trying a trailer that the search found. One
+/// true trailer makes up to six likely ones, since its zeros can be read a few bytes early.
+const SEARCH_BUDGET: u64 = 8;
+
+/// The same at an expected place. It is higher, so that a search never uses it up.
+const EXPECTED_BUDGET: u64 = 10;
+
+/// The budgets start as if this many records had been passed.
+const HEAD_START: u64 = 8;
+
+/// The bytes that one recovery may spend on [`Scanner::find_start`]: enough to try every start of
+/// two segments of the default size.
+const START_BUDGET: u64 = 1 << 32;
+
+/// An authentic record.
+pub(super) struct Found {
+    pub index: u64,
+    pub offset: u64,
+    pub len: u64,
+    pub tag: [u8; 32],
+}
+
+/// A likely trailer after a source's last authentic record, and the bytes that its record could be.
+pub(super) struct Tail {
+    pub index: u64,
+    bytes: Range<u64>,
+}
+
+/// What lasts from one source to the next.
+pub(super) struct Scanner {
+    records: Records,
+    buffer: Vec<u8>,
+    start_budget: u64,
+}
+
+impl Scanner {
+    pub(super) fn new(records: &Records) -> Self {
+        Self { records: records.clone(), buffer: Vec::new(), start_budget: START_BUDGET }
+    }
+
+    /// Calls `keep` on each authentic record in a source, where the first is expected at `start`.
+    pub(super) fn scan(
+        &mut self,
+        source: &impl ReadAt,
+        size: u64,
+        start: u64,
+        mut keep: impl FnMut(&Found) -> Result<()>,
+    ) -> Result<Option<Tail>> {
+        let record = self.records.size.record_size();
+        let mut scan = Scan {
+            records: &self.records,
+            window: Window::new(source, size, &mut self.buffer),
+            floor: 0,
+            expected: start,
+            next_index: 0,
+            reached: 0,
+            wasted: 0,
+            tail: None,
+        };
+        while let Some(found) = scan.next()? {
+            // The search may have had no budget for the records just before this one.
+            let mut offset = found.offset;
+            while offset >= scan.floor + record
+                && let Some(earlier) = scan.attempt(offset - record..offset, EXPECTED_BUDGET)?
+            {
+                keep(&earlier)?;
+                offset = earlier.offset;
+            }
+            keep(&found)?;
+            scan.floor = found.offset + found.len;
+            scan.expected = scan.floor;
+            scan.next_index = found.index.saturating_add(1);
+            scan.tail = None;
+        }
+        Ok(scan.tail)
+    }
+
+    /// Looks for a last record that ends with `tail`, by trying every start. Nothing stores that
+    /// record's length, so this is the only way when the damage has hidden the end of the one before.
+    pub(super) fn find_start(
+        &mut self,
+        source: &impl ReadAt,
+        tail: &Tail,
+    ) -> Result<Option<Found>> {
+        let mut window = Window::new(source, tail.bytes.end, &mut self.buffer);
+        for offset in tail.bytes.start..=tail.bytes.end - TRAILER {
+            let Some(left) = self.start_budget.checked_sub(tail.bytes.end - offset) else { break };
+            self.start_budget = left;
+            let piece = window.get(offset..tail.bytes.end)?;
+            if let Some(found) = identify(&self.records, piece, offset) {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
+    }
+}
+
+struct Scan<'a, S> {
+    records: &'a Records,
+    window: Window<'a, S>,
+    /// The end of the last authentic record.
+    floor: u64,
+    /// Where the next record should start, and the index that it should have.
+    expected: u64,
+    next_index: u64,
+    /// The bytes passed, and the bytes spent on tags that failed.
+    reached: u64,
+    wasted: u64,
+    tail: Option<Tail>,
+}
+
+impl<S: ReadAt> Scan<'_, S> {
+    fn next(&mut self) -> Result<Option<Found>> {
+        self.reached = self.reached.max(self.expected);
+        let end = self.window.size.min(self.expected + self.records.size.record_size());
+        match self.attempt(self.expected..end, EXPECTED_BUDGET)? {
+            None => self.search(),
+            found => Ok(found),
+        }
+    }
+
+    fn search(&mut self) -> Result<Option<Found>> {
+        let (segment, record) = (self.records.size.get(), self.records.size.record_size());
+        // The ends and indices of the last few likely trailers.
+        let mut recent = VecDeque::new();
+        // Where a record would start if no bytes had been lost or added, and its index.
+        let (mut aligned, mut aligned_index) = (self.expected, self.next_index);
+        let mut position = self.floor;
+
+        while position + TRAILER <= self.window.size {
+            let Some((at, index)) = self.next_trailer(position, aligned + segment)? else { break };
+            let (end, is_aligned) = (at + TRAILER, at == aligned + segment);
+            position = at + 1;
+            self.reached = self.reached.max(end);
+
+            // A full record starts a segment before its trailer. The last record is shorter, and
+            // starts where the one before it should end, or where that one's trailer is seen to.
+            let budget = if is_aligned { EXPECTED_BUDGET } else { SEARCH_BUDGET };
+            let after_trailer =
+                recent.iter().rev().find(|(_, before)| index.checked_sub(1) == Some(*before));
+            let short = [
+                (aligned == self.expected || index == aligned_index).then_some(aligned),
+                after_trailer.map(|&(end, _)| end),
+            ];
+            let short =
+                short.into_iter().flatten().filter(|&start| start <= at && at - start < segment);
+            for start in at.checked_sub(segment).into_iter().chain(short) {
+                if let Some(found) = self.attempt(start..end, budget)? {
+                    return Ok(Some(found));
+                }
+            }
+
+            // Misread zeros give indices far beyond any that the bytes since the floor could reach.
+            let is_near = |index: u64| index.abs_diff(aligned_index) <= 1;
+            if index >= self.next_index
+                && index < MAX_INDEX
+                && (is_near(index) || !self.tail.as_ref().is_some_and(|tail| is_near(tail.index)))
+            {
+                let start = self.floor.max((at + 1).saturating_sub(segment));
+                self.tail = Some(Tail { index, bytes: start..end });
+            }
+            if recent.len() == 16 {
+                recent.pop_front();
+            }
+            recent.push_back((end, index));
+            if is_aligned {
+                (aligned, aligned_index) = (aligned + record, aligned_index.saturating_add(1));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The first likely trailer from `position` on, or else the one at `limit`, with its index.
+    fn next_trailer(&mut self, position: u64, limit: u64) -> Result<Option<(u64, u64)>> {
+        // Keep a segment behind in the window, since that is what gets tried next.
+        let from = position.saturating_sub(self.records.size.get());
+        let end = self.window.size.min(limit + TRAILER);
+        let bytes = &self.window.get(from..end)?[(position - from) as usize..];
+        let mut trailers = (position..).zip(bytes.windows(TRAILER as usize));
+        let found = trailers.find(|&(at, trailer)| is_likely(trailer) || at == limit);
+        Ok(found.and_then(|(at, trailer)| Some((at, stored_index(trailer)?))))
+    }
+
+    /// Checks whether these bytes are a record, if the budget allows.
+    fn attempt(&mut self, bytes: Range<u64>, budget: u64) -> Result<Option<Found>> {
+        let len = bytes.end.saturating_sub(bytes.start);
+        let head_start = HEAD_START * self.records.size.record_size().min(self.window.size);
+        if len < TRAILER || self.wasted + len > budget.saturating_mul(self.reached + head_start) {
+            return Ok(None);
+        }
+        let found = identify(self.records, self.window.get(bytes.clone())?, bytes.start);
+        if found.is_none() {
+            self.wasted += len;
+        }
+        Ok(found)
+    }
+}
+
+/// Whether this has an index below [`MAX_INDEX`], and a tag that isn't zero fill. A true tag has 8
+/// zero bytes at either end once in 2^63.
+fn is_likely(trailer: &[u8]) -> bool {
+    trailer[5..8] == [0; 3] && trailer[8..16] != [0; 8] && trailer[32..40] != [0; 8]
+}
+
+fn identify(records: &Records, piece: &[u8], offset: u64) -> Option<Found> {
+    let (index, (_, _, tag)) = (records.identify(piece)?, split_trailer(piece)?);
+    Some(Found { index, offset, len: piece.len() as u64, tag })
+}
