@@ -118,9 +118,13 @@ impl Download {
 }
 
 pub(super) fn agent(url: &Uri) -> Agent {
+    // rustls frowns on ring for having no post-quantum key exchange. But what travels here is
+    // encrypted already, and the alternative is a far larger C library.
+    #[allow(deprecated)]
+    let provider = rustls::crypto::ring::default_provider();
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+        .unversioned_rustls_crypto_provider(Arc::new(provider));
     let mut config = Agent::config_builder()
         .tls_config(tls.build())
         .http_status_as_error(false)

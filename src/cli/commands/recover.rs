@@ -1,0 +1,72 @@
+//! `xtink recover`
+
+use anyhow::{Result, bail};
+use xtink::Report;
+
+use super::parts::{Headers, Parts};
+use crate::args::Recover;
+use crate::input::Location;
+use crate::name::Name;
+use crate::output::Destination;
+use crate::problem::{Problem, Status, say};
+use crate::report;
+use crate::session::Session;
+
+pub fn run(args: &Recover, session: &mut Session) -> Result<()> {
+    let destination = Destination::named(Some(&args.join.output));
+    if args.json && matches!(destination, Destination::Stdout) {
+        bail!(Problem::usage("--json and `-o -` both need stdout"));
+    }
+    let recovered = recover(args, session);
+    if args.json {
+        let file = Location::of(&args.join.inputs[0]).json_name();
+        report::print_json(&match &recovered {
+            Ok((report, _)) => report::to_json(file, report),
+            Err(error) => report::failure_to_json(file, error),
+        })?;
+    }
+    let (report, found) = recovered?;
+    conclude(&destination.name(), &report, found, args)
+}
+
+/// Writes what there is, and returns the gaps and the number of segments found.
+fn recover(args: &Recover, session: &mut Session) -> Result<(Report, u64)> {
+    let (mut parts, mut output) = Parts::gather(&args.join, session)?;
+    if args.json {
+        session.outputs.check_stdout()?;
+    }
+    let (mut recovery, names) = parts.scan(Headers::MayBeDamaged, &output, session)?;
+    recovery.write_to(&mut output).map_err(|error| Problem::of(&output.name, error))?;
+    let (report, found) = (recovery.report(), recovery.segments_found());
+    let stray = recovery.stray_bytes().to_vec();
+    drop(recovery);
+
+    if found > 0 {
+        session.outputs.commit(output)?;
+    }
+    for (name, bytes) in names.iter().zip(stray).filter(|&(_, bytes)| bytes > 0) {
+        session
+            .notice(format_args!("{name}: skipped {bytes} bytes that are damaged or don't belong"));
+    }
+    Ok((report, found))
+}
+
+fn conclude(output: &Name, report: &Report, found: u64, args: &Recover) -> Result<()> {
+    let incomplete = |cause: &str| Problem::failed(output, cause).status(Status::BadFile);
+    if found == 0 {
+        let has_context = !args.join.open.secrets.context().is_empty();
+        let hint = if has_context { "check --context" } else { "add the parts, or another copy" };
+        bail!(incomplete("not written: no authentic segment was found").hint(hint));
+    }
+    if !args.json {
+        for damage in &report.damaged {
+            say(format_args!("xtink: {output}: lost {}", report::describe(damage)));
+        }
+    }
+    let cause = match report.truncated {
+        _ if report.is_ok() => return Ok(()),
+        true => "kept, but truncated: the end is lost, so it stops at the last authentic segment",
+        false => "kept, but incomplete: the gaps are filled with zeros",
+    };
+    bail!(incomplete(cause).hint("another copy among the inputs may supply what is lost"))
+}

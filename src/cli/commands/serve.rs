@@ -1,0 +1,76 @@
+//! `xtink serve`
+
+use std::net::SocketAddr;
+use std::sync::Mutex;
+
+use anyhow::{Context, Result};
+use xtink::ReadAt;
+use xtink::http::Server;
+
+use crate::args::Serve;
+use crate::input::Location;
+use crate::name::Name;
+use crate::opener::Opener;
+use crate::output;
+use crate::problem::{self, Problem, Status, say};
+use crate::session::Session;
+
+pub fn run(args: &Serve, session: &mut Session) -> Result<()> {
+    let inputs = Location::claim_all(&args.files, session)?;
+    let mut opener = Opener::new(&args.open, session)?;
+    session.outputs.check_stdout()?;
+    let mut server = bind(args.listen)?;
+    if !args.listen.ip().to_canonical().is_loopback() {
+        say(format_args!(
+            "xtink: warning: {} is not a loopback address, so plaintext will cross the network \
+             unencrypted",
+            args.listen.ip()
+        ));
+    }
+
+    let mut urls = String::new();
+    for input in &inputs {
+        let added = add(&mut server, input, &mut opener, |_| {});
+        session.settle(added.map(|url| urls += &(url + "\n")));
+    }
+    if urls.is_empty() {
+        return Ok(());
+    }
+    output::print(urls)?;
+    session.notice("serving until Ctrl-C; anyone who has a URL can read its file");
+    match server.run().context("can't start the server")? {}
+}
+
+pub fn bind(address: SocketAddr) -> Result<Server, Problem> {
+    Server::bind(address)
+        .map_err(|error| Problem::io(&Name::new(address.to_string()), "listen", error))
+}
+
+/// Opens a file for the server, and returns its URL. Whatever goes wrong later is shown on stderr,
+/// and its status passed to `on_failure`.
+pub fn add(
+    server: &mut Server,
+    location: &Location,
+    opener: &mut Opener,
+    on_failure: impl Fn(Status) + Send + Sync + 'static,
+) -> Result<String> {
+    let (input, header) = location.open_with_header()?;
+    let name = location.name();
+    input.size().map_err(|error| Problem::io(&name, "read", error))?;
+    let decryptor = opener.open(&header, &name)?;
+
+    // A player asks for a bad segment over and over.
+    let last_shown = Mutex::new(String::new());
+    let on_error = move |error| {
+        let problem = Problem::of(&name, error);
+        if let Ok(mut last) = last_shown.lock()
+            && *last != problem.to_string()
+        {
+            *last = problem.to_string();
+            on_failure(problem::report(&problem.into()));
+        }
+    };
+    let file_name = location.plain_name().or(location.file_name()).unwrap_or_default();
+    let url = server.add(&file_name, &decryptor, input, on_error);
+    Ok(url.map_err(|error| Problem::of(&location.name(), error))?)
+}

@@ -1,0 +1,71 @@
+//! Descriptors that the process was given.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::path::Path;
+use std::process::ChildStdout;
+
+/// The kernel's limit on a chain of symbolic links.
+const MAX_LINKS: usize = 40;
+
+/// Unbuffered, unlike [`io::stdin`].
+pub fn stdin() -> io::Result<File> {
+    duplicate(io::stdin())
+}
+
+/// Unbuffered, unlike [`io::stdout`], which also takes `EBADF` for success.
+pub fn stdout() -> io::Result<File> {
+    duplicate(io::stdout())
+}
+
+pub fn child_output(pipe: ChildStdout) -> File {
+    OwnedFd::from(pipe).into()
+}
+
+/// The descriptor that a path like `/dev/stdout` or `/dev/fd/3` names, through any links.
+pub fn descriptor(path: &Path) -> Option<i32> {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let folder = path.parent()?;
+        if let Some(number) = path.file_name()?.to_str().and_then(|name| name.parse().ok())
+            && let Ok(real) = Path::new(".").join(folder).canonicalize()
+            && (real == Path::new("/dev/fd") || real.starts_with("/proc") && real.ends_with("fd"))
+        {
+            return Some(number);
+        }
+        path = folder.join(fs::read_link(&path).ok()?);
+    }
+    None
+}
+
+/// Opens for writing a path for which [`descriptor`] gave `number`, without truncating it.
+pub fn open_descriptor(number: i32, path: &Path) -> io::Result<File> {
+    // Linux opens such a path afresh, with an offset of its own. A duplicate keeps the shell's
+    // offset moving; failing that, appending at least overwrites nothing.
+    let ours = match number {
+        1 => stdout().ok(),
+        2 => duplicate(io::stderr()).ok(),
+        _ => duplicate_number(number),
+    };
+    match ours.filter(|file| super::still_names(path, file)) {
+        Some(file) => Ok(file),
+        None => File::options().append(true).open(path),
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn duplicate_number(number: i32) -> Option<File> {
+    use rustix::process::{PidfdFlags, PidfdGetfdFlags, getpid, pidfd_getfd, pidfd_open};
+    let process = pidfd_open(getpid(), PidfdFlags::empty()).ok()?;
+    pidfd_getfd(process, number, PidfdGetfdFlags::empty()).ok().map(File::from)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn duplicate_number(_: i32) -> Option<File> {
+    None
+}
+
+fn duplicate(descriptor: impl AsFd) -> io::Result<File> {
+    descriptor.as_fd().try_clone_to_owned().map(File::from)
+}

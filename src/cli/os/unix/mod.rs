@@ -1,0 +1,13 @@
+//! Linux, macOS and the BSDs.
+
+mod descriptors;
+mod files;
+mod signals;
+mod stream;
+mod terminal;
+
+pub use descriptors::*;
+pub use files::*;
+pub use signals::*;
+pub use stream::Stream;
+pub use terminal::Terminal;

@@ -1,0 +1,83 @@
+//! Reads and writes that behave the same on files, pipes and non-blocking pipes.
+
+use std::fs::File;
+use std::io::{self, IoSlice, IoSliceMut, Read, Write};
+use std::os::unix::fs::FileTypeExt;
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+/// How long a read waits before it reports an interruption. That lets the library notice that
+/// another stage has failed, rather than sit on a silent pipe.
+const PATIENCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 200_000_000 };
+
+pub struct Stream {
+    file: File,
+    /// Whether a read can wait for ever.
+    may_stall: bool,
+}
+
+impl Stream {
+    pub fn new(file: File) -> Self {
+        let kind = file.metadata().map(|metadata| metadata.file_type());
+        let may_stall = kind.is_ok_and(|kind| kind.is_fifo() || kind.is_socket());
+        #[cfg(target_os = "linux")]
+        if may_stall {
+            // The default of 64 KiB costs a context switch for each segment. This is the most that
+            // an ordinary user may ask for, and a refusal costs only speed.
+            _ = rustix::pipe::fcntl_setpipe_size(&file, 1 << 20);
+        }
+        Self { file, may_stall }
+    }
+
+    pub fn file(&self) -> &File {
+        &self.file
+    }
+
+    fn receive(&self, read: impl FnOnce(&File) -> io::Result<usize>) -> io::Result<usize> {
+        if self.may_stall {
+            self.wait(PollFlags::IN)?;
+        }
+        self.unblock(read(&self.file), PollFlags::IN)
+    }
+
+    /// Turns "would block" into a wait, and an interruption that makes the caller try again.
+    fn unblock(&self, result: io::Result<usize>, event: PollFlags) -> io::Result<usize> {
+        match result {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+                self.wait(event).and(Err(io::ErrorKind::Interrupted.into()))
+            }
+            result => result,
+        }
+    }
+
+    fn wait(&self, event: PollFlags) -> io::Result<()> {
+        match poll(&mut [PollFd::new(&self.file, event)], Some(&PATIENCE))? {
+            0 => Err(io::ErrorKind::Interrupted.into()),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Read for Stream {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.receive(|mut file| file.read(buffer))
+    }
+
+    fn read_vectored(&mut self, buffers: &mut [IoSliceMut]) -> io::Result<usize> {
+        self.receive(|mut file| file.read_vectored(buffers))
+    }
+}
+
+impl Write for Stream {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.unblock(self.file().write(bytes), PollFlags::OUT)
+    }
+
+    fn write_vectored(&mut self, slices: &[IoSlice]) -> io::Result<usize> {
+        self.unblock(self.file().write_vectored(slices), PollFlags::OUT)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

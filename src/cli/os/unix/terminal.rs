@@ -1,0 +1,63 @@
+//! Having the terminal to ourselves for a prompt.
+
+use std::fs::{self, File};
+use std::io;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rustix::termios::{LocalModes, OptionalActions, Termios, tcgetattr, tcsetattr};
+
+/// The terminal and its settings as they were, while they are changed.
+static SAVED: Mutex<Option<(File, Termios)>> = Mutex::new(None);
+
+/// This process's turn at the terminal, with echo off.
+pub struct Terminal {
+    _turn: File,
+}
+
+impl Terminal {
+    /// Waits until no other xtink on this terminal is prompting. Fails at once if there is none.
+    pub fn take() -> io::Result<Self> {
+        let terminal = File::options().read(true).write(true).open("/dev/tty")?;
+        let turn = session_folder().map_or_else(|| terminal.try_clone(), Ok)?;
+        // Where it can't be locked, prompting out of turn is better than not at all.
+        _ = turn.lock();
+
+        // rpassword turns echo off only after it has shown the prompt, which is too late for a
+        // quick typist, and turns it on again for no signal but its own.
+        super::watch_signals()?;
+        let original = tcgetattr(&terminal)?;
+        let mut silent = original.clone();
+        silent.local_modes -= LocalModes::ECHO;
+        let mut saved = saved();
+        tcsetattr(&terminal, OptionalActions::Now, &silent)?;
+        *saved = Some((terminal, original));
+        Ok(Self { _turn: turn })
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+pub(super) fn restore() {
+    // Held throughout, so that a second thread can't end the process half-way through.
+    let mut saved = saved();
+    if let Some((terminal, original)) = saved.take() {
+        _ = tcsetattr(terminal, OptionalActions::Now, &original);
+    }
+}
+
+/// Something to lock that belongs to this terminal's session. On Linux `/dev/tty` is one inode for
+/// every terminal, so a lock on it would make prompts in different windows wait for each other.
+fn session_folder() -> Option<File> {
+    let stat = fs::read("/proc/self/stat").ok()?;
+    let after_name = stat.rsplit(|&byte| byte == b')').next()?;
+    let session = str::from_utf8(after_name).ok()?.split_whitespace().nth(3)?;
+    File::open(format!("/proc/{session}")).ok()
+}
+
+fn saved() -> MutexGuard<'static, Option<(File, Termios)>> {
+    SAVED.lock().unwrap_or_else(PoisonError::into_inner)
+}

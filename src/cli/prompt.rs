@@ -1,0 +1,54 @@
+//! Asking for a passphrase on the terminal, whatever stdin and stdout are doing.
+
+use std::io;
+
+use anyhow::{Result, bail};
+use xtink::Passphrase;
+use zeroize::Zeroizing;
+
+use crate::name::Name;
+use crate::os::{self, Terminal};
+use crate::problem::{Problem, Status};
+
+/// Asks for the passphrase that opens a file.
+pub fn existing(file: &Name, is_retry: bool) -> Result<Passphrase> {
+    let terminal = take_terminal(file, "use --passphrase-file, -k or XTINK_PASSPHRASE")?;
+    let retry = if is_retry { "Wrong passphrase; try again.\n" } else { "" };
+    let typed = ask(&terminal, file, format!("{retry}Passphrase for {file}: "))?;
+    Ok(Passphrase::new(&typed).map_err(|error| Problem::of(file, error))?)
+}
+
+/// Asks twice for a new passphrase. `alternatives` is the hint for when there is no terminal.
+pub fn new(file: &Name, alternatives: &str) -> Result<Passphrase> {
+    let terminal = take_terminal(file, alternatives)?;
+    let typed = ask(&terminal, file, "New passphrase: ".into())?;
+    let passphrase = Passphrase::new(&typed).map_err(|error| Problem::of(file, error))?;
+    if ask(&terminal, file, "Repeat the passphrase: ".into())? != typed {
+        bail!(Problem::failed(file, "the two passphrases don't match").status(Status::WrongKey));
+    }
+    Ok(passphrase)
+}
+
+fn take_terminal(file: &Name, alternatives: &str) -> Result<Terminal, Problem> {
+    Terminal::take().map_err(|_| {
+        let problem =
+            Problem::failed(file, "needs a passphrase, and there is no terminal to ask on");
+        problem.status(Status::WrongKey).hint(format_args!("in a script, {alternatives}"))
+    })
+}
+
+fn ask(_turn: &Terminal, file: &Name, prompt: String) -> Result<Zeroizing<String>, Problem> {
+    let missing = |cause| Problem::failed(file, cause).status(Status::WrongKey);
+    match rpassword::prompt_password(prompt).map(Zeroizing::new) {
+        // rpassword puts this in place of any bad byte, which would make many passphrases one.
+        Ok(typed) if typed.contains(char::REPLACEMENT_CHARACTER) => {
+            Err(missing("the passphrase must be UTF-8, and the terminal sent something else"))
+        }
+        Ok(typed) => Ok(typed),
+        Err(error) => Err(match error.kind() {
+            io::ErrorKind::Interrupted => os::die_interrupted(),
+            io::ErrorKind::UnexpectedEof => missing("no passphrase was given"),
+            _ => Problem::io(file, "ask for a passphrase", error),
+        }),
+    }
+}
