@@ -283,7 +283,7 @@ pub struct Completions {
 #[derive(Args)]
 pub struct Out {
     /// Where to write; - is stdout. With several inputs, an existing folder
-    #[arg(short, long, value_name = "PATH", value_hint = AnyPath)]
+    #[arg(short, long, value_name = "PATH", value_hint = FilePath)]
     pub output: Option<PathBuf>,
     /// Replace an existing output, though never an input or a key
     #[arg(short, long)]
@@ -292,7 +292,7 @@ pub struct Out {
 
 #[derive(Args)]
 pub struct Secrets {
-    /// A key file, or to open a file an age identity file (repeatable)
+    /// A key file; for opening, also an age identity file (repeatable)
     #[arg(short, long = "key", value_name = "FILE", value_hint = FilePath)]
     pub keys: Vec<PathBuf>,
     /// Ask for a passphrase as well as using --key

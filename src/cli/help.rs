@@ -82,13 +82,14 @@ Examples:
 
 pub const NO_REVOKING: &str = "\
 Caveat:
-  A rekey does not revoke access. Whoever kept the old header, an old copy or the
-  file key can still read the file. To lock them out, decrypt and encrypt again.";
+  A rekey does not revoke access. Whoever kept the old header, an old
+  copy or the file key can still read the file. To lock them out,
+  decrypt it and encrypt it again.";
 
 pub const REFERENCE: &str = "\
 Environment:
-  XTINK_PASSPHRASE  used when no option names a key, a recipient or a passphrase file
-  XTINK_BACKEND     avx512, avx2, sse2, neon or portable; by default the fastest
+  XTINK_PASSPHRASE  used unless an option names a key or a passphrase file
+  XTINK_BACKEND     avx512, avx2, sse2, neon or portable
 
 Exit status:
   0  all of it succeeded
@@ -98,7 +99,7 @@ Exit status:
   4  damaged, truncated, incomplete, too new, or not an xtink file
 
 Sizes:
-  4096, 64K, 64KiB and 1M count in powers of 1024; 1MB is 1,000,000. Case is ignored.";
+  64K, 64KiB and 1M count in 1024s; 1MB is 1,000,000. Case is ignored.";
 
 /// Shows what clap has to say: help, the version, or a mistake in the arguments.
 pub fn show(message: &clap::Error) -> anyhow::Result<Status> {

@@ -63,7 +63,7 @@ impl Location {
 
     pub fn name(&self) -> Name {
         match self {
-            Self::Stdin => Name::new("stdin"),
+            Self::Stdin => Name::stdin(),
             Self::Path(path) => Name::new(path),
             Self::Url(url) => Name::new(without_secrets(url)),
         }
@@ -152,7 +152,14 @@ fn without_secrets(url: &str) -> String {
     let url = url.split(['?', '#']).next().unwrap_or_default();
     let (scheme, rest) = url.split_once("://").unwrap_or_default();
     let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-    format!("{scheme}://{}{path}", authority.rsplit('@').next().unwrap_or_default())
+    let host = authority.rsplit('@').next().unwrap_or_default();
+    match host.rsplit_once(':') {
+        // That is no port, but a password with a `/`, `?` or `#` in it.
+        Some((_, port)) if !port.ends_with(']') && port.parse::<u16>().is_err() => {
+            format!("{scheme}://...")
+        }
+        _ => format!("{scheme}://{host}{path}"),
+    }
 }
 
 /// An open input.

@@ -1,6 +1,6 @@
 //! Gathering the keys that `encrypt` and `rekey` lock files with.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use xtink::{KdfCost, Keyring, Locks};
@@ -55,7 +55,11 @@ impl LazyLocks {
         for (i, recipient) in wanted.recipients.iter().enumerate() {
             // Named by number: it may be a secret key given by mistake.
             let name = Name::new(format!("recipient {}", i + 1));
-            locks.add_recipient(recipient).map_err(|error| Problem::of(&name, error))?;
+            locks.add_recipient(recipient).map_err(|error| {
+                let problem = Problem::of(&name, error);
+                let hint = "that is a file's name; use -R for a file of recipients";
+                if Path::new(recipient).is_file() { problem.hint(hint) } else { problem }
+            })?;
         }
         Ok(Self {
             locks,

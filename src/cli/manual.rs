@@ -74,7 +74,7 @@ fn page(command: &Command, title: &str) -> String {
     }
 
     // Each section comes with the same two lines of set-up, which are needed once.
-    let roff = String::from_utf8(roff).unwrap();
+    let roff = String::from_utf8(roff).unwrap().replace(".br\n\n.br\n", ".sp\n");
     let is_setup = |line: &&str| line.starts_with(".ie ") || line.starts_with(".el ");
     let lines = roff.lines().take(2).chain(roff.lines().filter(|line| !is_setup(line)));
     let mut page: String = lines.map(|line| format!("{}\n", line.trim_end())).collect();

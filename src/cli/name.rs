@@ -1,7 +1,9 @@
-//! Showing file names, which can hold anything, so that they stay text.
+//! Showing file names, which can hold anything, so that they stay text and give away no key.
 
 use std::ffi::{OsStr, OsString};
 use std::fmt::{self, Write};
+
+const STDIN: &str = "stdin";
 
 /// The name of an input or an output. It displays with its odd bytes escaped.
 #[derive(Clone, Debug)]
@@ -12,6 +14,11 @@ impl Name {
         Self(name.as_ref().to_owned())
     }
 
+    /// Stands for stdin in messages.
+    pub fn stdin() -> Self {
+        Self::new(STDIN)
+    }
+
     /// For a JSON string, which has its own escapes for everything but bytes that aren't UTF-8.
     pub fn for_json(&self) -> String {
         escape(self.0.as_encoded_bytes(), |_| false)
@@ -19,6 +26,9 @@ impl Name {
 
     /// As one word of a shell command, for a hint that may be pasted.
     pub fn for_shell(&self) -> String {
+        if self.0 == STDIN {
+            return "FILE".into();
+        }
         let bytes = self.0.as_encoded_bytes();
         let dot = if bytes.starts_with(b"-") { "./" } else { "" };
         match self.0.to_str().filter(|text| !text.contains(is_unprintable)) {
@@ -59,6 +69,21 @@ fn escape(bytes: &[u8], needs_escape: fn(char) -> bool) -> String {
             };
         }
         _ = write!(text, "{}", chunk.invalid().escape_ascii());
+    }
+    hide_keys(text)
+}
+
+/// Blanks any secret key, in case one was given where a name belongs.
+fn hide_keys(mut text: String) -> String {
+    for prefix in ["XTINK-KEY-1", "AGE-SECRET-KEY-1", "AGE-SECRET-KEY-PQ-1"] {
+        for (at, _) in text.to_ascii_uppercase().rmatch_indices(prefix) {
+            let start = at + prefix.len();
+            let len = text[start..].bytes().take_while(u8::is_ascii_alphanumeric).count();
+            // Anything this short is a file's name, or a message about the prefix.
+            if len > 20 {
+                text.replace_range(start..start + len, "...");
+            }
+        }
     }
     text
 }

@@ -58,26 +58,28 @@ impl Opener {
             SlotKind::Passphrase(cost) => Some(cost),
             _ => None,
         });
-        loop {
-            match (unlock(header, &mut self.keyring, &self.context), cost) {
-                (Err(Error::WrongKey), Some(cost)) if self.tries > 0 => {
-                    self.keyring.check_kdf_cost(cost).map_err(|error| Problem::of(name, error))?;
-                    // A prompt that fails is not repeated for the next file.
-                    let tries = std::mem::take(&mut self.tries);
-                    self.set_passphrase(prompt::existing(name, tries < TRIES)?);
-                    self.tries = tries - 1;
+        let mut result = unlock(header, &mut self.keyring, &self.context);
+        while let (Err(Error::WrongKey), Some(cost), 1..) = (&result, cost, self.tries) {
+            self.keyring.check_kdf_cost(cost).map_err(|error| self.explain(error, header, name))?;
+            let remark = match self.tries {
+                _ if !header.is_intact() => {
+                    "The header is damaged, so even the right one may fail.\n"
                 }
-                (Err(Error::WrongKey), _) => return Err(self.wrong_key(header, name).into()),
-                (result, _) => {
-                    if self.passphrase.is_some() {
-                        self.tries = 0;
-                    }
-                    return Ok(result
-                        .map_err(|error| Problem::of(name, error))?
-                        .threads(self.threads));
-                }
+                TRIES => "",
+                _ => "Wrong passphrase; try again.\n",
+            };
+            // A prompt that fails is not repeated for the next file.
+            let tries = std::mem::take(&mut self.tries);
+            if let Some(passphrase) = prompt::existing(name, remark)? {
+                self.set_passphrase(passphrase);
+                result = unlock(header, &mut self.keyring, &self.context);
             }
+            self.tries = tries - 1;
         }
+        if self.passphrase.is_some() && !matches!(result, Err(Error::WrongKey)) {
+            self.tries = 0;
+        }
+        Ok(result.map_err(|error| self.explain(error, header, name))?.threads(self.threads))
     }
 
     fn set_passphrase(&mut self, passphrase: Passphrase) {
@@ -85,13 +87,22 @@ impl Opener {
         self.passphrase = Some(passphrase);
     }
 
+    fn explain(&self, error: Error, header: &Header, name: &Name) -> Problem {
+        match error {
+            Error::OutOfMemory(_) => Problem::of(name, error),
+            // Its flags, cost and slots may all be wrong, so the user's secret can't be blamed.
+            _ if !header.is_intact() => {
+                let hint = "check the key and context, or add a copy or a backup with --header";
+                let problem = Problem::failed(name, "the header is damaged, and doesn't open");
+                problem.status(Status::BadFile).hint(hint)
+            }
+            Error::WrongKey => self.wrong_key(header, name),
+            _ => Problem::of(name, error),
+        }
+    }
+
     /// Says what the file wants, given what was tried.
     fn wrong_key(&self, header: &Header, name: &Name) -> Problem {
-        if !header.is_intact() {
-            let problem = Problem::failed(name, "the header is damaged, and no key opens it");
-            let hint = "if the key is right, add another copy, or a backup with --header";
-            return problem.status(Status::BadFile).hint(hint);
-        }
         let wrong = |cause| Problem::failed(name, cause).status(Status::WrongKey);
         let has = |kind| header.slots().any(|slot| slot == kind);
         let has_passphrase = header.slots().any(|slot| matches!(slot, SlotKind::Passphrase(_)));

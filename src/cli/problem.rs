@@ -58,12 +58,16 @@ impl Problem {
         match error {
             Error::Read(error) => Self::io(name, "read", error),
             Error::Write(error) => Self::io(name, "write", error),
-            _ => Self { status, message: format!("{name}: {error}"), hint: hint(&error) },
+            _ => Self { status, message: format!("{name}: {error}"), hint: hint(name, &error) },
         }
     }
 
     pub fn hint(self, hint: impl Display) -> Self {
         Self { hint: Some(hint.to_string()), ..self }
+    }
+
+    pub fn suggest_recover(self, name: &Name) -> Self {
+        self.hint(recover_hint(name))
     }
 
     pub fn status(self, status: Status) -> Self {
@@ -78,9 +82,11 @@ impl From<Problem> for io::Error {
     }
 }
 
-pub const TRY_RECOVER: &str = "`xtink recover FILE -o OUT` saves every segment that is intact";
+fn recover_hint(name: &Name) -> String {
+    format!("`xtink recover {} -o OUT` saves every segment that is intact", name.for_shell())
+}
 
-fn hint(error: &Error) -> Option<String> {
+fn hint(name: &Name, error: &Error) -> Option<String> {
     Some(match error {
         Error::KdfLimit { needed_limit, .. } => {
             let limit = needed_limit.div_ceil(1 << 20);
@@ -91,10 +97,12 @@ fn hint(error: &Error) -> Option<String> {
             "give --context the exact text that the file was encrypted with".into()
         }
         Error::ContextUnexpected => "leave out --context".into(),
-        Error::DamagedSegment { .. } => TRY_RECOVER.into(),
-        Error::DamagedHeader(_) => {
-            "`xtink recover FILE -o OUT` may get past it; add --header if you have a backup".into()
-        }
+        Error::DamagedSegment { .. } => recover_hint(name),
+        Error::DamagedHeader(_) => format!(
+            "`xtink recover {} -o OUT` may get past it; add --header if you have a backup",
+            name.for_shell()
+        ),
+        Error::TooNew(_) => "try a newer xtink, or else `xtink recover`".into(),
         Error::Mangled(_) => "copy it again in binary mode, and write files with -o".into(),
         _ => return None,
     })
@@ -106,7 +114,7 @@ pub fn report(error: &anyhow::Error) -> Status {
     say(format_args!("xtink: {}", escape_text(&format!("{error:#}"))));
     let problem = error.downcast_ref::<Problem>();
     if let Some(hint) = problem.and_then(|problem| problem.hint.as_ref()) {
-        say(format_args!("  hint: {hint}"));
+        say(format_args!("  hint: {}", escape_text(hint)));
     }
     problem.map_or(Status::Failed, |problem| problem.status)
 }

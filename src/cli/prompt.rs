@@ -10,12 +10,11 @@ use crate::name::Name;
 use crate::os::{self, Terminal};
 use crate::problem::{Problem, Status};
 
-/// Asks for the passphrase that opens a file.
-pub fn existing(file: &Name, is_retry: bool) -> Result<Passphrase> {
+/// Asks, after a remark, for the passphrase that opens a file. `None` is an empty line.
+pub fn existing(file: &Name, remark: &str) -> Result<Option<Passphrase>> {
     let terminal = take_terminal(file, "use --passphrase-file, -k or XTINK_PASSPHRASE")?;
-    let retry = if is_retry { "Wrong passphrase; try again.\n" } else { "" };
-    let typed = ask(&terminal, file, format!("{retry}Passphrase for {file}: "))?;
-    Ok(Passphrase::new(&typed).map_err(|error| Problem::of(file, error))?)
+    let typed = ask(&terminal, file, format!("{remark}Passphrase for {file}: "))?;
+    Ok(Passphrase::new(&typed).ok())
 }
 
 /// Asks twice for a new passphrase. `alternatives` is the hint for when there is no terminal.

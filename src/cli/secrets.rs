@@ -1,6 +1,6 @@
 //! Reading key files and passphrases.
 
-use std::io::{self, Read};
+use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
 use anyhow::{Result, bail};
@@ -53,9 +53,9 @@ pub fn read<T>(
     session: &mut Session,
     parse: impl FnOnce(&[u8]) -> xtink::Result<T>,
 ) -> Result<T> {
-    let upper = Zeroizing::new(path.as_os_str().as_encoded_bytes().to_ascii_uppercase());
-    let is_secret = upper.starts_with(b"XTINK-KEY-1") || upper.starts_with(b"AGE-SECRET-KEY-");
-    if (is_secret || upper.starts_with(b"AGE1")) && !path.exists() {
+    let upper = Zeroizing::new(path.to_string_lossy().to_ascii_uppercase());
+    let is_secret = upper.contains("XTINK-KEY-1") || upper.contains("AGE-SECRET-KEY-");
+    if (is_secret || upper.starts_with("AGE1")) && !path.exists() {
         let hint = if is_secret { "save it in a file, and name that" } else { "pass it with -r" };
         bail!(Problem::usage("a key was given in place of a file's name").hint(hint));
     }
@@ -67,6 +67,10 @@ pub fn read<T>(
     }
     if path.is_dir() {
         bail!(Problem::failed(&name, "is a folder, not a key or passphrase file"));
+    }
+    if matches!(location, Location::Stdin) && io::stdin().is_terminal() {
+        let problem = Problem::usage("stdin is a terminal, which would show the secret");
+        bail!(problem.hint("pipe it in, or leave out the option to be asked for a passphrase"));
     }
     let input = location.open()?;
     let contents = read_secret(input).map_err(|error| Problem::io(&name, "read", error))?;
@@ -80,7 +84,7 @@ pub fn read<T>(
 }
 
 /// Reads to the end, or past the limit. It grows by hand, so as to wipe what it leaves behind.
-pub fn read_secret(mut input: impl Read) -> io::Result<Zeroizing<Vec<u8>>> {
+fn read_secret(mut input: impl Read) -> io::Result<Zeroizing<Vec<u8>>> {
     let mut contents = Zeroizing::new(Vec::new());
     for capacity in [4096, MAX_FILE + 1] {
         let mut larger = Zeroizing::new(Vec::with_capacity(capacity));

@@ -41,6 +41,9 @@ pub(super) fn diagnose(start: &[u8]) -> Error {
         Error::Mangled("it was converted as if it were text")
     } else if let Some((_, what)) = SIGNATURES.iter().find(|(sign, _)| start.starts_with(sign)) {
         Error::NotXtink(what)
+    } else if matches!(start.get(8..12), Some([1, 10..=22, 0 | 1, 0])) {
+        // What follows is a version, a segment size and flags.
+        Error::DamagedHeader("its magic number is wrong")
     } else if is_openpgp(start) {
         Error::NotXtink(OPENPGP)
     } else {

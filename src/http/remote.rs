@@ -48,7 +48,12 @@ impl Remote {
     /// If the URL isn't valid, or the server can't be reached or refuses.
     pub fn open(url: &str) -> io::Result<Self> {
         let url = utf8_percent_encode(url, ESCAPED).to_string().parse::<Uri>();
-        let url = url.map_err(|_| io::Error::other("the URL is not valid"))?;
+        // The parser lets through a port that isn't a number.
+        let is_valid = |url: &Uri| {
+            url.port().is_some() || url.authority().is_some_and(|a| a.as_str().ends_with(a.host()))
+        };
+        let url =
+            url.ok().filter(is_valid).ok_or_else(|| io::Error::other("the URL is not valid"))?;
         let agent = download::agent(&url);
         let first = retry(|| Download::start(&agent, &url, 0, MIN_REQUEST))?;
         Ok(Self {

@@ -93,6 +93,8 @@ impl Recipients {
         let entry = entry.to_ascii_lowercase();
         if entry.starts_with("age1pq1") {
             push(&mut self.post_quantum, &entry, MAX_POST_QUANTUM, self.classic.is_empty())
+        } else if is_low_order(&entry) {
+            Err(malformed("the recipient is mistyped: no identity has that public key"))
         } else {
             push(&mut self.classic, &entry, MAX_CLASSIC, self.post_quantum.is_empty())
         }
@@ -113,6 +115,13 @@ impl Recipients {
         });
         Ok(Some(Slot::Age(file.map_err(Error::Write)?)))
     }
+}
+
+/// Whether every secret shared with this X25519 recipient would be zero. The age library accepts
+/// such a key, and then panics when it encrypts to it.
+fn is_low_order(entry: &str) -> bool {
+    let point = bech32::decode(entry).ok().and_then(|(_, bytes)| bytes.try_into().ok());
+    point.is_some_and(|point| x25519_dalek::x25519([7; 32], point) == [0; 32])
 }
 
 fn push<R>(list: &mut Vec<R>, entry: &str, limit: usize, only_kind: bool) -> Result<()>

@@ -29,6 +29,18 @@ impl Batch {
         Self { bytes: vec![0; pieces * size.record_len()], len: 0, size, first: 0, is_last: false }
     }
 
+    pub(super) fn capacity(&self) -> usize {
+        self.bytes.len()
+    }
+
+    /// Another as large, if there is the memory for it.
+    pub(super) fn try_another(&self) -> Option<Self> {
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(self.bytes.len()).ok()?;
+        bytes.resize(self.bytes.len(), 0);
+        Some(Self { bytes, ..*self })
+    }
+
     pub(super) fn bytes(&self) -> &[u8] {
         &self.bytes[..self.len]
     }

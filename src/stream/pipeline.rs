@@ -22,8 +22,9 @@ const SERIAL_BYTES: usize = 1024 * 1024;
 /// Reading and writing are one thread's work each, and two more keep up with them.
 const USEFUL_THREADS: usize = 4;
 
-/// Bounds the memory that a large thread count would ask for.
+/// These bound the memory that a large thread count would ask for.
 const MAX_THREADS: usize = 64;
+const MAX_BYTES: usize = 64 << 20;
 
 /// Calls `work` on each batch, in parallel, and `emit` on the results in order, until the input
 /// ends or there is an error. An error takes its place in that order too, so what is emitted doesn't
@@ -34,8 +35,7 @@ pub(super) fn run<T: Send>(
     work: impl Fn(&mut Batch) -> T + Sync,
     mut emit: impl FnMut(&Batch, T) -> Result<()> + Send,
 ) -> Result<()> {
-    let size = input.size();
-    let mut batch = Batch::new(size, BATCH_BYTES);
+    let mut batch = Batch::new(input.size(), BATCH_BYTES);
     let mut done = 0;
     while threads == 1 || done <= SERIAL_BYTES {
         input.fill(&mut batch, || false)?;
@@ -51,7 +51,10 @@ pub(super) fn run<T: Send>(
         0 => thread::available_parallelism().map_or(1, usize::from).min(USEFUL_THREADS),
         _ => threads.min(MAX_THREADS),
     };
-    let free = (1..2 * threads).map(|_| Batch::new(size, BATCH_BYTES)).chain([batch]).collect();
+    let batches = (2 * threads).min(MAX_BYTES / batch.capacity());
+    let mut free: Vec<_> = (1..batches).map_while(|_| batch.try_another()).collect();
+    free.push(batch);
+    let threads = threads.min(free.len());
     let pipeline = Pipeline {
         input: Mutex::new(Input { slicer: input, turn: 0, closed: false }),
         work,

@@ -64,13 +64,12 @@ impl Records {
     /// Works out why a piece was refused. This only chooses the message.
     fn flaw(&self, index: u64, piece: &[u8]) -> Flaw {
         let Some((ciphertext, stored, tag)) = split_trailer(piece) else { return Flaw::Truncated };
-        if stored == index {
-            Flaw::Altered
-        } else if self.identify(piece).is_some() {
-            Flaw::Displaced(stored)
-        } else if self.starts_with_last_record(index, piece) {
+        if self.starts_with_last_record(index, piece) {
             Flaw::Followed
-        } else if piece.len() == self.size.record_len()
+        } else if stored != index && self.identify(piece).is_some() {
+            Flaw::Displaced(stored)
+        } else if stored == index
+            || piece.len() == self.size.record_len()
             || self.tink.verify(index, ciphertext, &tag).is_ok()
         {
             Flaw::Altered

@@ -47,6 +47,10 @@ fn encrypt_file(
     }
     let input = location.open()?;
     let destination = Destination::for_input(args.out.output.as_deref(), location, || {
+        if matches!(location, Location::Path(path) if os::descriptor(path).is_some()) {
+            let problem = Problem::usage(format_args!("{name}: has no name to give the output"));
+            return Err(problem.hint("name the output with -o, or use `-o -` for stdout"));
+        }
         let mut file_name = location.file_name().unwrap_or_default();
         file_name.push(SUFFIX);
         Ok(file_name)

@@ -10,7 +10,7 @@ use xtink::{Header, SlotKind};
 use crate::args::Inspect;
 use crate::input::Location;
 use crate::output::{self, Access, Destination};
-use crate::problem::{Problem, Status, TRY_RECOVER};
+use crate::problem::{Problem, Status};
 use crate::report;
 use crate::session::Session;
 
@@ -29,14 +29,18 @@ pub fn run(args: &Inspect, session: &mut Session) -> Result<()> {
 }
 
 fn inspect(args: &Inspect, location: &Location, session: &mut Session) -> Result<()> {
-    let (mut input, header) = location.open_with_header()?;
+    let opened = location.open_with_header();
+    if let (true, Err(problem)) = (args.json, &opened) {
+        report::print_json(&json!({ "file": location.json_name(), "error": problem.to_string() }))?;
+    }
+    let (mut input, header) = opened?;
     let name = location.name();
     if let Some(path) = &args.save_header {
         let destination = Destination::named(Some(path));
         let mut backup = session.outputs.create(&destination, Access::Usual)?.for_ciphertext()?;
         backup.put(header.as_bytes())?;
         session.outputs.commit(backup)?;
-        if let Destination::Stdout = destination {
+        if destination.is_stdout() {
             return Ok(());
         }
     }
@@ -67,7 +71,7 @@ fn inspect(args: &Inspect, location: &Location, session: &mut Session) -> Result
     // A header alone is a backup, and nothing is wrong with it.
     if plaintext.is_none() && records > 0 {
         let problem = Problem::failed(&name, "truncated: it doesn't end with a last record");
-        bail!(problem.status(Status::BadFile).hint(TRY_RECOVER));
+        bail!(problem.status(Status::BadFile).suggest_recover(&name));
     }
     Ok(())
 }

@@ -3,18 +3,18 @@
 use anyhow::{Result, bail};
 use xtink::Report;
 
-use super::parts::{Headers, Parts};
+use super::parts::{Mode, Parts, Scanned};
 use crate::args::Join;
 use crate::problem::{self, Problem, Status};
 use crate::session::Session;
 
 pub fn run(args: &Join, session: &mut Session) -> Result<()> {
-    let (mut parts, mut output) = Parts::gather(args, session)?;
-    let (mut recovery, names) = parts.scan(Headers::Intact, &output, session)?;
+    let (mut parts, mut output) = Parts::gather(args, Mode::Strict, session)?;
+    let Scanned { mut recovery, strays } = parts.scan(&output, session)?;
 
     let cause = "is not a part of this file: it is from another file, or damaged";
-    let strays = names.iter().zip(recovery.stray_bytes()).filter(|&(_, &stray)| stray > 0);
-    let mut problems: Vec<_> = strays.map(|(name, _)| Problem::failed(name, cause)).collect();
+    let mut problems: Vec<_> =
+        strays.iter().map(|part| Problem::failed(&part.name, cause)).collect();
     let report = recovery.report();
     if !report.is_ok() {
         let list = missing(&report, recovery.segments_found());

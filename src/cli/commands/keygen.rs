@@ -1,29 +1,20 @@
 //! `xtink keygen`
 
-use std::fs::File;
 use std::io::IsTerminal;
-use std::path::Path;
 
-use anyhow::{Result, bail};
-use xtink::{Key, Keyring};
+use anyhow::Result;
+use xtink::Key;
 use zeroize::Zeroizing;
 
 use crate::args::Keygen;
+use crate::os;
 use crate::output::{Access, Destination};
-use crate::problem::{Problem, say};
+use crate::problem::say;
 use crate::session::Session;
-use crate::{os, secrets};
 
 pub fn run(args: &Keygen, session: &mut Session) -> Result<()> {
     session.outputs.force = args.force;
     let destination = Destination::named(args.output.as_deref());
-    if matches!(&destination, Destination::Path(path) if holds_keys(path)) {
-        let problem = Problem::failed(
-            &destination.name(),
-            "already exists and holds a key, which is never replaced",
-        );
-        bail!(problem.hint("choose another name, or remove it yourself if no file needs it"));
-    }
     let mut output = session.outputs.create(&destination, Access::Private)?;
     os::make_private(output.file());
 
@@ -46,11 +37,6 @@ pub fn run(args: &Keygen, session: &mut Session) -> Result<()> {
     Ok(())
 }
 
-fn holds_keys(path: &Path) -> bool {
-    let contents = path.is_file().then(|| File::open(path).and_then(secrets::read_secret));
-    matches!(contents, Some(Ok(contents)) if Keyring::new().add_key_file(&contents).is_ok())
-}
-
 #[cfg(feature = "age")]
 fn key_pair() -> Result<(Zeroizing<String>, Option<String>)> {
     let identity = xtink::Identity::generate();
@@ -59,5 +45,5 @@ fn key_pair() -> Result<(Zeroizing<String>, Option<String>)> {
 
 #[cfg(not(feature = "age"))]
 fn key_pair() -> Result<(Zeroizing<String>, Option<String>)> {
-    bail!("this xtink was built without the `age` feature, so it has no public keys")
+    anyhow::bail!("this xtink was built without the `age` feature, so it has no public keys")
 }

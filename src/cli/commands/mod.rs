@@ -3,6 +3,7 @@
 mod completions;
 mod decrypt;
 mod encrypt;
+mod failing_disk;
 mod from_command;
 mod inspect;
 mod join;

@@ -1,13 +1,15 @@
 //! What `join` and `recover` share: from a heap of inputs to the authentic records in them.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, bail};
-use xtink::{Decryptor, Header, ReadAt, Recovery};
+use xtink::{Decryptor, Error, Header, ReadAt, Recovery};
 
+use super::failing_disk::FailingDisk;
 use crate::args::Join;
 use crate::input::Location;
 use crate::name::Name;
@@ -20,37 +22,47 @@ use crate::session::Session;
 /// The different headers that are tried. Each may cost an Argon2 run and a scan.
 const MAX_HEADERS: usize = 8;
 
-type Source = Arc<dyn ReadAt + Send + Sync>;
-type Open<'a> = Box<dyn FnMut(usize) -> io::Result<Progress<Source>> + 'a>;
+type Source<'a> = Arc<dyn ReadAt + Send + Sync + 'a>;
+type Open<'a> = Box<dyn FnMut(usize) -> io::Result<Progress<Source<'a>>> + 'a>;
 
-/// How much damage to a header is put up with.
+/// Whether a damaged header or an unreadable block is an error, or something to get past.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Headers {
-    Intact,
-    MayBeDamaged,
+pub enum Mode {
+    Strict,
+    Forgiving,
 }
 
 pub struct Parts {
+    mode: Mode,
     parts: Vec<Part>,
     /// The one that `--header` names.
     header: Option<Location>,
     opener: Opener,
 }
 
-struct Part {
-    location: Location,
-    size: u64,
-    /// A copy of an input that can be read only once.
-    spool: Option<Arc<File>>,
+/// What a scan found.
+pub struct Scanned<'a> {
+    pub recovery: Recovery<Open<'a>>,
+    /// The inputs that hold anything but this file's header and records.
+    pub strays: Vec<Stray>,
+}
+
+pub struct Stray {
+    pub name: Name,
+    pub bytes: u64,
+    /// Whether it starts with the header of another file.
+    pub is_other_file: bool,
+    pub has_failed_to_read: bool,
 }
 
 impl Parts {
     /// Lists the inputs and opens the output, which must be none of them.
-    pub fn gather(args: &Join, session: &mut Session) -> Result<(Self, Output)> {
+    pub fn gather(args: &Join, mode: Mode, session: &mut Session) -> Result<(Self, Output)> {
         session.outputs.force = args.force;
-        let paths: Vec<_> =
-            args.inputs.iter().map(|input| files_in(input)).collect::<Result<_, _>>()?;
-        let paths = paths.concat();
+        let mut paths = Vec::new();
+        for input in &args.inputs {
+            paths.extend(files_in(input)?);
+        }
         if paths.is_empty() {
             let problem = Problem::failed(&Name::new(&args.inputs[0]), "the folder has no files");
             bail!(problem.status(Status::BadFile));
@@ -58,61 +70,57 @@ impl Parts {
         let locations = Location::claim_all(&paths, session)?;
         let header = args.header.as_ref().map(|path| Location::claim(path, session)).transpose()?;
         let opener = Opener::new(&args.open, session)?;
-        let output =
-            session.outputs.create(&Destination::named(Some(&args.output)), Access::Private)?;
+        let destination = Destination::named(Some(&args.output));
+        let output = session.outputs.create(&destination, Access::Private)?;
         let parts = locations.into_iter().map(Part::new).collect::<Result<_, _>>()?;
-        Ok((Self { parts, header, opener }, output))
+        Ok((Self { mode, parts, header, opener }, output))
     }
 
-    /// Finds a header that opens, and the records that belong to it. Also returns the names of the
-    /// inputs, in the order of [`Recovery::stray_bytes`].
-    pub fn scan(
-        &mut self,
-        headers: Headers,
-        output: &Output,
-        session: &Session,
-    ) -> Result<(Recovery<Open<'_>>, Vec<Name>)> {
+    /// Finds a header that opens, and the records that belong to it.
+    pub fn scan(&mut self, output: &Output, session: &Session) -> Result<Scanned<'_>> {
+        let (mode, headers, parts) = (self.mode, self.headers()?, &self.parts);
         let unlock: Unlock =
-            if headers == Headers::Intact { Decryptor::new } else { Decryptor::for_recovery };
-        let candidates = self.headers(headers)?;
-        let parts = &self.parts;
-        let names = parts.iter().map(|part| part.location.name()).collect();
+            if mode == Mode::Strict { Decryptor::new } else { Decryptor::for_recovery };
         // Everything is read twice: to check it, and to decrypt it.
         let total = 2 * parts.iter().map(|part| part.size).sum::<u64>();
 
         let mut outcome = None;
-        for (name, header) in candidates {
-            let attempt = self.opener.open_with(unlock, &header, &name).map(|decryptor| {
-                let bar = session.progress((), &output.name, Some(total), Some(output));
-                let open: Open = Box::new(move |i| Ok(bar.share(parts[i].open()?)));
-                decryptor.recover(parts.len(), open).map_err(|error| Problem::of(&name, error))
-            });
-            match attempt {
-                Ok(scanned) => {
-                    let recovery = scanned?;
-                    if recovery.segments_found() > 0 {
-                        return Ok((recovery, names));
-                    }
-                    outcome = Some(Ok(recovery));
+        for (name, header) in headers {
+            let decryptor = match self.opener.open_with(unlock, &header, &name) {
+                Ok(decryptor) => decryptor,
+                Err(error) => {
+                    outcome.get_or_insert(Err(error));
+                    continue;
                 }
-                Err(error) => _ = outcome.get_or_insert(Err(error)),
+            };
+            let bar = session.progress((), &output.name, Some(total), Some(output));
+            let open: Open = Box::new(move |i| Ok(bar.share(parts[i].open(mode)?)));
+            let recovery =
+                decryptor.recover(parts.len(), open).map_err(|e| Problem::of(&name, e))?;
+            let has_found_any = recovery.segments_found() > 0;
+            outcome = Some(Ok((header, recovery)));
+            if has_found_any {
+                break;
             }
         }
-        Ok((outcome.expect("there is at least one header")?, names))
+        let (header, recovery) = outcome.expect("there is at least one header")?;
+        let strays = parts.iter().zip(recovery.stray_bytes()).filter(|&(_, &bytes)| bytes > 0);
+        let strays = strays.map(|(part, &bytes)| part.stray(bytes, &header)).collect();
+        Ok(Scanned { recovery, strays })
     }
 
     /// The headers to try, the intact ones first. Never none.
-    fn headers(&self, headers: Headers) -> Result<Vec<(Name, Header)>, Problem> {
-        let read = |input: &mut dyn Read| match headers {
-            Headers::Intact => Header::read(input),
-            Headers::MayBeDamaged => Header::read_damaged(input),
+    fn headers(&self) -> Result<Vec<(Name, Header)>, Problem> {
+        let read = |input: &mut dyn Read| match self.mode {
+            Mode::Strict => Header::read(input),
+            Mode::Forgiving => Header::read_damaged(input),
         };
         if let Some(location) = &self.header {
             let header = read(&mut location.open_encrypted()?);
             return Ok(vec![(location.name(), header.map_err(|e| location.header_problem(e))?)]);
         }
 
-        let (mut found, mut damaged) = (Vec::<(Name, Header)>::new(), None);
+        let (mut found, mut failure) = (Vec::<(Name, Header)>::new(), None);
         for part in &self.parts {
             match read(&mut part.stream()?) {
                 Ok(header) if found.iter().any(|(_, h)| h.as_bytes() == header.as_bytes()) => {}
@@ -122,50 +130,72 @@ impl Parts {
                     found.truncate(MAX_HEADERS);
                 }
                 // That is how any part looks.
-                Err(xtink::Error::NotXtink(_)) => {}
+                Err(Error::NotXtink(_)) if self.parts.len() > 1 => {}
+                Err(Error::NotXtink(what)) => {
+                    let cause = format_args!("has no header; if it isn't a part, {what}");
+                    failure =
+                        Some(Problem::failed(&part.location.name(), cause).status(Status::BadFile));
+                }
                 Err(error) => {
-                    _ = damaged.get_or_insert_with(|| part.location.header_problem(error))
+                    _ = failure.get_or_insert_with(|| part.location.header_problem(error))
                 }
             }
         }
         if !found.is_empty() {
             return Ok(found);
         }
-        let problem = damaged.unwrap_or_else(|| {
-            let cause =
-                "no header among the inputs: it is missing or destroyed, or this is not xtink data";
-            Problem::failed(&self.parts[0].location.name(), cause).status(Status::BadFile)
-        });
-        Err(problem.hint("add the header, another copy of the file, or a backup with --header"))
+        let none = || Problem::new(Status::BadFile, "there is no header among the inputs");
+        let hint = "add the header, another copy of the file, or a backup with --header";
+        Err(failure.unwrap_or_else(none).hint(hint))
     }
+}
+
+struct Part {
+    location: Location,
+    size: u64,
+    /// A copy of an input that can be read only once.
+    spool: Option<Arc<File>>,
+    has_failed: AtomicBool,
 }
 
 impl Part {
     fn new(location: Location) -> Result<Self, Problem> {
         let mut input = location.open_encrypted()?;
-        if let (Some(size), Location::Path(_)) = (input.size, &location) {
-            return Ok(Self { location, size, spool: None });
-        }
-        // It is ciphertext, so a temporary file gives nothing away.
-        let spooled =
-            tempfile::tempfile().and_then(|mut file| Ok((io::copy(&mut input, &mut file)?, file)));
-        let (size, file) =
-            spooled.map_err(|e| Problem::io(&input.name, "copy to a temporary file", e))?;
-        Ok(Self { location, size, spool: Some(Arc::new(file)) })
+        let (size, spool) = match (input.size, &location) {
+            (Some(size), Location::Path(_)) => (size, None),
+            // It is ciphertext, so a temporary file gives nothing away.
+            _ => tempfile::tempfile()
+                .and_then(|mut file| Ok((io::copy(&mut input, &mut file)?, Some(Arc::new(file)))))
+                .map_err(|error| Problem::io(&input.name, "copy to a temporary file", error))?,
+        };
+        Ok(Self { location, size, spool, has_failed: AtomicBool::new(false) })
     }
 
-    fn open(&self) -> Result<Source, Problem> {
-        Ok(match &self.spool {
-            Some(file) => Arc::clone(file) as Source,
-            None => Arc::new(self.location.open()?),
+    fn open(&self, mode: Mode) -> Result<Source<'_>, Problem> {
+        if let Some(file) = &self.spool {
+            return Ok(Arc::clone(file) as Source);
+        }
+        let source = self.location.open()?;
+        Ok(match mode {
+            Mode::Strict => Arc::new(source),
+            Mode::Forgiving => Arc::new(FailingDisk { source, has_failed: &self.has_failed }),
         })
     }
 
     fn stream(&self) -> Result<Box<dyn Read>, Problem> {
-        let Some(file) = &self.spool else { return Ok(Box::new(self.location.open()?)) };
-        io::Seek::rewind(&mut &**file)
-            .map_err(|e| Problem::io(&self.location.name(), "read", e))?;
-        Ok(Box::new(Arc::clone(file)))
+        let Some(mut file) = self.spool.clone() else { return Ok(Box::new(self.location.open()?)) };
+        file.rewind().map_err(|error| Problem::io(&self.location.name(), "read", error))?;
+        Ok(Box::new(file))
+    }
+
+    fn stray(&self, bytes: u64, ours: &Header) -> Stray {
+        let header = self.stream().ok().and_then(|stream| Header::read(stream).ok());
+        Stray {
+            name: self.location.name(),
+            bytes,
+            is_other_file: header.is_some_and(|header| !header.is_for_same_file(ours)),
+            has_failed_to_read: self.has_failed.load(Ordering::Relaxed),
+        }
     }
 }
 
@@ -174,8 +204,7 @@ fn files_in(path: &Path) -> Result<Vec<PathBuf>, Problem> {
     if !path.is_dir() {
         return Ok(vec![path.into()]);
     }
-    let listed =
-        fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let listed = fs::read_dir(path).and_then(|all| all.map(|entry| Ok(entry?.path())).collect());
     let mut files: Vec<PathBuf> = listed.map_err(|e| Problem::io(&Name::new(path), "list", e))?;
     files.retain(|file| file.is_file());
     files.sort();

@@ -26,11 +26,10 @@ const PLAYERS: [&str; 4] = ["mpv", "vlc", "/Applications/VLC.app/Contents/MacOS/
 pub fn run(args: &Play, session: &mut Session) -> Result<()> {
     let player = find_player(args.player.as_deref())?;
     let location = Location::claim(&args.file, session)?;
-    let mut opener = Opener::new(&args.open, session)?;
+    let file = serve::Opened::new(&location, &mut Opener::new(&args.open, session)?)?;
     let mut server = serve::bind((Ipv4Addr::LOCALHOST, 0).into())?;
     let (sender, failures) = mpsc::channel();
-    let url =
-        serve::add(&mut server, &location, &mut opener, move |status| _ = sender.send(status))?;
+    let url = file.add_to(&mut server, move |status| _ = sender.send(status))?;
     thread::Builder::new().spawn(|| {
         let Err(error) = server.run().context("can't start the server");
         problem::report(&error)

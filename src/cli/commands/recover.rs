@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use xtink::Report;
 
-use super::parts::{Headers, Parts};
+use super::parts::{Mode, Parts, Scanned, Stray};
 use crate::args::Recover;
 use crate::input::Location;
 use crate::name::Name;
@@ -14,8 +14,8 @@ use crate::session::Session;
 
 pub fn run(args: &Recover, session: &mut Session) -> Result<()> {
     let destination = Destination::named(Some(&args.join.output));
-    if args.json && matches!(destination, Destination::Stdout) {
-        bail!(Problem::usage("--json and `-o -` both need stdout"));
+    if args.json && destination.is_stdout() {
+        bail!(Problem::usage("--json and the plaintext can't both go to stdout"));
     }
     let recovered = recover(args, session);
     if args.json {
@@ -31,22 +31,28 @@ pub fn run(args: &Recover, session: &mut Session) -> Result<()> {
 
 /// Writes what there is, and returns the gaps and the number of segments found.
 fn recover(args: &Recover, session: &mut Session) -> Result<(Report, u64)> {
-    let (mut parts, mut output) = Parts::gather(&args.join, session)?;
+    let (mut parts, mut output) = Parts::gather(&args.join, Mode::Forgiving, session)?;
     if args.json {
         session.outputs.check_stdout()?;
     }
-    let (mut recovery, names) = parts.scan(Headers::MayBeDamaged, &output, session)?;
+    let Scanned { mut recovery, strays } = parts.scan(&output, session)?;
     recovery.write_to(&mut output).map_err(|error| Problem::of(&output.name, error))?;
     let (report, found) = (recovery.report(), recovery.segments_found());
-    let stray = recovery.stray_bytes().to_vec();
     drop(recovery);
 
     if found > 0 {
         session.outputs.commit(output)?;
     }
-    for (name, bytes) in names.iter().zip(stray).filter(|&(_, bytes)| bytes > 0) {
-        session
-            .notice(format_args!("{name}: skipped {bytes} bytes that are damaged or don't belong"));
+    for Stray { name, bytes, is_other_file, has_failed_to_read } in strays {
+        if is_other_file {
+            let problem = Problem::failed(&name, "is another xtink file, and was not recovered");
+            let hint = "one run puts one file together; recover this one by itself";
+            session.settle(Err(problem.status(Status::BadFile).hint(hint).into()));
+        } else {
+            let why =
+                if has_failed_to_read { "can't be read" } else { "are damaged or don't belong" };
+            session.notice(format_args!("{name}: skipped {bytes} bytes that {why}"));
+        }
     }
     Ok((report, found))
 }

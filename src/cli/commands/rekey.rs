@@ -58,20 +58,30 @@ fn rekey(
     session: &mut Session,
 ) -> Result<()> {
     let name = Name::new(given);
-    let cant_open = |error| Problem::io(&name, "open", error);
     // Through any link, so that a rename replaces the file and not the link.
-    let path = given.canonicalize().map_err(cant_open)?;
+    let path = given.canonicalize().map_err(|error| Problem::io(&name, "open", error))?;
     if !path.is_file() {
         bail!(Problem::failed(&name, "is not a regular file"));
     }
-    let file = lock(&path, &name, session).map_err(cant_open)?;
+    let file = lock(&path, &name, session)?;
     let old = Header::read(&file).map_err(|error| Location::of(given).header_problem(error))?;
-    let decryptor = opener.open(&old, &name)?;
+    let decryptor = opener.open(&old, &name).inspect_err(|_| {
+        if saved_header(&path).exists() {
+            session.notice(format_args!(
+                "{name}: a rekey was interrupted, and may have put its new keys in place; the old \
+                 ones still work through {}, which the next rekey removes",
+                Name::new(saved_header(&path))
+            ));
+        }
+    })?;
     let new = decryptor.rekey(locks.get(&name)?).map_err(|error| Problem::of(&name, error))?;
 
     let target = Target { file, path: &path, name: &name, old };
     target.remove_stale_backup(session)?;
-    if new.size() == target.old.size() {
+    let has_room_for_suffix = !saved_header(&path)
+        .try_exists()
+        .is_err_and(|e| e.kind() == io::ErrorKind::InvalidFilename);
+    if new.size() == target.old.size() && has_room_for_suffix {
         Ok(target.overwrite(&new, session)?)
     } else {
         Ok(target.rewrite(&new, session)?)
@@ -79,14 +89,18 @@ fn rekey(
 }
 
 /// Opens a file, and waits until no other rekey has it.
-fn lock(path: &Path, name: &Name, session: &Session) -> io::Result<File> {
+fn lock(path: &Path, name: &Name, session: &Session) -> Result<File, Problem> {
     loop {
-        let file = File::options().read(true).write(true).open(path)?;
-        if let Err(error) = file.try_lock() {
-            let TryLockError::WouldBlock = error else { return Err(error.into()) };
-            session.notice(format_args!("{name}: waiting for another rekey to finish"));
-            file.lock()?;
-        }
+        let opened = File::options().read(true).write(true).open(path);
+        let file = opened.map_err(|error| Problem::io(name, "open for writing", error))?;
+        let locked = file.try_lock().or_else(|error| match error {
+            TryLockError::WouldBlock => {
+                session.notice(format_args!("{name}: waiting for another rekey to finish"));
+                file.lock()
+            }
+            TryLockError::Error(error) => Err(error),
+        });
+        locked.map_err(|error| Problem::io(name, "lock", error))?;
         // That rekey may have put a new file under the name.
         if os::still_names(path, &file) {
             return Ok(file);

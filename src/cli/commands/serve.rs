@@ -4,11 +4,11 @@ use std::net::SocketAddr;
 use std::sync::Mutex;
 
 use anyhow::{Context, Result};
-use xtink::ReadAt;
 use xtink::http::Server;
+use xtink::{Decryptor, ReadAt};
 
 use crate::args::Serve;
-use crate::input::Location;
+use crate::input::{Input, Location};
 use crate::name::Name;
 use crate::opener::Opener;
 use crate::output;
@@ -19,7 +19,6 @@ pub fn run(args: &Serve, session: &mut Session) -> Result<()> {
     let inputs = Location::claim_all(&args.files, session)?;
     let mut opener = Opener::new(&args.open, session)?;
     session.outputs.check_stdout()?;
-    let mut server = bind(args.listen)?;
     if !args.listen.ip().to_canonical().is_loopback() {
         say(format_args!(
             "xtink: warning: {} is not a loopback address, so plaintext will cross the network \
@@ -28,10 +27,18 @@ pub fn run(args: &Serve, session: &mut Session) -> Result<()> {
         ));
     }
 
-    let mut urls = String::new();
+    let mut files = Vec::new();
     for input in &inputs {
-        let added = add(&mut server, input, &mut opener, |_| {});
-        session.settle(added.map(|url| urls += &(url + "\n")));
+        let opened = Opened::new(input, &mut opener);
+        session.settle(opened.map(|file| files.push(file)));
+    }
+    if files.is_empty() {
+        return Ok(());
+    }
+
+    let (mut server, mut urls) = (bind(args.listen)?, String::new());
+    for file in files {
+        session.settle(file.add_to(&mut server, |_| {}).map(|url| urls += &(url + "\n")));
     }
     if urls.is_empty() {
         return Ok(());
@@ -46,31 +53,41 @@ pub fn bind(address: SocketAddr) -> Result<Server, Problem> {
         .map_err(|error| Problem::io(&Name::new(address.to_string()), "listen", error))
 }
 
-/// Opens a file for the server, and returns its URL. Whatever goes wrong later is shown on stderr,
-/// and its status passed to `on_failure`.
-pub fn add(
-    server: &mut Server,
-    location: &Location,
-    opener: &mut Opener,
-    on_failure: impl Fn(Status) + Send + Sync + 'static,
-) -> Result<String> {
-    let (input, header) = location.open_with_header()?;
-    let name = location.name();
-    input.size().map_err(|error| Problem::io(&name, "read", error))?;
-    let decryptor = opener.open(&header, &name)?;
+/// A file that can be read at any offset, and its key.
+pub struct Opened<'a> {
+    location: &'a Location,
+    input: Input,
+    decryptor: Decryptor,
+}
 
-    // A player asks for a bad segment over and over.
-    let last_shown = Mutex::new(String::new());
-    let on_error = move |error| {
-        let problem = Problem::of(&name, error);
-        if let Ok(mut last) = last_shown.lock()
-            && *last != problem.to_string()
-        {
-            *last = problem.to_string();
-            on_failure(problem::report(&problem.into()));
-        }
-    };
-    let file_name = location.plain_name().or(location.file_name()).unwrap_or_default();
-    let url = server.add(&file_name, &decryptor, input, on_error);
-    Ok(url.map_err(|error| Problem::of(&location.name(), error))?)
+impl<'a> Opened<'a> {
+    pub fn new(location: &'a Location, opener: &mut Opener) -> Result<Self> {
+        let (input, header) = location.open_with_header()?;
+        input.size().map_err(|error| Problem::io(&input.name, "read", error))?;
+        Ok(Self { location, decryptor: opener.open(&header, &input.name)?, input })
+    }
+
+    /// Returns the file's URL. Whatever goes wrong later is shown on stderr, and its status passed
+    /// to `on_failure`.
+    pub fn add_to(
+        self,
+        server: &mut Server,
+        on_failure: impl Fn(Status) + Send + Sync + 'static,
+    ) -> Result<String> {
+        let Self { location, input, decryptor } = self;
+        // A player asks for a bad segment over and over.
+        let (name, last_shown) = (location.name(), Mutex::new(String::new()));
+        let on_error = move |error| {
+            let problem = Problem::of(&name, error);
+            if let Ok(mut last) = last_shown.lock()
+                && *last != problem.to_string()
+            {
+                *last = problem.to_string();
+                on_failure(problem::report(&problem.into()));
+            }
+        };
+        let file_name = location.plain_name().or(location.file_name()).unwrap_or_default();
+        let url = server.add(&file_name, &decryptor, input, on_error);
+        Ok(url.map_err(|error| Problem::of(&location.name(), error))?)
+    }
 }

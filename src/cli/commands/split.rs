@@ -1,8 +1,9 @@
 //! `xtink split`
 
+use std::ffi::OsString;
 use std::fs;
-use std::io::Read;
-use std::path::PathBuf;
+use std::io::{self, Read};
+use std::path::Path;
 
 use anyhow::{Result, bail};
 use xtink::Header;
@@ -10,11 +11,15 @@ use xtink::Header;
 use crate::args::Split;
 use crate::input::Location;
 use crate::name::Name;
-use crate::os;
-use crate::output::{Access, Destination, folder_of};
-use crate::problem::{Problem, Status, TRY_RECOVER};
+use crate::os::{self, Doomed};
+use crate::output::{Destination, Output, folder_of};
+use crate::problem::{Problem, Status};
 use crate::session::Session;
 
+const HEADER: &str = "header";
+
+/// Writes the whole set in a hidden folder first, so that a failure leaves no part of it and harms
+/// no earlier one.
 pub fn run(args: &Split, session: &mut Session) -> Result<()> {
     session.outputs.force = args.force;
     if let Destination::Stdout = Destination::named(Some(&args.output)) {
@@ -22,63 +27,90 @@ pub fn run(args: &Split, session: &mut Session) -> Result<()> {
     }
     let location = Location::claim(&args.file, session)?;
     let (input, header) = location.open_with_header()?;
-    let (name, size) = (location.name(), input.size);
 
-    let (folder, is_new) = (&args.output, !args.output.is_dir());
-    let failed = |error| Problem::io(&Name::new(folder), "create the folder", error);
+    let (folder, name) = (&args.output, Name::new(&args.output));
+    let failed = |error| Problem::io(&name, "create", error);
+    let is_new = fs::symlink_metadata(folder).is_err();
+    let home = if is_new { folder_of(folder) } else { folder };
+    if !is_new {
+        old_set(folder, session)?;
+    }
+    let ((), staging) = Doomed::new(home, "", |path| fs::create_dir(path)).map_err(failed)?;
+
+    let size = input.size;
+    let input = session.progress(input, &location.name(), size, None);
+    let files = write_set(args, &header, input, &location.name(), staging.path(), session)?;
+
+    let flush = |folder| match session.outputs.sync.then(|| os::sync_folder(folder)) {
+        Some(Err(error)) => Err(Problem::io(&name, "flush to disk", error)),
+        _ => Ok(()),
+    };
     if is_new {
-        fs::create_dir(folder).map_err(failed)?;
+        flush(staging.path())?;
+        // This can replace only an empty folder.
+        fs::rename(staging.path(), folder).map_err(failed)?;
+        return Ok(flush(home).inspect_err(|_| _ = fs::rename(folder, staging.path()))?);
     }
-    let mut created = Vec::new();
-    let input = session.progress(input, &name, size, None);
-    let mut result = split(args, &header, input, &name, &mut created, session);
-    if is_new && session.outputs.sync {
-        result = result.and_then(|()| os::sync_folder(folder_of(folder)).map_err(failed));
-    }
-    if result.is_err() {
-        created.iter().for_each(|path| _ = fs::remove_file(path));
-        if is_new {
-            _ = fs::remove_dir(folder);
-        }
-    }
-    Ok(result?)
+    // The header goes first and comes last, so a folder that has one has all of its parts.
+    let old = old_set(folder, session)?;
+    old.iter().try_for_each(|file| fs::remove_file(folder.join(file))).map_err(failed)?;
+    let publish = |file: &String| fs::rename(staging.path().join(file), folder.join(file));
+    files.iter().try_for_each(publish).map_err(failed)?;
+    Ok(flush(home)?)
 }
 
-/// Writes the parts, and lists in `created` those that replaced nothing.
-fn split(
+/// The files of an earlier split in `folder`, its header first, if they may be replaced. All must
+/// go: one that stayed would be taken for a part of the new set.
+fn old_set(folder: &Path, session: &Session) -> Result<Vec<OsString>, Problem> {
+    let is_ours = |name: &OsString| {
+        let number = name.to_str().and_then(|name| name.strip_suffix(".part"));
+        name == HEADER || number.is_some_and(|n| n.len() >= 10 && n.parse::<u64>().is_ok())
+    };
+    let listed: io::Result<Vec<_>> =
+        fs::read_dir(folder).and_then(|all| all.map(|entry| Ok(entry?.file_name())).collect());
+    let mut files = listed.map_err(|error| Problem::io(&Name::new(folder), "list", error))?;
+    files.retain(is_ours);
+    files.sort_by_key(|name| name != HEADER);
+    files.iter().try_for_each(|file| session.outputs.check_replaceable(&folder.join(file)))?;
+    Ok(files)
+}
+
+/// Writes the parts and then the header into `staging`, and returns their names in that order.
+fn write_set(
     args: &Split,
     header: &Header,
     mut input: impl Read,
     name: &Name,
-    created: &mut Vec<PathBuf>,
-    session: &mut Session,
-) -> Result<(), Problem> {
+    staging: &Path,
+    session: &Session,
+) -> Result<Vec<String>, Problem> {
     let size = header.segment_size();
     let per_part = (args.part_size.unwrap_or(0) / size.record_size()).max(1);
     let part_size = per_part * size.record_size();
     if args.part_size.is_some_and(|wanted| wanted < part_size) {
         session.notice(format_args!("parts will be {part_size} bytes, the size of one record"));
     }
+    let write = |file: &str, contents: &mut dyn Read| {
+        let shown = Name::new(args.output.join(file));
+        let mut output = Output::plain(&staging.join(file), shown, session.outputs.sync)?;
+        let len = output.copy_from(contents, name)?;
+        output.commit().map(|_| len)
+    };
 
-    // Opened first, to be refused early, and named last: a folder with a header has all its parts.
-    let header_path = Destination::Path(args.output.join("header"));
-    let mut header_file = session.outputs.create(&header_path, Access::Usual)?;
-    header_file.put(header.as_bytes())?;
-
-    for first in (0u64..).step_by(usize::try_from(per_part).unwrap_or(usize::MAX)) {
-        let path = args.output.join(format!("{first:010}.part"));
-        let is_new = fs::symlink_metadata(&path).is_err();
-        let mut part = session.outputs.create(&Destination::Path(path.clone()), Access::Usual)?;
-        let len = part.copy_from(input.by_ref().take(part_size), name)?;
-        if len < part_size && size.plaintext_size(len).is_none() {
-            let problem = Problem::failed(name, "truncated: it doesn't end with a last record");
-            return Err(problem.status(Status::BadFile).hint(TRY_RECOVER));
-        }
-        session.outputs.commit(part)?;
-        created.extend(is_new.then_some(path));
+    let mut files = Vec::new();
+    let last_len = loop {
+        let file = format!("{:010}.part", files.len() as u64 * per_part);
+        let len = write(&file, &mut input.by_ref().take(part_size))?;
+        files.push(file);
         if len < part_size {
-            break;
+            break len;
         }
+    };
+    if size.plaintext_size(last_len).is_none() {
+        let problem = Problem::failed(name, "truncated: it doesn't end with a last record");
+        return Err(problem.status(Status::BadFile).suggest_recover(name));
     }
-    session.outputs.commit(header_file)
+    write(HEADER, &mut header.as_bytes())?;
+    files.push(HEADER.into());
+    Ok(files)
 }

@@ -6,7 +6,7 @@ use xtink::Report;
 use crate::args::Verify;
 use crate::input::Location;
 use crate::opener::Opener;
-use crate::problem::{Problem, Status, TRY_RECOVER};
+use crate::problem::{Problem, Status};
 use crate::session::Session;
 use crate::{output, report};
 
@@ -64,5 +64,6 @@ fn conclude(location: &Location, report: &Report) -> Result<()> {
     } else if report.truncated && !report.damaged.is_empty() {
         cause += ", and truncated";
     }
-    bail!(Problem::failed(&location.name(), cause).status(Status::BadFile).hint(TRY_RECOVER))
+    let name = location.name();
+    bail!(Problem::failed(&name, cause).status(Status::BadFile).suggest_recover(&name))
 }

@@ -10,7 +10,7 @@ static DOOMED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 pub struct Doomed(PathBuf);
 
 impl Doomed {
-    /// Has `create` make a file under a fresh name in `folder`.
+    /// Has `create` make a file or a folder under a fresh name in `folder`.
     pub fn new<T>(
         folder: &Path,
         suffix: &str,
@@ -33,7 +33,7 @@ impl Doomed {
 impl Drop for Doomed {
     fn drop(&mut self) {
         let mut doomed = list();
-        _ = fs::remove_file(&self.0);
+        remove(&self.0);
         doomed.retain(|path| *path != self.0);
     }
 }
@@ -41,8 +41,16 @@ impl Drop for Doomed {
 /// Removes them all, and lets no more be made. For a process that is about to end.
 pub(super) fn remove_all() {
     let doomed = list();
-    doomed.iter().for_each(|path| _ = fs::remove_file(path));
+    doomed.iter().for_each(|path| remove(path));
     std::mem::forget(doomed);
+}
+
+fn remove(path: &Path) {
+    // After a signal, the main thread may still be adding files to a folder.
+    let is_filling = |error: io::Error| error.kind() == io::ErrorKind::DirectoryNotEmpty;
+    if fs::remove_file(path).is_err() {
+        _ = (0..100).find(|_| !fs::remove_dir_all(path).is_err_and(is_filling));
+    }
 }
 
 fn list() -> MutexGuard<'static, Vec<PathBuf>> {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::input::Location;
 use crate::name::Name;
+use crate::os;
 use crate::problem::Problem;
 
 #[derive(Clone, Debug)]
@@ -50,6 +51,14 @@ impl Destination {
             (None, _, Location::Path(path)) => Self::Path(path.with_file_name(file_name()?)),
             (None, _, Location::Url(_)) => Self::Path(file_name()?.into()),
         })
+    }
+
+    /// Whether this is stdout, by any name.
+    pub fn is_stdout(&self) -> bool {
+        match self {
+            Self::Stdout => true,
+            Self::Path(path) => os::descriptor(path) == Some(1),
+        }
     }
 
     pub fn name(&self) -> Name {

@@ -12,6 +12,8 @@ use std::path::Path;
 pub use destination::Destination;
 pub use staged::{Access, folder_of};
 pub use writer::Output;
+use xtink::Keyring;
+use zeroize::Zeroizing;
 
 use self::staged::Staged;
 use crate::name::Name;
@@ -54,26 +56,34 @@ impl Outputs {
         if let Some(number) = os::descriptor(path) {
             return direct(os::open_descriptor(number, path));
         }
-        match fs::metadata(path) {
-            Ok(metadata) if metadata.is_dir() => return Err(Problem::failed(&name, "is a folder")),
-            Ok(metadata) if !metadata.is_file() => {
-                return direct(File::options().write(true).open(path));
-            }
-            _ => {}
+        if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir()) {
+            return direct(File::options().write(true).open(path));
         }
-        if os::id_of_path(path).is_some_and(|id| self.written.contains(&id)) {
-            return Err(Problem::failed(
-                &name,
-                "is the output of an earlier file of the same name",
-            ));
-        }
-        // A link that leads nowhere exists too.
+        // This finds a link that leads nowhere, too.
         match fs::symlink_metadata(path) {
-            Ok(_) if !self.force => Err(already_exists(&name)),
-            Err(error) if error.kind() != io::ErrorKind::NotFound => {
-                Err(Problem::io(&name, "create", error))
-            }
-            _ => self.stage(path, access, self.force),
+            Ok(_) => self.check_replaceable(path)?,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            Err(error) => return Err(Problem::io(&name, "create", error)),
+        }
+        self.stage(path, access, self.force)
+    }
+
+    /// Checks that something that exists may be replaced.
+    pub fn check_replaceable(&self, path: &Path) -> Result<(), Problem> {
+        let name = Name::new(path);
+        self.check_distinct(&name, os::id_of_path(path))?;
+        if path.is_dir() {
+            Err(Problem::failed(&name, "is a folder"))
+        } else if os::id_of_path(path).is_some_and(|id| self.written.contains(&id)) {
+            Err(Problem::failed(&name, "is the output of an earlier file of the same name"))
+        } else if holds_keys(path) {
+            let cause = "already exists and holds a key, which is never replaced";
+            let hint = "choose another name, or remove it yourself if no file needs it";
+            Err(Problem::failed(&name, cause).hint(hint))
+        } else if self.force {
+            Ok(())
+        } else {
+            Err(already_exists(&name))
         }
     }
 
@@ -103,6 +113,12 @@ impl Outputs {
         }
         Ok(())
     }
+}
+
+fn holds_keys(path: &Path) -> bool {
+    let may_hold = fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() <= 1 << 20);
+    let contents = may_hold.then(|| fs::read(path).map(Zeroizing::new));
+    matches!(contents, Some(Ok(contents)) if Keyring::new().add_key_file(&contents).is_ok())
 }
 
 fn already_exists(name: &Name) -> Problem {

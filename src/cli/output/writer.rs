@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, IoSlice, IsTerminal, Read, Seek, SeekFrom, Write};
+use std::path::Path;
 use std::time::SystemTime;
 
 use super::staged::{Staged, folder_of};
@@ -27,6 +28,12 @@ impl Output {
     pub(super) fn new(file: File, name: Name, staged: Option<Staged>, sync: bool) -> Self {
         let sync = sync && file.metadata().is_ok_and(|metadata| os::is_storage(&metadata));
         Self { stream: Stream::new(file), name, staged, sync, written: 0, nudged: 0 }
+    }
+
+    /// A new file that has its name at once, for a folder that is itself waiting for one.
+    pub fn plain(path: &Path, name: Name, sync: bool) -> Result<Self, Problem> {
+        let file = File::create_new(path).map_err(|error| Problem::io(&name, "create", error))?;
+        Ok(Self::new(file, name, None, sync))
     }
 
     pub fn file(&self) -> &File {
@@ -66,7 +73,7 @@ impl Output {
     }
 
     /// Flushes the data, gives a new file its name and flushes that. Returns the new file's id.
-    pub(super) fn commit(mut self) -> Result<Option<FileId>, Problem> {
+    pub fn commit(mut self) -> Result<Option<FileId>, Problem> {
         let (file, name) = (self.stream.file(), &self.name);
         let flush_failed = |error| Problem::io(name, "flush to disk", error);
         if self.sync {

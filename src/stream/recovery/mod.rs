@@ -45,7 +45,7 @@ where
             stray: Vec::new(),
             leftover: 0,
         };
-        let mut scanner = Scanner::new(&decryptor.records);
+        let mut scanner = Scanner::new(&decryptor.records, decryptor.header.size());
         let mut tails = Vec::new();
         for number in 0..count {
             let tail = recovery.scan(number, &decryptor.header, &mut scanner)?;

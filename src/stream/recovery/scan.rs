@@ -19,9 +19,6 @@ use crate::stream::records::{Records, stored_index};
 
 const TRAILER: u64 = crate::crypto::TRAILER as u64;
 
-/// The search sees indices below this, which is a petabyte of the smallest segments.
-const MAX_INDEX: u64 = 1 << 40;
-
 /// The failed bytes allowed for each byte passed, when trying a trailer that the search found. One
 /// true trailer makes up to six likely ones, since its zeros can be read a few bytes early.
 const SEARCH_BUDGET: u64 = 8;
@@ -48,18 +45,28 @@ pub(super) struct Found {
 pub(super) struct Tail {
     pub index: u64,
     bytes: Range<u64>,
+    /// Where that record would start if no bytes had been lost or added.
+    aligned: u64,
+    /// Whether its index is about the one due there. Misread zeros give far larger ones.
+    is_near: bool,
 }
 
 /// What lasts from one source to the next.
 pub(super) struct Scanner {
     records: Records,
+    header_size: u64,
     buffer: Vec<u8>,
     start_budget: u64,
 }
 
 impl Scanner {
-    pub(super) fn new(records: &Records) -> Self {
-        Self { records: records.clone(), buffer: Vec::new(), start_budget: START_BUDGET }
+    pub(super) fn new(records: &Records, header_size: u64) -> Self {
+        Self {
+            records: records.clone(),
+            header_size,
+            buffer: Vec::new(),
+            start_budget: START_BUDGET,
+        }
     }
 
     /// Calls `keep` on each authentic record in a source, where the first is expected at `start`.
@@ -73,6 +80,7 @@ impl Scanner {
         let record = self.records.size.record_size();
         let mut scan = Scan {
             records: &self.records,
+            header_size: self.header_size,
             window: Window::new(source, size, &mut self.buffer),
             floor: 0,
             expected: start,
@@ -107,9 +115,17 @@ impl Scanner {
         tail: &Tail,
     ) -> Result<Option<Found>> {
         let mut window = Window::new(source, tail.bytes.end, &mut self.buffer);
-        for offset in tail.bytes.start..=tail.bytes.end - TRAILER {
-            let Some(left) = self.start_budget.checked_sub(tail.bytes.end - offset) else { break };
-            self.start_budget = left;
+        window.get(tail.bytes.clone())?;
+        // Outwards from the expected start, since small losses are the commonest.
+        let starts = tail.bytes.start..=tail.bytes.end - TRAILER;
+        let middle = tail.aligned.clamp(*starts.start(), *starts.end());
+        let outwards = (0..=starts.end() - starts.start())
+            .flat_map(|step| [middle.wrapping_sub(step), middle + step + 1]);
+        for offset in outwards.filter(|offset| starts.contains(offset)) {
+            self.start_budget = self.start_budget.saturating_sub(tail.bytes.end - offset);
+            if self.start_budget == 0 {
+                break;
+            }
             let piece = window.get(offset..tail.bytes.end)?;
             if let Some(found) = identify(&self.records, piece, offset) {
                 return Ok(Some(found));
@@ -121,6 +137,7 @@ impl Scanner {
 
 struct Scan<'a, S> {
     records: &'a Records,
+    header_size: u64,
     window: Window<'a, S>,
     /// The end of the last authentic record.
     floor: u64,
@@ -158,13 +175,15 @@ impl<S: ReadAt> Scan<'_, S> {
             self.reached = self.reached.max(end);
 
             // A full record starts a segment before its trailer. The last record is shorter, and
-            // starts where the one before it should end, or where that one's trailer is seen to.
+            // starts where the one before it should end, or where that one's trailer is seen to,
+            // or after a header that has been destroyed.
             let budget = if is_aligned { EXPECTED_BUDGET } else { SEARCH_BUDGET };
             let after_trailer =
                 recent.iter().rev().find(|(_, before)| index.checked_sub(1) == Some(*before));
             let short = [
                 (aligned == self.expected || index == aligned_index).then_some(aligned),
                 after_trailer.map(|&(end, _)| end),
+                (index == 0 && self.header_size != aligned).then_some(self.header_size),
             ];
             let short =
                 short.into_iter().flatten().filter(|&start| start <= at && at - start < segment);
@@ -174,14 +193,13 @@ impl<S: ReadAt> Scan<'_, S> {
                 }
             }
 
-            // Misread zeros give indices far beyond any that the bytes since the floor could reach.
-            let is_near = |index: u64| index.abs_diff(aligned_index) <= 1;
+            let is_near = index.abs_diff(aligned_index) <= 1;
             if index >= self.next_index
-                && index < MAX_INDEX
-                && (is_near(index) || !self.tail.as_ref().is_some_and(|tail| is_near(tail.index)))
+                && (is_near || self.tail.as_ref().is_none_or(|tail| !tail.is_near))
+                && is_likely(self.window.get(at..end)?)
             {
                 let start = self.floor.max((at + 1).saturating_sub(segment));
-                self.tail = Some(Tail { index, bytes: start..end });
+                self.tail = Some(Tail { index, bytes: start..end, aligned, is_near });
             }
             if recent.len() == 16 {
                 recent.pop_front();
@@ -220,8 +238,8 @@ impl<S: ReadAt> Scan<'_, S> {
     }
 }
 
-/// Whether this has an index below [`MAX_INDEX`], and a tag that isn't zero fill. A true tag has 8
-/// zero bytes at either end once in 2^63.
+/// Whether this has an index below 2^40, which is a petabyte of the smallest segments, and a tag
+/// that isn't zero fill. A true tag has 8 zero bytes at either end once in 2^63.
 fn is_likely(trailer: &[u8]) -> bool {
     trailer[5..8] == [0; 3] && trailer[8..16] != [0; 8] && trailer[32..40] != [0; 8]
 }

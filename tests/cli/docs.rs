@@ -1,0 +1,47 @@
+//! The commands in the manual.
+//!
+//! Every `sh` block of a page runs, in order, in one folder that starts with the sample files below.
+//! `bash` blocks build or install the project, and `.ci/run` does the same as they do.
+
+use std::fs;
+
+use crate::sandbox::*;
+use crate::web::Mock;
+
+const SAMPLES: &str = "
+    mkdir docs photos vault restored
+    echo notes > docs/notes.txt; echo 1 > photos/1.jpg; echo 2 > photos/2.jpg
+    echo report > report.pdf; seq 500000 > app.log
+    echo 'an old passphrase' > old.txt; echo 'a new passphrase' > new.txt
+    ffmpeg -v error -f lavfi -i testsrc2=duration=3 -c:v mpeg4 -q:v 1 movie.mp4
+    printf 'vo=null\\nao=null\\nframes=1\\n' > mpv.conf
+    rm key";
+
+#[test]
+#[ignore = "needs bash, tar, jq, curl, ffmpeg and mpv"]
+fn the_commands_in_the_manual_run() {
+    let pages = fs::read_dir(fixture("../docs")).unwrap().map(|entry| entry.unwrap().path());
+    let mut blocks_run = 0;
+    for page in pages.chain([fixture("../README.md")]) {
+        let text = fs::read_to_string(&page).unwrap();
+        let blocks: Vec<_> =
+            text.split("```").filter_map(|block| block.strip_prefix("sh\n")).collect();
+        if blocks.is_empty() {
+            continue;
+        }
+        let t = Sandbox::new();
+        t.sh(SAMPLES).ok();
+        let folder = t.path("");
+        let site =
+            Mock::start(move |r| r.partial(&fs::read(folder.join("movie.mp4.xtk")).unwrap(), "1"));
+
+        let mut bash = t.command("bash");
+        let script = blocks.concat().replace("https://example.com", &site.url);
+        bash.args(["-euxo", "pipefail", "-c", &script]);
+        // The variable stands in for typing at the prompt.
+        bash.env("XTINK_PASSPHRASE", "an old passphrase").env("MPV_HOME", t.path(""));
+        Run::of(bash.env("HOME", t.path("")).env("no_proxy", "127.0.0.1")).ok();
+        blocks_run += blocks.len();
+    }
+    assert!(blocks_run >= 20, "{blocks_run}");
+}

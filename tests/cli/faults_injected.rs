@@ -1,0 +1,138 @@
+//! Faults in system calls, which strace injects into the real binary.
+
+use std::io::Write;
+use std::os::unix::process::ExitStatusExt;
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::faults_output::{WRITERS, half_way};
+use crate::sandbox::*;
+
+pub const STRACE: &str = "strace -qq -f -o /dev/null";
+
+/// On x86-64 the binary opens an unnamed file with `open`, and everything else with `openat`.
+const NO_UNNAMED_FILES: &str = "-e inject=open:error=EOPNOTSUPP";
+
+#[test]
+#[ignore = "needs strace"]
+fn the_file_and_its_folder_are_flushed_before_success() {
+    let t = Sandbox::with_file();
+    let calls = |line: &str| {
+        let trace =
+            t.sh(&format!("rm -rf out; strace -qq -y -e trace=fsync,linkat {line}")).ok().stderr;
+        let folder = format!("<{}>", t.path("").canonicalize().unwrap().display());
+        let kind = |call: &str| match call {
+            _ if call.starts_with("linkat") => Some("link"),
+            _ if call.starts_with("fsync") => {
+                Some(if call.contains(&folder) { "folder" } else { "file" })
+            }
+            _ => None,
+        };
+        trace.lines().filter_map(kind).collect::<Vec<_>>().join(" ")
+    };
+    for writer in WRITERS.into_iter().chain(["xtink keygen -o"]) {
+        assert_eq!(calls(&format!("{writer} out")), "file link folder file", "{writer}");
+        assert_eq!(calls(&format!("{writer} out --no-sync")), "link");
+    }
+    assert_eq!(calls("xtink encrypt -k key < a.xtk > out"), "file");
+    assert!(calls("xtink split a.xtk -o out").ends_with("folder"));
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_full_disk_or_a_failed_flush_leaves_nothing() {
+    let t = Sandbox::with_file();
+    for writer in WRITERS.into_iter().chain(["xtink keygen -o"]) {
+        for (fault, message) in [
+            ("fsync:error=EIO:when=1", "can't flush to disk: Input/output error"),
+            ("fsync:error=ENOSPC:when=2", "can't flush to disk: No space left"),
+            ("fsync:error=EDQUOT:when=3", "can't flush to disk"),
+            ("linkat:error=ENOSPC", "can't create: No space left"),
+        ] {
+            t.sh(&format!("{STRACE} -e inject={fault} {writer} out"))
+                .fails(1, message)
+                .says("xtink: out");
+            assert_eq!(t.listing(), "a.xtk key", "{writer} {fault}");
+        }
+    }
+    // Five parts, the header, the new folder and the one that holds it.
+    for nth in 1..=8 {
+        t.sh(&format!("{STRACE} -e inject=fsync:error=EIO:when={nth} xtink split a.xtk -o out"))
+            .fails(1, "can't flush to disk");
+    }
+    t.sh(&format!("{STRACE} -e inject=writev:error=ENOSPC xtink decrypt -k key a.xtk"))
+        .fails(1, "a: can't write: No space left");
+    t.sh(&format!("{STRACE} -e inject=readv:error=EIO:when=2 xtink encrypt -k key a.xtk"))
+        .fails(1, "a.xtk: can't read: Input/output error");
+    assert_eq!(t.listing(), "a.xtk key");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn interrupted_calls_change_nothing() {
+    let t = Sandbox::with_file();
+    let strace = format!("{STRACE} -e inject=readv,writev,fsync:error=EINTR:when=1+2");
+    t.sh(&format!(
+        "{strace} xtink decrypt -k key a.xtk && {strace} xtink encrypt -k key a -o b.xtk"
+    ))
+    .ok();
+    t.sh("xtink decrypt -k key < b.xtk").ok().prints(pattern(LEN));
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn simple_file_systems_work_by_the_fallback() {
+    let t = Sandbox::with_file();
+    let no_rename = "-e inject=renameat2:error=EINVAL";
+    for lacks in ["", no_rename, &format!("{no_rename} -e inject=link,linkat:error=EPERM")] {
+        let decrypt = format!("{STRACE} {NO_UNNAMED_FILES} {lacks} xtink decrypt -k key");
+        t.sh(&format!("rm -f a; {decrypt} a.xtk && {decrypt} -f a.xtk")).ok();
+        assert_eq!((t.read("a"), t.mode("a")), (pattern(LEN), 0o600));
+        t.sh(&format!("head -c 3000 a.xtk | {decrypt} -o cut")).fails(4, "truncated");
+        assert_eq!(t.listing(), "a a.xtk key");
+
+        let race = Sandbox::new();
+        let (mut child, rest) = half_way(&race, &format!("{STRACE} {NO_UNNAMED_FILES} {lacks}"));
+        race.write("out", "theirs");
+        child.0.stdin.take().unwrap().write_all(&rest).unwrap();
+        assert_eq!(child.wait().code(), Some(1));
+        assert_eq!((race.read("out"), race.listing()), (b"theirs".to_vec(), "key out".into()));
+    }
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn the_fallback_file_is_private_and_goes_on_every_signal() {
+    let t = Sandbox::new();
+    let traced = |child: &Running| {
+        let children =
+            std::fs::read_to_string(format!("/proc/{0}/task/{0}/children", child.0.id()));
+        Pid::from_raw(children.unwrap().trim().parse().unwrap()).unwrap()
+    };
+    for signal in [Signal::INT, Signal::TERM, Signal::HUP, Signal::USR1] {
+        let (mut child, _) =
+            half_way(&t, &format!("{STRACE} {NO_UNNAMED_FILES} env --default-signal"));
+        assert_eq!(t.mode(t.listing().strip_suffix(" key").unwrap()), 0o600);
+        kill_process(traced(&child), signal).unwrap();
+        assert_eq!(child.wait().signal(), Some(signal.as_raw()));
+        assert_eq!(t.listing(), "key");
+    }
+
+    // A signal that the parent ignores stays ignored.
+    let (mut child, rest) = half_way(&t, &format!("{STRACE} {NO_UNNAMED_FILES} nohup"));
+    kill_process(traced(&child), Signal::HUP).unwrap();
+    child.0.stdin.take().unwrap().write_all(&rest).unwrap();
+    assert!(child.wait().success());
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn recover_takes_an_unreadable_block_for_damage() {
+    let t = Sandbox::with_file();
+    let recover =
+        format!("{STRACE} -P a.xtk -e inject=pread64:error=EIO xtink recover -k key -o -");
+    t.sh(&format!("cp a.xtk b.xtk; {recover} a.xtk b.xtk"))
+        .ok()
+        .says("can't be read")
+        .prints(pattern(LEN));
+}

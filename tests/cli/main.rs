@@ -1,0 +1,28 @@
+//! Tests of the real binary: its exit statuses, its messages, and what it leaves on disk.
+//!
+//! They use `sh` and the basic POSIX tools. Those that need any other program are ignored, with the
+//! reason; `.ci/run` installs the programs and runs them.
+
+#![cfg(target_os = "linux")]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod basics;
+mod docs;
+mod faults_injected;
+mod faults_input;
+mod faults_output;
+mod faults_secrets;
+mod parts;
+mod players;
+mod prompts;
+mod public_keys;
+mod ranges;
+mod rekey;
+mod remote;
+mod sandbox;
+mod serve;
+mod shells;
+mod vectors;
+mod web;

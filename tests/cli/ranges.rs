@@ -1,0 +1,75 @@
+//! `decrypt --offset`, `--length` and `--segments`.
+
+use crate::sandbox::*;
+
+const FROM_FILE: &str = "xtink decrypt -k key a.xtk";
+const FROM_PIPE: &str = "cat a.xtk | xtink decrypt -k key";
+
+#[test]
+fn forward_selections_work_on_files_and_pipes() {
+    let (t, p) = (Sandbox::with_file(), pattern(LEN));
+    for (options, expected) in [
+        ("--offset 1000 --length 2K", &p[1000..3048]),
+        ("--offset 4K", &p[4096..]),
+        ("--length 10", &p[..10]),
+        ("--length 0", &[]),
+        ("--offset 4990 --length 1M", &p[4990..]),
+        ("--offset 15E", &[]),
+        ("--segments 0,2-4", &[&p[..S], &p[2 * S..]].concat()),
+    ] {
+        for source in [FROM_FILE, FROM_PIPE] {
+            t.sh(&format!("{source} {options}")).ok().prints(expected);
+        }
+    }
+    t.sh(&format!("{FROM_FILE} --offset 7 -o out")).ok();
+    assert_eq!((t.read("out"), t.mode("out")), (p[7..].to_vec(), 0o600));
+}
+
+#[test]
+fn backward_selections_need_a_file() {
+    let (t, p) = (Sandbox::with_file(), pattern(LEN));
+    for (options, expected) in [
+        ("--offset -1K", &p[LEN - S..]),
+        ("--offset=-1M --length 5", &p[..5]),
+        ("--segments 4,1,1", &[&p[4 * S..], &p[S..2 * S], &p[S..2 * S]].concat()),
+    ] {
+        t.sh(&format!("{FROM_FILE} {options}")).ok().prints(expected);
+        t.sh(&format!("xtink decrypt -k key {options} < a.xtk")).ok().prints(expected);
+        t.sh(&format!("{FROM_PIPE} {options}")).fails(1, "in a pipe").prints("");
+    }
+}
+
+#[test]
+fn a_segment_past_the_end_is_an_error_but_an_empty_last_one_is_not() {
+    let t = Sandbox::new();
+    t.write("a.xtk", std::fs::read(fixture("vectors/files/size-2048.xtk")).unwrap());
+    for source in [FROM_FILE, FROM_PIPE] {
+        t.sh(&format!("{source} --segments 2")).ok().prints("");
+        for list in ["3", "0-3", "18446744073709551615"] {
+            t.sh(&format!("{source} --segments {list} -o out")).fails(1, "the last is 2");
+        }
+    }
+    assert_eq!(t.listing(), "a.xtk key");
+}
+
+#[test]
+fn a_cut_file_gives_its_authentic_ranges_and_no_false_end() {
+    let t = Sandbox::with_file();
+    t.edit("a.xtk", |file| {
+        file[H] ^= 1;
+        file.truncate(H + 3 * R);
+    });
+    for source in [FROM_FILE, FROM_PIPE] {
+        t.sh(&format!("{source} --offset 1K --length 2K")).ok().prints(&pattern(3 * S)[S..]);
+        for options in [
+            "--offset 1K",
+            "--offset 1G",
+            "--offset 18446744073709551615",
+            "--segments 3",
+            "--segments 9",
+        ] {
+            t.sh(&format!("{source} {options}")).fails(4, "truncated");
+        }
+    }
+    t.sh(&format!("{FROM_FILE} --offset -1")).fails(4, "truncated").prints("");
+}

@@ -1,0 +1,100 @@
+//! `rekey`, also when it is interrupted.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::MetadataExt;
+
+use crate::faults_injected::STRACE;
+use crate::sandbox::*;
+
+const IN_PLACE: &str = "xtink rekey -k key --new-key new a.xtk";
+const BY_COPY: &str = "xtink rekey -k key --new-key new --new-key spare a.xtk";
+
+fn sandbox() -> Sandbox {
+    let t = Sandbox::with_file();
+    t.sh("xtink keygen -o new && xtink keygen -o spare && chmod 640 a.xtk").ok();
+    t
+}
+
+#[test]
+fn the_keys_change_and_the_records_do_not() {
+    for (line, header, in_place) in [(IN_PLACE, H, true), (BY_COPY, H + 51, false)] {
+        let t = sandbox();
+        let inode = || fs::metadata(t.path("a.xtk")).unwrap().ino();
+        let (old, old_inode) = (t.read("a.xtk"), inode());
+        t.sh(&format!("ln -s a.xtk link; {} && test -L link", line.replace("a.xtk", "link"))).ok();
+        assert_eq!(t.read("a.xtk")[header..], old[H..]);
+        assert_eq!((inode() == old_inode, t.mode("a.xtk")), (in_place, 0o640));
+        assert_eq!(t.listing(), "a.xtk key link new spare");
+        t.sh("xtink verify -k new a.xtk").ok();
+
+        let current = t.read("a.xtk");
+        t.sh(line).fails(3, "wrong key");
+        assert_eq!(t.read("a.xtk"), current);
+    }
+}
+
+#[test]
+fn a_torn_header_names_the_saved_one_and_the_command_that_uses_it() {
+    let t = sandbox();
+    let old = t.read("a.xtk");
+    t.sh(IN_PLACE).ok();
+    t.write("a.xtk.old-header", &old[..H]);
+    t.edit("a.xtk", |file| file[70..H].copy_from_slice(&old[70..H]));
+    for line in ["xtink decrypt -k new a.xtk", "xtink verify -k key a.xtk", IN_PLACE] {
+        let message = t.sh(line).fails(4, "a.xtk.old-header").stderr;
+        let command = message.split('`').nth(1).unwrap().replace("OUT", "- -k key");
+        t.sh(&command).ok().prints(pattern(LEN));
+    }
+}
+
+#[test]
+fn a_strange_file_under_the_backup_name_is_left_alone() {
+    let t = sandbox();
+    t.write("a.xtk.old-header", "mine");
+    t.sh(IN_PLACE).fails(1, "in the way");
+    assert_eq!(t.read("a.xtk.old-header"), b"mine");
+}
+
+#[test]
+fn a_second_rekey_waits_and_then_sees_the_first_one_s_result() {
+    let t = sandbox();
+    t.sh(&format!("cp a.xtk b.xtk; {}", BY_COPY.replace("a.xtk", "b.xtk"))).ok();
+    let first = File::open(t.path("a.xtk")).unwrap();
+    first.lock().unwrap();
+    let mut second = t.spawn("xtink rekey -k spare --new-key key a.xtk");
+    let notice = BufReader::new(second.0.stderr.take().unwrap()).lines().next().unwrap().unwrap();
+    assert!(notice.contains("waiting for another rekey"), "{notice}");
+
+    fs::rename(t.path("b.xtk"), t.path("a.xtk")).unwrap();
+    first.unlock().unwrap();
+    assert!(second.wait().success());
+    t.sh("xtink decrypt -k key < a.xtk").ok().prints(pattern(LEN));
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn killed_or_failing_at_any_step_the_file_still_opens() {
+    let mut interruptions = 0;
+    for line in [IN_PLACE, BY_COPY] {
+        for call in ["write", "fsync", "linkat", "fchmod", "/^rename", "/^unlink"] {
+            for fault in ["signal=KILL", "error=EIO"] {
+                for nth in 1..=8 {
+                    let t = sandbox();
+                    if t.sh(&format!("{STRACE} -e inject={call}:{fault}:when={nth} {line}")).status
+                        == 0
+                    {
+                        t.sh("xtink verify -k new a.xtk").ok();
+                        break;
+                    }
+                    interruptions += 1;
+                    t.sh("xtink decrypt -k key -k new < a.xtk").ok().prints(pattern(LEN));
+                    // The next rekey works, and clears away any saved header.
+                    t.sh(&format!("{IN_PLACE} -k new && xtink verify -k new a.xtk")).ok();
+                    assert!(!t.listing().contains("old-header"), "{call} {nth}");
+                }
+            }
+        }
+    }
+    assert!(interruptions >= 30, "{interruptions}");
+}

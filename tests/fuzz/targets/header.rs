@@ -1,0 +1,40 @@
+#![no_main]
+
+use xoodyak::{XoodyakCommon, XoodyakHash};
+use xtink::{Decryptor, Header, Passphrase};
+use xtink_fuzz::{Edit, keyring};
+
+const FILES: [&[u8]; 4] = [
+    include_bytes!("../../vectors/files/several-slots.xtk"),
+    include_bytes!("../../frozen/v1/passphrase.xtk"),
+    include_bytes!("../../frozen/v1/classic.xtk"),
+    include_bytes!("../../frozen/v1/post-quantum.xtk"),
+];
+
+libfuzzer_sys::fuzz_target!(|input: (u8, Vec<Edit>, &[u8])| {
+    let (choice, edits, raw) = input;
+    _ = Header::read(raw);
+    _ = Header::read_damaged(raw);
+
+    let original = Header::read(FILES[usize::from(choice) % FILES.len()]).unwrap();
+    let mut bytes = xtink_fuzz::edit(original.as_bytes(), &edits, &[]);
+    if bytes.len() >= 88 {
+        // Repair the length of the slots, and the checksum.
+        let slots = bytes.len() as u32 - 88;
+        bytes[44..48].copy_from_slice(&slots.to_le_bytes());
+        let (covered, checksum) = bytes.split_last_chunk_mut::<8>().unwrap();
+        let mut hash = XoodyakHash::new();
+        hash.absorb(b"xtink/1 checksum");
+        hash.absorb(covered);
+        hash.squeeze(checksum);
+    }
+    let Ok(header) = Header::read(&bytes[..]) else { return };
+    assert_eq!(header.as_bytes(), bytes);
+
+    let mut keyring = keyring();
+    keyring.add_key_file(include_bytes!("../../frozen/v1/classic.key")).unwrap();
+    keyring.add_key_file(include_bytes!("../../frozen/v1/post-quantum.key")).unwrap();
+    keyring.set_passphrase(Passphrase::new("frozen café").unwrap());
+    keyring.set_max_kdf_memory(64 << 10);
+    assert_eq!(Decryptor::new(&header, &mut keyring, b"").is_ok(), bytes == original.as_bytes());
+});

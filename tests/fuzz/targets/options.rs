@@ -1,0 +1,22 @@
+#![no_main]
+
+#[path = "../../../src/cli/parse/segments.rs"]
+mod segments;
+#[path = "../../../src/cli/parse/size.rs"]
+mod size;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    if let Ok(bytes) = size::size(text) {
+        let number: u128 = text.trim_end_matches(char::is_alphabetic).parse().unwrap();
+        let is_scaled = |base: u128| (0..=6).any(|power| number * base.pow(power) == bytes.into());
+        assert!(is_scaled(1000) || is_scaled(1024));
+        assert_eq!(size::offset(&format!("-{text}")), Ok(size::Offset::FromEnd(bytes)));
+    }
+    _ = size::offset(text);
+
+    if let Ok(list) = segments::segments(text) {
+        assert!(!list.0.is_empty() && list.0.iter().all(|range| !range.is_empty()));
+        let printed: Vec<_> = list.0.iter().map(|r| format!("{}-{}", r.start(), r.end())).collect();
+        assert_eq!(segments::segments(&printed.join(",")), Ok(list));
+    }
+});

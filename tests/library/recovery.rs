@@ -1,0 +1,170 @@
+//! Recovery from several sources, and its cost.
+
+use std::io;
+
+use xoodyak::{XoodyakCommon, XoodyakHash};
+use xtink::{Decryptor, Encryptor, Error, Header, SegmentSize, Tink};
+
+use crate::support::*;
+
+#[test]
+fn two_damaged_copies_make_a_whole() {
+    let plaintext = pattern(10 * S + 1);
+    let file = encrypt(&plaintext);
+    let first = [&file[..H + R + 5], &file[H + 3 * R..H + 9 * R]].concat();
+    let mut second = file.clone();
+    second[..H + 5].fill(0);
+    second[H + 5 * R] ^= 1;
+
+    let decryptor = open(&file).unwrap().0;
+    let (_, report) = recover(&decryptor, &[&first]);
+    assert_eq!((runs(&report), report.truncated), (vec![(1, 2)], true));
+    assert_eq!((report.damaged[0].offset, report.damaged[0].length), (1024, 2048));
+    for sources in [[&first[..], &second], [&second, &first]] {
+        let (output, report) = recover(&decryptor, &sources);
+        assert!(report.is_ok() && output == plaintext);
+    }
+}
+
+#[test]
+fn a_damaged_end_is_listed_by_the_bytes_that_are_there() {
+    for (len, zeroed, run, length) in
+        [(2500, 10, (2, 2), 452), (2500, 600, (1, 2), 1476), (9, 1, (0, 0), 9)]
+    {
+        let mut file = encrypt(&pattern(len));
+        let start = file.len() - zeroed;
+        file[start..].iter_mut().for_each(|byte| *byte = !*byte);
+        let (_, report) = recover(&open(&file).unwrap().0, &[&file]);
+        assert_eq!((runs(&report), report.damaged[0].length), (vec![run], length));
+    }
+}
+
+#[test]
+fn many_parts_join_in_any_order_and_strangers_are_counted() {
+    let plaintext = pattern(2000 * S);
+    let (file, foreign) = (encrypt(&plaintext), encrypt(&plaintext[..S]));
+    let (decryptor, records) = open(&file).unwrap();
+    let mut parts: Vec<_> = records.chunks(R).rev().collect();
+    parts.extend([&records[5 * R..9 * R], &file[..H], &foreign[H..H + R], &foreign[..H]]);
+
+    let recovery = decryptor.recover(parts.len(), |i| Ok(parts[i])).unwrap();
+    assert_eq!(recovery.segments_found(), 2001);
+    let (ours, theirs) = recovery.stray_bytes().split_at(parts.len() - 2);
+    assert!(ours.iter().all(|&stray| stray == 0));
+    assert_eq!(theirs, [R as u64, H as u64]);
+    assert!(recover(&decryptor, &parts).0 == plaintext);
+}
+
+#[test]
+fn a_damaged_tag_checksum_or_magic_number_is_passed() {
+    let plaintext = pattern(1500);
+    let file = encrypt(&plaintext);
+    for i in (0..9).chain(H - 40..H) {
+        let mut damaged = file.clone();
+        damaged[i] ^= 4;
+        let header = Header::read_damaged(&damaged[..]).unwrap();
+        assert!(!header.is_intact());
+        let decryptor = Decryptor::for_recovery(&header, &mut keyring(), b"").unwrap();
+        assert_eq!(recover(&decryptor, &[&damaged]).0, plaintext);
+        assert_eq!(decryptor.rekey(&locks()).is_ok(), i >= H - 8, "a wrong tag is never renewed");
+    }
+    let newer = std::fs::read(fixture("vectors/files/version-2.xtk")).unwrap();
+    assert!(matches!(Header::read_damaged(&newer[..]), Err(Error::TooNew(_))));
+    assert!(matches!(Header::read_damaged(&plaintext[..]), Err(Error::NotXtink(_))));
+}
+
+/// The cipher of a file's records, derived from docs/format.md with the `xoodyak` crate.
+fn cipher_of(file: &[u8]) -> Tink {
+    let derive = |strings: &[&[u8]]| {
+        let (mut hash, mut output) = (XoodyakHash::new(), [0; 32]);
+        strings.iter().for_each(|string| hash.absorb(string));
+        hash.squeeze(&mut output);
+        output
+    };
+    let (preamble, check, masked) = (&file[..44], &file[51..67], &file[67..99]);
+    let mut file_key = derive(&[b"xtink/1 slot pad", &[7; 32], preamble, check]);
+    file_key.iter_mut().zip(masked).for_each(|(pad, byte)| *pad ^= byte);
+    Tink::new(&derive(&[b"xtink/1 payload", &file_key, preamble, b""]), preamble).unwrap()
+}
+
+#[test]
+fn authentic_records_that_disagree_are_an_error() {
+    let file = encrypt(&pattern(2 * S + 1));
+    let (decryptor, tink) = (open(&file).unwrap().0, cipher_of(&file));
+    // Another segment 1, an earlier end, a later end, a segment past the end, an impossible index.
+    for (index, len) in [(1, S), (1, 5), (3, 5), (3, S), (u64::MAX, S)] {
+        let other = tink.wrap(index, &vec![9; len]);
+        for sources in [[&file, &other], [&other, &file]] {
+            let result = decryptor.recover(2, |i| Ok(sources[i]));
+            assert!(matches!(result, Err(Error::Conflict(_))), "{index} {len}");
+        }
+    }
+}
+
+#[test]
+fn records_are_found_again_after_zero_fill_and_crafted_indices() {
+    let (locks, size) = (locks(), 1 << 16);
+    let plaintext = pattern(6 * size + 9);
+    let file = encrypt_with(Encryptor::new(&locks), &plaintext);
+    let decryptor = open(&file).unwrap().0;
+
+    // Trying every one of these would take 64 KiB of work for each 8 to 40 bytes: many minutes.
+    let likely = [&2u64.to_le_bytes()[..], &[0xab; 32]].concat();
+    let (fill, cut) = (16 << 20, H + 2 * (size + 40));
+    for junk in [vec![0; fill + 1], likely.repeat(fill / 40), 2u64.to_le_bytes().repeat(fill / 8)] {
+        let source = Counted::new([&file[..cut], &junk, &file[cut..]].concat());
+        let recovery = decryptor.recover(1, |_| Ok(&source)).unwrap();
+        assert!(recovery.report().is_ok());
+        assert_eq!(recovery.stray_bytes(), [junk.len() as u64]);
+        assert!(source.take() < 3 * source.0.len());
+    }
+}
+
+#[test]
+fn a_last_record_is_found_with_the_largest_segments() {
+    let (locks, size) = (locks(), 4 << 20);
+    let plaintext = pattern(2 * size + 100_000);
+    let encryptor = Encryptor::new(&locks).segment_size(SegmentSize::new(size as u64).unwrap());
+    let file = encrypt_with(encryptor, &plaintext);
+    let end = H + 2 * (size + 40);
+    // Too large to try every start: it is placed by the trailer before it, by arithmetic, or by
+    // being near where it was.
+    let deleted = [&file[..end - 5000], &file[end - 50..]].concat();
+    let zeroed = [&file[..end - 5000], &[0; 5000], &file[end..]].concat();
+    let both = [&file[..end - 80], &file[end..]].concat();
+    for damaged in [deleted, zeroed, both] {
+        let (output, report) = recover(&open(&file).unwrap().0, &[&damaged]);
+        assert_eq!((runs(&report), report.truncated), (vec![(1, 1)], false));
+        assert!(output[2 * size..] == plaintext[2 * size..]);
+    }
+}
+
+#[test]
+fn a_lone_record_is_found_after_a_destroyed_header() {
+    let (mut locks, plaintext) = (locks(), pattern(3_500_000));
+    (0..40).for_each(|i| locks.add_key(xtink::Key::from_bytes(&[i; 32])).unwrap());
+    let encryptor = Encryptor::new(&locks).segment_size(SegmentSize::new(4 << 20).unwrap());
+    let file = encrypt_with(encryptor, &plaintext);
+    let damaged = [&[0; 64], &file[64..], &vec![0; 9 << 20]].concat();
+    assert!(recover(&open(&file).unwrap().0, &[&damaged]).0 == plaintext);
+
+    // Moved as well, and followed by zero fill that looks like many records.
+    let file = encrypt(&plaintext[..500]);
+    let damaged = [&file[64..], &[0; 20 * R]].concat();
+    assert_eq!(recover(&open(&file).unwrap().0, &[&damaged]).0, plaintext[..500]);
+}
+
+#[test]
+fn a_source_that_changes_between_the_passes_releases_nothing_false() {
+    let file = encrypt(&pattern(3 * S));
+    let mut changed = file.clone();
+    changed[H + R] ^= 1;
+    for later in [&changed[..], &file[..H + R]] {
+        let mut versions = [&file[..], later].into_iter();
+        let mut recovery =
+            open(&file).unwrap().0.recover(1, |_| Ok(versions.next().unwrap())).unwrap();
+        let mut output = io::Cursor::new(Vec::new());
+        assert!(recovery.write_to(&mut output).is_err());
+        assert_eq!(output.into_inner(), pattern(S));
+    }
+}

@@ -1,0 +1,171 @@
+//! Whole files, front to back.
+
+use std::collections::HashSet;
+use std::io::{self, Read, Write};
+use std::sync::{Mutex, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use xtink::{Encryptor, Error, Locks, SegmentSize};
+
+use crate::support::*;
+
+/// Past the size from which the pipeline starts threads.
+const LARGE: usize = 3_000_000;
+
+#[test]
+fn every_writer_is_read_by_every_reader() {
+    for len in SIZES {
+        let plaintext = pattern(len);
+        let mut writer = encryptor(&locks()).writer(Vec::new()).unwrap();
+        plaintext.chunks(700).for_each(|chunk| writer.write_all(chunk).unwrap());
+
+        for file in [writer.finish().unwrap(), encrypt(&plaintext)] {
+            assert_eq!(file.len(), H + len + 40 * (len / S + 1));
+            let (decryptor, records) = open(&file).unwrap();
+            let mut read = Vec::new();
+            decryptor.reader(records).read_to_end(&mut read).unwrap();
+            assert_eq!(read, plaintext);
+            assert_eq!(decrypt_with(&file, &mut keyring(), b"").unwrap(), plaintext);
+            assert!(decryptor.verify(records).unwrap().is_ok());
+            let size = SegmentSize::new(S as u64).unwrap();
+            assert_eq!(size.plaintext_size(records.len() as u64), Some(len as u64));
+        }
+    }
+}
+
+#[test]
+fn the_thread_count_changes_nothing() {
+    let (locks, plaintext) = (locks(), pattern(3 * LARGE));
+    for (threads, size) in [(1, 1 << 16), (2, 1 << 10), (3, 1 << 22), (1000, 1 << 16), (0, 1 << 19)]
+    {
+        let size = SegmentSize::new(size).unwrap();
+        let encryptor = Encryptor::new(&locks).segment_size(size).threads(threads);
+        let mut file = encrypt_with(encryptor, &plaintext);
+        let (decryptor, records) = open(&file).unwrap();
+        let (decryptor, mut output) = (decryptor.threads(threads), Vec::new());
+        decryptor.decrypt(records, &mut output).unwrap();
+        assert!(output == plaintext);
+
+        // Exactly what comes before the first damage is released, though later batches were ready.
+        let bad = 2 * LARGE as u64 / size.get();
+        file[H + (bad * size.record_size()) as usize] ^= 1;
+        *file.last_mut().unwrap() ^= 1;
+        output.clear();
+        let error = decryptor.decrypt(&file[H..], &mut output).unwrap_err();
+        assert!(matches!(error, Error::DamagedSegment { segment, .. } if segment == bad));
+        assert!(output == plaintext[..(bad * size.get()) as usize]);
+        let last = plaintext.len() as u64 / size.get();
+        let expected =
+            if last == bad + 1 { vec![(bad, last)] } else { vec![(bad, bad), (last, last)] };
+        assert_eq!(runs(&decryptor.verify(&file[H..]).unwrap()), expected);
+    }
+}
+
+#[test]
+fn small_inputs_and_single_threads_stay_on_the_calling_thread() {
+    struct Spy<'a>(&'a [u8], &'a Mutex<HashSet<thread::ThreadId>>);
+    impl Read for Spy<'_> {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            self.1.lock().unwrap().insert(thread::current().id());
+            self.0.read(buffer)
+        }
+    }
+    for (len, threads) in [(500_000, 8), (LARGE, 1)] {
+        let seen = Mutex::default();
+        let locks = locks();
+        encryptor(&locks).threads(threads).encrypt(Spy(&pattern(len), &seen), io::sink()).unwrap();
+        assert_eq!(seen.into_inner().unwrap(), HashSet::from([thread::current().id()]));
+    }
+}
+
+#[test]
+fn a_full_segment_goes_out_without_waiting_for_more() {
+    struct Sent(mpsc::Sender<usize>);
+    impl Write for Sent {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            _ = self.0.send(bytes.len());
+            Ok(bytes.len())
+        }
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    let ((pipe, mut feed), (sender, sent)) = (io::pipe().unwrap(), mpsc::channel());
+    let worker = thread::spawn(move || encryptor(&locks()).threads(4).encrypt(pipe, Sent(sender)));
+    let (mut fed, mut out) = (0, 0);
+    // Before the threads have started, and after.
+    for len in [S + 5, LARGE, S] {
+        feed.write_all(&pattern(len)).unwrap();
+        fed += len;
+        while out < H + fed / S * R {
+            out += sent.recv_timeout(Duration::from_secs(60)).expect("a segment is held back");
+        }
+    }
+    drop(feed);
+    worker.join().unwrap().unwrap();
+
+    let mut file = Vec::new();
+    encryptor(&locks()).writer(&mut file).unwrap().write_all(&pattern(S)).unwrap();
+    assert_eq!(file.len(), H + R, "the segment is out, and dropping wrote no last record");
+}
+
+#[test]
+fn skipping_passes_over_damage_but_not_over_the_end() {
+    let plaintext = pattern(5000);
+    let mut file = encrypt(&plaintext);
+    file[H + R] ^= 1;
+    let (decryptor, records) = open(&file).unwrap();
+
+    let (mut reader, mut bytes) = (decryptor.reader(records), [0; 10]);
+    assert_eq!(reader.skip(5).unwrap(), 5);
+    assert_eq!(reader.skip(2 * S as u64 - 5).unwrap(), 2 * S as u64 - 5);
+    reader.read_exact(&mut bytes).unwrap();
+    assert_eq!(bytes, plaintext[2 * S..][..10]);
+    assert_eq!(reader.skip(u64::MAX).unwrap(), (5000 - 2 * S - 10) as u64);
+    assert_eq!(reader.read(&mut bytes).unwrap(), 0);
+
+    assert!(decryptor.reader(records).skip(S as u64 + 1).is_err());
+    assert!(decryptor.reader(&records[..4 * R]).skip(u64::MAX).is_err());
+}
+
+#[test]
+fn detached_records_open_in_any_order() {
+    let plaintext = pattern(3500);
+    let file = encrypt(&plaintext);
+    let (decryptor, records) = open(&file).unwrap();
+    let record: Vec<_> = records.chunks(R).collect();
+
+    let mut output = Vec::new();
+    decryptor.decrypt_part(&[record[2], record[0], record[3]].concat()[..], &mut output).unwrap();
+    decryptor.decrypt_part(record[1], &mut output).unwrap();
+    let segment: Vec<_> = plaintext.chunks(S).collect();
+    assert_eq!(output, [segment[2], segment[0], segment[3], segment[1]].concat());
+
+    let foreign = encrypt(&plaintext);
+    for (part, at) in [(&[][..], 0), (&records[..R + 1], R), (&foreign[H..], 0)] {
+        let error = decryptor.decrypt_part(part, io::sink()).unwrap_err();
+        assert!(matches!(error, Error::DamagedPart(offset) if offset == at as u64));
+    }
+}
+
+#[test]
+fn no_two_files_share_a_salt_or_a_ciphertext() {
+    let (a, b) = (encrypt(&[0; 100]), encrypt(&[0; 100]));
+    assert_ne!(a[12..44], b[12..44]);
+    assert_ne!(a[H..H + 100], b[H..H + 100]);
+}
+
+#[test]
+fn settings_out_of_range_are_refused() {
+    for size in [0, 512, 1025, 8 << 20, 1 << 63] {
+        assert!(SegmentSize::new(size).is_err(), "{size}");
+    }
+    let (locks, context) = (locks(), vec![1; 64 * 1024 + 1]);
+    assert!(matches!(
+        encryptor(&locks).context(&context).writer(Vec::new()),
+        Err(Error::Invalid(_))
+    ));
+    assert!(encryptor(&locks).context(&context[1..]).writer(Vec::new()).is_ok());
+    assert!(matches!(encryptor(&Locks::new()).writer(Vec::new()), Err(Error::Invalid(_))));
+}
