@@ -5,7 +5,7 @@
 
 It needs hyperfine, GNU time, age, age-keygen, rage, gpg and openssl, 10 GiB free in --memory and
 12 GiB in --disk. A machine's speed drifts, so the commands of a group take turns, one run each in
-every round, and the figure is the median over the rounds.
+every round and in a rotating order, and the figure is the median over the rounds.
 """
 
 import argparse
@@ -19,6 +19,10 @@ from pathlib import Path
 GIB = 1 << 30
 GPG = "gpg -q --batch --homedir . --pinentry-mode loopback --passphrase-file pw"
 OPENSSL = "openssl enc -aes-256-ctr -pbkdf2 -pass file:pw"
+
+# A virtual machine gives idle memory back to its host, and whoever touches it next pays dearly. So
+# the memory for an output is touched just before each run.
+WARM = "sh -c 'rm -f out; head -c 1200M /dev/zero > out; rm out; sync'"
 
 # Each tool's commands to encrypt and to decrypt, and its option for the output.
 TOOLS = {
@@ -42,11 +46,12 @@ def file_to_file(tool, direction, source, target):
 def race(title, commands, rounds, prepare="rm -rf out"):
     """Prints and returns each command's median time, with its ratio to the first."""
     times = {name: [] for name in commands}
-    lines = [f"sh -c '{c}'" if set(c) & set("|&*") else c for c in commands.values()]
-    for _ in range(rounds):
+    for turn in range(rounds):
+        names = [*commands][turn % len(commands):] + [*commands][:turn % len(commands)]
+        lines = [f"sh -c '{c}'" if set(c) & set("|&*") else c for c in map(commands.get, names)]
         options = ["-N", "--runs=1", "--style=none", "--export-json=run.json", "--prepare", prepare]
         subprocess.run(["hyperfine", *options, *lines], check=True, stderr=subprocess.DEVNULL)
-        for name, result in zip(commands, json.loads(Path("run.json").read_text())["results"]):
+        for name, result in zip(names, json.loads(Path("run.json").read_text())["results"]):
             times[name].append(result["mean"])
     sh("rm -rf out")
 
@@ -73,8 +78,8 @@ def in_memory(args):
     encrypt = copy | {tool: file_to_file(tool, 0, "plain", "out") for tool in TOOLS}
     decrypt = copy | {tool: file_to_file(tool, 1, sealed[tool], "out") for tool in TOOLS}
     results = {
-        "encrypt": race("encrypt 1 GiB in memory", encrypt, args.rounds),
-        "decrypt": race("decrypt 1 GiB in memory", decrypt, args.rounds),
+        "encrypt": race("encrypt 1 GiB in memory", encrypt, args.rounds, WARM),
+        "decrypt": race("decrypt 1 GiB in memory", decrypt, args.rounds, WARM),
     }
     if args.chart:
         args.chart.write_text(chart(results))
@@ -91,7 +96,7 @@ def on_disk(args):
     commands = {"dd conv=fsync": "dd if=plain of=out bs=1M conv=fsync"}
     for tool in TOOLS:
         commands[tool] = file_to_file(tool, 0, "plain", "out") + ("" if tool == "xtink" else " && sync out")
-    race("encrypt 1 GiB to disk, flushed", commands, args.rounds, "sh -c 'rm -f out; sync'")
+    race("encrypt 1 GiB to disk, flushed", commands, args.rounds, WARM)
 
 
 def back_ends(args):
@@ -129,7 +134,7 @@ def damage(args):
         "verify": "xtink verify -k key plain.xtk",
         "recover, 10 deletions": "xtink recover -k key light -o out || test $? = 4",
         "recover, half zeroed": "xtink recover -k key zeroed -o out || test $? = 4",
-    }, args.rounds)
+    }, args.rounds, WARM)
 
 
 def sizes(args):

@@ -5,8 +5,8 @@ use std::io::{self, Read, Write};
 
 use super::encryptor::check_context;
 use super::records::Records;
-use super::run::{self, Run};
-use super::{ReadAt, Reader, Recovery, Report, SeekableReader};
+use super::run::Run;
+use super::{ReadAt, Reader, Recovery, Report, SeekableReader, verify};
 use crate::format::Header;
 use crate::keys::{FileKey, Keyring, Locks};
 use crate::{Error, Result};
@@ -95,7 +95,7 @@ impl Decryptor {
     ///
     /// [`Error::Read`]. Damage is not an error here: see [`Report::is_ok`].
     pub fn verify(&self, input: impl Read + Send) -> Result<Report> {
-        run::verify(&self.records, input, self.threads)
+        verify::stream(&self.records, input, self.threads)
     }
 
     /// A reader of the plaintext of `input`.

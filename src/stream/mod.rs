@@ -12,6 +12,7 @@ mod recovery;
 mod report;
 mod run;
 mod seekable;
+mod verify;
 mod writer;
 
 pub use decryptor::Decryptor;

@@ -14,7 +14,7 @@ use super::batch::{Batch, Slicer};
 use crate::Result;
 
 /// Large enough to make system calls rare, and small enough to stay in a core's cache.
-const BATCH_BYTES: usize = 256 * 1024;
+const BATCH_BYTES: usize = 512 * 1024;
 
 /// Inputs up to this size are done before another thread would have started.
 const SERIAL_BYTES: usize = 1024 * 1024;

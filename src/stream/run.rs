@@ -1,4 +1,4 @@
-//! Opening a run of records on the pipeline.
+//! Decrypting a run of records on the pipeline.
 
 use std::io::{Read, Write};
 use std::ops::Range;
@@ -6,8 +6,7 @@ use std::ops::Range;
 use super::batch::{Batch, Slicer};
 use super::pipeline;
 use super::records::Records;
-use super::report::Report;
-use crate::{Error, Flaw, Result};
+use crate::{Error, Result};
 
 /// What an input should hold.
 #[derive(Clone, Debug)]
@@ -59,22 +58,4 @@ impl Run {
             _ => records.open(index, piece).map_err(|flaw| records.error(index, len, flaw)),
         }
     }
-}
-
-/// Checks the tag of every record of a file.
-pub(super) fn verify(records: &Records, input: impl Read + Send, threads: usize) -> Result<Report> {
-    let check = |batch: &mut Batch| -> Vec<(u64, usize, Flaw)> {
-        let flaw = |(index, piece): (u64, &mut [u8])| {
-            records.check(index, piece).err().map(|flaw| (index, piece.len(), flaw))
-        };
-        batch.pieces().filter_map(flaw).collect()
-    };
-    let mut report = Report::default();
-    pipeline::run(Slicer::records(input, records.size, 0), threads, check, |_, flaws| {
-        flaws
-            .into_iter()
-            .for_each(|(index, len, flaw)| report.note(records.size, index, len, flaw));
-        Ok(())
-    })?;
-    Ok(report)
 }

@@ -9,6 +9,7 @@ use super::decryptor::Decryptor;
 use super::read_at::{ReadAt, Section, read_exact_at};
 use super::records::Records;
 use super::run::Run;
+use super::{Report, verify};
 use crate::{Error, Result};
 
 /// Reads any part of the plaintext, at the cost of the records that it touches.
@@ -96,6 +97,18 @@ impl<S: ReadAt> SeekableReader<S> {
         }
         output.flush().map_err(Error::Write)?;
         Ok(position - range.start)
+    }
+
+    /// Like [`Decryptor::verify`], and faster on a local file, since it also reads in parallel.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Read`].
+    pub fn verify(&self) -> Result<Report>
+    where
+        S: Sync,
+    {
+        verify::at(&self.records, &self.source, self.body.clone(), self.threads)
     }
 
     /// The plaintext from `offset` to the end of its segment. Empty only at the authentic end.

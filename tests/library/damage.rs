@@ -27,7 +27,8 @@ fn check(len: usize, file: &[u8], damaged: &[u8], lost: impl IntoIterator<Item =
             assert!(seekable.copy_range(0..u64::MAX, &mut outputs[3]).is_err());
             assert!(outputs.iter().all(|output| *output == outputs[0]));
             assert!(plaintext.starts_with(&outputs[0]));
-            assert!(!decryptor.verify(records).unwrap().is_ok());
+            let report = decryptor.verify(records).unwrap();
+            assert!(!report.is_ok() && report == seekable.verify().unwrap());
         }
     }
 

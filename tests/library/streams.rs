@@ -28,6 +28,7 @@ fn every_writer_is_read_by_every_reader() {
             assert_eq!(read, plaintext);
             assert_eq!(decrypt_with(&file, &mut keyring(), b"").unwrap(), plaintext);
             assert!(decryptor.verify(records).unwrap().is_ok());
+            assert!(decryptor.seekable(&file).unwrap().verify().unwrap().is_ok());
             let size = SegmentSize::new(S as u64).unwrap();
             assert_eq!(size.plaintext_size(records.len() as u64), Some(len as u64));
         }
@@ -59,6 +60,7 @@ fn the_thread_count_changes_nothing() {
         let expected =
             if last == bad + 1 { vec![(bad, last)] } else { vec![(bad, bad), (last, last)] };
         assert_eq!(runs(&decryptor.verify(&file[H..]).unwrap()), expected);
+        assert_eq!(runs(&decryptor.seekable(&file).unwrap().verify().unwrap()), expected);
     }
 }
 

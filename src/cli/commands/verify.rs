@@ -34,7 +34,11 @@ fn check(location: &Location, opener: &mut Opener, session: &Session) -> Result<
     let (name, size) = (location.name(), input.size);
     let decryptor = opener.open(&header, &name)?;
     let input = session.progress(input, &name, size, None);
-    Ok(decryptor.verify(input).map_err(|error| Problem::of(&name, error))?)
+    let report = match (location, size) {
+        (Location::Path(_), Some(_)) => decryptor.seekable(input).and_then(|file| file.verify()),
+        _ => decryptor.verify(input),
+    };
+    Ok(report.map_err(|error| Problem::of(&name, error))?)
 }
 
 fn list(location: &Location, report: &Report, quiet: bool) -> Result<(), Problem> {
