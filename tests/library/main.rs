@@ -13,3 +13,4 @@ mod seek;
 mod streams;
 mod support;
 mod tink;
+mod vectors;
