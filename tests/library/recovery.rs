@@ -155,6 +155,14 @@ fn a_lone_record_is_found_after_a_destroyed_header() {
 }
 
 #[test]
+fn a_last_record_is_found_before_a_damaged_copy_of_itself() {
+    let file = encrypt(b"");
+    let mut damaged = [&file[..61], &file[H..], &file[61..]].concat();
+    *damaged.last_mut().unwrap() ^= 1;
+    assert!(recover(&open(&file).unwrap().0, &[&damaged]).1.is_ok());
+}
+
+#[test]
 fn a_source_that_changes_between_the_passes_releases_nothing_false() {
     let file = encrypt(&pattern(3 * S));
     let mut changed = file.clone();

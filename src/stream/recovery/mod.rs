@@ -8,11 +8,12 @@ mod catalog;
 mod scan;
 mod window;
 
+use std::collections::VecDeque;
 use std::fmt;
 use std::io::{self, Seek, SeekFrom, Write};
 
 use self::catalog::{Catalog, Place};
-use self::scan::{Found, Scanner, Tail};
+use self::scan::{Found, MAX_TAILS, Scanner, Tail};
 use super::read_at::{ReadAt, Section, read_exact_at};
 use super::records::Records;
 use super::run::Run;
@@ -48,13 +49,19 @@ where
         let mut scanner = Scanner::new(&decryptor.records, decryptor.header.size());
         let mut tails = Vec::new();
         for number in 0..count {
-            let tail = recovery.scan(number, &decryptor.header, &mut scanner)?;
-            tails.extend(tail.map(|tail| (number, tail)));
+            let unmatched = recovery.scan(number, &decryptor.header, &mut scanner)?;
+            tails.extend(unmatched.into_iter().map(|tail| (number, tail)));
+            // A misread trailer shows a far larger index than the true one, so the lowest come first.
+            tails.retain(|(_, tail)| recovery.catalog.could_end_at(tail.index));
+            tails.sort_by_key(|(_, tail)| tail.index);
+            tails.truncate(MAX_TAILS);
         }
-        for (number, tail) in tails {
-            if recovery.catalog.could_end_at(tail.index) {
+        for (i, &(number, ref tail)) in tails.iter().enumerate() {
+            let was_tried =
+                tails[..i].iter().any(|(n, tried)| *n == number && tail.misreads(tried));
+            if recovery.catalog.could_end_at(tail.index) && !was_tried {
                 let source = recovery.open(number)?;
-                if let Some(found) = scanner.find_start(&source, &tail)? {
+                if let Some(found) = scanner.find_start(&source, tail)? {
                     recovery.stray[number] = recovery.stray[number].saturating_sub(found.len);
                     recovery.keep(number, &found, &mut None)?;
                 }
@@ -123,7 +130,7 @@ where
         number: usize,
         ours: &Header,
         scanner: &mut Scanner,
-    ) -> Result<Option<Tail>> {
+    ) -> Result<VecDeque<Tail>> {
         let source = self.open(number)?;
         let size = source.size().map_err(Error::Read)?;
         let header = Header::read_damaged(Section(&source, 0..size)).ok();
@@ -133,7 +140,7 @@ where
         if self.catalog.next_index() == 0 && start > 0 {
             self.leftover = self.leftover.max(size - start);
         }
-        let tail = scanner.scan(&source, size, start, |found| {
+        let tails = scanner.scan(&source, size, start, |found| {
             claimed += found.len;
             if found.index >= self.catalog.next_index() {
                 self.leftover = size - (found.offset + found.len);
@@ -141,7 +148,7 @@ where
             self.keep(number, found, &mut twin)
         })?;
         self.stray.push(size.saturating_sub(claimed));
-        Ok(tail)
+        Ok(tails)
     }
 
     /// Adds a record to the catalog, or compares it with the one that is there. `twin` holds on to

@@ -33,6 +33,9 @@ const HEAD_START: u64 = 8;
 /// two segments of the default size.
 const START_BUDGET: u64 = 1 << 32;
 
+/// The unmatched trailers that are kept for [`Scanner::find_start`].
+pub(super) const MAX_TAILS: usize = 32;
+
 /// An authentic record.
 pub(super) struct Found {
     pub index: u64,
@@ -41,14 +44,19 @@ pub(super) struct Found {
     pub tag: [u8; 32],
 }
 
-/// A likely trailer after a source's last authentic record, and the bytes that its record could be.
+/// A likely trailer that matched no record, and the bytes that the last record could be if it ends there.
 pub(super) struct Tail {
     pub index: u64,
     bytes: Range<u64>,
     /// Where that record would start if no bytes had been lost or added.
     aligned: u64,
-    /// Whether its index is about the one due there. Misread zeros give far larger ones.
-    is_near: bool,
+}
+
+impl Tail {
+    /// Whether this is `other`, read a few bytes early.
+    pub(super) fn misreads(&self, other: &Self) -> bool {
+        (1..8).contains(&other.bytes.end.wrapping_sub(self.bytes.end))
+    }
 }
 
 /// What lasts from one source to the next.
@@ -70,13 +78,14 @@ impl Scanner {
     }
 
     /// Calls `keep` on each authentic record in a source, where the first is expected at `start`.
+    /// Returns the last few trailers that matched none.
     pub(super) fn scan(
         &mut self,
         source: &impl ReadAt,
         size: u64,
         start: u64,
         mut keep: impl FnMut(&Found) -> Result<()>,
-    ) -> Result<Option<Tail>> {
+    ) -> Result<VecDeque<Tail>> {
         let record = self.records.size.record_size();
         let mut scan = Scan {
             records: &self.records,
@@ -87,7 +96,7 @@ impl Scanner {
             next_index: 0,
             reached: 0,
             wasted: 0,
-            tail: None,
+            tails: VecDeque::new(),
         };
         while let Some(found) = scan.next()? {
             // The search may have had no budget for the records just before this one.
@@ -99,12 +108,13 @@ impl Scanner {
                 offset = earlier.offset;
             }
             keep(&found)?;
+            // Those were its own trailer, read a few bytes early.
+            scan.tails.retain(|tail| tail.bytes.end + TRAILER <= found.offset + found.len);
             scan.floor = found.offset + found.len;
             scan.expected = scan.floor;
             scan.next_index = found.index.saturating_add(1);
-            scan.tail = None;
         }
-        Ok(scan.tail)
+        Ok(scan.tails)
     }
 
     /// Looks for a last record that ends with `tail`, by trying every start. Nothing stores that
@@ -147,7 +157,8 @@ struct Scan<'a, S> {
     /// The bytes passed, and the bytes spent on tags that failed.
     reached: u64,
     wasted: u64,
-    tail: Option<Tail>,
+    /// The latest first.
+    tails: VecDeque<Tail>,
 }
 
 impl<S: ReadAt> Scan<'_, S> {
@@ -162,8 +173,6 @@ impl<S: ReadAt> Scan<'_, S> {
 
     fn search(&mut self) -> Result<Option<Found>> {
         let (segment, record) = (self.records.size.get(), self.records.size.record_size());
-        // The ends and indices of the last few likely trailers.
-        let mut recent = VecDeque::new();
         // Where a record would start if no bytes had been lost or added, and its index.
         let (mut aligned, mut aligned_index) = (self.expected, self.next_index);
         let mut position = self.floor;
@@ -178,11 +187,10 @@ impl<S: ReadAt> Scan<'_, S> {
             // starts where the one before it should end, or where that one's trailer is seen to,
             // or after a header that has been destroyed.
             let budget = if is_aligned { EXPECTED_BUDGET } else { SEARCH_BUDGET };
-            let after_trailer =
-                recent.iter().rev().find(|(_, before)| index.checked_sub(1) == Some(*before));
+            let before = self.tails.iter().find(|tail| index.checked_sub(1) == Some(tail.index));
             let short = [
                 (aligned == self.expected || index == aligned_index).then_some(aligned),
-                after_trailer.map(|&(end, _)| end),
+                before.map(|tail| tail.bytes.end),
                 (index == 0 && self.header_size != aligned).then_some(self.header_size),
             ];
             let short =
@@ -193,18 +201,11 @@ impl<S: ReadAt> Scan<'_, S> {
                 }
             }
 
-            let is_near = index.abs_diff(aligned_index) <= 1;
-            if index >= self.next_index
-                && (is_near || self.tail.as_ref().is_none_or(|tail| !tail.is_near))
-                && is_likely(self.window.get(at..end)?)
-            {
+            if is_likely(self.window.get(at..end)?) {
                 let start = self.floor.max((at + 1).saturating_sub(segment));
-                self.tail = Some(Tail { index, bytes: start..end, aligned, is_near });
+                self.tails.push_front(Tail { index, bytes: start..end, aligned });
+                self.tails.truncate(MAX_TAILS);
             }
-            if recent.len() == 16 {
-                recent.pop_front();
-            }
-            recent.push_back((end, index));
             if is_aligned {
                 (aligned, aligned_index) = (aligned + record, aligned_index.saturating_add(1));
             }
