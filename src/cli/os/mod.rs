@@ -1,13 +1,21 @@
 //! What differs between operating systems. Nothing outside this module knows which one it is on.
 
 mod doomed;
-#[cfg(not(unix))]
-mod other;
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(not(target_os = "linux"))]
+mod not_linux;
 #[cfg(unix)]
 mod unix;
+#[cfg(windows)]
+mod windows;
 
 pub use doomed::Doomed;
-#[cfg(not(unix))]
-pub use other::*;
+#[cfg(target_os = "linux")]
+pub use linux::*;
+#[cfg(not(target_os = "linux"))]
+pub use not_linux::*;
 #[cfg(unix)]
 pub use unix::*;
+#[cfg(windows)]
+pub use windows::*;

@@ -2,7 +2,6 @@
 
 use std::fs::{self, File, Metadata, Permissions};
 use std::io;
-use std::ops::Range;
 use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::Path;
 
@@ -92,66 +91,4 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(()),
         folder => sync(&folder?),
     }
-}
-
-#[cfg(target_os = "linux")]
-pub use linux::*;
-#[cfg(not(target_os = "linux"))]
-pub use rest::*;
-
-#[cfg(target_os = "linux")]
-mod linux {
-    use std::num::NonZero;
-    use std::os::fd::AsRawFd;
-
-    use rustix::fs::{Advice, AtFlags, CWD, Mode, OFlags, RenameFlags};
-
-    use super::*;
-
-    /// A file in `folder` that has no name, if the file system has those and one can be given later.
-    pub fn create_unnamed(folder: &Path, mode: u32) -> Option<File> {
-        let flags = OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC;
-        let file = File::from(rustix::fs::open(folder, flags, Mode::from_raw_mode(mode)).ok()?);
-        fs::metadata(proc_path(&file)).is_ok().then_some(file)
-    }
-
-    /// Fails if `path` exists.
-    pub fn link_unnamed(file: &File, path: &Path) -> io::Result<()> {
-        Ok(rustix::fs::linkat(CWD, proc_path(file), CWD, path, AtFlags::SYMLINK_FOLLOW)?)
-    }
-
-    pub fn rename_no_replace(from: &Path, to: &Path) -> io::Result<()> {
-        Ok(rustix::fs::renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE)?)
-    }
-
-    /// Starts writing a range to disk, without waiting. This advice does so for the dirty pages,
-    /// and drops only the clean ones.
-    pub fn start_flush(file: &File, range: Range<u64>) {
-        let len = NonZero::new(range.end - range.start);
-        _ = rustix::fs::fadvise(file, range.start, len, Advice::DontNeed);
-    }
-
-    /// Linking the descriptor itself takes a privilege on most kernels; this path takes none.
-    fn proc_path(file: &File) -> String {
-        format!("/proc/self/fd/{}", file.as_raw_fd())
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-mod rest {
-    use super::*;
-
-    pub fn create_unnamed(_: &Path, _mode: u32) -> Option<File> {
-        None
-    }
-
-    pub fn link_unnamed(_: &File, _: &Path) -> io::Result<()> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
-
-    pub fn rename_no_replace(_: &Path, _: &Path) -> io::Result<()> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
-
-    pub fn start_flush(_: &File, _: Range<u64>) {}
 }

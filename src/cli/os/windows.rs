@@ -2,7 +2,6 @@
 
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Write};
-use std::ops::Range;
 use std::os::windows::io::AsHandle;
 use std::path::{Path, PathBuf};
 use std::process::{self, ChildStdout};
@@ -41,18 +40,6 @@ pub fn create_new(path: &Path, _mode: u32) -> io::Result<File> {
     File::create_new(path)
 }
 
-pub fn create_unnamed(_: &Path, _mode: u32) -> Option<File> {
-    None
-}
-
-pub fn link_unnamed(_: &File, _: &Path) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
-}
-
-pub fn rename_no_replace(_: &Path, _: &Path) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
-}
-
 pub fn sync(file: &File) -> io::Result<()> {
     file.sync_all()
 }
@@ -60,8 +47,6 @@ pub fn sync(file: &File) -> io::Result<()> {
 pub fn sync_folder(_: &Path) -> io::Result<()> {
     Ok(())
 }
-
-pub fn start_flush(_: &File, _: Range<u64>) {}
 
 pub fn stdin() -> io::Result<File> {
     io::stdin().as_handle().try_clone_to_owned().map(File::from)
