@@ -13,6 +13,8 @@ fn ranges_and_conditions_follow_the_rfc() {
     let whole = served.get("");
     assert_eq!((whole.status(), whole.field("accept-ranges"), &whole.body), (200, "bytes", &p));
     let etag = whole.field("etag");
+    t.sh("xtink encrypt -k key -o b.xtk a.xtk").ok();
+    assert_ne!(Served::start(&t, "b.xtk").get("").field("etag"), etag);
 
     for (fields, status, range, body) in [
         ("Range: bytes=1000-3000\n", 206, "bytes 1000-3000/5000", &p[1000..=3000]),

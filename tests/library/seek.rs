@@ -93,6 +93,7 @@ fn a_source_that_shrinks_is_an_error_and_not_an_end() {
     let mut source = tempfile::tempfile().unwrap();
     io::Write::write_all(&mut source, &file).unwrap();
     let reader = open(&file).unwrap().0.seekable(&source).unwrap();
+    assert_eq!(reader.plaintext_size().unwrap(), 5000);
     source.set_len((H + 2 * R) as u64).unwrap();
     assert!(reader.copy_range(0..4 * S as u64, io::sink()).is_err());
     assert!(reader.read_at(&mut [0], 3000).unwrap_err().to_string().contains("shrank"));

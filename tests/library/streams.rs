@@ -82,6 +82,41 @@ fn small_inputs_and_single_threads_stay_on_the_calling_thread() {
 }
 
 #[test]
+fn reading_goes_on_while_a_write_waits_and_stops_at_the_end() {
+    /// Tells how much it has given.
+    struct Input<'a>(Option<&'a [u8]>, usize, mpsc::Sender<usize>);
+    impl Read for Input<'_> {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            let len = self.0.as_mut().expect("a read after the end").read(buffer)?;
+            self.0.take_if(|_| len == 0);
+            self.1 += len;
+            _ = self.2.send(self.1);
+            Ok(len)
+        }
+    }
+    /// Stalls once, until the input has got well ahead.
+    struct Output(usize, Option<mpsc::Receiver<usize>>);
+    impl Write for Output {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0 += bytes.len();
+            if let Some(read) = self.1.take_if(|_| self.0 > LARGE) {
+                while read.recv_timeout(Duration::from_secs(60)).unwrap() < self.0 + 1_000_000 {}
+            }
+            Ok(bytes.len())
+        }
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    let (file, (sender, receiver)) = (encrypt(&pattern(2 * LARGE)), mpsc::channel());
+    let (decryptor, records) = open(&file).unwrap();
+    decryptor
+        .threads(3)
+        .decrypt(Input(Some(records), 0, sender), Output(0, Some(receiver)))
+        .unwrap();
+}
+
+#[test]
 fn a_full_segment_goes_out_without_waiting_for_more() {
     struct Sent(mpsc::Sender<usize>);
     impl Write for Sent {

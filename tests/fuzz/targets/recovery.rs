@@ -15,8 +15,10 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Vec<Vec<Edit>>)| {
     assert_eq!(report.is_ok(), recovery.segments_found() == sample.records().count() as u64);
     assert!(!report.is_ok() || output == sample.plaintext);
 
-    // Inserted bytes can be crafted to use up the search's budget, which is allowed to cost records.
-    let is_crafted = copies.iter().flatten().any(|edit| matches!(edit, Edit::Insert { .. }));
+    // Inserted bytes, or a heap of broken records, can reach the limits in docs/recovery.md.
+    let edits = || copies.iter().flatten();
+    let is_crafted = edits().any(|edit| matches!(edit, Edit::Insert { .. }))
+        || edits().filter(|edit| matches!(edit, Edit::InsertRecord { .. })).count() > 3;
     for (i, record) in sample.records().enumerate() {
         let is_there = sources.iter().any(|s| s.windows(record.len()).any(|bytes| bytes == record));
         let is_listed = report.damaged.iter().any(|run| run.segments.contains(&(i as u64)));
