@@ -68,16 +68,16 @@ impl Cipher for XoodyakKeyed {
     }
 }
 
-/// It has no tag: it is a wide-block cipher.
+/// A cipher for disks: it has no tag, and its crate takes one 4 KiB sector at a time.
 type Adiantum = adiantum::Cipher<chacha20::XChaCha12, aes::Aes256>;
 
 impl Cipher for Adiantum {
     fn wrap(&self, data: &mut [u8], _: &mut [u8; 32]) {
-        self.encrypt(data, &[]);
+        data.chunks_mut(4096).for_each(|sector| self.encrypt(sector, &[]));
     }
 
     fn unwrap(&self, data: &mut [u8], _: &[u8; 32]) {
-        self.decrypt(data, &[]);
+        data.chunks_mut(4096).for_each(|sector| self.decrypt(sector, &[]));
     }
 }
 
