@@ -163,6 +163,15 @@ fn a_last_record_is_found_before_a_damaged_copy_of_itself() {
 }
 
 #[test]
+fn a_displaced_last_record_is_found_though_its_tag_starts_with_zero() {
+    let mut files = std::iter::repeat_with(|| encrypt(&pattern(S + 100)));
+    let file = files.find(|file| file[file.len() - 32] == 0).unwrap();
+    let damaged = [&file[..H + 50], &file[H + R..]].concat();
+    let (_, report) = recover(&open(&file).unwrap().0, &[&damaged]);
+    assert_eq!((runs(&report), report.truncated), (vec![(0, 0)], false));
+}
+
+#[test]
 fn a_source_that_changes_between_the_passes_releases_nothing_false() {
     let file = encrypt(&pattern(3 * S));
     let mut changed = file.clone();

@@ -53,9 +53,10 @@ pub(super) struct Tail {
 }
 
 impl Tail {
-    /// Whether this is `other`, read a few bytes early.
+    /// Whether this is `other`, read a few bytes early. Index 0 proves nothing: a true trailer whose
+    /// tag starts with a zero shows it when read a byte late.
     pub(super) fn misreads(&self, other: &Self) -> bool {
-        (1..8).contains(&other.bytes.end.wrapping_sub(self.bytes.end))
+        other.index > 0 && (1..8).contains(&other.bytes.end.wrapping_sub(self.bytes.end))
     }
 }
 
