@@ -44,6 +44,19 @@ impl KeyText {
         }
     }
 
+    /// Whether an entry is beyond doubt a key of some kind, or the first line of one, and not a
+    /// passphrase that happens to start the same way.
+    pub(super) fn is_evident(entry: &str) -> bool {
+        /// The shortest of them is a classic recipient.
+        const MIN_LEN: usize = 62;
+        match Self::of(entry) {
+            _ if entry.starts_with("-----BEGIN ") || entry == "age-encryption.org/v1" => true,
+            Self::Ssh => entry.contains(" AAAA"),
+            Self::EncryptedIdentity | Self::Unknown => false,
+            _ => entry.len() >= MIN_LEN && !entry.contains(' '),
+        }
+    }
+
     /// Why this can't be used where it was found.
     pub(super) fn refusal(self) -> Error {
         malformed(match self {

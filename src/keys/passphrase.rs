@@ -6,8 +6,9 @@ use argon2::{Algorithm, Argon2, Block, Params, Version};
 use unicode_normalization::UnicodeNormalization;
 use zeroize::Zeroizing;
 
+use super::key_text::KeyText;
 use super::malformed;
-use super::text::Text;
+use super::text::{self, Text};
 use crate::crypto::Secret;
 use crate::format::KdfParams;
 use crate::{Error, Result};
@@ -36,14 +37,24 @@ impl Passphrase {
     ///
     /// # Errors
     ///
-    /// [`Error::MalformedKey`] for another encoding, and [`Error::Invalid`] if the line is empty.
+    /// [`Error::MalformedKey`] for another encoding or for a file of keys, and [`Error::Invalid`] if
+    /// the line is empty.
     pub fn from_file(contents: &[u8]) -> Result<Self> {
-        match Text::decode(contents)?.lines().next().map(str::from_utf8) {
-            None | Some(Ok("")) => Err(Error::Invalid("the passphrase, its first line, is empty")),
-            Some(Ok(line)) => Self::new(line),
-            Some(Err(_)) => {
-                Err(malformed("a passphrase file must be UTF-8, not a legacy code page"))
-            }
+        let file = Text::decode(contents)?;
+        let lines = || file.lines().map_while(|line| str::from_utf8(line).ok());
+        // Either mistake would lock files with a first line that anyone can guess: a key file's is
+        // a comment, and random bytes may have a line end after one or two.
+        if lines().find_map(text::entry).is_some_and(KeyText::is_evident) {
+            return Err(malformed("this is a file of keys, given where a passphrase file belongs"));
+        }
+        if !file.is_utf8() {
+            return Err(malformed(
+                "a passphrase file must be UTF-8, not binary or a legacy code page",
+            ));
+        }
+        match lines().next() {
+            None | Some("") => Err(Error::Invalid("the passphrase, its first line, is empty")),
+            Some(line) => Self::new(line),
         }
     }
 

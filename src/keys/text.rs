@@ -37,6 +37,10 @@ impl Text {
         Ok(Self(text))
     }
 
+    pub(super) fn is_utf8(&self) -> bool {
+        str::from_utf8(&self.0).is_ok()
+    }
+
     /// The lines, without their ends: LF, CRLF or CR.
     pub(super) fn lines(&self) -> impl Iterator<Item = &[u8]> {
         self.0
@@ -52,8 +56,7 @@ pub(super) fn for_each_entry(file: &[u8], mut take: impl FnMut(&str) -> Result<(
     for (i, line) in Text::decode(file)?.lines().enumerate() {
         // A comment may be in any encoding, and an entry with such bytes will fail to parse.
         let line = Zeroizing::new(String::from_utf8_lossy(line).into_owned());
-        let entry = trim(&line);
-        if !entry.is_empty() && !entry.starts_with('#') {
+        if let Some(entry) = entry(&line) {
             found = true;
             take(entry).map_err(|error| match error {
                 Error::MalformedKey { cause, .. } => {
@@ -64,6 +67,11 @@ pub(super) fn for_each_entry(file: &[u8], mut take: impl FnMut(&str) -> Result<(
         }
     }
     if found { Ok(()) } else { Err(malformed("there is no key in the file")) }
+}
+
+/// What a line holds, unless it is blank or a comment.
+pub(super) fn entry(line: &str) -> Option<&str> {
+    Some(trim(line)).filter(|entry| !entry.is_empty() && !entry.starts_with('#'))
 }
 
 /// Drops the spaces and invisible marks that copying, pasting and joining files leave round a key.

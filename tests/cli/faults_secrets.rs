@@ -72,6 +72,25 @@ fn bad_passphrases_name_the_cause() {
 }
 
 #[test]
+fn a_first_line_that_anyone_could_guess_is_no_passphrase() {
+    let t = Sandbox::with_file();
+    t.sh("xtink keygen -o new && xtink keygen --public -o id 2> public").ok();
+    t.write("pem", "-----BEGIN PRIVATE KEY-----\nMC4CAQAw\n");
+    t.write("ssh", "ssh-ed25519 AAAAC3Nz me@host\n");
+    t.write("random", b"a\r\xff\x91");
+    for file in ["new", "id", "public", "pem", "ssh", "random"] {
+        let cause = if file == "random" { "must be UTF-8" } else { "a file of keys" };
+        t.sh(&format!("xtink encrypt --passphrase-file {file}")).fails(3, cause).prints("");
+        t.sh(&format!("xtink rekey -k key --new-passphrase-file {file} a.xtk")).fails(3, cause);
+    }
+    for passphrase in ["# hash", "age1 2 3", "ssh-keys are long", "sk-8", "XTINK-KEY-"] {
+        t.write("pw", format!("{passphrase}\nuser: me\n"));
+        t.sh(&format!("xtink encrypt {CHEAP} --passphrase-file pw | XTINK_PASSPHRASE='{passphrase}' xtink verify"))
+            .ok();
+    }
+}
+
+#[test]
 fn a_secret_from_a_pipe_is_read_once_and_limited() {
     let t = Sandbox::with_file();
     t.sh("cat key | xtink verify -k /dev/fd/5 a.xtk a.xtk 5<&0").ok();
