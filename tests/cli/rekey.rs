@@ -35,6 +35,18 @@ fn the_keys_change_and_the_records_do_not() {
 }
 
 #[test]
+#[ignore = "needs a file system with extended attributes"]
+fn a_copy_keeps_the_extended_attributes() {
+    let t = sandbox();
+    let flags = rustix::fs::XattrFlags::empty();
+    rustix::fs::setxattr(t.path("a.xtk"), "user.origin", b"db1", flags).unwrap();
+    t.sh(BY_COPY).ok();
+    let mut value = [0; 3];
+    rustix::fs::getxattr(t.path("a.xtk"), "user.origin", &mut value).unwrap();
+    assert_eq!((&value, t.mode("a.xtk")), (b"db1", 0o640));
+}
+
+#[test]
 fn a_torn_header_names_the_saved_one_and_the_command_that_uses_it() {
     let t = sandbox();
     let old = t.read("a.xtk");

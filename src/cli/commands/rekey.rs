@@ -154,6 +154,7 @@ impl Target<'_> {
         copy.put(new.as_bytes())?;
         let records = session.progress(&self.file, self.name, Some(metadata.len()), None);
         copy.copy_from(records, self.name)?;
+        os::copy_attributes(&self.file, copy.file());
         os::copy_access(&metadata, copy.file())
             .map_err(|e| Problem::io(self.name, "keep the mode", e))?;
         session.outputs.commit(copy)?;

@@ -17,4 +17,6 @@ pub fn rename_no_replace(_: &Path, _: &Path) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
+pub fn copy_attributes(_: &File, _: &File) {}
+
 pub fn start_flush(_: &File, _: Range<u64>) {}
