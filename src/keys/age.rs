@@ -12,7 +12,7 @@ use zeroize::Zeroizing;
 
 use super::file_key::FileKey;
 use super::malformed;
-use crate::crypto::Secret;
+use crate::crypto::{Secret, random};
 use crate::format::Slot;
 use crate::{Error, Result};
 
@@ -31,8 +31,14 @@ enum Scheme {
 
 impl Identity {
     /// A fresh post-quantum identity.
-    pub fn generate() -> Self {
-        Self(Scheme::PostQuantum(Box::new(pq::Identity::generate())))
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Random`].
+    pub fn generate() -> Result<Self> {
+        // The age library panics if the system has no random bytes, so find that out first.
+        random::<1>()?;
+        Ok(Self(Scheme::PostQuantum(Box::new(pq::Identity::generate()))))
     }
 
     /// The identity as a line of an identity file: `AGE-SECRET-KEY-...`.

@@ -47,6 +47,12 @@ impl Keyring {
         self.keys.push(key);
     }
 
+    /// Adds an age identity.
+    #[cfg(feature = "age")]
+    pub fn add_identity(&mut self, identity: Identity) {
+        self.identities.push(identity);
+    }
+
     /// Adds every key and age identity in the contents of a key file or an identity file.
     ///
     /// # Errors
@@ -55,9 +61,9 @@ impl Keyring {
     pub fn add_key_file(&mut self, contents: &[u8]) -> Result<()> {
         text::for_each_entry(contents, |entry| {
             match KeyText::of(entry) {
-                KeyText::Key => self.keys.push(Key::decode(entry)?),
+                KeyText::Key => self.add_key(Key::decode(entry)?),
                 #[cfg(feature = "age")]
-                KeyText::Identity => self.identities.push(Identity::decode(entry)?),
+                KeyText::Identity => self.add_identity(Identity::decode(entry)?),
                 other => return Err(other.refusal()),
             }
             Ok(())

@@ -17,7 +17,7 @@ fn classic_recipient() -> String {
 
 #[test]
 fn each_recipient_opens_the_file_and_nobody_else_does() {
-    let identities = [(); 3].map(|()| Identity::generate());
+    let identities = [(); 3].map(|()| Identity::generate().unwrap());
     let (first, second) = (identities[0].recipient(), identities[1].recipient().to_uppercase());
     let mut locks = Locks::new();
     locks
@@ -35,7 +35,7 @@ fn each_recipient_opens_the_file_and_nobody_else_does() {
 
 #[test]
 fn the_most_recipients_allowed_still_make_a_readable_file() {
-    let post_quantum = || Identity::generate().recipient();
+    let post_quantum = || Identity::generate().unwrap().recipient();
     for (limit, make) in [(127, classic_recipient as fn() -> String), (40, post_quantum)] {
         let (mut locks, first) = (Locks::new(), make());
         locks.add_recipient(&first).unwrap();
@@ -48,7 +48,7 @@ fn the_most_recipients_allowed_still_make_a_readable_file() {
 
 #[test]
 fn kinds_of_key_are_never_mixed() {
-    let (classic, post_quantum) = (classic_recipient(), Identity::generate().recipient());
+    let (classic, post_quantum) = (classic_recipient(), Identity::generate().unwrap().recipient());
     assert!(locks().add_recipient(&classic).unwrap_err().to_string().contains("can't be mixed"));
     for (first, second) in [(&classic, &post_quantum), (&post_quantum, &classic)] {
         let mut locks = Locks::new();
@@ -60,7 +60,7 @@ fn kinds_of_key_are_never_mixed() {
 
 #[test]
 fn a_key_in_the_wrong_place_or_mistyped_names_its_line() {
-    let (identity, recipient) = (Identity::generate().encode(), classic_recipient());
+    let (identity, recipient) = (Identity::generate().unwrap().encode(), classic_recipient());
     let line = |text: &str| format!("#\n{text}\n").into_bytes();
     // The low-order point 0, which no identity has and which age can't encrypt to.
     let zero =
@@ -84,7 +84,7 @@ fn a_key_in_the_wrong_place_or_mistyped_names_its_line() {
 
 #[test]
 fn an_age_slot_must_hold_exactly_one_key() {
-    let identity = Identity::generate();
+    let identity = Identity::generate().unwrap();
     let recipient: age::pq::Recipient = identity.recipient().parse().unwrap();
     for (len, cause) in [(31, "slot is not valid"), (33, "slot is not valid"), (32, "tag is wrong")]
     {

@@ -39,7 +39,7 @@ pub fn run(args: &Keygen, session: &mut Session) -> Result<()> {
 
 #[cfg(feature = "age")]
 fn key_pair() -> Result<(Zeroizing<String>, Option<String>)> {
-    let identity = xtink::Identity::generate();
+    let identity = xtink::Identity::generate()?;
     Ok((identity.encode(), Some(identity.recipient())))
 }
 
