@@ -166,8 +166,13 @@ impl Header {
         }
         let preamble = Preamble::parse(&bytes)?;
         let slots = &bytes[FIXED..bytes.len() - TAG - CHECKSUM];
-        let slots = Slot::parse_all(slots).map_err(Error::DamagedHeader)?;
-        Ok(Self { bytes, preamble, slots })
+        match Slot::parse_all(slots) {
+            // Damage to one slot leaves the others usable. With a right checksum it is no accident.
+            (slots, Some(fault)) if slots.is_empty() || has_right_checksum(&bytes) => {
+                Err(Error::DamagedHeader(fault))
+            }
+            (slots, _) => Ok(Self { bytes, preamble, slots }),
+        }
     }
 }
 

@@ -132,25 +132,28 @@ impl Slot {
         Ok(())
     }
 
-    /// Parses the slots that fill `bytes`.
-    pub(super) fn parse_all(mut bytes: &[u8]) -> Result<Vec<Self>, &'static str> {
-        const OVERRUN: &str = "a key slot runs past the end";
+    /// Parses the slots that fill `bytes`. Returns those that are sound, and the first fault.
+    pub(super) fn parse_all(mut bytes: &[u8]) -> (Vec<Self>, Option<&'static str>) {
         let (mut slots, mut types) = (Vec::new(), Vec::new());
-        while !bytes.is_empty() {
-            let (&[number, low, high], rest) = bytes.split_first_chunk().ok_or(OVERRUN)?;
-            let len = u16::from_le_bytes([low, high]).into();
-            let (body, rest) = rest.split_at_checked(len).ok_or(OVERRUN)?;
-            if slots.len() == MAX_SLOTS {
-                return Err("it has more than 64 key slots");
+        let mut fault = bytes.is_empty().then_some("it has no key slots");
+        for _ in 0..MAX_SLOTS {
+            let Some((number, body)) = take_slot(&mut bytes) else {
+                let overrun = (!bytes.is_empty()).then_some("a key slot runs past the end");
+                return (slots, fault.or(overrun));
+            };
+            let is_second = matches!(number, PASSPHRASE | AGE) && types.contains(&number);
+            match Self::parse(number, body) {
+                _ if is_second => {
+                    fault = fault.or(Some("it has a second passphrase or public-key slot"))
+                }
+                Err(cause) => fault = fault.or(Some(cause)),
+                Ok(slot) => {
+                    slots.push(slot);
+                    types.push(number);
+                }
             }
-            if matches!(number, PASSPHRASE | AGE) && types.contains(&number) {
-                return Err("it has a second passphrase or public-key slot");
-            }
-            slots.push(Self::parse(number, body)?);
-            types.push(number);
-            bytes = rest;
         }
-        if slots.is_empty() { Err("it has no key slots") } else { Ok(slots) }
+        (slots, fault.or((!bytes.is_empty()).then_some("it has more than 64 key slots")))
     }
 
     fn parse(number: u8, body: &[u8]) -> Result<Self, &'static str> {
@@ -170,6 +173,14 @@ impl Slot {
             _ => Self::Unknown(number),
         })
     }
+}
+
+/// Takes a slot's type and body from the front of `bytes`, if all of it is there.
+fn take_slot<'a>(bytes: &mut &'a [u8]) -> Option<(u8, &'a [u8])> {
+    let (&[number, low, high], rest) = bytes.split_first_chunk()?;
+    let (body, rest) = rest.split_at_checked(u16::from_le_bytes([low, high]).into())?;
+    *bytes = rest;
+    Some((number, body))
 }
 
 /// Bounds the work that an age file can ask for, before the age library sees it.

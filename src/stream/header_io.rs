@@ -19,8 +19,8 @@ impl Header {
         Self::parse(read_up_to(input, start, size)?)
     }
 
-    /// Like [`read`](Self::read), but gets past damage to the magic number, the version and the
-    /// checksum, for [`Decryptor::for_recovery`](crate::Decryptor::for_recovery).
+    /// Like [`read`](Self::read), but gets past damage to the magic number, the version, the
+    /// checksum and all but one key slot, for [`Decryptor::for_recovery`](crate::Decryptor::for_recovery).
     ///
     /// # Errors
     ///

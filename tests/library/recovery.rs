@@ -73,6 +73,23 @@ fn a_damaged_tag_checksum_or_magic_number_is_passed() {
     assert!(matches!(Header::read_damaged(&plaintext[..]), Err(Error::NotXtink(_))));
 }
 
+#[test]
+fn damage_to_one_key_slot_leaves_the_other() {
+    let mut locks = locks();
+    let cost = xtink::KdfCost::new(8 << 10, 1).unwrap();
+    locks.add_passphrase(&xtink::Passphrase::new("pw").unwrap(), cost).unwrap();
+    let file = encrypt_with(Encryptor::new(&locks), b"data");
+    for i in H - 40..H - 40 + 79 {
+        for bit in [1, 2, 0x80] {
+            let mut damaged = file.clone();
+            damaged[i] ^= bit;
+            let header = Header::read_damaged(&damaged[..]).unwrap();
+            let decryptor = Decryptor::for_recovery(&header, &mut keyring(), b"").unwrap();
+            assert_eq!(recover(&decryptor, &[&damaged]).0, b"data");
+        }
+    }
+}
+
 /// The cipher of a file's records, derived from docs/format.md with the `xoodyak` crate.
 fn cipher_of(file: &[u8]) -> Tink {
     let derive = |strings: &[&[u8]]| {
@@ -118,6 +135,18 @@ fn records_are_found_again_after_zero_fill_and_crafted_indices() {
         assert_eq!(recovery.stray_bytes(), [junk.len() as u64]);
         assert!(source.take() < 3 * source.0.len());
     }
+}
+
+#[test]
+fn a_displaced_record_that_looks_like_trailers_is_found_from_the_next() {
+    let file = encrypt(&pattern(3 * S + 1));
+    let (decryptor, tink) = (open(&file).unwrap().0, cipher_of(&file));
+    // Its ciphertext is chosen to use up the search's budget before its own trailer is reached.
+    let wanted = 2u64.to_le_bytes().repeat(S / 8);
+    let crafted = tink.wrap(1, &tink.wrap(1, &wanted)[..S]);
+    assert_eq!(crafted[..S], wanted);
+    let damaged = [&file[..H + R], b"x", &crafted, &file[H + 2 * R..]].concat();
+    assert!(recover(&decryptor, &[&damaged]).1.is_ok());
 }
 
 #[test]
