@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use anyhow::{Result, bail};
 use xtink::{Error, Header, ReadAt};
 
-use crate::name::Name;
+use crate::name::{Name, without_secrets};
 use crate::os::{self, Stream};
 use crate::problem::Problem;
 use crate::session::Session;
@@ -112,6 +112,12 @@ impl Location {
             let problem = Problem::failed(&self.name(), "won't read ciphertext from a terminal");
             return Err(problem.hint("name a file, or pipe one in"));
         }
+        if matches!(self, Self::Path(path) if path.is_dir()) {
+            let folder = self.name().for_shell();
+            return Err(Problem::failed(&self.name(), "is a folder").hint(format_args!(
+                "name the files in it, or if it holds parts, use `xtink join {folder} -o OUT`"
+            )));
+        }
         self.open()
     }
 
@@ -145,21 +151,6 @@ pub fn saved_header(file: &Path) -> PathBuf {
     let mut path = file.as_os_str().to_owned();
     path.push(".old-header");
     path.into()
-}
-
-/// A URL without its user, password, query or fragment, any of which may be a credential.
-fn without_secrets(url: &str) -> String {
-    let url = url.split(['?', '#']).next().unwrap_or_default();
-    let (scheme, rest) = url.split_once("://").unwrap_or_default();
-    let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-    let host = authority.rsplit('@').next().unwrap_or_default();
-    match host.rsplit_once(':') {
-        // That is no port, but a password with a `/`, `?` or `#` in it.
-        Some((_, port)) if !port.ends_with(']') && port.parse::<u16>().is_err() => {
-            format!("{scheme}://...")
-        }
-        _ => format!("{scheme}://{host}{path}"),
-    }
 }
 
 /// An open input.

@@ -1,4 +1,4 @@
-//! Showing file names, which can hold anything, so that they stay text and give away no key.
+//! Showing file names, which can hold anything, so that they stay text and give away no secret.
 
 use std::ffi::{OsStr, OsString};
 use std::fmt::{self, Write};
@@ -70,7 +70,34 @@ fn escape(bytes: &[u8], needs_escape: fn(char) -> bool) -> String {
         }
         _ = write!(text, "{}", chunk.invalid().escape_ascii());
     }
-    hide_keys(text)
+    hide_in_urls(&hide_keys(text))
+}
+
+/// A URL without its user, password, query or fragment, any of which may be a credential.
+pub fn without_secrets(url: &str) -> String {
+    let url = url.split(['?', '#']).next().unwrap_or_default();
+    let (scheme, rest) = url.split_once("://").unwrap_or_default();
+    let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    let host = authority.rsplit('@').next().unwrap_or_default();
+    match host.rsplit_once(':') {
+        // That is no port, but a password with a `/`, `?` or `#` in it.
+        Some((_, port)) if !port.ends_with(']') && port.parse::<u16>().is_err() => {
+            format!("{scheme}://...")
+        }
+        _ => format!("{scheme}://{host}{path}"),
+    }
+}
+
+/// Cuts the secrets from any URL, in case one was given where it doesn't belong.
+fn hide_in_urls(text: &str) -> String {
+    let hide = |word: &str| {
+        let lower = word.to_ascii_lowercase();
+        let Some(at) = lower.find("http://").or(lower.find("https://")) else { return word.into() };
+        // What follows it belongs to the message.
+        let end = at + word[at..].trim_end_matches([':', ',', '\'', '"', '`']).len();
+        [&word[..at], &without_secrets(&word[at..end]), &word[end..]].concat()
+    };
+    text.split(' ').map(hide).collect::<Vec<_>>().join(" ")
 }
 
 /// Blanks any secret key, in case one was given where a name belongs.

@@ -186,6 +186,7 @@ fn fifos_devices_and_descriptors_are_written_directly() {
 fn folders_are_refused() {
     let t = Sandbox::with_file();
     t.sh("mkdir d; xtink encrypt -k key d").fails(1, "d: is a folder").says("tar");
+    t.sh("xtink verify -k key d").fails(1, "d: is a folder").says("xtink join d");
     t.sh("xtink encrypt -k key < d").fails(1, "is a folder");
     t.sh("xtink decrypt -k key a.xtk -o missing/").fails(1, "missing/");
     t.sh("xtink decrypt -k key a.xtk -o missing/a").fails(1, "can't create: No such file");

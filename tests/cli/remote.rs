@@ -40,6 +40,26 @@ fn every_reader_takes_a_url_and_uses_get_alone() {
 }
 
 #[test]
+fn a_descriptor_that_was_not_passed_is_never_the_connection() {
+    let (t, file) = sandbox();
+    let mock = Mock::start(|request| request.partial(file, "1"));
+    for number in 3..7 {
+        t.sh(&format!("xtink decrypt -k key {}/a -o /dev/fd/{number} {number}>&-", mock.url))
+            .fails(1, &format!("descriptor {number} was not passed"));
+    }
+}
+
+#[test]
+fn a_url_in_the_wrong_place_keeps_its_secrets() {
+    let t = Sandbox::with_file();
+    let url = "'http://me:hunter2@127.0.0.1:1/a?sig=hunter2'";
+    for place in ["play a.xtk ", "verify -j ", "verify --json=", "decrypt -k key a.xtk -o "] {
+        let message = t.sh(&format!("xtink {place}{url}")).says("http://127.0.0.1:1/a").stderr;
+        assert!(!message.contains("hunter2"), "{message}");
+    }
+}
+
+#[test]
 fn a_range_fetches_the_header_and_its_own_record() {
     let (t, file) = sandbox();
     let mock = Mock::start(|request| request.partial(file, "1"));

@@ -5,9 +5,24 @@ use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::path::Path;
 use std::process::ChildStdout;
+use std::sync::OnceLock;
+
+use super::files::{node_of, still_names};
 
 /// The kernel's limit on a chain of symbolic links.
 const MAX_LINKS: usize = 40;
+
+/// The descriptors that were open at the start, where the system lists them.
+static GIVEN: OnceLock<Vec<i32>> = OnceLock::new();
+
+pub(super) fn note_given_descriptors() {
+    let Ok(entries) = fs::read_dir("/dev/fd") else { return };
+    let mut numbers: Vec<_> =
+        entries.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok()).collect();
+    // One of them was the listing's own.
+    numbers.retain(|&number| fs::symlink_metadata(own_path(number)).is_ok());
+    _ = GIVEN.set(numbers);
+}
 
 /// Unbuffered, unlike [`io::stdin`].
 pub fn stdin() -> io::Result<File> {
@@ -41,6 +56,11 @@ pub fn descriptor(path: &Path) -> Option<i32> {
 
 /// Opens for writing a path for which [`descriptor`] gave `number`, without truncating it.
 pub fn open_descriptor(number: i32, path: &Path) -> io::Result<File> {
+    // After a forgotten `3>`, that number may be a socket or a file that this process has opened.
+    let is_given = GIVEN.get().is_none_or(|given| given.contains(&number));
+    if !is_given && node_of(fs::metadata(path)) == node_of(fs::metadata(own_path(number))) {
+        return Err(io::Error::other(format!("descriptor {number} was not passed to xtink")));
+    }
     // Linux opens such a path afresh, with an offset of its own. A duplicate keeps the shell's
     // offset moving; failing that, appending at least overwrites nothing.
     let ours = match number {
@@ -48,7 +68,7 @@ pub fn open_descriptor(number: i32, path: &Path) -> io::Result<File> {
         2 => duplicate(io::stderr()).ok(),
         _ => duplicate_number(number),
     };
-    match ours.filter(|file| super::still_names(path, file)) {
+    match ours.filter(|file| still_names(path, file)) {
         Some(file) => Ok(file),
         None => File::options().append(true).open(path),
     }
@@ -64,6 +84,10 @@ fn duplicate_number(number: i32) -> Option<File> {
 #[cfg(not(target_os = "linux"))]
 fn duplicate_number(_: i32) -> Option<File> {
     None
+}
+
+fn own_path(number: i32) -> String {
+    format!("/dev/fd/{number}")
 }
 
 fn duplicate(descriptor: impl AsFd) -> io::Result<File> {

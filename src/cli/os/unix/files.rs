@@ -40,7 +40,12 @@ pub fn id_of_file(file: &File) -> Option<FileId> {
 
 /// Whether `path` still leads to the open `file`.
 pub fn still_names(path: &Path, file: &File) -> bool {
-    id_of_path(path) == id_of_file(file)
+    node_of(fs::metadata(path)) == node_of(file.metadata())
+}
+
+/// Unlike a [`FileId`], this tells terminals and sockets apart too.
+pub(super) fn node_of(metadata: io::Result<Metadata>) -> Option<(u64, u64)> {
+    metadata.ok().map(|metadata| (metadata.dev(), metadata.ino()))
 }
 
 /// Whether this keeps its bytes at offsets, as a regular file or a disk does.

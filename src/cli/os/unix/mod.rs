@@ -11,3 +11,9 @@ pub use files::*;
 pub use signals::*;
 pub use stream::Stream;
 pub use terminal::Terminal;
+
+/// The first thing that the process does.
+pub fn init() {
+    note_given_descriptors();
+    set_handlers();
+}

@@ -17,9 +17,11 @@ use crate::os::doomed;
 const FATAL: [i32; 10] =
     [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGVTALRM, SIGPROF];
 
-pub fn init() {
+pub(super) fn set_handlers() {
     // With any handler, passing the file size limit is an error from `write` and not a core dump.
     _ = signal_hook::flag::register(SIGXFSZ, Arc::default());
+    // A parent may leave this one ignored, and then a child's exit status is thrown away.
+    _ = signal_hook::flag::register(SIGCHLD, Arc::default());
 }
 
 pub(in crate::os) fn watch_signals() -> io::Result<()> {
