@@ -38,7 +38,11 @@ impl LazyLocks {
         let memory = wanted.cost.kdf_memory.unwrap_or(default.memory());
         let cost = KdfCost::new(memory, wanted.cost.kdf_passes.unwrap_or(default.passes()));
         let cost = cost.map_err(Problem::usage)?;
-        if let Err(xtink::Error::KdfLimit { needed_limit, .. }) =
+        if matches!(wanted.passphrase, Source::Nowhere) {
+            if wanted.cost.kdf_memory.is_some() || wanted.cost.kdf_passes.is_some() {
+                session.notice("--kdf-memory and --kdf-passes have no effect without a passphrase");
+            }
+        } else if let Err(xtink::Error::KdfLimit { needed_limit, .. }) =
             Keyring::new().check_kdf_cost(cost)
         {
             let limit = needed_limit.div_ceil(1 << 20);

@@ -13,6 +13,8 @@ pub struct Report {
     pub damaged: Vec<Damage>,
     /// Whether the end of the file is missing.
     pub truncated: bool,
+    /// If so, the first segment of that end. Its length is unknown, and given as 0.
+    pub cut: Option<Damage>,
     /// Whether other bytes follow the last record, which is then listed as damaged. Recovery
     /// ignores such bytes.
     pub appended: bool,
@@ -42,10 +44,17 @@ impl Report {
             return;
         }
         self.appended = flaw == Flaw::Followed;
-        self.truncated = flaw == Flaw::Truncated;
+        if flaw == Flaw::Truncated {
+            self.note_cut(size, index);
+        }
         if let Some(length) = len.checked_sub(TRAILER) {
             self.add(size, index..=index, length as u64);
         }
+    }
+
+    pub(super) fn note_cut(&mut self, size: SegmentSize, index: u64) {
+        self.truncated = true;
+        self.cut = Some(Damage { segments: index..=index, offset: index * size.get(), length: 0 });
     }
 
     pub(super) fn add(&mut self, size: SegmentSize, segments: RangeInclusive<u64>, length: u64) {

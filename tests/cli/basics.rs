@@ -70,6 +70,11 @@ fn wrong_usage_is_status_2() {
 }
 
 #[test]
+fn a_cost_with_no_passphrase_gets_a_notice() {
+    Sandbox::new().sh("xtink encrypt -k key --kdf-passes 9").ok().says("no effect");
+}
+
+#[test]
 fn the_version_names_the_back_end() {
     let t = Sandbox::new();
     assert!(t.sh("XTINK_BACKEND=portable xtink --version").ok().text().contains("(portable)"));
@@ -120,7 +125,7 @@ fn verify_lists_all_the_damage() {
     t.sh("xtink verify -k key a.xtk").fails(4, "xtink recover").prints(
         "a.xtk: damaged: segment 0 (bytes 0-1023)\n\
          a.xtk: damaged: segments 2-3 (bytes 2048-4095)\n\
-         a.xtk: truncated\n",
+         a.xtk: truncated: segment 4 (at byte 4096)\n",
     );
     let damaged = json!([
         { "first_segment": 0, "last_segment": 0, "offset": 0, "length": 1024 },
@@ -155,4 +160,22 @@ fn a_command_is_sealed_only_if_it_succeeds() {
     }
     t.sh(&format!("{encrypt} -- sh -c 'cat a; exit 2' > out")).fails(1, "not sealed");
     t.sh("xtink decrypt -k key < out").fails(4, "truncated").prints(pattern(4 * S));
+}
+
+#[test]
+fn a_command_keeps_its_script_its_status_and_its_input() {
+    let t = Sandbox::new();
+    t.sh("echo 'echo hi' > dump; chmod +x dump; xtink encrypt -k key -f -o dump --from-command ./dump")
+        .fails(1, "same file as an input");
+    t.sh(
+        "env --ignore-signal=CHLD xtink encrypt -k key --from-command echo | xtink decrypt -k key",
+    )
+    .ok()
+    .prints("\n");
+    t.sh("cat key dump | xtink encrypt -k key --from-command cat | xtink decrypt -k key")
+        .ok()
+        .prints([t.read("key"), t.read("dump")].concat());
+    t.sh("cat key | xtink encrypt -k - --from-command echo").ok();
+    t.sh("cat key | xtink encrypt -k - -o out --from-command cat").fails(1, "not sealed");
+    assert_eq!(t.listing(), "dump key");
 }

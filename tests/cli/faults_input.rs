@@ -37,6 +37,24 @@ fn damage_to_records_says_where_and_points_to_recover() {
 }
 
 #[test]
+fn a_cut_or_a_move_shows_with_no_key() {
+    let t = Sandbox::with_file();
+    let file = t.read("a.xtk");
+    let dropped = [&file[..H + R], &file[H + 2 * R..]].concat();
+    let cuts = [1, 39, 40, R, R + 500, LEN + 199].map(|len| file[..H + len].to_vec());
+    for damaged in cuts.into_iter().chain([[&file[..], b"x"].concat(), dropped]) {
+        t.write("a.xtk", damaged);
+        for line in ["xtink inspect --json a.xtk", "cat a.xtk | xtink inspect --json"] {
+            assert!(t.sh(line).fails(4, "truncated").json()["plaintext_size"].is_null());
+        }
+        t.sh("xtink split a.xtk -o p").fails(4, "segment ").says("xtink recover");
+    }
+    t.write("a.xtk", std::fs::read(fixture("vectors/files/records-swapped.xtk")).unwrap());
+    t.sh("xtink split a.xtk -o p").fails(4, "segment 1 (at byte 1024)");
+    assert_eq!(t.listing(), "a.xtk key");
+}
+
+#[test]
 fn a_damaged_header_is_never_called_a_wrong_passphrase() {
     let t = Sandbox::new();
     let file = t.sh(&format!("XTINK_PASSPHRASE=pw xtink encrypt {CHEAP}")).ok().stdout;

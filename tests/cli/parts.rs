@@ -127,6 +127,16 @@ fn recover_does_not_pass_over_a_second_file_in_silence() {
 }
 
 #[test]
+fn a_stray_file_that_sorts_first_is_the_one_named() {
+    let t = split();
+    t.sh("xtink encrypt -k key -o p/a.xtk key").ok();
+    let message = t.sh("xtink join -k key p -o out").fails(4, "p/a.xtk: is not a part").stderr;
+    assert!(!message.contains(".part"), "{message}");
+    let run = t.sh("xtink recover -k key --json p -o out").fails(4, "p/a.xtk: is another");
+    assert_eq!((run.json()["ok"].as_bool(), t.read("out")), (Some(false), pattern(LEN)));
+}
+
+#[test]
 fn recover_never_blames_the_passphrase_for_a_damaged_header() {
     let t = Sandbox::new();
     let file = t.sh(&format!("XTINK_PASSPHRASE=pw xtink encrypt {CHEAP}")).ok().stdout;

@@ -67,7 +67,7 @@ fn encrypt_file(
 fn encrypt_command(args: &Encrypt, session: &mut Session) -> Result<()> {
     let [program, arguments @ ..] = &args.files[..] else { bail!(Problem::usage("no command")) };
     // The command is likely to read the files that it names, and its stdin.
-    arguments.iter().for_each(|argument| session.outputs.protect(os::id_of_path(argument)));
+    args.files.iter().for_each(|word| session.outputs.protect(os::id_of_path(word)));
     session.outputs.protect(os::stdin().ok().and_then(|file| os::id_of_file(&file)));
 
     let name = Name::new(program);
@@ -75,14 +75,8 @@ fn encrypt_command(args: &Encrypt, session: &mut Session) -> Result<()> {
     let destination = Destination::named(args.out.output.as_deref());
     let mut output = session.outputs.create(&destination, Access::Usual)?.for_ciphertext()?;
     let encryptor = encryptor(args, &mut locks, &name, session)?;
-    encrypt(
-        encryptor,
-        CommandOutput::spawn(program, arguments)?,
-        &name,
-        None,
-        &mut output,
-        session,
-    )?;
+    let input = CommandOutput::spawn(program, arguments, session.stdin_taken)?;
+    encrypt(encryptor, input, &name, None, &mut output, session)?;
     Ok(session.outputs.commit(output)?)
 }
 

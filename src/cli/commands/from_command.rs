@@ -17,13 +17,23 @@ pub struct CommandOutput {
 }
 
 impl CommandOutput {
-    pub fn spawn(program: &Path, arguments: &[PathBuf]) -> Result<Self, Problem> {
+    pub fn spawn(
+        program: &Path,
+        arguments: &[PathBuf],
+        stdin_taken: bool,
+    ) -> Result<Self, Problem> {
         let name = Name::new(program);
-        let spawned = Command::new(program).args(arguments).stdout(Stdio::piped()).spawn();
-        let mut child = spawned.map_err(|error| {
-            Problem::io(&name, "run", error)
-                .hint("there is no shell: give the program and each argument as separate words")
-        })?;
+        let mut command = Command::new(program);
+        if stdin_taken {
+            // A secret has used it up. A command that reads it must fail rather than find it empty,
+            // so it gets the wrong end of a pipe.
+            command.stdin(io::pipe().map_err(|error| Problem::io(&name, "run", error))?.1);
+        }
+        let mut child =
+            command.args(arguments).stdout(Stdio::piped()).spawn().map_err(|error| {
+                Problem::io(&name, "run", error)
+                    .hint("there is no shell: give the program and each argument as separate words")
+            })?;
         let pipe = os::child_output(child.stdout.take().expect("stdout is piped"));
         Ok(Self { child, pipe: Stream::new(pipe), name })
     }

@@ -1,16 +1,17 @@
 //! `xtink inspect`
 
-use std::io;
+use std::io::{self, BufReader};
 
 use anyhow::{Result, bail};
 use indicatif::HumanBytes;
 use serde_json::{Value, json};
 use xtink::{Header, SlotKind};
 
+use super::unkeyed::Layout;
 use crate::args::Inspect;
-use crate::input::Location;
+use crate::input::{Input, Location};
 use crate::output::{self, Access, Destination};
-use crate::problem::{Problem, Status};
+use crate::problem::Problem;
 use crate::report;
 use crate::session::Session;
 
@@ -33,7 +34,7 @@ fn inspect(args: &Inspect, location: &Location, session: &mut Session) -> Result
     if let (true, Err(problem)) = (args.json, &opened) {
         report::print_json(&json!({ "file": location.json_name(), "error": problem.to_string() }))?;
     }
-    let (mut input, header) = opened?;
+    let (input, header) = opened?;
     let name = location.name();
     if let Some(path) = &args.save_header {
         let destination = Destination::named(Some(path));
@@ -45,19 +46,15 @@ fn inspect(args: &Inspect, location: &Location, session: &mut Session) -> Result
         }
     }
 
-    let records = match input.size {
-        Some(size) => size.saturating_sub(header.size()),
-        None => io::copy(&mut input, &mut io::sink()).map_err(|e| Problem::io(&name, "read", e))?,
-    };
-    let size = header.segment_size();
-    let plaintext = size.plaintext_size(records);
-    let segments = records / size.record_size() + u64::from(plaintext.is_some());
+    let layout = layout(input, &header).map_err(|error| Problem::io(&name, "read", error))?;
+    let plaintext = layout.plaintext_size();
+    let segments = layout.full_records() + u64::from(plaintext.is_some());
     if args.json {
         report::print_json(&json!({
             "file": location.json_name(),
             "version": header.version(),
             "header_size": header.size(),
-            "segment_size": size.get(),
+            "segment_size": header.segment_size().get(),
             "segments": segments,
             "plaintext_size": plaintext,
             "context": header.has_context(),
@@ -69,11 +66,19 @@ fn inspect(args: &Inspect, location: &Location, session: &mut Session) -> Result
     }
 
     // A header alone is a backup, and nothing is wrong with it.
-    if plaintext.is_none() && records > 0 {
-        let problem = Problem::failed(&name, "truncated: it doesn't end with a last record");
-        bail!(problem.status(Status::BadFile).suggest_recover(&name));
+    if !layout.is_empty() {
+        layout.check_end(&name)?;
     }
     Ok(())
+}
+
+fn layout(input: Input, header: &Header) -> io::Result<Layout> {
+    if input.size.is_some() {
+        return Layout::of_end(header.segment_size(), &input, header.size());
+    }
+    let mut layout = Layout::new(header.segment_size());
+    io::copy(&mut BufReader::with_capacity(256 * 1024, layout.watch(input)), &mut io::sink())?;
+    Ok(layout)
 }
 
 fn table(header: &Header, segments: u64, plaintext: Option<u64>) -> String {

@@ -17,6 +17,7 @@ mod select;
 #[cfg(feature = "http")]
 mod serve;
 mod split;
+mod unkeyed;
 mod verify;
 
 #[cfg(test)]

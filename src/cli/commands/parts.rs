@@ -76,7 +76,8 @@ impl Parts {
         Ok((Self { mode, parts, header, opener }, output))
     }
 
-    /// Finds a header that opens, and the records that belong to it.
+    /// Finds a header that opens, and the records that belong to it. Of several files, it takes the
+    /// one that the most inputs belong to, and then the first.
     pub fn scan(&mut self, output: &Output, session: &Session) -> Result<Scanned<'_>> {
         let (mode, headers, parts) = (self.mode, self.headers()?, &self.parts);
         let unlock: Unlock =
@@ -84,12 +85,15 @@ impl Parts {
         // Everything is read twice: to check it, and to decrypt it.
         let total = 2 * parts.iter().map(|part| part.size).sum::<u64>();
 
-        let mut outcome = None;
+        let (mut best, mut failure) = (None::<(usize, Header, _)>, None);
         for (name, header) in headers {
+            if matches!(&best, Some((1.., ours, _)) if ours.is_for_same_file(&header)) {
+                continue;
+            }
             let decryptor = match self.opener.open_with(unlock, &header, &name) {
                 Ok(decryptor) => decryptor,
                 Err(error) => {
-                    outcome.get_or_insert(Err(error));
+                    failure.get_or_insert(error);
                     continue;
                 }
             };
@@ -97,13 +101,17 @@ impl Parts {
             let open: Open = Box::new(move |i| Ok(bar.share(parts[i].open(mode)?)));
             let recovery =
                 decryptor.recover(parts.len(), open).map_err(|e| Problem::of(&name, e))?;
-            let has_found_any = recovery.segments_found() > 0;
-            outcome = Some(Ok((header, recovery)));
-            if has_found_any {
+            let share = inputs_of(&recovery, parts);
+            if best.as_ref().is_none_or(|&(most, ..)| share > most) {
+                best = Some((share, header, recovery));
+            }
+            if 2 * share >= parts.len() {
                 break;
             }
         }
-        let (header, recovery) = outcome.expect("there is at least one header")?;
+        let Some((_, header, recovery)) = best else {
+            return Err(failure.expect("there is at least one header"));
+        };
         let strays = parts.iter().zip(recovery.stray_bytes()).filter(|&(_, &bytes)| bytes > 0);
         let strays = strays.map(|(part, &bytes)| part.stray(bytes, &header)).collect();
         Ok(Scanned { recovery, strays })
@@ -197,6 +205,12 @@ impl Part {
             has_failed_to_read: self.has_failed.load(Ordering::Relaxed),
         }
     }
+}
+
+/// How many of the inputs hold something of this file. None, if it has no record in any.
+fn inputs_of(recovery: &Recovery<Open>, parts: &[Part]) -> usize {
+    let held = parts.iter().zip(recovery.stray_bytes()).filter(|&(part, &stray)| stray < part.size);
+    if recovery.segments_found() == 0 { 0 } else { held.count() }
 }
 
 /// The regular files in a folder, by name; or the path itself if it is no folder.

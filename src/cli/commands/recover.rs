@@ -21,7 +21,11 @@ pub fn run(args: &Recover, session: &mut Session) -> Result<()> {
     if args.json {
         let file = Location::of(&args.join.inputs[0]).json_name();
         report::print_json(&match &recovered {
-            Ok((report, _)) => report::to_json(file, report),
+            Ok((report, _)) => {
+                let mut json = report::to_json(file, report);
+                json["ok"] = (report.is_ok() && session.status() == Status::Success).into();
+                json
+            }
             Err(error) => report::failure_to_json(file, error),
         })?;
     }

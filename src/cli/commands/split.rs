@@ -8,12 +8,13 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use xtink::Header;
 
+use super::unkeyed::Layout;
 use crate::args::Split;
 use crate::input::Location;
 use crate::name::Name;
 use crate::os::{self, Doomed};
 use crate::output::{Destination, Output, folder_of};
-use crate::problem::{Problem, Status};
+use crate::problem::Problem;
 use crate::session::Session;
 
 const HEADER: &str = "header";
@@ -97,19 +98,17 @@ fn write_set(
         output.commit().map(|_| len)
     };
 
-    let mut files = Vec::new();
-    let last_len = loop {
+    let (mut files, mut layout) = (Vec::new(), Layout::new(size));
+    loop {
         let file = format!("{:010}.part", files.len() as u64 * per_part);
-        let len = write(&file, &mut input.by_ref().take(part_size))?;
+        let len = write(&file, &mut layout.watch(&mut input).take(part_size))?;
+        layout.check_order(name)?;
         files.push(file);
         if len < part_size {
-            break len;
+            break;
         }
-    };
-    if size.plaintext_size(last_len).is_none() {
-        let problem = Problem::failed(name, "truncated: it doesn't end with a last record");
-        return Err(problem.status(Status::BadFile).suggest_recover(name));
     }
+    layout.check_end(name)?;
     write(HEADER, &mut header.as_bytes())?;
     files.push(HEADER.into());
     Ok(files)

@@ -46,8 +46,8 @@ fn list(location: &Location, report: &Report, quiet: bool) -> Result<(), Problem
     let damage =
         report.damaged.iter().map(|run| format!("{name}: damaged: {}\n", report::describe(run)));
     let mut text: String = damage.collect();
-    if report.truncated {
-        text += &format!("{name}: truncated\n");
+    if let Some(cut) = &report.cut {
+        text += &format!("{name}: truncated: {}\n", report::describe(cut));
     } else if report.is_ok() && !quiet {
         text += &format!("{name}: ok\n");
     }
@@ -55,11 +55,11 @@ fn list(location: &Location, report: &Report, quiet: bool) -> Result<(), Problem
 }
 
 fn conclude(location: &Location, report: &Report) -> Result<()> {
-    let mut cause = match &report.damaged[..] {
-        [] if report.truncated => "truncated: its last record is missing".into(),
-        [] => return Ok(()),
-        [only] => format!("damaged in {}", report::describe(only)),
-        all @ [first, ..] => {
+    let mut cause = match (&report.damaged[..], &report.cut) {
+        ([], Some(cut)) => format!("truncated: it ends before {}", report::describe(cut)),
+        ([], None) => return Ok(()),
+        ([only], _) => format!("damaged in {}", report::describe(only)),
+        (all @ [first, ..], _) => {
             format!("damaged in {} places, from {}", all.len(), report::describe(first))
         }
     };

@@ -74,13 +74,16 @@ where
     /// only that record tells the length of the file.
     pub fn report(&self) -> Report {
         let size = self.records.size;
-        let mut report = Report { truncated: !self.catalog.has_end(), ..Report::default() };
+        let mut report = Report::default();
         let mut next = 0;
         for (segments, _) in self.catalog.runs() {
             if segments.start > next {
                 report.add(size, next..=segments.start - 1, (segments.start - next) * size.get());
             }
             next = segments.end;
+        }
+        if !self.catalog.has_end() {
+            report.note_cut(size, next);
         }
         if report.truncated && self.leftover >= TRAILER as u64 {
             let count = (self.leftover - TRAILER as u64) / size.record_size() + 1;
