@@ -24,7 +24,7 @@ function __fish_xtink_using_subcommand
     contains -- $cmd[1] $argv
 end
 
-complete -c xtink -n "__fish_xtink_needs_command" -s j -l threads -d 'Threads to use [default: as many as help]' -r -f
+complete -c xtink -n "__fish_xtink_needs_command" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
 complete -c xtink -n "__fish_xtink_needs_command" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_needs_command" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -51,7 +51,7 @@ complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s r -l recipient -
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s R -l recipients-file -d 'Encrypt to the public keys in a file (repeatable)' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l kdf-memory -d 'The memory that Argon2 spends on the passphrase [default: 256M]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l kdf-passes -d 'The passes that Argon2 makes over it [default: 3]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s j -l threads -d 'Threads to use [default: as many as help]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s f -l force -d 'Replace an existing output, though never an input or a key'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l from-command -d 'Run the arguments after -- as a command, and seal its output only if it succeeds'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
@@ -67,7 +67,7 @@ complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s k -l key -d 'A k
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s j -l threads -d 'Threads to use [default: as many as help]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s f -l force -d 'Replace an existing output, though never an input or a key'
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
@@ -77,14 +77,14 @@ complete -c xtink -n "__fish_xtink_using_subcommand verify" -s k -l key -d 'A ke
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand verify" -s j -l threads -d 'Threads to use [default: as many as help]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand verify" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -l json -d 'Print one JSON object for each file'
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -s h -l help -d 'Print help'
 complete -c xtink -n "__fish_xtink_using_subcommand inspect" -l save-header -d 'Write a backup of the header' -r -F
-complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s j -l threads -d 'Threads to use [default: as many as help]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand inspect" -l json -d 'Print one JSON object for each file'
 complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s f -l force -d 'Replace an existing backup'
 complete -c xtink -n "__fish_xtink_using_subcommand inspect" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
@@ -92,7 +92,7 @@ complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s q -l quiet -d 'S
 complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s h -l help -d 'Print help'
 complete -c xtink -n "__fish_xtink_using_subcommand split" -s o -l output -d 'The folder for the header and the parts; made if it is missing' -r -f -a "(__fish_complete_directories)"
 complete -c xtink -n "__fish_xtink_using_subcommand split" -l part-size -d 'Put as many whole records in a part as fit this size [default: one]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand split" -s j -l threads -d 'Threads to use [default: as many as help]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand split" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand split" -s f -l force -d 'Replace existing parts'
 complete -c xtink -n "__fish_xtink_using_subcommand split" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand split" -s q -l quiet -d 'Show no progress or notices'
@@ -103,7 +103,7 @@ complete -c xtink -n "__fish_xtink_using_subcommand join" -s k -l key -d 'A key 
 complete -c xtink -n "__fish_xtink_using_subcommand join" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand join" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand join" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand join" -s j -l threads -d 'Threads to use [default: as many as help]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand join" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand join" -s f -l force -d 'Replace an existing output'
 complete -c xtink -n "__fish_xtink_using_subcommand join" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand join" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
@@ -115,7 +115,7 @@ complete -c xtink -n "__fish_xtink_using_subcommand recover" -s k -l key -d 'A k
 complete -c xtink -n "__fish_xtink_using_subcommand recover" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand recover" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand recover" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand recover" -s j -l threads -d 'Threads to use [default: as many as help]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand recover" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand recover" -l json -d 'Print the gaps as a JSON object'
 complete -c xtink -n "__fish_xtink_using_subcommand recover" -s f -l force -d 'Replace an existing output'
 complete -c xtink -n "__fish_xtink_using_subcommand recover" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
@@ -127,7 +127,7 @@ complete -c xtink -n "__fish_xtink_using_subcommand serve" -s k -l key -d 'A key
 complete -c xtink -n "__fish_xtink_using_subcommand serve" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand serve" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand serve" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand serve" -s j -l threads -d 'Threads to use [default: as many as help]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand serve" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand serve" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand serve" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand serve" -s q -l quiet -d 'Show no progress or notices'
@@ -137,13 +137,13 @@ complete -c xtink -n "__fish_xtink_using_subcommand play" -s k -l key -d 'A key 
 complete -c xtink -n "__fish_xtink_using_subcommand play" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand play" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand play" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand play" -s j -l threads -d 'Threads to use [default: as many as help]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand play" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand play" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand play" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand play" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_using_subcommand play" -s h -l help -d 'Print help'
 complete -c xtink -n "__fish_xtink_using_subcommand keygen" -s o -l output -d 'Where to write the secret [default: stdout]' -r -F
-complete -c xtink -n "__fish_xtink_using_subcommand keygen" -s j -l threads -d 'Threads to use [default: as many as help]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand keygen" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand keygen" -s f -l force -d 'Replace an existing file, unless it holds a key'
 complete -c xtink -n "__fish_xtink_using_subcommand keygen" -l public -d 'Make a post-quantum age identity, and print its public key on stderr'
 complete -c xtink -n "__fish_xtink_using_subcommand keygen" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
@@ -159,13 +159,13 @@ complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l new-recipient -d '
 complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l new-recipients-file -d 'A file of new public keys (repeatable)' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l kdf-memory -d 'The memory that Argon2 spends on the passphrase [default: 256M]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l kdf-passes -d 'The passes that Argon2 makes over it [default: 3]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand rekey" -s j -l threads -d 'Threads to use [default: as many as help]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand rekey" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l new-passphrase -d 'Ask for a new passphrase; the default when no new key is named'
 complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand rekey" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_using_subcommand rekey" -s h -l help -d 'Print help'
-complete -c xtink -n "__fish_xtink_using_subcommand completions" -s j -l threads -d 'Threads to use [default: as many as help]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand completions" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand completions" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand completions" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_using_subcommand completions" -s h -l help -d 'Print help'

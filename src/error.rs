@@ -139,6 +139,9 @@ pub enum Flaw {
     /// It is the last one, and other bytes follow it.
     #[error("is the last, but the file is damaged: other bytes were appended")]
     Followed,
+    /// The file's size makes it the last, but neither it nor the one before it is in its place.
+    #[error("is not a last record: bytes were lost, added or appended")]
+    Misaligned,
 }
 
 /// The class of an [`Error`], which decides the exit status of the `xtink` command.

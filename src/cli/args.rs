@@ -68,7 +68,7 @@ pub enum Command {
 #[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "General")]
 pub struct Global {
-    /// Threads to use [default: as many as help]
+    /// Threads to use [default: one for each core, up to 4]
     #[arg(short = 'j', long, global = true, value_name = "N", value_hint = Other)]
     pub threads: Option<usize>,
     /// Skip the flush to disk that otherwise precedes success

@@ -1,10 +1,5 @@
 //! The examples and reference text of `--help` and the man pages.
 
-use std::io::IsTerminal;
-
-use crate::problem::{Status, say};
-use crate::{name, output};
-
 /// Leads with the examples.
 pub const TEMPLATE: &str =
     "{about}\n\n{before-help}{usage-heading} {usage}\n\n{all-args}{after-help}";
@@ -82,6 +77,7 @@ Examples:
 
 pub const NO_REVOKING: &str = "\
 Caveat:
+  The new keys replace all of the old ones, so name each that should stay.
   A rekey does not revoke access. Whoever kept the old header, an old
   copy or the file key can still read the file. To lock them out,
   decrypt it and encrypt it again.";
@@ -100,19 +96,3 @@ Exit status:
 
 Sizes:
   64K, 64KiB and 1M count in 1024s; 1MB is 1,000,000. Case is ignored.";
-
-/// Shows what clap has to say: help, the version, or a mistake in the arguments.
-pub fn show(message: &clap::Error) -> anyhow::Result<Status> {
-    if message.use_stderr() {
-        // It may quote an argument, and a glob can make one of any file's name.
-        let text = message.render().to_string();
-        text.lines().for_each(|line| say(format_args!("{}", name::escape_text(line))));
-        return Ok(Status::Usage);
-    }
-    if std::io::stdout().is_terminal() {
-        message.print()?;
-    } else {
-        output::print(message.render().to_string())?;
-    }
-    Ok(Status::Success)
-}

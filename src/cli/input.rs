@@ -11,7 +11,7 @@ use xtink::{Error, Header, ReadAt};
 
 use crate::name::{Name, without_secrets};
 use crate::os::{self, Stream};
-use crate::problem::Problem;
+use crate::problem::{Problem, Status};
 use crate::session::Session;
 
 pub const SUFFIX: &str = ".xtk";
@@ -124,6 +124,13 @@ impl Location {
     /// Explains a failure to read this file's header.
     pub fn header_problem(&self, error: Error) -> Problem {
         let is_damage = matches!(error, Error::DamagedHeader(_));
+        let is_part = matches!(error, Error::NotXtink(_))
+            && self.file_name().is_some_and(|name| name.as_encoded_bytes().ends_with(b".part"));
+        if is_part {
+            let problem = Problem::failed(&self.name(), "not an xtink file: it has no header");
+            let hint = "parts from `xtink split` go to `xtink join` or `xtink decrypt --header`";
+            return problem.status(Status::BadFile).hint(hint);
+        }
         let problem = Problem::of(&self.name(), error);
         if let (true, Self::Path(path)) = (is_damage, self)
             && let Ok(saved) = path.canonicalize().map(|path| saved_header(&path))

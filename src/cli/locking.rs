@@ -12,6 +12,8 @@ use crate::prompt;
 use crate::secrets::{self, Source};
 use crate::session::Session;
 
+const WEAK_MEMORY: u64 = 8 << 20;
+
 /// What the options name.
 pub struct Wanted<'a> {
     pub keys: &'a [PathBuf],
@@ -42,6 +44,9 @@ impl LazyLocks {
             if wanted.cost.kdf_memory.is_some() || wanted.cost.kdf_passes.is_some() {
                 session.notice("--kdf-memory and --kdf-passes have no effect without a passphrase");
             }
+        } else if memory < WEAK_MEMORY {
+            // Other tools count this option in KiB.
+            session.advise("so little --kdf-memory makes guessing cheap; a bare number is bytes");
         } else if let Err(xtink::Error::KdfLimit { needed_limit, .. }) =
             Keyring::new().check_kdf_cost(cost)
         {
@@ -61,7 +66,7 @@ impl LazyLocks {
             let name = Name::new(format!("recipient {}", i + 1));
             locks.add_recipient(recipient).map_err(|error| {
                 let problem = Problem::of(&name, error);
-                let hint = "that is a file's name; use -R for a file of recipients";
+                let hint = "that is a file's name; use -R, or with rekey --new-recipients-file";
                 if Path::new(recipient).is_file() { problem.hint(hint) } else { problem }
             })?;
         }

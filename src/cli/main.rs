@@ -18,6 +18,7 @@ mod prompt;
 mod report;
 mod secrets;
 mod session;
+mod usage;
 
 use std::process::ExitCode;
 
@@ -41,7 +42,7 @@ fn run() -> anyhow::Result<Status> {
     let matches = Cli::command().version(version).try_get_matches();
     let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
-        Err(error) => return help::show(&error),
+        Err(error) => return usage::show(error),
     };
     let mut session = Session::new(cli.global);
     commands::run(cli.command, &mut session)?;

@@ -1,7 +1,7 @@
 //! Opening headers with what the user has, or asking for it.
 
 use anyhow::Result;
-use xtink::{Decryptor, Error, Header, Keyring, Passphrase, SlotKind};
+use xtink::{Decryptor, Error, Header, KdfCost, Keyring, Passphrase, SlotKind};
 
 use crate::args::Open;
 use crate::name::Name;
@@ -54,10 +54,7 @@ impl Opener {
     }
 
     pub fn open_with(&mut self, unlock: Unlock, header: &Header, name: &Name) -> Result<Decryptor> {
-        let cost = header.slots().find_map(|slot| match slot {
-            SlotKind::Passphrase(cost) => Some(cost),
-            _ => None,
-        });
+        let cost = kdf_cost(header);
         let mut result = unlock(header, &mut self.keyring, &self.context);
         while let (Err(Error::WrongKey), Some(cost), 1..) = (&result, cost, self.tries) {
             self.keyring.check_kdf_cost(cost).map_err(|error| self.explain(error, header, name))?;
@@ -105,15 +102,18 @@ impl Opener {
     fn wrong_key(&self, header: &Header, name: &Name) -> Problem {
         let wrong = |cause| Problem::failed(name, cause).status(Status::WrongKey);
         let has = |kind| header.slots().any(|slot| slot == kind);
-        let has_passphrase = header.slots().any(|slot| matches!(slot, SlotKind::Passphrase(_)));
+        let has_passphrase = kdf_cost(header).is_some();
         let (has_key, has_age) = (has(SlotKind::Key), has(SlotKind::Age));
 
         match &self.passphrase {
             Some(passphrase) if has_passphrase && passphrase.has_outer_spaces() => {
-                wrong("wrong passphrase").hint("it starts or ends with spaces, and those count")
+                wrong("wrong passphrase")
+                    .hint("it starts or ends with spaces or a line end, and those count")
             }
             Some(_) if has_passphrase => wrong("wrong passphrase"),
-            _ if self.has_keys && has_key => wrong("wrong key"),
+            _ if self.has_keys && has_key => {
+                wrong("wrong key").hint("it opens with the key file that it was encrypted with")
+            }
             _ if self.has_keys && has_age => {
                 wrong("wrong key").hint("it opens with the age identity of one of its recipients")
             }
@@ -125,4 +125,12 @@ impl Opener {
                 .hint("a newer xtink may open it"),
         }
     }
+}
+
+/// The cost of the header's passphrase, if it has one.
+pub fn kdf_cost(header: &Header) -> Option<KdfCost> {
+    header.slots().find_map(|slot| match slot {
+        SlotKind::Passphrase(cost) => Some(cost),
+        _ => None,
+    })
 }

@@ -83,7 +83,7 @@ impl From<Problem> for io::Error {
 }
 
 fn recover_hint(name: &Name) -> String {
-    format!("`xtink recover {} -o OUT` saves every segment that is intact", name.for_shell())
+    format!("with its key, `xtink recover {} -o OUT` saves every intact segment", name.for_shell())
 }
 
 fn hint(name: &Name, error: &Error) -> Option<String> {

@@ -8,7 +8,7 @@ use zeroize::Zeroizing;
 
 use crate::name::Name;
 use crate::os::{self, Terminal};
-use crate::problem::{Problem, Status};
+use crate::problem::{Problem, Status, say};
 
 /// Asks, after a remark, for the passphrase that opens a file. `None` is an empty line.
 pub fn existing(file: &Name, remark: &str) -> Result<Option<Passphrase>> {
@@ -46,7 +46,11 @@ fn ask(_turn: &Terminal, file: &Name, prompt: String) -> Result<Zeroizing<String
         Ok(typed) => Ok(typed),
         Err(error) => Err(match error.kind() {
             io::ErrorKind::Interrupted => os::die_interrupted(),
-            io::ErrorKind::UnexpectedEof => missing("no passphrase was given"),
+            io::ErrorKind::UnexpectedEof => {
+                // Ctrl-D leaves the cursor on the prompt's line.
+                say(format_args!(""));
+                missing("no passphrase was given")
+            }
             _ => Problem::io(file, "ask for a passphrase", error),
         }),
     }

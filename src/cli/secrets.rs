@@ -56,7 +56,11 @@ pub fn read<T>(
     let upper = Zeroizing::new(path.to_string_lossy().to_ascii_uppercase());
     let is_secret = upper.contains("XTINK-KEY-1") || upper.contains("AGE-SECRET-KEY-");
     if (is_secret || upper.starts_with("AGE1")) && !path.exists() {
-        let hint = if is_secret { "save it in a file, and name that" } else { "pass it with -r" };
+        let hint = if is_secret {
+            "save it in a file, and name that"
+        } else {
+            "pass it with -r, or with rekey --new-recipient"
+        };
         bail!(Problem::usage("a key was given in place of a file's name").hint(hint));
     }
 

@@ -5,8 +5,9 @@ use std::io::IsTerminal;
 
 use crate::args::Global;
 use crate::name::Name;
+use crate::os;
 use crate::output::{Output, Outputs};
-use crate::problem::{self, Status};
+use crate::problem::{self, Problem, Status};
 use crate::progress::Progress;
 
 pub struct Session {
@@ -46,6 +47,24 @@ impl Session {
         if !self.quiet {
             problem::say(format_args!("xtink: {text}"));
         }
+    }
+
+    /// A notice of a likely slip, for a person. A script that does the same may well mean it.
+    pub fn advise(&self, text: impl Display) {
+        if std::io::stderr().is_terminal() {
+            self.notice(text);
+        }
+    }
+
+    /// Gives its name to the output of one input. `was_named` is whether `-o` was given.
+    pub fn finish(&mut self, output: Output, was_named: bool) -> Result<(), Problem> {
+        let (name, is_beside) = (output.name.clone(), output.is_new_file() && !was_named);
+        self.outputs.commit(output)?;
+        // age and gpg write to stdout by default, so their users redirect it.
+        if is_beside && os::stdout().is_ok_and(|file| os::id_of_file(&file).is_some()) {
+            self.advise(format_args!("wrote {name}; to write to stdout, use `-o -`"));
+        }
+        Ok(())
     }
 
     /// Wraps a stream so that its progress shows, if anyone is watching and `output` won't be

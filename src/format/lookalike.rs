@@ -6,15 +6,19 @@ use crate::Error;
 const OPENPGP: &str = "it looks like an OpenPGP file, which gpg opens";
 const OPENSSL: &str = "it looks like the output of `openssl enc`";
 const AGE: &str = "it looks like an age file, which age opens";
+const WEB_PAGE: &str = "it looks like a web page, perhaps an error or a login";
 const KEY_FILE: &str = "it looks like a key file";
 
-const SIGNATURES: [(&[u8], &str); 9] = [
+const SIGNATURES: [(&[u8], &str); 12] = [
     (b"age-encryption.org/", AGE),
     (b"-----BEGIN AGE", AGE),
     (b"-----BEGIN PGP", OPENPGP),
     (b"Salted__", OPENSSL),
     (b"U2FsdGVk", OPENSSL),
     (b"RCLONE\0\0", "it looks like an rclone crypt file"),
+    (b"<!DOCTYPE", WEB_PAGE),
+    (b"<!doctype", WEB_PAGE),
+    (b"<html", WEB_PAGE),
     (b"XTINK-KEY-", KEY_FILE),
     (b"# xtink key", KEY_FILE),
     (&[0; 16], "it starts with zeros, so any header has been wiped"),

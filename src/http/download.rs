@@ -33,8 +33,10 @@ impl From<ureq::Error> for Setback {
     fn from(error: ureq::Error) -> Self {
         use ureq::Error as E;
         match error {
-            // That kind is how rustls reports a bad certificate.
-            E::Io(error) if error.kind() == io::ErrorKind::InvalidData => Self::Final(error),
+            // That kind is how rustls reports a bad certificate, or a server that has no TLS.
+            E::Io(error) if error.kind() == io::ErrorKind::InvalidData => {
+                Self::last(format!("TLS failed: {error}"))
+            }
             // Take the kind away: `UnexpectedEof` or `Interrupted` would mislead a caller.
             E::Io(_) | E::Timeout(_) | E::ConnectionFailed => {
                 let text = error.to_string();

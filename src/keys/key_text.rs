@@ -66,7 +66,7 @@ impl KeyText {
             }
             Self::Identity => {
                 "this is a secret age identity, which only opens files; \
-                 encrypt to its public key (age1...) as a recipient"
+                 encrypt to its public key (age1...), which its file usually has in a comment"
             }
             Self::Recipient => {
                 "this is a public key, given where a secret key belongs; \

@@ -56,7 +56,7 @@ impl Records {
             Flaw::Altered => len.saturating_sub(TRAILER) as u64,
             Flaw::Displaced(_) => self.size.get(),
             // Nothing tells how long this segment was.
-            Flaw::Truncated | Flaw::Followed => 0,
+            Flaw::Truncated | Flaw::Followed | Flaw::Misaligned => 0,
         };
         Error::DamagedSegment { segment: index, bytes: start..start.saturating_add(len), flaw }
     }

@@ -7,10 +7,11 @@ use std::sync::OnceLock;
 
 use super::decryptor::Decryptor;
 use super::read_at::{ReadAt, Section, read_exact_at};
-use super::records::Records;
+use super::records::{Records, stored_index};
 use super::run::Run;
 use super::{Report, verify};
-use crate::{Error, Result};
+use crate::crypto::TRAILER;
+use crate::{Error, Flaw, Result};
 
 /// Reads any part of the plaintext, at the cost of the records that it touches.
 ///
@@ -141,13 +142,26 @@ impl<S: ReadAt> SeekableReader<S> {
         segment.bytes.resize(piece, 0);
         read_exact_at(&self.source, &mut segment.bytes, start).map_err(Error::Read)?;
         let opened = self.records.open(index, &mut segment.bytes);
-        let len = opened.map_err(|flaw| self.records.error(index, piece, flaw))?;
+        let len =
+            opened.map_err(|flaw| self.records.error(index, piece, self.refine(index, flaw)))?;
         segment.bytes.truncate(len);
         segment.index = Some(index);
         if len < size.segment_len() {
             _ = self.length.set(index * size.get() + len as u64);
         }
         Ok(())
+    }
+
+    /// A stream meets the first bad record, but a seek to the end may land well past it. So this
+    /// blames a cut only if the record before is in its place.
+    fn refine(&self, index: u64, flaw: Flaw) -> Flaw {
+        let mut trailer = [0; TRAILER];
+        let is_misaligned = flaw == Flaw::Truncated
+            && index > 0
+            && read_exact_at(&self.source, &mut trailer, self.start(index) - TRAILER as u64)
+                .is_ok()
+            && stored_index(&trailer) != Some(index - 1);
+        if is_misaligned { Flaw::Misaligned } else { flaw }
     }
 
     /// Where the source's size says that the last record is.

@@ -51,6 +51,11 @@ fn wrong_usage_is_status_2() {
     for (arguments, message) in [
         ("", "Usage"),
         ("encrpyt", "encrypt"),
+        ("a.xtk", "name a command first"),
+        ("-d a.xtk", "name a command first"),
+        ("decrypt -i key a.xtk", "named with -k"),
+        ("decrypt -c a.xtk", "use `-o -`"),
+        ("encrypt --armor", "base64"),
         ("encrypt -k key --segment-size 3K", "power of two"),
         ("encrypt -k key --kdf-memory 1K", "Argon2 needs"),
         ("encrypt -k key -r age1x", "cannot be used with"),
@@ -175,7 +180,7 @@ fn a_command_keeps_its_script_its_status_and_its_input() {
     t.sh("cat key dump | xtink encrypt -k key --from-command cat | xtink decrypt -k key")
         .ok()
         .prints([t.read("key"), t.read("dump")].concat());
-    t.sh("cat key | xtink encrypt -k - --from-command echo").ok();
+    t.sh("cat key | xtink encrypt -k - --from-command true").ok().says("true: printed nothing");
     t.sh("cat key | xtink encrypt -k - -o out --from-command cat").fails(1, "not sealed");
     assert_eq!(t.listing(), "dump key");
 }

@@ -77,6 +77,7 @@ fn every_reader_says_what_a_wrong_input_is() {
         (b"age-encryption.org/v1\n-> X25519", "an age file"),
         (b"\x8c\x0d\x04\x09\x03\x02", "an OpenPGP file"),
         (b"Salted__", "openssl enc"),
+        (b"<!DOCTYPE html>", "a web page"),
         (b"hello", "plain data"),
         (b"", "it is empty"),
         (&huge_slots, "limit"),

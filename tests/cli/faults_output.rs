@@ -70,6 +70,15 @@ fn force_never_replaces_a_key_even_one_that_is_not_in_use() {
 }
 
 #[test]
+fn a_header_backup_never_replaces_an_encrypted_file() {
+    let t = Sandbox::with_file();
+    let file = t.read("a.xtk");
+    t.sh("xtink inspect --save-header h a.xtk && xtink inspect -f --save-header h a.xtk").ok();
+    t.sh("xtink inspect -f --save-header a.xtk h").fails(1, "a.xtk: is an encrypted file");
+    assert_eq!(t.read("a.xtk"), file);
+}
+
+#[test]
 fn two_inputs_of_one_name_do_not_overwrite_each_other() {
     let t = Sandbox::new();
     t.sh("mkdir x y o; echo 1 > x/a; echo 2 > y/a; xtink encrypt -k key -f -o o x/a y/a")

@@ -146,3 +146,27 @@ fn recover_never_blames_the_passphrase_for_a_damaged_header() {
         t.sh("XTINK_PASSPHRASE=pw xtink recover a.xtk -o out").fails(4, "the header is damaged");
     }
 }
+
+#[test]
+fn recover_finds_a_header_behind_other_bytes() {
+    let t = Sandbox::with_file();
+    for prefix in [&b"x"[..], b"\xef\xbb\xbf", b"Last login: Monday \x89XTK\n", &[0; 100_000]] {
+        t.write("b.xtk", [prefix, &t.read("a.xtk")].concat());
+        t.sh("xtink recover -k key b.xtk -o -").ok().prints(pattern(LEN));
+    }
+    t.sh("{ echo hello; echo short | xtink encrypt -k key; } | xtink recover -k key - -o -")
+        .ok()
+        .prints("short\n");
+}
+
+#[test]
+fn likely_mistakes_with_parts_are_explained() {
+    let t = split();
+    t.sh("echo > p/.DS_Store; echo > p/._header; xtink join -k key p -o b.xtk")
+        .ok()
+        .says("b.xtk: will hold plaintext");
+    t.sh("xtink verify -k key p/*0.part").fails(4, "xtink join");
+    t.sh("cat a.xtk | TMPDIR=/missing xtink recover -k key - -o out").fails(1, "into /missing");
+    t.sh("xtink encrypt -k key key; xtink recover -k key --header key.xtk p/*.part -o out")
+        .fails(4, "check that --header");
+}

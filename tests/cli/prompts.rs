@@ -160,3 +160,17 @@ fn progress_shows_only_for_slow_work_and_not_when_quiet() {
     assert!(!finish(terminal(&t, &format!("{slow} -q")), 0).contains("B/s"));
     assert_eq!(t.sh(slow).ok().stderr, "");
 }
+
+#[test]
+fn likely_slips_get_advice_in_a_terminal_and_not_in_a_script() {
+    let t = Sandbox::with_file();
+    for (line, advice) in [
+        ("xtink decrypt -f -k key a.xtk > out", "wrote a; to write to stdout"),
+        ("xtink encrypt -f -k key key | cat", "wrote key.xtk; to write to stdout"),
+        ("XTINK_PASSPHRASE=pw xtink encrypt --kdf-memory 65536 < key > out", "guessing cheap"),
+    ] {
+        assert!(finish(terminal(&t, line), 0).contains(advice), "{line}");
+        assert_eq!(t.sh(line).ok().stderr, "");
+    }
+    assert!(!finish(terminal(&t, "xtink decrypt -f -k key a.xtk"), 0).contains("wrote"));
+}

@@ -73,3 +73,13 @@ fn a_cut_file_gives_its_authentic_ranges_and_no_false_end() {
     }
     t.sh(&format!("{FROM_FILE} --offset -1")).fails(4, "truncated").prints("");
 }
+
+#[test]
+fn a_seek_to_a_bad_end_tells_a_cut_from_other_damage() {
+    let t = Sandbox::with_file();
+    let (file, tail) = (t.read("a.xtk"), "xtink decrypt -k key --offset -10 a.xtk");
+    t.write("a.xtk", &file[..H + 2 * R + 500]);
+    t.sh(tail).fails(4, "the file is truncated").prints("");
+    t.write("a.xtk", [file, pattern(3000)].concat());
+    t.sh(tail).fails(4, "bytes were lost, added or appended").prints("");
+}

@@ -47,6 +47,17 @@ fn a_copy_keeps_the_extended_attributes() {
 }
 
 #[test]
+fn fewer_keys_or_a_lower_cost_get_a_notice() {
+    let t = sandbox();
+    let rekey = "xtink rekey -k key --new-passphrase-file pw --kdf-memory 64K a.xtk";
+    assert_eq!(t.sh(&format!("echo pw > pw; {rekey} --new-key key")).ok().stderr, "");
+    t.sh(&format!("{rekey} --kdf-passes 1"))
+        .ok()
+        .says("had 2 keys, and now has only the 1 named")
+        .says("it had --kdf-memory 64K --kdf-passes 3");
+}
+
+#[test]
 fn a_torn_header_names_the_saved_one_and_the_command_that_uses_it() {
     let t = sandbox();
     let old = t.read("a.xtk");

@@ -63,7 +63,7 @@ fn decrypt_file(
         decryptor.decrypt(input, &mut output).map_err(|error| Problem::of(&name, error))?;
         output.set_modified(modified);
     }
-    Ok(session.outputs.commit(output)?)
+    Ok(session.finish(output, option.is_some())?)
 }
 
 fn decrypt_parts(

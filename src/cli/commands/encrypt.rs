@@ -61,7 +61,7 @@ fn encrypt_file(
     let (size, modified) = (input.size, input.modified);
     encrypt(encryptor, input, &name, size, &mut output, session)?;
     output.set_modified(modified);
-    Ok(session.outputs.commit(output)?)
+    Ok(session.finish(output, args.out.output.is_some())?)
 }
 
 fn encrypt_command(args: &Encrypt, session: &mut Session) -> Result<()> {
@@ -75,8 +75,11 @@ fn encrypt_command(args: &Encrypt, session: &mut Session) -> Result<()> {
     let destination = Destination::named(args.out.output.as_deref());
     let mut output = session.outputs.create(&destination, Access::Usual)?.for_ciphertext()?;
     let encryptor = encryptor(args, &mut locks, &name, session)?;
-    let input = CommandOutput::spawn(program, arguments, session.stdin_taken)?;
-    encrypt(encryptor, input, &name, None, &mut output, session)?;
+    let mut input = CommandOutput::spawn(program, arguments, session.stdin_taken)?;
+    encrypt(encryptor, &mut input, &name, None, &mut output, session)?;
+    if input.is_empty {
+        session.notice(format_args!("{name}: printed nothing, so the plaintext is empty"));
+    }
     Ok(session.outputs.commit(output)?)
 }
 

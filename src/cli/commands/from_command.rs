@@ -14,6 +14,8 @@ pub struct CommandOutput {
     child: Child,
     pipe: Stream,
     name: Name,
+    /// Whether it has printed nothing so far.
+    pub is_empty: bool,
 }
 
 impl CommandOutput {
@@ -35,7 +37,7 @@ impl CommandOutput {
                     .hint("there is no shell: give the program and each argument as separate words")
             })?;
         let pipe = os::child_output(child.stdout.take().expect("stdout is piped"));
-        Ok(Self { child, pipe: Stream::new(pipe), name })
+        Ok(Self { child, pipe: Stream::new(pipe), name, is_empty: true })
     }
 }
 
@@ -46,6 +48,7 @@ impl Read for CommandOutput {
 
     fn read_vectored(&mut self, buffers: &mut [IoSliceMut]) -> io::Result<usize> {
         let len = self.pipe.read_vectored(buffers)?;
+        self.is_empty &= len == 0;
         if len == 0 && buffers.iter().any(|buffer| !buffer.is_empty()) {
             let status = self.child.wait()?;
             if !status.success() {

@@ -1,6 +1,8 @@
 //! `xtink inspect`
 
+use std::fs::File;
 use std::io::{self, BufReader};
+use std::path::Path;
 
 use anyhow::{Result, bail};
 use indicatif::HumanBytes;
@@ -39,6 +41,11 @@ fn inspect(args: &Inspect, location: &Location, session: &mut Session) -> Result
     if let Some(path) = &args.save_header {
         let destination = Destination::named(Some(path));
         let mut backup = session.outputs.create(&destination, Access::Usual)?.for_ciphertext()?;
+        if holds_records(path) {
+            let cause = "is an encrypted file, which a header backup never replaces";
+            let hint = "--save-header takes the backup's name, and the file comes after it";
+            bail!(Problem::failed(&backup.name, cause).hint(hint));
+        }
         backup.put(header.as_bytes())?;
         session.outputs.commit(backup)?;
         if destination.is_stdout() {
@@ -70,6 +77,12 @@ fn inspect(args: &Inspect, location: &Location, session: &mut Session) -> Result
         layout.check_end(&name)?;
     }
     Ok(())
+}
+
+fn holds_records(path: &Path) -> bool {
+    let read = |file: File| Some((Header::read_damaged(&file).ok()?, file.metadata().ok()?.len()));
+    let found = path.is_file().then(|| read(File::open(path).ok()?)).flatten();
+    found.is_some_and(|(header, size)| size > header.size())
 }
 
 fn layout(input: Input, header: &Header) -> io::Result<Layout> {

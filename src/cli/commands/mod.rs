@@ -3,7 +3,6 @@
 mod completions;
 mod decrypt;
 mod encrypt;
-mod failing_disk;
 mod from_command;
 mod inspect;
 mod join;

@@ -54,7 +54,7 @@ fn find_player(wanted: Option<&Path>) -> Result<PathBuf, Problem> {
     match wanted {
         Some(wanted) => locate(wanted).ok_or_else(|| {
             Problem::failed(&Name::new(wanted), "no such player")
-                .hint("--player takes just a program; put its arguments after --")
+                .hint("install it, or give its path; its arguments go after --")
         }),
         None => PLAYERS.iter().find_map(|player| locate(Path::new(player))).ok_or_else(|| {
             Problem::new(Status::Failed, "no video player found").hint(

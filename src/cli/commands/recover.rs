@@ -53,9 +53,9 @@ fn recover(args: &Recover, session: &mut Session) -> Result<(Report, u64)> {
             let hint = "one run puts one file together; recover this one by itself";
             session.settle(Err(problem.status(Status::BadFile).hint(hint).into()));
         } else {
-            let why =
-                if has_failed_to_read { "can't be read" } else { "are damaged or don't belong" };
-            session.notice(format_args!("{name}: skipped {bytes} bytes that {why}"));
+            let unit = if bytes == 1 { "byte" } else { "bytes" };
+            let why = if has_failed_to_read { "unreadable" } else { "damaged or foreign" };
+            session.notice(format_args!("{name}: skipped {bytes} {why} {unit}"));
         }
     }
     Ok((report, found))
@@ -65,7 +65,11 @@ fn conclude(output: &Name, report: &Report, found: u64, args: &Recover) -> Resul
     let incomplete = |cause: &str| Problem::failed(output, cause).status(Status::BadFile);
     if found == 0 {
         let has_context = !args.join.open.secrets.context().is_empty();
-        let hint = if has_context { "check --context" } else { "add the parts, or another copy" };
+        let hint = match args.join.header {
+            _ if has_context => "check --context",
+            Some(_) => "check that --header is this file's",
+            None => "add the parts, or another copy",
+        };
         bail!(incomplete("not written: no authentic segment was found").hint(hint));
     }
     if !args.json {

@@ -5,13 +5,13 @@ use std::io::{self, Seek, Write};
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use xtink::Header;
+use xtink::{Header, KdfCost};
 
 use crate::args::Rekey;
 use crate::input::{Location, saved_header};
 use crate::locking::{LazyLocks, Wanted};
 use crate::name::Name;
-use crate::opener::Opener;
+use crate::opener::{Opener, kdf_cost};
 use crate::os;
 use crate::output::{Access, folder_of};
 use crate::problem::Problem;
@@ -82,9 +82,29 @@ fn rekey(
         .try_exists()
         .is_err_and(|e| e.kind() == io::ErrorKind::InvalidFilename);
     if new.size() == target.old.size() && has_room_for_suffix {
-        Ok(target.overwrite(&new, session)?)
+        target.overwrite(&new, session)?;
     } else {
-        Ok(target.rewrite(&new, session)?)
+        target.rewrite(&new, session)?;
+    }
+    mention_losses(&target.old, &new, &name, session);
+    Ok(())
+}
+
+/// Someone who means only to change a passphrase may not expect the rest to be replaced too.
+fn mention_losses(old: &Header, new: &Header, name: &Name, session: &Session) {
+    let (before, now) = (old.slots().count(), new.slots().count());
+    if now < before {
+        session.notice(format_args!("{name}: had {before} keys, and now has only the {now} named"));
+    }
+    let work = |cost: KdfCost| cost.memory().saturating_mul(cost.passes().into());
+    if let (Some(old), Some(new)) = (kdf_cost(old), kdf_cost(new))
+        && work(new) < work(old)
+    {
+        let (memory, passes) = (old.memory() / 1024, old.passes());
+        session.notice(format_args!(
+            "{name}: its passphrase is now cheaper to guess; it had --kdf-memory {memory}K \
+             --kdf-passes {passes}"
+        ));
     }
 }
 

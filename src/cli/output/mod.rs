@@ -123,7 +123,7 @@ fn holds_keys(path: &Path) -> bool {
 
 fn already_exists(name: &Name) -> Problem {
     Problem::failed(name, "already exists")
-        .hint("use --force to replace it, or -o for another name")
+        .hint("use --force to replace it, or name another output")
 }
 
 /// Prints to stdout. Unlike `print`, it reports every failure, and without a panic.

@@ -40,6 +40,10 @@ impl Output {
         self.stream.file()
     }
 
+    pub fn is_new_file(&self) -> bool {
+        self.staged.is_some()
+    }
+
     pub fn is_terminal(&self) -> bool {
         self.file().is_terminal()
     }

@@ -1,17 +1,18 @@
 //! What `join` and `recover` share: from a heap of inputs to the authentic records in them.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Seek};
+mod failing_disk;
+mod headers;
+mod part;
+
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::{fs, io};
 
 use anyhow::{Result, bail};
-use xtink::{Decryptor, Error, Header, ReadAt, Recovery};
+use xtink::{Decryptor, Header, Recovery};
 
-use super::failing_disk::FailingDisk;
+use self::part::{Part, Source};
 use crate::args::Join;
-use crate::input::Location;
+use crate::input::{Location, SUFFIX};
 use crate::name::Name;
 use crate::opener::{Opener, Unlock};
 use crate::output::{Access, Destination, Output};
@@ -19,10 +20,6 @@ use crate::problem::{Problem, Status};
 use crate::progress::Progress;
 use crate::session::Session;
 
-/// The different headers that are tried. Each may cost an Argon2 run and a scan.
-const MAX_HEADERS: usize = 8;
-
-type Source<'a> = Arc<dyn ReadAt + Send + Sync + 'a>;
 type Open<'a> = Box<dyn FnMut(usize) -> io::Result<Progress<Source<'a>>> + 'a>;
 
 /// Whether a damaged header or an unreadable block is an error, or something to get past.
@@ -72,6 +69,10 @@ impl Parts {
         let opener = Opener::new(&args.open, session)?;
         let destination = Destination::named(Some(&args.output));
         let output = session.outputs.create(&destination, Access::Private)?;
+        if Location::of(&args.output).plain_name().is_some() {
+            let name = &output.name;
+            session.notice(format_args!("{name}: will hold plaintext, though it ends in {SUFFIX}"));
+        }
         let parts = locations.into_iter().map(Part::new).collect::<Result<_, _>>()?;
         Ok((Self { mode, parts, header, opener }, output))
     }
@@ -79,7 +80,11 @@ impl Parts {
     /// Finds a header that opens, and the records that belong to it. Of several files, it takes the
     /// one that the most inputs belong to, and then the first.
     pub fn scan(&mut self, output: &Output, session: &Session) -> Result<Scanned<'_>> {
-        let (mode, headers, parts) = (self.mode, self.headers()?, &self.parts);
+        let (mode, parts) = (self.mode, &self.parts);
+        let headers = match &self.header {
+            Some(location) => vec![headers::named(location, mode)?],
+            None => headers::among(parts, mode)?,
+        };
         let unlock: Unlock =
             if mode == Mode::Strict { Decryptor::new } else { Decryptor::for_recovery };
         // Everything is read twice: to check it, and to decrypt it.
@@ -112,98 +117,10 @@ impl Parts {
         let Some((_, header, recovery)) = best else {
             return Err(failure.expect("there is at least one header"));
         };
-        let strays = parts.iter().zip(recovery.stray_bytes()).filter(|&(_, &bytes)| bytes > 0);
+        let strays = parts.iter().zip(recovery.stray_bytes());
+        let strays = strays.filter(|&(part, &bytes)| bytes > 0 && !part.is_desktop_litter());
         let strays = strays.map(|(part, &bytes)| part.stray(bytes, &header)).collect();
         Ok(Scanned { recovery, strays })
-    }
-
-    /// The headers to try, the intact ones first. Never none.
-    fn headers(&self) -> Result<Vec<(Name, Header)>, Problem> {
-        let read = |input: &mut dyn Read| match self.mode {
-            Mode::Strict => Header::read(input),
-            Mode::Forgiving => Header::read_damaged(input),
-        };
-        if let Some(location) = &self.header {
-            let header = read(&mut location.open_encrypted()?);
-            return Ok(vec![(location.name(), header.map_err(|e| location.header_problem(e))?)]);
-        }
-
-        let (mut found, mut failure) = (Vec::<(Name, Header)>::new(), None);
-        for part in &self.parts {
-            match read(&mut part.stream()?) {
-                Ok(header) if found.iter().any(|(_, h)| h.as_bytes() == header.as_bytes()) => {}
-                Ok(header) => {
-                    found.push((part.location.name(), header));
-                    found.sort_by_cached_key(|(_, header)| !header.is_intact());
-                    found.truncate(MAX_HEADERS);
-                }
-                // That is how any part looks.
-                Err(Error::NotXtink(_)) if self.parts.len() > 1 => {}
-                Err(Error::NotXtink(what)) => {
-                    let cause = format_args!("has no header; if it isn't a part, {what}");
-                    failure =
-                        Some(Problem::failed(&part.location.name(), cause).status(Status::BadFile));
-                }
-                Err(error) => {
-                    _ = failure.get_or_insert_with(|| part.location.header_problem(error))
-                }
-            }
-        }
-        if !found.is_empty() {
-            return Ok(found);
-        }
-        let none = || Problem::new(Status::BadFile, "there is no header among the inputs");
-        let hint = "add the header, another copy of the file, or a backup with --header";
-        Err(failure.unwrap_or_else(none).hint(hint))
-    }
-}
-
-struct Part {
-    location: Location,
-    size: u64,
-    /// A copy of an input that can be read only once.
-    spool: Option<Arc<File>>,
-    has_failed: AtomicBool,
-}
-
-impl Part {
-    fn new(location: Location) -> Result<Self, Problem> {
-        let mut input = location.open_encrypted()?;
-        let (size, spool) = match (input.size, &location) {
-            (Some(size), Location::Path(_)) => (size, None),
-            // It is ciphertext, so a temporary file gives nothing away.
-            _ => tempfile::tempfile()
-                .and_then(|mut file| Ok((io::copy(&mut input, &mut file)?, Some(Arc::new(file)))))
-                .map_err(|error| Problem::io(&input.name, "copy to a temporary file", error))?,
-        };
-        Ok(Self { location, size, spool, has_failed: AtomicBool::new(false) })
-    }
-
-    fn open(&self, mode: Mode) -> Result<Source<'_>, Problem> {
-        if let Some(file) = &self.spool {
-            return Ok(Arc::clone(file) as Source);
-        }
-        let source = self.location.open()?;
-        Ok(match mode {
-            Mode::Strict => Arc::new(source),
-            Mode::Forgiving => Arc::new(FailingDisk { source, has_failed: &self.has_failed }),
-        })
-    }
-
-    fn stream(&self) -> Result<Box<dyn Read>, Problem> {
-        let Some(mut file) = self.spool.clone() else { return Ok(Box::new(self.location.open()?)) };
-        file.rewind().map_err(|error| Problem::io(&self.location.name(), "read", error))?;
-        Ok(Box::new(file))
-    }
-
-    fn stray(&self, bytes: u64, ours: &Header) -> Stray {
-        let header = self.stream().ok().and_then(|stream| Header::read(stream).ok());
-        Stray {
-            name: self.location.name(),
-            bytes,
-            is_other_file: header.is_some_and(|header| !header.is_for_same_file(ours)),
-            has_failed_to_read: self.has_failed.load(Ordering::Relaxed),
-        }
     }
 }
 
