@@ -133,6 +133,6 @@ fn recover_takes_an_unreadable_block_for_damage() {
         format!("{STRACE} -P a.xtk -e inject=pread64:error=EIO xtink recover -k key -o -");
     t.sh(&format!("cp a.xtk b.xtk; {recover} a.xtk b.xtk"))
         .ok()
-        .says("can't be read")
+        .says("unreadable")
         .prints(pattern(LEN));
 }
