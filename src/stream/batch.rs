@@ -6,13 +6,14 @@
 
 use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 
+use super::aligned::Aligned;
 use crate::format::SegmentSize;
 use crate::{Error, Result};
 
 /// Consecutive pieces of the input.
 #[derive(Debug)]
 pub(super) struct Batch {
-    bytes: Vec<u8>,
+    bytes: Aligned,
     /// How many of `bytes` the pieces cover, with the room for their trailers.
     len: usize,
     size: SegmentSize,
@@ -26,7 +27,8 @@ impl Batch {
     /// Room for about `bytes` of input, and at least for one piece.
     pub(super) fn new(size: SegmentSize, bytes: usize) -> Self {
         let pieces = (bytes / size.segment_len()).max(1);
-        Self { bytes: vec![0; pieces * size.record_len()], len: 0, size, first: 0, is_last: false }
+        let bytes = Aligned::new(pieces * size.record_len());
+        Self { bytes, len: 0, size, first: 0, is_last: false }
     }
 
     pub(super) fn capacity(&self) -> usize {
@@ -35,10 +37,7 @@ impl Batch {
 
     /// Another as large, if there is the memory for it.
     pub(super) fn try_another(&self) -> Option<Self> {
-        let mut bytes = Vec::new();
-        bytes.try_reserve_exact(self.bytes.len()).ok()?;
-        bytes.resize(self.bytes.len(), 0);
-        Some(Self { bytes, ..*self })
+        Some(Self { bytes: Aligned::try_new(self.bytes.len())?, ..*self })
     }
 
     pub(super) fn bytes(&self) -> &[u8] {

@@ -1,0 +1,63 @@
+//! A buffer that starts on a cache line.
+//!
+//! A large allocation starts 16 bytes into a page. That is the worst place to read a file into:
+//! on AMD's Zen 3, the kernel's copy to just past the source's own page offset is three times as slow.
+
+use std::ops::{Deref, DerefMut};
+
+const LINE: usize = 64;
+
+#[derive(Debug)]
+pub(super) struct Aligned {
+    bytes: Vec<u8>,
+    start: usize,
+}
+
+impl Aligned {
+    /// `len` zeros, whose pages cost nothing until they are used.
+    pub(super) fn new(len: usize) -> Self {
+        Self::within(vec![0; len + LINE], len)
+    }
+
+    /// `len` zeros, if there is the memory.
+    pub(super) fn try_new(len: usize) -> Option<Self> {
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(len + LINE).ok()?;
+        bytes.resize(len + LINE, 0);
+        Some(Self::within(bytes, len))
+    }
+
+    fn within(mut bytes: Vec<u8>, len: usize) -> Self {
+        let start = bytes.as_ptr().addr().wrapping_neg() % LINE;
+        bytes.truncate(start + len);
+        Self { bytes, start }
+    }
+}
+
+impl Deref for Aligned {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.bytes[self.start..]
+    }
+}
+
+impl DerefMut for Aligned {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes[self.start..]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_has_the_length_asked_for_and_starts_on_a_line() {
+        for len in [1, 1064, 1 << 20] {
+            for buffer in [Aligned::new(len), Aligned::try_new(len).unwrap()] {
+                assert_eq!((buffer.len(), buffer.as_ptr().addr() % LINE), (len, 0));
+            }
+        }
+    }
+}
