@@ -220,7 +220,10 @@ impl<S: ReadAt> Scan<'_, S> {
         let from = position.saturating_sub(self.records.size.get());
         let end = self.window.size.min(limit + TRAILER);
         let bytes = &self.window.get(from..end)?[(position - from) as usize..];
-        let mut trailers = (position..).zip(bytes.windows(TRAILER as usize));
+        // Zero fill is common and holds no likely trailer, so it is passed a block at a time.
+        let zeros = 64 * bytes.as_chunks().0.iter().take_while(|block| **block == [0; 64]).count();
+        let skip = zeros.saturating_sub(TRAILER as usize);
+        let mut trailers = (position + skip as u64..).zip(bytes[skip..].windows(TRAILER as usize));
         let found = trailers.find(|&(at, trailer)| is_likely(trailer) || at == limit);
         Ok(found.and_then(|(at, trailer)| Some((at, stored_index(trailer)?))))
     }

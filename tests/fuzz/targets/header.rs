@@ -19,9 +19,13 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Vec<Edit>, &[u8])| {
     let original = Header::read(FILES[usize::from(choice) % FILES.len()]).unwrap();
     let mut bytes = xtink_fuzz::edit(original.as_bytes(), &edits, &[]);
     if bytes.len() >= 88 {
-        // Repair the length of the slots, and the checksum.
+        // Repair the length of the slots, which is enough for recovery, and then the checksum.
         let slots = bytes.len() as u32 - 88;
         bytes[44..48].copy_from_slice(&slots.to_le_bytes());
+        if let Ok(header) = Header::read_damaged(&bytes[..]) {
+            assert!((1..=64).contains(&header.slots().count()));
+            _ = Decryptor::for_recovery(&header, &mut keyring(), b"");
+        }
         let (covered, checksum) = bytes.split_last_chunk_mut::<8>().unwrap();
         let mut hash = XoodyakHash::new();
         hash.absorb(b"xtink/1 checksum");
