@@ -149,3 +149,15 @@ impl<R: Read> Slicer<R> {
         self.input.read_vectored(&mut slices)
     }
 }
+
+/// An input of this many bytes, which leaves the buffer as it was: for threads that each read their
+/// own batch.
+pub(super) struct Measure(pub u64);
+
+impl Read for Measure {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.0.min(buffer.len() as u64);
+        self.0 -= len;
+        Ok(len as usize)
+    }
+}

@@ -1,9 +1,9 @@
 //! Checking the tag of every record of a file, on the pipeline.
 
-use std::io::{self, Read};
+use std::io::Read;
 use std::ops::Range;
 
-use super::batch::{Batch, Slicer};
+use super::batch::{Batch, Measure, Slicer};
 use super::pipeline;
 use super::read_at::{ReadAt, read_exact_at};
 use super::records::Records;
@@ -49,15 +49,4 @@ fn verify(
         Ok(())
     })?;
     Ok(report)
-}
-
-/// An input of this many bytes, which leaves the buffer as it was.
-struct Measure(u64);
-
-impl Read for Measure {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let len = self.0.min(buffer.len() as u64);
-        self.0 -= len;
-        Ok(len as usize)
-    }
 }

@@ -27,6 +27,23 @@ fn two_damaged_copies_make_a_whole() {
 }
 
 #[test]
+fn long_undamaged_stretches_give_the_same_on_any_number_of_threads() {
+    let mut plaintext = pattern(30_000 * S + 1);
+    let mut file = encrypt(&plaintext);
+    // The gaps straddle the streak that starts the threads, and the most that they take at once.
+    let lost = [1_900, 3_875, 5_850, 9_001, 9_003, 29_000];
+    for &index in lost.iter().rev() {
+        file.drain(H + index * R + 7..H + index * R + 77);
+        plaintext[index * S..][..S].fill(0);
+    }
+    for threads in [1, 3] {
+        let (output, report) = recover(&open(&file).unwrap().0.threads(threads), &[&file]);
+        assert_eq!(runs(&report), lost.map(|index| (index as u64, index as u64)));
+        assert!(!report.truncated && output == plaintext);
+    }
+}
+
+#[test]
 fn a_damaged_end_is_listed_by_the_bytes_that_are_there() {
     for (len, zeroed, run, length) in
         [(2500, 10, (2, 2), 452), (2500, 600, (1, 2), 1476), (9, 1, (0, 0), 9)]

@@ -4,6 +4,7 @@
 //! second decrypts them in order. So the gaps are known before a byte is written, and the output
 //! is written front to back.
 
+mod ahead;
 mod catalog;
 mod scan;
 mod window;
@@ -46,7 +47,7 @@ where
             stray: Vec::new(),
             leftover: 0,
         };
-        let mut scanner = Scanner::new(&decryptor.records, decryptor.header.size());
+        let mut scanner = Scanner::new(decryptor);
         let mut tails = Vec::new();
         for number in 0..count {
             let unmatched = recovery.scan(number, &decryptor.header, &mut scanner)?;

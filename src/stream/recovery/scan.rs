@@ -11,11 +11,12 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use super::ahead;
 use super::window::Window;
 use crate::Result;
 use crate::crypto::split_trailer;
-use crate::stream::ReadAt;
 use crate::stream::records::{Records, stored_index};
+use crate::stream::{Decryptor, ReadAt};
 
 const TRAILER: u64 = crate::crypto::TRAILER as u64;
 
@@ -32,6 +33,10 @@ const HEAD_START: u64 = 8;
 /// The bytes that one recovery may spend on [`Scanner::find_start`]: enough to try every start of
 /// two segments of the default size.
 const START_BUDGET: u64 = 1 << 32;
+
+/// After this many undamaged bytes in a row, the records ahead are checked on several threads. That
+/// reads past the next damage, and this keeps the waste in proportion.
+const STREAK: u64 = 2 << 20;
 
 /// The unmatched trailers that are kept for [`Scanner::find_start`].
 pub(super) const MAX_TAILS: usize = 32;
@@ -64,15 +69,17 @@ impl Tail {
 pub(super) struct Scanner {
     records: Records,
     header_size: u64,
+    threads: usize,
     buffer: Vec<u8>,
     start_budget: u64,
 }
 
 impl Scanner {
-    pub(super) fn new(records: &Records, header_size: u64) -> Self {
+    pub(super) fn new(decryptor: &Decryptor) -> Self {
         Self {
-            records: records.clone(),
-            header_size,
+            records: decryptor.records.clone(),
+            header_size: decryptor.header.size(),
+            threads: decryptor.threads,
             buffer: Vec::new(),
             start_budget: START_BUDGET,
         }
@@ -82,7 +89,7 @@ impl Scanner {
     /// Returns the last few trailers that matched none.
     pub(super) fn scan(
         &mut self,
-        source: &impl ReadAt,
+        source: &(impl ReadAt + Sync),
         size: u64,
         start: u64,
         mut keep: impl FnMut(&Found) -> Result<()>,
@@ -99,7 +106,9 @@ impl Scanner {
             wasted: 0,
             tails: VecDeque::new(),
         };
+        let mut streak = 0;
         while let Some(found) = scan.next()? {
+            streak = if found.offset == scan.floor { streak + found.len } else { 0 };
             // The search may have had no budget for the records just before this one.
             let mut offset = found.offset;
             while offset >= scan.floor + record
@@ -109,11 +118,15 @@ impl Scanner {
                 offset = earlier.offset;
             }
             keep(&found)?;
-            // Those were its own trailer, read a few bytes early.
-            scan.tails.retain(|tail| tail.bytes.end + TRAILER <= found.offset + found.len);
-            scan.floor = found.offset + found.len;
-            scan.expected = scan.floor;
-            scan.next_index = found.index.saturating_add(1);
+            scan.pass(&found);
+            if streak >= STREAK {
+                streak = 0;
+                let rest = (scan.floor, size);
+                for found in ahead::records_from(&self.records, source, rest, self.threads) {
+                    keep(&found)?;
+                    scan.pass(&found);
+                }
+            }
         }
         Ok(scan.tails)
     }
@@ -170,6 +183,14 @@ impl<S: ReadAt> Scan<'_, S> {
             None => self.search(),
             found => Ok(found),
         }
+    }
+
+    fn pass(&mut self, found: &Found) {
+        self.floor = found.offset + found.len;
+        self.expected = self.floor;
+        self.next_index = found.index.saturating_add(1);
+        // Those were its own trailer, read a few bytes early.
+        self.tails.retain(|tail| tail.bytes.end + TRAILER <= self.floor);
     }
 
     fn search(&mut self) -> Result<Option<Found>> {
@@ -249,7 +270,7 @@ fn is_likely(trailer: &[u8]) -> bool {
     trailer[5..8] == [0; 3] && trailer[8..16] != [0; 8] && trailer[32..40] != [0; 8]
 }
 
-fn identify(records: &Records, piece: &[u8], offset: u64) -> Option<Found> {
+pub(super) fn identify(records: &Records, piece: &[u8], offset: u64) -> Option<Found> {
     let (index, (_, _, tag)) = (records.identify(piece)?, split_trailer(piece)?);
     Some(Found { index, offset, len: piece.len() as u64, tag })
 }
