@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use anyhow::{Result, bail};
 use xtink::{Error, Header, ReadAt};
 
-use crate::name::{Name, without_secrets};
+use crate::name::{Name, is_url, without_secrets};
 use crate::os::{self, Stream};
 use crate::problem::{Problem, Status};
 use crate::session::Session;
@@ -26,12 +26,9 @@ pub enum Location {
 
 impl Location {
     pub fn of(argument: &Path) -> Self {
-        let is_web = |scheme: &str| ["http", "https"].contains(&&*scheme.to_ascii_lowercase());
         match argument.to_str() {
             Some("-") => Self::Stdin,
-            Some(text) if text.split_once("://").is_some_and(|(scheme, _)| is_web(scheme)) => {
-                Self::Url(text.into())
-            }
+            Some(text) if is_url(text) => Self::Url(text.into()),
             _ => Self::Path(argument.into()),
         }
     }
@@ -65,7 +62,7 @@ impl Location {
         match self {
             Self::Stdin => Name::stdin(),
             Self::Path(path) => Name::new(path),
-            Self::Url(url) => Name::new(without_secrets(url)),
+            Self::Url(url) => Name::new(url),
         }
     }
 

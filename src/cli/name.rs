@@ -11,7 +11,10 @@ pub struct Name(OsString);
 
 impl Name {
     pub fn new(name: impl AsRef<OsStr>) -> Self {
-        Self(name.as_ref().to_owned())
+        match name.as_ref().to_str() {
+            Some(url) if is_url(url) => Self(without_secrets(url).into()),
+            _ => Self(name.as_ref().to_owned()),
+        }
     }
 
     /// Stands for stdin in messages.
@@ -70,7 +73,7 @@ fn escape(bytes: &[u8], needs_escape: fn(char) -> bool) -> String {
         }
         _ = write!(text, "{}", chunk.invalid().escape_ascii());
     }
-    hide_in_urls(&hide_keys(text))
+    hide_keys(text)
 }
 
 /// A URL without its user, password, query or fragment, any of which may be a credential.
@@ -88,16 +91,10 @@ pub fn without_secrets(url: &str) -> String {
     }
 }
 
-/// Cuts the secrets from any URL, in case one was given where it doesn't belong.
-fn hide_in_urls(text: &str) -> String {
-    let hide = |word: &str| {
-        let lower = word.to_ascii_lowercase();
-        let Some(at) = lower.find("http://").or(lower.find("https://")) else { return word.into() };
-        // What follows it belongs to the message.
-        let end = at + word[at..].trim_end_matches([':', ',', '\'', '"', '`']).len();
-        [&word[..at], &without_secrets(&word[at..end]), &word[end..]].concat()
-    };
-    text.split(' ').map(hide).collect::<Vec<_>>().join(" ")
+pub fn is_url(text: &str) -> bool {
+    let starts =
+        |scheme: &str| text.get(..scheme.len()).is_some_and(|s| s.eq_ignore_ascii_case(scheme));
+    starts("http://") || starts("https://")
 }
 
 /// Blanks any secret key, in case one was given where a name belongs.

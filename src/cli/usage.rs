@@ -1,5 +1,6 @@
 //! Showing what clap has to say: help, the version, or a mistake in the arguments.
 
+use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::path::Path;
 
@@ -14,7 +15,7 @@ pub fn show(mut message: clap::Error) -> anyhow::Result<Status> {
             message.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
         }
         // It may quote an argument, and a glob can make one of any file's name.
-        let text = message.render().to_string();
+        let text = std::env::args_os().fold(message.render().to_string(), hide_url);
         text.lines().for_each(|line| say(format_args!("{}", name::escape_text(line))));
         return Ok(Status::Usage);
     }
@@ -24,6 +25,15 @@ pub fn show(mut message: clap::Error) -> anyhow::Result<Status> {
         output::print(message.render().to_string())?;
     }
     Ok(Status::Success)
+}
+
+/// Cuts the secrets from any URL in an argument, wherever the text quotes it.
+fn hide_url(text: String, argument: OsString) -> String {
+    let argument = argument.to_string_lossy();
+    match argument.char_indices().map(|(at, _)| &argument[at..]).find(|rest| name::is_url(rest)) {
+        Some(url) => text.replace(url, &name::without_secrets(url)),
+        None => text,
+    }
 }
 
 /// What to use in place of a habit from gzip, age or gpg.

@@ -182,5 +182,6 @@ fn a_command_keeps_its_script_its_status_and_its_input() {
         .prints([t.read("key"), t.read("dump")].concat());
     t.sh("cat key | xtink encrypt -k - --from-command true").ok().says("true: printed nothing");
     t.sh("cat key | xtink encrypt -k - -o out --from-command cat").fails(1, "not sealed");
+    t.sh("cat key | xtink encrypt -k - --from-command cat /dev/stdin").says("printed nothing");
     assert_eq!(t.listing(), "dump key");
 }

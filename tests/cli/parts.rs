@@ -165,6 +165,7 @@ fn likely_mistakes_with_parts_are_explained() {
     t.sh("echo > p/.DS_Store; echo > p/._header; xtink join -k key p -o b.xtk")
         .ok()
         .says("b.xtk: will hold plaintext");
+    t.sh("xtink encrypt -k key -o ._c key; xtink join -k key p ._c -o c").fails(4, "._c: is not");
     t.sh("xtink verify -k key p/*0.part").fails(4, "xtink join");
     t.sh("cat a.xtk | TMPDIR=/missing xtink recover -k key - -o out").fails(1, "into /missing");
     t.sh("xtink encrypt -k key key; xtink recover -k key --header key.xtk p/*.part -o out")

@@ -52,9 +52,11 @@ fn a_descriptor_that_was_not_passed_is_never_the_connection() {
 #[test]
 fn a_url_in_the_wrong_place_keeps_its_secrets() {
     let t = Sandbox::with_file();
-    let url = "'http://me:hunter2@127.0.0.1:1/a?sig=hunter2'";
-    for place in ["play a.xtk ", "verify -j ", "verify --json=", "decrypt -k key a.xtk -o "] {
-        let message = t.sh(&format!("xtink {place}{url}")).says("http://127.0.0.1:1/a").stderr;
+    let url = "'https://me:hunter2@127.0.0.1:1/a b?sig=hunter2&next=http://x/y'";
+    for place in
+        ["play a.xtk ", "verify -j ", "verify -j", "verify --json=", "decrypt -k key a.xtk -o "]
+    {
+        let message = t.sh(&format!("xtink {place}{url}")).says("https://127.0.0.1:1/a b").stderr;
         assert!(!message.contains("hunter2"), "{message}");
     }
 }

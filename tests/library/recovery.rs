@@ -186,7 +186,7 @@ fn a_last_record_is_found_with_the_largest_segments() {
 }
 
 #[test]
-fn a_lone_record_is_found_after_a_destroyed_header() {
+fn a_lone_record_is_found_after_a_destroyed_or_moved_header() {
     let (mut locks, plaintext) = (locks(), pattern(3_500_000));
     (0..40).for_each(|i| locks.add_key(xtink::Key::from_bytes(&[i; 32])).unwrap());
     let encryptor = Encryptor::new(&locks).segment_size(SegmentSize::new(4 << 20).unwrap());
@@ -194,7 +194,11 @@ fn a_lone_record_is_found_after_a_destroyed_header() {
     let damaged = [&[0; 64], &file[64..], &vec![0; 9 << 20]].concat();
     assert!(recover(&open(&file).unwrap().0, &[&damaged]).0 == plaintext);
 
-    // Moved as well, and followed by zero fill that looks like many records.
+    // Too far for trying every start, so it is placed by its header.
+    let moved = [&pattern(5000), &file[..]].concat();
+    assert!(recover(&open(&file).unwrap().0, &[&moved]).0 == plaintext);
+
+    // Destroyed and moved, and followed by zero fill that looks like many records.
     let file = encrypt(&plaintext[..500]);
     let damaged = [&file[64..], &[0; 20 * R]].concat();
     assert_eq!(recover(&open(&file).unwrap().0, &[&damaged]).0, plaintext[..500]);

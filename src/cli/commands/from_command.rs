@@ -1,5 +1,6 @@
 //! The input of `xtink encrypt --from-command`.
 
+use std::fs::File;
 use std::io::{self, IoSliceMut, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -28,8 +29,9 @@ impl CommandOutput {
         let mut command = Command::new(program);
         if stdin_taken {
             // A secret has used it up. A command that reads it must fail rather than find it empty,
-            // so it gets the wrong end of a pipe.
-            command.stdin(io::pipe().map_err(|error| Problem::io(&name, "run", error))?.1);
+            // so it gets one that is open only for writing, as from `nohup`.
+            let unreadable = File::options().write(true).open(os::NULL_DEVICE);
+            command.stdin(unreadable.map_err(|error| Problem::io(&name, "run", error))?);
         }
         let mut child =
             command.args(arguments).stdout(Stdio::piped()).spawn().map_err(|error| {

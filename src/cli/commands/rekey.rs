@@ -5,7 +5,7 @@ use std::io::{self, Seek, Write};
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use xtink::{Header, KdfCost};
+use xtink::{Header, KdfCost, SlotKind};
 
 use crate::args::Rekey;
 use crate::input::{Location, saved_header};
@@ -93,7 +93,8 @@ fn rekey(
 /// Someone who means only to change a passphrase may not expect the rest to be replaced too.
 fn mention_losses(old: &Header, new: &Header, name: &Name, session: &Session) {
     let (before, now) = (old.slots().count(), new.slots().count());
-    if now < before {
+    // Recipients share one slot, so they can't be counted this way.
+    if now < before && !new.slots().any(|slot| slot == SlotKind::Age) {
         session.notice(format_args!("{name}: had {before} keys, and now has only the {now} named"));
     }
     let work = |cost: KdfCost| cost.memory().saturating_mul(cost.passes().into());

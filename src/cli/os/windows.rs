@@ -6,6 +6,8 @@ use std::os::windows::io::AsHandle;
 use std::path::{Path, PathBuf};
 use std::process::{self, ChildStdout};
 
+pub const NULL_DEVICE: &str = "NUL";
+
 /// Outputs replace names, never contents, so it does no harm that hard links look distinct.
 #[derive(PartialEq, Eq, Hash)]
 pub struct FileId(PathBuf);

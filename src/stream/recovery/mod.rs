@@ -12,6 +12,7 @@ mod window;
 use std::collections::VecDeque;
 use std::fmt;
 use std::io::{self, Seek, SeekFrom, Write};
+use std::ops::Range;
 
 use self::catalog::{Catalog, Place};
 use self::scan::{Found, MAX_TAILS, Scanner, Tail};
@@ -21,6 +22,9 @@ use super::run::Run;
 use super::{Decryptor, Report};
 use crate::crypto::TRAILER;
 use crate::{Error, Header, Result};
+
+/// How far into a source a displaced header is looked for.
+const MAX_PREFIX: u64 = 1 << 20;
 
 /// The authentic records that [`Decryptor::recover`] found.
 pub struct Recovery<F> {
@@ -137,22 +141,39 @@ where
     ) -> Result<VecDeque<Tail>> {
         let source = self.open(number)?;
         let size = source.size().map_err(Error::Read)?;
-        let header = Header::read_damaged(Section(&source, 0..size)).ok();
-        let start = header.filter(|h| h.is_for_same_file(ours)).map_or(0, |h| h.size());
+        let mut header = our_header_at(&source, 0..size, ours).unwrap_or(0..0);
+        let (mut found, mut tails) = self.scan_from(number, &source, header.end..size, scanner)?;
+        // A file's only record may have nothing to place it by but a header that has itself moved.
+        if (found, header.end) == (0, 0)
+            && let Some(displaced) = find_our_header(&source, size, ours)
+        {
+            header = displaced;
+            (found, tails) = self.scan_from(number, &source, header.end..size, scanner)?;
+        }
+        self.stray.push(size.saturating_sub(header.end - header.start + found));
+        Ok(tails)
+    }
 
-        let (mut claimed, mut twin) = (start, None);
+    /// Scans a source whose records should fill `body`, and returns the bytes of those it found.
+    fn scan_from(
+        &mut self,
+        number: usize,
+        source: &S,
+        Range { start, end: size }: Range<u64>,
+        scanner: &mut Scanner,
+    ) -> Result<(u64, VecDeque<Tail>)> {
+        let (mut bytes, mut twin) = (0, None);
         if self.catalog.next_index() == 0 && start > 0 {
             self.leftover = self.leftover.max(size - start);
         }
-        let tails = scanner.scan(&source, size, start, |found| {
-            claimed += found.len;
+        let tails = scanner.scan(source, size, start, |found| {
+            bytes += found.len;
             if found.index >= self.catalog.next_index() {
                 self.leftover = size - (found.offset + found.len);
             }
             self.keep(number, found, &mut twin)
         })?;
-        self.stray.push(size.saturating_sub(claimed));
-        Ok(tails)
+        Ok((bytes, tails))
     }
 
     /// Adds a record to the catalog, or compares it with the one that is there. `twin` holds on to
@@ -175,6 +196,21 @@ where
     fn open(&mut self, number: usize) -> Result<S> {
         (self.open)(number).map_err(Error::Read)
     }
+}
+
+/// Where a header of our file lies, if `bytes` start with one.
+fn our_header_at(source: &impl ReadAt, bytes: Range<u64>, ours: &Header) -> Option<Range<u64>> {
+    let header = Header::read_damaged(Section(source, bytes.clone())).ok()?;
+    header.is_for_same_file(ours).then(|| bytes.start..bytes.start + header.size())
+}
+
+/// The same, for one that has other bytes before it.
+fn find_our_header(source: &impl ReadAt, size: u64, ours: &Header) -> Option<Range<u64>> {
+    let mut prefix = vec![0; size.min(MAX_PREFIX) as usize];
+    read_exact_at(source, &mut prefix, 0).ok()?;
+    let preamble = ours.preamble().encode();
+    let at = prefix.windows(preamble.len()).position(|window| window == preamble)?;
+    our_header_at(source, at as u64..size, ours)
 }
 
 impl<F> fmt::Debug for Recovery<F> {

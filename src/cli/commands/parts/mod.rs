@@ -117,9 +117,8 @@ impl Parts {
         let Some((_, header, recovery)) = best else {
             return Err(failure.expect("there is at least one header"));
         };
-        let strays = parts.iter().zip(recovery.stray_bytes());
-        let strays = strays.filter(|&(part, &bytes)| bytes > 0 && !part.is_desktop_litter());
-        let strays = strays.map(|(part, &bytes)| part.stray(bytes, &header)).collect();
+        let strays = parts.iter().zip(recovery.stray_bytes()).filter(|&(_, &bytes)| bytes > 0);
+        let strays = strays.filter_map(|(part, &bytes)| part.stray(bytes, &header)).collect();
         Ok(Scanned { recovery, strays })
     }
 }

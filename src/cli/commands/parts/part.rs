@@ -59,19 +59,20 @@ impl Part {
     }
 
     /// Whether it has the name of a file that macOS or Windows adds to a folder by itself.
-    pub fn is_desktop_litter(&self) -> bool {
+    fn is_desktop_litter(&self) -> bool {
         let name = self.location.file_name().unwrap_or_default();
         name.as_encoded_bytes().starts_with(b"._")
             || [".DS_Store", "Thumbs.db", "desktop.ini"].iter().any(|litter| name == *litter)
     }
 
-    pub fn stray(&self, bytes: u64, ours: &Header) -> Stray {
+    /// Describes the bytes that aren't from our file, if they are worth a word.
+    pub fn stray(&self, bytes: u64, ours: &Header) -> Option<Stray> {
         let header = self.stream().ok().and_then(|stream| Header::read(stream).ok());
-        Stray {
+        (header.is_some() || !self.is_desktop_litter()).then(|| Stray {
             name: self.location.name(),
             bytes,
             is_other_file: header.is_some_and(|header| !header.is_for_same_file(ours)),
             has_failed_to_read: self.has_failed.load(Ordering::Relaxed),
-        }
+        })
     }
 }

@@ -9,6 +9,8 @@ use std::sync::OnceLock;
 
 use super::files::{node_of, still_names};
 
+pub const NULL_DEVICE: &str = "/dev/null";
+
 /// The kernel's limit on a chain of symbolic links.
 const MAX_LINKS: usize = 40;
 
