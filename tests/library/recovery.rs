@@ -213,6 +213,16 @@ fn a_last_record_is_found_before_a_damaged_copy_of_itself() {
 }
 
 #[test]
+fn a_last_record_is_found_before_many_broken_ones() {
+    let file = encrypt(&pattern(12 * S + 100));
+    let (mut full, last) = (file[H..H + 12 * R].to_vec(), &file[H + 12 * R..]);
+    full.iter_mut().step_by(R).for_each(|byte| *byte ^= 1);
+    let damaged = [&file[..H + 50], last, &full].concat();
+    let (_, report) = recover(&open(&file).unwrap().0, &[&damaged]);
+    assert_eq!((runs(&report), report.truncated), (vec![(0, 11)], false));
+}
+
+#[test]
 fn a_displaced_last_record_is_found_though_its_tag_starts_with_zero() {
     let mut files = std::iter::repeat_with(|| encrypt(&pattern(S + 100)));
     let file = files.find(|file| file[file.len() - 32] == 0).unwrap();

@@ -38,8 +38,12 @@ const START_BUDGET: u64 = 1 << 32;
 /// reads past the next damage, and this keeps the waste in proportion.
 const STREAK: u64 = 2 << 20;
 
-/// The unmatched trailers that are kept for [`Scanner::find_start`].
-pub(super) const MAX_TAILS: usize = 32;
+/// The unmatched trailers that are kept for [`Scanner::find_start`]. Each broken record, and each
+/// end of zero fill, leaves up to eight.
+pub(super) const MAX_TAILS: usize = 256;
+
+/// The latest of those, among which the trailer of the record before is looked for.
+const RECENT_TAILS: usize = 32;
 
 /// An authentic record.
 pub(super) struct Found {
@@ -209,7 +213,8 @@ impl<S: ReadAt> Scan<'_, S> {
             // starts where the one before it should end, or where that one's trailer is seen to,
             // or after a header that has been destroyed.
             let budget = if is_aligned { EXPECTED_BUDGET } else { SEARCH_BUDGET };
-            let before = self.tails.iter().find(|tail| index.checked_sub(1) == Some(tail.index));
+            let mut recent = self.tails.iter().take(RECENT_TAILS);
+            let before = recent.find(|tail| index.checked_sub(1) == Some(tail.index));
             let short = [
                 (aligned == self.expected || index == aligned_index).then_some(aligned),
                 before.map(|tail| tail.bytes.end),
