@@ -47,7 +47,8 @@ impl LazyLocks {
         } else if memory < WEAK_MEMORY {
             // Other tools count this option in KiB.
             session.advise("so little --kdf-memory makes guessing cheap; a bare number is bytes");
-        } else if let Err(xtink::Error::KdfLimit { needed_limit, .. }) =
+        }
+        if let Err(xtink::Error::KdfLimit { needed_limit, .. }) =
             Keyring::new().check_kdf_cost(cost)
         {
             let limit = needed_limit.div_ceil(1 << 20);

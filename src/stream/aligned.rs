@@ -1,7 +1,7 @@
 //! A buffer that starts on a cache line.
 //!
 //! A large allocation starts 16 bytes into a page. That is the worst place to read a file into:
-//! on AMD's Zen 3, the kernel's copy to just past the source's own page offset is three times as slow.
+//! on AMD's Zen 3, the kernel's copy to just past the source's own page offset is over twice as slow.
 
 use std::ops::{Deref, DerefMut};
 

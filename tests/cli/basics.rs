@@ -80,6 +80,16 @@ fn a_cost_with_no_passphrase_gets_a_notice() {
 }
 
 #[test]
+fn a_cost_past_the_reader_s_limit_gets_a_notice_however_it_is_reached() {
+    let t = Sandbox::new();
+    // The missing input ends the run before any hashing.
+    for cost in ["--kdf-memory 2G", "--kdf-memory 1M --kdf-passes 32768"] {
+        t.sh(&format!("XTINK_PASSPHRASE=pw xtink encrypt {cost} missing"))
+            .fails(1, "opening needs --max-kdf-memory 2048M");
+    }
+}
+
+#[test]
 fn the_version_names_the_back_end() {
     let t = Sandbox::new();
     assert!(t.sh("XTINK_BACKEND=portable xtink --version").ok().text().contains("(portable)"));
