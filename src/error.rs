@@ -33,6 +33,16 @@ pub enum Error {
     #[error("{0}")]
     Invalid(&'static str),
 
+    /// A pattern for paths isn't well formed.
+    #[error("the pattern '{pattern}' is not valid: {cause}")]
+    #[non_exhaustive]
+    Pattern {
+        /// The pattern as it was given.
+        pattern: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+
     /// The file's passphrase costs more than [the limit](crate::Keyring::set_max_kdf_memory).
     #[error(
         "its passphrase costs {} MiB of memory and {passes} passes, which is over the limit",
@@ -66,6 +76,20 @@ pub enum Error {
     #[error("wrong key or passphrase")]
     WrongKey,
 
+    /// An age plugin is missing, or has failed.
+    #[error("the plugin {program} {cause}")]
+    #[non_exhaustive]
+    Plugin {
+        /// The name of its program: `age-plugin-...`.
+        program: String,
+        /// What went wrong, in words that follow that name.
+        cause: String,
+    },
+
+    /// A key is well formed, but can't be used: its passphrase is wrong, say.
+    #[error("{0}")]
+    UnusableKey(String),
+
     /// The file is encrypted to public keys, and the `age` feature is off.
     #[error("encrypted to public keys, but this xtink was built without the `age` feature")]
     PublicKeysUnsupported,
@@ -97,6 +121,26 @@ pub enum Error {
     /// The header is damaged.
     #[error("the header is damaged: {0}")]
     DamagedHeader(&'static str),
+
+    /// The text armor round the file is cut short, or isn't well formed.
+    #[error("the armor is damaged{}: {cause}", line.map(|n| format!(" at line {n}")).unwrap_or_default())]
+    #[non_exhaustive]
+    DamagedArmor {
+        /// Where in the text, counting from 1.
+        line: Option<u64>,
+        /// What is wrong with it.
+        cause: &'static str,
+    },
+
+    /// More of a group's pages are bad than its parity can mend.
+    #[error("damaged beyond the reach of its parity, in group {group}: {cause}")]
+    #[non_exhaustive]
+    BeyondRepair {
+        /// The group, counting from 0.
+        group: u64,
+        /// What is wrong with it.
+        cause: String,
+    },
 
     /// A segment isn't authentic, or isn't in its place.
     #[error("segment {segment} ({}) {flaw}", describe(bytes))]
@@ -165,10 +209,13 @@ impl Error {
             | Self::Random(_)
             | Self::Backend(_)
             | Self::Invalid(_)
+            | Self::Pattern { .. }
             | Self::KdfLimit { .. }
             | Self::OutOfMemory(_) => ErrorKind::Failed,
             Self::MalformedKey { .. }
             | Self::WrongKey
+            | Self::Plugin { .. }
+            | Self::UnusableKey(_)
             | Self::PublicKeysUnsupported
             | Self::WrongContext
             | Self::ContextRequired
@@ -177,11 +224,19 @@ impl Error {
             | Self::Mangled(_)
             | Self::TooNew(_)
             | Self::DamagedHeader(_)
+            | Self::DamagedArmor { .. }
+            | Self::BeyondRepair { .. }
             | Self::DamagedSegment { .. }
             | Self::DamagedPart(_)
             | Self::Conflict(_)
             | Self::NotAuthentic => ErrorKind::BadFile,
         }
+    }
+
+    /// The error for a failed read. Armor and parity are readers too, and what they report from
+    /// inside an [`io::Error`] keeps its own kind.
+    pub(crate) fn reading(error: io::Error) -> Self {
+        error.downcast().unwrap_or_else(Self::Read)
     }
 }
 

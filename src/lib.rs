@@ -44,22 +44,31 @@
 //! | `http` | the `http` module: a range server and a range client |
 //! | `cli` | the `xtink` binary |
 
+#[cfg(feature = "fs")]
+pub mod archive;
+mod armor;
 mod crypto;
 mod error;
+#[cfg(feature = "fs")]
+mod exclude;
 mod format;
 #[cfg(feature = "http")]
 pub mod http;
 mod kernel;
 mod keys;
+pub mod layers;
+#[cfg(feature = "fs")]
+pub mod output;
+pub mod parity;
+mod read_at;
 mod stream;
 
 pub use crypto::Tink;
 pub use error::{Error, ErrorKind, Flaw, Result};
-pub use format::{Header, KdfCost, SegmentSize, SlotKind};
+#[cfg(feature = "fs")]
+pub use exclude::Excludes;
+pub use format::*;
 pub use kernel::Backend;
-#[cfg(feature = "age")]
-pub use keys::Identity;
-pub use keys::{Key, Keyring, Locks, Passphrase};
-pub use stream::{
-    Damage, Decryptor, Encryptor, ReadAt, Reader, Recovery, Report, SeekableReader, Writer,
-};
+pub use keys::*;
+pub use read_at::ReadAt;
+pub use stream::*;

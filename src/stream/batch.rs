@@ -119,7 +119,7 @@ impl<R: Read> Slicer<R> {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted && !cancelled() => {}
                 Err(error) => {
                     self.carry.extend(&batch.bytes[..filled]);
-                    return Err(Error::Read(error));
+                    return Err(Error::reading(error));
                 }
             }
         }

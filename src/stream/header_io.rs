@@ -42,6 +42,6 @@ impl Header {
 fn read_up_to(input: impl Read, mut bytes: Vec<u8>, size: usize) -> Result<Vec<u8>> {
     let missing = size - bytes.len();
     bytes.reserve_exact(missing);
-    input.take(missing as u64).read_to_end(&mut bytes).map_err(Error::Read)?;
+    input.take(missing as u64).read_to_end(&mut bytes).map_err(Error::reading)?;
     Ok(bytes)
 }

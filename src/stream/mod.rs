@@ -6,7 +6,6 @@ mod decryptor;
 mod encryptor;
 mod header_io;
 mod pipeline;
-mod read_at;
 mod reader;
 mod records;
 mod recovery;
@@ -18,7 +17,6 @@ mod writer;
 
 pub use decryptor::Decryptor;
 pub use encryptor::Encryptor;
-pub use read_at::ReadAt;
 pub use reader::Reader;
 pub use recovery::Recovery;
 pub use report::{Damage, Report};

@@ -6,11 +6,11 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::decryptor::Decryptor;
-use super::read_at::{ReadAt, Section, read_exact_at};
 use super::records::{Records, stored_index};
 use super::run::Run;
 use super::{Report, verify};
 use crate::crypto::TRAILER;
+use crate::read_at::{ReadAt, Section, read_exact_at};
 use crate::{Error, Flaw, Result};
 
 /// Reads any part of the plaintext, at the cost of the records that it touches.
@@ -45,7 +45,7 @@ impl<S: ReadAt> SeekableReader<S> {
         Ok(Self {
             records: decryptor.records.clone(),
             threads: decryptor.threads,
-            body: start..source.size().map_err(Error::Read)?.max(start),
+            body: start..source.size().map_err(Error::reading)?.max(start),
             source,
             length: OnceLock::new(),
             position: 0,
@@ -140,7 +140,7 @@ impl<S: ReadAt> SeekableReader<S> {
         let piece = (self.body.end - start).min(size.record_size()) as usize;
         segment.index = None;
         segment.bytes.resize(piece, 0);
-        read_exact_at(&self.source, &mut segment.bytes, start).map_err(Error::Read)?;
+        read_exact_at(&self.source, &mut segment.bytes, start).map_err(Error::reading)?;
         let opened = self.records.open(index, &mut segment.bytes);
         let len =
             opened.map_err(|flaw| self.records.error(index, piece, self.refine(index, flaw)))?;

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use super::batch::{Batch, Measure, Slicer};
 use super::pipeline;
-use super::read_at::{ReadAt, read_exact_at};
 use super::records::Records;
 use super::report::Report;
+use crate::read_at::{ReadAt, read_exact_at};
 use crate::{Error, Result};
 
 pub(super) fn stream(records: &Records, input: impl Read + Send, threads: usize) -> Result<Report> {
@@ -24,7 +24,7 @@ pub(super) fn at(
 ) -> Result<Report> {
     verify(records, Measure(body.end - body.start), threads, |batch| {
         let offset = body.start + batch.first * records.size.record_size();
-        read_exact_at(source, batch.bytes_mut(), offset).map_err(Error::Read)
+        read_exact_at(source, batch.bytes_mut(), offset).map_err(Error::reading)
     })
 }
 

@@ -8,12 +8,17 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod archives;
+mod armor;
 mod basics;
+mod brought_keys;
+mod collections;
 mod docs;
 mod faults_injected;
 mod faults_input;
 mod faults_output;
 mod faults_secrets;
+mod parity;
 mod parts;
 mod players;
 mod prompts;
@@ -21,8 +26,10 @@ mod public_keys;
 mod ranges;
 mod rekey;
 mod remote;
+mod rescue;
 mod sandbox;
 mod serve;
 mod shells;
 mod vectors;
 mod web;
+mod web_servers;

@@ -2,13 +2,21 @@
 
 #[cfg(feature = "age")]
 mod age;
+#[cfg(feature = "fs")]
+mod archive;
+mod armor;
+mod brought_keys;
 #[path = "../common/mod.rs"]
 mod common;
 mod damage;
 mod header;
+#[cfg(feature = "http")]
+mod http;
 mod io_faults;
 mod keys;
+mod parity;
 mod recovery;
+mod salvage;
 mod seek;
 mod streams;
 mod support;

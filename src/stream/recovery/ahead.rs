@@ -2,9 +2,9 @@
 
 use super::scan::{Found, identify};
 use crate::Error;
+use crate::read_at::{ReadAt, read_exact_at};
 use crate::stream::batch::{Batch, Measure, Slicer};
 use crate::stream::pipeline;
-use crate::stream::read_at::{ReadAt, read_exact_at};
 use crate::stream::records::Records;
 
 /// Bounds the memory for one call's result.
@@ -22,7 +22,7 @@ pub(super) fn records_from(
     let record = records.size.record_size();
     let check = |batch: &mut Batch| {
         let offset = start + batch.first * record;
-        read_exact_at(source, batch.bytes_mut(), offset).map_err(Error::Read)?;
+        read_exact_at(source, batch.bytes_mut(), offset).map_err(Error::reading)?;
         let identify = |(i, piece): (u64, &mut [u8])| identify(records, piece, start + i * record);
         Ok(batch.pieces().map(identify).collect::<Vec<_>>())
     };

@@ -16,11 +16,11 @@ use std::ops::Range;
 
 use self::catalog::{Catalog, Place};
 use self::scan::{Found, MAX_TAILS, Scanner, Tail};
-use super::read_at::{ReadAt, Section, read_exact_at};
 use super::records::Records;
 use super::run::Run;
 use super::{Decryptor, Report};
 use crate::crypto::TRAILER;
+use crate::read_at::{ReadAt, Section, read_exact_at};
 use crate::{Error, Header, Result};
 
 /// How far into a source a displaced header is looked for.
@@ -126,7 +126,7 @@ where
                 sought.and_then(|_| output.write_all(&[0])).map_err(Error::Write)?;
             }
             next = segments.end;
-            let source = (self.open)(place.source).map_err(Error::Read)?;
+            let source = (self.open)(place.source).map_err(Error::reading)?;
             let input = Section(&source, place.offset..place.offset + place.len);
             Run::Span(segments).decrypt(&self.records, input, &mut output, self.threads)?;
         }
@@ -140,7 +140,7 @@ where
         scanner: &mut Scanner,
     ) -> Result<VecDeque<Tail>> {
         let source = self.open(number)?;
-        let size = source.size().map_err(Error::Read)?;
+        let size = source.size().map_err(Error::reading)?;
         let mut header = our_header_at(&source, 0..size, ours).unwrap_or(0..0);
         let (mut found, mut tails) = self.scan_from(number, &source, header.end..size, scanner)?;
         // A file's only record may have nothing to place it by but a header that has itself moved.
@@ -188,13 +188,13 @@ where
             _ => twin.insert((known.source, self.open(known.source)?)),
         };
         let mut tag = [0; 32];
-        read_exact_at(other, &mut tag, known.offset + known.len - 32).map_err(Error::Read)?;
+        read_exact_at(other, &mut tag, known.offset + known.len - 32).map_err(Error::reading)?;
         // Both tags are public, and have passed.
         if tag == found.tag { Ok(()) } else { Err(Error::Conflict(found.index)) }
     }
 
     fn open(&mut self, number: usize) -> Result<S> {
-        (self.open)(number).map_err(Error::Read)
+        (self.open)(number).map_err(Error::reading)
     }
 }
 

@@ -16,7 +16,7 @@ use super::window::Window;
 use crate::Result;
 use crate::crypto::split_trailer;
 use crate::stream::records::{Records, stored_index};
-use crate::stream::{Decryptor, ReadAt};
+use crate::{Decryptor, ReadAt};
 
 const TRAILER: u64 = crate::crypto::TRAILER as u64;
 

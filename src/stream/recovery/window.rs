@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::stream::read_at::{ReadAt, read_exact_at};
+use crate::read_at::{ReadAt, read_exact_at};
 use crate::{Error, Result};
 
 const READ_AHEAD: u64 = 256 * 1024;
@@ -29,7 +29,7 @@ impl<'a, S: ReadAt> Window<'a, S> {
             let wanted = if range.start < self.start { len } else { len + len.max(READ_AHEAD) };
             self.start = range.start;
             self.buffer.resize(wanted.min(self.size - range.start) as usize, 0);
-            read_exact_at(self.source, self.buffer, self.start).map_err(Error::Read)?;
+            read_exact_at(self.source, self.buffer, self.start).map_err(Error::reading)?;
         }
         Ok(&self.buffer[(range.start - self.start) as usize..][..len as usize])
     }

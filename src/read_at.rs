@@ -77,7 +77,7 @@ forward_read_at! {
 }
 
 /// A range of a source, as a stream.
-pub(super) struct Section<S>(pub S, pub Range<u64>);
+pub(crate) struct Section<S>(pub S, pub Range<u64>);
 
 impl<S: ReadAt> Read for Section<S> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -94,7 +94,7 @@ impl<S: ReadAt> Read for Section<S> {
 
 /// Fills `buffer` from `offset` on. The caller has seen the source's size, so an early end means
 /// that it has shrunk.
-pub(super) fn read_exact_at(
+pub(crate) fn read_exact_at(
     source: &impl ReadAt,
     buffer: &mut [u8],
     offset: u64,

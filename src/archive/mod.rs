@@ -1,0 +1,1 @@
+//! A folder as one tar, whose members can be read alone.

@@ -1,0 +1,1 @@
+//! Seeing which layers a file has, and putting them on or taking them off.

@@ -1,0 +1,1 @@
+//! Pages round a file, which mend it with no key.

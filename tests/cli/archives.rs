@@ -1,0 +1,1 @@
+//! `encrypt FOLDER`, `list` and `extract`.

@@ -1,0 +1,1 @@
+//! `serve` and `play` on folders, archives and damaged files.

@@ -1,0 +1,1 @@
+//! `join` and `recover` on what accidents really leave.

@@ -1,0 +1,1 @@
+//! Web servers and proxies as they really behave.

@@ -1,0 +1,1 @@
+//! SSH keys, plugins and protected identities.

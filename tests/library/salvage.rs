@@ -1,0 +1,1 @@
+//! Surveying and salvaging damaged files.
