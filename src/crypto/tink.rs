@@ -108,6 +108,38 @@ impl Tink {
         trailer[8..].copy_from_slice(&self.wrap_in_place(counter, data));
     }
 
+    /// [`wrap_cryptogram`](Self::wrap_cryptogram) on each `stride` bytes of `run`, with the
+    /// counters from `first` up.
+    #[allow(dead_code)]
+    pub(crate) fn wrap_run(&self, first: u64, run: &mut [u8], stride: usize) {
+        for (buffer, counter) in run.chunks_exact_mut(stride).zip(first..) {
+            self.wrap_cryptogram(counter, buffer);
+        }
+    }
+
+    /// How many cryptograms at the start of `run` are authentic and hold the counters from `first`
+    /// up. Each is `stride` bytes long.
+    #[allow(dead_code)]
+    pub(crate) fn verify_run(&self, first: u64, run: &[u8], stride: usize) -> usize {
+        let passes = |&(cryptogram, counter): &(&[u8], u64)| {
+            split_trailer(cryptogram).is_some_and(|(ciphertext, stored, tag)| {
+                stored == counter && self.verify(counter, ciphertext, &tag).is_ok()
+            })
+        };
+        run.chunks_exact(stride).zip(first..).take_while(passes).count()
+    }
+
+    /// Like [`verify_run`](Self::verify_run), and decrypts those cryptograms in place. The first
+    /// that fails, and all after it, are left as they were.
+    #[allow(dead_code)]
+    pub(crate) fn unwrap_run(&self, first: u64, run: &mut [u8], stride: usize) -> usize {
+        let open = |(cryptogram, counter): (&mut [u8], u64)| {
+            let (_, _, tag) = split_trailer(cryptogram).filter(|parts| parts.1 == counter)?;
+            self.unwrap_in_place(counter, &mut cryptogram[..stride - TRAILER], &tag).ok()
+        };
+        run.chunks_exact_mut(stride).zip(first..).map_while(open).count()
+    }
+
     /// Xoofff after the counter, whose frame bit says whether the message is empty.
     fn start(&self, counter: u64, message: &[u8]) -> Deck {
         let mut deck = Deck::clone(&self.deck);
