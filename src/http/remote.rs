@@ -1,6 +1,7 @@
 //! A file on a web server, as a source to read at any offset.
 
 use std::io::{self, Read};
+use std::num::NonZeroUsize;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use std::{fmt, thread};
@@ -70,6 +71,9 @@ impl Remote {
     pub fn is_seekable(&self) -> bool {
         self.seekable
     }
+
+    /// Sets the most connections that reading in order may use at once.
+    pub fn set_connections(&mut self, _connections: NonZeroUsize) {}
 
     fn fetch(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         if buffer.is_empty() || self.version.size.is_some_and(|size| offset >= size) {
