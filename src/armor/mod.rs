@@ -1,1 +1,49 @@
-//! Text round a file.
+//! Text round a file, so that it can be pasted into a message. No keys are involved.
+//!
+//! Armor is a BEGIN line, the file in Base64, and an END line. It has no checksum, because every
+//! byte of the file inside is already authenticated.
+
+mod parser;
+mod reader;
+#[cfg(test)]
+mod tests;
+mod writer;
+
+use std::io::Read;
+
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+pub(crate) use reader::Reader;
+pub(crate) use writer::Writer;
+
+const BEGIN: &str = "-----BEGIN XTINK ENCRYPTED FILE-----";
+const END: &str = "-----END XTINK ENCRYPTED FILE-----";
+
+/// Whether a file that starts with these bytes is text with a BEGIN line in it.
+///
+/// The line need be neither first nor whole. [`Reader`] refuses such text, but it can say why,
+/// where the reader of a header could only say that this is not an xtink file.
+pub(crate) fn looks_like_armor(start: &[u8]) -> bool {
+    let mut text = String::new();
+    characters(start).read_to_string(&mut text).expect("a slice decodes without error");
+    let visible: String = text
+        .chars()
+        .filter(|&character| !is_filler(character))
+        .take_while(|&character| !character.is_control())
+        .collect();
+    visible.to_ascii_uppercase().contains("-----BEGINXTINK")
+}
+
+/// Reads text as valid UTF-8. A read into four bytes or more never splits a character.
+fn characters<R: Read>(text: R) -> DecodeReaderBytes<R, Vec<u8>> {
+    DecodeReaderBytesBuilder::new()
+        .encoding(Some(encoding_rs::UTF_8))
+        .bom_override(true)
+        .build_with_buffer(text, vec![0; reader::CHUNK])
+        .expect("a chunk has room for a character")
+}
+
+/// Whether a character means nothing wherever it stands: white space, the invisible marks that
+/// copying and pasting leave, the `>` that quotes a mail, and the backticks round code in a chat.
+fn is_filler(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}' | '\x1a' | '>' | '`')
+}
