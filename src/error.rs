@@ -21,6 +21,10 @@ pub enum Error {
     #[error("can't write: {0}")]
     Write(io::Error),
 
+    /// The input shrank or was written to while it was read, so what was read is no version of it.
+    #[error("changed while it was being read")]
+    Changed,
+
     /// The operating system gave no random bytes.
     #[error("the system's random number generator failed: {0}")]
     Random(io::Error),
@@ -206,6 +210,7 @@ impl Error {
         match self {
             Self::Read(_)
             | Self::Write(_)
+            | Self::Changed
             | Self::Random(_)
             | Self::Backend(_)
             | Self::Invalid(_)
