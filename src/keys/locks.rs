@@ -6,13 +6,14 @@ use super::file_key::{BoxLock, FileKey};
 use super::key_text::KeyText;
 use super::{Key, Passphrase, text};
 use crate::crypto::{Secret, random};
-use crate::format::{Header, KdfCost, KdfParams, MAX_SLOTS, Preamble};
+use crate::format::{Header, KdfCost, KdfParams, MAX_SLOTS, Preamble, Slot, SlotKind};
 use crate::{Error, Result};
 
 const MIXED: Error = Error::Invalid(
     "public keys can't be mixed with secret keys or a passphrase, \
      since whoever can open a file can also rewrite it",
 );
+const TOO_MANY: Error = Error::Invalid("a file can have at most 64 keys");
 
 /// Who can open a file: secret keys and a passphrase, or else public keys. Any one of them will do.
 ///
@@ -62,7 +63,7 @@ impl Locks {
     /// [`add_key`](Self::add_key).
     pub fn add_passphrase(&mut self, passphrase: &Passphrase, cost: KdfCost) -> Result<()> {
         self.check_room_for_secret()?;
-        if self.secrets.iter().any(|(_, params)| params.is_some()) {
+        if self.has_passphrase() {
             return Err(Error::Invalid("a file can have only one passphrase"));
         }
         let params = KdfParams { cost, salt: random()? };
@@ -98,13 +99,23 @@ impl Locks {
         text::for_each_entry(contents, |entry| self.add_recipient(entry))
     }
 
-    fn check_room_for_secret(&self) -> Result<()> {
+    fn has_passphrase(&self) -> bool {
+        self.secrets.iter().any(|(_, params)| params.is_some())
+    }
+
+    fn has_recipients(&self) -> bool {
         #[cfg(feature = "age")]
-        if !self.recipients.is_empty() {
+        return !self.recipients.is_empty();
+        #[cfg(not(feature = "age"))]
+        false
+    }
+
+    fn check_room_for_secret(&self) -> Result<()> {
+        if self.has_recipients() {
             return Err(MIXED);
         }
         if self.secrets.len() == MAX_SLOTS {
-            return Err(Error::Invalid("a file can have at most 64 keys"));
+            return Err(TOO_MANY);
         }
         Ok(())
     }
@@ -116,15 +127,71 @@ impl Locks {
         preamble: Preamble,
         context: &[u8],
     ) -> Result<Header> {
-        let slots = self.secrets.iter().map(|(key, params)| {
-            BoxLock { key, preamble: &preamble, params: *params }.lock(file_key)
+        let slots = self.slots(file_key, &preamble)?;
+        Header::build(preamble, &slots, |bytes| file_key.header_tag(bytes, context))
+    }
+
+    /// Makes a header that has the slots of `old`, which hold `file_key`, and one for each lock.
+    ///
+    /// A slot doesn't depend on the others, so it can be copied without knowing what opens it.
+    pub(crate) fn lock_beside(
+        &self,
+        old: &Header,
+        file_key: &FileKey,
+        context: &[u8],
+    ) -> Result<Header> {
+        self.check_can_keep(old)?;
+        let mut slots = old.key_slots().to_vec();
+        for slot in self.slots(file_key, old.preamble())? {
+            // One key always makes the same box for one file, so a key that it has adds nothing.
+            let is_same = |kept: &Slot| match (kept, &slot) {
+                (Slot::Boxed(_, kept), Slot::Boxed(_, new)) => kept == new,
+                _ => false,
+            };
+            if !slots.iter().any(is_same) {
+                slots.push(slot);
+            }
+        }
+        if slots.len() > MAX_SLOTS {
+            return Err(TOO_MANY);
+        }
+        Header::build(*old.preamble(), &slots, |bytes| file_key.header_tag(bytes, context))
+    }
+
+    fn check_can_keep(&self, old: &Header) -> Result<()> {
+        let refusal = old.slots().find_map(|kind| match kind {
+            SlotKind::Age => Some(
+                "its recipients can't be kept, since a file doesn't record who they are; \
+                 name again every recipient that should open it",
+            ),
+            SlotKind::Unknown(_) => Some(
+                "it has a key of a kind that this xtink doesn't know, and can't keep; \
+                 name again every key that should open it",
+            ),
+            _ if self.has_recipients() => Some(
+                "its keys can't be kept, since public keys can't be mixed with secret keys or a \
+                 passphrase; name only recipients, or only secret keys",
+            ),
+            SlotKind::Passphrase(_) if self.has_passphrase() => Some(
+                "its passphrase can't be kept, since a file can have only one; \
+                 name the new passphrase, and again every key file that should open it",
+            ),
+            SlotKind::Passphrase(_) | SlotKind::Key => None,
         });
+        refusal.map_or(Ok(()), |cause| Err(Error::Invalid(cause)))
+    }
+
+    fn slots(&self, file_key: &FileKey, preamble: &Preamble) -> Result<Vec<Slot>> {
+        let slots = self
+            .secrets
+            .iter()
+            .map(|(key, params)| BoxLock { key, preamble, params: *params }.lock(file_key));
         #[cfg(feature = "age")]
         let slots = slots.chain(self.recipients.lock(file_key)?);
         let slots: Vec<_> = slots.collect();
         if slots.is_empty() {
             return Err(Error::Invalid("there is no key, passphrase or recipient to encrypt to"));
         }
-        Header::build(preamble, &slots, |bytes| file_key.header_tag(bytes, context))
+        Ok(slots)
     }
 }
