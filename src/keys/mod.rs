@@ -8,6 +8,8 @@ mod key_text;
 mod keyring;
 mod locks;
 mod passphrase;
+#[cfg(feature = "fs")]
+mod secret_search;
 mod text;
 
 #[cfg(feature = "age")]
@@ -17,6 +19,8 @@ pub use key::Key;
 pub use keyring::Keyring;
 pub use locks::Locks;
 pub use passphrase::Passphrase;
+#[cfg(feature = "fs")]
+pub(crate) use secret_search::holds_secret_key;
 
 use crate::Error;
 

@@ -40,19 +40,42 @@ impl Passphrase {
     /// [`Error::MalformedKey`] for another encoding or for a file of keys, and [`Error::Invalid`] if
     /// the line is empty.
     pub fn from_file(contents: &[u8]) -> Result<Self> {
+        Self::from_first_line(&Text::decode(contents)?)
+    }
+
+    /// Like [`from_file`](Self::from_file), for a passphrase that new files will be locked with.
+    /// Also gives the number of other lines that are not blank, all of which are ignored.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`from_file`](Self::from_file), and [`Error::MalformedKey`] if the first line is
+    /// only the opening of a structured file, such as `{` or `---`, which anyone could guess.
+    pub fn from_file_for_locking(contents: &[u8]) -> Result<(Self, usize)> {
         let file = Text::decode(contents)?;
-        let lines = || file.lines().map_while(|line| str::from_utf8(line).ok());
+        let passphrase = Self::from_first_line(&file)?;
+        let others = || file.lines().skip(1).map(text::trim).filter(|line| !line.is_empty());
+        if opens_structure(text::trim(&passphrase.0), others().last()) {
+            return Err(malformed(
+                "its first line, which would be the passphrase, is only the opening of a \
+                 structured file such as JSON, YAML or XML; put the passphrase in a file by itself",
+            ));
+        }
+        Ok((passphrase, others().count()))
+    }
+
+    fn from_first_line(file: &Text) -> Result<Self> {
         // Either mistake would lock files with a first line that anyone can guess: a key file's is
         // a comment, and random bytes may have a line end after one or two.
-        if lines().find_map(text::entry).is_some_and(KeyText::is_evident) {
+        let first_entry = file.lines().map(text::trim).find(|line| text::is_entry(line));
+        if first_entry.is_some_and(KeyText::is_evident) {
             return Err(malformed("this is a file of keys, given where a passphrase file belongs"));
         }
-        if !file.is_utf8() {
+        if !file.is_exact {
             return Err(malformed(
                 "a passphrase file must be UTF-8, not binary or a legacy code page",
             ));
         }
-        match lines().next() {
+        match file.lines().next() {
             None | Some("") => Err(Error::Invalid("the passphrase, its first line, is empty")),
             Some(line) => Self::new(line),
         }
@@ -88,6 +111,26 @@ impl Passphrase {
         .map_err(refused)?;
         Ok(key)
     }
+}
+
+/// Whether a file's first line is only the opening of JSON, YAML, XML, INI, a script or the like.
+/// `last` is the last of the other lines, if there are any.
+fn opens_structure(first: &str, last: Option<&str>) -> bool {
+    let is_only_marks = first.len() <= 4 && first.chars().all(|c| "{[(-+/*`\" ".contains(c));
+    let declarations = ["<?xml", "<?php", "<!DOCTYPE", "<!doctype", "%YAML", "--- ", "#!/"];
+    let is_declaration = declarations.iter().any(|start| first.starts_with(start));
+    if (is_only_marks && !first.is_empty()) || is_declaration {
+        return true;
+    }
+    // Alone in its file, a line of any of these shapes can only have been meant as a passphrase.
+    let Some(last) = last else { return false };
+    let is_name = |name: &str| name.chars().all(|c| c.is_alphanumeric() || " ._-\"[]".contains(c));
+    let is_section = first.starts_with('[') && first.ends_with(']') && is_name(first);
+    let is_mapping = first.strip_suffix(':').is_some_and(is_name);
+    let is_closed_by_last = [('{', '}'), ('[', ']'), ('<', '>')].iter().any(|&(open, close)| {
+        (first.starts_with(open) || first.ends_with(open)) && last.ends_with(close)
+    });
+    is_section || is_mapping || is_closed_by_last
 }
 
 impl fmt::Debug for Passphrase {

@@ -3,75 +3,113 @@
 //! It takes them as editors really save them: UTF-8 with or without a byte order mark, UTF-16 with
 //! one, and any kind of line end.
 
+use std::io::Read;
+use std::iter;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use zeroize::Zeroizing;
 
 use super::malformed;
 use crate::{Error, Result};
 
-/// A text file's contents in UTF-8, though not yet known to be valid. Wiped when dropped.
-pub(super) struct Text(Zeroizing<Vec<u8>>);
+/// A text file's characters, with U+FFFD for any bytes that stand for none. Wiped when dropped.
+pub(super) struct Text {
+    characters: Zeroizing<String>,
+    /// Whether no bytes had to be replaced. A comment may be in any encoding, but a passphrase
+    /// that had lost bytes would be the same as many others.
+    pub is_exact: bool,
+}
+
+/// A line that is neither blank nor a comment, or the lines of a PEM block run together.
+pub(super) struct Entry {
+    line: usize,
+    pub text: Zeroizing<String>,
+}
 
 impl Text {
     pub(super) fn decode(file: &[u8]) -> Result<Self> {
+        // The decoder works in a buffer of ours so that it is wiped. The result has room for the
+        // worst case and for the reader's last probe, since growing would leave a copy behind.
+        let mut buffer = Zeroizing::new([0; 1024]);
+        let mut characters = Zeroizing::new(String::with_capacity(3 * file.len() + 64));
+        DecodeReaderBytesBuilder::new()
+            .encoding(Some(encoding_rs::UTF_8))
+            .bom_override(true)
+            .build_with_buffer(file, &mut buffer[..])
+            .and_then(|mut decoder| decoder.read_to_string(&mut characters))
+            .map_err(Error::Read)?;
+
+        // The decoder never fails, so what remains is to name the files that it can't have read.
         match file {
             [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
                 Err(malformed("the file is UTF-32 text; save it as UTF-8"))
             }
-            [0xff, 0xfe, rest @ ..] => Self::from_utf16(rest, u16::from_le_bytes),
-            [0xfe, 0xff, rest @ ..] => Self::from_utf16(rest, u16::from_be_bytes),
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
+                let units = file.as_chunks().0.iter();
+                let meant = units.filter(|unit| matches!(unit, [0xfd, 0xff] | [0xff, 0xfd]));
+                if characters.matches(char::REPLACEMENT_CHARACTER).count() > meant.count() {
+                    return Err(malformed("the file is not valid UTF-16; save it as UTF-8"));
+                }
+                Ok(Self { characters, is_exact: true })
+            }
             _ if file.contains(&0) => Err(malformed(
                 "the file is binary, or UTF-16 with no byte order mark; it must be UTF-8 text",
             )),
-            [0xef, 0xbb, 0xbf, rest @ ..] | rest => Ok(Self(Zeroizing::new(rest.to_vec()))),
+            _ => Ok(Self { characters, is_exact: str::from_utf8(file).is_ok() }),
         }
-    }
-
-    fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Self> {
-        let invalid = || malformed("the file is not valid UTF-16; save it as UTF-8");
-        let (units, []) = bytes.as_chunks() else { return Err(invalid()) };
-        // Sized for the worst case, since growing would leave a copy behind.
-        let mut text = Zeroizing::new(Vec::with_capacity(3 * units.len()));
-        for character in char::decode_utf16(units.iter().copied().map(unit)) {
-            text.extend(character.map_err(|_| invalid())?.encode_utf8(&mut [0; 4]).bytes());
-        }
-        Ok(Self(text))
-    }
-
-    pub(super) fn is_utf8(&self) -> bool {
-        str::from_utf8(&self.0).is_ok()
     }
 
     /// The lines, without their ends: LF, CRLF or CR.
-    pub(super) fn lines(&self) -> impl Iterator<Item = &[u8]> {
-        self.0
-            .split(|&byte| byte == b'\n')
-            .flat_map(|line| line.strip_suffix(b"\r").unwrap_or(line).split(|&byte| byte == b'\r'))
+    pub(super) fn lines(&self) -> impl Iterator<Item = &str> {
+        let lines = self.characters.split('\n');
+        lines.flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'))
+    }
+
+    /// The entries of a file of keys, or an error if it has none.
+    pub(super) fn entries(&self) -> Result<impl Iterator<Item = Entry>> {
+        let lines = (1..).zip(self.lines().map(trim));
+        let mut lines = lines.filter(|(_, line)| is_entry(line)).peekable();
+        lines.peek().ok_or(malformed("there is no key in the file"))?;
+        Ok(iter::from_fn(move || {
+            let (line, first) = lines.next()?;
+            let mut parts = vec![first];
+            if first.starts_with("-----BEGIN ") && !first.contains("-----END ") {
+                // Base64 has no hyphen and every secret key has one, so a block that has lost its
+                // END line doesn't swallow the key after it.
+                let is_inside = |line: &str| !line.contains('-') || line.contains(": ");
+                while let Some((_, part)) = lines.next_if(|(_, line)| is_inside(line)) {
+                    parts.push(part);
+                }
+                let end = lines.next_if(|(_, line)| line.contains("-----END "));
+                parts.extend(end.map(|(_, part)| part));
+            }
+            Some(Entry { line, text: Zeroizing::new(parts.concat()) })
+        }))
     }
 }
 
-/// Calls `take` on each line of a file that is neither blank nor a comment, and adds the line's
-/// number to any complaint about it. A file with no such line is an error.
-pub(super) fn for_each_entry(file: &[u8], mut take: impl FnMut(&str) -> Result<()>) -> Result<()> {
-    let mut found = false;
-    for (i, line) in Text::decode(file)?.lines().enumerate() {
-        // A comment may be in any encoding, and an entry with such bytes will fail to parse.
-        let line = Zeroizing::new(String::from_utf8_lossy(line).into_owned());
-        if let Some(entry) = entry(&line) {
-            found = true;
-            take(entry).map_err(|error| match error {
-                Error::MalformedKey { cause, .. } => {
-                    Error::MalformedKey { line: Some(i + 1), cause }
-                }
-                other => other,
-            })?;
+impl Entry {
+    /// Adds the number of this entry's line to a complaint about it.
+    pub(super) fn locate(&self, error: Error) -> Error {
+        match error {
+            Error::MalformedKey { cause, .. } => {
+                Error::MalformedKey { line: Some(self.line), cause }
+            }
+            Error::UnusableKey(cause) => Error::UnusableKey(format!("line {}: {cause}", self.line)),
+            other => other,
         }
     }
-    if found { Ok(()) } else { Err(malformed("there is no key in the file")) }
 }
 
-/// What a line holds, unless it is blank or a comment.
-pub(super) fn entry(line: &str) -> Option<&str> {
-    Some(trim(line)).filter(|entry| !entry.is_empty() && !entry.starts_with('#'))
+/// Calls `take` on each entry of a file, as far as the first that it refuses.
+pub(super) fn for_each_entry(file: &[u8], mut take: impl FnMut(&str) -> Result<()>) -> Result<()> {
+    let text = Text::decode(file)?;
+    text.entries()?.try_for_each(|entry| take(&entry.text).map_err(|error| entry.locate(error)))
+}
+
+/// Whether a trimmed line is neither blank nor a comment.
+pub(super) fn is_entry(line: &str) -> bool {
+    !line.is_empty() && !line.starts_with('#')
 }
 
 /// Drops the spaces and invisible marks that copying, pasting and joining files leave round a key.
