@@ -58,6 +58,7 @@ mod kernel;
 mod keys;
 pub mod layers;
 #[cfg(feature = "fs")]
+#[doc(hidden)]
 pub mod output;
 pub mod parity;
 mod read_at;
@@ -70,5 +71,7 @@ pub use exclude::Excludes;
 pub use format::*;
 pub use kernel::Backend;
 pub use keys::*;
+#[cfg(feature = "fs")]
+pub use output::Outputs;
 pub use read_at::ReadAt;
 pub use stream::*;

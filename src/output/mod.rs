@@ -1,1 +1,42 @@
-//! Writing files so that nothing is lost.
+//! Writing files so that nothing is lost: the one place where outputs are checked, staged and
+//! committed.
+//!
+//! [`Outputs`] holds the rules of one run, and makes each [`NewFile`]. A new file has no name, or a
+//! hidden one, until it is whole and flushed. [`Outputs::commit`] does that for one file, and a
+//! [`Batch`] for many at the price of a few flushes. A [`NewSet`] replaces several files of one
+//! folder together.
+//!
+//! Only [`Outputs`] and its documented methods are part of the API. The rest is visible for the
+//! `xtink` command, and may change in any release.
+
+mod batch;
+mod claims;
+mod commit;
+mod contents;
+mod fault;
+mod identity;
+mod naming;
+mod new_file;
+mod new_set;
+mod os;
+mod rules;
+mod sparse;
+mod temporary;
+mod watch;
+
+pub use batch::Batch;
+pub use contents::{holds_secret_key, is_encrypted};
+pub use fault::Fault;
+pub use identity::Stamp;
+pub use new_file::NewFile;
+pub use new_set::NewSet;
+pub use os::{create_new, flush, is_unsupported, make_private, start_flush};
+pub use rules::Outputs;
+pub use temporary::{Temporary, before_each_temporary, remove_temporaries};
+pub use watch::Watch;
+
+/// The mode of plaintext and keys: for their owner alone.
+pub const PRIVATE: u32 = 0o600;
+
+/// The mode of ciphertext: for whoever the umask allows.
+pub const USUAL: u32 = 0o666;

@@ -1,0 +1,94 @@
+//! Committing many files with few flushes.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+use std::{io, mem};
+
+use super::new_file::NewFile;
+use super::os;
+use super::rules::Outputs;
+
+/// Larger batches save no more time.
+const MAX_FILES: usize = 400;
+
+/// These bound the work that is lost when a run is killed.
+const MAX_BYTES: u64 = 256 << 20;
+const MAX_WAIT: Duration = Duration::from_secs(2);
+
+/// Finished files that wait to be flushed and named together. Any thread may add one.
+///
+/// The thread that fills a batch commits it, while the others go on to fill the next. So at most two
+/// batches are open at once, and their size follows from the limit on open files.
+pub struct Batch<'a, T, F> {
+    outputs: &'a Outputs,
+    capacity: usize,
+    waiting: Mutex<Waiting<T>>,
+    committing: Mutex<()>,
+    done: F,
+}
+
+struct Waiting<T> {
+    files: Vec<NewFile>,
+    tokens: Vec<T>,
+    bytes: u64,
+}
+
+impl<'a, T, F: Fn(T, io::Result<()>)> Batch<'a, T, F> {
+    /// A batch that calls `done` with each file's token and result.
+    pub fn new(outputs: &'a Outputs, done: F) -> Self {
+        // With nothing to flush there is nothing to wait for. Otherwise two batches get half of
+        // the descriptors between them, and the threads' inputs and outputs have the rest.
+        let capacity = if outputs.syncs() { os::open_file_limit() / 4 } else { 1 };
+        let (waiting, committing) = (Mutex::new(Waiting::new()), Mutex::new(()));
+        Self { outputs, capacity: capacity.clamp(1, MAX_FILES), waiting, committing, done }
+    }
+
+    /// Adds a finished file. When it has been committed, or has failed, the batch's callback gets
+    /// `token` and the result, perhaps on another thread.
+    pub fn push(&self, file: NewFile, token: T) {
+        if self.capacity == 1 {
+            return (self.done)(token, self.outputs.commit(file));
+        }
+        let mut waiting = lock(&self.waiting);
+        waiting.bytes += file.written();
+        waiting.files.push(file);
+        waiting.tokens.push(token);
+        if waiting.files.len() >= self.capacity
+            || waiting.bytes >= MAX_BYTES
+            || waiting.files[0].opened.elapsed() >= MAX_WAIT
+        {
+            self.commit(waiting);
+        }
+    }
+
+    /// Commits what is waiting, and returns when all that was pushed has been dealt with.
+    pub fn drain(&self) {
+        self.commit(lock(&self.waiting));
+    }
+
+    /// Commits what is left. Dropping a batch instead leaves nothing of the files in it.
+    pub fn finish(self) {
+        self.drain();
+    }
+
+    fn commit(&self, mut waiting: MutexGuard<Waiting<T>>) {
+        // Waiting for this turn with the other lock held is what stops a third batch from filling.
+        let _turn = lock(&self.committing);
+        let Waiting { files, tokens, .. } = mem::replace(&mut *waiting, Waiting::new());
+        drop(waiting);
+        if !files.is_empty() {
+            let results = self.outputs.commit_all(files);
+            tokens.into_iter().zip(results).for_each(|(token, result)| (self.done)(token, result));
+        }
+    }
+}
+
+impl<T> Waiting<T> {
+    fn new() -> Self {
+        Self { files: Vec::new(), tokens: Vec::new(), bytes: 0 }
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,92 @@
+//! The names that one run has given out, so that no two of its outputs get the same one.
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::fault::Fault;
+use super::temporary::Temporary;
+
+#[derive(Debug, Default)]
+pub(super) struct Claims {
+    /// The paths, under a hash of what is left when case and accents' encodings are ignored.
+    by_folded: HashMap<u64, Vec<Box<Path>>>,
+    hasher: RandomState,
+}
+
+impl Claims {
+    /// How many spellings of one name are kept. More arise only by design, and one that the disk
+    /// told from so many others is told from the rest too.
+    const MAX_SPELLINGS: usize = 16;
+
+    pub(super) fn claim(&mut self, path: &Path) -> Result<(), Fault> {
+        let (path, spellings) = self.spellings_of(path);
+        if spellings.iter().any(|earlier| **earlier == *path) {
+            return Err(Fault::Clash);
+        }
+        if spellings.iter().any(|earlier| are_one_name(earlier, &path)) {
+            return Err(Fault::Alias);
+        }
+        if spellings.len() < Self::MAX_SPELLINGS {
+            spellings.reserve_exact(1);
+            spellings.push(path.into());
+        }
+        Ok(())
+    }
+
+    pub(super) fn release(&mut self, path: &Path) {
+        let (path, spellings) = self.spellings_of(path);
+        spellings.retain(|claimed| **claimed != *path);
+    }
+
+    /// The path in its plainest form, and those that have been claimed and fold like it.
+    fn spellings_of(&mut self, path: &Path) -> (PathBuf, &mut Vec<Box<Path>>) {
+        let path: PathBuf = path.components().filter(|part| *part != Component::CurDir).collect();
+        let key = self.hasher.hash_one(fold(path.as_os_str()));
+        (path, self.by_folded.entry(key).or_default())
+    }
+}
+
+/// Drops every difference that some disk ignores: case, the encoding of accents, and the dots and
+/// spaces that FAT and Windows cut from the end of a name.
+fn fold(path: &OsStr) -> String {
+    let mut folded = path.to_string_lossy().to_uppercase();
+    if !folded.is_ascii() {
+        folded = folded.nfc().collect();
+    }
+    folded.truncate(folded.trim_end_matches(['.', ' ']).len());
+    folded
+}
+
+/// Whether the disk takes two paths that fold alike for one. Only the disk knows its rules, and
+/// neither file may exist yet, so this tries the names that differ in a scratch folder.
+fn are_one_name(first: &Path, second: &Path) -> bool {
+    let shared: PathBuf =
+        first.iter().zip(second).take_while(|(a, b)| a == b).map(|(a, _)| a).collect();
+    let shared = Path::new(".").join(shared);
+    let Some(folder) = shared.ancestors().find(|folder| folder.is_dir()) else { return false };
+    let probe = |(a, b): (&OsStr, &OsStr)| -> io::Result<bool> {
+        let ((), scratch) = Temporary::new(folder, "", |path| fs::create_dir(path))?;
+        fs::create_dir(scratch.path().join(a))?;
+        scratch.path().join(b).try_exists()
+    };
+    // If the probe can't be made then neither can the output, and that error says more.
+    first.iter().zip(second).filter(|(a, b)| a != b).all(|pair| probe(pair).unwrap_or(false))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_that_a_disk_may_confuse_fold_alike() {
+        for (a, b) in [("d/Read.Me", "D/read.me"), ("caf\u{e9}", "CAFE\u{301}"), ("a. ", "a")] {
+            assert_eq!(fold(a.as_ref()), fold(b.as_ref()));
+        }
+        assert_ne!(fold("a1".as_ref()), fold("a2".as_ref()));
+    }
+}

@@ -1,0 +1,53 @@
+//! What an existing file holds, for the rules on what may be written over.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use zeroize::Zeroizing;
+
+use crate::{armor, keys};
+
+/// No key file is longer than this.
+const CHUNK: usize = 1 << 20;
+
+/// Each chunk repeats this much of the one before, so that no key is cut in two.
+const OVERLAP: usize = 1024;
+
+/// A longer text may still have a key pasted into it, and is searched this far.
+const MAX_CHUNKS: usize = 64;
+
+/// Whether a regular file starts as an xtink file does, of any version or in armor.
+pub fn is_encrypted(path: &Path) -> bool {
+    let mut start = Vec::new();
+    path.is_file()
+        && File::open(path).and_then(|file| file.take(4096).read_to_end(&mut start)).is_ok()
+        && starts_encrypted(&start)
+}
+
+/// Whether a regular file has a secret key on any line.
+pub fn holds_secret_key(path: &Path) -> bool {
+    path.is_file() && File::open(path).and_then(search_for_key).unwrap_or(false)
+}
+
+fn starts_encrypted(start: &[u8]) -> bool {
+    start.starts_with(b"\x89XTK\r\n\x1a\n") || armor::looks_like_armor(start)
+}
+
+fn search_for_key(mut file: File) -> io::Result<bool> {
+    // The buffer has its full size from the start, since growing would leave a copy behind.
+    let size = file.metadata()?.len().min(CHUNK as u64) as usize;
+    let mut chunk = Zeroizing::new(Vec::with_capacity(size + 1));
+    for _ in 0..MAX_CHUNKS {
+        let wanted = size - chunk.len();
+        file.by_ref().take(wanted as u64).read_to_end(&mut chunk)?;
+        if keys::Keyring::new().add_key_file(&chunk).is_ok() {
+            return Ok(true);
+        }
+        if chunk.len() < CHUNK || memchr::memchr(0, &chunk).is_some() {
+            break;
+        }
+        chunk.drain(..CHUNK - OVERLAP);
+    }
+    Ok(false)
+}

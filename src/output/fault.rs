@@ -1,0 +1,68 @@
+//! Why an output was refused, or failed.
+
+use std::io;
+use std::path::PathBuf;
+
+/// Travels inside an [`io::Error`]. Each message follows the output's name.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each variant's message says what it means")]
+pub enum Fault {
+    #[error("already exists")]
+    Exists,
+    #[error("is a folder")]
+    IsFolder,
+    #[error("is not the name of a file, or of an existing folder")]
+    NotAFileName,
+    #[error("is the same file as an input, a key or a passphrase file")]
+    IsInput,
+    #[error("already exists and holds a key, which is never replaced")]
+    HoldsKey,
+    #[error("is the output of an earlier file of the same name")]
+    Clash,
+    #[error("is the output of an earlier file, whose name this disk doesn't tell apart")]
+    Alias,
+    #[error("was changed or replaced by another program meanwhile, and is left as that made it")]
+    Superseded,
+    #[error("can't create: {0}")]
+    Create(io::Error),
+    #[error("can't write: {0}")]
+    Write(io::Error),
+    /// With `replaced`, the new file is whole and has its name, but may not survive a crash.
+    #[error("can't flush to disk: {error}")]
+    Flush { error: io::Error, replaced: bool },
+    #[error("can't replace it, and the old one may be gone: {error}; all is kept in {kept:?}")]
+    Stranded { error: io::Error, kept: PathBuf },
+}
+
+impl Fault {
+    pub(super) fn flush(error: io::Error) -> io::Error {
+        Self::Flush { error, replaced: false }.into()
+    }
+
+    /// Says that a call failed while creating or naming a file, unless the error says more.
+    pub(super) fn create(error: io::Error) -> io::Error {
+        match error.downcast::<Self>() {
+            Ok(fault) => fault.into(),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Self::Exists.into(),
+            Err(error) => Self::Create(error).into(),
+        }
+    }
+}
+
+impl From<Fault> for io::Error {
+    fn from(fault: Fault) -> Self {
+        let kind = match &fault {
+            Fault::Exists | Fault::HoldsKey | Fault::Clash | Fault::Alias => {
+                io::ErrorKind::AlreadyExists
+            }
+            Fault::IsFolder => io::ErrorKind::IsADirectory,
+            Fault::NotAFileName | Fault::IsInput => io::ErrorKind::InvalidInput,
+            Fault::Superseded => io::ErrorKind::Other,
+            Fault::Create(error)
+            | Fault::Write(error)
+            | Fault::Flush { error, .. }
+            | Fault::Stranded { error, .. } => error.kind(),
+        };
+        Self::new(kind, fault)
+    }
+}

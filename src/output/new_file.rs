@@ -1,0 +1,169 @@
+//! A file that gets its name only once it is whole.
+
+use std::fs::{self, File};
+use std::io::{self, IoSlice, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Instant, SystemTime};
+
+use super::fault::Fault;
+use super::identity::Stamp;
+use super::naming::{self, Existing, folder_of};
+use super::os;
+use super::sparse::SparseFile;
+use super::temporary::Temporary;
+
+/// How much is written between two nudges to the disk, so that the last flush has little to do.
+const WRITE_BEHIND: u64 = 8 << 20;
+
+/// Set once a file system has made an unnamed file and then refused to name it. The files after
+/// that one get hidden names from the start, which saves copying each.
+static LINKING_IS_REFUSED: AtomicBool = AtomicBool::new(false);
+
+/// A file on its way to a path. Dropping it leaves nothing.
+#[derive(Debug)]
+pub struct NewFile {
+    contents: SparseFile,
+    path: PathBuf,
+    existing: Existing,
+    /// Its name meanwhile, where the system has no unnamed files.
+    temporary: Option<Temporary>,
+    modified: Option<SystemTime>,
+    sync: bool,
+    /// How much of it the disk has been told to start writing.
+    nudged: u64,
+    pub(super) opened: Instant,
+}
+
+impl NewFile {
+    pub(super) fn create(
+        path: &Path,
+        mode: u32,
+        existing: Existing,
+        sync: bool,
+    ) -> io::Result<Self> {
+        if path.file_name().is_none() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+            return Err(Fault::NotAFileName.into());
+        }
+        let (folder, opened) = (folder_of(path), Instant::now());
+        // An unnamed file is gone however the process ends, SIGKILL included.
+        let may_link = !LINKING_IS_REFUSED.load(Ordering::Relaxed);
+        let (file, temporary) = match may_link.then(|| os::create_unnamed(folder, mode)).flatten() {
+            Some(file) => (file, None),
+            None => hidden_file(folder, mode).map(|(file, name)| (file, Some(name)))?,
+        };
+        let (contents, path) = (SparseFile::new(file), path.to_owned());
+        Ok(Self { contents, path, existing, temporary, modified: None, sync, nudged: 0, opened })
+    }
+
+    /// The open file, for its mode and its identity. Its bytes go through [`Write`].
+    pub fn file(&self) -> &File {
+        &self.contents.file
+    }
+
+    /// The name that it is waiting for.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The bytes written so far.
+    pub fn written(&self) -> u64 {
+        self.contents.len()
+    }
+
+    /// Sets the modification time that it gets when it is committed.
+    pub fn set_modified(&mut self, time: SystemTime) {
+        self.modified = Some(time);
+    }
+
+    /// Adds zeros, as a hole.
+    pub fn skip(&mut self, len: u64) {
+        self.contents.skip(len);
+    }
+
+    /// Does what must follow the last write.
+    pub(super) fn finish(&mut self) -> io::Result<()> {
+        self.contents.finish().map_err(Fault::Write)?;
+        // Some file systems refuse, and the data is worth more than the date.
+        _ = self.modified.map(|time| self.file().set_modified(time));
+        Ok(())
+    }
+
+    /// Gives the finished file its name in one step, and returns whether it took another's place.
+    pub(super) fn publish(&mut self) -> io::Result<bool> {
+        let temporary = match self.temporary.take() {
+            Some(temporary) => temporary,
+            None => match self.link() {
+                Ok(None) => return Ok(false),
+                Ok(Some(temporary)) => temporary,
+                Err(error) if os::is_unsupported(&error) || os::is_not_permitted(&error) => {
+                    LINKING_IS_REFUSED.store(true, Ordering::Relaxed);
+                    self.copy_to_hidden_file()?
+                }
+                Err(error) => return Err(Fault::create(error)),
+            },
+        };
+        naming::rename(&temporary, &self.path, &self.existing).map_err(Fault::create)
+    }
+
+    /// Takes its name away again, if that name is still its own.
+    pub(super) fn withdraw(&self) {
+        let stamps = Stamp::of_file(self.file()).ok().zip(Stamp::of_path(&self.path).ok());
+        if stamps.is_some_and(|(ours, named)| ours.is_same_file(&named)) {
+            _ = fs::remove_file(&self.path);
+        }
+    }
+
+    /// Links an unnamed file to its path. A link can't replace, so if there is something to replace
+    /// this returns a hidden name to rename from.
+    fn link(&self) -> io::Result<Option<Temporary>> {
+        if !matches!(self.existing, Existing::ReplaceIfStill(_)) {
+            match os::link_unnamed(self.file(), &self.path) {
+                Err(error)
+                    if error.kind() == io::ErrorKind::AlreadyExists
+                        && matches!(self.existing, Existing::Replace) => {}
+                linked => return linked.map(|()| None),
+            }
+        }
+        let link = |path: &Path| os::link_unnamed(self.file(), path);
+        Temporary::new(folder_of(&self.path), "", link).map(|((), temporary)| Some(temporary))
+    }
+
+    fn copy_to_hidden_file(&mut self) -> io::Result<Temporary> {
+        let (file, temporary) = hidden_file(folder_of(&self.path), super::PRIVATE)?;
+        let mut unnamed = std::mem::replace(&mut self.contents, SparseFile::new(file)).file;
+        self.nudged = 0;
+        unnamed.rewind().map_err(Fault::Write)?;
+        let mut reader = io::BufReader::with_capacity(256 * 1024, &unnamed);
+        io::copy(&mut reader, self).map_err(Fault::Write)?;
+        os::copy_access(&unnamed, self.file()).map_err(Fault::Create)?;
+        self.finish()?;
+        if self.sync {
+            os::flush(self.file()).map_err(Fault::flush)?;
+        }
+        Ok(temporary)
+    }
+}
+
+impl Write for NewFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.write_vectored(&[IoSlice::new(bytes)])
+    }
+
+    fn write_vectored(&mut self, slices: &[IoSlice]) -> io::Result<usize> {
+        let len = self.contents.write(slices)?;
+        if self.sync && self.written() - self.nudged >= WRITE_BEHIND {
+            os::start_flush(self.file(), self.nudged..self.written());
+            self.nudged = self.written();
+        }
+        Ok(len)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn hidden_file(folder: &Path, mode: u32) -> io::Result<(File, Temporary)> {
+    Temporary::new(folder, "", |path| os::create_new(path, mode)).map_err(Fault::create)
+}

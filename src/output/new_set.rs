@@ -1,0 +1,208 @@
+//! Files that belong together in one folder, and replace an earlier set as a whole.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::commit::{MANY, flush_folders};
+use super::fault::Fault;
+use super::naming::folder_of;
+use super::os;
+use super::rules::Outputs;
+use super::temporary::Temporary;
+
+/// A folder with more other things in it than this is somebody's own, and is never swapped.
+const MAX_BYSTANDERS: usize = 256;
+
+/// A set of files that is written in a hidden folder, so that a failure leaves no part of it and
+/// harms no earlier one.
+pub struct NewSet<'a> {
+    outputs: &'a Outputs,
+    folder: PathBuf,
+    is_member: fn(&OsStr) -> bool,
+    staging: Temporary,
+    /// The hidden folder, open from the start, if its file system can be flushed in one call.
+    volume: Option<File>,
+    /// Whether `folder` has to be made.
+    is_new: bool,
+    names: Vec<OsString>,
+}
+
+impl<'a> NewSet<'a> {
+    /// Starts a set for `folder`. `is_member` tells the names of an earlier set from other files.
+    pub fn new(
+        outputs: &'a Outputs,
+        folder: &Path,
+        is_member: fn(&OsStr) -> bool,
+    ) -> io::Result<Self> {
+        let is_new = fs::symlink_metadata(folder).is_err();
+        let folder = if is_new { Ok(folder.into()) } else { folder.canonicalize() };
+        let folder = folder.map_err(Fault::create)?;
+        let home = if is_new { folder_of(&folder) } else { &folder };
+        let created = Temporary::new(home, "", |path| fs::create_dir(path));
+        let ((), staging) = created.map_err(Fault::create)?;
+        let volume = File::open(staging.path()).ok().filter(os::can_flush_volume);
+        Ok(Self { outputs, folder, is_member, staging, volume, is_new, names: Vec::new() })
+    }
+
+    /// The names of the earlier set, in falling order. All must go, since one that stayed would be
+    /// taken for a member of the new set.
+    pub fn earlier(&self) -> io::Result<Vec<OsString>> {
+        let mut names = Vec::new();
+        if !self.is_new {
+            for entry in fs::read_dir(&self.folder)? {
+                names.extend(Some(entry?.file_name()).filter(|name| (self.is_member)(name)));
+            }
+        }
+        names.sort_by(|a, b| b.cmp(a));
+        Ok(names)
+    }
+
+    /// Starts a member. Hand it back to [`finish_member`](Self::finish_member).
+    pub fn start_member(&mut self, name: &OsStr) -> io::Result<File> {
+        self.names.push(name.into());
+        let old = self.folder.join(name);
+        let old = fs::symlink_metadata(&old).ok().filter(|old| old.is_file()).zip(Some(old));
+        let mode = old.as_ref().map_or(super::USUAL, |(old, _)| super::USUAL & os::mode_of(old));
+        let file = os::create_new(&self.staging.path().join(name), mode).map_err(Fault::create)?;
+        if let Some((metadata, path)) = old {
+            os::inherit_access(&path, &metadata, &file).map_err(Fault::create)?;
+        }
+        Ok(file)
+    }
+
+    /// Flushes a member, unless there are so many that they will be flushed together.
+    pub fn finish_member(&self, file: File) -> io::Result<()> {
+        let is_deferred = self.names.len() > MANY && self.volume.is_some();
+        if self.outputs.syncs() && !is_deferred {
+            os::flush(&file).map_err(Fault::flush)?;
+        }
+        Ok(())
+    }
+
+    /// Puts the set in its folder. The last member is the one that says that a set is whole, and
+    /// its name must sort after the others.
+    pub fn commit(self) -> io::Result<()> {
+        if let Some(volume) = self.volume.as_ref().filter(|_| self.names.len() > MANY)
+            && self.outputs.syncs()
+        {
+            let each = |name| os::flush(&File::open(self.staging.path().join(name))?);
+            let flushed = os::flush_volume(volume);
+            flushed
+                .unwrap_or_else(|| self.names.iter().try_for_each(each))
+                .map_err(Fault::flush)?;
+        }
+        if self.is_new {
+            return self.commit_as_new_folder();
+        }
+        let earlier = self.earlier().map_err(Fault::create)?;
+        for name in &earlier {
+            self.outputs.check(&self.folder.join(name))?;
+        }
+        let changed = match self.stand_in(&earlier) {
+            Some(stand_in) if self.swap_in(&stand_in, &earlier) => folder_of(&self.folder),
+            _ => self.move_in(&earlier).map(|()| self.folder.as_path()).map_err(Fault::create)?,
+        };
+        self.flush(changed).map_err(|error| Fault::Flush { error, replaced: true }.into())
+    }
+
+    fn commit_as_new_folder(&self) -> io::Result<()> {
+        self.flush(self.staging.path()).map_err(Fault::flush)?;
+        self.staging.uninterrupted(|staging, _| {
+            // This can replace only an empty folder.
+            fs::rename(staging, &self.folder).map_err(Fault::create)?;
+            let flushed = self.flush(folder_of(&self.folder)).map_err(Fault::flush);
+            flushed.inspect_err(|_| _ = fs::rename(&self.folder, staging))
+        })
+    }
+
+    /// A hidden folder beside the real one that is what the real one should become: hard links to
+    /// the new set, and to all else that is there. `None` if that can't be had.
+    fn stand_in(&self, earlier: &[OsString]) -> Option<Temporary> {
+        let is_bystander = |entry: &walkdir::DirEntry| {
+            entry.depth() > 1
+                || entry.path() != self.staging.path() && !(self.is_member)(entry.file_name())
+        };
+        let walk = walkdir::WalkDir::new(&self.folder).min_depth(1).into_iter();
+        let bystanders = walk.filter_entry(is_bystander).take(MAX_BYSTANDERS + 1);
+        let bystanders: Vec<_> = bystanders.collect::<Result<_, _>>().ok()?;
+        if bystanders.len() > if earlier.is_empty() { 0 } else { MAX_BYSTANDERS } {
+            return None;
+        }
+
+        let make = |path: &Path| os::create_folder(path, 0o700);
+        let ((), stand_in) = Temporary::new(self.folder.parent()?, "", make).ok()?;
+        self.link_members(stand_in.path()).ok()?;
+        for entry in bystanders {
+            let twin = stand_in.path().join(entry.path().strip_prefix(&self.folder).ok()?);
+            let is_folder = entry.file_type().is_dir();
+            if is_folder { make(&twin) } else { fs::hard_link(entry.path(), twin) }.ok()?;
+        }
+        os::copy_access(&File::open(&self.folder).ok()?, &File::open(stand_in.path()).ok()?)
+            .ok()?;
+        self.flush(stand_in.path()).ok().map(|()| stand_in)
+    }
+
+    /// Exchanges the folder with its stand-in, which replaces the whole set in one step even if the
+    /// process is killed. Returns whether the file system could.
+    fn swap_in(&self, stand_in: &Temporary, earlier: &[OsString]) -> bool {
+        stand_in.uninterrupted(|hidden, _| {
+            if os::exchange(hidden, &self.folder).is_err() {
+                return false;
+            }
+            // The real folder may be some shell's working folder, so it is brought up to date while
+            // it is hidden, and put back. If that fails, the stand-in does in its place.
+            let staging = hidden.join(self.staging.path().file_name().unwrap_or_default());
+            let update = || {
+                self.flush(folder_of(&self.folder))?;
+                earlier.iter().try_for_each(|name| fs::remove_file(hidden.join(name)))?;
+                move_all(&self.names, &staging, hidden).map_err(|(_, error)| error)?;
+                fs::remove_dir(&staging)?;
+                self.flush(hidden)?;
+                os::exchange(hidden, &self.folder)
+            };
+            _ = update();
+            true
+        })
+    }
+
+    /// Moves the old set out and the new one in, a file at a time, and undoes that on a failure.
+    /// The last member goes first and comes last, so a folder that has one has all the others.
+    fn move_in(&self, earlier: &[OsString]) -> io::Result<()> {
+        self.staging.uninterrupted(|staging, keep| {
+            let aside = staging.join("replaced");
+            fs::create_dir(&aside)?;
+            let (moved_out, moved_in, error) = match move_all(earlier, &self.folder, &aside) {
+                Err((moved, error)) => (moved, 0, error),
+                Ok(()) => match move_all(&self.names, staging, &self.folder) {
+                    Err((moved, error)) => (earlier.len(), moved, error),
+                    Ok(()) => return Ok(()),
+                },
+            };
+            let undone = move_all(&self.names[..moved_in], &self.folder, staging)
+                .and_then(|()| move_all(earlier[..moved_out].iter().rev(), &aside, &self.folder));
+            *keep = undone.is_err();
+            Err(if *keep { Fault::Stranded { error, kept: staging.into() }.into() } else { error })
+        })
+    }
+
+    fn link_members(&self, folder: &Path) -> io::Result<()> {
+        let link = |name| fs::hard_link(self.staging.path().join(name), folder.join(name));
+        self.names.iter().try_for_each(link)
+    }
+
+    fn flush(&self, folder: &Path) -> io::Result<()> {
+        if self.outputs.syncs() { flush_folders([folder].into_iter()) } else { Ok(()) }
+    }
+}
+
+/// On a failure, also returns how many had been moved.
+fn move_all<'a>(
+    names: impl IntoIterator<Item = &'a OsString>,
+    from: &Path,
+    to: &Path,
+) -> Result<(), (usize, io::Error)> {
+    let rename = |(i, name)| fs::rename(from.join(name), to.join(name)).map_err(|e| (i, e));
+    names.into_iter().enumerate().try_for_each(rename)
+}

@@ -1,0 +1,118 @@
+//! The ways to create, copy and flush a file that only Linux has.
+
+use std::fs::{self, File, Metadata};
+use std::io;
+use std::num::NonZero;
+use std::ops::Range;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use rustix::fs::{Advice, AtFlags, CWD, Mode, OFlags, StatFs, XattrFlags};
+use rustix::io::Errno;
+
+// The kinds of file system, as statfs(2) numbers them.
+const EXT4: u32 = 0xef53;
+const XFS: u32 = 0x5846_5342;
+const BTRFS: u32 = 0x9123_683e;
+const F2FS: u32 = 0xf2f5_2010;
+const TMPFS: u32 = 0x0102_1994;
+const OVERLAY: u32 = 0x794c_7630;
+const ZFS: u32 = 0x2fc1_2fc1;
+const FUSE: u32 = 0x6573_5546;
+
+const ACCESS_CONTROL_LIST: &str = "system.posix_acl_access";
+
+/// The kernel's limit both for the list of an inode's attribute names and for one value.
+const MAX_ATTRIBUTE: usize = 1 << 16;
+
+/// A file in `folder` that has no name, if the file system has those and one can be given later.
+pub fn create_unnamed(folder: &Path, mode: u32) -> Option<File> {
+    static HAS_PROC: OnceLock<bool> = OnceLock::new();
+    let flags = OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC;
+    let file = File::from(rustix::fs::open(folder, flags, Mode::from_raw_mode(mode)).ok()?);
+    HAS_PROC.get_or_init(|| fs::metadata(proc_path(&file)).is_ok()).then_some(file)
+}
+
+/// Fails if `path` exists.
+pub fn link_unnamed(file: &File, path: &Path) -> io::Result<()> {
+    Ok(rustix::fs::linkat(CWD, proc_path(file), CWD, path, AtFlags::SYMLINK_FOLLOW)?)
+}
+
+/// Linking the descriptor itself takes a privilege on most kernels, and this path takes none.
+fn proc_path(file: &File) -> String {
+    format!("/proc/self/fd/{}", file.as_raw_fd())
+}
+
+/// Copies the extended attributes that this user may, and so the access control list.
+pub fn copy_attributes(from: &File, to: &File) {
+    let (mut names, mut value) = (vec![0; MAX_ATTRIBUTE], vec![0; MAX_ATTRIBUTE]);
+    let listed = rustix::fs::flistxattr(from, &mut names[..]).unwrap_or(0);
+    for name in names[..listed].split(|&byte| byte == 0).filter(|name| !name.is_empty()) {
+        if let Ok(len) = rustix::fs::fgetxattr(from, name, &mut value[..]) {
+            _ = rustix::fs::fsetxattr(to, name, &value[..len], XattrFlags::empty());
+        }
+    }
+}
+
+/// Gives `to` the access control list of `from`, or none, in place of what its folder gave it.
+pub fn copy_access_control_list(from: &Path, to: &File) {
+    let mut list = vec![0; MAX_ATTRIBUTE];
+    _ = match rustix::fs::getxattr(from, ACCESS_CONTROL_LIST, &mut list[..]) {
+        Ok(n) => rustix::fs::fsetxattr(to, ACCESS_CONTROL_LIST, &list[..n], XattrFlags::empty()),
+        Err(_) => rustix::fs::fremovexattr(to, ACCESS_CONTROL_LIST),
+    };
+}
+
+/// Starts writing a range to disk, without waiting. This advice does so for the dirty pages, and
+/// drops only the clean ones.
+pub fn start_flush(file: &File, range: Range<u64>) {
+    let len = NonZero::new(range.end - range.start);
+    _ = rustix::fs::fadvise(file, range.start, len, Advice::DontNeed);
+}
+
+/// Whether `syncfs` can stand for an `fsync` of each file here. It reports errors only from Linux
+/// 5.8, and may not reach the server of a network or FUSE file system.
+pub fn can_flush_volume(file: &File) -> bool {
+    static REPORTS_ERRORS: OnceLock<bool> = OnceLock::new();
+    let reports_errors = REPORTS_ERRORS.get_or_init(|| {
+        let system = rustix::system::uname();
+        let release = system.release().to_string_lossy();
+        let numbers = release.split(['.', '-']).map_while(|part| part.parse::<u32>().ok());
+        numbers.take(2).ge([5, 8])
+    });
+    let kind = kind(rustix::fs::fstatfs(file));
+    *reports_errors && matches!(kind, EXT4 | XFS | BTRFS | F2FS | TMPFS | OVERLAY)
+}
+
+/// Flushes all of the file system that holds `file`. `None` if that can't be relied on.
+pub fn flush_volume(file: &File) -> Option<io::Result<()>> {
+    let flush = || Ok(rustix::io::retry_on_intr(|| rustix::fs::syncfs(file))?);
+    // A container's filter answers EPERM for a call that it doesn't know.
+    let is_missing = |error: &io::Error| {
+        super::is_unsupported(error) || Errno::from_io_error(error) == Some(Errno::PERM)
+    };
+    can_flush_volume(file).then(flush).filter(|flushed| !flushed.as_ref().is_err_and(is_missing))
+}
+
+/// Whether a file has the same inode number under every name.
+pub fn has_stable_ids(path: &Path) -> bool {
+    matches!(kind(rustix::fs::statfs(path)), EXT4 | XFS | BTRFS | F2FS | TMPFS | OVERLAY | ZFS)
+}
+
+/// An object store that is mounted through FUSE takes writes only in order.
+pub fn allows_holes(file: &File) -> bool {
+    kind(rustix::fs::fstatfs(file)) != FUSE
+}
+
+/// Whether the kernel makes up the contents as they are read. Such a file takes no room, and is on
+/// a file system that has no blocks.
+pub fn is_generated(file: &File, metadata: &Metadata) -> bool {
+    let has_no_blocks = |system: StatFs| system.f_blocks == 0 && kind(Ok(system)) != TMPFS;
+    metadata.blocks() == 0 && rustix::fs::fstatfs(file).is_ok_and(has_no_blocks)
+}
+
+fn kind(system: rustix::io::Result<StatFs>) -> u32 {
+    system.map_or(0, |system| system.f_type as u32)
+}

@@ -1,0 +1,43 @@
+//! Stand-ins for what only Linux has. Each makes its caller take the careful way.
+
+use std::fs::{File, Metadata};
+use std::io;
+use std::ops::Range;
+use std::path::Path;
+
+pub fn create_unnamed(_: &Path, _mode: u32) -> Option<File> {
+    None
+}
+
+pub fn link_unnamed(_: &File, _: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+#[cfg(unix)]
+pub fn copy_attributes(_: &File, _: &File) {}
+
+#[cfg(unix)]
+pub fn copy_access_control_list(_: &Path, _: &File) {}
+
+/// Only Linux can start a flush without waiting for it.
+pub fn start_flush(_: &File, _: Range<u64>) {}
+
+pub fn can_flush_volume(_: &File) -> bool {
+    false
+}
+
+pub fn flush_volume(_: &File) -> Option<io::Result<()>> {
+    None
+}
+
+pub fn has_stable_ids(_: &Path) -> bool {
+    false
+}
+
+pub fn allows_holes(_: &File) -> bool {
+    true
+}
+
+pub fn is_generated(_: &File, _: &Metadata) -> bool {
+    false
+}

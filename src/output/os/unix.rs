@@ -1,0 +1,146 @@
+//! Linux, macOS and the BSDs.
+
+use std::fs::{DirBuilder, File, Metadata, Permissions};
+use std::io;
+use std::os::unix::fs::{
+    DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown,
+};
+use std::path::Path;
+
+use rustix::io::Errno;
+use rustix::process::{Resource, getrlimit};
+
+/// The same for every name of one file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FileId {
+    Inode {
+        device: u64,
+        inode: u64,
+    },
+    /// Several nodes can stand for one disk.
+    Disk(u64),
+}
+
+pub fn id_of_path(_: &Path, metadata: &Metadata) -> Option<FileId> {
+    id_of(metadata)
+}
+
+pub fn id_of_file(_: &File, metadata: &Metadata) -> Option<FileId> {
+    id_of(metadata)
+}
+
+fn id_of(metadata: &Metadata) -> Option<FileId> {
+    let kind = metadata.file_type();
+    if kind.is_block_device() {
+        return Some(FileId::Disk(metadata.rdev()));
+    }
+    let inode = FileId::Inode { device: metadata.dev(), inode: metadata.ino() };
+    (kind.is_file() || kind.is_fifo()).then_some(inode)
+}
+
+/// A number for the file system that holds `file`.
+pub fn volume(file: &File) -> Option<u64> {
+    file.metadata().ok().map(|metadata| metadata.dev())
+}
+
+/// When the file last changed in any way. Unlike the modification time, no program can set this.
+pub fn change_time(metadata: &Metadata) -> (i64, i64) {
+    (metadata.ctime(), metadata.ctime_nsec())
+}
+
+pub fn open_file_limit() -> usize {
+    getrlimit(Resource::Nofile).current.and_then(|n| n.try_into().ok()).unwrap_or(usize::MAX)
+}
+
+/// Whether an error says only that this file system lacks a call, as shares and FUSE often do.
+/// That is no failure for a flush, a lock, a mode or a link, since none of them changes the bytes.
+pub fn is_unsupported(error: &io::Error) -> bool {
+    let answers =
+        [Errno::INVAL, Errno::NOSYS, Errno::NOTSUP, Errno::OPNOTSUPP, Errno::NOTTY, Errno::NOLCK];
+    error.kind() == io::ErrorKind::Unsupported
+        || Errno::from_io_error(error).is_some_and(|errno| answers.contains(&errno))
+}
+
+/// The other answers that a file system without links or modes gives.
+pub fn is_not_permitted(error: &io::Error) -> bool {
+    let answers = [Errno::PERM, Errno::ACCESS, Errno::XDEV, Errno::MLINK];
+    Errno::from_io_error(error).is_some_and(|errno| answers.contains(&errno))
+}
+
+/// Creates a file that must not exist, with `mode` less the umask.
+pub fn create_new(path: &Path, mode: u32) -> io::Result<File> {
+    File::options().read(true).write(true).create_new(true).mode(mode).open(path)
+}
+
+pub fn create_folder(path: &Path, mode: u32) -> io::Result<()> {
+    DirBuilder::new().mode(mode).create(path)
+}
+
+/// Swaps what two names lead to, in one step.
+pub fn exchange(first: &Path, second: &Path) -> io::Result<()> {
+    #[cfg(any(target_os = "linux", target_vendor = "apple"))]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        Ok(renameat_with(CWD, first, CWD, second, RenameFlags::EXCHANGE)?)
+    }
+    #[cfg(not(any(target_os = "linux", target_vendor = "apple")))]
+    {
+        _ = (first, second);
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}
+
+/// Flushes a file or a folder to disk, if its file system has a way to.
+pub fn flush(file: &File) -> io::Result<()> {
+    let mut result = file.sync_all();
+    // There that call is F_FULLFSYNC, which some file systems lack though they have fsync.
+    if cfg!(target_vendor = "apple") && result.as_ref().is_err_and(is_unsupported) {
+        result = rustix::fs::fsync(file).map_err(Into::into);
+    }
+    result.or_else(|error| if is_unsupported(&error) { Ok(()) } else { Err(error) })
+}
+
+pub fn mode_of(metadata: &Metadata) -> u32 {
+    metadata.mode() & 0o7777
+}
+
+/// Gives `to` the mode of `from`, and as much of its ownership and attributes as this user may.
+pub fn copy_access(from: &File, to: &File) -> io::Result<()> {
+    let metadata = from.metadata()?;
+    super::copy_attributes(from, to);
+    set_owner_and_mode(&metadata, to, mode_of(&metadata))
+}
+
+/// Gives a file the owner of the one at `path` that it will replace, and no more access.
+pub fn inherit_access(path: &Path, old: &Metadata, to: &File) -> io::Result<()> {
+    let mode = mode_of(&to.metadata()?);
+    super::copy_access_control_list(path, to);
+    set_owner_and_mode(old, to, mode)
+}
+
+fn set_owner_and_mode(owner: &Metadata, to: &File, mut mode: u32) -> io::Result<()> {
+    let mut now = to.metadata()?;
+    if (now.uid(), now.gid()) != (owner.uid(), owner.gid()) {
+        _ = fchown(to, Some(owner.uid()), Some(owner.gid()))
+            .or_else(|_| fchown(to, None, Some(owner.gid())));
+        now = to.metadata()?;
+    }
+    if now.gid() != owner.gid() {
+        // What the old group was allowed is not for another, which gets what everyone has.
+        mode &= !0o070 | (mode & 0o007) << 3;
+    }
+    if mode_of(&now) == mode {
+        return Ok(());
+    }
+    match to.set_permissions(Permissions::from_mode(mode)) {
+        Err(error) if is_unsupported(&error) || is_not_permitted(&error) => Ok(()),
+        result => result,
+    }
+}
+
+/// Narrows the mode of a regular file that someone else has created, if that is allowed.
+pub fn make_private(file: &File) {
+    if file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.mode() & 0o077 != 0) {
+        _ = file.set_permissions(Permissions::from_mode(0o600));
+    }
+}

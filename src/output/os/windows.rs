@@ -1,0 +1,83 @@
+//! Windows, which has no modes: a new file takes its access from its folder.
+
+use std::fs::{self, File, Metadata};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io;
+use std::path::Path;
+
+use same_file::Handle;
+
+const ERROR_INVALID_FUNCTION: i32 = 1;
+const ERROR_NOT_SUPPORTED: i32 = 50;
+
+/// A hash of the volume's number and the file's index, which is all that the crate gives out.
+/// Keeping its handle instead would keep every input open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FileId(u64);
+
+pub fn id_of_path(path: &Path, metadata: &Metadata) -> Option<FileId> {
+    metadata.is_file().then(|| id_of(Handle::from_path(path)))?
+}
+
+pub fn id_of_file(file: &File, metadata: &Metadata) -> Option<FileId> {
+    metadata.is_file().then(|| id_of(file.try_clone().and_then(Handle::from_file)))?
+}
+
+fn id_of(handle: io::Result<Handle>) -> Option<FileId> {
+    let mut hasher = DefaultHasher::new();
+    handle.ok()?.hash(&mut hasher);
+    Some(FileId(hasher.finish()))
+}
+
+pub fn volume(_: &File) -> Option<u64> {
+    None
+}
+
+pub fn change_time(_: &Metadata) {}
+
+pub fn open_file_limit() -> usize {
+    usize::MAX
+}
+
+/// Whether an error says only that this file system lacks a call.
+pub fn is_unsupported(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::Unsupported
+        || matches!(error.raw_os_error(), Some(ERROR_INVALID_FUNCTION | ERROR_NOT_SUPPORTED))
+}
+
+pub fn is_not_permitted(_: &io::Error) -> bool {
+    false
+}
+
+/// Creates a file that must not exist.
+pub fn create_new(path: &Path, _mode: u32) -> io::Result<File> {
+    File::create_new(path)
+}
+
+pub fn create_folder(path: &Path, _mode: u32) -> io::Result<()> {
+    fs::create_dir(path)
+}
+
+pub fn exchange(_: &Path, _: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+/// Flushes a file to disk, if its file system has a way to.
+pub fn flush(file: &File) -> io::Result<()> {
+    file.sync_all().or_else(|error| if is_unsupported(&error) { Ok(()) } else { Err(error) })
+}
+
+pub fn mode_of(_: &Metadata) -> u32 {
+    0o666
+}
+
+pub fn copy_access(from: &File, to: &File) -> io::Result<()> {
+    to.set_permissions(from.metadata()?.permissions())
+}
+
+pub fn inherit_access(_: &Path, _: &Metadata, _: &File) -> io::Result<()> {
+    Ok(())
+}
+
+/// There is no mode to narrow.
+pub fn make_private(_: &File) {}

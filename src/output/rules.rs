@@ -1,0 +1,218 @@
+//! The rules that keep an output from destroying anything.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{io, mem};
+
+use super::claims::Claims;
+use super::fault::Fault;
+use super::identity::{FileSet, Stamp};
+use super::naming::{Existing, folder_of};
+use super::new_file::NewFile;
+use super::os::{self, FileId};
+use super::{commit, contents};
+
+/// How files are written to paths, by the same rules as the `xtink` command's.
+///
+/// A file gets its name only when it is whole and flushed to disk, so a failure or a crash leaves
+/// nothing. An existing file is replaced only if [forced](Self::force), and never if it is an input
+/// or holds a secret key. Replacing a file never widens its mode, and keeps its owner if allowed.
+///
+/// One value stands for one run: two of its outputs never replace each other.
+#[derive(Debug)]
+pub struct Outputs {
+    force: bool,
+    sync: bool,
+    inputs: Mutex<FileSet>,
+    claims: Mutex<Claims>,
+    /// What this run has named. This catches the clashes that links hide from [`Claims`].
+    written: Mutex<HashSet<FileId>>,
+    /// Folders whose entries or times have changed since the last flush.
+    unflushed: Mutex<BTreeSet<PathBuf>>,
+}
+
+impl Outputs {
+    /// Rules that replace nothing, and flush everything.
+    pub fn new() -> Self {
+        Self {
+            force: false,
+            sync: true,
+            inputs: Mutex::default(),
+            claims: Mutex::default(),
+            written: Mutex::default(),
+            unflushed: Mutex::default(),
+        }
+    }
+
+    /// Sets whether an existing file may be replaced.
+    #[must_use]
+    pub fn force(self, force: bool) -> Self {
+        Self { force, ..self }
+    }
+
+    /// Sets whether files are flushed to disk before they count as written.
+    #[must_use]
+    pub fn sync(self, sync: bool) -> Self {
+        Self { sync, ..self }
+    }
+
+    /// Notes a file that no output may replace, under any of its names.
+    pub fn protect(&self, path: impl AsRef<Path>) {
+        if let Ok(stamp) = Stamp::of_path(path.as_ref()) {
+            self.protect_stamp(&stamp, Some(path.as_ref()));
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Outputs {
+    pub fn forces(&self) -> bool {
+        self.force
+    }
+
+    pub fn syncs(&self) -> bool {
+        self.sync
+    }
+
+    /// [`protect`](Self::protect) for a file that has been looked at already, or has no path.
+    pub fn protect_stamp(&self, stamp: &Stamp, path: Option<&Path>) {
+        lock(&self.inputs).insert(stamp, path);
+    }
+
+    /// Reserves a path for one output. The first to ask gets it, so ask in the inputs' order.
+    pub fn claim(&self, path: &Path) -> io::Result<()> {
+        Ok(lock(&self.claims).claim(path)?)
+    }
+
+    /// Gives up a claim, for a caller that has removed its own output.
+    pub fn release(&self, path: &Path) {
+        lock(&self.claims).release(path);
+    }
+
+    /// Refuses a file that is one of the inputs.
+    pub fn check_not_input(&self, stamp: &Stamp, path: Option<&Path>) -> io::Result<()> {
+        if lock(&self.inputs).contains(stamp, path) { Err(Fault::IsInput.into()) } else { Ok(()) }
+    }
+
+    /// Checks that a path may be written, and returns whether something is there to be replaced.
+    pub fn check(&self, path: &Path) -> io::Result<bool> {
+        self.check_with(path, self.force)
+    }
+
+    /// Checks a path and starts a file for it, with `mode` less the umask.
+    pub fn create(&self, path: &Path, mode: u32) -> io::Result<NewFile> {
+        self.create_with(path, mode, self.force)
+    }
+
+    /// [`create`](Self::create), with `force` decided for this one path.
+    pub fn create_with(&self, path: &Path, mode: u32, force: bool) -> io::Result<NewFile> {
+        let replaces = self.check_with(path, force)?;
+        let old = replaces.then(|| fs::metadata(path).ok()).flatten().filter(|old| old.is_file());
+        let mode = old.as_ref().map_or(mode, |old| mode & os::mode_of(old));
+        let existing = if force { Existing::Replace } else { Existing::Refuse };
+        let file = NewFile::create(path, mode, existing, self.sync)?;
+        if let Some(old) = old.filter(|_| !path.is_symlink()) {
+            os::inherit_access(path, &old, file.file()).map_err(Fault::create)?;
+        }
+        Ok(file)
+    }
+
+    /// Starts a new version of `old`, which is open under `path`, with the same owner, mode and
+    /// attributes. Committing it fails if by then the path leads elsewhere, or the file has
+    /// changed. Close `old` first, since some network file systems can't replace an open file.
+    pub fn rewrite(&self, path: &Path, old: &File) -> io::Result<NewFile> {
+        let metadata = old.metadata()?;
+        let existing = Existing::ReplaceIfStill(Stamp::of_open(old, &metadata));
+        // Where a mode can't be changed later, the one that it is created with has to do.
+        let file = NewFile::create(path, os::mode_of(&metadata) & 0o700, existing, self.sync)?;
+        os::copy_access(old, file.file()).map_err(Fault::create)?;
+        Ok(file)
+    }
+
+    /// Makes a folder and those above it that are missing, with `mode` less the umask. They are
+    /// flushed with the next commit.
+    pub fn create_folder(&self, path: &Path, mode: u32) -> io::Result<()> {
+        let mut made = os::create_folder(path, mode);
+        if made.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
+            && let Some(parent) = path.parent().filter(|parent| !parent.as_os_str().is_empty())
+        {
+            made = self.create_folder(parent, mode).and_then(|()| os::create_folder(path, mode));
+        }
+        match made {
+            Ok(()) => [folder_of(path), path].into_iter().for_each(|f| self.note_changed(f)),
+            Err(_) if path.is_dir() => {}
+            Err(error) => return Err(Fault::create(error)),
+        }
+        Ok(())
+    }
+
+    /// Removes a file. That is flushed with the next commit.
+    pub fn remove(&self, path: &Path) -> io::Result<()> {
+        fs::remove_file(path).map(|()| self.note_changed(folder_of(path)))
+    }
+
+    /// Notes a folder whose entries, mode or time the caller has changed, for the next flush.
+    pub fn note_changed(&self, folder: &Path) {
+        if self.sync {
+            lock(&self.unflushed).insert(folder.into());
+        }
+    }
+
+    /// Flushes the folders that have changed since the last commit.
+    pub fn flush_folders(&self) -> io::Result<()> {
+        let folders = mem::take(&mut *lock(&self.unflushed));
+        commit::flush_folders(folders.iter().map(PathBuf::as_path)).map_err(Fault::flush)
+    }
+
+    /// Flushes a finished file, gives it its name and flushes that.
+    pub fn commit(&self, file: NewFile) -> io::Result<()> {
+        self.commit_all(vec![file]).pop().expect("there is a result for each file")
+    }
+
+    pub(super) fn commit_all(&self, mut files: Vec<NewFile>) -> Vec<io::Result<()>> {
+        let folders: Vec<_> = mem::take(&mut *lock(&self.unflushed)).into_iter().collect();
+        let results = commit::commit(&mut files, &folders, self.sync);
+        if results.iter().all(Result::is_err) {
+            // The folders may not have been flushed, and later files rely on them.
+            lock(&self.unflushed).extend(folders);
+        }
+        if self.force {
+            let named = files.iter().zip(&results).filter(|(_, result)| result.is_ok());
+            let ids = named.filter_map(|(file, _)| Stamp::of_file(file.file()).ok()?.id());
+            lock(&self.written).extend(ids);
+        }
+        results
+    }
+
+    fn check_with(&self, path: &Path, force: bool) -> io::Result<bool> {
+        // This finds a link that leads nowhere, too.
+        match fs::symlink_metadata(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(false),
+            found => found.map_err(Fault::create)?,
+        };
+        if let Ok(stamp) = Stamp::of_path(path) {
+            self.check_not_input(&stamp, Some(path))?;
+            if stamp.id().is_some_and(|id| lock(&self.written).contains(&id)) {
+                return Err(Fault::Clash.into());
+            }
+        }
+        match force {
+            _ if path.is_dir() => Err(Fault::IsFolder.into()),
+            _ if contents::holds_secret_key(path) => Err(Fault::HoldsKey.into()),
+            false => Err(Fault::Exists.into()),
+            true => Ok(true),
+        }
+    }
+}
+
+impl Default for Outputs {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

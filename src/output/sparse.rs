@@ -1,0 +1,121 @@
+//! Writing a new file front to back, with holes where it has long runs of zeros.
+
+use std::fs::File;
+use std::io::{self, IoSlice, Seek, SeekFrom, Write};
+
+use super::os;
+
+/// The unit in which zeros are looked for.
+const BLOCK: usize = 4096;
+
+/// A shorter hole saves too little to be worth a system call and a break in the file.
+const MIN_HOLE: usize = 32 * 1024;
+
+#[derive(Debug)]
+pub(super) struct SparseFile {
+    pub file: File,
+    /// The length so far, with any hole at the end.
+    len: u64,
+    /// Whether the file's own offset is still at the start of that hole.
+    ends_in_hole: bool,
+    /// Asked of the file system at the first long run of zeros.
+    allows_holes: Option<bool>,
+}
+
+impl SparseFile {
+    pub(super) fn new(file: File) -> Self {
+        Self { file, len: 0, ends_in_hole: false, allows_holes: None }
+    }
+
+    pub(super) fn len(&self) -> u64 {
+        self.len
+    }
+
+    /// Adds zeros without writing them.
+    pub(super) fn skip(&mut self, len: u64) {
+        self.len += len;
+        self.ends_in_hole |= len > 0;
+    }
+
+    /// Gives the file its full length, which a hole at the end doesn't.
+    pub(super) fn finish(&mut self) -> io::Result<()> {
+        if self.ends_in_hole { self.file.set_len(self.len) } else { Ok(()) }
+    }
+
+    /// Writes or skips some of `slices`, and returns how much.
+    pub(super) fn write(&mut self, slices: &[IoSlice]) -> io::Result<usize> {
+        let hole = first_hole(slices, self.ends_in_hole)
+            .filter(|_| *self.allows_holes.get_or_insert_with(|| os::allows_holes(&self.file)));
+        if let Some((0, len)) = hole {
+            self.skip(len as u64);
+            return Ok(len);
+        }
+        if self.ends_in_hole && slices.iter().any(|slice| !slice.is_empty()) {
+            self.file.seek(SeekFrom::Start(self.len))?;
+            self.ends_in_hole = false;
+        }
+        let written = match hole {
+            Some((start, _)) => self.file.write_vectored(&first_bytes(slices, start)),
+            None => self.file.write_vectored(slices),
+        }?;
+        self.len += written as u64;
+        Ok(written)
+    }
+}
+
+/// The start and the length of the first run of zeros that is worth a hole. One that goes on from
+/// a hole is, however short.
+fn first_hole(slices: &[IoSlice], after_hole: bool) -> Option<(usize, usize)> {
+    static ZEROS: [u8; BLOCK] = [0; BLOCK];
+    let is_worth = |start, end| end - start >= MIN_HOLE || after_hole && start == 0 && end > 0;
+    let (mut start, mut end) = (0, 0);
+    for block in slices.iter().flat_map(|slice| slice.chunks(BLOCK)) {
+        if *block != ZEROS[..block.len()] {
+            if is_worth(start, end) {
+                break;
+            }
+            start = end + block.len();
+        }
+        end += block.len();
+    }
+    is_worth(start, end).then_some((start, end - start))
+}
+
+fn first_bytes<'a>(slices: &'a [IoSlice], mut len: usize) -> Vec<IoSlice<'a>> {
+    let take = |slice: &'a IoSlice| {
+        let taken = &slice[..slice.len().min(len)];
+        len -= taken.len();
+        IoSlice::new(taken)
+    };
+    slices.iter().map(take).filter(|slice| !slice.is_empty()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use super::*;
+
+    #[test]
+    fn the_bytes_are_the_same_wherever_the_zeros_and_the_writes_fall() {
+        let runs = [(0, 40_000), (7, 1), (0, 5000), (7, 9000), (0, 200_000), (7, 3), (0, 70_001)];
+        for first in 0..runs.len() {
+            let bytes: Vec<u8> = runs[first..].iter().flat_map(|&(b, n)| vec![b; n]).collect();
+            for (slice, call) in [(1024, 512), (4097, 9), (65536, 2), (1 << 20, 1)] {
+                let mut sparse = SparseFile::new(tempfile::tempfile().unwrap());
+                for call in bytes.chunks(slice * call) {
+                    let mut slices: Vec<_> = call.chunks(slice).map(IoSlice::new).collect();
+                    let mut slices = &mut slices[..];
+                    while !slices.is_empty() {
+                        let written = sparse.write(slices).unwrap();
+                        IoSlice::advance_slices(&mut slices, written);
+                    }
+                }
+                sparse.finish().unwrap();
+                let mut read = Vec::new();
+                sparse.file.rewind().and_then(|()| sparse.file.read_to_end(&mut read)).unwrap();
+                assert!(read == bytes, "from run {first}, in slices of {slice}");
+            }
+        }
+    }
+}

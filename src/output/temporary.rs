@@ -1,0 +1,92 @@
+//! Hidden names that don't outlive the process, even when a signal ends it.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::{fs, io, mem};
+
+/// Every temporary name that exists. Whoever holds the lock also holds off the clean-up, so a
+/// signal takes effect before a rename or after it, and never empties a folder that is being named.
+static NAMES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+static BEFORE_EACH: OnceLock<fn() -> io::Result<()>> = OnceLock::new();
+
+/// A hidden file or folder that is removed when this is dropped.
+#[derive(Debug)]
+pub struct Temporary {
+    path: PathBuf,
+}
+
+impl Temporary {
+    /// How every temporary name starts.
+    pub const PREFIX: &str = ".xtink-";
+
+    /// Has `create` make a file or a folder under a fresh name in `folder`.
+    pub fn new<T>(
+        folder: &Path,
+        suffix: &str,
+        create: impl FnOnce(&Path) -> io::Result<T>,
+    ) -> io::Result<(T, Self)> {
+        BEFORE_EACH.get().map_or(Ok(()), |hook| hook())?;
+        let path = folder.join(format!("{}{:016x}{suffix}", Self::PREFIX, getrandom::u64()?));
+        let mut names = names();
+        let created = create(&path)?;
+        names.push(path.clone());
+        Ok((created, Self { path }))
+    }
+
+    /// Whether a file is called what a temporary one would be, by this run or by one that was killed.
+    pub fn is_name(name: &std::ffi::OsStr) -> bool {
+        let digits = name.as_encoded_bytes().strip_prefix(Self::PREFIX.as_bytes());
+        digits.is_some_and(|digits| digits.len() == 16 && digits.iter().all(u8::is_ascii_hexdigit))
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Runs `steps` on its path, with no clean-up between them. If they set the flag that they are
+    /// given, what has this name is the only copy of something, and stays for good.
+    pub(super) fn uninterrupted<T>(&self, steps: impl FnOnce(&Path, &mut bool) -> T) -> T {
+        let (mut names, mut keep) = (names(), false);
+        let result = steps(&self.path, &mut keep);
+        if keep {
+            names.retain(|path| *path != self.path);
+        }
+        result
+    }
+}
+
+impl Drop for Temporary {
+    fn drop(&mut self) {
+        let mut names = names();
+        if let Some(at) = names.iter().position(|path| *path == self.path) {
+            remove(&names.swap_remove(at));
+        }
+    }
+}
+
+/// Has `hook` called before any temporary name is made. A program starts to watch for signals
+/// there, so that most runs, which have nothing to clean up, leave the signals alone.
+pub fn before_each_temporary(hook: fn() -> io::Result<()>) {
+    _ = BEFORE_EACH.set(hook);
+}
+
+/// Removes them all, and lets no more be made or renamed. For a process that is about to end.
+pub fn remove_temporaries() {
+    let names = names();
+    names.iter().for_each(|path| remove(path));
+    mem::forget(names);
+}
+
+fn remove(path: &Path) {
+    // After a signal, another thread may still be adding files to a folder.
+    let is_filling = |error: io::Error| error.kind() == io::ErrorKind::DirectoryNotEmpty;
+    if fs::remove_file(path).is_err_and(|error| error.kind() != io::ErrorKind::NotFound) {
+        _ = (0..100).find(|_| !fs::remove_dir_all(path).is_err_and(is_filling));
+    }
+}
+
+fn names() -> MutexGuard<'static, Vec<PathBuf>> {
+    NAMES.lock().unwrap_or_else(PoisonError::into_inner)
+}
