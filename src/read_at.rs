@@ -20,6 +20,14 @@ pub trait ReadAt {
     ///
     /// Whatever the source meets.
     fn size(&self) -> io::Result<u64>;
+
+    /// Whether the source is faster when it is read front to back, as a web server is.
+    ///
+    /// Threads read a long stretch side by side unless this is `true`, and then they take turns. A
+    /// type that wraps another source should pass its answer on.
+    fn prefers_order(&self) -> bool {
+        false
+    }
 }
 
 impl ReadAt for [u8] {
@@ -65,6 +73,10 @@ macro_rules! forward_read_at {
             fn size(&self) -> io::Result<u64> {
                 (**self).size()
             }
+
+            fn prefers_order(&self) -> bool {
+                (**self).prefers_order()
+            }
         }
     )*};
 }
@@ -92,15 +104,24 @@ impl<S: ReadAt> Read for Section<S> {
     }
 }
 
-/// Fills `buffer` from `offset` on. The caller has seen the source's size, so an early end means
-/// that it has shrunk.
+impl<S: ReadAt> Section<S> {
+    /// Fills `buffer`. The caller has seen the source's size, so an early end means that it has
+    /// shrunk. After an error the range starts at the first byte that wasn't read.
+    pub(crate) fn fill(&mut self, buffer: &mut [u8]) -> io::Result<()> {
+        self.read_exact(buffer).map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => {
+                io::Error::other("the file shrank while it was being read")
+            }
+            _ => error,
+        })
+    }
+}
+
+/// Fills `buffer` from `offset` on, as [`Section::fill`] does.
 pub(crate) fn read_exact_at(
-    source: &impl ReadAt,
+    source: &(impl ReadAt + ?Sized),
     buffer: &mut [u8],
     offset: u64,
 ) -> io::Result<()> {
-    Section(source, offset..u64::MAX).read_exact(buffer).map_err(|error| match error.kind() {
-        io::ErrorKind::UnexpectedEof => io::Error::other("the file shrank while it was being read"),
-        _ => error,
-    })
+    Section(source, offset..u64::MAX).fill(buffer)
 }

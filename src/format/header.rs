@@ -1,7 +1,7 @@
 //! The header: preamble, key slots, tag and checksum.
 
+use super::layout::{Layout, SegmentSize};
 use super::lookalike;
-use super::segment::SegmentSize;
 use super::slot::{Slot, SlotKind};
 use crate::crypto::derive;
 use crate::{Error, Result};
@@ -22,15 +22,19 @@ const CUT: Error = Error::DamagedHeader("the file is truncated inside it");
 /// The part of the header that never changes during a file's life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Preamble {
-    pub segment_size: SegmentSize,
-    pub has_context: bool,
+    segment_size: SegmentSize,
+    /// The flags as they are stored, since the keys are derived from those very bytes.
+    flags: u16,
     pub salt: [u8; 32],
 }
 
 impl Preamble {
+    pub(crate) fn new(segment_size: SegmentSize, has_context: bool, salt: [u8; 32]) -> Self {
+        Self { segment_size, flags: if has_context { FLAG_CONTEXT } else { 0 }, salt }
+    }
+
     pub(crate) fn encode(&self) -> Vec<u8> {
-        let flags = if self.has_context { FLAG_CONTEXT } else { 0 };
-        [&MAGIC[..], &[VERSION, self.segment_size.log2()], &flags.to_le_bytes(), &self.salt]
+        [&MAGIC[..], &[VERSION, self.segment_size.log2()], &self.flags.to_le_bytes(), &self.salt]
             .concat()
     }
 
@@ -44,7 +48,7 @@ impl Preamble {
         Ok(Self {
             segment_size: SegmentSize::from_log2(log2)
                 .ok_or(Error::DamagedHeader("its segment size is out of range"))?,
-            has_context: flags == FLAG_CONTEXT,
+            flags,
             salt: *bytes[12..].first_chunk().ok_or(CUT)?,
         })
     }
@@ -81,9 +85,14 @@ impl Header {
         self.preamble.segment_size
     }
 
+    /// Where the file's records and segments lie.
+    pub fn layout(&self) -> Layout {
+        Layout::new(self.size(), self.segment_size())
+    }
+
     /// Whether a context is needed to open the file.
     pub fn has_context(&self) -> bool {
-        self.preamble.has_context
+        self.preamble.flags & FLAG_CONTEXT != 0
     }
 
     /// What opens each key slot.

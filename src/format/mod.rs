@@ -1,12 +1,12 @@
 //! The container, as docs/format.md defines it: bytes in, values out, no I/O.
 
 mod header;
+mod layout;
 mod lookalike;
-mod segment;
 mod slot;
 
 pub use header::Header;
 pub(crate) use header::{FIXED, Preamble};
-pub use segment::SegmentSize;
+pub use layout::{Layout, SegmentSize};
 pub use slot::{KdfCost, SlotKind};
 pub(crate) use slot::{KdfParams, KeyBox, MAX_SLOTS, Slot};

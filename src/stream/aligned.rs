@@ -16,18 +16,7 @@ pub(super) struct Aligned {
 impl Aligned {
     /// `len` zeros, whose pages cost nothing until they are used.
     pub(super) fn new(len: usize) -> Self {
-        Self::within(vec![0; len + LINE], len)
-    }
-
-    /// `len` zeros, if there is the memory.
-    pub(super) fn try_new(len: usize) -> Option<Self> {
-        let mut bytes = Vec::new();
-        bytes.try_reserve_exact(len + LINE).ok()?;
-        bytes.resize(len + LINE, 0);
-        Some(Self::within(bytes, len))
-    }
-
-    fn within(mut bytes: Vec<u8>, len: usize) -> Self {
+        let mut bytes = vec![0; len + LINE];
         let start = bytes.as_ptr().addr().wrapping_neg() % LINE;
         bytes.truncate(start + len);
         Self { bytes, start }
@@ -55,9 +44,8 @@ mod tests {
     #[test]
     fn it_has_the_length_asked_for_and_starts_on_a_line() {
         for len in [1, 1064, 1 << 20] {
-            for buffer in [Aligned::new(len), Aligned::try_new(len).unwrap()] {
-                assert_eq!((buffer.len(), buffer.as_ptr().addr() % LINE), (len, 0));
-            }
+            let buffer = Aligned::new(len);
+            assert_eq!((buffer.len(), buffer.as_ptr().addr() % LINE), (len, 0));
         }
     }
 }

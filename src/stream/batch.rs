@@ -1,22 +1,37 @@
-//! Cutting an input of unknown length into numbered pieces, a batch at a time.
+//! A buffer of consecutive pieces of an input, which is what the cipher works on.
 //!
-//! Pieces lie a record's length apart, so the cipher works in place: vectored reads leave gaps for
-//! the trailers, and vectored writes skip them. No byte is copied in user space but the odd
-//! remainder of a short read.
+//! A piece is a segment on its way to be sealed, or whatever stands where a record should. Pieces
+//! lie a record's length apart in either case, so the cipher works in place: reads of plaintext
+//! leave gaps for the trailers, and writes of plaintext skip them.
 
-use std::io::{self, IoSlice, IoSliceMut, Read, Write};
+use std::io::{self, IoSlice, Write};
 
 use super::aligned::Aligned;
-use crate::format::SegmentSize;
-use crate::{Error, Result};
+use crate::Layout;
 
-/// Consecutive pieces of the input.
+/// What the pieces of an input are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Pieces {
+    Segments,
+    Records,
+}
+
+impl Pieces {
+    /// The bytes of input in a full piece.
+    pub(super) fn full_len(self, layout: Layout) -> usize {
+        match self {
+            Self::Segments => layout.segment_len(),
+            Self::Records => layout.record_len(),
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Batch {
-    bytes: Aligned,
-    /// How many of `bytes` the pieces cover, with the room for their trailers.
+    buffer: Aligned,
+    /// How much of the buffer the pieces cover, with the room for their trailers.
     len: usize,
-    size: SegmentSize,
+    layout: Layout,
     /// The index of the first piece.
     pub first: u64,
     /// Whether the input has ended. If so the last piece is short, and perhaps empty.
@@ -24,44 +39,57 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    /// Room for about `bytes` of input, and at least for one piece.
-    pub(super) fn new(size: SegmentSize, bytes: usize) -> Self {
-        let pieces = (bytes / size.segment_len()).max(1);
-        let bytes = Aligned::new(pieces * size.record_len());
-        Self { bytes, len: 0, size, first: 0, is_last: false }
+    /// An empty batch with room for this many pieces.
+    pub(super) fn new(layout: Layout, room: usize) -> Self {
+        let buffer = Aligned::new(room * layout.record_len());
+        Self { buffer, len: 0, layout, first: 0, is_last: false }
     }
 
-    pub(super) fn capacity(&self) -> usize {
-        self.bytes.len()
+    /// How many pieces fit.
+    pub(super) fn room(&self) -> usize {
+        self.buffer.len() / self.layout.record_len()
     }
 
-    /// Another as large, if there is the memory for it.
-    pub(super) fn try_another(&self) -> Option<Self> {
-        Some(Self { bytes: Aligned::try_new(self.bytes.len())?, ..*self })
+    /// The whole buffer, for an input to read into. It then calls [`hold`](Self::hold).
+    pub(super) fn buffer_mut(&mut self) -> &mut [u8] {
+        &mut self.buffer
+    }
+
+    /// Takes note that `read` bytes of input are in their places in the buffer. A piece that is not
+    /// full counts only if it is the last.
+    pub(super) fn hold(&mut self, pieces: Pieces, first: u64, read: usize, is_last: bool) {
+        let (unit, stride) = (pieces.full_len(self.layout), self.layout.record_len());
+        let short = if is_last { read % unit + (stride - unit) } else { 0 };
+        (self.first, self.len, self.is_last) = (first, read / unit * stride + short, is_last);
     }
 
     pub(super) fn bytes(&self) -> &[u8] {
-        &self.bytes[..self.len]
+        &self.buffer[..self.len]
     }
 
-    pub(super) fn bytes_mut(&mut self) -> &mut [u8] {
-        &mut self.bytes[..self.len]
+    /// The index that follows the full pieces: that of the short one, or of the next batch's first.
+    pub(super) fn end(&self) -> u64 {
+        self.first + self.layout.full_records_in(self.len as u64)
     }
 
-    /// Each piece with its index.
-    pub(super) fn pieces(&mut self) -> impl Iterator<Item = (u64, &mut [u8])> {
-        let stride = self.size.record_len();
-        let (full, short) = self.bytes[..self.len].split_at_mut(self.len / stride * stride);
-        (self.first..).zip(full.chunks_exact_mut(stride).chain(self.is_last.then_some(short)))
+    /// The full pieces, and the short one if the input has ended.
+    pub(super) fn split_mut(&mut self) -> (&mut [u8], Option<&mut [u8]>) {
+        let full = self.len - self.len % self.layout.record_len();
+        let (full, short) = self.buffer[..self.len].split_at_mut(full);
+        (full, self.is_last.then_some(short))
     }
 
-    /// Writes the first `len` bytes of plaintext from records that have been opened.
-    pub(super) fn write_segments(&self, len: usize, output: &mut impl Write) -> io::Result<()> {
-        let segment = self.size.segment_len();
-        let mut slices: Vec<_> = (self.bytes.chunks(self.size.record_len()))
+    /// The first `len` bytes of plaintext from records that have been opened, a segment at a time.
+    pub(super) fn segments(&self, len: usize) -> impl Iterator<Item = &[u8]> {
+        let segment = self.layout.segment_len();
+        (self.buffer.chunks(self.layout.record_len()))
             .zip((0..len).step_by(segment))
-            .map(|(record, offset)| IoSlice::new(&record[..segment.min(len - offset)]))
-            .collect();
+            .map(move |(record, offset)| &record[..segment.min(len - offset)])
+    }
+
+    /// Writes those [`segments`](Self::segments), and flushes the output.
+    pub(super) fn write_segments(&self, len: usize, output: &mut impl Write) -> io::Result<()> {
+        let mut slices: Vec<_> = self.segments(len).map(IoSlice::new).collect();
         let mut slices = &mut slices[..];
         while !slices.is_empty() {
             match output.write_vectored(slices) {
@@ -72,92 +100,5 @@ impl Batch {
             }
         }
         output.flush()
-    }
-}
-
-/// Fills batches from an input.
-#[derive(Debug)]
-pub(super) struct Slicer<R> {
-    input: R,
-    size: SegmentSize,
-    /// The input bytes in a full piece.
-    unit: usize,
-    next: u64,
-    /// The start of the next piece, when a read has stopped part of the way through it.
-    carry: Vec<u8>,
-}
-
-impl<R: Read> Slicer<R> {
-    /// Cuts plaintext into segments.
-    pub(super) fn segments(input: R, size: SegmentSize) -> Self {
-        Self { input, size, unit: size.segment_len(), next: 0, carry: Vec::new() }
-    }
-
-    /// Cuts ciphertext into records, numbered from `first`.
-    pub(super) fn records(input: R, size: SegmentSize, first: u64) -> Self {
-        Self { input, size, unit: size.record_len(), next: first, carry: Vec::new() }
-    }
-
-    pub(super) fn size(&self) -> SegmentSize {
-        self.size
-    }
-
-    /// Reads until there is a whole piece or the input ends. It never waits for a second piece, so
-    /// a slow pipe is not held back.
-    ///
-    /// An interrupted read is tried again unless `cancelled`. No input is lost by an error.
-    pub(super) fn fill(&mut self, batch: &mut Batch, cancelled: impl Fn() -> bool) -> Result<()> {
-        let (stride, mut filled) = (self.size.record_len(), self.carry.len());
-        batch.bytes[..filled].copy_from_slice(&self.carry);
-        self.carry.clear();
-        (batch.first, batch.len, batch.is_last) = (self.next, 0, false);
-
-        while filled < self.unit && !batch.is_last {
-            match self.read(&mut batch.bytes, filled) {
-                Ok(0) => batch.is_last = true,
-                Ok(len) => filled += len,
-                Err(error) if error.kind() == io::ErrorKind::Interrupted && !cancelled() => {}
-                Err(error) => {
-                    self.carry.extend(&batch.bytes[..filled]);
-                    return Err(Error::reading(error));
-                }
-            }
-        }
-
-        let (full, rest) = (filled / self.unit, filled % self.unit);
-        self.next += full as u64;
-        batch.len = full * stride;
-        if batch.is_last {
-            batch.len += rest + (stride - self.unit);
-        } else {
-            self.carry.extend(&batch.bytes[batch.len..][..rest]);
-        }
-        Ok(())
-    }
-
-    /// One read, into all but the first `skip` bytes of the pieces.
-    fn read(&mut self, bytes: &mut [u8], skip: usize) -> io::Result<usize> {
-        let stride = self.size.record_len();
-        if self.unit == stride {
-            return self.input.read(&mut bytes[skip..]);
-        }
-        let mut slices: Vec<_> = bytes
-            .chunks_mut(stride)
-            .map(|piece| IoSliceMut::new(&mut piece[..self.unit]))
-            .collect();
-        slices[0].advance(skip);
-        self.input.read_vectored(&mut slices)
-    }
-}
-
-/// An input of this many bytes, which leaves the buffer as it was: for threads that each read their
-/// own batch.
-pub(super) struct Measure(pub u64);
-
-impl Read for Measure {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let len = self.0.min(buffer.len() as u64);
-        self.0 -= len;
-        Ok(len as usize)
     }
 }

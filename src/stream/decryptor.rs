@@ -4,8 +4,10 @@ use std::fmt;
 use std::io::{self, Read, Write};
 
 use super::encryptor::check_context;
+use super::opening::Expected;
+use super::positional::Positional;
 use super::records::Records;
-use super::run::Run;
+use super::sequential::Sequential;
 use super::{Reader, Recovery, Report, SeekableReader, verify};
 use crate::ReadAt;
 use crate::format::Header;
@@ -58,7 +60,7 @@ impl Decryptor {
             return Err(Error::WrongContext);
         }
         let tink = file_key.cipher(header.preamble(), context)?;
-        let records = Records { tink, size: header.segment_size() };
+        let records = Records::new(tink, header.layout());
         Ok(Self { header: header.clone(), records, threads: 0, file_key, context: context.into() })
     }
 
@@ -75,7 +77,24 @@ impl Decryptor {
     /// [`Error::Read`], [`Error::Write`] and [`Error::DamagedSegment`]. What has been written is
     /// authentic, but not the whole file.
     pub fn decrypt(&self, input: impl Read + Send, output: impl Write + Send) -> Result<()> {
-        Run::Whole.decrypt(&self.records, input, output, self.threads).map(drop)
+        let input = Sequential::records(input, self.records.layout);
+        Expected::WholeFile.decrypt(&self.records, &input, output, self.threads).map(drop)
+    }
+
+    /// Like [`decrypt`](Self::decrypt), and faster on a large file, since the threads also read
+    /// side by side. `source` is the whole file with its header.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`decrypt`](Self::decrypt). A source that shrinks gives [`Error::Read`].
+    pub fn decrypt_at(
+        &self,
+        source: &(impl ReadAt + Sync + ?Sized),
+        output: impl Write + Send,
+    ) -> Result<()> {
+        let size = source.size().map_err(Error::reading)?;
+        let input = Positional::file(source, size, self.records.layout);
+        Expected::WholeFile.decrypt(&self.records, &input, output, self.threads).map(drop)
     }
 
     /// Decrypts a part: a run of whole records, each under the index that it stores.
@@ -87,7 +106,8 @@ impl Decryptor {
     ///
     /// [`Error::Read`], [`Error::Write`] and [`Error::DamagedPart`].
     pub fn decrypt_part(&self, input: impl Read + Send, output: impl Write + Send) -> Result<()> {
-        Run::Detached.decrypt(&self.records, input, output, self.threads).map(drop)
+        let input = Sequential::records(input, self.records.layout);
+        Expected::Detached.decrypt(&self.records, &input, output, self.threads).map(drop)
     }
 
     /// Checks every tag in `input`, without decrypting, and lists all the damage.
@@ -96,7 +116,11 @@ impl Decryptor {
     ///
     /// [`Error::Read`]. Damage is not an error here: see [`Report::is_ok`].
     pub fn verify(&self, input: impl Read + Send) -> Result<Report> {
-        verify::stream(&self.records, input, self.threads)
+        verify::verify(
+            &self.records,
+            &Sequential::records(input, self.records.layout),
+            self.threads,
+        )
     }
 
     /// A reader of the plaintext of `input`.
@@ -110,7 +134,7 @@ impl Decryptor {
     ///
     /// [`Error::Read`] if the source can't tell its size.
     pub fn seekable<S: ReadAt>(&self, source: S) -> Result<SeekableReader<S>> {
-        SeekableReader::new(self, source)
+        SeekableReader::new(self.records.clone(), self.threads, source)
     }
 
     /// Finds every authentic record in `count` sources: damaged copies of the file, or parts of it,
@@ -141,6 +165,17 @@ impl Decryptor {
     pub fn rekey(&self, locks: &Locks) -> Result<Header> {
         self.check_header()?;
         locks.lock(&self.file_key, *self.header.preamble(), &self.context)
+    }
+
+    /// Like [`rekey`](Self::rekey), but whatever opens the file now will open the new header too.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`rekey`](Self::rekey), and [`Error::Invalid`] where the format can't hold both: with
+    /// public keys on either side, a second passphrase, or more than 64 keys.
+    pub fn rekey_keeping(&self, locks: &Locks) -> Result<Header> {
+        self.check_header()?;
+        locks.lock_beside(&self.header, &self.file_key, &self.context)
     }
 
     /// The file's salt, which tells it from every other.

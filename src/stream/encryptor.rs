@@ -1,15 +1,18 @@
 //! Starting a new file.
 
 use std::io::{Read, Write};
+use std::ops::ControlFlow;
 
-use super::batch::{Batch, Slicer};
-use super::pipeline;
+use super::batch::Batch;
+use super::pipeline::{self, Input};
+use super::positional::Positional;
 use super::records::Records;
+use super::sequential::Sequential;
 use super::writer::Writer;
 use crate::crypto::random;
 use crate::format::{Preamble, SegmentSize};
 use crate::keys::{FileKey, Locks};
-use crate::{Error, Result};
+use crate::{Error, ReadAt, Result};
 
 const MAX_CONTEXT: usize = 64 * 1024;
 
@@ -40,8 +43,7 @@ impl<'a> Encryptor<'a> {
         Self { segment_size, ..self }
     }
 
-    /// Sets the threads that [`encrypt`](Self::encrypt) may use, up to 64. The default, 0, is as
-    /// many as help.
+    /// Sets the threads that may be used, up to 64. The default, 0, is as many as help.
     #[must_use]
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
@@ -59,12 +61,23 @@ impl<'a> Encryptor<'a> {
     /// reads as truncated. [`Error::Invalid`] for no locks or too long a context.
     pub fn encrypt(&self, input: impl Read + Send, mut output: impl Write + Send) -> Result<()> {
         let records = self.start(&mut output)?;
-        let seal = |batch: &mut Batch| {
-            batch.pieces().for_each(|(index, piece)| records.seal(index, piece));
-        };
-        pipeline::run(Slicer::segments(input, records.size), self.threads, seal, |batch, ()| {
-            output.write_all(batch.bytes()).and_then(|()| output.flush()).map_err(Error::Write)
-        })
+        self.seal(&records, &Sequential::segments(input, records.layout), output)
+    }
+
+    /// Like [`encrypt`](Self::encrypt), and faster on a large file, since the threads also read
+    /// side by side. It takes exactly the bytes that [`ReadAt::size`] counts at the start.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`encrypt`](Self::encrypt). A source that shrinks gives [`Error::Read`].
+    pub fn encrypt_at(
+        &self,
+        source: &(impl ReadAt + Sync + ?Sized),
+        mut output: impl Write + Send,
+    ) -> Result<()> {
+        let size = source.size().map_err(Error::reading)?;
+        let records = self.start(&mut output)?;
+        self.seal(&records, &Positional::segments(source, size, records.layout), output)
     }
 
     /// Writes a header to `output`, and returns a writer for the plaintext.
@@ -76,15 +89,28 @@ impl<'a> Encryptor<'a> {
         Ok(Writer::new(self.start(&mut output)?, output))
     }
 
+    /// Writes the header of a new file, and returns what seals its records.
     fn start(&self, output: &mut impl Write) -> Result<Records> {
         check_context(self.context)?;
-        let (file_key, size) = (FileKey::generate()?, self.segment_size);
-        let preamble =
-            Preamble { segment_size: size, has_context: !self.context.is_empty(), salt: random()? };
+        let file_key = FileKey::generate()?;
+        let preamble = Preamble::new(self.segment_size, !self.context.is_empty(), random()?);
         let tink = file_key.cipher(&preamble, self.context)?;
         let header = self.locks.lock(&file_key, preamble, self.context)?;
         output.write_all(header.as_bytes()).map_err(Error::Write)?;
-        Ok(Records { tink, size })
+        Ok(Records::new(tink, header.layout()))
+    }
+
+    fn seal(
+        &self,
+        records: &Records,
+        input: &impl Input,
+        mut output: impl Write + Send,
+    ) -> Result<()> {
+        let seal = |batch: &mut Batch| records.seal_batch(batch);
+        pipeline::run(input, self.threads, seal, |batch, ()| {
+            output.write_all(batch.bytes()).and_then(|()| output.flush()).map_err(Error::Write)?;
+            Ok(ControlFlow::Continue(()))
+        })
     }
 }
 

@@ -6,12 +6,17 @@
 //! as the load demands: with a slow output one of them writes without a pause.
 
 use std::collections::BTreeMap;
-use std::io::Read;
+use std::ops::ControlFlow;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::thread;
+use std::{mem, thread};
 
-use super::batch::{Batch, Slicer};
-use crate::Result;
+use super::batch::Batch;
+use super::threads;
+use crate::{Layout, Result};
+
+/// Most files are small, and clearing a full batch would cost them more than the cipher does. So
+/// the first batch has this size, and each one that fills up is followed by a larger one.
+const FIRST_BATCH_BYTES: usize = 64 * 1024;
 
 /// Large enough to make system calls rare, and small enough to stay in a core's cache.
 const BATCH_BYTES: usize = 512 * 1024;
@@ -19,47 +24,61 @@ const BATCH_BYTES: usize = 512 * 1024;
 /// Inputs up to this size are done before another thread would have started.
 const SERIAL_BYTES: usize = 1024 * 1024;
 
-/// Reading and writing are one thread's work each, and two more keep up with them.
-const USEFUL_THREADS: usize = 4;
-
-/// These bound the memory that a large thread count would ask for.
-const MAX_THREADS: usize = 64;
+/// This bounds the memory of all batches together, which matters with the largest segments.
 const MAX_BYTES: usize = 64 << 20;
 
+/// Where the pipeline's pieces come from.
+pub(super) trait Input: Sync {
+    fn layout(&self) -> Layout;
+
+    /// Puts the next pieces that no thread has had into `batch`, or returns `None` if there are no
+    /// more. Unless it is the last or comes with an error, a batch has at least one piece.
+    ///
+    /// With an error, the batch holds the full pieces that came before it. An input that can wait
+    /// for long gives up once `cancelled` is true.
+    fn fill(&self, batch: &mut Batch, cancelled: impl Fn() -> bool) -> Option<Result<()>>;
+}
+
 /// Calls `work` on each batch, in parallel, and `emit` on the results in order, until the input
-/// ends or there is an error. An error takes its place in that order too, so what is emitted doesn't
-/// depend on the number of threads. With `threads` at 0 that number is chosen here.
+/// ends, `emit` breaks or there is an error. An error takes its place in that order too, so what is
+/// emitted doesn't depend on the number of threads. With `threads` at 0 that number is chosen here.
 pub(super) fn run<T: Send>(
-    mut input: Slicer<impl Read + Send>,
+    input: &impl Input,
     threads: usize,
     work: impl Fn(&mut Batch) -> T + Sync,
-    mut emit: impl FnMut(&Batch, T) -> Result<()> + Send,
+    mut emit: impl FnMut(&Batch, T) -> Result<ControlFlow<()>> + Send,
 ) -> Result<()> {
-    let mut batch = Batch::new(input.size(), BATCH_BYTES);
+    let layout = input.layout();
+    let room_for = |bytes: usize| (bytes / layout.segment_len()).max(1);
+    let full_room = room_for(BATCH_BYTES);
+
+    let mut batch = Batch::new(layout, room_for(FIRST_BATCH_BYTES));
     let mut done = 0;
-    while threads == 1 || done <= SERIAL_BYTES {
-        input.fill(&mut batch, || false)?;
+    let due = loop {
+        let read = input.fill(&mut batch, || false).expect("the input has not ended");
         let result = work(&mut batch);
-        emit(&batch, result)?;
-        if batch.is_last {
-            return Ok(());
+        if let Some(outcome) = deliver(&mut emit, &batch, result, read) {
+            return outcome;
         }
         done = batch.bytes().len().saturating_add(done);
-    }
-
-    let threads = match threads {
-        0 => thread::available_parallelism().map_or(1, usize::from).min(USEFUL_THREADS),
-        _ => threads.min(MAX_THREADS),
+        if threads != 1 && done > SERIAL_BYTES {
+            break batch.end();
+        }
+        if batch.room() < full_room && batch.end() - batch.first == batch.room() as u64 {
+            batch = Batch::new(layout, full_room.min(4 * batch.room()));
+        }
     };
-    let batches = (2 * threads).min(MAX_BYTES / batch.capacity());
-    let mut free: Vec<_> = (1..batches).map_while(|_| batch.try_another()).collect();
-    free.push(batch);
-    let threads = threads.min(free.len());
+    drop(batch);
+
+    let most_batches = MAX_BYTES / (full_room * layout.record_len());
+    let threads = threads::affordable(threads).min(most_batches);
+    let batches = if threads == 1 { 1 } else { most_batches.min(2 * threads) };
+    let free = (0..batches).map(|_| Batch::new(layout, full_room)).collect();
     let pipeline = Pipeline {
-        input: Mutex::new(Input { slicer: input, turn: 0, closed: false }),
+        input,
         work,
         emit: Mutex::new(emit),
-        queue: Mutex::new(Queue { free, ready: BTreeMap::new(), due: 0, outcome: None }),
+        queue: Mutex::new(Queue { free, ready: BTreeMap::new(), due, state: State::Running }),
         changed: Condvar::new(),
     };
     thread::scope(|scope| {
@@ -69,96 +88,120 @@ pub(super) fn run<T: Send>(
         }
         pipeline.serve();
     });
-    lock(&pipeline.queue).outcome.take().expect("the last batch or an error is always emitted")
+    match mem::replace(&mut lock(&pipeline.queue).state, State::Running) {
+        State::Finished(outcome) => outcome,
+        State::Running | State::Panicked => unreachable!("the threads stop for nothing else"),
+    }
 }
 
-struct Pipeline<R, W, E, T> {
-    input: Mutex<Input<R>>,
+/// Emits a batch. If it is the last to be emitted, this returns the outcome of the whole run.
+fn deliver<T>(
+    emit: &mut impl FnMut(&Batch, T) -> Result<ControlFlow<()>>,
+    batch: &Batch,
+    result: T,
+    read: Result<()>,
+) -> Option<Result<()>> {
+    match emit(batch, result) {
+        Ok(ControlFlow::Continue(())) => (read.is_err() || batch.is_last).then_some(read),
+        Ok(ControlFlow::Break(())) => Some(Ok(())),
+        Err(error) => Some(Err(error)),
+    }
+}
+
+struct Pipeline<'a, I, W, E, T> {
+    input: &'a I,
     work: W,
     emit: Mutex<E>,
     queue: Mutex<Queue<T>>,
-    /// Signals a free batch or an outcome.
+    /// Signals a free batch or a new state.
     changed: Condvar,
-}
-
-struct Input<R> {
-    slicer: Slicer<R>,
-    /// The place in the output of the next batch to be filled.
-    turn: u64,
-    closed: bool,
 }
 
 struct Queue<T> {
     free: Vec<Batch>,
-    ready: BTreeMap<u64, (Batch, Result<T>)>,
-    /// The turn to emit. It stays put while that batch is written, so no other can be.
+    /// The batches that wait to be emitted, by the index of their first piece.
+    ready: BTreeMap<u64, Worked<T>>,
+    /// The first index of the batch to emit. It stays put while that batch is written, so that no
+    /// other can be.
     due: u64,
-    outcome: Option<Result<()>>,
+    state: State,
 }
 
-impl<R, W, E, T> Pipeline<R, W, E, T>
+struct Worked<T> {
+    batch: Batch,
+    result: T,
+    /// How the reading of this batch ended.
+    read: Result<()>,
+}
+
+enum State {
+    Running,
+    Finished(Result<()>),
+    /// The caller's reader or writer has panicked, and the scope will pass that on.
+    Panicked,
+}
+
+impl<T> Queue<T> {
+    fn is_running(&self) -> bool {
+        matches!(self.state, State::Running)
+    }
+}
+
+impl<I, W, E, T> Pipeline<'_, I, W, E, T>
 where
-    R: Read,
+    I: Input,
     W: Fn(&mut Batch) -> T,
-    E: FnMut(&Batch, T) -> Result<()>,
+    E: FnMut(&Batch, T) -> Result<ControlFlow<()>>,
 {
     fn serve(&self) {
-        let _guard = StopOnPanic(&self.queue, &self.changed);
-        while let Some(mut batch) = self.take_free() {
-            let Some((turn, filled)) = self.fill(&mut batch) else { return };
-            let result = filled.map(|()| (self.work)(&mut batch));
-            self.hand_in(turn, batch, result);
+        let guard = StopOnUnwind { queue: &self.queue, changed: &self.changed };
+        while let Some(mut batch) = self.take_free()
+            && let Some(read) = self.input.fill(&mut batch, || !lock(&self.queue).is_running())
+        {
+            let result = (self.work)(&mut batch);
+            self.hand_in(Worked { batch, result, read });
         }
+        mem::forget(guard);
     }
 
     fn take_free(&self) -> Option<Batch> {
-        let idle = |queue: &mut Queue<T>| queue.outcome.is_none() && queue.free.is_empty();
-        let queue = self.changed.wait_while(lock(&self.queue), idle);
+        let must_wait = |queue: &mut Queue<T>| queue.is_running() && queue.free.is_empty();
+        let queue = self.changed.wait_while(lock(&self.queue), must_wait);
         let mut queue = queue.unwrap_or_else(PoisonError::into_inner);
-        if queue.outcome.is_some() { None } else { queue.free.pop() }
+        if queue.is_running() { queue.free.pop() } else { None }
     }
 
-    fn fill(&self, batch: &mut Batch) -> Option<(u64, Result<()>)> {
-        let stopped = || lock(&self.queue).outcome.is_some();
-        let mut input = self.input.lock().ok()?;
-        if input.closed || stopped() {
-            return None;
-        }
-        let filled = input.slicer.fill(batch, stopped);
-        input.closed = filled.is_err() || batch.is_last;
-        input.turn += 1;
-        Some((input.turn - 1, filled))
-    }
-
-    fn hand_in(&self, turn: u64, batch: Batch, result: Result<T>) {
+    fn hand_in(&self, worked: Worked<T>) {
         let mut queue = lock(&self.queue);
-        queue.ready.insert(turn, (batch, result));
-        while let (None, due) = (&queue.outcome, queue.due)
-            && let Some((batch, result)) = queue.ready.remove(&due)
+        queue.ready.insert(worked.batch.first, worked);
+        while let (true, due) = (queue.is_running(), queue.due)
+            && let Some(Worked { batch, result, read }) = queue.ready.remove(&due)
         {
             drop(queue);
-            let emitted = result.and_then(|result| lock(&self.emit)(&batch, result));
+            let outcome = deliver(&mut *lock(&self.emit), &batch, result, read);
             queue = lock(&self.queue);
-            if emitted.is_err() || batch.is_last {
-                queue.outcome = Some(emitted);
+            if let Some(outcome) = outcome {
+                queue.state = State::Finished(outcome);
             }
-            queue.due += 1;
+            queue.due = batch.end();
             queue.free.push(batch);
             self.changed.notify_all();
         }
     }
 }
 
-/// Releases the other threads if the caller's reader or writer panics. The scope then passes the
-/// panic on, so the outcome set here is never seen.
-struct StopOnPanic<'a, T>(&'a Mutex<Queue<T>>, &'a Condvar);
+/// Releases the other threads when it is dropped, which only a panic does: a thread that finishes
+/// forgets it. Asking [`thread::panicking`] would not do, since that is also true when the whole
+/// call is made from a destructor during a panic of the caller's own.
+struct StopOnUnwind<'a, T> {
+    queue: &'a Mutex<Queue<T>>,
+    changed: &'a Condvar,
+}
 
-impl<T> Drop for StopOnPanic<'_, T> {
+impl<T> Drop for StopOnUnwind<'_, T> {
     fn drop(&mut self) {
-        if thread::panicking() {
-            lock(self.0).outcome = Some(Ok(()));
-            self.1.notify_all();
-        }
+        lock(self.queue).state = State::Panicked;
+        self.changed.notify_all();
     }
 }
 

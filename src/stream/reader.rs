@@ -3,14 +3,15 @@
 use std::fmt;
 use std::io::{self, BufRead, Read};
 
-use super::batch::{Batch, Slicer};
-use super::records::Records;
-use crate::{Flaw, Result};
+use super::batch::{Batch, Pieces};
+use super::records::{BadPiece, Records};
+use super::sequential::Slicer;
+use crate::Result;
 
 /// Reads the plaintext of a stream of records, one segment at a time.
 ///
 /// It reports the end only after the last record has passed. Once it has met damage, every call
-/// reports it again.
+/// reports it again, unless [`skip_damaged`](Self::skip_damaged) has passed it.
 pub struct Reader<R> {
     records: Records,
     input: Slicer<R>,
@@ -18,13 +19,14 @@ pub struct Reader<R> {
     batch: Batch,
     /// The part of the batch that is authentic plaintext and has not been read.
     unread: std::ops::Range<usize>,
-    flaw: Option<Flaw>,
+    damage: Option<BadPiece>,
 }
 
 impl<R: Read> Reader<R> {
     pub(super) fn new(records: Records, input: R) -> Self {
-        let (input, batch) = (Slicer::records(input, records.size, 0), Batch::new(records.size, 0));
-        Self { records, input, batch, unread: 0..0, flaw: None }
+        let input = Slicer::new(input, records.layout, Pieces::Records);
+        let batch = Batch::new(records.layout, 1);
+        Self { records, input, batch, unread: 0..0, damage: None }
     }
 
     /// Moves `bytes` forward, or to the end, and returns how far it went.
@@ -36,7 +38,7 @@ impl<R: Read> Reader<R> {
     /// [`Error::Read`](crate::Error::Read), and
     /// [`Error::DamagedSegment`](crate::Error::DamagedSegment) for the segment where it stops.
     pub fn skip(&mut self, bytes: u64) -> Result<u64> {
-        let segment = self.records.size.get();
+        let segment = self.records.layout.segment_size();
         let mut left = bytes;
         loop {
             let step = left.min(self.unread.len() as u64);
@@ -53,6 +55,15 @@ impl<R: Read> Reader<R> {
         }
     }
 
+    /// Passes over the damaged segment that the last call reported, and returns its length.
+    ///
+    /// Reading then goes on with the next record in its place. That gets past bytes that have
+    /// changed, but not past any that were lost or added. Returns `None` if no damage was reported,
+    /// or if it is at the end of the input, and then the error stays.
+    pub fn skip_damaged(&mut self) -> Option<u64> {
+        self.damage.take_if(|_| !self.batch.is_last).map(|_| self.records.layout.segment_size())
+    }
+
     /// Reads the next record, unless the last has been read.
     fn next_record(&mut self) -> Result<bool> {
         self.check()?;
@@ -65,16 +76,13 @@ impl<R: Read> Reader<R> {
     }
 
     fn open(&mut self) -> Result<()> {
-        match self.records.open(self.batch.first, self.batch.bytes_mut()) {
-            Ok(len) => self.unread = 0..len,
-            Err(flaw) => self.flaw = Some(flaw),
-        }
+        let opened = self.records.open_batch(&mut self.batch);
+        (self.unread, self.damage) = (0..opened.len, opened.bad);
         self.check()
     }
 
     fn check(&self) -> Result<()> {
-        let (index, len) = (self.batch.first, self.batch.bytes().len());
-        self.flaw.map_or(Ok(()), |flaw| Err(self.records.error(index, len, flaw)))
+        self.damage.map_or(Ok(()), |bad| Err(bad.error(self.records.layout)))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use crate::crypto::TRAILER;
-use crate::{Flaw, SegmentSize};
+use super::records::BadPiece;
+use crate::{Flaw, Layout};
 
 /// The result of verifying or recovering a file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -38,34 +38,37 @@ impl Report {
         self.damaged.is_empty() && !self.truncated
     }
 
-    /// Notes a flaw in the piece of `len` bytes at position `index`.
-    pub(super) fn note(&mut self, size: SegmentSize, index: u64, len: usize, flaw: Flaw) {
+    /// Notes a piece that failed. They must come in order.
+    pub(super) fn note(&mut self, layout: Layout, BadPiece { index, len, flaw }: BadPiece) {
         if self.appended {
             return;
         }
         self.appended = flaw == Flaw::Followed;
         if flaw == Flaw::Truncated {
-            self.note_cut(size, index);
+            self.note_cut(layout, index);
         }
-        if let Some(length) = len.checked_sub(TRAILER) {
-            self.add(size, index..=index, length as u64);
-        }
+        self.note_lost(layout, index, len);
     }
 
-    pub(super) fn note_cut(&mut self, size: SegmentSize, index: u64) {
+    /// Notes that the file stops before the end of segment `index`.
+    pub(super) fn note_cut(&mut self, layout: Layout, index: u64) {
+        let offset = layout.segment_start(index);
         self.truncated = true;
-        self.cut = Some(Damage { segments: index..=index, offset: index * size.get(), length: 0 });
+        self.cut = Some(Damage { segments: index..=index, offset, length: 0 });
     }
 
-    pub(super) fn add(&mut self, size: SegmentSize, segments: RangeInclusive<u64>, length: u64) {
+    /// Notes the loss of `bytes` of records, of which the first has index `first`.
+    pub(super) fn note_lost(&mut self, layout: Layout, first: u64, bytes: u64) {
+        let Some(others) = layout.records_in(bytes).checked_sub(1) else { return };
+        let (last, length) = (first + others, layout.plaintext_in(bytes));
         match self.damaged.last_mut() {
-            Some(last) if last.segments.end() + 1 == *segments.start() => {
-                last.segments = *last.segments.start()..=*segments.end();
-                last.length += length;
+            Some(run) if run.segments.end() + 1 == first => {
+                run.segments = *run.segments.start()..=last;
+                run.length += length;
             }
             _ => self.damaged.push(Damage {
-                offset: segments.start() * size.get(),
-                segments,
+                segments: first..=last,
+                offset: layout.segment_start(first),
                 length,
             }),
         }

@@ -5,12 +5,14 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::decryptor::Decryptor;
-use super::records::{Records, stored_index};
-use super::run::Run;
-use super::{Report, verify};
+use super::loaded::Loaded;
+use super::opening::Expected;
+use super::positional::Positional;
+use super::records::{BadPiece, Records, stored_index};
+use super::report::Report;
+use super::verify::verify;
 use crate::crypto::TRAILER;
-use crate::read_at::{ReadAt, Section, read_exact_at};
+use crate::read_at::{ReadAt, read_exact_at};
 use crate::{Error, Flaw, Result};
 
 /// Reads any part of the plaintext, at the cost of the records that it touches.
@@ -24,32 +26,28 @@ pub struct SeekableReader<S> {
     records: Records,
     threads: usize,
     source: S,
-    /// Where the records lie in the source.
-    body: Range<u64>,
+    /// The size of the source, or of the header if the source is shorter.
+    file_size: u64,
     /// The plaintext's length, once it is authentic.
     length: OnceLock<u64>,
+    /// The last segment, if it was read to learn that length. What asks for a file's length often
+    /// reads its end next, and from a server that would be another request.
+    last_segment: OnceLock<Vec<u8>>,
     position: u64,
-    current: Segment,
-}
-
-/// The plaintext of one segment.
-#[derive(Default)]
-struct Segment {
-    index: Option<u64>,
-    bytes: Vec<u8>,
+    current: Option<Loaded>,
 }
 
 impl<S: ReadAt> SeekableReader<S> {
-    pub(super) fn new(decryptor: &Decryptor, source: S) -> Result<Self> {
-        let start = decryptor.header.size();
+    pub(super) fn new(records: Records, threads: usize, source: S) -> Result<Self> {
         Ok(Self {
-            records: decryptor.records.clone(),
-            threads: decryptor.threads,
-            body: start..source.size().map_err(Error::reading)?.max(start),
+            file_size: source.size().map_err(Error::reading)?.max(records.layout.header_size()),
+            records,
+            threads,
             source,
             length: OnceLock::new(),
+            last_segment: OnceLock::new(),
             position: 0,
-            current: Segment::default(),
+            current: None,
         })
     }
 
@@ -62,9 +60,11 @@ impl<S: ReadAt> SeekableReader<S> {
         if let Some(&length) = self.length.get() {
             return Ok(length);
         }
-        let mut last = Segment::default();
-        self.load(self.last_index(), &mut last)?;
-        Ok(self.last_index() * self.records.size.get() + last.bytes.len() as u64)
+        let last = self.load(self.last_index(), 1)?;
+        _ = self
+            .last_segment
+            .set(last.starting_at(last.range().start).next().unwrap_or_default().to_vec());
+        Ok(last.range().end)
     }
 
     /// Writes a range of the plaintext, clipped at its end, and returns the bytes written. A long
@@ -78,15 +78,17 @@ impl<S: ReadAt> SeekableReader<S> {
     where
         S: Sync,
     {
-        let size = self.records.size.get();
-        let (mut position, mut segment) = (range.start, Segment::default());
+        let layout = self.records.layout;
+        let (mut position, mut current) = (range.start, None);
         while position < range.end {
-            let whole = position / size..(range.end / size).min(self.last_index());
-            let len = if position.is_multiple_of(size) && !whole.is_empty() {
-                let input = Section(&self.source, self.start(whole.start)..self.start(whole.end));
-                Run::Span(whole).decrypt(&self.records, input, &mut output, self.threads)?
+            let first = layout.segment_at(position);
+            let end = layout.segment_at(range.end).min(self.last_index());
+            let len = if position == layout.segment_start(first) && first < end {
+                let bytes = layout.record_start(first)..layout.record_start(end);
+                let input = Positional::records(&self.source, bytes, first, layout);
+                Expected::UpTo(end).decrypt(&self.records, &input, &mut output, self.threads)?
             } else {
-                let bytes = self.bytes_from(position, &mut segment)?;
+                let bytes = self.bytes_from(position, &mut current)?;
                 let len = (range.end - position).min(bytes.len() as u64);
                 output.write_all(&bytes[..len as usize]).map_err(Error::Write)?;
                 len
@@ -109,85 +111,96 @@ impl<S: ReadAt> SeekableReader<S> {
     where
         S: Sync,
     {
-        verify::at(&self.records, &self.source, self.body.clone(), self.threads)
+        let input = Positional::file(&self.source, self.file_size, self.records.layout);
+        verify(&self.records, &input, self.threads)
     }
 
     /// The plaintext from `offset` to the end of its segment. Empty only at the authentic end.
+    #[cfg(feature = "http")]
     pub(crate) fn rest_of_segment(&self, offset: u64) -> Result<Vec<u8>> {
-        let mut segment = Segment::default();
-        let len = self.bytes_from(offset, &mut segment)?.len();
-        segment.bytes.drain(..segment.bytes.len() - len);
-        Ok(segment.bytes)
+        self.bytes_from(offset, &mut None).map(<[u8]>::to_vec)
     }
 
-    /// Like [`rest_of_segment`](Self::rest_of_segment), with `segment` as a cache.
-    fn bytes_from<'a>(&self, offset: u64, segment: &'a mut Segment) -> Result<&'a [u8]> {
-        if self.length.get().is_some_and(|&length| offset >= length) {
-            return Ok(&[]);
+    /// The plaintext from `offset` to the end of its segment, which is kept in `current`. It is
+    /// empty only at the authentic end.
+    fn bytes_from<'a>(&self, offset: u64, current: &'a mut Option<Loaded>) -> Result<&'a [u8]> {
+        let Some(index) = self.index_for(offset) else { return Ok(&[]) };
+        let loaded = current.get_or_insert_with(|| Loaded::new(self.records.layout, 1));
+        if !loaded.range().contains(&offset) {
+            self.load_into(loaded, index)?;
         }
+        Ok(loaded.starting_at(offset).next().unwrap_or_default())
+    }
+
+    /// The record that a read at `offset` starts with, or `None` if that is known to be the end.
+    fn index_for(&self, offset: u64) -> Option<u64> {
         // Past the last record, that record must prove that there is nothing more.
-        let size = self.records.size.get();
-        let index = (offset / size).min(self.last_index());
-        if segment.index != Some(index) {
-            self.load(index, segment)?;
-        }
-        let skip = (offset - index * size).min(segment.bytes.len() as u64);
-        Ok(&segment.bytes[skip as usize..])
+        let index = self.records.layout.segment_at(offset).min(self.last_index());
+        self.length.get().is_none_or(|&length| offset < length).then_some(index)
     }
 
-    fn load(&self, index: u64, segment: &mut Segment) -> Result<()> {
-        let (start, size) = (self.start(index), self.records.size);
-        let piece = (self.body.end - start).min(size.record_size()) as usize;
-        segment.index = None;
-        segment.bytes.resize(piece, 0);
-        read_exact_at(&self.source, &mut segment.bytes, start).map_err(Error::reading)?;
-        let opened = self.records.open(index, &mut segment.bytes);
-        let len =
-            opened.map_err(|flaw| self.records.error(index, piece, self.refine(index, flaw)))?;
-        segment.bytes.truncate(len);
-        segment.index = Some(index);
-        if len < size.segment_len() {
-            _ = self.length.set(index * size.get() + len as u64);
+    /// Loads segment `first`, and as many of the `count` from there on as are authentic.
+    fn load(&self, first: u64, count: u64) -> Result<Loaded> {
+        let mut loaded = Loaded::new(self.records.layout, count);
+        self.load_into(&mut loaded, first).map(|()| loaded)
+    }
+
+    fn load_into(&self, loaded: &mut Loaded, first: u64) -> Result<()> {
+        let layout = self.records.layout;
+        let bytes = layout.record_start(first)..self.file_size;
+        if let Some(bad) = loaded.load(&self.records, &self.source, bytes, first)? {
+            return Err(self.refine(bad).error(layout));
+        }
+        // A full record that ends where the last should start says nothing about the end.
+        let (end, last_start) = (loaded.range().end, layout.segment_start(self.last_index()));
+        if first == self.last_index() || end > last_start {
+            _ = self.length.set(end);
         }
         Ok(())
     }
 
     /// A stream meets the first bad record, but a seek to the end may land well past it. So this
     /// blames a cut only if the record before is in its place.
-    fn refine(&self, index: u64, flaw: Flaw) -> Flaw {
-        let mut trailer = [0; TRAILER];
-        let is_misaligned = flaw == Flaw::Truncated
-            && index > 0
-            && read_exact_at(&self.source, &mut trailer, self.start(index) - TRAILER as u64)
-                .is_ok()
-            && stored_index(&trailer) != Some(index - 1);
-        if is_misaligned { Flaw::Misaligned } else { flaw }
+    fn refine(&self, bad: BadPiece) -> BadPiece {
+        let (start, mut trailer) = (self.records.layout.record_start(bad.index), [0; TRAILER]);
+        let is_misaligned = bad.flaw == Flaw::Truncated
+            && bad.index > 0
+            && read_exact_at(&self.source, &mut trailer, start - TRAILER as u64).is_ok()
+            && stored_index(&trailer) != Some(bad.index - 1);
+        if is_misaligned { BadPiece { flaw: Flaw::Misaligned, ..bad } } else { bad }
     }
 
     /// Where the source's size says that the last record is.
     fn last_index(&self) -> u64 {
-        (self.body.end - self.body.start) / self.records.size.record_size()
-    }
-
-    fn start(&self, index: u64) -> u64 {
-        self.body.start + index * self.records.size.record_size()
+        self.records.layout.last_index(self.file_size)
     }
 }
 
 impl<S: ReadAt> ReadAt for SeekableReader<S> {
-    /// Reads up to the end of the segment that holds `offset`.
+    /// Fills a buffer that holds a segment or more, up to 4 MiB, with one read of the source. It
+    /// stops short before damage. A smaller buffer gets no more than the rest of one segment.
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-        self.rest_of_segment(offset)?.as_slice().read(buffer)
+        let layout = self.records.layout;
+        let Some(first) = self.index_for(offset) else { return Ok(0) };
+        if let Some(last) = self.last_segment.get().filter(|_| first == self.last_index()) {
+            return last.read_at(buffer, offset - layout.segment_start(first));
+        }
+        let count = Loaded::room_for(layout, offset, buffer.len());
+        Ok(self.load(first, count.min(self.last_index() - first + 1))?.copy_to(buffer, offset))
     }
 
     fn size(&self) -> io::Result<u64> {
         Ok(self.plaintext_size()?)
     }
+
+    fn prefers_order(&self) -> bool {
+        self.source.prefers_order()
+    }
 }
 
 impl<S: ReadAt> Read for SeekableReader<S> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut current = std::mem::take(&mut self.current);
+        let mut current = self.current.take();
         let len = self.bytes_from(self.position, &mut current)?.read(buffer)?;
         self.current = current;
         self.position += len as u64;

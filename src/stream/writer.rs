@@ -22,7 +22,7 @@ pub struct Writer<W> {
 
 impl<W: Write> Writer<W> {
     pub(super) fn new(records: Records, output: W) -> Self {
-        let buffer = Vec::with_capacity(records.size.record_len());
+        let buffer = Vec::with_capacity(records.layout.record_len());
         Self { records, output, buffer, index: 0, failed: false }
     }
 
@@ -60,7 +60,7 @@ impl<W: Write> Writer<W> {
 
 impl<W: Write> Write for Writer<W> {
     fn write(&mut self, plaintext: &[u8]) -> io::Result<usize> {
-        let segment = self.records.size.segment_len();
+        let segment = self.records.layout.segment_len();
         let len = plaintext.len().min(segment.saturating_sub(self.buffer.len()));
         self.guard(|writer| writer.buffer.write_all(&plaintext[..len]))?;
         if self.buffer.len() == segment {

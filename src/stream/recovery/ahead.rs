@@ -1,10 +1,12 @@
 //! Checking a long stretch of undamaged records on several threads.
 
+use std::ops::ControlFlow;
+
 use super::scan::{Found, identify};
-use crate::Error;
-use crate::read_at::{ReadAt, read_exact_at};
-use crate::stream::batch::{Batch, Measure, Slicer};
+use crate::ReadAt;
+use crate::stream::batch::Batch;
 use crate::stream::pipeline;
+use crate::stream::positional::Positional;
 use crate::stream::records::Records;
 
 /// Bounds the memory for one call's result.
@@ -19,19 +21,23 @@ pub(super) fn records_from(
     (start, size): (u64, u64),
     threads: usize,
 ) -> Vec<Found> {
-    let record = records.size.record_size();
-    let check = |batch: &mut Batch| {
-        let offset = start + batch.first * record;
-        read_exact_at(source, batch.bytes_mut(), offset).map_err(Error::reading)?;
-        let identify = |(i, piece): (u64, &mut [u8])| identify(records, piece, start + i * record);
-        Ok(batch.pieces().map(identify).collect::<Vec<_>>())
+    let layout = records.layout;
+    let check = |batch: &mut Batch| -> Vec<_> {
+        let offsets = (batch.first..).map(|i| start + layout.size_of_records(i));
+        let pieces = batch.bytes().chunks(layout.record_len()).zip(offsets);
+        pieces.map(|(piece, offset)| identify(records, piece, offset)).collect()
     };
-    let input = Measure((size - start).min(MAX_RECORDS * record));
+    let bytes = start..size.min(start + layout.size_of_records(MAX_RECORDS));
     let mut all = Vec::new();
-    _ = pipeline::run(Slicer::records(input, records.size, 0), threads, check, |_, found| {
-        found?
-            .into_iter()
-            .try_for_each(|one| one.map(|one| all.push(one)).ok_or(Error::NotAuthentic))
-    });
+    _ = pipeline::run(
+        &Positional::records(source, bytes, 0, layout),
+        threads,
+        check,
+        |_, found| {
+            let is_whole = found.iter().all(Option::is_some);
+            all.extend(found.into_iter().map_while(|one| one));
+            Ok(if is_whole { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+        },
+    );
     all
 }

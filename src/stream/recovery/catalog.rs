@@ -4,10 +4,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::{Error, Result, SegmentSize};
-
-/// A plaintext is shorter than this.
-const MAX_PLAINTEXT: u64 = 1 << 63;
+use crate::{Error, Layout, Result};
 
 /// The bytes of one or more consecutive records.
 #[derive(Clone, Copy)]
@@ -18,7 +15,7 @@ pub(super) struct Place {
 }
 
 pub(super) struct Catalog {
-    size: SegmentSize,
+    size: Layout,
     /// By the index of their first record.
     runs: BTreeMap<u64, Place>,
     /// The index of the short record, which is the last.
@@ -26,7 +23,7 @@ pub(super) struct Catalog {
 }
 
 impl Catalog {
-    pub(super) fn new(size: SegmentSize) -> Self {
+    pub(super) fn new(size: Layout) -> Self {
         Self { size, runs: BTreeMap::new(), end: None }
     }
 
@@ -60,8 +57,8 @@ impl Catalog {
     /// Adds one record that isn't here yet.
     pub(super) fn insert(&mut self, index: u64, place: Place) -> Result<()> {
         let record = self.size.record_size();
-        let is_last = place.len < record;
-        let past_end = index >= self.end.unwrap_or(MAX_PLAINTEXT / self.size.get());
+        let is_last = self.size.is_last(place.len);
+        let past_end = index >= self.end.unwrap_or(self.size.index_limit());
         if past_end || is_last && !self.could_end_at(index) {
             return Err(Error::Conflict(index));
         }

@@ -16,10 +16,10 @@ use std::ops::Range;
 
 use self::catalog::{Catalog, Place};
 use self::scan::{Found, MAX_TAILS, Scanner, Tail};
+use super::opening::Expected;
+use super::positional::Positional;
 use super::records::Records;
-use super::run::Run;
 use super::{Decryptor, Report};
-use crate::crypto::TRAILER;
 use crate::read_at::{ReadAt, Section, read_exact_at};
 use crate::{Error, Header, Result};
 
@@ -47,7 +47,7 @@ where
             records: decryptor.records.clone(),
             threads: decryptor.threads,
             open,
-            catalog: Catalog::new(decryptor.records.size),
+            catalog: Catalog::new(decryptor.records.layout),
             stray: Vec::new(),
             leftover: 0,
         };
@@ -78,22 +78,20 @@ where
     /// What is missing. It is `truncated` whenever the last record is, for whatever reason, since
     /// only that record tells the length of the file.
     pub fn report(&self) -> Report {
-        let size = self.records.size;
+        let size = self.records.layout;
         let mut report = Report::default();
         let mut next = 0;
         for (segments, _) in self.catalog.runs() {
             if segments.start > next {
-                report.add(size, next..=segments.start - 1, (segments.start - next) * size.get());
+                report.note_lost(size, next, size.size_of_records(segments.start - next));
             }
             next = segments.end;
         }
         if !self.catalog.has_end() {
             report.note_cut(size, next);
         }
-        if report.truncated && self.leftover >= TRAILER as u64 {
-            let count = (self.leftover - TRAILER as u64) / size.record_size() + 1;
-            let length = (self.leftover - count * TRAILER as u64).min(count * size.get());
-            report.add(size, next..=next + count - 1, length);
+        if report.truncated {
+            report.note_lost(size, next, self.leftover);
         }
         report
     }
@@ -116,19 +114,20 @@ where
     ///
     /// [`Error::Read`] and [`Error::Write`]; [`Error::DamagedSegment`] if a source has changed.
     pub fn write_to(&mut self, mut output: impl Write + Seek + Send) -> Result<()> {
-        let size = self.records.size;
+        let size = self.records.layout;
         let mut next = 0;
         for (segments, place) in self.catalog.runs() {
             if segments.start > next {
                 // Write the gap's last byte: a seek alone adds nothing before an empty last segment.
-                let gap = (segments.start - next) * size.get();
+                let gap = (segments.start - next) * size.segment_size();
                 let sought = output.seek(SeekFrom::Current(gap as i64 - 1));
                 sought.and_then(|_| output.write_all(&[0])).map_err(Error::Write)?;
             }
             next = segments.end;
             let source = (self.open)(place.source).map_err(Error::reading)?;
-            let input = Section(&source, place.offset..place.offset + place.len);
-            Run::Span(segments).decrypt(&self.records, input, &mut output, self.threads)?;
+            let bytes = place.offset..place.offset + place.len;
+            let input = Positional::records(&source, bytes, segments.start, size);
+            Expected::UpTo(next).decrypt(&self.records, &input, &mut output, self.threads)?;
         }
         Ok(())
     }

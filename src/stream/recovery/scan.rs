@@ -98,7 +98,7 @@ impl Scanner {
         start: u64,
         mut keep: impl FnMut(&Found) -> Result<()>,
     ) -> Result<VecDeque<Tail>> {
-        let record = self.records.size.record_size();
+        let record = self.records.layout.record_size();
         let mut scan = Scan {
             records: &self.records,
             header_size: self.header_size,
@@ -182,7 +182,7 @@ struct Scan<'a, S> {
 impl<S: ReadAt> Scan<'_, S> {
     fn next(&mut self) -> Result<Option<Found>> {
         self.reached = self.reached.max(self.expected);
-        let end = self.window.size.min(self.expected + self.records.size.record_size());
+        let end = self.window.size.min(self.expected + self.records.layout.record_size());
         match self.attempt(self.expected..end, EXPECTED_BUDGET)? {
             None => self.search(),
             found => Ok(found),
@@ -198,7 +198,8 @@ impl<S: ReadAt> Scan<'_, S> {
     }
 
     fn search(&mut self) -> Result<Option<Found>> {
-        let (segment, record) = (self.records.size.get(), self.records.size.record_size());
+        let (segment, record) =
+            (self.records.layout.segment_size(), self.records.layout.record_size());
         // Where a record would start if no bytes had been lost or added, and its index.
         let (mut aligned, mut aligned_index) = (self.expected, self.next_index);
         let mut position = self.floor;
@@ -243,7 +244,7 @@ impl<S: ReadAt> Scan<'_, S> {
     /// The first likely trailer from `position` on, or else the one at `limit`, with its index.
     fn next_trailer(&mut self, position: u64, limit: u64) -> Result<Option<(u64, u64)>> {
         // Keep a segment behind in the window, since that is what gets tried next.
-        let from = position.saturating_sub(self.records.size.get());
+        let from = position.saturating_sub(self.records.layout.segment_size());
         let end = self.window.size.min(limit + TRAILER);
         let bytes = &self.window.get(from..end)?[(position - from) as usize..];
         // Zero fill is common and holds no likely trailer, so it is passed a block at a time.
@@ -257,7 +258,7 @@ impl<S: ReadAt> Scan<'_, S> {
     /// Checks whether these bytes are a record, if the budget allows.
     fn attempt(&mut self, bytes: Range<u64>, budget: u64) -> Result<Option<Found>> {
         let len = bytes.end.saturating_sub(bytes.start);
-        let head_start = HEAD_START * self.records.size.record_size().min(self.window.size);
+        let head_start = HEAD_START * self.records.layout.record_size().min(self.window.size);
         if len < TRAILER || self.wasted + len > budget.saturating_mul(self.reached + head_start) {
             return Ok(None);
         }
