@@ -1,0 +1,97 @@
+//! How the index rides in the tar.
+//!
+//! The archive ends with its top folder once more, and the index is a comment in that member's pax
+//! header. Every tar ignores a comment, and unpacking a folder twice changes nothing. So the index
+//! leaves no file behind, can't clash with one of the user's, and can't be packed again once it is
+//! stale. Other tars limit the size of a header, so a long index is spread over several carriers.
+//!
+//! ```text
+//! photos/  photos/a.jpg  photos/b.jpg  [comment] photos/  [comment] photos/  two zero blocks
+//!                                      ^                            |
+//!                                      '---- the stamp in the last header block
+//! ```
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+
+use super::header::{self, BLOCK, END_MARKER, Found, Header, Stamp, read_block};
+use super::index::{Index, MAX_INDEX, TOO_MANY};
+use super::source::{Source, Window};
+use super::{Error, Member, Result};
+use crate::ReadAt;
+
+/// How a carrier's comment starts. The number is the version of the index.
+const PREFIX: &str = "xtink-index 1 ";
+
+/// Reads the index from the end of a plaintext. One that is missing, damaged, out of place or of a
+/// later version is `None`, since the members can all be found without it.
+pub(super) fn load(window: &mut Window<impl ReadAt>) -> Result<Option<Index>> {
+    let loaded = try_load(window);
+    window.plan(None);
+    match loaded {
+        Err(error) if error.is_damage() => Ok(None),
+        loaded => loaded,
+    }
+}
+
+fn try_load(window: &mut Window<impl ReadAt>) -> Result<Option<Index>> {
+    let size = window.size()?;
+    let Some(last_block) = size.checked_sub(BLOCK + END_MARKER) else { return Ok(None) };
+    let end = last_block + BLOCK;
+    window.plan(Some(size));
+    let Some(Stamp::Index(start)) = Stamp::of(&read_block(window, last_block)?) else {
+        return Ok(None);
+    };
+    if start >= end || window.read(end, END_MARKER)?.iter().any(|&byte| byte != 0) {
+        return Ok(None);
+    }
+    if end - start > 2 * MAX_INDEX as u64 {
+        return Err(Error::Limit(TOO_MANY));
+    }
+    let mut parts = Parts::new(start);
+    while parts.end < end {
+        match header::read(window, parts.end)? {
+            Found::Member(carrier) if parts.add(&carrier) => {}
+            _ => return Ok(None),
+        }
+    }
+    Ok((parts.end == end).then(|| parts.into_index()).flatten())
+}
+
+/// An index that is being put together from its carriers.
+#[derive(Debug)]
+pub(super) struct Parts {
+    start: u64,
+    /// Where the next carrier should start.
+    end: u64,
+    bytes: Vec<u8>,
+    /// The folder that the carriers repeat, with no place of its own.
+    folder: Option<Member>,
+}
+
+impl Parts {
+    pub(super) fn new(start: u64) -> Self {
+        Self { start, end: start, bytes: Vec::new(), folder: None }
+    }
+
+    /// Adds the part in the next carrier, and returns whether that is what this member is.
+    pub(super) fn add(&mut self, carrier: &Header) -> bool {
+        let Some(text) = carrier.comment.strip_prefix(PREFIX.as_bytes()) else { return false };
+        let folder = unplaced(carrier.member.clone());
+        let follows = carrier.index_start() == Some(self.start)
+            && carrier.member.bytes.start == self.end
+            && *self.folder.get_or_insert_with(|| folder.clone()) == folder;
+        self.end = carrier.member.bytes.end;
+        follows && BASE64.decode_vec(text, &mut self.bytes).is_ok() && self.bytes.len() <= MAX_INDEX
+    }
+
+    pub(super) fn into_index(self) -> Option<Index> {
+        let index = Index::parse(self.bytes, self.start)?;
+        let repeats_the_first = index.members().next().map(unplaced) == self.folder;
+        repeats_the_first.then_some(index)
+    }
+}
+
+fn unplaced(member: Member) -> Member {
+    Member { bytes: 0..0, ..member }
+}

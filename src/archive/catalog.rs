@@ -1,0 +1,80 @@
+//! The members of an archive, without their contents.
+
+use std::fmt;
+use std::io::BufRead;
+use std::ops::Range;
+
+use super::index::{Cursor, Index};
+use super::member::steps;
+use super::source::{Pipe, Source};
+use super::walk::{Gap, Walk};
+use super::{Member, Result};
+
+/// The list of an archive's members. Each costs about 20 bytes of memory.
+pub struct Catalog {
+    index: Index,
+    gaps: Vec<Gap>,
+}
+
+impl Catalog {
+    /// Reads a plaintext to its end, as from a pipe. For one that can seek, an
+    /// [`Archive`](super::Archive) reads far less.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Archive::open`](super::Archive::open).
+    pub fn read(plaintext: impl BufRead) -> Result<Self> {
+        Self::from_headers(&mut Pipe::new(plaintext))
+    }
+
+    pub(super) fn from_headers(source: &mut dyn Source) -> Result<Self> {
+        let mut walk = Walk::default();
+        while walk.next(source)?.is_some() {}
+        let (index, gaps) = walk.finish();
+        Ok(Self { index, gaps })
+    }
+
+    pub(super) fn from_index(index: Index) -> Self {
+        Self { index, gaps: Vec::new() }
+    }
+
+    /// The members, in the order in which they are stored. A name may come more than once.
+    pub fn members(&self) -> impl Iterator<Item = Member> {
+        self.index.members()
+    }
+
+    /// The member with this name, whatever slashes and `./` either is spelled with. Of several it
+    /// is the last, as that is the one that unpacking leaves. This goes through the whole list.
+    pub fn find(&self, name: &[u8]) -> Option<Member> {
+        self.find_before(name, u64::MAX)
+    }
+
+    pub(super) fn find_before(&self, name: &[u8], offset: u64) -> Option<Member> {
+        let (mut cursor, mut found) = (Cursor::default(), None);
+        while let Some(member) = cursor.next(&self.index).filter(|m| m.bytes.start < offset) {
+            if steps(&member.name).eq(steps(name)) {
+                found = Some(member.clone());
+            }
+        }
+        found
+    }
+
+    /// The members that lie partly or wholly in any of `ranges` of the plaintext, which are in order.
+    pub fn touched_by(&self, ranges: &[Range<u64>]) -> impl Iterator<Item = Member> {
+        self.members().filter(|member| {
+            let next = ranges.partition_point(|range| range.end <= member.bytes.start);
+            ranges.get(next).is_some_and(|range| range.start < member.bytes.end)
+        })
+    }
+
+    /// The damage that was met in making the list. There is none if the index gave it.
+    pub fn gaps(&self) -> &[Gap] {
+        &self.gaps
+    }
+}
+
+impl fmt::Debug for Catalog {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Catalog").field("gaps", &self.gaps).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,137 @@
+//! Reading the headers of one member.
+
+use super::pax::Records;
+use super::{BLOCK, Block, Header, MAX_HEADERS, Stamp, TOO_LARGE, is_header, read_block, sparse};
+use crate::archive::member::{MAX_NAME, NAME_TOO_LONG};
+use crate::archive::source::Source;
+use crate::archive::{Error, Kind, Member, Result};
+
+/// No file system holds a larger file, and offsets that stay below this can't overflow.
+const MAX_OFFSET: u64 = i64::MAX as u64;
+
+/// What stands where a member might start.
+pub(in crate::archive) enum Found {
+    Member(Box<Header>),
+    /// A block of zeros, which is how a tar ends.
+    Zeros,
+    /// The end of the plaintext.
+    Nothing,
+}
+
+/// Reads the headers that start at `start`, and none of the member's data.
+pub(in crate::archive) fn read(source: &mut dyn Source, start: u64) -> Result<Found> {
+    if source.bytes_at(start)?.is_empty() {
+        return Ok(Found::Nothing);
+    }
+    let (mut position, mut records) = (start, Records::default());
+    let (mut long_name, mut long_target) = (None, None);
+    loop {
+        let malformed = |cause| Error::Malformed { offset: position, cause };
+        let block = read_block(source, position)?;
+        // A tar with no members may still have a label or a global header before its end.
+        if block == [0; BLOCK as usize] {
+            return Ok(Found::Zeros);
+        }
+        let fields = tar::Header::from_byte_slice(&block);
+        let len = is_header(&block).then(|| stored_len(fields)).flatten();
+        let len = len.ok_or(malformed("what should be a header is not one"))?;
+        let (flag, body) = (fields.as_old().linkflag[0], position + BLOCK);
+        match flag {
+            b'L' | b'K' if len > MAX_NAME as u64 + 1 => return Err(Error::Limit(NAME_TOO_LONG)),
+            b'L' | b'K' | b'x' | b'X' | b'g' | b'V' if body + len - start > MAX_HEADERS => {
+                return Err(Error::Limit(TOO_LARGE));
+            }
+            b'L' => long_name = Some(source.read(body, len)?),
+            b'K' => long_target = Some(source.read(body, len)?),
+            b'x' | b'X' => {
+                let added = records.add(&source.read(body, len)?);
+                added.ok_or(malformed("an extended header is not well formed"))?;
+            }
+            // A global header or a volume's label, which says nothing that is needed here.
+            b'g' | b'V' => {}
+            _ => {
+                records.path = records.sparse_name.take().or(records.path).or(long_name);
+                records.link_path = records.link_path.or(long_target);
+                let len = records.size.unwrap_or(len);
+                return describe(source, &block, records, start, body, len);
+            }
+        }
+        position = body + len.next_multiple_of(BLOCK);
+    }
+}
+
+/// The length of the data that a header announces. Labels leave the field blank.
+fn stored_len(fields: &tar::Header) -> Option<u64> {
+    let is_blank = fields.as_old().size.iter().all(|byte| matches!(byte, 0 | b' '));
+    if is_blank { Some(0) } else { fields.entry_size().ok().filter(|&len| len <= MAX_OFFSET) }
+}
+
+/// Puts together the member that starts at `start`, given its last header block and the `len` bytes
+/// of data that are said to follow at `data`.
+fn describe(
+    source: &mut dyn Source,
+    block: &Block,
+    records: Records,
+    start: u64,
+    mut data: u64,
+    len: u64,
+) -> Result<Found> {
+    let fields = tar::Header::from_byte_slice(block);
+    let flag = fields.as_old().linkflag[0];
+    let name = checked_name(records.path.unwrap_or_else(|| fields.path_bytes().into()))?;
+    let kind = match flag {
+        b'1' => Kind::HardLink,
+        b'2' => Kind::Symlink,
+        b'5' | b'D' => Kind::Folder,
+        b'3' | b'4' | b'6' | b'M' | b'N' => Kind::Special,
+        // The oldest tars have no flag for a folder.
+        _ if name.ends_with(b"/") => Kind::Folder,
+        _ => Kind::File,
+    };
+    let target = match kind {
+        Kind::HardLink | Kind::Symlink => {
+            let short = || fields.link_name_bytes().unwrap_or_default().into();
+            checked_name(records.link_path.unwrap_or_else(short))?
+        }
+        _ => Vec::new(),
+    };
+
+    // Links, devices and folders have no data, whatever their size is said to be.
+    let len = if matches!(flag, b'1'..=b'6') { 0 } else { len };
+    let (mut size, mut map) = match (fields.as_gnu(), records.sparse_size) {
+        (Some(gnu), _) if flag == b'S' => {
+            let size = gnu.real_size().map_err(|_| sparse::bad_map(start))?;
+            (size, sparse::read_gnu_map(source, gnu, &mut data)?)
+        }
+        (_, Some(size)) => (size, records.sparse_map),
+        (_, None) => (len, vec![0, len]),
+    };
+    let end = data.checked_add(len).filter(|&end| end.max(size) <= MAX_OFFSET);
+    let end = end.ok_or(Error::Malformed { offset: start, cause: "a size is too large" })?;
+    if kind != Kind::File {
+        (size, map) = (0, Vec::new());
+    } else if records.has_map_in_data {
+        map = sparse::read_text_map(source, &mut data)?;
+    }
+    let extents = sparse::extents(&map, size, data..end).filter(|_| data <= end);
+    let extents = extents.ok_or_else(|| sparse::bad_map(start))?;
+
+    // A time before 1970 is stored in two's complement.
+    let whole_seconds = || (fields.mtime().unwrap_or(0).cast_signed(), 0);
+    let (modified, nanoseconds) = records.modified.unwrap_or_else(whole_seconds);
+    let mode = fields.mode().unwrap_or(0o600) & 0o7777;
+    let bytes = start..end.next_multiple_of(BLOCK);
+    Ok(Found::Member(Box::new(Header {
+        member: Member { name, kind, mode, size, modified, target, bytes },
+        nanoseconds,
+        extents,
+        stamp: Stamp::of(block),
+        comment: records.comment,
+    })))
+}
+
+/// A name up to its first zero byte, which is where every tar takes it to end.
+fn checked_name(mut name: Vec<u8>) -> Result<Vec<u8>> {
+    name.truncate(memchr::memchr(0, &name).unwrap_or(name.len()));
+    if name.len() > MAX_NAME { Err(Error::Limit(NAME_TOO_LONG)) } else { Ok(name) }
+}

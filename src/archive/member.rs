@@ -1,0 +1,100 @@
+//! What an archive says about each thing in it.
+
+use std::ops::Range;
+
+/// The longest name or link target. Systems stop at about a quarter of this.
+pub(super) const MAX_NAME: usize = 16 << 10;
+pub(super) const NAME_TOO_LONG: &str = "a name is longer than the limit of 16 KiB";
+
+/// A file, folder or link in an archive.
+///
+/// Names are bytes that whoever made the archive chose. They need not be UTF-8, and may hold
+/// control characters.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Member {
+    pub(super) name: Vec<u8>,
+    pub(super) kind: Kind,
+    pub(super) mode: u32,
+    pub(super) size: u64,
+    pub(super) modified: i64,
+    /// Empty unless this is a link.
+    pub(super) target: Vec<u8>,
+    pub(super) bytes: Range<u64>,
+}
+
+/// What a [`Member`] is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// A regular file.
+    #[default]
+    File,
+    /// A folder.
+    Folder,
+    /// A symbolic link.
+    Symlink,
+    /// Another name for an earlier member.
+    HardLink,
+    /// A device, a FIFO or the like, which is never made.
+    Special,
+}
+
+impl Member {
+    /// The name as it is stored. A folder's usually ends with a slash.
+    pub fn name(&self) -> &[u8] {
+        &self.name
+    }
+
+    /// The name as a relative path, with no `.` in it and no slash at either end or doubled. It is
+    /// `None` if the name has `..` in it, and empty for the folder that the archive is unpacked in.
+    pub fn path(&self) -> Option<Vec<u8>> {
+        steps(&self.name).all(|step| step != b"..").then(|| tidy(&self.name))
+    }
+
+    /// What it is.
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// The twelve permission bits, as they are stored.
+    pub fn mode(&self) -> u32 {
+        self.mode
+    }
+
+    /// The length of a file, and 0 for anything else, a hard link included.
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// When it was last modified, in seconds since the start of 1970 in UTC.
+    pub fn modified(&self) -> i64 {
+        self.modified
+    }
+
+    /// What a symlink points at, or the member that a hard link is another name for.
+    pub fn target(&self) -> Option<&[u8]> {
+        matches!(self.kind, Kind::Symlink | Kind::HardLink).then_some(&self.target)
+    }
+
+    /// The bytes of the plaintext that it takes up, with its headers and padding.
+    pub fn bytes(&self) -> Range<u64> {
+        self.bytes.clone()
+    }
+}
+
+/// The parts of a name between its slashes, but for those that lead nowhere.
+pub(super) fn steps(name: &[u8]) -> impl Iterator<Item = &[u8]> {
+    name.split(|&byte| byte == b'/').filter(|step| !matches!(*step, b"" | b"."))
+}
+
+/// The one spelling that all names for the same place share: `/a//b/` and `./a/b` become `a/b`.
+pub(super) fn tidy(name: &[u8]) -> Vec<u8> {
+    let mut path = Vec::with_capacity(name.len());
+    for step in steps(name) {
+        if !path.is_empty() {
+            path.push(b'/');
+        }
+        path.extend_from_slice(step);
+    }
+    path
+}

@@ -1,0 +1,169 @@
+//! Finding the next member after a header has been lost.
+//!
+//! Any block with a good checksum might be it, but a member may itself be a tar, whose headers are
+//! as good as the archive's own. In what xtink wrote, the stamps settle it. In another tar, the
+//! chain of headers that a block starts is followed to see how it ends.
+
+use super::header::{self, BLOCK, Block, END_MARKER, Found, Header, Stamp, is_header, read_block};
+use super::member::steps;
+use super::source::{Source, end_of_damage};
+use super::{Error, Member, Result};
+
+/// Tars pad themselves to a multiple of this, so one of them ends with fewer zeros than
+/// `END_MARKER + RECORD`.
+const RECORD: u64 = 20 * BLOCK;
+
+/// What the members so far have had in common.
+#[derive(Debug, Default)]
+pub(super) struct Habits {
+    /// Whether the latest had a stamp, and was where the stamp says.
+    has_stamps: bool,
+    top: Top,
+}
+
+/// The first step of their names.
+#[derive(Debug, Default)]
+enum Top {
+    #[default]
+    Unseen,
+    Shared(Vec<u8>),
+    Various,
+}
+
+impl Habits {
+    pub(super) fn learn(&mut self, header: &Header) {
+        self.has_stamps = header.is_in_place();
+        let name = &header.member.name;
+        match &self.top {
+            // A lone file at the top says nothing about the names that follow it.
+            Top::Unseen if name.contains(&b'/') => self.top = Top::Shared(top_of(name).into()),
+            Top::Shared(top) if top == top_of(name) => {}
+            _ => self.top = Top::Various,
+        }
+    }
+
+    pub(super) fn has_stamps(&self) -> bool {
+        self.has_stamps
+    }
+
+    fn suit(&self, member: &Member) -> bool {
+        !matches!(&self.top, Top::Shared(top) if top != top_of(&member.name))
+    }
+}
+
+fn top_of(name: &[u8]) -> &[u8] {
+    if name.starts_with(b"./") { b"." } else { steps(name).next().unwrap_or_default() }
+}
+
+/// How a search ended.
+pub(super) struct Crossing {
+    /// Where the next member starts, if there is one.
+    pub next: Option<u64>,
+    /// Whether a stamp on the way showed that the search began at the index.
+    pub is_only_the_index: bool,
+}
+
+/// Looks for the first member after the one that should have started at `start`.
+pub(super) fn next_member(
+    source: &mut dyn Source,
+    start: u64,
+    habits: &Habits,
+) -> Result<Crossing> {
+    let mut crossing = Crossing { next: None, is_only_the_index: false };
+    let mut position = start;
+    loop {
+        let block = match read_block(source, position) {
+            Ok(block) => block,
+            Err(error) if error.is_damage() => match next_good_block(&error, position) {
+                Some(next) => {
+                    position = next;
+                    continue;
+                }
+                None => return Ok(crossing),
+            },
+            Err(error) => return Err(error),
+        };
+        let stamp = Stamp::of(&block);
+        crossing.is_only_the_index |= stamp == Some(Stamp::Index(start));
+        let verdict = match stamp {
+            _ if position == start || !could_start_a_member(&block) => None,
+            Some(Stamp::Member(own) | Stamp::Index(own)) if own == position => Some(Verdict::Ours),
+            Some(_) => None,
+            None if habits.has_stamps => None,
+            None => {
+                source.hold(Some(position));
+                let verdict = judge_chain(source, position, habits);
+                source.hold(None);
+                Some(verdict?)
+            }
+        };
+        position = match verdict {
+            Some(Verdict::Ours) => return Ok(Crossing { next: Some(position), ..crossing }),
+            Some(Verdict::Inner { last_start }) => last_start + BLOCK,
+            None => position + BLOCK,
+        };
+    }
+}
+
+fn next_good_block(error: &Error, offset: u64) -> Option<u64> {
+    let end = end_of_damage(error, offset).or_else(|| end_of_damage(error, offset + BLOCK - 1))?;
+    end.checked_next_multiple_of(BLOCK)
+}
+
+/// Most blocks of data fail on the first digit of the checksum, which spares adding them up.
+fn could_start_a_member(block: &Block) -> bool {
+    matches!(tar::Header::from_byte_slice(block).as_old().cksum[0], b' ' | b'0'..=b'7')
+        && is_header(block)
+}
+
+enum Verdict {
+    Ours,
+    /// The chain is inside a member, and so is everything up to the start of its last link.
+    Inner {
+        last_start: u64,
+    },
+}
+
+/// Follows the headers from `start`. If they lead to something that isn't a header, or to an end
+/// marker that isn't the end, they are those of an inner tar. If nothing shows either way, they are
+/// believed unless they leave the one folder that has held every member so far.
+fn judge_chain(source: &mut dyn Source, start: u64, habits: &Habits) -> Result<Verdict> {
+    let (mut position, mut last_start, mut suits) = (start, start, true);
+    let horizon = start.saturating_add(source.reach());
+    let is_ours = loop {
+        if position > horizon {
+            break suits;
+        }
+        match header::read(source, position) {
+            Ok(Found::Member(header)) => {
+                suits &= position > start || habits.suit(&header.member);
+                (last_start, position) = (position, header.member.bytes.end);
+            }
+            Ok(Found::Zeros) => match zeros_to_the_end(source, position)? {
+                // Two tars that ended together would each have left an end marker.
+                Some(zeros) => break suits || zeros < 2 * END_MARKER,
+                None => break false,
+            },
+            Ok(Found::Nothing) | Err(Error::Damaged(_)) => break suits,
+            Err(Error::Malformed { .. } | Error::Limit(_)) => break false,
+            Err(error) => return Err(error),
+        }
+    };
+    Ok(if is_ours { Verdict::Ours } else { Verdict::Inner { last_start } })
+}
+
+/// Counts the zeros from `start` on, if they are all that is left and one tar could have written
+/// them. Damage among them could hide anything, and counts as the most that is allowed.
+fn zeros_to_the_end(source: &mut dyn Source, start: u64) -> Result<Option<u64>> {
+    let (most, mut zeros) = (END_MARKER + RECORD, 0);
+    while zeros < most {
+        match source.bytes_at(start + zeros) {
+            Ok([]) => return Ok(Some(zeros)),
+            Ok(bytes) if bytes.iter().all(|&byte| byte == 0) => zeros += bytes.len() as u64,
+            Ok(_) => break,
+            Err(Error::Damaged(_)) => return Ok(Some(most)),
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,149 @@
+//! An archive in a plaintext that can be read anywhere, and the bytes of one member.
+
+use std::{fmt, io};
+
+use super::header::{self, Extent, Found, Header};
+use super::source::{Source, Window};
+use super::{Catalog, Error, Kind, Member, Result, carrier};
+use crate::ReadAt;
+
+/// An archive whose members can be read alone, and from many threads.
+pub struct Archive<P> {
+    plaintext: P,
+    catalog: Catalog,
+    is_indexed: bool,
+}
+
+impl<P: ReadAt> Archive<P> {
+    /// Reads the index. If there is no usable one, it hops from header to header instead.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Read`], [`Error::NotTar`], [`Error::Compressed`] and [`Error::Limit`]. Damage is not
+    /// an error here: see [`Catalog::gaps`].
+    pub fn open(plaintext: P) -> Result<Self> {
+        let mut window = Window::new(&plaintext);
+        let (catalog, is_indexed) = match carrier::load(&mut window)? {
+            Some(index) => (Catalog::from_index(index), true),
+            None => (Catalog::from_headers(&mut window)?, false),
+        };
+        Ok(Self { plaintext, catalog, is_indexed })
+    }
+
+    /// Opens the archive as if it had no index. This is the way on from [`Error::IndexDisagrees`].
+    ///
+    /// # Errors
+    ///
+    /// Those of [`open`](Self::open).
+    pub fn open_by_headers(plaintext: P) -> Result<Self> {
+        let catalog = Catalog::from_headers(&mut Window::new(&plaintext))?;
+        Ok(Self { plaintext, catalog, is_indexed: false })
+    }
+
+    /// The members.
+    pub fn catalog(&self) -> &Catalog {
+        &self.catalog
+    }
+
+    /// Whether the index agrees with the headers of these members. One whose header is damaged
+    /// counts neither way.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Read`] and [`Error::Limit`].
+    pub fn confirms(&self, members: impl IntoIterator<Item = Member>) -> Result<bool> {
+        let mut window = Window::new(&self.plaintext);
+        // Without a plan the window would read further ahead with each header.
+        window.plan(Some(0));
+        for member in members.into_iter().take_while(|_| self.is_indexed) {
+            match confirm(&mut window, &member) {
+                Ok(_) | Err(Error::Damaged(_)) => {}
+                Err(Error::IndexDisagrees) => return Ok(false),
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(true)
+    }
+
+    /// The bytes of a file, or of the file that a hard link names, once its own header has been
+    /// found to agree with the catalog. To share a plaintext cheaply, open the archive on an
+    /// [`Arc`](std::sync::Arc) of it or a reference to it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Read`], [`Error::Damaged`] and [`Error::IndexDisagrees`], and [`Error::Refused`] if
+    /// the member is not a file.
+    pub fn contents(&self, member: &Member) -> Result<Contents<P>>
+    where
+        P: Clone,
+    {
+        let mut window = Window::new(&self.plaintext);
+        let mut header = confirm(&mut window, member)?;
+        if member.kind == Kind::HardLink {
+            let file = self.catalog.find_before(&member.target, member.bytes.start);
+            header = confirm(&mut window, &file.ok_or(Error::Refused(LINK_TO_NOTHING))?)?;
+        }
+        if header.member.kind != Kind::File {
+            return Err(Error::Refused("it is not a file"));
+        }
+        let (plaintext, size) = (self.plaintext.clone(), header.member.size);
+        Ok(Contents { plaintext, size, extents: header.extents })
+    }
+}
+
+pub(super) const LINK_TO_NOTHING: &str = "it is a hard link to no file that comes before it";
+
+/// Reads the headers of a member that the index lists, and insists that they say the same.
+pub(super) fn confirm(source: &mut dyn Source, member: &Member) -> Result<Header> {
+    match header::read(source, member.bytes.start) {
+        Ok(Found::Member(header)) if header.member == *member => Ok(*header),
+        Ok(_) | Err(Error::Malformed { .. }) => Err(Error::IndexDisagrees),
+        Err(error) => Err(error),
+    }
+}
+
+impl<P> fmt::Debug for Archive<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Archive").field("catalog", &self.catalog).finish_non_exhaustive()
+    }
+}
+
+/// The bytes of one file in an [`Archive`]. Each read is one read of the plaintext, with its errors.
+#[derive(Clone)]
+pub struct Contents<P> {
+    plaintext: P,
+    size: u64,
+    extents: Vec<Extent>,
+}
+
+impl<P: ReadAt> ReadAt for Contents<P> {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        let room = |end: u64| end.saturating_sub(offset).min(buffer.len() as u64) as usize;
+        let next = self.extents.partition_point(|extent| extent.offset + extent.len <= offset);
+        match self.extents[next..].iter().find(|extent| extent.len > 0) {
+            Some(extent) if extent.offset <= offset => {
+                let len = room(extent.offset + extent.len);
+                let offset = extent.stored_at + (offset - extent.offset);
+                match self.plaintext.read_at(&mut buffer[..len], offset)? {
+                    0 if len > 0 => Err(Error::cut_inside_member(offset).into()),
+                    len => Ok(len),
+                }
+            }
+            after_hole => {
+                let len = room(after_hole.map_or(self.size, |extent| extent.offset));
+                buffer[..len].fill(0);
+                Ok(len)
+            }
+        }
+    }
+
+    fn size(&self) -> io::Result<u64> {
+        Ok(self.size)
+    }
+}
+
+impl<P> fmt::Debug for Contents<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Contents").field("size", &self.size).finish_non_exhaustive()
+    }
+}

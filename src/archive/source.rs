@@ -1,0 +1,244 @@
+//! The two kinds of plaintext behind one interface: those that can be read anywhere, and pipes.
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead};
+use std::sync::Arc;
+
+use super::{Error, Result};
+use crate::ReadAt;
+
+/// The default segment size. Reads end on a multiple of it, since the rest of a segment is free.
+const STEP: u64 = 64 << 10;
+
+/// The largest segment size. With a smaller buffer such segments would each be decrypted many times.
+const MAX_READ: u64 = 4 << 20;
+
+/// A hop forward by less than this costs more as a new request than as bytes read and dropped.
+const SHORT_HOP: u64 = 256 << 10;
+
+/// How much of a pipe is kept in memory in order to look ahead.
+const PIPE_REACH: u64 = 32 << 20;
+
+/// A plaintext in which some stretches may be damaged.
+pub(super) trait Source {
+    /// Some of the bytes from `offset` on, and none only at the end. A pipe forgets what lies
+    /// before `offset`, unless that is [held](Self::hold).
+    fn bytes_at(&mut self, offset: u64) -> Result<&[u8]>;
+
+    /// Keeps the bytes from `offset` on for reading again, until this is called with `None`.
+    fn hold(&mut self, _offset: Option<u64>) {}
+
+    /// How far past the held offset a caller may read.
+    fn reach(&self) -> u64 {
+        u64::MAX
+    }
+
+    /// Says that the reads to come go on up to `end`, or with `None` that nobody knows.
+    fn plan(&mut self, _end: Option<u64>) {}
+
+    /// The length of the plaintext, once its end has passed. A pipe is read up to there and dropped.
+    fn size(&mut self) -> Result<u64>;
+
+    /// Passes the `len` bytes at `offset` to `take`, a piece at a time.
+    fn copy(
+        &mut self,
+        mut offset: u64,
+        len: u64,
+        take: &mut dyn FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let end = offset.saturating_add(len);
+        while offset < end {
+            let bytes = self.bytes_at(offset)?;
+            if bytes.is_empty() {
+                return Err(Error::cut_inside_member(offset));
+            }
+            let len = (end - offset).min(bytes.len() as u64);
+            take(&bytes[..len as usize])?;
+            offset += len;
+        }
+        Ok(())
+    }
+
+    /// The `len` bytes at `offset`. The caller has checked `len` against a limit.
+    fn read(&mut self, offset: u64, len: u64) -> Result<Vec<u8>> {
+        let mut bytes = Vec::with_capacity(len as usize);
+        self.copy(offset, len, &mut |piece| {
+            bytes.extend_from_slice(piece);
+            Ok(())
+        })?;
+        Ok(bytes)
+    }
+}
+
+/// Where good bytes may start again after `error` was met at `offset`. It is `None` if all that
+/// follows is lost.
+pub(super) fn end_of_damage(error: &Error, offset: u64) -> Option<u64> {
+    let Error::Damaged(damage) = error else { return None };
+    let crate::Error::DamagedSegment { bytes, .. } = &**damage else { return None };
+    bytes.contains(&offset).then_some(bytes.end)
+}
+
+/// A buffer over a plaintext that can be read anywhere.
+pub(super) struct Window<P> {
+    plaintext: P,
+    buffer: Vec<u8>,
+    /// Where the buffer lies in the plaintext, and how much of it is filled.
+    start: u64,
+    len: usize,
+    planned_end: Option<u64>,
+    /// The latest damage, so that a segment that many members share is fetched only once.
+    damage: Option<Arc<crate::Error>>,
+}
+
+impl<P: ReadAt> Window<P> {
+    pub(super) fn new(plaintext: P) -> Self {
+        Self { plaintext, buffer: Vec::new(), start: 0, len: 0, planned_end: None, damage: None }
+    }
+
+    /// How much to read at `offset`. With no plan, it doubles for as long as reads follow on.
+    fn read_len(&self, offset: u64) -> usize {
+        let hop = offset.checked_sub(self.start + self.len as u64);
+        let wanted = match self.planned_end {
+            Some(end) => end.saturating_sub(offset),
+            None if hop.is_some_and(|hop| hop < SHORT_HOP) => 2 * self.len as u64,
+            None => 0,
+        };
+        let skew = offset % STEP;
+        ((skew + wanted.clamp(1, MAX_READ)).next_multiple_of(STEP) - skew) as usize
+    }
+
+    fn fill(&mut self, offset: u64) -> Result<()> {
+        let known = self.damage.clone().map(Error::Damaged);
+        if let Some(error) = known.filter(|error| end_of_damage(error, offset).is_some()) {
+            return Err(error);
+        }
+        let len = self.read_len(offset);
+        if self.buffer.len() < len {
+            self.buffer = vec![0; len];
+        }
+        (self.start, self.len) = (offset, 0);
+        self.len = persist(|| self.plaintext.read_at(&mut self.buffer[..len], offset))
+            .inspect_err(|error| {
+                if let Error::Damaged(damage) = error {
+                    self.damage = Some(Arc::clone(damage));
+                }
+            })?;
+        Ok(())
+    }
+}
+
+impl<P: ReadAt> Source for Window<P> {
+    fn bytes_at(&mut self, offset: u64) -> Result<&[u8]> {
+        if !(self.start..self.start + self.len as u64).contains(&offset) {
+            self.fill(offset)?;
+        }
+        Ok(&self.buffer[(offset - self.start) as usize..self.len])
+    }
+
+    fn plan(&mut self, end: Option<u64>) {
+        self.planned_end = end;
+    }
+
+    fn size(&mut self) -> Result<u64> {
+        self.plaintext.size().map_err(Error::reading)
+    }
+}
+
+/// A plaintext that can only be read in order.
+///
+/// If a read fails with a damaged segment, the next is taken to start after that segment.
+pub(super) struct Pipe<R> {
+    input: R,
+    /// The pieces that are kept, in order and with nothing between them.
+    pieces: VecDeque<Piece>,
+    /// Where the last piece ends.
+    position: u64,
+    held: Option<u64>,
+    /// The buffer of a piece that has been dropped.
+    spare: Vec<u8>,
+}
+
+struct Piece {
+    start: u64,
+    /// The last piece never ends: it is empty if the plaintext is whole, and damage if it isn't.
+    end: u64,
+    bytes: Result<Vec<u8>, Arc<crate::Error>>,
+}
+
+impl<R: BufRead> Pipe<R> {
+    pub(super) fn new(input: R) -> Self {
+        Self { input, pieces: VecDeque::new(), position: 0, held: None, spare: Vec::new() }
+    }
+
+    fn read_piece(&mut self) -> Result<()> {
+        let (start, mut buffer) = (self.position, std::mem::take(&mut self.spare));
+        buffer.clear();
+        let read = persist(|| {
+            let bytes = self.input.fill_buf()?;
+            buffer.extend_from_slice(&bytes[..bytes.len().min(MAX_READ as usize)]);
+            Ok(buffer.len())
+        });
+        let (end, bytes) = match read {
+            Ok(len) => {
+                self.input.consume(len);
+                ((len > 0).then_some(start + len as u64), Ok(buffer))
+            }
+            Err(error) => match (end_of_damage(&error, start), error) {
+                (end, Error::Damaged(damage)) => (end, Err(damage)),
+                (_, error) => return Err(error),
+            },
+        };
+        self.position = end.unwrap_or(u64::MAX);
+        self.pieces.push_back(Piece { start, end: self.position, bytes });
+        Ok(())
+    }
+}
+
+impl<R: BufRead> Source for Pipe<R> {
+    fn bytes_at(&mut self, offset: u64) -> Result<&[u8]> {
+        let offset = offset.min(u64::MAX - 1);
+        let kept = self.held.unwrap_or(offset);
+        loop {
+            while self.pieces.front().is_some_and(|piece| piece.end <= kept) {
+                self.spare = self.pieces.pop_front().and_then(|p| p.bytes.ok()).unwrap_or_default();
+            }
+            if offset < self.position {
+                break;
+            }
+            self.read_piece()?;
+        }
+        let piece = &self.pieces[self.pieces.partition_point(|piece| piece.end <= offset)];
+        let passed = Error::Refused("a pipe can't be read again");
+        let skip = offset.checked_sub(piece.start).ok_or(passed)?;
+        let bytes = piece.bytes.as_ref().map_err(|damage| Error::Damaged(Arc::clone(damage)))?;
+        Ok(&bytes[skip.min(bytes.len() as u64) as usize..])
+    }
+
+    fn hold(&mut self, offset: Option<u64>) {
+        self.held = offset;
+    }
+
+    fn reach(&self) -> u64 {
+        PIPE_REACH
+    }
+
+    fn size(&mut self) -> Result<u64> {
+        let mut offset = self.pieces.front().map_or(self.position, |piece| piece.start);
+        loop {
+            match self.bytes_at(offset)?.len() {
+                0 => return Ok(offset),
+                len => offset += len as u64,
+            }
+        }
+    }
+}
+
+/// Makes a read until it isn't interrupted.
+fn persist(mut read: impl FnMut() -> io::Result<usize>) -> Result<usize> {
+    loop {
+        match read() {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            result => return result.map_err(Error::reading),
+        }
+    }
+}
