@@ -1,49 +1,87 @@
 //! Noticing a secret key anywhere in a file, so that the file is never overwritten.
+//!
+//! Every key has a hyphen near its start, so only the bytes round each hyphen are looked at. Keys
+//! are ASCII, and without its zero bytes ASCII is the same in UTF-8, UTF-16 and UTF-32. So nothing
+//! is decoded or copied, and a file that mixes encodings is searched too.
 
-use memchr::memmem;
-use zeroize::Zeroizing;
+/// The fewest characters of data that make a key. A real one has more, so one that is mistyped or
+/// cut still counts, but a manual that quotes only the start doesn't.
+const MIN_DATA: usize = 32;
 
-/// How each secret key starts, and the fewest letters and digits that must follow. These are fewer
-/// than a real key has, so that a mistyped one counts, and more than a manual would quote.
-const KEYS: [(&str, usize); 3] =
-    [("XTINK-KEY-1", 32), ("AGE-SECRET-KEY-1", 32), ("AGE-SECRET-KEY-PQ-1", 32)];
+/// How far past a hyphen to look: enough for a BEGIN line and an indented line of data in UTF-32.
+const REACH: usize = 512;
 
-/// What only a file with a private key has. The last two start an age file that is encrypted with a
-/// passphrase, as it is and in Base64. Such a file may well be an identity file.
-const MARKS: [&str; 6] = [
-    " PRIVATE KEY-----",
-    " PRIVATE KEY BLOCK-----",
-    " PRIVATE KEY ----",
-    "PUTTY-USER-KEY-FILE-",
-    "AGE-ENCRYPTION.ORG/V1\n-> SCRYPT ",
-    "YWDLLWVUY3J5CHRPB24UB3JNL3YXCI0+IHNJCNLWDC",
-];
-
-/// Whether any line holds a secret key of any kind, even in a comment or in quotes.
+/// Whether any line holds a secret key of a kind that xtink reads, even in a comment or in quotes.
+///
+/// An age file that is encrypted with a passphrase counts, since it may be an identity file.
 pub(crate) fn holds_secret_key(contents: &[u8]) -> bool {
-    // Keys are ASCII, and without its zero bytes ASCII is the same in UTF-8, UTF-16 and UTF-32. So
-    // nothing needs decoding, and a file that mixes encodings is searched too.
-    let mut text = Zeroizing::new(Vec::with_capacity(contents.len()));
-    text.extend(contents.iter().filter(|&&byte| byte != 0).map(u8::to_ascii_uppercase));
-    let after = |start: &'static str| {
-        let text = &text[..];
-        memmem::find_iter(text, start).map(move |at| &text[at + start.len()..])
-    };
-    KEYS.iter().any(|&(start, len)| after(start).any(|rest| starts_with_word(rest, len)))
-        || MARKS.iter().any(|mark| after(mark).next().is_some())
-        || after("AGE-PLUGIN-").any(is_rest_of_plugin_identity)
+    memchr::memchr_iter(b'-', contents).any(|at| {
+        let before = characters(contents[..at].iter().rev());
+        let after = characters(contents[at + 1..].iter());
+        let follows = |word: &str| skip(before.clone(), word.bytes().rev()).is_some();
+        if follows("XTINK") {
+            skip(after, "KEY-1".bytes()).is_some_and(|data| is_data(data, MIN_DATA))
+        } else if follows("AGE") {
+            is_rest_of_age_key(after)
+        } else {
+            skip(after, "BEGIN ".bytes()).is_some_and(is_rest_of_pem_key)
+        }
+    })
+}
+
+/// Characters in upper case, from which more than one reading can start.
+trait Characters: Iterator<Item = u8> + Clone {}
+impl<I: Iterator<Item = u8> + Clone> Characters for I {}
+
+fn characters<'a>(bytes: impl Iterator<Item = &'a u8> + Clone) -> impl Characters {
+    bytes.take(REACH).filter(|&&byte| byte != 0).map(u8::to_ascii_uppercase)
+}
+
+/// What follows `start`, if the text starts so.
+fn skip<T: Characters>(mut text: T, mut start: impl Iterator<Item = u8>) -> Option<T> {
+    start.all(|wanted| text.next() == Some(wanted.to_ascii_uppercase())).then_some(text)
+}
+
+/// Whether the text starts with `len` characters of Bech32 or Base64.
+fn is_data(text: impl Characters, len: usize) -> bool {
+    let is_symbol = |c: &u8| c.is_ascii_alphanumeric() || b"+/".contains(c);
+    text.take(len).take_while(is_symbol).count() == len
+}
+
+/// Whether a secret follows `AGE-`.
+fn is_rest_of_age_key(text: impl Characters) -> bool {
+    let after = |start: &str| skip(text.clone(), start.bytes());
+    let data = after("SECRET-KEY-1").or_else(|| after("SECRET-KEY-PQ-1"));
+    data.is_some_and(|data| is_data(data, MIN_DATA))
+        || after("PLUGIN-").is_some_and(is_rest_of_plugin_identity)
+        || after("encryption.org/v1\n-> scrypt ").is_some()
 }
 
 /// Whether this is a plugin's name, `-1`, and at least the six characters of a checksum.
-fn is_rest_of_plugin_identity(text: &[u8]) -> bool {
-    let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+-._".contains(byte);
-    let longest_name = text.iter().take(64).take_while(is_in_name).count();
-    (1..longest_name)
-        .any(|len| text[len..].strip_prefix(b"-1").is_some_and(|rest| starts_with_word(rest, 6)))
+fn is_rest_of_plugin_identity(mut text: impl Characters) -> bool {
+    while text.next().is_some_and(|c| c.is_ascii_alphanumeric() || b"+-._".contains(&c)) {
+        if skip(text.clone(), "-1".bytes()).is_some_and(|data| is_data(data, 6)) {
+            return true;
+        }
+    }
+    false
 }
 
-fn starts_with_word(text: &[u8], len: usize) -> bool {
-    text.get(..len).is_some_and(|word| word.iter().all(u8::is_ascii_alphanumeric))
+/// Whether a secret follows `-BEGIN `.
+fn is_rest_of_pem_key(text: impl Characters) -> bool {
+    let body = |label: &str| {
+        let is_margin = |c: &u8| c.is_ascii_whitespace() || b"-#>".contains(c);
+        skip(text.clone(), label.bytes()).map(|rest| rest.skip_while(is_margin))
+    };
+    let ssh = body("OPENSSH PRIVATE KEY").or_else(|| body("RSA PRIVATE KEY"));
+    // In a quoted string the line end is written `\n`.
+    let is_ssh_key = ssh.is_some_and(|body| {
+        let body = skip(body.clone(), "\\n".bytes()).unwrap_or(body);
+        is_data(body.clone(), MIN_DATA) || skip(body, "Proc-Type:".bytes()).is_some()
+    });
+    // This is the Base64 of the start of an age file with a scrypt stanza.
+    let scrypt = "YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IHNjcnlwdC";
+    is_ssh_key || body("AGE ENCRYPTED FILE").and_then(|body| skip(body, scrypt.bytes())).is_some()
 }
 
 #[cfg(test)]
@@ -61,11 +99,12 @@ mod tests {
             format!("AGE-SECRET-KEY-1{data}"),
             format!("AGE-SECRET-KEY-PQ-1{data}"),
             "AGE-PLUGIN-FIDO2-HMAC-1VE5KGMEJ".into(),
-            "-----BEGIN OPENSSH PRIVATE KEY-----".into(),
-            "-----BEGIN PRIVATE KEY-----".into(),
-            "-----BEGIN PGP PRIVATE KEY BLOCK-----".into(),
+            format!("-----BEGIN OPENSSH PRIVATE KEY-----\r\n  {data}"),
+            format!("-----BEGIN RSA PRIVATE KEY-----\n{data}"),
+            "-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED".into(),
             "age-encryption.org/v1\n-> scrypt salt 18".into(),
-            "YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IHNjcnlwdCBz".into(),
+            "-----BEGIN AGE ENCRYPTED FILE-----\nYWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IHNjcnlwdCBz"
+                .into(),
         ] {
             let text = format!("my note\r\n# old = \"{secret}\"");
             let forms: [Vec<u8>; 4] = [
@@ -79,12 +118,14 @@ mod tests {
     }
 
     #[test]
-    fn public_keys_and_talk_of_keys_are_no_secret() {
+    fn public_keys_foreign_keys_and_talk_of_keys_are_passed_over() {
         for text in [
             "",
             "A key starts with XTINK-KEY-1... or AGE-SECRET-KEY-1, and is a private key.",
             "Install age-plugin-yubikey-1.2.0 first.",
-            "-----BEGIN PUBLIC KEY-----",
+            "It starts with -----BEGIN OPENSSH PRIVATE KEY----- and is not for sharing.",
+            "-----BEGIN PRIVATE KEY-----\nMC4CAQAwBQYDK2VwBCIEIAAAAAAAAAAAAAAAAAAAAAAA",
+            "api-key-1aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa",
             "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5",
         ] {
             assert!(!holds_secret_key(text.as_bytes()), "{text}");
