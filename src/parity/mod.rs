@@ -1,1 +1,38 @@
-//! Pages round a file, which mend it with no key.
+//! Parity: pages round a file, from which damage is mended without a key.
+//!
+//! This is version 2 of the format. Its payload is a whole version 1 file, so every mended byte
+//! still has to pass its tag. [`Layers`](crate::layers::Layers) writes it, and
+//! [`Peeled`](crate::layers::Peeled) reads, checks and repairs it.
+//!
+//! ```text
+//! file  = group || ... || last group
+//! group = up to 4,096 data pages || parity pages
+//! page  = frame (64 bytes) || payload (4,032 bytes)
+//! ```
+//!
+//! A group is mended as long as no more of its pages are bad than it has parity pages. That number
+//! is its *reach*.
+
+mod atlas;
+mod code;
+mod disk;
+mod election;
+mod ending;
+mod gatherer;
+mod group;
+mod page;
+mod percent;
+mod positional;
+mod probe;
+mod report;
+mod scanner;
+mod stream;
+mod writer;
+
+pub(crate) use page::PAGE;
+pub use percent::Percent;
+pub(crate) use positional::Positional;
+pub(crate) use probe::{ends_with_its_last_page, explain_absence, has_page, starts_inside_a_page};
+pub use report::{Health, Report};
+pub(crate) use stream::Stream;
+pub(crate) use writer::Writer;

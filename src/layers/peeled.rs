@@ -1,0 +1,266 @@
+//! Taking the layers off a file.
+
+use std::fmt;
+use std::io::{self, IoSliceMut, Read, Write};
+
+use super::Layers;
+use super::replay::{Known, Replay};
+use super::sniff::{self, Start};
+use crate::parity::{self, Health, PAGE, Positional, Report, Stream};
+use crate::read_at::{ReadAt, Section};
+use crate::{Error, Result, armor};
+
+/// A pipe is asked for two pages at once, though never waited on for them. The second shows when
+/// the first has been overwritten by the start of a version 1 file.
+const PIPE_STEP: usize = 2 * PAGE;
+
+/// The version 1 file inside a source, whatever [`Layers`] lie round it.
+///
+/// [`Read`] gives it from its start, and [`ReadAt`] at any offset unless it has armor. Damage that
+/// its parity can mend is mended on the way, and noted in its [`health`](Self::health). Reading
+/// beyond that fails with an [`Error::BeyondRepair`] inside the [`io::Error`].
+///
+/// An input with no layers is passed on unchanged even if it is no xtink file, so that
+/// [`Header::read`](crate::Header::read) can say what it is.
+pub struct Peeled<S> {
+    input: Input<S>,
+    /// Present if the source is known to be readable at any offset.
+    as_read_at: Option<fn(&S) -> &dyn ReadAt>,
+    pages: Option<Box<Pages>>,
+}
+
+/// The source, less any armor.
+enum Input<S> {
+    Binary(Replay<S>),
+    Text(Box<Replay<armor::Reader<Replay<S>>>>),
+}
+
+struct Pages {
+    stream: Stream,
+    positional: Option<Positional>,
+}
+
+impl<S: Read + ReadAt> Peeled<S> {
+    /// For a source that is at its start, and whose [`ReadAt`] works if it is `seekable`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Read`], [`Error::DamagedArmor`], and [`Error::BeyondRepair`] if it had parity and
+    /// not one page is sound. A read that fails may also be reported by a later call instead.
+    pub fn new(source: S, seekable: bool) -> Result<Self> {
+        if !seekable {
+            return Self::from_reader(source);
+        }
+        let mut input = Replay::new(source);
+        match sniff::start_of(&mut input, PAGE) {
+            Start::Armor => Self::armored(input),
+            start => Self::seekable(input, start),
+        }
+    }
+}
+
+impl<S: Read> Peeled<S> {
+    /// For a source that can only be read in order.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`new`](Self::new).
+    pub fn from_reader(source: S) -> Result<Self> {
+        let mut input = Replay::new(source);
+        match sniff::start_of(&mut input, PIPE_STEP) {
+            Start::Armor => Self::armored(input),
+            start => {
+                let pages = Pages::in_order(&mut input, start)?;
+                Ok(Self { input: Input::Binary(input), as_read_at: None, pages })
+            }
+        }
+    }
+
+    fn armored(text: Replay<S>) -> Result<Self> {
+        let mut input = Box::new(Replay::new(armor::Reader::new(text)));
+        let start = sniff::start_of(&mut input, PIPE_STEP);
+        let pages = Pages::in_order(&mut input, start)?;
+        Ok(Self { input: Input::Text(input), as_read_at: None, pages })
+    }
+
+    /// Looks at every page that [`Read`] hasn't reached, and reports on the whole file. It needs no
+    /// key, and leaves nothing more to read in order. `None` if there is no parity.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Read`] and [`Error::DamagedArmor`]. Damage to the pages is in the report.
+    pub fn check(&mut self) -> Result<Option<Report>> {
+        self.with_pages(|stream, input| stream.check(input)).transpose().map_err(Error::reading)
+    }
+
+    /// Writes the file byte for byte as it was first written, with the same layers, and reports
+    /// what was wrong with it. It needs no key.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Read`], [`Error::Write`] and [`Error::BeyondRepair`], after which the output reads
+    /// as truncated. [`Error::Invalid`] if there is no parity, or [`Read`] has been used.
+    pub fn repair(mut self, output: impl Write) -> Result<Report> {
+        let mut output = self.layers().with_parity(None).writer(output)?;
+        let repaired = self.with_pages(|stream, input| stream.repair(input, &mut output));
+        let report = repaired.ok_or(Error::Invalid("it has no parity to repair it with"))??;
+        output.finish()?;
+        Ok(report)
+    }
+
+    /// Lends the rest of the input to the reader of pages, if there is one.
+    fn with_pages<T>(&mut self, act: impl FnOnce(&mut Stream, &mut dyn Read) -> T) -> Option<T> {
+        let stream = &mut self.pages.as_mut()?.stream;
+        Some(match (&mut self.input, self.as_read_at) {
+            (Input::Binary(input), Some(as_read_at)) => {
+                let mut rest = stream.rest_of(Known(&input.start, as_read_at(&input.rest)));
+                act(stream, &mut rest)
+            }
+            (input, _) => act(stream, input.reader()),
+        })
+    }
+}
+
+impl<S: ReadAt> Peeled<S> {
+    /// For a source that is read at offsets.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`new`](Self::new), and [`Error::Read`] if it has armor.
+    pub fn from_read_at(source: S) -> Result<Self> {
+        let mut looked_at = Replay::new(Section(&source, 0..u64::MAX));
+        let start = sniff::start_of(&mut looked_at, PAGE);
+        if start == Start::Armor {
+            return Err(Error::Read(armor_is_not_seekable()));
+        }
+        Self::seekable(Replay::new(source), start)
+    }
+
+    fn seekable(input: Replay<S>, start: Start) -> Result<Self> {
+        let source = Known(&input.start, &input.rest);
+        let may_have_pages = start == Start::Other
+            || parity::ends_with_its_last_page(&source).map_err(Error::reading)?;
+        let positional = match may_have_pages {
+            true => Positional::open(&source).map_err(Error::reading)?,
+            false => None,
+        };
+        let pages = match positional {
+            Some(positional) => {
+                let stream = Stream::beside(&positional);
+                Some(Box::new(Pages { stream, positional: Some(positional) }))
+            }
+            None => Pages::absent(&input)?,
+        };
+        Ok(Self { input: Input::Binary(input), as_read_at: Some(|source| source), pages })
+    }
+
+    /// The source for reads at an offset, and the reader of its pages if it has any.
+    fn random(&self) -> io::Result<(Known<'_>, Option<&Positional>)> {
+        let Input::Binary(input) = &self.input else { return Err(armor_is_not_seekable()) };
+        let source = Known(&input.start, &input.rest);
+        match self.pages.as_ref().map(|pages| &pages.positional) {
+            None => Ok((source, None)),
+            Some(Some(positional)) => Ok((source, Some(positional))),
+            // The source knows best why it can't seek.
+            Some(None) => source.size().and(Err(io::ErrorKind::NotSeekable.into())),
+        }
+    }
+}
+
+impl<S> Peeled<S> {
+    /// The layers that the source has.
+    pub fn layers(&self) -> Layers {
+        let parity = self.pages.as_ref().map(|pages| pages.stream.percent());
+        Layers::default().with_armor(matches!(self.input, Input::Text(_))).with_parity(parity)
+    }
+
+    /// A handle on the damage that reading finds. Reads at an offset look only at the pages that
+    /// they need, whereas reading in order to the end looks at them all.
+    pub fn health(&self) -> Health {
+        self.pages.as_ref().map(|pages| pages.stream.health().clone()).unwrap_or_default()
+    }
+
+    /// Makes reads go on through damage that is beyond repair, for readers that check tags and keep
+    /// what passes. A damaged page then reads as it is, and a missing one as zeros, so every other
+    /// page keeps its offset.
+    #[must_use]
+    pub fn forgiving(mut self) -> Self {
+        if let Some(pages) = &mut self.pages {
+            pages.stream.is_forgiving = true;
+            pages.positional.iter_mut().for_each(|positional| positional.is_forgiving = true);
+        }
+        self
+    }
+}
+
+impl Pages {
+    fn in_order(input: &mut Replay<impl Read>, start: Start) -> Result<Option<Box<Self>>> {
+        if start == Start::Header || !sniff::has_page(input) {
+            return Self::absent(input);
+        }
+        let stream = Stream::open(input).map_err(Error::reading)?;
+        let stream =
+            stream.ok_or(Error::DamagedHeader("too many of its first pages are damaged"))?;
+        Ok(Some(Box::new(Self { stream, positional: None })))
+    }
+
+    /// For an input in which no page was found. If it starts like one, it is not "too new".
+    fn absent<R>(input: &Replay<R>) -> Result<Option<Box<Self>>> {
+        parity::explain_absence(&input.start).filter(|_| !input.has_failed()).map_or(Ok(None), Err)
+    }
+}
+
+impl<S: Read> Input<S> {
+    fn reader(&mut self) -> &mut dyn Read {
+        match self {
+            Self::Binary(input) => input,
+            Self::Text(input) => input,
+        }
+    }
+}
+
+impl<S: Read> Read for Peeled<S> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let paged = self.with_pages(|stream, input| stream.read(input, buffer));
+        paged.unwrap_or_else(|| self.input.reader().read(buffer))
+    }
+
+    fn read_vectored(&mut self, buffers: &mut [IoSliceMut]) -> io::Result<usize> {
+        if self.pages.is_none() {
+            return self.input.reader().read_vectored(buffers);
+        }
+        buffers.iter_mut().find(|buffer| !buffer.is_empty()).map_or(Ok(0), |first| self.read(first))
+    }
+}
+
+impl<S: ReadAt> ReadAt for Peeled<S> {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        match self.random()? {
+            (source, Some(positional)) => positional.read_at(&source, buffer, offset),
+            (source, None) => source.read_at(buffer, offset),
+        }
+    }
+
+    fn size(&self) -> io::Result<u64> {
+        match self.random()? {
+            (source, Some(positional)) => positional.size(&source),
+            (source, None) => source.size(),
+        }
+    }
+
+    /// It does if it has parity, since only reading in order looks at every page.
+    fn prefers_order(&self) -> bool {
+        self.random().map_or(true, |(source, pages)| pages.is_some() || source.prefers_order())
+    }
+}
+
+impl<S> fmt::Debug for Peeled<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Peeled").field("layers", &self.layers()).finish_non_exhaustive()
+    }
+}
+
+fn armor_is_not_seekable() -> io::Error {
+    let message = "it is armored, and armor can only be read from its start";
+    io::Error::new(io::ErrorKind::NotSeekable, message)
+}

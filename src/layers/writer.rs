@@ -1,0 +1,138 @@
+//! Putting layers round a file.
+
+use std::fmt;
+use std::io::{self, IoSlice, Write};
+
+use crate::parity::{self, Percent};
+use crate::{Error, Result, armor};
+
+/// Which layers lie round a file. By default there are none, and the file is *bare*.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Layers {
+    has_armor: bool,
+    parity: Option<Percent>,
+}
+
+impl Layers {
+    /// Sets whether the file is written as text.
+    #[must_use]
+    pub fn with_armor(self, has_armor: bool) -> Self {
+        Self { has_armor, ..self }
+    }
+
+    /// Sets the parity.
+    #[must_use]
+    pub fn with_parity(self, parity: Option<Percent>) -> Self {
+        Self { parity, ..self }
+    }
+
+    /// Whether the file is written as text.
+    pub fn has_armor(self) -> bool {
+        self.has_armor
+    }
+
+    /// The parity, if there is any.
+    pub fn parity(self) -> Option<Percent> {
+        self.parity
+    }
+
+    /// Whether there is no layer at all.
+    pub fn is_bare(self) -> bool {
+        self == Self::default()
+    }
+
+    /// A writer that puts these layers round a version 1 file. Its parity has a new id each time.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Random`].
+    pub fn writer<W: Write>(self, output: W) -> Result<LayeredWriter<W>> {
+        let outer = match self.has_armor {
+            true => Outer::Text(Box::new(armor::Writer::new(output))),
+            false => Outer::Binary(output),
+        };
+        Ok(LayeredWriter(match self.parity {
+            Some(percent) => Inner::Paged(Box::new(parity::Writer::new(outer, percent)?)),
+            None => Inner::Whole(outer),
+        }))
+    }
+}
+
+/// Puts [`Layers`] round what is written to it. With none, it passes each call straight on.
+///
+/// Without [`finish`](Self::finish), a file with any layer reads as truncated. A flush holds back
+/// what doesn't yet fill a page of parity, which is under 4 KiB.
+pub struct LayeredWriter<W>(Inner<W>);
+
+enum Inner<W> {
+    Whole(Outer<W>),
+    Paged(Box<parity::Writer<Outer<W>>>),
+}
+
+enum Outer<W> {
+    Binary(W),
+    Text(Box<armor::Writer<W>>),
+}
+
+impl<W: Write> LayeredWriter<W> {
+    /// Ends each layer, flushes the output and returns it. Call this only if the file inside was
+    /// written whole.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Write`].
+    pub fn finish(self) -> Result<W> {
+        let outer = match self.0 {
+            Inner::Whole(outer) => outer,
+            Inner::Paged(writer) => writer.finish().map_err(Error::Write)?,
+        };
+        let mut output = match outer {
+            Outer::Binary(output) => output,
+            Outer::Text(writer) => writer.finish().map_err(Error::Write)?,
+        };
+        output.flush().map_err(Error::Write)?;
+        Ok(output)
+    }
+
+    fn inner(&mut self) -> &mut dyn Write {
+        match &mut self.0 {
+            Inner::Whole(outer) => outer.inner(),
+            Inner::Paged(writer) => writer,
+        }
+    }
+}
+
+impl<W: Write> Outer<W> {
+    fn inner(&mut self) -> &mut dyn Write {
+        match self {
+            Self::Binary(output) => output,
+            Self::Text(writer) => writer,
+        }
+    }
+}
+
+macro_rules! write_to_inner {
+    ($($writer:ident),*) => {$(
+        impl<W: Write> Write for $writer<W> {
+            fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+                self.inner().write(bytes)
+            }
+
+            fn write_vectored(&mut self, slices: &[IoSlice]) -> io::Result<usize> {
+                self.inner().write_vectored(slices)
+            }
+
+            fn flush(&mut self) -> io::Result<()> {
+                self.inner().flush()
+            }
+        }
+    )*};
+}
+
+write_to_inner!(LayeredWriter, Outer);
+
+impl<W> fmt::Debug for LayeredWriter<W> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LayeredWriter").finish_non_exhaustive()
+    }
+}

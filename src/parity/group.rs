@@ -1,0 +1,212 @@
+//! The pages of one group, in whatever order they turn up.
+
+use super::code::{self, Encoder};
+use super::page::{GROUP_BYTES, Identity, Kind, PAYLOAD, Payload, Shape};
+use super::scanner::Found;
+use crate::Error;
+
+/// What a group has for one of its pages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Slot {
+    Empty,
+    /// So many bytes of a data page that is damaged. They are of no use to the code, but most of
+    /// them may be right, and beyond repair the tags can tell which.
+    Damaged(usize),
+    /// A sound page, found at this offset.
+    Sound(u64),
+    Mended,
+}
+
+pub(super) struct Group {
+    identity: Identity,
+    pub number: u64,
+    /// Unknown until a page tells it.
+    pub shape: Option<Shape>,
+    slots: Vec<Slot>,
+    /// At least as many as `slots`. The memory is kept from one group to the next.
+    payloads: Vec<Payload>,
+    /// The sound pages.
+    pub sound: usize,
+    /// The slots up to and including that of the last sound data page.
+    sound_data_end: usize,
+}
+
+impl Group {
+    pub(super) fn new(identity: Identity, number: u64) -> Self {
+        let (slots, payloads) = (Vec::new(), Vec::new());
+        Self { identity, number, shape: None, slots, payloads, sound: 0, sound_data_end: 0 }
+    }
+
+    pub(super) fn start_again_as(&mut self, number: u64) {
+        (self.number, self.shape, self.sound, self.sound_data_end) = (number, None, 0, 0);
+        self.slots.clear();
+    }
+
+    /// Takes in a page of this group, and returns whether it was a sound one that it lacked.
+    pub(super) fn insert(&mut self, found: &Found) -> bool {
+        let slot = found.frame.slot();
+        let is_wanted = match self.slot(slot) {
+            Slot::Sound(_) => false,
+            Slot::Empty if !found.is_sound => found.frame.kind == Kind::Data,
+            _ => found.is_sound && self.agrees_with(found),
+        };
+        if !is_wanted {
+            return false;
+        }
+        self.make_room(slot + 1);
+        let (bytes, padding) = self.payloads[slot].split_at_mut(found.payload.len());
+        bytes.copy_from_slice(&found.payload);
+        padding.fill(0);
+        if !found.is_sound {
+            self.slots[slot] = Slot::Damaged(found.payload.len());
+            return false;
+        }
+        self.slots[slot] = Slot::Sound(found.offset);
+        self.shape = self.shape.or(found.frame.shape());
+        self.sound += 1;
+        if found.frame.kind == Kind::Data {
+            self.sound_data_end = self.sound_data_end.max(slot + 1);
+        }
+        true
+    }
+
+    /// Whether a sound page fits with those before it. Only a forged one doesn't.
+    fn agrees_with(&self, found: &Found) -> bool {
+        match (self.shape, found.frame.shape()) {
+            (Some(known), Some(told)) => known == told,
+            (Some(known), None) => found.frame.slot() + 1 < known.data,
+            // The last data page would have told the shape, so all those so far come before it.
+            (None, Some(told)) => self.sound_data_end < told.data,
+            (None, None) => true,
+        }
+    }
+
+    fn make_room(&mut self, slots: usize) {
+        self.slots.resize(slots.max(self.slots.len()), Slot::Empty);
+        self.payloads.resize(slots.max(self.payloads.len()), [0; PAYLOAD]);
+    }
+
+    pub(super) fn slot(&self, slot: usize) -> Slot {
+        self.slots.get(slot).copied().unwrap_or(Slot::Empty)
+    }
+
+    pub(super) fn is_last(&self) -> bool {
+        self.shape.is_some_and(Shape::is_last)
+    }
+
+    /// Whether there are enough sound pages to make up the rest.
+    pub(super) fn is_within_reach(&self) -> bool {
+        self.shape.is_some_and(|shape| self.sound >= shape.data)
+    }
+
+    pub(super) fn has_every_page(&self) -> bool {
+        self.shape.is_some_and(|shape| self.sound == shape.pages())
+    }
+
+    /// For a group that others follow, which can only be a full one.
+    pub(super) fn assume_full(&mut self) {
+        self.shape.get_or_insert(self.identity.shape(self.number, GROUP_BYTES));
+    }
+
+    /// The bytes that it carries. If the file is cut inside it, those up to the cut.
+    pub(super) fn length(&self) -> usize {
+        let end = |(slot, state): (usize, &Slot)| match *state {
+            Slot::Empty => None,
+            Slot::Damaged(len) => Some(slot * PAYLOAD + len),
+            _ => Some((slot + 1) * PAYLOAD),
+        };
+        let up_to_cut = || self.slots.iter().enumerate().rev().find_map(end).unwrap_or(0);
+        self.shape.map_or_else(up_to_cut, |shape| shape.length)
+    }
+
+    /// What it has of a data page, right or not. Nothing, if the slot is empty.
+    pub(super) fn bytes(&self, slot: usize) -> &[u8] {
+        let len = match self.shape {
+            Some(shape) if slot >= shape.data => 0,
+            Some(shape) => shape.length_of(slot),
+            None => PAYLOAD,
+        };
+        match self.slot(slot) {
+            Slot::Empty => &[],
+            _ => &self.payloads[slot][..len],
+        }
+    }
+
+    /// Makes up the data pages that it lacks, if it can.
+    pub(super) fn mend(&mut self) {
+        let Some(shape) = self.shape.filter(|_| self.is_within_reach()) else { return };
+        if (0..shape.data).all(|slot| self.slot(slot).is_right()) {
+            return;
+        }
+        self.make_room(shape.pages());
+        let is_sound = |slot: usize| matches!(self.slots[slot], Slot::Sound(_));
+        code::mend(&mut self.payloads[..shape.pages()], shape.data, is_sound);
+        let mended = self.slots[..shape.data].iter_mut().filter(|slot| !slot.is_right());
+        mended.for_each(|slot| *slot = Slot::Mended);
+    }
+
+    /// Whether a sound parity page isn't the parity of the data. That takes a forgery, a writer
+    /// with bad memory, or damage that a checksum has missed. Data that is lacking shows nothing.
+    pub(super) fn contradicts_itself(&self) -> bool {
+        let has_data = |shape: &Shape| (0..shape.data).all(|slot| self.slot(slot).is_right());
+        let Some(shape) = self.shape.filter(has_data) else { return false };
+        let mut encoder = Encoder::new(shape.parity);
+        self.payloads[..shape.data].iter().for_each(|payload| encoder.push(payload));
+        encoder.finish();
+        let mut expected = [0; PAYLOAD];
+        (shape.data..shape.pages()).filter(|&slot| self.slot(slot).is_right()).any(|slot| {
+            encoder.parity(slot - shape.data, &mut expected);
+            expected != self.payloads[slot]
+        })
+    }
+
+    /// Why a group that isn't within reach can't be mended.
+    pub(super) fn loss(&self) -> Loss {
+        let cause = match self.shape {
+            Some(shape) => {
+                Cause::TooManyBad { bad: shape.pages() - self.sound, reach: shape.parity }
+            }
+            None => Cause::Cut,
+        };
+        Loss { group: self.number, cause }
+    }
+}
+
+impl Slot {
+    pub(super) fn is_right(self) -> bool {
+        matches!(self, Self::Sound(_) | Self::Mended)
+    }
+}
+
+/// Damage that can't be repaired.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Loss {
+    pub group: u64,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(super) enum Cause {
+    #[error("{bad} pages are bad, and at most {reach} can be mended")]
+    TooManyBad { bad: usize, reach: usize },
+    #[error("the file is truncated, or its end is destroyed")]
+    Cut,
+    #[error("not one page of it is sound")]
+    NoPages,
+    #[error("its pages have right checksums, but contradict each other")]
+    Contradiction,
+    #[error("another xtink file was appended, at byte {0}")]
+    Followed(u64),
+}
+
+impl From<Loss> for Error {
+    fn from(loss: Loss) -> Self {
+        Self::BeyondRepair { group: loss.group, cause: loss.cause.to_string() }
+    }
+}
+
+impl From<Loss> for std::io::Error {
+    fn from(loss: Loss) -> Self {
+        Error::from(loss).into()
+    }
+}

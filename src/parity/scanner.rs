@@ -1,0 +1,140 @@
+//! Finding pages in bytes, wherever they have ended up.
+
+use std::borrow::Cow;
+use std::io::{self, Read};
+use std::ops::ControlFlow;
+
+use memchr::memmem;
+
+use super::page::{FRAME, Frame, PAGE, SIGNATURE};
+
+/// The buffer starts small, for the sake of small files, and grows while reads fill it.
+const FIRST_BUFFER: usize = 4 * PAGE;
+const MAX_BUFFER: usize = 64 * PAGE;
+
+/// A page of any file.
+pub(super) struct Found<'a> {
+    pub frame: Frame,
+    pub offset: u64,
+    /// If not, the page is damaged or cut short, and even its frame may be wrong.
+    pub is_sound: bool,
+    /// Without its padding.
+    pub payload: Cow<'a, [u8]>,
+}
+
+impl Found<'_> {
+    pub(super) fn into_owned(self) -> Found<'static> {
+        Found { payload: self.payload.into_owned().into(), ..self }
+    }
+}
+
+/// Turns bytes into pages. It reads only when it is told to, so its owner decides when to wait.
+pub(super) struct Scanner {
+    buffer: Vec<u8>,
+    /// The part of `buffer` that is still to be searched.
+    start: usize,
+    end: usize,
+    /// The offset in the input of the buffer's first byte.
+    base: u64,
+    has_ended: bool,
+    /// Where the last sound page ended.
+    after_sound_page: u64,
+    /// Where a version 1 file last started straight after a sound page.
+    pub bare_file_at: Option<u64>,
+}
+
+impl Scanner {
+    /// For an input whose first byte has this offset.
+    pub(super) fn at(base: u64) -> Self {
+        Self {
+            buffer: Vec::new(),
+            start: 0,
+            end: 0,
+            base,
+            has_ended: false,
+            after_sound_page: base,
+            bare_file_at: None,
+        }
+    }
+
+    /// The offset up to which the input has been read.
+    pub(super) fn position(&self) -> u64 {
+        self.base + self.end as u64
+    }
+
+    pub(super) fn has_ended(&self) -> bool {
+        self.has_ended
+    }
+
+    /// The next page among the bytes that have been read.
+    pub(super) fn next(&mut self) -> Option<Found<'_>> {
+        loop {
+            let rest = &self.buffer[self.start..self.end];
+            let offset = self.base + self.start as u64;
+            if rest.is_empty() || rest.len() < PAGE && !self.has_ended {
+                return None;
+            }
+            let Some(frame) = Frame::parse(rest) else {
+                if offset == self.after_sound_page && starts_a_bare_file(rest) {
+                    self.bare_file_at = Some(offset);
+                }
+                // With no signature in sight, one may still have begun in the last few bytes.
+                let unsearched = rest.len().saturating_sub(SIGNATURE.len());
+                self.start += 1 + memmem::find(&rest[1..], SIGNATURE).unwrap_or(unsearched);
+                continue;
+            };
+            let is_sound = frame.is_sound(rest);
+            let payload = self.start + FRAME..self.end.min(self.start + FRAME + frame.used());
+            // A damaged page may have lost bytes, and then the next one starts inside it.
+            self.start += if is_sound { PAGE } else { SIGNATURE.len() };
+            if is_sound {
+                self.after_sound_page = offset + PAGE as u64;
+            }
+            return Some(Found { frame, offset, is_sound, payload: self.buffer[payload].into() });
+        }
+    }
+
+    /// Reads once, when [`next`](Self::next) has run out. No byte is lost by an error.
+    pub(super) fn fill(&mut self, mut input: impl Read) -> io::Result<()> {
+        if self.end == self.buffer.len() {
+            self.buffer.resize((4 * self.end).clamp(FIRST_BUFFER, MAX_BUFFER), 0);
+        }
+        self.buffer.copy_within(self.start..self.end, 0);
+        self.base += self.start as u64;
+        (self.start, self.end) = (0, self.end - self.start);
+        let len = input.read(&mut self.buffer[self.end..])?;
+        self.end += len;
+        self.has_ended = len == 0;
+        Ok(())
+    }
+
+    /// Like [`fill`](Self::fill), but an interruption only means that nothing was read.
+    pub(super) fn fill_patiently(&mut self, input: impl Read) -> io::Result<()> {
+        match self.fill(input) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => Ok(()),
+            result => result,
+        }
+    }
+
+    /// Shows `visit` each page, until it breaks off or the input ends.
+    pub(super) fn scan<T>(
+        mut self,
+        mut input: impl Read,
+        mut visit: impl FnMut(Found) -> ControlFlow<T>,
+    ) -> io::Result<Option<T>> {
+        while !self.has_ended {
+            self.fill_patiently(&mut input)?;
+            while let Some(found) = self.next() {
+                if let ControlFlow::Break(value) = visit(found) {
+                    return Ok(Some(value));
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// Whether these bytes start with the magic number and version 1.
+pub(super) fn starts_a_bare_file(bytes: &[u8]) -> bool {
+    bytes.strip_prefix(&SIGNATURE[..8]).is_some_and(|rest| rest.starts_with(&[1]))
+}
