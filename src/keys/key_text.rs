@@ -5,43 +5,45 @@ use zeroize::Zeroizing;
 use super::malformed;
 use crate::Error;
 
+/// How an age file starts, unless it is armored.
+pub(super) const AGE_FILE: &str = "age-encryption.org/v1";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum KeyText {
     Key,
     Identity,
-    Recipient,
-    Ssh,
-    Plugin,
+    PluginIdentity,
     EncryptedIdentity,
+    Recipient,
+    SshPrivate,
+    SshPublic,
+    /// A key in one of the formats that other programs keep their keys in.
+    Foreign,
     Unknown,
 }
+
+const STARTS: [(&str, KeyText); 14] = [
+    ("xtink-key-", KeyText::Key),
+    ("age-secret-key-", KeyText::Identity),
+    ("age-plugin-", KeyText::PluginIdentity),
+    ("age-encryption.org", KeyText::EncryptedIdentity),
+    ("-----begin age", KeyText::EncryptedIdentity),
+    ("age1", KeyText::Recipient),
+    ("-----begin openssh private", KeyText::SshPrivate),
+    ("-----begin rsa private", KeyText::SshPrivate),
+    ("ssh-", KeyText::SshPublic),
+    ("ecdsa-", KeyText::SshPublic),
+    ("sk-", KeyText::SshPublic),
+    ("-----begin ", KeyText::Foreign),
+    ("---- begin ssh2", KeyText::Foreign),
+    ("putty-user-key-file", KeyText::Foreign),
+];
 
 impl KeyText {
     pub(super) fn of(entry: &str) -> Self {
         let entry = Zeroizing::new(entry.to_ascii_lowercase());
-        let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| entry.starts_with(prefix));
-        // In Bech32 the last `1` ends the prefix. A plugin's recipients have its name in theirs.
-        let prefix = entry.rsplit_once('1').map_or("", |(prefix, _)| prefix);
-        let plugin = prefix.strip_prefix("age1").is_some_and(|name| {
-            let is_name = (1..=16).contains(&name.len()) && entry.len() != "age1".len() + 58;
-            is_name && !name.starts_with("pq")
-        });
-
-        if starts(&["xtink-key-"]) {
-            Self::Key
-        } else if starts(&["age-secret-key-"]) {
-            Self::Identity
-        } else if plugin || starts(&["age-plugin-"]) {
-            Self::Plugin
-        } else if starts(&["age1"]) {
-            Self::Recipient
-        } else if starts(&["ssh-", "ecdsa-", "sk-", "-----begin openssh", "-----begin rsa"]) {
-            Self::Ssh
-        } else if starts(&["age-encryption.org", "-----begin age"]) {
-            Self::EncryptedIdentity
-        } else {
-            Self::Unknown
-        }
+        let known = STARTS.iter().find(|(start, _)| entry.starts_with(start));
+        known.map_or(Self::Unknown, |&(_, kind)| kind)
     }
 
     /// Whether an entry is beyond doubt a key of some kind, or the first line of one, and not a
@@ -50,10 +52,12 @@ impl KeyText {
         /// The shortest of them is a classic recipient.
         const MIN_LEN: usize = 62;
         match Self::of(entry) {
-            _ if entry.starts_with("-----BEGIN ") || entry == "age-encryption.org/v1" => true,
-            Self::Ssh => entry.contains(" AAAA"),
-            Self::EncryptedIdentity | Self::Unknown => false,
-            _ => entry.len() >= MIN_LEN && !entry.contains(' '),
+            _ if entry.starts_with("-----BEGIN ") || entry == AGE_FILE => true,
+            Self::SshPublic => entry.contains(" AAAA"),
+            Self::Key | Self::Identity | Self::PluginIdentity | Self::Recipient => {
+                entry.len() >= MIN_LEN && !entry.contains(' ')
+            }
+            Self::EncryptedIdentity | Self::SshPrivate | Self::Foreign | Self::Unknown => false,
         }
     }
 
@@ -61,25 +65,44 @@ impl KeyText {
     pub(super) fn refusal(self) -> Error {
         malformed(match self {
             Self::Key => "this is a secret key, given where a public key (age1...) belongs",
-            Self::Identity | Self::Recipient if !cfg!(feature = "age") => {
-                "this is an age key, but this xtink was built without the `age` feature"
+            Self::Foreign => {
+                "keys in this format are not supported; an SSH key must be in OpenSSH's own, \
+                 to which ssh-keygen or PuTTYgen can convert it"
+            }
+            Self::Unknown => {
+                "not a key: one starts with XTINK-KEY-1, AGE-SECRET-KEY-, AGE-PLUGIN-, age1 or \
+                 ssh-, and stands alone on its line"
+            }
+            Self::EncryptedIdentity if !cfg!(feature = "age") => {
+                "this is an encrypted identity file, but this xtink was built without the `age` \
+                 feature"
+            }
+            _ if !cfg!(feature = "age") => {
+                "this is an age or SSH key, but this xtink was built without the `age` feature"
             }
             Self::Identity => {
                 "this is a secret age identity, which only opens files; \
+                 encrypt to its public key (age1...), which `xtink keygen -y` prints"
+            }
+            Self::PluginIdentity => {
+                "this is a plugin's secret age identity, which only opens files; \
                  encrypt to its public key (age1...), which its file usually has in a comment"
+            }
+            Self::EncryptedIdentity => {
+                "this is an encrypted identity file, which only opens files; \
+                 encrypt to its public key (age1...), which `xtink keygen -y` prints"
+            }
+            Self::SshPrivate => {
+                "this is a private SSH key, which only opens files; \
+                 encrypt to its public key as a recipient, which is in the .pub file beside it"
             }
             Self::Recipient => {
                 "this is a public key, given where a secret key belongs; \
                  it encrypts as a recipient, and its identity file decrypts"
             }
-            Self::Ssh => "SSH keys are not supported",
-            Self::Plugin => "age plugins are not supported",
-            Self::EncryptedIdentity => {
-                "encrypted identity files are not supported; decrypt it with age into a pipe"
-            }
-            Self::Unknown => {
-                "not a key: one starts with XTINK-KEY-1, AGE-SECRET-KEY- or age1, \
-                 and stands alone on its line"
+            Self::SshPublic => {
+                "this is a public key, given where a secret key belongs; \
+                 it encrypts as a recipient, and its private key, the file without .pub, decrypts"
             }
         })
     }

@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+#[cfg(feature = "age")]
+use std::sync::Arc;
 
 #[cfg(feature = "age")]
-use super::age::{self, Identity};
+use super::age::{Identities, Identity, Means, Prompter, PublicHalf, User};
 use super::file_key::{BoxLock, FileKey};
 use super::key_text::KeyText;
 use super::{Key, Passphrase, text};
@@ -18,12 +20,14 @@ const PASSES_AT_LIMIT: u64 = 16;
 /// The keys, age identities and passphrase to try on a file.
 ///
 /// It remembers each hash of its passphrase, so files that were encrypted together cost one Argon2
-/// run between them.
+/// run between them. A key file's passphrase and a plugin's PIN are likewise asked for only once.
 #[derive(Debug)]
 pub struct Keyring {
     keys: Vec<Key>,
     #[cfg(feature = "age")]
-    identities: Vec<Identity>,
+    identities: Identities,
+    #[cfg(feature = "age")]
+    user: User,
     passphrase: Option<Passphrase>,
     hashes: HashMap<KdfParams, Secret>,
     max_kdf_memory: u64,
@@ -35,7 +39,9 @@ impl Keyring {
         Self {
             keys: Vec::new(),
             #[cfg(feature = "age")]
-            identities: Vec::new(),
+            identities: Identities::default(),
+            #[cfg(feature = "age")]
+            user: User::default(),
             passphrase: None,
             hashes: HashMap::new(),
             max_kdf_memory: 1 << 30,
@@ -50,24 +56,58 @@ impl Keyring {
     /// Adds an age identity.
     #[cfg(feature = "age")]
     pub fn add_identity(&mut self, identity: Identity) {
-        self.identities.push(identity);
+        self.identities.add_native(identity);
     }
 
-    /// Adds every key and age identity in the contents of a key file or an identity file.
+    /// Adds every usable key in the contents of a key file, an age identity file or a private SSH
+    /// key. [`add_named_key_file`](Self::add_named_key_file) also tells which were unusable.
     ///
     /// # Errors
     ///
-    /// [`Error::MalformedKey`].
+    /// If none is usable, what is wrong with the first: [`Error::MalformedKey`],
+    /// [`Error::UnusableKey`], or [`Error::Plugin`] for a plugin that isn't installed.
     pub fn add_key_file(&mut self, contents: &[u8]) -> Result<()> {
-        text::for_each_entry(contents, |entry| {
-            match KeyText::of(entry) {
-                KeyText::Key => self.add_key(Key::decode(entry)?),
-                #[cfg(feature = "age")]
-                KeyText::Identity => self.add_identity(Identity::decode(entry)?),
-                other => return Err(other.refusal()),
-            }
-            Ok(())
+        self.add_named_key_file("the key file", contents).map(drop)
+    }
+
+    /// Like [`add_key_file`](Self::add_key_file), but returns what is wrong with each key that was
+    /// left out. Prompts and errors about the file's passphrase call it `name`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`add_key_file`](Self::add_key_file).
+    #[cfg_attr(not(feature = "age"), expect(unused_variables))]
+    pub fn add_named_key_file(&mut self, name: &str, contents: &[u8]) -> Result<Vec<Error>> {
+        #[cfg(feature = "age")]
+        if contents.starts_with(super::key_text::AGE_FILE.as_bytes()) {
+            return self.identities.add_encrypted(name, contents.to_vec()).map(|()| Vec::new());
+        }
+        text::for_usable_entries(contents, |entry| match KeyText::of(entry) {
+            KeyText::Key => Key::decode(entry).map(|key| self.add_key(key)),
+            #[cfg(feature = "age")]
+            _ => self.identities.add(name, entry),
+            #[cfg(not(feature = "age"))]
+            other => Err(other.refusal()),
         })
+    }
+
+    /// Sets who is asked for the passphrase of a key file, and who answers plugins. By default
+    /// nobody is. The keyring's own passphrase, if it has one, is tried on a key file first.
+    #[cfg(feature = "age")]
+    pub fn set_prompter(&mut self, prompter: Arc<dyn Prompter>) {
+        self.user = User(prompter);
+    }
+
+    /// The public key of each age identity and SSH key, for [`Locks`](crate::Locks).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnusableKey`] if an identity file's passphrase can't be had, and [`Error::Plugin`]
+    /// for a plugin's identity, since the protocol has no way to ask for its public key.
+    #[cfg(feature = "age")]
+    pub fn public_keys(&mut self) -> Result<Vec<String>> {
+        let (identities, means) = self.identities();
+        identities.public_halves(&means)?.into_iter().map(PublicHalf::into_text).collect()
     }
 
     /// Sets the passphrase, in place of any earlier one.
@@ -77,7 +117,7 @@ impl Keyring {
     }
 
     /// Sets the most memory, in bytes, that a file may ask Argon2 to use; the default is 1 GiB.
-    /// Memory times passes may be 16 times as much.
+    /// Memory times passes may be 16 times as much. It also limits scrypt, for an identity file.
     pub fn set_max_kdf_memory(&mut self, bytes: u64) {
         self.max_kdf_memory = bytes;
     }
@@ -124,6 +164,20 @@ impl Keyring {
         BoxLock { key, preamble, params: Some(params) }.unlock(key_box).ok_or(Error::WrongKey)
     }
 
+    /// The hash of the passphrase, if it is already known and opens this header.
+    pub(super) fn known_hash(&self, header: &Header) -> Option<(&Secret, KdfParams)> {
+        header.key_slots().iter().find_map(|slot| {
+            let &Slot::Boxed(Some(params), ref key_box) = slot else { return None };
+            let key = self.hashes.get(&params)?;
+            let lock = BoxLock { key, preamble: header.preamble(), params: Some(params) };
+            lock.unlock(key_box).map(|_| (key, params))
+        })
+    }
+
+    pub(super) fn keys(&self) -> &[Key] {
+        &self.keys
+    }
+
     fn hash(&mut self, params: KdfParams) -> Result<Option<&Secret>> {
         let Some(passphrase) = &self.passphrase else { return Ok(None) };
         self.check_kdf_cost(params.cost)?;
@@ -134,8 +188,16 @@ impl Keyring {
     }
 
     #[cfg(feature = "age")]
-    fn unlock_age(&self, file: &[u8]) -> Result<FileKey> {
-        age::unlock(file, &self.identities)
+    pub(super) fn identities(&mut self) -> (&mut Identities, Means<'_>) {
+        let passphrase = self.passphrase.as_ref().map(Passphrase::text);
+        let means = Means { user: &self.user, passphrase, max_memory: self.max_kdf_memory };
+        (&mut self.identities, means)
+    }
+
+    #[cfg(feature = "age")]
+    fn unlock_age(&mut self, file: &[u8]) -> Result<FileKey> {
+        let (identities, means) = self.identities();
+        identities.unlock(file, &means)
     }
 
     #[cfg(not(feature = "age"))]

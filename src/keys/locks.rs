@@ -1,10 +1,13 @@
 //! The set of keys that a file is encrypted to.
 
 #[cfg(feature = "age")]
-use super::age::Recipients;
+use std::sync::Arc;
+
+#[cfg(feature = "age")]
+use super::age::{Prompter, Recipients, User};
 use super::file_key::{BoxLock, FileKey};
 use super::key_text::KeyText;
-use super::{Key, Passphrase, text};
+use super::{Key, Keyring, Passphrase, text};
 use crate::crypto::{Secret, random};
 use crate::format::{Header, KdfCost, KdfParams, MAX_SLOTS, Preamble, Slot, SlotKind};
 use crate::{Error, Result};
@@ -62,32 +65,68 @@ impl Locks {
     /// [`Error::OutOfMemory`], [`Error::Invalid`] for a second passphrase, and those of
     /// [`add_key`](Self::add_key).
     pub fn add_passphrase(&mut self, passphrase: &Passphrase, cost: KdfCost) -> Result<()> {
-        self.check_room_for_secret()?;
-        if self.has_passphrase() {
-            return Err(Error::Invalid("a file can have only one passphrase"));
-        }
+        self.check_room_for_passphrase()?;
         let params = KdfParams { cost, salt: random()? };
         self.secrets.push((passphrase.hash(params)?, Some(params)));
         Ok(())
     }
 
-    /// Adds an age public key: `age1...` or `age1pq1...`.
+    /// Adds the passphrase with which `keyring` has opened `header`, if it has and the header's
+    /// cost is `cost`, and returns whether it did.
+    ///
+    /// Nothing is hashed. New files get that header's Argon2 salt, so that one hash opens them all.
     ///
     /// # Errors
     ///
-    /// [`Error::MalformedKey`], as always without the `age` feature. [`Error::Invalid`] beside
-    /// secret keys, beside the other kind of public key, or past 127 classic or 40 post-quantum
-    /// ones.
+    /// [`Error::Invalid`], as for [`add_passphrase`](Self::add_passphrase).
+    pub fn add_passphrase_of(
+        &mut self,
+        keyring: &Keyring,
+        header: &Header,
+        cost: KdfCost,
+    ) -> Result<bool> {
+        self.check_room_for_passphrase()?;
+        let known = keyring.known_hash(header).filter(|(_, params)| params.cost == cost);
+        self.secrets.extend(known.map(|(hash, params)| (hash.clone(), Some(params))));
+        Ok(known.is_some())
+    }
+
+    /// Adds each secret key of a keyring, and each of its identities as a recipient, so that the
+    /// keyring opens what these lock. Its passphrase is not added.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`add_key`](Self::add_key) and [`add_recipient`](Self::add_recipient), and
+    /// [`Error::UnusableKey`] if an identity file's passphrase can't be had.
+    pub fn add_keys_of(&mut self, keyring: &mut Keyring) -> Result<()> {
+        keyring.keys().iter().try_for_each(|key| self.add_key(key.clone()))?;
+        #[cfg(feature = "age")]
+        {
+            let (identities, means) = keyring.identities();
+            for half in identities.public_halves(&means)? {
+                self.check_room_for_recipient()?;
+                self.recipients.add_public_half(half)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a public key: any of age's (`age1...`), or an Ed25519 or RSA key as a line of an SSH
+    /// `.pub` or `authorized_keys` file. A plugin's recipient runs that plugin for each file.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::MalformedKey`], as always without the `age` feature. [`Error::UnusableKey`] for
+    /// another kind of SSH key, and [`Error::Plugin`] for a plugin that isn't installed.
+    /// [`Error::Invalid`] beside secret keys, for a post-quantum key beside a classic one, or past
+    /// 127 classic keys, 40 post-quantum ones, or as many long RSA keys as fill 64 KiB.
     pub fn add_recipient(&mut self, recipient: &str) -> Result<()> {
-        if !self.secrets.is_empty() {
-            return Err(MIXED);
-        }
+        self.check_room_for_recipient()?;
         let recipient = text::trim(recipient);
-        match KeyText::of(recipient) {
-            #[cfg(feature = "age")]
-            KeyText::Recipient => self.recipients.add(recipient),
-            other => Err(other.refusal()),
-        }
+        #[cfg(feature = "age")]
+        return self.recipients.add(recipient);
+        #[cfg(not(feature = "age"))]
+        Err(KeyText::of(recipient).refusal())
     }
 
     /// Adds every public key in the contents of a recipients file.
@@ -99,6 +138,12 @@ impl Locks {
         text::for_each_entry(contents, |entry| self.add_recipient(entry))
     }
 
+    /// Sets who answers the plugins of recipients, and sees their messages. By default nobody does.
+    #[cfg(feature = "age")]
+    pub fn set_prompter(&mut self, prompter: Arc<dyn Prompter>) {
+        self.recipients.user = User(prompter);
+    }
+
     fn has_passphrase(&self) -> bool {
         self.secrets.iter().any(|(_, params)| params.is_some())
     }
@@ -108,6 +153,18 @@ impl Locks {
         return !self.recipients.is_empty();
         #[cfg(not(feature = "age"))]
         false
+    }
+
+    fn check_room_for_recipient(&self) -> Result<()> {
+        self.secrets.is_empty().then_some(()).ok_or(MIXED)
+    }
+
+    fn check_room_for_passphrase(&self) -> Result<()> {
+        self.check_room_for_secret()?;
+        if self.has_passphrase() {
+            return Err(Error::Invalid("a file can have only one passphrase"));
+        }
+        Ok(())
     }
 
     fn check_room_for_secret(&self) -> Result<()> {

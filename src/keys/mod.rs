@@ -13,7 +13,7 @@ mod secret_search;
 mod text;
 
 #[cfg(feature = "age")]
-pub use self::age::Identity;
+pub use self::age::{Identity, Prompter};
 pub(crate) use file_key::FileKey;
 pub use key::Key;
 pub use keyring::Keyring;
@@ -24,6 +24,6 @@ pub(crate) use secret_search::holds_secret_key;
 
 use crate::Error;
 
-fn malformed(cause: &'static str) -> Error {
+const fn malformed(cause: &'static str) -> Error {
     Error::MalformedKey { line: None, cause }
 }

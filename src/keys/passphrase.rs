@@ -3,6 +3,7 @@
 use std::fmt;
 
 use argon2::{Algorithm, Argon2, Block, Params, Version};
+use subtle::ConstantTimeEq;
 use unicode_normalization::UnicodeNormalization;
 use zeroize::Zeroizing;
 
@@ -86,6 +87,11 @@ impl Passphrase {
         self.0.trim().len() != self.0.len()
     }
 
+    #[cfg(feature = "age")]
+    pub(super) fn text(&self) -> &str {
+        &self.0
+    }
+
     /// Runs Argon2id.
     pub(super) fn hash(&self, KdfParams { cost, salt }: KdfParams) -> Result<Secret> {
         let refused = |_| Error::Invalid("Argon2 refused its parameters");
@@ -132,6 +138,15 @@ fn opens_structure(first: &str, last: Option<&str>) -> bool {
     });
     is_section || is_mapping || is_closed_by_last
 }
+
+/// Takes a time that depends only on the lengths.
+impl PartialEq for Passphrase {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.as_bytes().ct_eq(other.0.as_bytes()).into()
+    }
+}
+
+impl Eq for Passphrase {}
 
 impl fmt::Debug for Passphrase {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -9,6 +9,7 @@ use std::iter;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use zeroize::Zeroizing;
 
+use super::key_text::{AGE_FILE, KeyText};
 use super::malformed;
 use crate::{Error, Result};
 
@@ -21,9 +22,9 @@ pub(super) struct Text {
 }
 
 /// A line that is neither blank nor a comment, or the lines of a PEM block run together.
-pub(super) struct Entry {
+struct Entry {
     line: usize,
-    pub text: Zeroizing<String>,
+    text: Zeroizing<String>,
 }
 
 impl Text {
@@ -66,7 +67,7 @@ impl Text {
     }
 
     /// The entries of a file of keys, or an error if it has none.
-    pub(super) fn entries(&self) -> Result<impl Iterator<Item = Entry>> {
+    fn entries(&self) -> Result<impl Iterator<Item = Entry>> {
         let lines = (1..).zip(self.lines().map(trim));
         let mut lines = lines.filter(|(_, line)| is_entry(line)).peekable();
         lines.peek().ok_or(malformed("there is no key in the file"))?;
@@ -90,7 +91,7 @@ impl Text {
 
 impl Entry {
     /// Adds the number of this entry's line to a complaint about it.
-    pub(super) fn locate(&self, error: Error) -> Error {
+    fn locate(&self, error: Error) -> Error {
         match error {
             Error::MalformedKey { cause, .. } => {
                 Error::MalformedKey { line: Some(self.line), cause }
@@ -103,8 +104,27 @@ impl Entry {
 
 /// Calls `take` on each entry of a file, as far as the first that it refuses.
 pub(super) fn for_each_entry(file: &[u8], mut take: impl FnMut(&str) -> Result<()>) -> Result<()> {
+    if file.starts_with(AGE_FILE.as_bytes()) {
+        return Err(KeyText::EncryptedIdentity.refusal());
+    }
     let text = Text::decode(file)?;
     text.entries()?.try_for_each(|entry| take(&entry.text).map_err(|error| entry.locate(error)))
+}
+
+/// Calls `take` on every entry of a file, and returns its complaints. If it refuses them all, the
+/// first complaint is the error.
+pub(super) fn for_usable_entries(
+    file: &[u8],
+    mut take: impl FnMut(&str) -> Result<()>,
+) -> Result<Vec<Error>> {
+    let (mut has_usable, mut complaints) = (false, Vec::new());
+    for entry in Text::decode(file)?.entries()? {
+        match take(&entry.text) {
+            Ok(()) => has_usable = true,
+            Err(error) => complaints.push(entry.locate(error)),
+        }
+    }
+    if has_usable { Ok(complaints) } else { Err(complaints.swap_remove(0)) }
 }
 
 /// Whether a trimmed line is neither blank nor a comment.

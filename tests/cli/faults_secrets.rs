@@ -46,7 +46,7 @@ fn a_bad_key_is_named_and_never_printed() {
         ("encrypt -k key \"$(cat key)\"", 1, "XTINK-KEY-1..."),
         ("keygen \"$(cat key)\"", 2, "XTINK-KEY-1..."),
         ("encrypt -r public", 3, "use -R"),
-        ("encrypt -r 'ssh-ed25519 AAAA'", 3, "not supported"),
+        ("encrypt -r 'ssh-ed25519 AAAA'", 3, "mistyped"),
         ("decrypt a.xtk -k id", 3, "wrong key"),
         ("decrypt a.xtk", 3, "needs a key file"),
     ] {

@@ -87,16 +87,17 @@ fn a_bad_key_names_its_line_and_cause_but_not_itself() {
     let prefix = bech32::Hrp::parse("xtink-key-").unwrap();
     let old_checksum = bech32::encode_upper::<bech32::Bech32>(prefix, &[7; 32]).unwrap();
     let other_prefix = bech32::Hrp::parse("xtink-key-ab").unwrap();
+    let if_age = |cause| if cfg!(feature = "age") { cause } else { "without the `age` feature" };
     for (line, cause) in [
         (key.replace("QURS", "QURZ"), "checksum"),
         (old_checksum, "checksum"),
         (bech32::encode_upper::<bech32::Bech32m>(other_prefix, &[7; 31]).unwrap(), "mistyped"),
         (key[..60].to_owned(), "69 characters"),
         (format!("\"{}\"", *key), "not a key"),
-        ("ssh-ed25519 AAAAC3Nza".into(), "SSH keys are not supported"),
-        ("-----BEGIN OPENSSH PRIVATE KEY-----".into(), "SSH keys are not supported"),
-        ("AGE-PLUGIN-YUBIKEY-1QQQ".into(), "plugins are not supported"),
-        ("age1yubikey1qwt50d05nh5vutpdzmlg5wn80xq5".into(), "plugins are not supported"),
+        ("ssh-ed25519 AAAAC3Nza".into(), if_age("a public key")),
+        ("-----BEGIN OPENSSH PRIVATE KEY-----".into(), if_age("cut short")),
+        ("AGE-PLUGIN-YUBIKEY-1QQQ".into(), if_age("mistyped")),
+        ("age1yubikey1qwt50d05nh5vutpdzmlg5wn80xq5".into(), if_age("a public key")),
         ("age-encryption.org/v1".into(), "encrypted identity"),
     ] {
         let contents = format!("# comment\r\n\r\n{line}\r\n");

@@ -1,0 +1,196 @@
+//! Everything that a keyring can open a public-key slot with, and the order to try it in.
+
+use std::fmt;
+use std::io::Read;
+
+use age::DecryptError;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use zeroize::Zeroizing;
+
+use super::identity::MISTYPED;
+use super::plugin::{self, Plugin};
+use super::protected::Protected;
+use super::slot::{self, DAMAGED};
+use super::{Identity, Means, PublicHalf, split_pem, ssh};
+use crate::keys::key_text::KeyText;
+use crate::keys::{FileKey, malformed, text};
+use crate::{Error, Result};
+
+const DAMAGED_FILE: Error = malformed("the encrypted identity file is damaged or cut short");
+
+#[derive(Default)]
+pub(in crate::keys) struct Identities {
+    native: Vec<Identity>,
+    ssh: Vec<age::ssh::Identity>,
+    /// The public halves of those and of the protected SSH keys.
+    ssh_public_keys: Vec<String>,
+    protected_ssh: Vec<ProtectedSshKey>,
+    plugins: Vec<Plugin<age::plugin::Identity>>,
+    encrypted: Vec<EncryptedFile>,
+}
+
+impl Identities {
+    pub(in crate::keys) fn add_native(&mut self, identity: Identity) {
+        self.native.push(identity);
+    }
+
+    /// Adds an entry of the key file called `name`.
+    pub(in crate::keys) fn add(&mut self, name: &str, entry: &str) -> Result<()> {
+        match KeyText::of(entry) {
+            KeyText::Identity => Identity::decode(entry).map(|identity| self.add_native(identity)),
+            KeyText::SshPrivate => self.add_ssh(name, entry),
+            KeyText::PluginIdentity => self.add_for_plugin(entry),
+            KeyText::EncryptedIdentity => {
+                let (_, body) = split_pem(entry).map_err(|_| DAMAGED_FILE)?;
+                let file = STANDARD.decode(body.split_whitespace().collect::<String>());
+                self.add_encrypted(name, file.map_err(|_| DAMAGED_FILE)?)
+            }
+            other => Err(other.refusal()),
+        }
+    }
+
+    fn add_ssh(&mut self, name: &str, block: &str) -> Result<()> {
+        let (key, recipient) = ssh::private_key(block)?;
+        if let age::ssh::Identity::Encrypted(key) = key {
+            let stanza_start = ssh::stanza_start(&recipient)?;
+            self.protected_ssh.push(ProtectedSshKey {
+                key,
+                stanza_start,
+                opened: Protected::new(name),
+            });
+        } else {
+            self.ssh.push(key);
+        }
+        self.ssh_public_keys.push(recipient.to_string());
+        Ok(())
+    }
+
+    /// An identity is kept even if its plugin is missing, so that a file which nothing else opens
+    /// is blamed on that.
+    fn add_for_plugin(&mut self, entry: &str) -> Result<()> {
+        let entry = Zeroizing::new(entry.to_ascii_uppercase());
+        let identity: age::plugin::Identity = entry.parse().map_err(|_| MISTYPED)?;
+        let name = identity.plugin().to_owned();
+        let installed = plugin::check_installed(&name);
+        Plugin::add(&mut self.plugins, name, identity);
+        installed
+    }
+
+    /// Adds an identity file that is itself an age file, encrypted with a passphrase.
+    pub(in crate::keys) fn add_encrypted(&mut self, name: &str, file: Vec<u8>) -> Result<()> {
+        if !age::Decryptor::new_buffered(&file[..]).map_err(|_| DAMAGED_FILE)?.is_scrypt() {
+            return Err(malformed(
+                "this age file is encrypted to public keys, and an encrypted identity file must \
+                 have a passphrase; decrypt it with age into a pipe",
+            ));
+        }
+        self.encrypted.push(EncryptedFile {
+            name: name.into(),
+            file,
+            opened: Protected::new(name),
+        });
+        Ok(())
+    }
+
+    /// Opens a slot, troubling the user as little as it can: first with the keys that are at hand,
+    /// then with those that the slot names, and only then with those that may not fit.
+    ///
+    /// A key that fails doesn't stop the others from being tried.
+    pub(in crate::keys) fn unlock(&mut self, slot: &[u8], means: &Means) -> Result<FileKey> {
+        let at_hand = self.native.iter().map(Identity::as_age);
+        let at_hand: Vec<_> = at_hand.chain(self.ssh.iter().map(|key| key as _)).collect();
+        let attempts = (!at_hand.is_empty())
+            .then(|| slot::open(slot, at_hand, |_| DAMAGED))
+            .into_iter()
+            .chain(self.protected_ssh.iter_mut().map(|key| key.unlock(slot, means)))
+            .chain(self.plugins.iter_mut().map(|plugin| plugin.unlock(slot, means.user)))
+            .chain(self.encrypted.iter_mut().map(|file| file.open(means)?.unlock(slot, means)));
+        let mut failure = None;
+        for attempt in attempts {
+            match attempt {
+                Ok(file_key) => return Ok(file_key),
+                Err(Error::WrongKey) => {}
+                Err(error) => failure = failure.or(Some(error)),
+            }
+        }
+        Err(failure.unwrap_or(Error::WrongKey))
+    }
+
+    pub(in crate::keys) fn public_halves(&mut self, means: &Means) -> Result<Vec<PublicHalf>> {
+        let texts = self.native.iter().map(Identity::recipient).chain(self.ssh_public_keys.clone());
+        let of_plugins = self.plugins.iter().flat_map(|plugin| plugin.keys.iter().cloned());
+        let mut halves: Vec<_> =
+            texts.map(PublicHalf::Text).chain(of_plugins.map(PublicHalf::InPlugin)).collect();
+        for file in &mut self.encrypted {
+            halves.extend(file.open(means)?.public_halves(means)?);
+        }
+        Ok(halves)
+    }
+}
+
+impl fmt::Debug for Identities {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("<secret>")
+    }
+}
+
+struct ProtectedSshKey {
+    key: age::ssh::EncryptedKey,
+    stanza_start: String,
+    opened: Protected<age::ssh::Identity>,
+}
+
+impl ProtectedSshKey {
+    fn unlock(&mut self, slot: &[u8], means: &Means) -> Result<FileKey> {
+        memchr::memmem::find(slot, self.stanza_start.as_bytes()).ok_or(Error::WrongKey)?;
+        let decrypt =
+            |passphrase: &str| Ok(self.key.decrypt(passphrase.into()).ok().map(Into::into));
+        slot::open(slot, [&*self.opened.open(means, decrypt)? as _], |_| DAMAGED)
+    }
+}
+
+struct EncryptedFile {
+    name: String,
+    file: Vec<u8>,
+    opened: Protected<Identities>,
+}
+
+impl EncryptedFile {
+    fn open(&mut self, means: &Means) -> Result<&mut Identities> {
+        self.opened.open(means, |passphrase| {
+            let Some(contents) = decrypt(&self.file, passphrase, means.max_memory)? else {
+                return Ok(None);
+            };
+            let mut identities = Identities::default();
+            text::for_usable_entries(&contents, |entry| match KeyText::of(entry) {
+                KeyText::Key => Err(malformed(
+                    "an encrypted identity file can't hold an xtink key; \
+                     decrypt it with age into a pipe",
+                )),
+                _ => identities.add(&self.name, entry),
+            })?;
+            Ok(Some(identities))
+        })
+    }
+}
+
+/// The contents of an age file that has a passphrase, or `None` if this one is wrong.
+fn decrypt(file: &[u8], passphrase: &str, max_memory: u64) -> Result<Option<Zeroizing<Vec<u8>>>> {
+    let mut identity = age::scrypt::Identity::new(passphrase.into());
+    // At age's settings, scrypt's work factor is the logarithm of its memory in KiB.
+    identity.set_max_work_factor((max_memory / 1024).max(1).ilog2() as u8);
+    let decryptor = age::Decryptor::new_buffered(file).map_err(|_| DAMAGED_FILE)?;
+    let mut reader = match decryptor.decrypt([&identity as _].into_iter()) {
+        Ok(reader) => reader,
+        Err(DecryptError::DecryptionFailed) => return Ok(None),
+        Err(DecryptError::ExcessiveWork { .. }) => {
+            return Err(Error::Invalid("its passphrase costs more memory than the limit"));
+        }
+        Err(_) => return Err(DAMAGED_FILE),
+    };
+    // The plaintext is shorter than the file, so this never grows and leaves a copy behind.
+    let mut contents = Zeroizing::new(Vec::with_capacity(file.len()));
+    reader.read_to_end(&mut contents).map_err(|_| DAMAGED_FILE)?;
+    Ok(Some(contents))
+}

@@ -1,0 +1,44 @@
+//! Public keys. The file key travels as a small age file, so all of the cryptography is age's.
+
+// The crate deprecates X25519 and SSH keys in favour of post-quantum ones, but they are what most
+// people hold.
+#![allow(deprecated)]
+
+mod conversation;
+mod identities;
+mod identity;
+mod plugin;
+mod prompter;
+mod protected;
+mod recipients;
+mod slot;
+mod ssh;
+
+pub(super) use identities::Identities;
+pub use identity::Identity;
+pub use prompter::Prompter;
+pub(super) use prompter::User;
+pub(super) use protected::Means;
+pub(super) use recipients::{PublicHalf, Recipients};
+
+use crate::Result;
+
+/// The age library panics if the system has no random bytes, so this finds that out first.
+fn check_randomness() -> Result<()> {
+    crate::crypto::random::<1>().map(drop)
+}
+
+/// Text from a plugin or a key file, without the control characters that would steer a terminal.
+fn printable(text: &str) -> String {
+    let is_unsafe = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
+    text.replace("\r\n", "\n").replace(is_unsafe, "\u{fffd}")
+}
+
+/// The label and the body of a PEM block whose lines have been run together.
+fn split_pem(block: &str) -> Result<(&str, &str)> {
+    let parts = block.strip_prefix("-----BEGIN ").and_then(|rest| {
+        let (label, rest) = rest.split_once("-----")?;
+        Some((label, rest.strip_suffix(&format!("-----END {label}-----"))?))
+    });
+    parts.ok_or(super::malformed("the key is cut short or mistyped: its END line is not there"))
+}
