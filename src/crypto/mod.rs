@@ -1,6 +1,7 @@
 //! The constructions on top of the kernel: Xoofff-Tink, Derive, and the secrets they take.
 
 mod derive;
+mod runs;
 mod secret;
 mod tink;
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use subtle::ConstantTimeEq;
+use subtle::{Choice, ConstantTimeEq};
 use zeroize::Zeroizing;
 
 use crate::kernel::{Backend, Deck, Frame};
@@ -31,7 +31,7 @@ pub(crate) const TRAILER: usize = 8 + 32;
 #[derive(Clone)]
 pub struct Tink {
     /// Xoofff after the header. Boxed, so that moving it leaves no copy of the key.
-    deck: Box<Deck>,
+    pub(super) deck: Box<Deck>,
 }
 
 impl Tink {
@@ -108,38 +108,6 @@ impl Tink {
         trailer[8..].copy_from_slice(&self.wrap_in_place(counter, data));
     }
 
-    /// [`wrap_cryptogram`](Self::wrap_cryptogram) on each `stride` bytes of `run`, with the
-    /// counters from `first` up.
-    #[allow(dead_code)]
-    pub(crate) fn wrap_run(&self, first: u64, run: &mut [u8], stride: usize) {
-        for (buffer, counter) in run.chunks_exact_mut(stride).zip(first..) {
-            self.wrap_cryptogram(counter, buffer);
-        }
-    }
-
-    /// How many cryptograms at the start of `run` are authentic and hold the counters from `first`
-    /// up. Each is `stride` bytes long.
-    #[allow(dead_code)]
-    pub(crate) fn verify_run(&self, first: u64, run: &[u8], stride: usize) -> usize {
-        let passes = |&(cryptogram, counter): &(&[u8], u64)| {
-            split_trailer(cryptogram).is_some_and(|(ciphertext, stored, tag)| {
-                stored == counter && self.verify(counter, ciphertext, &tag).is_ok()
-            })
-        };
-        run.chunks_exact(stride).zip(first..).take_while(passes).count()
-    }
-
-    /// Like [`verify_run`](Self::verify_run), and decrypts those cryptograms in place. The first
-    /// that fails, and all after it, are left as they were.
-    #[allow(dead_code)]
-    pub(crate) fn unwrap_run(&self, first: u64, run: &mut [u8], stride: usize) -> usize {
-        let open = |(cryptogram, counter): (&mut [u8], u64)| {
-            let (_, _, tag) = split_trailer(cryptogram).filter(|parts| parts.1 == counter)?;
-            self.unwrap_in_place(counter, &mut cryptogram[..stride - TRAILER], &tag).ok()
-        };
-        run.chunks_exact_mut(stride).zip(first..).map_while(open).count()
-    }
-
     /// Xoofff after the counter, whose frame bit says whether the message is empty.
     fn start(&self, counter: u64, message: &[u8]) -> Deck {
         let mut deck = Deck::clone(&self.deck);
@@ -162,7 +130,16 @@ fn check(mut deck: Deck, ciphertext: &[u8], tag: &[u8; 32]) -> Result<()> {
     // The right tag for a forged ciphertext is itself a secret.
     let mut expected = Zeroizing::new([0; 32]);
     deck.expand(&mut *expected);
-    if expected.ct_eq(tag).into() { Ok(()) } else { Err(Error::NotAuthentic) }
+    if same_tag(&expected, tag).into() { Ok(()) } else { Err(Error::NotAuthentic) }
+}
+
+/// Compares two tags in constant time.
+pub(super) fn same_tag(a: &[u8; 32], b: &[u8; 32]) -> Choice {
+    // `subtle` pays for each element that it compares, so it is given words rather than bytes.
+    let words = |tag: &[u8; 32]| -> [u64; 4] {
+        std::array::from_fn(|i| u64::from_ne_bytes(tag.as_chunks().0[i]))
+    };
+    words(a).ct_eq(&words(b))
 }
 
 /// The ciphertext, the counter and the tag of a cryptogram, if it is long enough to be one.

@@ -37,12 +37,6 @@ impl Vector for U32x8 {
     }
 
     #[inline(always)]
-    fn load_words(_: Avx2, words: &[u32]) -> Self {
-        // SAFETY: the token proves AVX2, the slicing checks the length, and any alignment will do.
-        Self(unsafe { _mm256_loadu_si256(words[..8].as_ptr().cast()) })
-    }
-
-    #[inline(always)]
     fn load(_: Avx2, bytes: &[u8]) -> Self {
         // SAFETY: the token proves AVX2, the slicing checks the length, and any alignment will do.
         Self(unsafe { _mm256_loadu_si256(bytes[..32].as_ptr().cast()) })

@@ -37,12 +37,6 @@ impl Vector for U32x16 {
     }
 
     #[inline(always)]
-    fn load_words(_: Avx512, words: &[u32]) -> Self {
-        // SAFETY: the token proves AVX-512F, the slicing checks the length, and any alignment will do.
-        Self(unsafe { _mm512_loadu_si512(words[..16].as_ptr().cast()) })
-    }
-
-    #[inline(always)]
     fn load(_: Avx512, bytes: &[u8]) -> Self {
         // SAFETY: the token proves AVX-512F, the slicing checks the length, and any alignment will do.
         Self(unsafe { _mm512_loadu_si512(bytes[..64].as_ptr().cast()) })

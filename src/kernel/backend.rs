@@ -4,11 +4,12 @@ use std::ffi::OsStr;
 use std::fmt;
 use std::sync::OnceLock;
 
+use super::abreast::Rows;
 use super::deck::{Deck, Frame};
 use super::farfalle::Ceiling;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 use super::neon::Neon;
-use super::vector::{Job, MAX_WIDTH};
+use super::vector::{Job, Vector};
 use super::xoodoo::BLOCK;
 #[cfg(target_arch = "x86_64")]
 use super::{avx2::Avx2, avx512::Avx512, sse2::Sse2};
@@ -19,7 +20,7 @@ use crate::{Error, Result};
 pub struct Backend(Option<Simd>);
 
 impl Backend {
-    const PORTABLE: Self = Self(None);
+    pub(super) const PORTABLE: Self = Self(None);
 
     /// The back end that the library uses: the one that the `XTINK_BACKEND` environment variable
     /// names, or else the fastest.
@@ -66,7 +67,7 @@ impl Backend {
             let names = available.iter().map(|b| b.name()).collect::<Vec<_>>().join(", ");
             return Err(format!("XTINK_BACKEND is {wanted:?}, but this CPU has only: {names}"));
         };
-        if backend.sample() != Self::PORTABLE.sample() {
+        if !backend.passes_self_test() {
             return Err(format!(
                 "the {backend:?} back end fails its self-test; set XTINK_BACKEND=portable"
             ));
@@ -74,16 +75,40 @@ impl Backend {
         Ok(backend)
     }
 
-    /// The result of each bulk loop, on a full batch and a partial one.
-    fn sample(self) -> Vec<u8> {
-        let mut data: Vec<u8> = (0..=250).cycle().take(BLOCK * (MAX_WIDTH + 2) + 5).collect();
+    /// Compares every bulk loop with the `xoofff` crate, on a whole batch and on a partial one.
+    fn passes_self_test(self) -> bool {
+        let len = BLOCK * (self.0.map_or(0, Simd::width) + 2) + 5;
+        let ((deck, data), (_, expected)) = (self.sample(len), Self::PORTABLE.sample(len));
+        data == expected && agrees_abreast(&deck, &data)
+    }
+
+    /// A deck that has been through each loop with `len` bytes, and its output.
+    fn sample(self, len: usize) -> (Deck, Vec<u8>) {
+        let mut data: Vec<u8> = (0..=250).cycle().take(len).collect();
         let mut deck = Deck::new(self, b"xtink start-up cross-check key..", &data);
         deck.expand_and_absorb(&mut data, Frame::One);
         deck.absorb(b"counter", Frame::Zero);
         deck.expand(&mut data);
         deck.expand(&mut data[..32]);
-        data
+        (deck, data)
     }
+}
+
+/// Whether copies of `deck` give side by side what they give one at a time.
+fn agrees_abreast(deck: &Deck, data: &[u8]) -> bool {
+    // A whole block and a partial one for each deck.
+    const LEN: usize = BLOCK + 5;
+    let Some(mut decks) = deck.abreast() else { return true };
+    let mut rows = data[..decks.count() * LEN].to_vec();
+    decks.absorb(Rows::new(&rows, LEN, 0..LEN), Frame::One);
+    decks.expand(Rows::new(&mut rows, LEN, 0..LEN));
+    data.chunks(LEN).zip(rows.chunks_mut(LEN)).all(|(string, row)| {
+        let mut deck = deck.clone();
+        deck.absorb(string, Frame::One);
+        // Adding the same output again gives the string back.
+        deck.expand(row);
+        row == string
+    })
 }
 
 impl fmt::Debug for Backend {
@@ -131,6 +156,19 @@ impl Simd {
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
             Self::Neon(_) => "neon",
         }
+    }
+
+    /// The [`Vector::WIDTH`] of this unit.
+    pub(super) fn width(self) -> usize {
+        struct Width<'a>(&'a mut usize);
+        impl Job for Width<'_> {
+            fn run<V: Vector>(self, _: V::Cpu) {
+                *self.0 = V::WIDTH;
+            }
+        }
+        let mut width = 0;
+        self.run(Width(&mut width));
+        width
     }
 
     pub(super) fn run(self, job: impl Job) {

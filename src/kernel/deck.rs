@@ -1,9 +1,9 @@
 //! The Xoofff deck function, on any back end.
 
+use super::abreast::{Abreast, AbsorbRows, ExpandRows, Rows};
 use super::backend::{Backend, Simd};
 use super::farfalle::{Absorb, Expand, ExpandAndAbsorb, Farfalle};
 use super::portable::Portable;
-use super::vector::Job;
 use super::xoodoo::BLOCK;
 
 /// The bit, if any, that follows the bytes of a string.
@@ -24,7 +24,7 @@ impl Frame {
     }
 
     /// The byte that holds the frame bit and the first bit of the padding.
-    fn pad(self) -> u8 {
+    pub(super) fn pad(self) -> u8 {
         self.bit().map_or(0b01, |bit| 0b10 | bit)
     }
 }
@@ -53,9 +53,8 @@ impl Deck {
     /// Appends a string to the sequence.
     pub(crate) fn absorb(&mut self, string: &[u8], frame: Frame) {
         match &mut self.0 {
-            Inner::Simd(simd, deck) => {
-                run(*simd, string.len(), Absorb { deck, string, pad: frame.pad() });
-            }
+            Inner::Simd(_, deck) if string.len() < BLOCK => deck.absorb_short(string, frame.pad()),
+            Inner::Simd(simd, deck) => simd.run(Absorb { deck, string, pad: frame.pad() }),
             Inner::Portable(deck) => deck.absorb(string, frame.bit()),
         }
     }
@@ -63,7 +62,8 @@ impl Deck {
     /// Adds the output for the sequence so far, from offset 0, to `data`.
     pub(crate) fn expand(&self, data: &mut [u8]) {
         match &self.0 {
-            Inner::Simd(simd, deck) => run(*simd, data.len(), Expand { deck, data }),
+            Inner::Simd(_, deck) if data.len() < BLOCK => deck.expand_short(data),
+            Inner::Simd(simd, deck) => simd.run(Expand { deck, data }),
             Inner::Portable(deck) => deck.expand(data),
         }
     }
@@ -78,9 +78,36 @@ impl Deck {
             }
         }
     }
+
+    /// As many copies as a vector is wide, unless the back end has no vectors.
+    pub(crate) fn abreast(&self) -> Option<Decks> {
+        match &self.0 {
+            Inner::Simd(simd, deck) => Some(Decks { simd: *simd, decks: Abreast::new(deck) }),
+            Inner::Portable(_) => None,
+        }
+    }
 }
 
-/// Runs a job over `len` bytes. A counter or a tag is one block, for which scalar code is quicker.
-fn run(simd: Simd, len: usize, job: impl Job) {
-    if len < BLOCK { job.run::<u32>(()) } else { simd.run(job) }
+/// Copies of a [`Deck`] that go on side by side, each with strings of its own. Wiped when dropped.
+#[derive(Clone)]
+pub(crate) struct Decks {
+    simd: Simd,
+    decks: Abreast,
+}
+
+impl Decks {
+    /// How many there are, and so how many rows each call takes.
+    pub(crate) fn count(&self) -> usize {
+        self.simd.width()
+    }
+
+    /// [`Deck::absorb`], of one row for each deck.
+    pub(crate) fn absorb(&mut self, strings: Rows<&[u8]>, frame: Frame) {
+        self.simd.run(AbsorbRows { decks: &mut self.decks, strings, pad: frame.pad() });
+    }
+
+    /// [`Deck::expand`], into one row for each deck.
+    pub(crate) fn expand(&self, data: Rows<&mut [u8]>) {
+        self.simd.run(ExpandRows { decks: &self.decks, data });
+    }
 }

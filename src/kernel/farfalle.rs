@@ -2,19 +2,20 @@
 
 use std::hint::black_box;
 
-use zeroize::Zeroize;
+use zeroize::{Zeroize, zeroize_bytes};
 
-use super::roll::{Compression, Expansion, Roller};
+use super::roll::{Compression, Expansion, Feedback, Roller};
+use super::single::permute_one;
 use super::vector::{Job, MAX_WIDTH, State, Vector};
-use super::xoodoo::{BLOCK, load, permute, permute_one, splat, store, xor};
+use super::xoodoo::{BLOCK, load, permute, permute_before_rho_east, rho_east, splat, store, xor};
 
 /// Xoofff between two strings.
 #[derive(Clone)]
 pub(super) struct Farfalle {
     /// The sum of all the blocks so far, each masked and permuted.
-    accumulator: State<u32>,
+    pub accumulator: State<u32>,
     /// The rolled key: the mask of the next input block, and of every output block.
-    mask: State<u32>,
+    pub mask: State<u32>,
 }
 
 impl Farfalle {
@@ -23,8 +24,26 @@ impl Farfalle {
         padded[..32].copy_from_slice(key);
         padded[32] = 1;
         let mask = permute_one(load((), &padded));
-        padded.zeroize();
+        zeroize_bytes(&mut padded);
         Self { accumulator: [0; 12], mask }
+    }
+
+    /// [`Absorb`] for a string that is shorter than a block, such as a counter.
+    pub(super) fn absorb_short(&mut self, string: &[u8], pad: u8) {
+        let mut block = [0; BLOCK];
+        block[..string.len()].copy_from_slice(string);
+        block[string.len()] = pad;
+        self.accumulator = xor(self.accumulator, permute_one(xor(load((), &block), self.mask)));
+        // One mask is left out between two strings.
+        self.mask = Compression::roll((), &Compression::roll((), &self.mask));
+    }
+
+    /// [`Expand`] for data that is shorter than a block, such as a tag.
+    pub(super) fn expand_short(&self, data: &mut [u8]) {
+        let mut block = [0; BLOCK];
+        store(xor(permute_one(permute_one(self.accumulator)), self.mask), &mut block);
+        add(data, &block);
+        zeroize_bytes(&mut block);
     }
 }
 
@@ -46,11 +65,8 @@ impl Job for Absorb<'_> {
     #[inline(always)]
     fn run<V: Vector>(self, cpu: V::Cpu) {
         let mut input = Compressor::<V>::new(cpu, self.deck);
-        let mut batches = self.string.chunks_exact(BLOCK * V::WIDTH);
-        for batch in &mut batches {
-            input.absorb(V::to_lanes(load(cpu, batch)));
-        }
-        input.finish(batches.remainder(), self.pad, self.deck);
+        let rest = input.absorb(self.string);
+        input.finish(rest, self.pad, self.deck);
     }
 }
 
@@ -63,35 +79,33 @@ pub(super) struct Expand<'a> {
 impl Job for Expand<'_> {
     #[inline(always)]
     fn run<V: Vector>(self, cpu: V::Cpu) {
-        let mut output = Expander::<V>::new(cpu, self.deck);
-        let mut batches = self.data.chunks_exact_mut(BLOCK * V::WIDTH);
-        for batch in &mut batches {
-            store(xor(V::to_blocks(output.next()), load(cpu, batch)), batch);
-        }
-        output.finish(batches.into_remainder());
+        Expander::<V>::new(cpu, self.deck).add_to(self.data);
     }
 }
 
 /// [`Expand`] and then [`Absorb`] of the result, in one pass over `data`.
+///
+/// The two take turns, on stretches that stay in the first-level cache. One loop for both would
+/// save no arithmetic, and would be too long for a micro-op cache that two threads share.
 pub(super) struct ExpandAndAbsorb<'a> {
     pub deck: &'a mut Farfalle,
     pub data: &'a mut [u8],
     pub pad: u8,
 }
 
+/// The bytes that [`ExpandAndAbsorb`] takes at each turn: whole batches, at any width.
+const STRETCH: usize = 16 * BLOCK * MAX_WIDTH;
+
 impl Job for ExpandAndAbsorb<'_> {
     #[inline(always)]
     fn run<V: Vector>(self, cpu: V::Cpu) {
         let mut output = Expander::<V>::new(cpu, self.deck);
         let mut input = Compressor::<V>::new(cpu, self.deck);
-        let mut batches = self.data.chunks_exact_mut(BLOCK * V::WIDTH);
-        for batch in &mut batches {
-            let lanes = xor(V::to_lanes(load(cpu, batch)), output.next());
-            store(V::to_blocks(lanes), batch);
-            input.absorb(lanes);
+        let mut rest = &[][..];
+        for stretch in self.data.chunks_mut(STRETCH) {
+            output.add_to(stretch);
+            rest = input.absorb(stretch);
         }
-        let rest = batches.into_remainder();
-        output.finish(rest);
         input.finish(rest, self.pad, self.deck);
     }
 }
@@ -116,20 +130,31 @@ impl Job for Ceiling {
 struct Compressor<V: Vector> {
     cpu: V::Cpu,
     masks: Roller<Compression, V>,
-    /// One partial accumulator in each element.
+    /// One partial accumulator in each element, short of its last rho-east.
     sums: State<V>,
 }
 
 impl<V: Vector> Compressor<V> {
     #[inline(always)]
     fn new(cpu: V::Cpu, deck: &Farfalle) -> Self {
-        Self { cpu, masks: Roller::new(&deck.mask), sums: [V::splat(cpu, 0); 12] }
+        Self { cpu, masks: Roller::new(cpu, &deck.mask), sums: [V::splat(cpu, 0); 12] }
+    }
+
+    /// Absorbs the whole batches of `bytes`, and returns what is left.
+    #[inline(always)]
+    fn absorb<'a>(&mut self, bytes: &'a [u8]) -> &'a [u8] {
+        let mut batches = bytes.chunks_exact(BLOCK * V::WIDTH);
+        for batch in &mut batches {
+            let masked = self.masked(batch);
+            self.masks.advance();
+            self.sums = xor(self.sums, permute_before_rho_east(self.cpu, masked));
+        }
+        batches.remainder()
     }
 
     #[inline(always)]
-    fn absorb(&mut self, lanes: State<V>) {
-        let masked = xor(lanes, self.masks.next(self.cpu));
-        self.sums = xor(self.sums, permute(self.cpu, masked));
+    fn masked(&self, batch: &[u8]) -> State<V> {
+        xor(V::to_lanes(load(self.cpu, batch)), self.masks.peek())
     }
 
     /// Absorbs the end of the string, which is shorter than a batch, and updates `deck`.
@@ -140,25 +165,25 @@ impl<V: Vector> Compressor<V> {
         batch[..rest.len()].copy_from_slice(rest);
         batch[rest.len()] = pad;
         let blocks = rest.len() / BLOCK + 1;
-        let last = permute(cpu, xor(V::to_lanes(load(cpu, &batch)), self.masks.peek(cpu)));
+        let last = permute_before_rho_east(cpu, self.masked(&batch));
 
         // The elements past the end of the string must not count.
-        let mut unused = [u32::MAX; MAX_WIDTH];
-        unused[..blocks].fill(0);
-        let unused = V::load_words(cpu, &unused);
+        let mut unused = [[0xff; 4]; MAX_WIDTH];
+        unused[..blocks].fill([0; 4]);
+        let unused = V::load(cpu, unused.as_flattened());
         for (sum, lane) in self.sums.iter_mut().zip(last) {
             *sum = sum.xor(unused.and_not(lane));
         }
 
         // In memory order the partial accumulators are whole blocks, which add up plane by plane.
-        store(V::to_blocks(self.sums), &mut batch);
+        store(V::to_blocks(rho_east(self.sums)), &mut batch);
         for block in batch[..BLOCK * V::WIDTH].chunks_exact(BLOCK) {
             deck.accumulator = xor(deck.accumulator, load((), block));
         }
-        wipe::<V>(cpu, &mut batch);
+        zeroize_bytes(&mut batch[..BLOCK * V::WIDTH]);
 
         // One mask is left out between two strings.
-        deck.mask = self.masks.state_after(blocks + 1);
+        deck.mask = Compression::roll((), &self.masks.state_after(blocks));
     }
 }
 
@@ -172,33 +197,34 @@ struct Expander<V: Vector> {
 impl<V: Vector> Expander<V> {
     #[inline(always)]
     fn new(cpu: V::Cpu, deck: &Farfalle) -> Self {
-        let states = Roller::new(&permute_one(deck.accumulator));
+        let states = Roller::new(cpu, &permute_one(deck.accumulator));
         Self { cpu, states, mask: splat(cpu, &deck.mask) }
     }
 
+    /// Adds the next output to `data`. Only the last call may end part of the way through a batch.
     #[inline(always)]
-    fn next(&mut self) -> State<V> {
-        xor(permute(self.cpu, self.states.next(self.cpu)), self.mask)
-    }
-
-    /// Adds the next output to `rest`, which is shorter than a batch.
-    #[inline(always)]
-    fn finish(&mut self, rest: &mut [u8]) {
-        if rest.is_empty() {
-            return;
+    fn add_to(&mut self, data: &mut [u8]) {
+        let cpu = self.cpu;
+        for batch in data.chunks_mut(BLOCK * V::WIDTH) {
+            let states = self.states.peek();
+            self.states.advance();
+            let output = V::to_blocks(xor(permute(cpu, states), self.mask));
+            if batch.len() == BLOCK * V::WIDTH {
+                store(xor(output, load(cpu, batch)), batch);
+            } else {
+                let mut whole = [0; BLOCK * MAX_WIDTH];
+                store(output, &mut whole);
+                add(batch, &whole);
+                zeroize_bytes(&mut whole[..BLOCK * V::WIDTH]);
+            }
         }
-        let mut batch = [0; BLOCK * MAX_WIDTH];
-        store(V::to_blocks(self.next()), &mut batch);
-        for (byte, key) in rest.iter_mut().zip(&batch) {
-            *byte ^= key;
-        }
-        wipe::<V>(self.cpu, &mut batch);
     }
 }
 
-/// Clears a batch with vector stores: `zeroize` goes byte by byte, which shows in small segments.
+/// Adds the start of `output` to `data`.
 #[inline(always)]
-fn wipe<V: Vector>(cpu: V::Cpu, batch: &mut [u8]) {
-    store([V::splat(cpu, 0); 12], batch);
-    black_box(batch);
+pub(super) fn add(data: &mut [u8], output: &[u8]) {
+    for (byte, other) in data.iter_mut().zip(output) {
+        *byte ^= other;
+    }
 }

@@ -1,11 +1,12 @@
 //! The Xoodoo permutation and the Xoofff deck function, on whichever vector unit the CPU has.
 //!
-//! [`xoodoo`] and [`farfalle`] hold the algorithms, written once and in safe code over the traits
-//! of [`vector`]. Each instruction set supplies those traits in one short file, and those files
-//! hold the crate's unsafe code.
+//! [`xoodoo`], [`farfalle`] and [`abreast`] hold the algorithms, written once and in safe code over
+//! the traits of [`vector`]. Each instruction set supplies those traits in one short file, and those
+//! files hold the crate's unsafe code.
 
 #![allow(unsafe_code)]
 
+mod abreast;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
@@ -13,15 +14,21 @@ mod avx512;
 mod backend;
 mod deck;
 mod farfalle;
+#[cfg(test)]
+mod model;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
 mod portable;
 mod roll;
+mod single;
 #[cfg(target_arch = "x86_64")]
 mod sse2;
 mod vector;
 mod xoodoo;
 
+pub(crate) use abreast::Rows;
 pub use backend::Backend;
-pub(crate) use deck::{Deck, Frame};
-pub(crate) use xoodoo::{BLOCK, permute_bytes};
+pub(crate) use deck::{Deck, Decks, Frame};
+pub(crate) use single::permute_bytes;
+pub(crate) use vector::MAX_WIDTH;
+pub(crate) use xoodoo::BLOCK;

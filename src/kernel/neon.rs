@@ -32,12 +32,6 @@ impl Vector for U32x4 {
     }
 
     #[inline(always)]
-    fn load_words(_: Neon, words: &[u32]) -> Self {
-        // SAFETY: the token proves NEON, and the slicing checks the length.
-        Self(unsafe { vld1q_u32(words[..4].as_ptr()) })
-    }
-
-    #[inline(always)]
     fn load(_: Neon, bytes: &[u8]) -> Self {
         // SAFETY: the token proves NEON, and the slicing checks the length.
         Self(unsafe { vreinterpretq_u32_u8(vld1q_u8(bytes[..16].as_ptr())) })

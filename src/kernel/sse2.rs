@@ -3,6 +3,7 @@
 use std::arch::x86_64::*;
 
 use super::vector::{Job, Quads, State, Vector};
+use super::xoodoo::BLOCK;
 
 /// Proof that the CPU has SSE2.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,12 +30,6 @@ impl Vector for U32x4 {
     fn splat(_: Sse2, word: u32) -> Self {
         // SAFETY: the token proves SSE2.
         Self(unsafe { _mm_set1_epi32(word as i32) })
-    }
-
-    #[inline(always)]
-    fn load_words(_: Sse2, words: &[u32]) -> Self {
-        // SAFETY: the token proves SSE2, the slicing checks the length, and any alignment will do.
-        Self(unsafe { _mm_loadu_si128(words[..4].as_ptr().cast()) })
     }
 
     #[inline(always)]
@@ -78,6 +73,43 @@ impl Vector for U32x4 {
     #[inline(always)]
     fn to_blocks(lanes: State<Self>) -> State<Self> {
         Self::lanes_to_rows(lanes)
+    }
+}
+
+/// Rounds of Xoodoo on one state, with a plane in each register. This takes a third of the
+/// instructions that general-purpose registers need.
+#[inline(always)]
+pub(super) fn rounds_by_planes(state: &mut [u8; BLOCK], constants: &[u32]) {
+    // The target itself is the proof.
+    const { assert!(cfg!(target_feature = "sse2")) };
+    let cpu = Sse2(());
+    let [mut a, mut b, mut c] = [0, 16, 32].map(|start| U32x4::load(cpu, &state[start..]));
+    for &constant in constants {
+        let parity = a.xor3(b, c).shift_by_one();
+        let effect = parity.rotate_left::<5>().xor(parity.rotate_left::<14>());
+        [a, b, c] = U32x4::chi([
+            a.xor(U32x4::load(cpu, &u128::from(constant).to_le_bytes())).xor(effect),
+            b.xor(effect).shift_by_one(),
+            c.xor(effect).rotate_left::<11>(),
+        ]);
+        (b, c) = (b.rotate_left::<1>(), c.shift_by_two().rotate_left::<8>());
+    }
+    for (plane, bytes) in [a, b, c].into_iter().zip(state.chunks_exact_mut(16)) {
+        plane.store(bytes);
+    }
+}
+
+impl U32x4 {
+    /// Moves lane `x` of a plane to `x + 1`.
+    #[inline(always)]
+    fn shift_by_one(self) -> Self {
+        // SAFETY: `self` proves SSE2.
+        Self(unsafe { _mm_shuffle_epi32::<0b10_01_00_11>(self.0) })
+    }
+
+    #[inline(always)]
+    fn shift_by_two(self) -> Self {
+        self.shift_by_one().shift_by_one()
     }
 }
 

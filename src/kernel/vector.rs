@@ -12,7 +12,7 @@
 //! closures, hence the plain loops in the kernel.
 
 /// The most states that any vector holds.
-pub(super) const MAX_WIDTH: usize = 16;
+pub(crate) const MAX_WIDTH: usize = 16;
 
 /// Lane (x, y) of each state is at index `4 * y + x`.
 pub(super) type State<V> = [V; 12];
@@ -25,9 +25,6 @@ pub(super) trait Vector: Copy {
     const WIDTH: usize;
 
     fn splat(cpu: Self::Cpu, word: u32) -> Self;
-
-    /// Loads the first `WIDTH` words.
-    fn load_words(cpu: Self::Cpu, words: &[u32]) -> Self;
 
     /// Loads the first `WIDTH` little-endian words.
     fn load(cpu: Self::Cpu, bytes: &[u8]) -> Self;
@@ -56,8 +53,10 @@ pub(super) trait Vector: Copy {
     /// Xoodoo's non-linear step on one column: each `a ^= !b & c`, all at once.
     #[inline(always)]
     fn chi([a, b, c]: [Self; 3]) -> [Self; 3] {
-        // Updating in place gives the same result in fewer registers, but a longer chain.
-        [a.xor(b.and_not(c)), b.xor(c.and_not(a)), c.xor(a.and_not(b))]
+        // The new `a` differs from the old only where `b` is clear, so it serves as well for `c`.
+        // That frees a register, and keeps the compiler from adding iota's constant twice.
+        let new_a = a.xor(b.and_not(c));
+        [new_a, b.xor(c.and_not(a)), c.xor(new_a.and_not(b))]
     }
 }
 
@@ -94,7 +93,7 @@ pub(super) trait Quads: Vector {
     }
 }
 
-/// One state in general-purpose registers: for Derive, and for strings too short to fill a vector.
+/// One state in general-purpose registers: for work that has no second block beside it.
 impl Vector for u32 {
     type Cpu = ();
     const WIDTH: usize = 1;
@@ -102,11 +101,6 @@ impl Vector for u32 {
     #[inline(always)]
     fn splat((): (), word: u32) -> Self {
         word
-    }
-
-    #[inline(always)]
-    fn load_words((): (), words: &[u32]) -> Self {
-        words[0]
     }
 
     #[inline(always)]

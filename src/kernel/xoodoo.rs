@@ -5,35 +5,31 @@ use super::vector::{State, Vector};
 /// The size of a state in bytes.
 pub(crate) const BLOCK: usize = 48;
 
-const ROUND_CONSTANTS: [u32; 12] =
+pub(super) const ROUND_CONSTANTS: [u32; 12] =
     [0x058, 0x038, 0x3c0, 0x0d0, 0x120, 0x014, 0x060, 0x02c, 0x380, 0x0f0, 0x1a0, 0x012];
 
 /// Xoodoo\[6\], the permutation of Xoofff.
 #[inline(always)]
 pub(super) fn permute<V: Vector>(cpu: V::Cpu, state: State<V>) -> State<V> {
-    // Unrolled by hand: moving a lane between rounds then costs only a change of name.
-    let state = round(cpu, state, ROUND_CONSTANTS[6]);
-    let state = round(cpu, state, ROUND_CONSTANTS[7]);
-    let state = round(cpu, state, ROUND_CONSTANTS[8]);
-    let state = round(cpu, state, ROUND_CONSTANTS[9]);
-    let state = round(cpu, state, ROUND_CONSTANTS[10]);
-    round(cpu, state, ROUND_CONSTANTS[11])
+    rho_east(permute_before_rho_east(cpu, state))
 }
 
-/// Xoodoo\[6\] on one state, kept out of line so that its callers share one copy.
-#[inline(never)]
-pub(super) fn permute_one(state: State<u32>) -> State<u32> {
-    permute((), state)
-}
-
-/// Xoodoo\[12\], the permutation of Xoodyak.
-pub(crate) fn permute_bytes(bytes: &mut [u8; BLOCK]) {
-    let state = ROUND_CONSTANTS.into_iter().fold(load::<u32>((), bytes), |s, c| round((), s, c));
-    store(state, bytes);
-}
-
+/// All of [`permute`] but its last step. That step is linear, so a sum of many permuted states
+/// needs it only once.
 #[inline(always)]
-fn round<V: Vector>(cpu: V::Cpu, a: State<V>, constant: u32) -> State<V> {
+pub(super) fn permute_before_rho_east<V: Vector>(cpu: V::Cpu, state: State<V>) -> State<V> {
+    // Unrolled by hand: moving a lane between rounds then costs only a change of name.
+    let state = rho_east(theta_to_chi(cpu, state, ROUND_CONSTANTS[6]));
+    let state = rho_east(theta_to_chi(cpu, state, ROUND_CONSTANTS[7]));
+    let state = rho_east(theta_to_chi(cpu, state, ROUND_CONSTANTS[8]));
+    let state = rho_east(theta_to_chi(cpu, state, ROUND_CONSTANTS[9]));
+    let state = rho_east(theta_to_chi(cpu, state, ROUND_CONSTANTS[10]));
+    theta_to_chi(cpu, state, ROUND_CONSTANTS[11])
+}
+
+/// A round, up to its last step.
+#[inline(always)]
+pub(super) fn theta_to_chi<V: Vector>(cpu: V::Cpu, a: State<V>, constant: u32) -> State<V> {
     // Theta, and the rotation of rho-west. Each sheet takes the parity of the one before it.
     let mut b = a;
     for x in 0..4 {
@@ -48,15 +44,23 @@ fn round<V: Vector>(cpu: V::Cpu, a: State<V>, constant: u32) -> State<V> {
     // Iota.
     b[0] = b[0].xor(V::splat(cpu, constant));
 
-    // The shift of rho-west, chi, and rho-east.
+    // The shift of rho-west, and chi.
     let mut c = b;
     for x in 0..4 {
-        let column = V::chi([b[x], b[4 + (x + 3) % 4], b[8 + x]]);
-        c[x] = column[0];
-        c[4 + x] = column[1].rotate_left::<1>();
-        c[8 + (x + 2) % 4] = column[2].rotate_left::<8>();
+        [c[x], c[4 + x], c[8 + x]] = V::chi([b[x], b[4 + (x + 3) % 4], b[8 + x]]);
     }
     c
+}
+
+/// The last step of a round.
+#[inline(always)]
+pub(super) fn rho_east<V: Vector>(a: State<V>) -> State<V> {
+    let mut b = a;
+    for x in 0..4 {
+        b[4 + x] = a[4 + x].rotate_left::<1>();
+        b[8 + (x + 2) % 4] = a[8 + x].rotate_left::<8>();
+    }
+    b
 }
 
 /// Loads `V::WIDTH` blocks in memory order.
