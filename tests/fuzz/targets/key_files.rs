@@ -3,11 +3,17 @@
 use xtink::{Encryptor, Keyring, Locks, Passphrase};
 use xtink_fuzz::{Edit, edit};
 
-const FILES: [&[u8]; 4] = [
+const FILES: [&[u8]; 10] = [
     b"",
     include_bytes!("../../frozen/v1/secret.key"),
     include_bytes!("../../frozen/v1/classic.key"),
     include_bytes!("../../frozen/v1/post-quantum.key"),
+    include_bytes!("../../frozen/ssh/ed25519"),
+    include_bytes!("../../frozen/ssh/ed25519-protected"),
+    include_bytes!("../../frozen/ssh/rsa"),
+    include_bytes!("../../frozen/ssh/rsa-pem"),
+    include_bytes!("../../frozen/ssh/ed25519.pub"),
+    include_bytes!("../../frozen/ssh/rsa.pub"),
 ];
 
 libfuzzer_sys::fuzz_target!(|input: (u8, bool, Vec<Edit>)| {
@@ -15,7 +21,9 @@ libfuzzer_sys::fuzz_target!(|input: (u8, bool, Vec<Edit>)| {
     if input.1 {
         file = [0xff, 0xfe].into_iter().chain(file.into_iter().flat_map(|b| [b, 0])).collect();
     }
-    _ = Keyring::new().add_key_file(&file);
+    let mut keyring = Keyring::new();
+    _ = keyring.add_key_file(&file).and_then(|()| keyring.public_keys());
+    _ = Passphrase::from_file_for_locking(&file);
     _ = Passphrase::from_file(&file).map(|passphrase| passphrase.has_outer_spaces());
 
     // What is accepted must work.

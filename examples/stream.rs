@@ -1,0 +1,30 @@
+//! Encrypts and decrypts a stream of any length, in constant memory, with a passphrase.
+
+use std::io::{BufRead, BufReader, Write};
+
+use xtink::{Decryptor, Encryptor, Header, KdfCost, Keyring, Locks, Passphrase};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let passphrase = Passphrase::new("four words at random")?;
+    let mut locks = Locks::new();
+    locks.add_passphrase(&passphrase, KdfCost::default())?;
+
+    // The output can be any `Write`, such as a file or a socket.
+    let mut writer = Encryptor::new(&locks).writer(Vec::new())?;
+    for number in 1..=100_000 {
+        writeln!(writer, "line {number}")?;
+    }
+    // Without this, the file reads as truncated.
+    let file = writer.finish()?;
+
+    let mut keyring = Keyring::new();
+    keyring.set_passphrase(passphrase);
+    let mut input = &file[..];
+    let decryptor = Decryptor::new(&Header::read(&mut input)?, &mut keyring, b"")?;
+
+    // Each line is authentic, but only reaching the end shows that they were all there.
+    let mut lines = BufReader::new(decryptor.reader(input)).lines();
+    let last = lines.try_fold(String::new(), |_, line| line)?;
+    assert_eq!(last, "line 100000");
+    Ok(())
+}
