@@ -14,7 +14,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 
-use super::header::{self, BLOCK, END_MARKER, Found, Header, Stamp, read_block};
+use super::header::{self, BLOCK, END_MARKER, Found, Header, Owner, Stamp, read_block};
 use super::index::{Index, MAX_INDEX, TOO_MANY};
 use super::source::{Source, Window};
 use super::{Error, Member, Result};
@@ -22,6 +22,26 @@ use crate::ReadAt;
 
 /// How a carrier's comment starts. The number is the version of the index.
 const PREFIX: &str = "xtink-index 1 ";
+
+/// The bytes of index in one carrier. As text they stay well under 1 MiB, which is the most that
+/// libarchive and Go accept in a header.
+const PART: usize = 576 << 10;
+
+/// Appends the carrier for the part of `index` that starts at byte `from`, and returns its length.
+pub(super) fn write(
+    output: &mut Vec<u8>,
+    top: &Member,
+    owner: Owner,
+    index: &Index,
+    from: usize,
+) -> usize {
+    let rest = &index.as_bytes()[from..];
+    let part = &rest[..rest.len().min(PART)];
+    let mut comment = String::from(PREFIX);
+    BASE64.encode_string(part, &mut comment);
+    header::write(output, top, owner, Stamp::Index(index.end()), &comment);
+    part.len()
+}
 
 /// Reads the index from the end of a plaintext. One that is missing, damaged, out of place or of a
 /// later version is `None`, since the members can all be found without it.

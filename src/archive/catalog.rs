@@ -12,7 +12,7 @@ use super::{Member, Result};
 
 /// The list of an archive's members. Each costs about 20 bytes of memory.
 pub struct Catalog {
-    index: Index,
+    pub(super) index: Index,
     gaps: Vec<Gap>,
 }
 

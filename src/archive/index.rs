@@ -14,16 +14,7 @@ use super::{Error, Kind, Member, Result};
 pub(super) const MAX_INDEX: usize = 1 << 30;
 pub(super) const TOO_MANY: &str = "the list of members is larger than the limit of 1 GiB";
 
-/// The byte that opens an entry. These are tar's own flags.
-const KINDS: [(u8, Kind); 5] = [
-    (b'0', Kind::File),
-    (b'1', Kind::HardLink),
-    (b'2', Kind::Symlink),
-    (b'5', Kind::Folder),
-    (b'6', Kind::Special),
-];
-
-/// Opens a count of blocks in which no member is known. A stored index never has one.
+/// In place of a kind, this opens a count of blocks with no known member. No stored index has one.
 const SKIP: u8 = 0;
 
 /// The members of an archive, in order.
@@ -68,7 +59,7 @@ impl Index {
             bytes.push(SKIP);
             put_number(bytes, blocks(last.bytes.end..member.bytes.start));
         }
-        bytes.extend(KINDS.iter().filter(|(_, kind)| *kind == member.kind).map(|(flag, _)| flag));
+        bytes.push(member.kind.flag());
         let shared = last.name.iter().zip(&member.name).take_while(|(a, b)| a == b).count();
         let later = member.modified.wrapping_sub(last.modified);
         put_number(bytes, blocks(member.bytes()));
@@ -113,7 +104,7 @@ impl Cursor {
             start = after(start, take_number(input).filter(|&blocks| blocks > 0)?)?;
             flag = *input.split_off_first()?;
         }
-        member.kind = KINDS.iter().find(|(known, _)| *known == flag)?.1;
+        member.kind = Kind::ALL.into_iter().find(|kind| kind.flag() == flag)?;
         member.bytes = start..after(start, take_number(input)?)?;
         member.mode = take_number(input).filter(|&mode| mode <= 0o7777)? as u32;
         let later = take_number(input)?;

@@ -39,6 +39,22 @@ pub enum Kind {
     Special,
 }
 
+impl Kind {
+    pub(super) const ALL: [Self; 5] =
+        [Self::File, Self::Folder, Self::Symlink, Self::HardLink, Self::Special];
+
+    /// The byte that stands for it in a tar header, and in the index.
+    pub(super) fn flag(self) -> u8 {
+        match self {
+            Self::File => b'0',
+            Self::HardLink => b'1',
+            Self::Symlink => b'2',
+            Self::Folder => b'5',
+            Self::Special => b'6',
+        }
+    }
+}
+
 impl Member {
     /// The name as it is stored. A folder's usually ends with a slash.
     pub fn name(&self) -> &[u8] {

@@ -72,6 +72,7 @@ pub(super) fn next_member(
     let mut crossing = Crossing { next: None, is_only_the_index: false };
     let mut position = start;
     loop {
+        source.hold(Some(position));
         let block = match read_block(source, position) {
             Ok(block) => block,
             Err(error) if error.is_damage() => match next_good_block(&error, position) {
@@ -90,12 +91,7 @@ pub(super) fn next_member(
             Some(Stamp::Member(own) | Stamp::Index(own)) if own == position => Some(Verdict::Ours),
             Some(_) => None,
             None if habits.has_stamps => None,
-            None => {
-                source.hold(Some(position));
-                let verdict = judge_chain(source, position, habits);
-                source.hold(None);
-                Some(verdict?)
-            }
+            None => Some(judge_chain(source, position, habits)?),
         };
         position = match verdict {
             Some(Verdict::Ours) => return Ok(Crossing { next: Some(position), ..crossing }),

@@ -39,8 +39,15 @@ impl Gap {
         self.may_hide_members
     }
 
-    pub(super) fn contains(&self, offset: u64) -> bool {
-        self.bytes.contains(&offset)
+    /// What is wrong at `offset`, if that is in one of `gaps`, which are in order.
+    pub(super) fn cause_at(gaps: &[Self], offset: u64) -> Option<Error> {
+        let gap = gaps.get(gaps.partition_point(|gap| gap.bytes.end <= offset))?;
+        match gap.cause {
+            _ if offset < gap.bytes.start => None,
+            Error::Damaged(ref damage) => Some(Error::Damaged(damage.clone())),
+            Error::Malformed { offset, cause } => Some(Error::Malformed { offset, cause }),
+            _ => None,
+        }
     }
 }
 
@@ -129,6 +136,7 @@ impl Walk {
     fn cross_gap(&mut self, source: &mut dyn Source, cause: Error) -> Result<()> {
         let start = self.position;
         let crossing = resync::next_member(source, start, &self.habits)?;
+        source.hold(None);
         self.position = crossing.next.unwrap_or(u64::MAX);
         self.has_ended = crossing.next.is_none();
         let may_hide_members = !(self.is_in_carriers || crossing.is_only_the_index);

@@ -7,11 +7,14 @@
 mod pax;
 mod read;
 mod sparse;
+mod write;
 
 use std::ops::Range;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 pub(super) use self::read::{Found, read};
 pub(super) use self::sparse::Extent;
+pub(super) use self::write::{Owner, write};
 use super::source::Source;
 use super::{Kind, Member, Result};
 
@@ -41,6 +44,16 @@ pub(super) struct Header {
 }
 
 impl Header {
+    /// The modification time, if this system can express it.
+    pub(super) fn modified(&self) -> Option<SystemTime> {
+        let seconds = Duration::from_secs(self.member.modified.unsigned_abs());
+        let time = match self.member.modified {
+            0.. => UNIX_EPOCH.checked_add(seconds),
+            _ => UNIX_EPOCH.checked_sub(seconds),
+        };
+        time?.checked_add(Duration::from_nanos(self.nanoseconds.into()))
+    }
+
     /// Whether xtink wrote this member, and wrote it where it now is.
     pub(super) fn is_in_place(&self) -> bool {
         self.stamp == Some(Stamp::Member(self.member.bytes.start))
@@ -80,6 +93,16 @@ impl Stamp {
             Self::INDEX => Some(Self::Index(offset)),
             _ => None,
         }
+    }
+
+    fn put(self, block: &mut Block) {
+        let (mark, offset) = match self {
+            Self::Member(offset) => (Self::MEMBER, offset),
+            Self::Index(offset) => (Self::INDEX, offset),
+        };
+        let (for_mark, for_offset) = block[Self::FIELD].split_at_mut(mark.len());
+        for_mark.copy_from_slice(&mark);
+        for_offset.copy_from_slice(&offset.to_le_bytes());
     }
 }
 

@@ -1,0 +1,124 @@
+//! The folders of an extraction, and with them the rule that nothing leaves the target.
+//!
+//! A member's path has no `..` and no root, and every folder on it is checked here to be a real
+//! folder before anything is put in it. Symlinks are made only after the last such check. So a path
+//! can't lead through a symlink, whether the archive brought it or it was there before.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+use std::{fs, io};
+
+use crate::archive::header::Header;
+use crate::archive::{Error, Result, os};
+use crate::output::{Fault, Outputs};
+
+const THROUGH_SYMLINK: &str = "a folder in its path is a symlink, which is never followed";
+const THROUGH_FILE: &str = "a folder in its path is a file";
+
+pub(super) struct Folders<'a> {
+    top: &'a Path,
+    outputs: &'a Outputs,
+    /// Those that have been checked or made, by tidy path. The target itself is the empty path.
+    known: HashMap<Vec<u8>, Folder>,
+}
+
+struct Folder {
+    is_new: bool,
+    /// The mode and time that it gets at the end.
+    attributes: Option<(u32, Option<SystemTime>)>,
+}
+
+impl<'a> Folders<'a> {
+    /// Makes the target if need be. The user named it, so it may itself be behind a symlink.
+    pub(super) fn new(top: &'a Path, outputs: &'a Outputs) -> Result<Self> {
+        let is_new = !top.is_dir();
+        if is_new {
+            outputs.create_folder(top, 0o777).map_err(Error::Write)?;
+        }
+        let known = [(Vec::new(), Folder { is_new, attributes: None })].into();
+        Ok(Self { top, outputs, known })
+    }
+
+    /// Where a tidy path is on the disk.
+    pub(super) fn locate(&self, path: &[u8]) -> Result<PathBuf> {
+        let path = os::to_path(path).ok_or(Error::Refused("this system can't have such a name"))?;
+        Ok(self.top.join(path))
+    }
+
+    pub(super) fn contains(&self, path: &[u8]) -> bool {
+        self.known.contains_key(path)
+    }
+
+    /// Makes or checks each folder above `path`. `taken` says whether a name is promised to a
+    /// symlink (true) or a file (false) that may not be on the disk yet.
+    pub(super) fn reach(
+        &mut self,
+        path: &[u8],
+        taken: impl Fn(&[u8]) -> Option<bool>,
+    ) -> Result<()> {
+        if self.contains(&path[..memchr::memrchr(b'/', path).unwrap_or(0)]) {
+            return Ok(());
+        }
+        for folder in memchr::memchr_iter(b'/', path).map(|slash| &path[..slash]) {
+            match taken(folder) {
+                Some(is_symlink) => return Err(not_a_folder(is_symlink)),
+                None => self.enter(folder, 0o777)?,
+            };
+        }
+        Ok(())
+    }
+
+    /// Makes a member that is a folder, whose parents have been reached. It stays private and
+    /// writable until [`finish`](Self::finish).
+    pub(super) fn add(&mut self, path: &[u8], header: &Header) -> Result<()> {
+        // Without force, nothing that was there before is changed. The target never is.
+        let may_change = self.outputs.forces() && !path.is_empty();
+        let folder = self.enter(path, 0o700)?;
+        if folder.is_new || may_change {
+            folder.attributes = Some((header.member.mode & 0o1777, header.modified()));
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, path: &[u8], mode: u32) -> Result<&mut Folder> {
+        if !self.contains(path) {
+            let on_disk = self.locate(path)?;
+            let is_new = match fs::symlink_metadata(&on_disk) {
+                Ok(found) if found.is_dir() => false,
+                Ok(found) => return Err(not_a_folder(found.is_symlink())),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => true,
+                Err(error) => return Err(Error::Write(Fault::Create(error).into())),
+            };
+            if is_new {
+                self.outputs.create_folder(&on_disk, mode).map_err(Error::Write)?;
+            }
+            self.known.insert(path.into(), Folder { is_new, attributes: None });
+        }
+        Ok(self.known.get_mut(path).expect("the folder was there, or has just been added"))
+    }
+
+    /// Gives the folders their modes and times, the inner ones first since a mode may shut us out.
+    pub(super) fn finish(self) -> Result<()> {
+        let mut folders: Vec<_> = self
+            .known
+            .iter()
+            .filter_map(|(path, folder)| Some((path, folder.attributes?)))
+            .collect();
+        folders.sort_unstable_by(|a, b| b.0.cmp(a.0));
+        for (path, (mode, modified)) in folders {
+            let path = self.locate(path)?;
+            // A disk that has no modes refuses, and so does a folder that is someone else's.
+            if let Ok(folder) = os::open_folder(&path) {
+                _ = modified.map(|time| folder.set_modified(time));
+                _ = os::set_mode(&folder, mode);
+            }
+            self.outputs.note_changed(&path);
+        }
+        self.outputs.flush_folders().map_err(Error::Write)
+    }
+}
+
+fn not_a_folder(is_symlink: bool) -> Error {
+    Error::Refused(if is_symlink { THROUGH_SYMLINK } else { THROUGH_FILE })
+}

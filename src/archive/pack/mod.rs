@@ -1,0 +1,193 @@
+//! A folder as a stream of tar.
+
+mod omission;
+mod tree;
+
+use std::fs::File;
+use std::io::{self, Cursor, IoSliceMut, Read};
+use std::path::Path;
+
+pub use self::omission::{Fate, Omission};
+use self::tree::{Item, OpenFile, Tree};
+use super::header::{self, BLOCK, END_MARKER, Owner, Stamp};
+use super::index::Index;
+use super::{Member, carrier};
+use crate::{Excludes, output};
+
+/// Reads as the tar of a folder, with an index at its end.
+///
+/// The members are named from the folder's own name on, and come in the order of their names, so
+/// the same tree always gives the same bytes. Symlinks are stored, not followed.
+///
+/// A file that can't be read, or that changes while it is read, fails this read and all later ones.
+/// It is then the last of the [omissions](Self::omissions).
+#[derive(Debug)]
+pub struct Packer {
+    tree: Tree,
+    keeps_going: bool,
+    omissions: Vec<Omission>,
+    index: Index,
+    /// The first member, which the carriers of the index repeat.
+    top: Option<(Member, Owner)>,
+    stage: Stage,
+    // What is to be read next, in this order.
+    headers: Cursor<Vec<u8>>,
+    file: Option<OpenFile>,
+    zeros: u64,
+}
+
+#[derive(Debug)]
+enum Stage {
+    Members,
+    /// This many bytes of the index have been put in carriers.
+    Carriers(usize),
+    Ended,
+    Failed,
+}
+
+impl Packer {
+    /// # Errors
+    ///
+    /// If `folder` isn't a folder that can be listed.
+    pub fn new(folder: impl AsRef<Path>) -> io::Result<Self> {
+        Ok(Self {
+            tree: Tree::new(folder.as_ref())?,
+            keeps_going: false,
+            omissions: Vec::new(),
+            index: Index::default(),
+            top: None,
+            stage: Stage::Members,
+            headers: Cursor::default(),
+            file: None,
+            zeros: 0,
+        })
+    }
+
+    /// Leaves out the paths that match.
+    #[must_use]
+    pub fn excludes(mut self, excludes: Excludes) -> Self {
+        self.tree.excludes = excludes;
+        self
+    }
+
+    /// Sets whether to go on past a file that can't be read or that changes. Look at the
+    /// [omissions](Self::omissions) afterwards.
+    #[must_use]
+    pub fn keep_going(self, keeps_going: bool) -> Self {
+        Self { keeps_going, ..self }
+    }
+
+    /// Leaves out this file under any name. The archive's own output belongs here.
+    ///
+    /// # Errors
+    ///
+    /// If the system can't say which file it is.
+    pub fn leave_out(&mut self, file: &File) -> io::Result<()> {
+        output::Stamp::of_file(file).map(|stamp| self.tree.outputs.push(stamp))
+    }
+
+    /// The files so far that were skipped, are missing or are doubtful.
+    pub fn omissions(&self) -> &[Omission] {
+        &self.omissions
+    }
+
+    /// Reads from whatever is next, into a buffer that isn't empty. 0 is the end.
+    fn read_some(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let len = self.headers.read(buffer)?;
+            if len > 0 {
+                return Ok(len);
+            }
+            if let Some(mut file) = self.file.take() {
+                // A file goes straight into the caller's buffer, where it is then encrypted.
+                let read = if file.left > 0 { file.read(buffer) } else { file.check().map(|()| 0) };
+                match read {
+                    Ok(0) => {}
+                    Ok(len) => {
+                        self.file = Some(file);
+                        return Ok(len);
+                    }
+                    Err(error) if error.kind() == io::ErrorKind::Interrupted => {
+                        self.file = Some(file);
+                    }
+                    Err(cause) => {
+                        // Its header has promised these bytes.
+                        self.zeros += file.left;
+                        self.omit(Omission { path: file.path, fate: Fate::Doubtful, cause })?;
+                    }
+                }
+            } else if self.zeros > 0 {
+                let len = self.zeros.min(buffer.len() as u64);
+                buffer[..len as usize].fill(0);
+                self.zeros -= len;
+                return Ok(len as usize);
+            } else if !self.prepare_next()? {
+                return Ok(0);
+            }
+        }
+    }
+
+    /// Takes one step on, and returns whether there was one to take.
+    fn prepare_next(&mut self) -> io::Result<bool> {
+        self.headers.set_position(0);
+        self.headers.get_mut().clear();
+        match self.stage {
+            Stage::Members => match self.tree.next() {
+                Some(Ok(item)) => self.begin(item)?,
+                Some(Err(omission)) => self.omit(omission)?,
+                None => self.stage = Stage::Carriers(0),
+            },
+            Stage::Carriers(done) => match &self.top {
+                Some((top, owner)) if done < self.index.as_bytes().len() => {
+                    let len =
+                        carrier::write(self.headers.get_mut(), top, *owner, &self.index, done);
+                    self.stage = Stage::Carriers(done + len);
+                }
+                _ => (self.zeros, self.stage) = (END_MARKER, Stage::Ended),
+            },
+            Stage::Ended | Stage::Failed => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn begin(&mut self, Item { mut member, owner, file }: Item) -> io::Result<()> {
+        let (start, headers) = (self.index.end(), self.headers.get_mut());
+        header::write(headers, &member, owner, Stamp::Member(start), "");
+        let padded = member.size.next_multiple_of(BLOCK);
+        member.bytes = start..start + headers.len() as u64 + padded;
+        (self.file, self.zeros) = (file, padded - member.size);
+        self.index.push(&member)?;
+        self.top.get_or_insert((member, owner));
+        Ok(())
+    }
+
+    fn omit(&mut self, omission: Omission) -> io::Result<()> {
+        let is_fatal = omission.fate != Fate::Skipped && !self.keeps_going;
+        let error = is_fatal.then(|| io::Error::other(omission.to_string()));
+        self.omissions.push(omission);
+        error.map_or(Ok(()), Err)
+    }
+}
+
+impl Read for Packer {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.read_vectored(&mut [IoSliceMut::new(buffer)])
+    }
+
+    fn read_vectored(&mut self, buffers: &mut [IoSliceMut]) -> io::Result<usize> {
+        if matches!(self.stage, Stage::Failed) {
+            return Err(io::Error::other("packing has already failed"));
+        }
+        let mut total = 0;
+        for buffer in buffers {
+            let mut rest = &mut buffer[..];
+            while !rest.is_empty() {
+                match self.read_some(rest).inspect_err(|_| self.stage = Stage::Failed)? {
+                    0 => return Ok(total),
+                    len => (total, rest) = (total + len, &mut rest[len..]),
+                }
+            }
+        }
+        Ok(total)
+    }
+}
