@@ -6,9 +6,9 @@ use std::io::{self, IoSliceMut, Read, Write};
 use super::Layers;
 use super::replay::{Known, Replay};
 use super::sniff::{self, Start};
-use crate::parity::{self, Health, PAGE, Positional, Report, Stream};
+use crate::parity::{self, Health, PAGE, Percent, Positional, Report, Stream};
 use crate::read_at::{ReadAt, Section};
-use crate::{Error, Result, armor};
+use crate::{Error, Header, KeylessWalk, Result, armor};
 
 /// A pipe is asked for two pages at once, though never waited on for them. The second shows when
 /// the first has been overwritten by the start of a version 1 file.
@@ -21,7 +21,7 @@ const PIPE_STEP: usize = 2 * PAGE;
 /// beyond that fails with an [`Error::BeyondRepair`] inside the [`io::Error`].
 ///
 /// An input with no layers is passed on unchanged even if it is no xtink file, so that
-/// [`Header::read`](crate::Header::read) can say what it is.
+/// [`Header::read`] can say what it is.
 pub struct Peeled<S> {
     input: Input<S>,
     /// Present if the source is known to be readable at any offset.
@@ -108,6 +108,23 @@ impl<S: Read> Peeled<S> {
         Ok(report)
     }
 
+    /// Writes the file with other parity or none, and the same armor. It needs no key.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Read`] and [`Error::Write`], and one of kind [`BadFile`](crate::ErrorKind::BadFile)
+    /// for the damage that shows without a key, since new parity would make it permanent. After any
+    /// of them the output must be thrown away. Damage that the old parity mends is no error.
+    pub fn protect(mut self, parity: Option<Percent>, output: impl Write) -> Result<()> {
+        let header = Header::read(&mut self)?;
+        let mut output = self.layers().with_parity(parity).writer(output)?;
+        output.write_all(header.as_bytes()).map_err(Error::Write)?;
+        let mut walk = KeylessWalk::new(&header);
+        parity::pour(walk.watch(self), &mut output)?;
+        walk.check_order().and_then(|()| walk.check_end())?;
+        output.finish().map(drop)
+    }
+
     /// Lends the rest of the input to the reader of pages, if there is one.
     fn with_pages<T>(&mut self, act: impl FnOnce(&mut Stream, &mut dyn Read) -> T) -> Option<T> {
         let stream = &mut self.pages.as_mut()?.stream;
@@ -133,7 +150,7 @@ impl<S: ReadAt> Peeled<S> {
         if start == Start::Armor {
             return Err(Error::Read(armor_is_not_seekable()));
         }
-        Self::seekable(Replay::new(source), start)
+        Self::seekable(Replay::knowing(looked_at.start, source), start)
     }
 
     fn seekable(input: Replay<S>, start: Start) -> Result<Self> {

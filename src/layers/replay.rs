@@ -21,7 +21,12 @@ enum Stop {
 
 impl<R> Replay<R> {
     pub(super) fn new(input: R) -> Self {
-        Self { start: Vec::new(), replayed: 0, stop: None, rest: input }
+        Self::knowing(Vec::new(), input)
+    }
+
+    /// For an input whose `start` was read at an offset, and so hasn't been taken out of it.
+    pub(super) fn knowing(start: Vec<u8>, input: R) -> Self {
+        Self { replayed: start.len(), start, stop: None, rest: input }
     }
 
     pub(super) fn has_failed(&self) -> bool {

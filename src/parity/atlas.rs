@@ -2,6 +2,7 @@
 //! what its bad pages should hold.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::group::{Group, Loss, Slot};
@@ -79,13 +80,16 @@ impl Atlas {
         self.landmarks.insert(frame.number, offset.wrapping_sub(frame.home()).cast_signed());
     }
 
-    /// The offsets at which a page may be, the likeliest first: by the landmark before it, by the
-    /// one after it, and where it was written.
-    pub(super) fn guesses(&self, page: u64) -> Vec<u64> {
-        let before = self.landmarks.range(..=page).next_back().map_or(0, |(_, &shift)| shift);
-        let after = self.landmarks.range(page..).next().map_or(0, |(_, &shift)| shift);
+    /// The offsets at which a run of pages may start, the likeliest first: by the landmarks on each
+    /// side of its first page, by those on each side of its last, and where it was written.
+    pub(super) fn guesses(&self, pages: RangeInclusive<u64>) -> Vec<u64> {
+        let beside = |page: u64| {
+            let before = self.landmarks.range(..=page).next_back();
+            [before, self.landmarks.range(page..).next()].map(|mark| mark.map_or(0, |(_, &by)| by))
+        };
+        let (page, last) = pages.into_inner();
         let mut guesses = Vec::new();
-        for shift in [before, after, 0] {
+        for shift in beside(page).into_iter().chain(beside(last)).chain([0]) {
             let offset = (page * PAGE as u64).saturating_add_signed(shift);
             if !guesses.contains(&offset) {
                 guesses.push(offset);

@@ -102,9 +102,9 @@ impl Gatherer {
                 scanner.position().saturating_sub(self.report.pages.saturating_mul(PAGE as u64));
             if self.report.extra_bytes > 0 {
                 self.health.note_damage();
-            }
-            if self.rival.is_a_file() || scanner.bare_file_at == Some(self.end) {
-                self.lose(Cause::Followed(self.end));
+                if self.rival.is_a_file() || scanner.bare_file_at == Some(self.end) {
+                    self.lose(Cause::Followed(self.end));
+                }
             }
         }
     }

@@ -34,5 +34,5 @@ pub use percent::Percent;
 pub(crate) use positional::Positional;
 pub(crate) use probe::{ends_with_its_last_page, explain_absence, has_page, starts_inside_a_page};
 pub use report::{Health, Report};
-pub(crate) use stream::Stream;
+pub(crate) use stream::{Stream, pour};
 pub(crate) use writer::Writer;

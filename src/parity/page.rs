@@ -52,6 +52,12 @@ impl Identity {
         }
     }
 
+    /// The size of all the pages round a file of `size` bytes.
+    pub(super) fn written_size(self, size: u64) -> u64 {
+        let (group, length) = (size / GROUP_BYTES as u64, (size % GROUP_BYTES as u64) as usize);
+        (self.first_page(group) + self.shape(group, length).pages() as u64) * PAGE as u64
+    }
+
     fn stride(self) -> u64 {
         (GROUP_PAGES + self.reach()) as u64
     }

@@ -64,12 +64,11 @@ impl Positional {
             recent: Mutex::default(),
             gathering: Mutex::default(),
         };
-        let is_last = |frame: &Frame| frame.shape().is_some_and(|s| s.pages() == frame.slot() + 1);
-        match last.filter(|frame| frame.home() + PAGE as u64 == source_size).filter(is_last) {
-            Some(frame) => {
-                _ = size_told_by(frame).map(|size| reader.end.set(End { size, loss: None }))
+        match last.and_then(size_told_by) {
+            Some(size) if identity.written_size(size) == source_size => {
+                reader.end.get_or_init(|| End { size, loss: None });
             }
-            None => reader.health.note_damage(),
+            _ => reader.health.note_damage(),
         }
         Ok(Some(reader))
     }
@@ -109,7 +108,7 @@ impl Positional {
         }
         let (chart, guesses) = {
             let atlas = lock(&self.atlas);
-            (atlas.chart(group), atlas.guesses(page))
+            (atlas.chart(group), atlas.guesses(page..=page))
         };
         for guess in guesses.into_iter().filter(|_| chart.is_none()) {
             if let len @ 1.. = self.read_run(source, page, guess, skip, buffer)? {
@@ -192,23 +191,36 @@ impl Positional {
             return Ok(End { size: 0, loss: Some(Loss { group: 0, cause: Cause::Cut }) });
         };
         lock(&self.atlas).mark(frame, offset);
-        let (mut group, mut size) = (frame.group(), size_told_by(frame));
-        let mut left = 0;
-        // That page may be a stray from further back, so the groups after it are tried as well.
-        while size.is_none() {
+        let mut end = self.measure(source, frame)?;
+        let after = offset + PAGE as u64;
+        if end.loss.is_none()
+            && self.source_size > self.identity.written_size(end.size)
+            && ending::is_another_file(source, after, self.source_size)?
+        {
+            end.loss = Some(Loss { group: frame.group(), cause: Cause::Followed(after) });
+        }
+        Ok(end)
+    }
+
+    /// Learns the size from the page that comes last in the source. That may be a stray from
+    /// further back, so if it doesn't tell, its group and those after it are gathered.
+    fn measure(&self, source: &impl ReadAt, last: Frame) -> io::Result<End> {
+        if let Some(size) = size_told_by(last) {
+            return Ok(End { size, loss: None });
+        }
+        let (mut group, mut size) = (last.group(), 0);
+        loop {
             let chart = self.chart(source, group)?;
             if !chart.has_pages {
-                let group = left / GROUP_BYTES as u64;
-                return Ok(End { size: left, loss: Some(Loss { group, cause: Cause::Cut }) });
+                let loss = Loss { group: size / GROUP_BYTES as u64, cause: Cause::Cut };
+                return Ok(End { size, loss: Some(loss) });
             }
-            left = group * GROUP_BYTES as u64 + chart.length as u64;
-            size = chart.is_last.then_some(left);
-            group += u64::from(!chart.is_last);
+            size = group * GROUP_BYTES as u64 + chart.length as u64;
+            if chart.is_last {
+                return Ok(End { size, loss: None });
+            }
+            group += 1;
         }
-        let after = offset + PAGE as u64;
-        let is_followed = ending::is_another_file(source, after, self.source_size)?;
-        let loss = is_followed.then_some(Loss { group, cause: Cause::Followed(after) });
-        Ok(End { size: size.unwrap_or(left), loss })
     }
 
     /// Whether a page is a sound one of this file, and could belong in a source of this size. One
@@ -225,10 +237,11 @@ impl Positional {
             return Ok(chart);
         }
         let mut group = Group::new(self.identity, number);
+        let pages = self.identity.first_page(number)..=self.identity.first_page(number + 1) - 1;
         let mut tried = Vec::new();
         // Each search leaves landmarks, so one that starts in the wrong place leads to the right one.
         while !group.is_within_reach() && tried.len() < MAX_SEARCHES {
-            let guesses = lock(&self.atlas).guesses(self.identity.first_page(number));
+            let guesses = lock(&self.atlas).guesses(pages.clone());
             let Some(guess) = guesses.into_iter().find(|guess| !tried.contains(guess)) else {
                 break;
             };

@@ -130,21 +130,13 @@ impl Stream {
     }
 
     /// Writes the file again as it was first written: the same bytes make the same pages.
-    pub(crate) fn repair(&mut self, mut input: impl Read, output: impl Write) -> Result<Report> {
+    pub(crate) fn repair(&mut self, input: impl Read, output: impl Write) -> Result<Report> {
         if self.position > 0 || self.gatherer.group.number > 0 {
             return Err(Error::Invalid("a file that has been read from can't be repaired"));
         }
         (self.is_thorough, self.is_forgiving) = (true, false);
         let mut writer = Writer::with_identity(output, self.gatherer.identity);
-        let mut buffer = vec![0; 64 * PAYLOAD];
-        loop {
-            match self.read(&mut input, &mut buffer) {
-                Ok(0) => break,
-                Ok(len) => writer.write_all(&buffer[..len]).map_err(Error::Write)?,
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return Err(Error::reading(error)),
-            }
-        }
+        pour(Lent(self, input), &mut writer)?;
         writer.finish().map_err(Error::Write)?;
         Ok(self.gatherer.report.clone())
     }
@@ -216,6 +208,28 @@ impl Stream {
         self.gatherer.close_group(&self.scanner);
         if (self.is_thorough || self.is_forgiving) && self.gatherer.group.contradicts_itself() {
             self.gatherer.lose(Cause::Contradiction);
+        }
+    }
+}
+
+/// A reader together with its input.
+struct Lent<'a, R>(&'a mut Stream, R);
+
+impl<R: Read> Read for Lent<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(&mut self.1, buffer)
+    }
+}
+
+/// Like [`io::copy`], but in large pieces, and an error tells which side failed.
+pub(crate) fn pour(mut input: impl Read, mut output: impl Write) -> Result<()> {
+    let mut buffer = vec![0; 64 * PAYLOAD];
+    loop {
+        match input.read(&mut buffer) {
+            Ok(0) => return Ok(()),
+            Ok(len) => output.write_all(&buffer[..len]).map_err(Error::Write)?,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(Error::reading(error)),
         }
     }
 }
