@@ -16,7 +16,6 @@ const LONGEST_IN_A_GROUP: usize = 4 << 10;
 impl Tink {
     /// [`wrap_cryptogram`](Self::wrap_cryptogram) on each `stride` bytes of `run`, with the
     /// counters from `first` up.
-    #[allow(dead_code)]
     pub(crate) fn wrap_run(&self, first: u64, run: &mut [u8], stride: usize) {
         let grouped = self.groups(run, stride).map_or(0, |groups| groups.wrap(first, run));
         for (buffer, counter) in run.chunks_exact_mut(stride).zip(first..).skip(grouped) {
@@ -26,7 +25,6 @@ impl Tink {
 
     /// How many cryptograms at the start of `run` are authentic and hold the counters from `first`
     /// up. Each is `stride` bytes long.
-    #[allow(dead_code)]
     pub(crate) fn verify_run(&self, first: u64, run: &[u8], stride: usize) -> usize {
         let grouped = self.groups(run, stride).map_or(0, |groups| groups.verify(first, run));
         let verify = |(cryptogram, counter): (&[u8], u64)| {
@@ -38,7 +36,6 @@ impl Tink {
 
     /// Like [`verify_run`](Self::verify_run), and decrypts those cryptograms in place. The first
     /// that fails, and all after it, are left as they were.
-    #[allow(dead_code)]
     pub(crate) fn unwrap_run(&self, first: u64, run: &mut [u8], stride: usize) -> usize {
         let grouped = self.groups(run, stride).map_or(0, |groups| groups.unwrap(first, run));
         let unwrap = |(cryptogram, counter): (&mut [u8], u64)| {
