@@ -11,7 +11,7 @@ use zeroize::zeroize_bytes;
 
 use super::farfalle::{Farfalle, add};
 use super::roll::{Compression, Expansion, Feedback};
-use super::vector::{Job, MAX_WIDTH, State, Vector};
+use super::vector::{Job, MAX_WIDTH, Vector};
 use super::xoodoo::{BLOCK, load, permute, permute_before_rho_east, rho_east, splat, store, xor};
 
 /// A block for each element of the widest vector, in memory order.
