@@ -15,6 +15,7 @@
 
 mod atlas;
 mod code;
+mod coder;
 mod disk;
 mod election;
 mod ending;
@@ -22,6 +23,7 @@ mod gatherer;
 mod group;
 mod page;
 mod percent;
+mod plumbing;
 mod positional;
 mod probe;
 mod report;
@@ -31,8 +33,9 @@ mod writer;
 
 pub(crate) use page::PAGE;
 pub use percent::Percent;
+pub(crate) use plumbing::pour;
 pub(crate) use positional::Positional;
 pub(crate) use probe::{ends_with_its_last_page, explain_absence, has_page, starts_inside_a_page};
 pub use report::{Health, Report};
-pub(crate) use stream::{Stream, pour};
+pub(crate) use stream::Stream;
 pub(crate) use writer::Writer;

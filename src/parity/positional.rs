@@ -12,9 +12,8 @@ use super::atlas::{Atlas, Chart, Place};
 use super::disk::Disk;
 use super::group::{Cause, Group, Loss};
 use super::page::{FRAME, Frame, GROUP_BYTES, Identity, Kind, PAGE, PAYLOAD};
+use super::plumbing::{copy, lock};
 use super::scanner::{Found, Scanner};
-use super::stream::copy;
-use super::writer::lock;
 use super::{Health, ending, probe};
 use crate::read_at::{ReadAt, Section, read_exact_at};
 

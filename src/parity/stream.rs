@@ -9,8 +9,9 @@ use std::io::{self, Read, Write};
 use super::disk::Disk;
 use super::election::Election;
 use super::gatherer::Gatherer;
-use super::group::Cause;
+use super::group::{Cause, Slot};
 use super::page::{GROUP_BYTES, Identity, PAYLOAD};
+use super::plumbing::{copy, pour};
 use super::scanner::{Found, Scanner};
 use super::{Health, Percent, Positional, Report, Writer};
 use crate::read_at::{ReadAt, Section};
@@ -19,8 +20,6 @@ use crate::{Error, Result};
 /// A forgiving reader makes up no more zeros than it has read bytes, and this many besides.
 /// Otherwise one forged page with a huge number would keep it busy for years.
 const FREE_ZEROS: u64 = 4 * GROUP_BYTES as u64;
-
-static ZEROS: [u8; PAYLOAD] = [0; PAYLOAD];
 
 /// The state of a reader. The input is lent to it for each call.
 pub(crate) struct Stream {
@@ -143,44 +142,45 @@ impl Stream {
 
     /// Hands on the next bytes of the current page, if they are to be had yet.
     fn give(&mut self, buffer: &mut [u8]) -> usize {
-        let may_make_up =
-            |stream: &Self| stream.zeros_given < stream.scanner.position() + FREE_ZEROS;
-        if self.zeros_due > 0 && self.is_forgiving && may_make_up(self) {
-            let len = copy(&ZEROS[..self.zeros_due.min(PAYLOAD as u64) as usize], buffer);
+        if self.zeros_due > 0 {
+            let len = self.give_zeros(self.zeros_due.min(PAYLOAD as u64) as usize, buffer);
             self.zeros_due -= len as u64;
-            self.zeros_given += len as u64;
-            return len;
+            if len > 0 || !self.is_forgiving {
+                return len;
+            }
+            self.zeros_due = 0;
         }
-        if self.zeros_due > 0 && !self.is_forgiving {
-            return 0;
-        }
-        self.zeros_due = 0;
-        loop {
-            let (slot, skip) = (self.position / PAYLOAD, self.position % PAYLOAD);
-            let has_more = |length| self.position < length;
+        while self.position < self.gatherer.group.length() {
             let group = &mut self.gatherer.group;
-            if !group.slot(slot).is_right() && group.shape.is_some_and(|s| has_more(s.length)) {
+            let (slot, skip) = (self.position / PAYLOAD, self.position % PAYLOAD);
+            let left = (group.length() - self.position).min(PAYLOAD - skip);
+            if !group.slot(slot).is_right() {
                 group.mend();
             }
-            let is_lost = !group.slot(slot).is_right();
-            if is_lost && !(self.is_closed && self.is_forgiving) {
-                return 0;
-            }
-            let left = group.length().saturating_sub(self.position).min(PAYLOAD - skip);
-            let bytes = group.bytes(slot);
-            let len = if left == 0 || !bytes.is_empty() {
-                copy(bytes.get(skip..skip + left).unwrap_or_default(), buffer)
-            } else if may_make_up(self) {
-                let len = copy(&ZEROS[..left], buffer);
-                self.zeros_given += len as u64;
-                len
-            } else {
-                self.position += left;
-                continue;
+            let len = match group.slot(slot) {
+                // Until the group is over, the page may still come, or the parity to mend it.
+                state if !(state.is_right() || self.is_closed && self.is_forgiving) => break,
+                Slot::Empty => self.give_zeros(left, buffer),
+                _ => copy(&group.bytes(slot)[skip..][..left], buffer),
             };
-            self.position += len;
-            return len;
+            if len > 0 {
+                self.position += len;
+                return len;
+            }
+            self.position += left;
         }
+        0
+    }
+
+    /// Hands on up to `len` zeros in place of what is missing, if it may.
+    fn give_zeros(&mut self, len: usize, buffer: &mut [u8]) -> usize {
+        if !self.is_forgiving || self.zeros_given >= self.scanner.position() + FREE_ZEROS {
+            return 0;
+        }
+        let len = len.min(buffer.len());
+        buffer[..len].fill(0);
+        self.zeros_given += len as u64;
+        len
     }
 
     /// Takes in one page, or closes the current group, or opens the next.
@@ -219,24 +219,4 @@ impl<R: Read> Read for Lent<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(&mut self.1, buffer)
     }
-}
-
-/// Like [`io::copy`], but in large pieces, and an error tells which side failed.
-pub(crate) fn pour(mut input: impl Read, mut output: impl Write) -> Result<()> {
-    let mut buffer = vec![0; 64 * PAYLOAD];
-    loop {
-        match input.read(&mut buffer) {
-            Ok(0) => return Ok(()),
-            Ok(len) => output.write_all(&buffer[..len]).map_err(Error::Write)?,
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(Error::reading(error)),
-        }
-    }
-}
-
-/// Copies as much as fits, and returns how much.
-pub(super) fn copy(from: &[u8], to: &mut [u8]) -> usize {
-    let len = from.len().min(to.len());
-    to[..len].copy_from_slice(&from[..len]);
-    len
 }

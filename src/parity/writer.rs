@@ -1,27 +1,20 @@
 //! Writing pages.
 //!
-//! Data pages go out as they fill, and are then handed to the encoder in blocks. The encoder works
-//! on a thread of its own, so the writer waits for it only at the end of a group.
+//! Data pages go out as they fill, and are then handed to the encoder in blocks. Only the parity
+//! waits for the end of its group.
 
 use std::io::{self, Write};
-use std::sync::mpsc::{self, Receiver, SyncSender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread::{self, JoinHandle};
-use std::{mem, panic};
+use std::mem;
 
 use super::Percent;
-use super::code::Encoder;
-use super::page::{self, Frame, GROUP_BYTES, GROUP_PAGES, Identity, Kind, PAGE, PAYLOAD, Page};
+use super::coder::{Block, Coder, encode};
+use super::page::{self, Frame, GROUP_BYTES, GROUP_PAGES, Identity, Kind, PAGE, PAYLOAD};
 use crate::Result;
 use crate::crypto::random;
 
 /// Large enough to make system calls rare, and small enough to stay in a core's cache.
 const BLOCK_PAGES: usize = 64;
-/// The blocks that may wait for the encoder, which does its work in bursts.
-const QUEUED_BLOCKS: usize = 8;
 const _: () = assert!(GROUP_PAGES.is_multiple_of(BLOCK_PAGES));
-
-type Block = Vec<Page>;
 
 /// Puts pages round a file. Until [`finish`](Self::finish), nothing that it writes marks an end,
 /// so no repair can make a whole file of what a failed writer leaves.
@@ -163,66 +156,4 @@ impl<W: Write> Write for Writer<W> {
     fn flush(&mut self) -> io::Result<()> {
         self.output.flush()
     }
-}
-
-/// An encoder, and the thread that feeds it for the length of one group.
-struct Coder {
-    encoder: Arc<Mutex<Encoder>>,
-    worker: Option<Worker>,
-    /// Blocks that the encoder has finished with.
-    spare: Arc<Mutex<Vec<Block>>>,
-}
-
-struct Worker {
-    queue: SyncSender<Block>,
-    thread: JoinHandle<()>,
-}
-
-impl Coder {
-    fn new(parity_pages: usize) -> Self {
-        let encoder = Arc::new(Mutex::new(Encoder::new(parity_pages)));
-        Self { encoder, worker: None, spare: Arc::default() }
-    }
-
-    /// Takes a block to encode, and gives another to fill.
-    fn exchange(&mut self, block: Block) -> Block {
-        self.worker = self.worker.take().or_else(|| self.start().ok());
-        let Some(worker) = &self.worker else {
-            // The system has no thread to give.
-            encode(&mut lock(&self.encoder), &block);
-            return block;
-        };
-        // This fails only if the thread has panicked, which `wait` passes on.
-        _ = worker.queue.send(block);
-        lock(&self.spare).pop().unwrap_or_default()
-    }
-
-    fn start(&self) -> io::Result<Worker> {
-        let (queue, blocks): (_, Receiver<Block>) = mpsc::sync_channel(QUEUED_BLOCKS);
-        let (encoder, spare) = (self.encoder.clone(), self.spare.clone());
-        let thread = thread::Builder::new().spawn(move || {
-            for block in blocks {
-                encode(&mut lock(&encoder), &block);
-                lock(&spare).push(block);
-            }
-        })?;
-        Ok(Worker { queue, thread })
-    }
-
-    /// The encoder, once it has had every block.
-    fn wait(&mut self) -> MutexGuard<'_, Encoder> {
-        if let Some(Worker { queue, thread }) = self.worker.take() {
-            drop(queue);
-            thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause));
-        }
-        lock(&self.encoder)
-    }
-}
-
-fn encode(encoder: &mut Encoder, block: &[Page]) {
-    block.iter().for_each(|page| encoder.push(page::payload(page)));
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
