@@ -126,6 +126,10 @@ pub enum Error {
     #[error("the header is damaged: {0}")]
     DamagedHeader(&'static str),
 
+    /// None of the sources of a recovery has a header.
+    #[error("there is no header among the inputs")]
+    NoHeader,
+
     /// The text armor round the file is cut short, or isn't well formed.
     #[error("the armor is damaged{}: {cause}", line.map(|n| format!(" at line {n}")).unwrap_or_default())]
     #[non_exhaustive]
@@ -190,6 +194,12 @@ pub enum Flaw {
     /// The file's size makes it the last, but neither it nor the one before it is in its place.
     #[error("is not a last record: bytes were lost, added or appended")]
     Misaligned,
+    /// With no key to tell more, its record doesn't store its index.
+    #[error("is damaged, missing or out of order")]
+    WrongIndex,
+    /// With no key to tell more, the file ends there with something that isn't a last record.
+    #[error("is not a last record: the file is truncated, or bytes were lost or added")]
+    WrongEnd,
 }
 
 /// The class of an [`Error`], which decides the exit status of the `xtink` command.
@@ -229,6 +239,7 @@ impl Error {
             | Self::Mangled(_)
             | Self::TooNew(_)
             | Self::DamagedHeader(_)
+            | Self::NoHeader
             | Self::DamagedArmor { .. }
             | Self::BeyondRepair { .. }
             | Self::DamagedSegment { .. }

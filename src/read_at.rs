@@ -104,14 +104,23 @@ impl<S: ReadAt> Read for Section<S> {
     }
 }
 
+/// A source has ended before the size that it gave.
+#[derive(Debug, thiserror::Error)]
+#[error("the file shrank while it was being read")]
+pub(crate) struct Shrunk;
+
+impl Shrunk {
+    pub(crate) fn is_cause_of(error: &io::Error) -> bool {
+        error.get_ref().is_some_and(|cause| cause.is::<Self>())
+    }
+}
+
 impl<S: ReadAt> Section<S> {
     /// Fills `buffer`. The caller has seen the source's size, so an early end means that it has
     /// shrunk. After an error the range starts at the first byte that wasn't read.
     pub(crate) fn fill(&mut self, buffer: &mut [u8]) -> io::Result<()> {
         self.read_exact(buffer).map_err(|error| match error.kind() {
-            io::ErrorKind::UnexpectedEof => {
-                io::Error::other("the file shrank while it was being read")
-            }
+            io::ErrorKind::UnexpectedEof => io::Error::other(Shrunk),
             _ => error,
         })
     }

@@ -1,13 +1,14 @@
 //! The header: preamble, key slots, tag and checksum.
 
 use super::layout::{Layout, SegmentSize};
-use super::lookalike;
+use super::lookalike::{self, MAGIC};
 use super::slot::{Slot, SlotKind};
 use crate::crypto::derive;
 use crate::{Error, Result};
 
-pub(super) const MAGIC: [u8; 8] = *b"\x89XTK\r\n\x1a\n";
 const VERSION: u8 = 1;
+/// The version of a file that is wrapped in parity pages.
+const PARITY_VERSION: u8 = 2;
 const FLAG_CONTEXT: u16 = 1;
 
 const PREAMBLE: usize = 44;
@@ -147,8 +148,19 @@ impl Header {
             None => Err(lookalike::diagnose(start)),
             Some([]) => Err(CUT),
             Some([VERSION, ..]) => Ok(()),
+            Some([PARITY_VERSION, ..]) => Err(Error::TooNew(format!(
+                "it has format version {PARITY_VERSION}, that of parity pages, which a program \
+                 takes off with `xtink::layers`"
+            ))),
             Some([other, ..]) => Err(Error::TooNew(format!("it has format version {other}"))),
         }
+    }
+
+    /// Whether the fields in these [`FIXED`] bytes are in range, whatever the magic number and the
+    /// version are. Random bytes pass once in 2^34.
+    pub(crate) fn could_start_with(start: &[u8]) -> bool {
+        matches!(start.get(9..12), Some([10..=22, 0 | 1, 0]))
+            && Self::size_from_start(start).is_ok_and(|size| size > FIXED + TAG + CHECKSUM)
     }
 
     /// The size of the header that starts with these bytes.

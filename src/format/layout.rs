@@ -79,7 +79,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub(super) fn new(header_size: u64, segment_size: SegmentSize) -> Self {
+    pub(crate) fn new(header_size: u64, segment_size: SegmentSize) -> Self {
         Self { header_size, segment_size }
     }
 

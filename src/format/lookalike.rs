@@ -1,7 +1,8 @@
-//! What a file that lacks the magic number is instead.
+//! The magic number, and what a file that lacks it is instead.
 
-use super::header::MAGIC;
 use crate::Error;
+
+pub(super) const MAGIC: [u8; 8] = *b"\x89XTK\r\n\x1a\n";
 
 const OPENPGP: &str = "it looks like an OpenPGP file, which gpg opens";
 const OPENSSL: &str = "it looks like the output of `openssl enc`";
@@ -27,15 +28,13 @@ const SIGNATURES: [(&[u8], &str); 12] = [
 /// Explains the first bytes of an input that doesn't start with the magic number.
 pub(super) fn diagnose(start: &[u8]) -> Error {
     let holds = |text: &[u8]| start.windows(text.len()).take(8).any(|window| window == text);
-    let converted: [&[u8]; 4] =
-        [b"\x89XTK\n\x1a\n", b"\x89XTK\r\n\x1a\r\n", b"\x89XTK\r\r", b"\x89XTK\r\x1a\r"];
     let wrong_bytes = MAGIC.iter().zip(start).filter(|(a, b)| a != b).count();
 
     if start.is_empty() {
         Error::NotXtink("it is empty")
     } else if MAGIC.starts_with(start) {
         Error::DamagedHeader("the file is truncated inside it")
-    } else if converted.iter().any(|form| start.starts_with(form)) {
+    } else if has_converted_line_ends(start) {
         Error::Mangled("its line ends were converted, as by a text-mode transfer")
     } else if start.len() >= MAGIC.len() && wrong_bytes <= 2 {
         Error::DamagedHeader("its magic number is wrong")
@@ -45,6 +44,8 @@ pub(super) fn diagnose(start: &[u8]) -> Error {
         Error::Mangled("it was converted as if it were text")
     } else if let Some((_, what)) = SIGNATURES.iter().find(|(sign, _)| start.starts_with(sign)) {
         Error::NotXtink(what)
+    } else if let Some(what) = text_form(start) {
+        Error::NotXtink(what)
     } else if matches!(start.get(8..12), Some([1, 10..=22, 0 | 1, 0])) {
         // What follows is a version, a segment size and flags.
         Error::DamagedHeader("its magic number is wrong")
@@ -52,6 +53,34 @@ pub(super) fn diagnose(start: &[u8]) -> Error {
         Error::NotXtink(OPENPGP)
     } else {
         Error::NotXtink("it looks like plain data, not encrypted by xtink")
+    }
+}
+
+/// Whether this starts with the magic number as a transfer in text mode leaves it.
+pub(crate) fn has_converted_line_ends(start: &[u8]) -> bool {
+    let converted: [&[u8]; 4] =
+        [b"\x89XTK\n\x1a\n", b"\x89XTK\r\n\x1a\r\n", b"\x89XTK\r\r", b"\x89XTK\r\x1a\r"];
+    converted.iter().any(|form| start.starts_with(form))
+}
+
+/// Recognises an xtink file that has been written out as text. Only letters and digits count, which
+/// passes over spaces, a byte order mark and the zeros of UTF-16.
+fn text_form(start: &[u8]) -> Option<&'static str> {
+    let text: String = start
+        .iter()
+        .filter(|byte| byte.is_ascii_alphanumeric())
+        .map(|&byte| byte as char)
+        .collect();
+    let lower = text.to_ascii_lowercase().replace("0x", "");
+    if lower.contains("beginxtink") {
+        Some("it is in text armor, which a program takes off with `xtink::layers`")
+    } else if text.contains("iVhUSw0KGg") {
+        Some("it looks like a base64 copy of one, which `base64 -d` turns back")
+    } else if lower.contains("8958544b0d0a") || lower.contains("58894b540a0d") {
+        // The second is how `hexdump` and `od -x` show it, in little-endian words.
+        Some("it looks like a hex copy of one, which has to be turned back into bytes")
+    } else {
+        None
     }
 }
 

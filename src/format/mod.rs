@@ -8,5 +8,6 @@ mod slot;
 pub use header::Header;
 pub(crate) use header::{FIXED, Preamble};
 pub use layout::{Layout, SegmentSize};
+pub(crate) use lookalike::has_converted_line_ends;
 pub use slot::{KdfCost, SlotKind};
 pub(crate) use slot::{KdfParams, KeyBox, MAX_SLOTS, Slot};

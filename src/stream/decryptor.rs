@@ -7,8 +7,9 @@ use super::encryptor::check_context;
 use super::opening::Expected;
 use super::positional::Positional;
 use super::records::Records;
+use super::recovery::Sought;
 use super::sequential::Sequential;
-use super::{Reader, Recovery, Report, SeekableReader, verify};
+use super::{Reader, Recovery, Report, Salvaged, SeekableReader, verify};
 use crate::ReadAt;
 use crate::format::Header;
 use crate::keys::{FileKey, Keyring, Locks};
@@ -21,9 +22,9 @@ use crate::{Error, Result};
 /// [`Encryptor::encrypt`](crate::Encryptor::encrypt) does.
 #[derive(Clone)]
 pub struct Decryptor {
-    pub(super) header: Header,
-    pub(super) records: Records,
-    pub(super) threads: usize,
+    header: Header,
+    records: Records,
+    threads: usize,
     file_key: FileKey,
     context: Vec<u8>,
 }
@@ -138,7 +139,8 @@ impl Decryptor {
     }
 
     /// Finds every authentic record in `count` sources: damaged copies of the file, or parts of it,
-    /// in any order.
+    /// in any order. Pieces that another program cut with no regard for records are joined too, if
+    /// they come in order or each holds a whole record.
     ///
     /// `open` gives a source by its number. It is called again whenever one is needed, so that
     /// there may be more sources than the system lets one process hold open.
@@ -151,7 +153,62 @@ impl Decryptor {
         S: ReadAt + Sync,
         F: FnMut(usize) -> io::Result<S>,
     {
-        Recovery::new(self, count, open)
+        Recovery::new(self.sought(), count, open)
+    }
+
+    /// Like [`recover`](Self::recover), but first finds the header among the sources, as
+    /// [`Header::find`] does in one.
+    ///
+    /// `unlock` gets each header to try, up to eight, with the number of its source. It would call
+    /// [`for_recovery`](Self::for_recovery). If the sources hold several files that open, this takes
+    /// the one that the most of them belong to, and among equals the first.
+    ///
+    /// ```
+    /// # use xtink::{Decryptor, Encryptor, Key, Keyring, Locks};
+    /// # fn main() -> xtink::Result<()> {
+    /// # let (key, mut locks, mut keyring) = (Key::generate()?, Locks::new(), Keyring::new());
+    /// # locks.add_key(key.clone())?;
+    /// # keyring.add_key(key);
+    /// let mut file = b"Last login: Monday\n".to_vec();
+    /// Encryptor::new(&locks).encrypt(&b"a backup"[..], &mut file)?;
+    ///
+    /// let mut recovery = Decryptor::find_and_recover(1, |_| Ok(&file), |_, header| {
+    ///     Decryptor::for_recovery(header, &mut keyring, b"")
+    /// })?;
+    /// let mut plaintext = std::io::Cursor::new(Vec::new());
+    /// recovery.write_to(&mut plaintext)?;
+    /// assert!(recovery.report().is_ok() && plaintext.get_ref() == b"a backup");
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`recover`](Self::recover); [`Error::NoHeader`]; and if no header opens, the first
+    /// that `unlock` gave.
+    pub fn find_and_recover<S, F, E>(
+        count: usize,
+        open: F,
+        mut unlock: impl FnMut(usize, &Header) -> Result<Self, E>,
+    ) -> Result<Recovery<F>, E>
+    where
+        S: ReadAt + Sync,
+        F: FnMut(usize) -> io::Result<S>,
+        E: From<Error>,
+    {
+        Recovery::with_best_header(count, open, |source, header| {
+            Ok(unlock(source, header)?.sought())
+        })
+    }
+
+    /// A reader of any part of what is left of a cut or damaged file. `source` is the whole file,
+    /// and usually only its end is read here.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Read`] and [`Error::Conflict`]; [`Error::DamagedSegment`] if no segment at all is
+    /// authentic.
+    pub fn salvage<S: ReadAt + Sync>(&self, source: S) -> Result<Salvaged<S>> {
+        Salvaged::new(self.sought(), source)
     }
 
     /// A header for the same records that `locks` open, and nothing else does.
@@ -182,6 +239,15 @@ impl Decryptor {
     #[cfg(feature = "http")]
     pub(crate) fn salt(&self) -> &[u8; 32] {
         &self.header.preamble().salt
+    }
+
+    #[cfg(feature = "http")]
+    pub(crate) fn segment_size(&self) -> crate::SegmentSize {
+        self.header.segment_size()
+    }
+
+    fn sought(&self) -> Sought {
+        Sought { header: self.header.clone(), records: self.records.clone(), threads: self.threads }
     }
 
     fn check_header(&self) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Starting a new file.
 
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::ops::ControlFlow;
 
 use super::batch::Batch;
@@ -8,6 +8,7 @@ use super::pipeline::{self, Input};
 use super::positional::Positional;
 use super::records::Records;
 use super::sequential::Sequential;
+use super::watched;
 use super::writer::Writer;
 use crate::crypto::random;
 use crate::format::{Preamble, SegmentSize};
@@ -69,7 +70,7 @@ impl<'a> Encryptor<'a> {
     ///
     /// # Errors
     ///
-    /// Those of [`encrypt`](Self::encrypt). A source that shrinks gives [`Error::Read`].
+    /// Those of [`encrypt`](Self::encrypt). A source that shrinks gives [`Error::Changed`].
     pub fn encrypt_at(
         &self,
         source: &(impl ReadAt + Sync + ?Sized),
@@ -78,6 +79,28 @@ impl<'a> Encryptor<'a> {
         let size = source.size().map_err(Error::reading)?;
         let records = self.start(&mut output)?;
         self.seal(&records, &Positional::segments(source, size, records.layout), output)
+    }
+
+    /// Encrypts a file that another program may be changing, and returns the bytes that it took.
+    ///
+    /// A small file is read in order to its end, and a large one as
+    /// [`encrypt_at`](Self::encrypt_at) reads it. Just before the last record is written,
+    /// `before_last` gets that number of bytes, and can look at the file's size and time. If it
+    /// returns `true`, as it should for a file that has grown, those bytes are read once more to
+    /// make sure that they are still what was encrypted.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`encrypt`](Self::encrypt) and of `before_last`, and [`Error::Changed`]. The output
+    /// then lacks its last record.
+    pub fn encrypt_watched<S: Read + ReadAt + Send + Sync>(
+        &self,
+        input: &mut S,
+        mut output: impl Write + Send,
+        before_last: impl FnOnce(u64) -> io::Result<bool>,
+    ) -> Result<u64> {
+        let records = self.start(&mut output)?;
+        watched::encrypt(&records, self.threads, input, output, before_last)
     }
 
     /// Writes a header to `output`, and returns a writer for the plaintext.

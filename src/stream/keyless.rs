@@ -81,7 +81,7 @@ impl KeylessWalk {
     ///
     /// [`Error::DamagedSegment`] for the first that doesn't.
     pub fn check_order(&self) -> Result<()> {
-        self.misplaced.map_or(Ok(()), |index| Err(self.error(index, Flaw::Altered)))
+        self.misplaced.map_or(Ok(()), |index| Err(self.error(index, Flaw::WrongIndex)))
     }
 
     /// Checks that the bytes so far end with a last record.
@@ -90,7 +90,7 @@ impl KeylessWalk {
     ///
     /// [`Error::DamagedSegment`] if they don't.
     pub fn check_end(&self) -> Result<()> {
-        let error = || self.error(self.full_records(), Flaw::Truncated);
+        let error = || self.error(self.full_records(), Flaw::WrongEnd);
         self.plaintext_size().map(drop).ok_or_else(error)
     }
 

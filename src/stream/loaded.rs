@@ -24,16 +24,14 @@ impl Loaded {
         Self { batch: Batch::new(layout, room as usize), range: 0..0 }
     }
 
-    /// How many segments to load for a read of `len` bytes at `offset`.
+    /// Room for a read of `len` bytes at `offset`, in a plaintext that should have `size` bytes.
     ///
-    /// A read that is shorter than a segment stops at the end of the one that it starts in, so that
-    /// a few bytes never cost two records.
-    pub(super) fn room_for(layout: Layout, offset: u64, len: usize) -> u64 {
-        if len < layout.segment_len() {
-            return 1;
-        }
-        let last_byte = offset.saturating_add(len.min(MAX_READ) as u64 - 1);
-        layout.segment_at(last_byte) - layout.segment_at(offset) + 1
+    /// A read stops at the last boundary between segments that it reaches. If it took the start of
+    /// one more, a caller that reads on would have each segment decrypted twice.
+    pub(super) fn for_read(layout: Layout, offset: u64, len: usize, size: u64) -> Self {
+        let end = offset.saturating_add(len.min(MAX_READ) as u64);
+        let end = if end < size { layout.segment_at(end) } else { layout.segment_at(size) + 1 };
+        Self::new(layout, end.saturating_sub(layout.segment_at(offset)).max(1))
     }
 
     /// Loads the records that start at `bytes` of the source and have the indices from `first` on:

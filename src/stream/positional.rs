@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use super::batch::{Batch, Pieces};
 use super::pipeline::Input;
-use crate::read_at::{ReadAt, Section};
+use crate::read_at::{ReadAt, Section, Shrunk};
 use crate::{Error, Layout, Result};
 
 /// From this size up, reading each segment straight into its place costs less than moving it there.
@@ -65,7 +65,10 @@ impl<'a, S: ReadAt + ?Sized> Positional<'a, S> {
             // The next thread would only ask a failing server again.
             *unclaimed = None;
         }
-        Some(outcome.map_err(Error::reading))
+        Some(outcome.map_err(|error| match self.pieces {
+            Pieces::Segments if Shrunk::is_cause_of(&error) => Error::Changed,
+            _ => Error::reading(error),
+        }))
     }
 
     /// Reads `len` bytes, and puts each piece in its place.

@@ -38,6 +38,16 @@ impl Report {
         self.damaged.is_empty() && !self.truncated
     }
 
+    /// The runs of segments that are known to be bad or missing, in order. Unlike
+    /// [`damaged`](Self::damaged) it has nothing from the [`cut`](Self::cut) on, where the number of
+    /// segments is only a guess.
+    pub fn gaps(&self) -> impl Iterator<Item = RangeInclusive<u64>> {
+        let cut = self.cut.as_ref().map_or(u64::MAX, |cut| *cut.segments.start());
+        let runs = self.damaged.iter().map(|run| (*run.segments.start(), *run.segments.end()));
+        runs.filter(move |&(first, _)| first < cut)
+            .map(move |(first, last)| first..=last.min(cut - 1))
+    }
+
     /// Notes a piece that failed. They must come in order.
     pub(super) fn note(&mut self, layout: Layout, BadPiece { index, len, flaw }: BadPiece) {
         if self.appended {

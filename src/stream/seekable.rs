@@ -15,6 +15,9 @@ use crate::crypto::TRAILER;
 use crate::read_at::{ReadAt, read_exact_at};
 use crate::{Error, Flaw, Result};
 
+/// The largest last segment that is kept. A server may hold many readers open.
+const MAX_KEPT: usize = 256 * 1024;
+
 /// Reads any part of the plaintext, at the cost of the records that it touches.
 ///
 /// The length, or the end of the file, is reported only once the last record has passed. Damage
@@ -30,7 +33,7 @@ pub struct SeekableReader<S> {
     file_size: u64,
     /// The plaintext's length, once it is authentic.
     length: OnceLock<u64>,
-    /// The last segment, if it was read to learn that length. What asks for a file's length often
+    /// The last segment, if it is small and gave that length. What asks for a file's length often
     /// reads its end next, and from a server that would be another request.
     last_segment: OnceLock<Vec<u8>>,
     position: u64,
@@ -60,10 +63,12 @@ impl<S: ReadAt> SeekableReader<S> {
         if let Some(&length) = self.length.get() {
             return Ok(length);
         }
-        let last = self.load(self.last_index(), 1)?;
-        _ = self
-            .last_segment
-            .set(last.starting_at(last.range().start).next().unwrap_or_default().to_vec());
+        let mut last = Loaded::new(self.records.layout, 1);
+        self.load(&mut last, self.last_index())?;
+        let bytes = last.starting_at(last.range().start).next().unwrap_or_default();
+        if bytes.len() <= MAX_KEPT {
+            _ = self.last_segment.set(bytes.to_vec());
+        }
         Ok(last.range().end)
     }
 
@@ -127,7 +132,7 @@ impl<S: ReadAt> SeekableReader<S> {
         let Some(index) = self.index_for(offset) else { return Ok(&[]) };
         let loaded = current.get_or_insert_with(|| Loaded::new(self.records.layout, 1));
         if !loaded.range().contains(&offset) {
-            self.load_into(loaded, index)?;
+            self.load(loaded, index)?;
         }
         Ok(loaded.starting_at(offset).next().unwrap_or_default())
     }
@@ -139,19 +144,14 @@ impl<S: ReadAt> SeekableReader<S> {
         self.length.get().is_none_or(|&length| offset < length).then_some(index)
     }
 
-    /// Loads segment `first`, and as many of the `count` from there on as are authentic.
-    fn load(&self, first: u64, count: u64) -> Result<Loaded> {
-        let mut loaded = Loaded::new(self.records.layout, count);
-        self.load_into(&mut loaded, first).map(|()| loaded)
-    }
-
-    fn load_into(&self, loaded: &mut Loaded, first: u64) -> Result<()> {
+    /// Loads segment `first`, and as many authentic ones after it as there is room for.
+    fn load(&self, loaded: &mut Loaded, first: u64) -> Result<()> {
         let layout = self.records.layout;
         let bytes = layout.record_start(first)..self.file_size;
         if let Some(bad) = loaded.load(&self.records, &self.source, bytes, first)? {
             return Err(self.refine(bad).error(layout));
         }
-        // A full record that ends where the last should start says nothing about the end.
+        // The length is authentic only if the last record was among those loaded.
         let (end, last_start) = (loaded.range().end, layout.segment_start(self.last_index()));
         if first == self.last_index() || end > last_start {
             _ = self.length.set(end);
@@ -177,16 +177,18 @@ impl<S: ReadAt> SeekableReader<S> {
 }
 
 impl<S: ReadAt> ReadAt for SeekableReader<S> {
-    /// Fills a buffer that holds a segment or more, up to 4 MiB, with one read of the source. It
-    /// stops short before damage. A smaller buffer gets no more than the rest of one segment.
+    /// Reads the source once, for up to 4 MiB of plaintext. It stops short before damage, and at
+    /// the last boundary between segments that fits in the buffer.
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         let layout = self.records.layout;
         let Some(first) = self.index_for(offset) else { return Ok(0) };
         if let Some(last) = self.last_segment.get().filter(|_| first == self.last_index()) {
             return last.read_at(buffer, offset - layout.segment_start(first));
         }
-        let count = Loaded::room_for(layout, offset, buffer.len());
-        Ok(self.load(first, count.min(self.last_index() - first + 1))?.copy_to(buffer, offset))
+        let size = layout.plaintext_in(self.file_size - layout.header_size());
+        let mut loaded = Loaded::for_read(layout, offset, buffer.len(), size);
+        self.load(&mut loaded, first)?;
+        Ok(loaded.copy_to(buffer, offset))
     }
 
     fn size(&self) -> io::Result<u64> {

@@ -1,22 +1,47 @@
 //! Finding the authentic records in one source.
 //!
-//! Each record is first looked for where the one before it ends. When that fails, the scan goes on
-//! trying the places where records would be if no bytes had been lost or added, and between those
-//! it searches for trailers: ciphertext is random, so a small number followed by a random tag stands
-//! out.
+//! Each record is first looked for where the one before it ends. When that fails, the scan searches
+//! for trailers. Ciphertext is random, so a trailer stands out: the top bytes of its index are zero,
+//! and its tag is not.
+//!
+//! ```text
+//!  ... ciphertext | index, 8 bytes          | tag, 32 bytes
+//!  9c 41 e7 0b 5a | 02 00 00 00 00 00 00 00 | 7f d3 18 ... a4
+//!                                  ^^^^^^^^ zero in any file under a petabyte
+//! ```
+//!
+//! A trailer gives the end of a record, and a full record starts one segment before its trailer. The
+//! tag then settles whether it is one. Here 100 bytes are gone from record 1, with segments of 1,024
+//! bytes and offsets from the end of the header:
+//!
+//! ```text
+//!  0            1064        2028         3092     3432
+//!  | record 0 t0 | rec 1  t1 | record 2 t2 | last t3 |
+//!                ^ floor        ^ 2128, where record 2 would start in an undamaged file
+//! ```
+//!
+//! 1. Record 0 is where it is expected. The floor, before which nothing is searched, moves to 1064.
+//! 2. The bytes 1064..2128 are no record, so the search starts at the floor.
+//! 3. It meets `t1` at 1988. Neither 964..2028 nor the short 1064..2028 is a record.
+//! 4. At 2088 it tries the place where `t1` should have been. Bytes that are changed and not moved
+//!    are the commonest damage, and this is how it keeps its count of records through them.
+//! 5. It meets `t2` at 3052, and 2028..3092 is record 2. The floor moves to 3092.
+//! 6. The last record is where it is expected.
+//!
+//! Had the loss taken `t2` instead, nothing would show where the short last record starts. Trailers
+//! that matched no record are therefore handed to [`last_record`](super::last_record).
 //!
 //! Crafted input can hold a likely trailer at every step. The bytes spent on tags that fail are
-//! therefore capped at a multiple of the bytes passed, which keeps a scan linear.
+//! capped at a multiple of the bytes passed, which keeps a scan linear.
 
-use std::collections::VecDeque;
+use std::mem;
 use std::ops::Range;
 
-use super::ahead;
+use super::found::Found;
+use super::last_record::{LooseTrailer, LooseTrailers};
 use super::window::Window;
-use crate::Result;
-use crate::crypto::split_trailer;
 use crate::stream::records::{Records, stored_index};
-use crate::{Decryptor, ReadAt};
+use crate::{ReadAt, Result};
 
 const TRAILER: u64 = crate::crypto::TRAILER as u64;
 
@@ -30,212 +55,145 @@ const EXPECTED_BUDGET: u64 = 10;
 /// The budgets start as if this many records had been passed.
 const HEAD_START: u64 = 8;
 
-/// The bytes that one recovery may spend on [`Scanner::find_start`]: enough to try every start of
-/// two segments of the default size.
-const START_BUDGET: u64 = 1 << 32;
+/// After this many undamaged bytes in a row, the records ahead are worth checking on several
+/// threads. That reads past the next damage, and this keeps the waste in proportion.
+const LONG_STREAK: u64 = 2 << 20;
 
-/// After this many undamaged bytes in a row, the records ahead are checked on several threads. That
-/// reads past the next damage, and this keeps the waste in proportion.
-const STREAK: u64 = 2 << 20;
-
-/// The unmatched trailers that are kept for [`Scanner::find_start`]. Each broken record, and each
-/// end of zero fill, leaves up to eight.
-pub(super) const MAX_TAILS: usize = 256;
-
-/// The latest of those, among which the trailer of the record before is looked for.
-const RECENT_TAILS: usize = 32;
-
-/// An authentic record.
-pub(super) struct Found {
-    pub index: u64,
+/// Where a record would start if no bytes had been lost or added, and the index that it would have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Position {
     pub offset: u64,
-    pub len: u64,
-    pub tag: [u8; 32],
-}
-
-/// A likely trailer that matched no record, and the bytes that the last record could be if it ends there.
-pub(super) struct Tail {
     pub index: u64,
-    bytes: Range<u64>,
-    /// Where that record would start if no bytes had been lost or added.
-    aligned: u64,
 }
 
-impl Tail {
-    /// Whether this is `other`, read a few bytes early. Index 0 proves nothing: a true trailer whose
-    /// tag starts with a zero shows it when read a byte late.
-    pub(super) fn misreads(&self, other: &Self) -> bool {
-        other.index > 0 && (1..8).contains(&other.bytes.end.wrapping_sub(self.bytes.end))
-    }
-}
-
-/// What lasts from one source to the next.
-pub(super) struct Scanner {
-    records: Records,
-    header_size: u64,
-    threads: usize,
-    buffer: Vec<u8>,
-    start_budget: u64,
-}
-
-impl Scanner {
-    pub(super) fn new(decryptor: &Decryptor) -> Self {
-        Self {
-            records: decryptor.records.clone(),
-            header_size: decryptor.header.size(),
-            threads: decryptor.threads,
-            buffer: Vec::new(),
-            start_budget: START_BUDGET,
-        }
-    }
-
-    /// Calls `keep` on each authentic record in a source, where the first is expected at `start`.
-    /// Returns the last few trailers that matched none.
-    pub(super) fn scan(
-        &mut self,
-        source: &(impl ReadAt + Sync),
-        size: u64,
-        start: u64,
-        mut keep: impl FnMut(&Found) -> Result<()>,
-    ) -> Result<VecDeque<Tail>> {
-        let record = self.records.layout.record_size();
-        let mut scan = Scan {
-            records: &self.records,
-            header_size: self.header_size,
-            window: Window::new(source, size, &mut self.buffer),
-            floor: 0,
-            expected: start,
-            next_index: 0,
-            reached: 0,
-            wasted: 0,
-            tails: VecDeque::new(),
-        };
-        let mut streak = 0;
-        while let Some(found) = scan.next()? {
-            streak = if found.offset == scan.floor { streak + found.len } else { 0 };
-            // The search may have had no budget for the records just before this one.
-            let mut offset = found.offset;
-            while offset >= scan.floor + record
-                && let Some(earlier) = scan.attempt(offset - record..offset, EXPECTED_BUDGET)?
-            {
-                keep(&earlier)?;
-                offset = earlier.offset;
-            }
-            keep(&found)?;
-            scan.pass(&found);
-            if streak >= STREAK {
-                streak = 0;
-                let rest = (scan.floor, size);
-                for found in ahead::records_from(&self.records, source, rest, self.threads) {
-                    keep(&found)?;
-                    scan.pass(&found);
-                }
-            }
-        }
-        Ok(scan.tails)
-    }
-
-    /// Looks for a last record that ends with `tail`, by trying every start. Nothing stores that
-    /// record's length, so this is the only way when the damage has hidden the end of the one before.
-    pub(super) fn find_start(
-        &mut self,
-        source: &impl ReadAt,
-        tail: &Tail,
-    ) -> Result<Option<Found>> {
-        let mut window = Window::new(source, tail.bytes.end, &mut self.buffer);
-        window.get(tail.bytes.clone())?;
-        // Outwards from the expected start, since small losses are the commonest.
-        let starts = tail.bytes.start..=tail.bytes.end - TRAILER;
-        let middle = tail.aligned.clamp(*starts.start(), *starts.end());
-        let outwards = (0..=starts.end() - starts.start())
-            .flat_map(|step| [middle.wrapping_sub(step), middle + step + 1]);
-        for offset in outwards.filter(|offset| starts.contains(offset)) {
-            self.start_budget = self.start_budget.saturating_sub(tail.bytes.end - offset);
-            if self.start_budget == 0 {
-                break;
-            }
-            let piece = window.get(offset..tail.bytes.end)?;
-            if let Some(found) = identify(&self.records, piece, offset) {
-                return Ok(Some(found));
-            }
-        }
-        Ok(None)
-    }
-}
-
-struct Scan<'a, S> {
+pub(super) struct Scan<'a, S> {
     records: &'a Records,
-    header_size: u64,
     window: Window<'a, S>,
-    /// The end of the last authentic record.
+    /// The end of the last authentic record, or else where the scan started.
     floor: u64,
-    /// Where the next record should start, and the index that it should have.
-    expected: u64,
-    next_index: u64,
-    /// The bytes passed, and the bytes spent on tags that failed.
+    expected: Position,
+    /// The records that have been found and not yet returned, the first one last.
+    pending: Vec<Found>,
+    /// The bytes of records that have followed each other with nothing between.
+    streak: u64,
+    /// How far the scan has got, and the bytes that it has spent on tags that failed.
     reached: u64,
     wasted: u64,
-    /// The latest first.
-    tails: VecDeque<Tail>,
+    loose: LooseTrailers,
 }
 
-impl<S: ReadAt> Scan<'_, S> {
-    fn next(&mut self) -> Result<Option<Found>> {
-        self.reached = self.reached.max(self.expected);
-        let end = self.window.size.min(self.expected + self.records.layout.record_size());
-        match self.attempt(self.expected..end, EXPECTED_BUDGET)? {
-            None => self.search(),
-            found => Ok(found),
+impl<'a, S: ReadAt> Scan<'a, S> {
+    /// A scan of `bytes` of a source, in which the first record should be as `expected`.
+    pub(super) fn new(
+        records: &'a Records,
+        source: &'a S,
+        bytes: Range<u64>,
+        expected: Position,
+    ) -> Self {
+        Self {
+            records,
+            window: Window::new(source, bytes.end),
+            floor: bytes.start,
+            expected,
+            pending: Vec::new(),
+            streak: 0,
+            reached: 0,
+            wasted: 0,
+            loose: LooseTrailers::default(),
         }
     }
 
-    fn pass(&mut self, found: &Found) {
-        self.floor = found.offset + found.len;
-        self.expected = self.floor;
-        self.next_index = found.index.saturating_add(1);
-        // Those were its own trailer, read a few bytes early.
-        self.tails.retain(|tail| tail.bytes.end + TRAILER <= self.floor);
+    /// The next authentic record in the source.
+    pub(super) fn next(&mut self) -> Result<Option<Found>> {
+        if self.pending.is_empty() {
+            self.find_more()?;
+        }
+        Ok(self.pending.pop().inspect(|found| self.pass(found)))
+    }
+
+    /// Where the next record should be, once after each long streak of undamaged ones.
+    pub(super) fn take_long_streak(&mut self) -> Option<Position> {
+        (self.pending.is_empty() && self.streak >= LONG_STREAK).then(|| {
+            self.streak = 0;
+            self.expected
+        })
+    }
+
+    /// Moves past a record that the caller has found for itself at the expected place.
+    pub(super) fn pass(&mut self, found: &Found) {
+        self.floor = found.bytes.end;
+        self.expected = Position { offset: self.floor, index: found.index.saturating_add(1) };
+        self.loose.forget_those_within(self.floor - TRAILER..self.floor);
+    }
+
+    /// Takes the trailers that matched no record.
+    pub(super) fn take_loose_trailers(&mut self) -> Vec<LooseTrailer> {
+        mem::take(&mut self.loose).into_vec()
+    }
+
+    fn find_more(&mut self) -> Result<()> {
+        let (start, record) = (self.expected.offset, self.records.layout.record_size());
+        self.reached = self.reached.max(start);
+        let in_place =
+            self.attempt(start..self.window.size.min(start + record), EXPECTED_BUDGET)?;
+        let Some(found) = in_place.map_or_else(|| self.search(), |found| Ok(Some(found)))? else {
+            return Ok(());
+        };
+        let Range { mut start, end } = found.bytes;
+        self.streak = if start == self.floor { self.streak + (end - start) } else { 0 };
+        self.pending.push(found);
+        // The search may have had no budget for the records just before this one.
+        while start >= self.floor + record
+            && let Some(earlier) = self.attempt(start - record..start, EXPECTED_BUDGET)?
+        {
+            start = earlier.bytes.start;
+            self.pending.push(earlier);
+        }
+        Ok(())
     }
 
     fn search(&mut self) -> Result<Option<Found>> {
-        let (segment, record) =
-            (self.records.layout.segment_size(), self.records.layout.record_size());
-        // Where a record would start if no bytes had been lost or added, and its index.
-        let (mut aligned, mut aligned_index) = (self.expected, self.next_index);
-        let mut position = self.floor;
+        let layout = self.records.layout;
+        let segment = layout.segment_size();
+        let (mut unmoved, mut position) = (self.expected, self.floor);
 
-        while position + TRAILER <= self.window.size {
-            let Some((at, index)) = self.next_trailer(position, aligned + segment)? else { break };
-            let (end, is_aligned) = (at + TRAILER, at == aligned + segment);
+        while let Some((at, index)) = self.next_trailer(position, unmoved.offset + segment)? {
+            let (end, is_unmoved) = (at + TRAILER, at == unmoved.offset + segment);
             position = at + 1;
             self.reached = self.reached.max(end);
 
-            // A full record starts a segment before its trailer. The last record is shorter, and
-            // starts where the one before it should end, or where that one's trailer is seen to,
-            // or after a header that has been destroyed.
-            let budget = if is_aligned { EXPECTED_BUDGET } else { SEARCH_BUDGET };
-            let mut recent = self.tails.iter().take(RECENT_TAILS);
-            let before = recent.find(|tail| index.checked_sub(1) == Some(tail.index));
-            let short = [
-                (aligned == self.expected || index == aligned_index).then_some(aligned),
-                before.map(|tail| tail.bytes.end),
-                (index == 0 && self.header_size != aligned).then_some(self.header_size),
+            // The last record is short. It starts where the one before it should end, or where that
+            // one's trailer is seen to, or after a header that has been destroyed.
+            let fits_short = |&start: &u64| start <= at && at - start < segment;
+            let after_trailer = self.loose.end_of_record_before(index);
+            let short_starts = [
+                (unmoved == self.expected || index == unmoved.index).then_some(unmoved.offset),
+                after_trailer,
+                Some(layout.header_size()).filter(|&start| index == 0 && start != unmoved.offset),
             ];
-            let short =
-                short.into_iter().flatten().filter(|&start| start <= at && at - start < segment);
-            for start in at.checked_sub(segment).into_iter().chain(short) {
+            let short_starts = short_starts.into_iter().flatten().filter(fits_short);
+            let budget = if is_unmoved { EXPECTED_BUDGET } else { SEARCH_BUDGET };
+            for start in at.checked_sub(segment).into_iter().chain(short_starts) {
                 if let Some(found) = self.attempt(start..end, budget)? {
                     return Ok(Some(found));
                 }
             }
 
             if is_likely(self.window.get(at..end)?) {
-                let start = self.floor.max((at + 1).saturating_sub(segment));
-                self.tails.push_front(Tail { index, bytes: start..end, aligned });
-                self.tails.truncate(MAX_TAILS);
+                self.loose.push(LooseTrailer {
+                    index,
+                    end,
+                    starts: self.floor.max((at + 1).saturating_sub(segment))..=at,
+                    likeliest_start: after_trailer.unwrap_or(unmoved.offset),
+                    start_is_known: is_unmoved || after_trailer.is_some_and(|s| s + segment >= at),
+                    ends_source: end == self.window.size,
+                    has_likely_index: index.abs_diff(unmoved.index) <= 2,
+                    is_followed: false,
+                    is_read_early: false,
+                });
             }
-            if is_aligned {
-                (aligned, aligned_index) = (aligned + record, aligned_index.saturating_add(1));
+            if is_unmoved {
+                unmoved = Position { offset: end, index: unmoved.index.saturating_add(1) };
             }
         }
         Ok(None)
@@ -243,6 +201,9 @@ impl<S: ReadAt> Scan<'_, S> {
 
     /// The first likely trailer from `position` on, or else the one at `limit`, with its index.
     fn next_trailer(&mut self, position: u64, limit: u64) -> Result<Option<(u64, u64)>> {
+        if position + TRAILER > self.window.size {
+            return Ok(None);
+        }
         // Keep a segment behind in the window, since that is what gets tried next.
         let from = position.saturating_sub(self.records.layout.segment_size());
         let end = self.window.size.min(limit + TRAILER);
@@ -262,7 +223,7 @@ impl<S: ReadAt> Scan<'_, S> {
         if len < TRAILER || self.wasted + len > budget.saturating_mul(self.reached + head_start) {
             return Ok(None);
         }
-        let found = identify(self.records, self.window.get(bytes.clone())?, bytes.start);
+        let found = Found::check(self.records, self.window.get(bytes.clone())?, bytes.start);
         if found.is_none() {
             self.wasted += len;
         }
@@ -276,7 +237,20 @@ fn is_likely(trailer: &[u8]) -> bool {
     trailer[5..8] == [0; 3] && trailer[8..16] != [0; 8] && trailer[32..40] != [0; 8]
 }
 
-pub(super) fn identify(records: &Records, piece: &[u8], offset: u64) -> Option<Found> {
-    let (index, (_, _, tag)) = (records.identify(piece)?, split_trailer(piece)?);
-    Some(Found { index, offset, len: piece.len() as u64, tag })
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Layout, SegmentSize, Tink};
+
+    #[test]
+    fn crafted_trailers_cost_a_bounded_multiple_of_their_bytes() {
+        let layout = Layout::new(0, SegmentSize::default());
+        let records = Records::new(Tink::new(&[1; 32], b"").unwrap(), layout);
+        let junk = [&2u64.to_le_bytes()[..], &[0xab; 32]].concat().repeat(50_000);
+        let size = junk.len() as u64;
+        let mut scan = Scan::new(&records, &junk, 0..size, Position { offset: 0, index: 0 });
+        assert!(scan.next().unwrap().is_none());
+        // To try each trailer would be to hash the junk some 10,000 times.
+        assert!((size..15 * size).contains(&scan.wasted), "{} of {size}", scan.wasted);
+    }
 }

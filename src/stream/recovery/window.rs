@@ -11,14 +11,13 @@ pub(super) struct Window<'a, S> {
     source: &'a S,
     pub size: u64,
     /// The bytes of the source at `start`.
-    buffer: &'a mut Vec<u8>,
+    buffer: Vec<u8>,
     start: u64,
 }
 
 impl<'a, S: ReadAt> Window<'a, S> {
-    pub(super) fn new(source: &'a S, size: u64, buffer: &'a mut Vec<u8>) -> Self {
-        buffer.clear();
-        Self { source, size, buffer, start: 0 }
+    pub(super) fn new(source: &'a S, size: u64) -> Self {
+        Self { source, size, buffer: Vec::new(), start: 0 }
     }
 
     /// A range that lies within the source.
@@ -29,7 +28,7 @@ impl<'a, S: ReadAt> Window<'a, S> {
             let wanted = if range.start < self.start { len } else { len + len.max(READ_AHEAD) };
             self.start = range.start;
             self.buffer.resize(wanted.min(self.size - range.start) as usize, 0);
-            read_exact_at(self.source, self.buffer, self.start).map_err(Error::reading)?;
+            read_exact_at(self.source, &mut self.buffer, self.start).map_err(Error::reading)?;
         }
         Ok(&self.buffer[(range.start - self.start) as usize..][..len as usize])
     }

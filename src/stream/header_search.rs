@@ -1,0 +1,105 @@
+//! Looking for headers that are damaged, or that have other bytes before them.
+
+use std::ops::Range;
+
+use crate::format::{FIXED, Header, SlotKind, has_converted_line_ends};
+use crate::read_at::{ReadAt, Section, read_exact_at};
+use crate::{Error, Result};
+
+/// How far into a source a displaced header is looked for.
+pub(super) const MAX_PREFIX: u64 = 1 << 20;
+
+/// The bytes that are searched at a time.
+const CHUNK: u64 = 256 * 1024;
+
+/// The likely places that one search examines. Each can cost a checksum over 128 KiB, and crafted
+/// input can have one at every step.
+const MAX_ATTEMPTS: usize = 64;
+
+/// A header, and where in its source it starts.
+pub(super) struct Placed {
+    pub offset: u64,
+    pub header: Header,
+}
+
+impl Placed {
+    pub(super) fn bytes(&self) -> Range<u64> {
+        self.offset..self.offset + self.header.size()
+    }
+}
+
+impl Header {
+    /// Like [`read_damaged`](Self::read_damaged), but also gets past up to 1 MiB of other bytes
+    /// before the header, and prefers an intact copy of it that lies within that reach.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`read`](Self::read), for the start of the source.
+    pub fn find(source: &(impl ReadAt + ?Sized)) -> Result<Self> {
+        let at_start = match at_start(source) {
+            Ok(header) if header.is_intact() => return Ok(header),
+            other => other,
+        };
+        let mut displaced = displaced(source)?.into_iter().map(|placed| placed.header);
+        match at_start {
+            Ok(damaged) => {
+                let copy = displaced.find(|it| it.is_intact() && it.is_for_same_file(&damaged));
+                Ok(copy.unwrap_or(damaged))
+            }
+            Err(error) => displaced.next().ok_or(error),
+        }
+    }
+}
+
+/// The header at the start of a source, damaged or not.
+pub(super) fn at_start(source: &(impl ReadAt + ?Sized)) -> Result<Header> {
+    Header::read_damaged(Section(source, 0..u64::MAX))
+}
+
+/// The headers that start within the first MiB of a source but not at its start, the intact ones
+/// first.
+pub(super) fn displaced(source: &(impl ReadAt + ?Sized)) -> Result<Vec<Placed>> {
+    let size = source.size().map_err(Error::reading)?;
+    let mut start = vec![0; size.min(FIXED as u64) as usize];
+    read_exact_at(source, &mut start, 0).map_err(Error::reading)?;
+    let mut found = search(source, 1..size.min(MAX_PREFIX), size)?;
+    // Converting line ends can move the fields of a header and leave them legible. It also ruins
+    // the records, so it is more use to name the conversion.
+    found.retain(|placed| placed.header.is_intact() || !has_converted_line_ends(&start));
+    found.sort_by_cached_key(|placed| !placed.header.is_intact());
+    Ok(found)
+}
+
+/// The headers, in order, that start in `starts` and stop by `end`.
+///
+/// A header is known by the fields after its magic number and version, so that damage to those
+/// doesn't hide it.
+pub(super) fn search(
+    source: &(impl ReadAt + ?Sized),
+    starts: Range<u64>,
+    end: u64,
+) -> Result<Vec<Placed>> {
+    let (mut likely, mut buffer) = (Vec::new(), Vec::new());
+    for from in starts.clone().step_by(CHUNK as usize) {
+        let to = end.min(starts.end.min(from + CHUNK) + FIXED as u64 - 1);
+        buffer.resize((to - from) as usize, 0);
+        read_exact_at(source, &mut buffer, from).map_err(Error::reading)?;
+        let places = (from..).zip(buffer.windows(FIXED));
+        let places = places.filter(|(_, start)| Header::could_start_with(start));
+        likely.extend(places.map(|(offset, _)| offset).take(MAX_ATTEMPTS - likely.len()));
+        if likely.len() == MAX_ATTEMPTS {
+            break;
+        }
+    }
+    let read = |offset| {
+        let header = Header::read_damaged(Section(source, offset..end)).ok()?;
+        // Almost any bytes pass for a slot of an unknown type.
+        let is_real = header.is_intact() || header.slots().any(is_known);
+        is_real.then_some(Placed { offset, header })
+    };
+    Ok(likely.into_iter().filter_map(read).collect())
+}
+
+fn is_known(slot: SlotKind) -> bool {
+    !matches!(slot, SlotKind::Unknown(_))
+}

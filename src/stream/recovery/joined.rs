@@ -1,0 +1,90 @@
+//! Reading stretches of several sources as if they were one.
+
+use std::cell::RefCell;
+use std::io;
+use std::ops::Range;
+
+use crate::{Error, ReadAt, Result};
+
+/// Some bytes of one of the sources.
+#[derive(Clone)]
+pub(super) struct Stretch {
+    pub source: usize,
+    pub bytes: Range<u64>,
+}
+
+impl Stretch {
+    pub(super) fn len(&self) -> u64 {
+        self.bytes.end - self.bytes.start
+    }
+}
+
+/// Opens sources by their numbers, and holds on to the latest, which is likely to be needed again.
+pub(super) struct Opener<'a, S> {
+    open: RefCell<&'a mut dyn FnMut(usize) -> io::Result<S>>,
+    latest: RefCell<Option<(usize, S)>>,
+}
+
+impl<'a, S: ReadAt> Opener<'a, S> {
+    pub(super) fn new(open: &'a mut dyn FnMut(usize) -> io::Result<S>) -> Self {
+        Self { open: RefCell::new(open), latest: RefCell::new(None) }
+    }
+
+    pub(super) fn open(&self, number: usize) -> Result<S> {
+        self.open.borrow_mut()(number).map_err(Error::reading)
+    }
+
+    fn read_at(&self, number: usize, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        let mut latest = self.latest.borrow_mut();
+        let (_, source) = match &mut *latest {
+            Some(held) if held.0 == number => held,
+            other => other.insert((number, self.open(number)?)),
+        };
+        source.read_at(buffer, offset)
+    }
+}
+
+/// Stretches laid end to end.
+pub(super) struct Joined<'a, 'o, S> {
+    opener: &'a Opener<'o, S>,
+    stretches: &'a [Stretch],
+    /// The offset at which each stretch ends here.
+    ends: Vec<u64>,
+}
+
+impl<'a, 'o, S> Joined<'a, 'o, S> {
+    pub(super) fn new(opener: &'a Opener<'o, S>, stretches: &'a [Stretch]) -> Self {
+        let add = |end: &mut u64, stretch: &Stretch| {
+            *end += stretch.len();
+            Some(*end)
+        };
+        Self { opener, stretches, ends: stretches.iter().scan(0, add).collect() }
+    }
+
+    pub(super) fn len(&self) -> u64 {
+        self.ends.last().copied().unwrap_or(0)
+    }
+
+    /// Where these bytes really lie.
+    pub(super) fn locate(&self, bytes: Range<u64>) -> impl Iterator<Item = Stretch> {
+        let first = self.ends.partition_point(|&end| end <= bytes.start);
+        self.stretches[first..].iter().zip(&self.ends[first..]).map_while(move |(stretch, &end)| {
+            let (from, to) = (bytes.start.max(end - stretch.len()), bytes.end.min(end));
+            let real = |offset: u64| stretch.bytes.end - (end - offset);
+            (from < to).then(|| Stretch { source: stretch.source, bytes: real(from)..real(to) })
+        })
+    }
+}
+
+impl<S: ReadAt> ReadAt for Joined<'_, '_, S> {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        let Some(first) = self.locate(offset..offset + buffer.len() as u64).next() else {
+            return Ok(0);
+        };
+        self.opener.read_at(first.source, &mut buffer[..first.len() as usize], first.bytes.start)
+    }
+
+    fn size(&self) -> io::Result<u64> {
+        Ok(self.len())
+    }
+}
