@@ -96,8 +96,8 @@ impl KdfParams {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Slot {
-    /// Type 1 with Argon2's parameters, type 2 without.
-    Boxed(Option<KdfParams>, KeyBox),
+    /// The file key under a secret: a passphrase (type 1), which has parameters, or a key (type 2).
+    Symmetric(Option<KdfParams>, KeyBox),
     Age(Vec<u8>),
     Unknown(u8),
 }
@@ -105,8 +105,8 @@ pub(crate) enum Slot {
 impl Slot {
     pub(super) fn kind(&self) -> SlotKind {
         match self {
-            Self::Boxed(Some(params), _) => SlotKind::Passphrase(params.cost),
-            Self::Boxed(None, _) => SlotKind::Key,
+            Self::Symmetric(Some(params), _) => SlotKind::Passphrase(params.cost),
+            Self::Symmetric(None, _) => SlotKind::Key,
             Self::Age(_) => SlotKind::Age,
             Self::Unknown(number) => SlotKind::Unknown(*number),
         }
@@ -121,7 +121,9 @@ impl Slot {
 
     pub(super) fn encode(&self, out: &mut Vec<u8>) -> Result<()> {
         let type_and_body = match self {
-            Self::Boxed(params, key_box) => [&Self::description(*params), &key_box[..]].concat(),
+            Self::Symmetric(params, key_box) => {
+                [&Self::description(*params), &key_box[..]].concat()
+            }
             Self::Age(file) => [&[AGE], &file[..]].concat(),
             Self::Unknown(number) => vec![*number],
         };
@@ -163,9 +165,9 @@ impl Slot {
                 let (params, key_box) = body.split_first_chunk().ok_or(LENGTH)?;
                 let key_box = key_box.try_into().map_err(|_| LENGTH)?;
                 let params = KdfParams::parse(params).ok_or("its Argon2 cost is not valid")?;
-                Self::Boxed(Some(params), key_box)
+                Self::Symmetric(Some(params), key_box)
             }
-            KEY => Self::Boxed(None, body.try_into().map_err(|_| LENGTH)?),
+            KEY => Self::Symmetric(None, body.try_into().map_err(|_| LENGTH)?),
             AGE => {
                 check_age_limits(body)?;
                 Self::Age(body.to_vec())

@@ -49,7 +49,7 @@ impl BoxLock<'_> {
         let check = self.check(file_key);
         key_box[..16].copy_from_slice(&check);
         key_box[16..].copy_from_slice(self.masked(&check, file_key.0.bytes()).bytes());
-        Slot::Boxed(self.params, key_box)
+        Slot::Symmetric(self.params, key_box)
     }
 
     pub(super) fn unlock(&self, key_box: &KeyBox) -> Option<FileKey> {

@@ -144,11 +144,11 @@ impl Keyring {
         let mut passphrase_slot = None;
         for slot in header.key_slots() {
             let opened = match slot {
-                Slot::Boxed(None, key_box) => self
+                Slot::Symmetric(None, key_box) => self
                     .keys
                     .iter()
                     .find_map(|Key(key)| BoxLock { key, preamble, params: None }.unlock(key_box)),
-                Slot::Boxed(Some(params), key_box) => {
+                Slot::Symmetric(Some(params), key_box) => {
                     passphrase_slot = Some((*params, key_box));
                     None
                 }
@@ -167,7 +167,7 @@ impl Keyring {
     /// The hash of the passphrase, if it is already known and opens this header.
     pub(super) fn known_hash(&self, header: &Header) -> Option<(&Secret, KdfParams)> {
         header.key_slots().iter().find_map(|slot| {
-            let &Slot::Boxed(Some(params), ref key_box) = slot else { return None };
+            let &Slot::Symmetric(Some(params), ref key_box) = slot else { return None };
             let key = self.hashes.get(&params)?;
             let lock = BoxLock { key, preamble: header.preamble(), params: Some(params) };
             lock.unlock(key_box).map(|_| (key, params))

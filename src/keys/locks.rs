@@ -202,7 +202,7 @@ impl Locks {
         for slot in self.slots(file_key, old.preamble())? {
             // One key always makes the same box for one file, so a key that it has adds nothing.
             let is_same = |kept: &Slot| match (kept, &slot) {
-                (Slot::Boxed(_, kept), Slot::Boxed(_, new)) => kept == new,
+                (Slot::Symmetric(_, kept), Slot::Symmetric(_, new)) => kept == new,
                 _ => false,
             };
             if !slots.iter().any(is_same) {
