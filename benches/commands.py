@@ -95,8 +95,8 @@ def main():
         start = time.monotonic()
         try:
             markdown = run_group(name, options)
-        except subprocess.CalledProcessError as error:
-            print(f"{name}: {error}\n{error.stderr or ''}", file=sys.stderr)
+        except (OSError, subprocess.CalledProcessError) as error:
+            print(f"{name}: {error}\n{getattr(error, 'stderr', None) or ''}", file=sys.stderr)
             status = 1
             continue
         print(f"## {name} ({time.monotonic() - start:.0f} s)\n\n{markdown}\n", flush=True)

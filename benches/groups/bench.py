@@ -16,6 +16,11 @@ EARLIER = "xtink, earlier"
 UNITS = {"s": 1, "ms": 1e3, "µs": 1e6}
 
 
+def in_repository(path):
+    """A path from the root of the repository, quoted for a command."""
+    return shlex.quote(str(ROOT / path))
+
+
 def arguments(command):
     """Leaves out the shell where it can, since that takes as long to start as some commands run."""
     needs_shell = set(command) & set("|&;<>*$")
@@ -42,7 +47,8 @@ def running(command):
         try:
             yield process
         finally:
-            os.killpg(process.pid, signal.SIGKILL)
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
 
 
 def next_line(process):
@@ -53,7 +59,7 @@ def next_line(process):
 
 def slow_server(options=""):
     """Serves the current folder on loopback. Its first line is its URL."""
-    return running(f"{shlex.quote(str(ROOT / 'benches/slow_server.py'))} . {options}")
+    return running(f"python3 {in_repository('benches/slow_server.py')} . {options}")
 
 
 def random_file(name, size):

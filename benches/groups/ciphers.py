@@ -5,7 +5,7 @@ import random
 import shlex
 from pathlib import Path
 
-from .bench import KIB, MIB, ROOT, next_line, random_file, running, sh
+from .bench import KIB, MIB, in_repository, next_line, random_file, running, sh
 from .files import set_up_google_tink
 
 TINK_JAVA = "com.google.crypto.tink:tink:1.24.0"
@@ -13,7 +13,7 @@ TINK_JAVA = "com.google.crypto.tink:tink:1.24.0"
 
 def cargo_bench(bench, name):
     profile = "dev" if bench.options.quick else "bench"
-    return f"cargo bench -q --manifest-path {shlex.quote(str(ROOT / 'Cargo.toml'))} --profile {profile} --bench {name} --"
+    return f"cargo bench -q --manifest-path {in_repository('Cargo.toml')} --profile {profile} --bench {name} --"
 
 
 def ciphers(bench):
@@ -33,7 +33,7 @@ def seeks(bench):
 
     # cargo runs a benchmark from the root of the package, so its paths must be absolute.
     ours = shlex.join(str(Path(name).resolve()) for name in ("key", "plain.xtk"))
-    source = shlex.quote(str(ROOT / "benches/google-tink/Seeks.java"))
+    source = in_repository("benches/google-tink/Seeks.java")
     with (
         running(f"{cargo_bench(bench, 'seeks')} {ours}") as xtink,
         running(f"java -cp tink.jar {source} raw-key plain.tink") as tink,

@@ -1,10 +1,9 @@
 """One file at a time, beside cp, age, rage, GnuPG, openssl and Google Tink."""
 
 import contextlib
-import shlex
 from pathlib import Path
 
-from .bench import EARLIER, GIB, KIB, MIB, ROOT, random_file, sh
+from .bench import EARLIER, GIB, KIB, MIB, ROOT, in_repository, random_file, sh
 from .chart import chart
 
 PEERS = "age age-keygen go gpg gpgconf openssl rage"
@@ -32,7 +31,7 @@ AGE_KEYS = "age-keygen -o identity; age-keygen -y identity > recipient"
 
 
 def set_up_google_tink():
-    sh(f"go build -C {shlex.quote(str(ROOT / 'benches/google-tink'))} -o $PWD/bin/google-tink")
+    sh(f"go build -C {in_repository('benches/google-tink')} -o $PWD/bin/google-tink")
     random_file("raw-key", 32)
 
 
