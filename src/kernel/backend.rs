@@ -79,12 +79,12 @@ impl Backend {
     fn passes_self_test(self) -> bool {
         let len = BLOCK * (self.0.map_or(0, Simd::width) + 2) + 5;
         let ((deck, data), (_, expected)) = (self.sample(len), Self::PORTABLE.sample(len));
-        data == expected && agrees_abreast(&deck, &data)
+        data == expected && agrees_abreast(&deck)
     }
 
     /// A deck that has been through each loop with `len` bytes, and its output.
     fn sample(self, len: usize) -> (Deck, Vec<u8>) {
-        let mut data: Vec<u8> = (0..=250).cycle().take(len).collect();
+        let mut data = pattern(len);
         let mut deck = Deck::new(self, b"xtink start-up cross-check key..", &data);
         deck.expand_and_absorb(&mut data, Frame::One);
         deck.absorb(b"counter", Frame::Zero);
@@ -95,11 +95,12 @@ impl Backend {
 }
 
 /// Whether copies of `deck` give side by side what they give one at a time.
-fn agrees_abreast(deck: &Deck, data: &[u8]) -> bool {
-    // A whole block and a partial one for each deck.
-    const LEN: usize = BLOCK + 5;
+fn agrees_abreast(deck: &Deck) -> bool {
+    // Each deck takes a first block, one from inside the loop, and a partial one.
+    const LEN: usize = 2 * BLOCK + 5;
     let Some(mut decks) = deck.abreast() else { return true };
-    let mut rows = data[..decks.count() * LEN].to_vec();
+    let data = pattern(decks.count() * LEN);
+    let mut rows = data.clone();
     decks.absorb(Rows::new(&rows, LEN, 0..LEN), Frame::One);
     decks.expand(Rows::new(&mut rows, LEN, 0..LEN));
     data.chunks(LEN).zip(rows.chunks_mut(LEN)).all(|(string, row)| {
@@ -109,6 +110,11 @@ fn agrees_abreast(deck: &Deck, data: &[u8]) -> bool {
         deck.expand(row);
         row == string
     })
+}
+
+/// Bytes whose period is a prime, so that no two blocks of a batch are alike.
+pub(super) fn pattern(len: usize) -> Vec<u8> {
+    (0..len).map(|i| (i % 251) as u8).collect()
 }
 
 impl fmt::Debug for Backend {

@@ -86,7 +86,7 @@ impl Job for Expand<'_> {
 /// [`Expand`] and then [`Absorb`] of the result, in one pass over `data`.
 ///
 /// The two take turns, on stretches that stay in the first-level cache. One loop for both would
-/// save no arithmetic, and would be too long for a micro-op cache that two threads share.
+/// save no arithmetic, and would take twice the room in the micro-op cache.
 pub(super) struct ExpandAndAbsorb<'a> {
     pub deck: &'a mut Farfalle,
     pub data: &'a mut [u8],

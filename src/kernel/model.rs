@@ -4,6 +4,7 @@
 use std::array::from_fn;
 
 use super::abreast::{Abreast, AbsorbRows, ExpandRows, Rows};
+use super::backend::pattern;
 use super::farfalle::{Absorb, Expand, ExpandAndAbsorb, Farfalle};
 use super::vector::{Job, MAX_WIDTH, State, Vector};
 use super::{BLOCK, Backend, Deck, Frame};
@@ -55,10 +56,6 @@ fn deck_and_reference(first: &[u8]) -> (Farfalle, Deck) {
     let mut deck = Farfalle::new(&[9; 32]);
     Absorb { deck: &mut deck, string: first, pad: Frame::None.pad() }.run::<Wide>(());
     (deck, Deck::new(Backend::PORTABLE, &[9; 32], first))
-}
-
-fn pattern(len: usize) -> Vec<u8> {
-    (0..=250).cycle().take(len).collect()
 }
 
 #[test]
