@@ -57,12 +57,14 @@ pub mod http;
 mod kernel;
 mod keys;
 pub mod layers;
+mod one_call;
 #[cfg(feature = "fs")]
 #[doc(hidden)]
 pub mod output;
 pub mod parity;
 mod read_at;
 mod stream;
+mod sync;
 
 pub use crypto::Tink;
 pub use error::{Error, ErrorKind, Flaw, Result};
@@ -71,6 +73,9 @@ pub use exclude::Excludes;
 pub use format::*;
 pub use kernel::Backend;
 pub use keys::*;
+pub use one_call::{decrypt, encrypt};
+#[cfg(feature = "fs")]
+pub use one_call::{decrypt_file, encrypt_file};
 #[cfg(feature = "fs")]
 pub use output::Outputs;
 pub use read_at::ReadAt;

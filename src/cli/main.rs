@@ -1,50 +1,61 @@
-//! The `xtink` command. It uses nothing of the library but its public API.
+//! The `xtink` command: arguments become a plan, jobs carry it out, and outputs are committed.
+//!
+//! Each module uses only those before it in this list:
+//!
+//! | module | job |
+//! |---|---|
+//! | `os`, `parse`, `sync` | what differs between systems; the values of options; locks |
+//! | `report` | names, problems, notices, progress and JSON |
+//! | `args` | the command line and its help |
+//! | `input`, `output` | where data comes from, and where it goes |
+//! | `plan` | the arguments resolved once, and the list of files that follows from them |
+//! | `keys` | key files, passphrases and prompts |
+//! | `jobs` | running one job for each file, side by side, and reporting in order |
+//! | `commands` | what each command does with one file |
 
 mod args;
 mod commands;
-mod help;
 mod input;
-mod locking;
-#[cfg(test)]
-mod manual;
-mod name;
-mod opener;
+mod jobs;
+mod keys;
 mod os;
 mod output;
 mod parse;
-mod problem;
-mod progress;
-mod prompt;
+mod plan;
 mod report;
-mod secrets;
-mod session;
-mod usage;
+#[path = "../sync.rs"]
+mod sync;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches};
 use xtink::Backend;
 
-use crate::args::Cli;
-use crate::problem::Status;
-use crate::session::Session;
+use crate::plan::Plan;
+use crate::report::{Console, Problem, Status};
 
 fn main() -> ExitCode {
     os::init();
-    let status = run().unwrap_or_else(|error| problem::report(&error));
+    let status = run().unwrap_or_else(|error| {
+        let (console, problem) = (Console::new(false), Problem::from(error));
+        console.report(&problem);
+        console.status()
+    });
     ExitCode::from(status as u8)
 }
 
 fn run() -> anyhow::Result<Status> {
     // This also runs the cross-check, before any of the user's data is touched.
-    let backend = Backend::current()?;
-    let version = format!("{} ({})", env!("CARGO_PKG_VERSION"), backend.name());
-    let matches = Cli::command().version(version).try_get_matches();
-    let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
+    let backend = Backend::current();
+    let name = backend.as_ref().map_or("", |backend| backend.name());
+    let cli = match args::parse(format!("{} ({name})", env!("CARGO_PKG_VERSION"))) {
         Ok(cli) => cli,
-        Err(error) => return usage::show(error),
+        Err(message) => return backend.map_err(Into::into).and_then(|_| args::show(message)),
     };
-    let mut session = Session::new(cli.global);
-    commands::run(cli.command, &mut session)?;
-    Ok(session.status())
+    // It lasts as long as the process, so that the threads of a server can hold it too.
+    let plan: &Plan = Box::leak(Box::new(Plan::new(&cli)));
+    let ready = backend.map_err(anyhow::Error::from).and_then(|_| Ok(plan.check()?));
+    if let Err(error) = ready.and_then(|()| commands::run(&cli.command, plan)) {
+        jobs::abandon(plan, &error.into());
+    }
+    Ok(plan.console.status())
 }

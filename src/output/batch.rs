@@ -1,12 +1,13 @@
 //! Committing many files with few flushes.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 use std::{io, mem};
 
 use super::new_file::NewFile;
 use super::os;
 use super::rules::Outputs;
+use crate::sync::lock;
 
 /// Larger batches save no more time.
 const MAX_FILES: usize = 400;
@@ -87,8 +88,4 @@ impl<T> Waiting<T> {
     fn new() -> Self {
         Self { files: Vec::new(), tokens: Vec::new(), bytes: 0 }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

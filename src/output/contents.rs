@@ -41,7 +41,7 @@ fn search_for_key(mut file: File) -> io::Result<bool> {
     for _ in 0..MAX_CHUNKS {
         let wanted = size - chunk.len();
         file.by_ref().take(wanted as u64).read_to_end(&mut chunk)?;
-        if keys::Keyring::new().add_key_file(&chunk).is_ok() {
+        if keys::holds_secret_key(&chunk) {
             return Ok(true);
         }
         if chunk.len() < CHUNK || memchr::memchr(0, &chunk).is_some() {

@@ -54,6 +54,11 @@ impl Stamp {
         Self::of_path(path).is_ok_and(|now| now == *self)
     }
 
+    /// Whether it has this size and time.
+    pub fn has(&self, len: u64, modified: SystemTime) -> bool {
+        self.state == State { len, modified: Some(modified) }
+    }
+
     /// Whether it is a file, a disk or a named or unnamed pipe.
     pub fn is_file_or_pipe(&self) -> bool {
         self.id.is_some()

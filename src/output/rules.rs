@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::{io, mem};
 
 use super::claims::Claims;
@@ -13,6 +13,7 @@ use super::naming::{Existing, folder_of};
 use super::new_file::NewFile;
 use super::os::{self, FileId};
 use super::{commit, contents};
+use crate::sync::lock;
 
 /// How files are written to paths, by the same rules as the `xtink` command's.
 ///
@@ -211,8 +212,4 @@ impl Default for Outputs {
     fn default() -> Self {
         Self::new()
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

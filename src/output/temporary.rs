@@ -1,7 +1,7 @@
 //! Hidden names that don't outlive the process, even when a signal ends it.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::{fs, io, mem};
 
 /// Every temporary name that exists. Whoever holds the lock also holds off the clean-up, so a
@@ -88,5 +88,5 @@ fn remove(path: &Path) {
 }
 
 fn names() -> MutexGuard<'static, Vec<PathBuf>> {
-    NAMES.lock().unwrap_or_else(PoisonError::into_inner)
+    crate::sync::lock(&NAMES)
 }

@@ -73,7 +73,7 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.current_dir(self.path("")).stdin(Stdio::null());
         command.env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()));
-        command.env_remove("XTINK_PASSPHRASE").env("LC_ALL", "C");
+        command.env_remove("XTINK_PASSPHRASE").env_remove("XTINK_KEY_FILE").env("LC_ALL", "C");
         command
     }
 

@@ -7,16 +7,14 @@ use xtink::Key;
 use zeroize::Zeroizing;
 
 use crate::args::Keygen;
-use crate::os;
-use crate::output::{Access, Destination};
-use crate::problem::say;
-use crate::session::Session;
+use crate::output::{Contents, Destination, Output};
+use crate::plan::Plan;
+use crate::report::say;
 
-pub fn run(args: &Keygen, session: &mut Session) -> Result<()> {
-    session.outputs.force = args.force;
+pub fn run(args: &Keygen, plan: &Plan) -> Result<()> {
     let destination = Destination::named(args.output.as_deref());
-    let mut output = session.outputs.create(&destination, Access::Private)?;
-    os::make_private(output.file());
+    let mut output = Output::create(&destination, Contents::Secret, &plan.outputs)?;
+    xtink::output::make_private(output.file());
 
     let (secret, recipient) =
         if args.public { key_pair()? } else { (Key::generate()?.encode(), None) };
@@ -25,12 +23,12 @@ pub fn run(args: &Keygen, session: &mut Session) -> Result<()> {
         None => "# xtink key file: keep it secret, and keep a copy.\n".into(),
     };
     output.put(Zeroizing::new([&comment, secret.as_str(), "\n"].concat()).as_bytes())?;
-    session.outputs.commit(output)?;
+    output.commit(&plan.outputs)?;
 
     // Alone on stderr, so that `2>` makes a recipients file.
     if let Some(recipient) = recipient {
         if std::io::stderr().is_terminal() {
-            session.notice("the public key, for -r or a recipients file:");
+            plan.console.notice("the public key, for -r or a recipients file:");
         }
         say(format_args!("{recipient}"));
     }

@@ -1,49 +1,52 @@
-//! One file for each command.
+//! What each command does with one file.
 
-mod completions;
 mod decrypt;
 mod encrypt;
-mod from_command;
+mod extract;
 mod inspect;
 mod join;
 mod keygen;
-mod parts;
+mod list;
 #[cfg(feature = "http")]
 mod play;
+mod protect;
 mod recover;
 mod rekey;
-mod select;
+mod repair;
 #[cfg(feature = "http")]
 mod serve;
 mod split;
-mod unkeyed;
 mod verify;
 
-#[cfg(test)]
-pub use completions::script as completion_script;
+use crate::args::{self, Command};
+use crate::plan::Plan;
+use crate::report;
 
-use crate::args::Command;
-use crate::session::Session;
-
-pub fn run(command: Command, session: &mut Session) -> anyhow::Result<()> {
+/// A command that fails as a whole returns its error. A failure of one file among several has been
+/// reported to the plan's console.
+pub fn run(command: &Command, plan: &'static Plan) -> anyhow::Result<()> {
     match command {
-        Command::Encrypt(args) => encrypt::run(&args, session),
-        Command::Decrypt(args) => decrypt::run(&args, session),
-        Command::Verify(args) => verify::run(&args, session),
-        Command::Inspect(args) => inspect::run(&args, session),
-        Command::Split(args) => split::run(&args, session),
-        Command::Join(args) => join::run(&args, session),
-        Command::Recover(args) => recover::run(&args, session),
+        Command::Encrypt(args) => encrypt::run(args, plan),
+        Command::Decrypt(args) => decrypt::run(args, plan),
+        Command::List(args) => list::run(args, plan),
+        Command::Extract(args) => extract::run(args, plan),
         #[cfg(feature = "http")]
-        Command::Serve(args) => serve::run(&args, session),
+        Command::Play(args) => play::run(args, plan),
         #[cfg(feature = "http")]
-        Command::Play(args) => play::run(&args, session),
+        Command::Serve(args) => serve::run(args, plan),
         #[cfg(not(feature = "http"))]
-        Command::Serve(_) | Command::Play(_) => {
+        Command::Play(_) | Command::Serve(_) => {
             anyhow::bail!("this xtink was built without the `http` feature")
         }
-        Command::Keygen(args) => keygen::run(&args, session),
-        Command::Rekey(args) => rekey::run(&args, session),
-        Command::Completions(args) => completions::run(&args),
+        Command::Keygen(args) => keygen::run(args, plan),
+        Command::Rekey(args) => rekey::run(args, plan),
+        Command::Verify(args) => verify::run(args, plan),
+        Command::Protect(args) => protect::run(args, plan),
+        Command::Repair(args) => repair::run(args, plan),
+        Command::Recover(args) => recover::run(args, plan),
+        Command::Inspect(args) => inspect::run(args, plan),
+        Command::Split(args) => split::run(args, plan),
+        Command::Join(args) => join::run(args, plan),
+        Command::Completions(args) => Ok(report::print(args::completion_script(args.shell))?),
     }
 }

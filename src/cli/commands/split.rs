@@ -1,115 +1,95 @@
 //! `xtink split`
 
-use std::ffi::OsString;
-use std::fs;
-use std::io::{self, Read};
+use std::ffi::OsStr;
+use std::io::{self, BufReader, Read};
 use std::path::Path;
 
-use anyhow::{Result, bail};
-use xtink::Header;
+use anyhow::bail;
+use xtink::KeylessWalk;
+use xtink::output::NewSet;
 
-use super::unkeyed::Layout;
 use crate::args::Split;
-use crate::input::Location;
-use crate::name::Name;
-use crate::os::{self, Doomed};
-use crate::output::{Destination, Output, folder_of};
-use crate::problem::Problem;
-use crate::session::Session;
+use crate::input::{Encrypted, mention_mending};
+use crate::output::Destination;
+use crate::plan::Plan;
+use crate::report::{Name, Problem};
 
 const HEADER: &str = "header";
 
-/// Writes the whole set in a hidden folder first, so that a failure leaves no part of it and harms
-/// no earlier one.
-pub fn run(args: &Split, session: &mut Session) -> Result<()> {
-    session.outputs.force = args.force;
-    if let Destination::Stdout = Destination::named(Some(&args.output)) {
+pub fn run(args: &Split, plan: &Plan) -> anyhow::Result<()> {
+    if Destination::named(Some(&args.output)).path().is_none() {
         bail!(Problem::usage("split writes a folder, so -o can't be stdout"));
     }
-    let location = Location::claim(&args.file, session)?;
-    let (input, header) = location.open_with_header()?;
+    let reading = plan.reading_with_progress();
+    let Encrypted { mut file, header, name, size, .. } =
+        Encrypted::open(&plan.inputs[0], &reading)?;
 
-    let (folder, name) = (&args.output, Name::new(&args.output));
-    let failed = |error| Problem::io(&name, "create", error);
-    let is_new = fs::symlink_metadata(folder).is_err();
-    let home = if is_new { folder_of(folder) } else { folder };
-    if !is_new {
-        old_set(folder, session)?;
+    let failed = |error| Problem::io(&Name::new(&args.output), "create", error);
+    let mut set = NewSet::new(&plan.outputs, &args.output, is_member).map_err(failed)?;
+    for old in set.earlier().map_err(failed)?.iter().map(|old| args.output.join(old)) {
+        plan.outputs.check(&old).map_err(|error| Problem::io(&Name::new(&old), "create", error))?;
     }
-    let ((), staging) = Doomed::new(home, "", |path| fs::create_dir(path)).map_err(failed)?;
 
-    let size = input.size;
-    let input = session.progress(input, &location.name(), size, None);
-    let files = write_set(args, &header, input, &location.name(), staging.path(), session)?;
-
-    let flush = |folder| match session.outputs.sync.then(|| os::sync_folder(folder)) {
-        Some(Err(error)) => Err(Problem::io(&name, "flush to disk", error)),
-        _ => Ok(()),
-    };
-    if is_new {
-        flush(staging.path())?;
-        // This can replace only an empty folder.
-        fs::rename(staging.path(), folder).map_err(failed)?;
-        return Ok(flush(home).inspect_err(|_| _ = fs::rename(folder, staging.path()))?);
-    }
-    // The header goes first and comes last, so a folder that has one has all of its parts.
-    let old = old_set(folder, session)?;
-    old.iter().try_for_each(|file| fs::remove_file(folder.join(file))).map_err(failed)?;
-    let publish = |file: &String| fs::rename(staging.path().join(file), folder.join(file));
-    files.iter().try_for_each(publish).map_err(failed)?;
-    Ok(flush(home)?)
-}
-
-/// The files of an earlier split in `folder`, its header first, if they may be replaced. All must
-/// go: one that stayed would be taken for a part of the new set.
-fn old_set(folder: &Path, session: &Session) -> Result<Vec<OsString>, Problem> {
-    let is_ours = |name: &OsString| {
-        let number = name.to_str().and_then(|name| name.strip_suffix(".part"));
-        name == HEADER || number.is_some_and(|n| n.len() >= 10 && n.parse::<u64>().is_ok())
-    };
-    let listed: io::Result<Vec<_>> =
-        fs::read_dir(folder).and_then(|all| all.map(|entry| Ok(entry?.file_name())).collect());
-    let mut files = listed.map_err(|error| Problem::io(&Name::new(folder), "list", error))?;
-    files.retain(is_ours);
-    files.sort_by_key(|name| name != HEADER);
-    files.iter().try_for_each(|file| session.outputs.check_replaceable(&folder.join(file)))?;
-    Ok(files)
-}
-
-/// Writes the parts and then the header into `staging`, and returns their names in that order.
-fn write_set(
-    args: &Split,
-    header: &Header,
-    mut input: impl Read,
-    name: &Name,
-    staging: &Path,
-    session: &Session,
-) -> Result<Vec<String>, Problem> {
-    let size = header.segment_size();
-    let per_part = (args.part_size.unwrap_or(0) / size.record_size()).max(1);
-    let part_size = per_part * size.record_size();
+    let record_size = header.layout().record_size();
+    let per_part = (args.part_size.unwrap_or(0) / record_size).max(1);
+    let part_size = per_part * record_size;
     if args.part_size.is_some_and(|wanted| wanted < part_size) {
-        session.notice(format_args!("parts will be {part_size} bytes, the size of one record"));
+        plan.console
+            .notice(format_args!("parts will be {part_size} bytes, the size of one record"));
     }
-    let write = |file: &str, contents: &mut dyn Read| {
-        let shown = Name::new(args.output.join(file));
-        let mut output = Output::plain(&staging.join(file), shown, session.outputs.sync)?;
-        let len = output.copy_from(contents, name)?;
-        output.commit().map(|_| len)
-    };
 
-    let (mut files, mut layout) = (Vec::new(), Layout::new(size));
-    loop {
-        let file = format!("{:010}.part", files.len() as u64 * per_part);
-        let len = write(&file, &mut layout.watch(&mut input).take(part_size))?;
-        layout.check_order(name)?;
-        files.push(file);
+    reading.progress.start(&name, size);
+    let (mut walk, damaged) = (KeylessWalk::new(&header), |error| Problem::of(&name, error));
+    for first in (0..).map(|part| part * per_part) {
+        let part = walk.watch(&mut file).take(part_size);
+        let len = write_member(&mut set, &args.output, &format!("{first:010}.part"), part, &name)?;
+        walk.check_order().map_err(damaged)?;
         if len < part_size {
             break;
         }
     }
-    layout.check_end(name)?;
-    write(HEADER, &mut header.as_bytes())?;
-    files.push(HEADER.into());
-    Ok(files)
+    walk.check_end().map_err(damaged)?;
+    write_member(&mut set, &args.output, HEADER, header.as_bytes(), &name)?;
+    set.commit().map_err(failed)?;
+
+    mention_mending(&file.health(), &name, &plan.console);
+    if file.layers().parity().is_some() {
+        plan.console
+            .notice(format_args!("{name}: its parts are plain records, without its parity"));
+    }
+    Ok(())
+}
+
+fn is_member(name: &OsStr) -> bool {
+    let number = name.to_str().and_then(|name| name.strip_suffix(".part"));
+    name == HEADER || number.is_some_and(|n| n.len() >= 10 && n.parse::<u64>().is_ok())
+}
+
+/// Returns the member's length.
+fn write_member(
+    set: &mut NewSet,
+    folder: &Path,
+    member: &str,
+    contents: impl Read,
+    input: &Name,
+) -> Result<u64, Problem> {
+    let failed = |error| Problem::io(&Name::new(folder.join(member)), "write", error);
+    let mut file = set.start_member(member.as_ref()).map_err(failed)?;
+    let contents = NamedErrors { contents, name: input };
+    let len = io::copy(&mut BufReader::with_capacity(256 * 1024, contents), &mut file);
+    len.and_then(|len| set.finish_member(file).map(|()| len)).map_err(failed)
+}
+
+/// Marks a reader's errors as its own, so that a copy's failure names the right side.
+struct NamedErrors<'a, R> {
+    contents: R,
+    name: &'a Name,
+}
+
+impl<R: Read> Read for NamedErrors<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let name =
+            |error: io::Error| io::Error::new(error.kind(), Problem::io(self.name, "read", error));
+        self.contents.read(buffer).map_err(name)
+    }
 }

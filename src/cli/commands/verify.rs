@@ -1,66 +1,77 @@
 //! `xtink verify`
 
-use anyhow::{Result, bail};
-use xtink::Report;
+use xtink::{Report, parity};
 
 use crate::args::Verify;
-use crate::input::Location;
-use crate::opener::Opener;
-use crate::problem::{Problem, Status};
-use crate::session::Session;
-use crate::{output, report};
+use crate::input::{Encrypted, Reading};
+use crate::jobs::{self, Outcome};
+use crate::keys::Opener;
+use crate::output;
+use crate::plan::{Job, Listing, Plan};
+use crate::report::damage::{self, describe};
+use crate::report::{Name, Problem, Status};
 
-pub fn run(args: &Verify, session: &mut Session) -> Result<()> {
-    let inputs = Location::claim_all(&args.files, session)?;
-    let mut opener = Opener::new(&args.open, session)?;
-    session.outputs.check_stdout()?;
-    for input in &inputs {
-        let checked = check(input, &mut opener, session);
-        if args.json {
-            report::print_json(&match &checked {
-                Ok(report) => report::to_json(input.json_name(), report),
-                Err(error) => report::failure_to_json(input.json_name(), error),
-            })?;
-        } else if let Ok(report) = &checked {
-            list(input, report, session.quiet)?;
-        }
-        session.settle(checked.and_then(|report| conclude(input, &report)));
-    }
+pub fn run(args: &Verify, plan: &Plan) -> anyhow::Result<()> {
+    output::check_stdout(&plan.outputs)?;
+    let listing = Listing::new(plan, &args.tree, None)?;
+    let opener = Opener::new(&args.open, plan)?;
+    jobs::run(plan, &listing, |job, reading| verify(job, reading, &opener, plan));
     Ok(())
 }
 
-fn check(location: &Location, opener: &mut Opener, session: &Session) -> Result<Report> {
-    let (input, header) = location.open_with_header()?;
-    let (name, size) = (location.name(), input.size);
-    let decryptor = opener.open(&header, &name)?;
-    let input = session.progress(input, &name, size, None);
-    let report = match (location, size) {
-        (Location::Path(_), Some(_)) => decryptor.seekable(input).and_then(|file| file.verify()),
-        _ => decryptor.verify(input),
+fn verify(job: &Job, reading: &Reading, opener: &Opener, plan: &Plan) -> Result<Outcome, Problem> {
+    let source = Encrypted::open(&job.input, reading)?;
+    let (name, is_side_by_side) = (source.name.clone(), source.suits_many_readers());
+    let decryptor = opener.open(&source.header, &name)?;
+    reading.progress.start(&name, source.size);
+
+    // What parity can't mend reads as zeros, so that the tags show which segments it costs.
+    let mut file = source.file.forgiving();
+    let report = if is_side_by_side {
+        decryptor.seekable(&file).and_then(|reader| reader.verify())
+    } else {
+        decryptor.verify(&mut file)
     };
-    Ok(report.map_err(|error| Problem::of(&name, error))?)
-}
+    let failed = |error| Problem::of(&name, error);
+    let (report, pages) = (report.map_err(failed)?, file.check().map_err(failed)?);
+    let pages = pages.filter(|pages| !pages.is_intact());
 
-fn list(location: &Location, report: &Report, quiet: bool) -> Result<(), Problem> {
-    let name = location.name();
-    let damage =
-        report.damaged.iter().map(|run| format!("{name}: damaged: {}\n", report::describe(run)));
-    let mut text: String = damage.collect();
-    if let Some(cut) = &report.cut {
-        text += &format!("{name}: truncated: {}\n", report::describe(cut));
-    } else if report.is_ok() && !quiet {
-        text += &format!("{name}: ok\n");
+    let mut outcome = Outcome { json: damage::to_json(&report), ..Outcome::default() };
+    outcome.text = list(&name, &report, pages.as_ref());
+    outcome.problems.extend(conclude(&name, &report, pages.as_ref()));
+    if outcome.problems.is_empty() && !plan.console.quiet {
+        outcome.text = format!("{name}: ok\n");
     }
-    output::print(text)
+    outcome.json["ok"] = outcome.problems.is_empty().into();
+    if let Some(pages) = &pages {
+        outcome.json["repairable"] = (pages.is_repairable() && report.is_ok()).into();
+    }
+    Ok(outcome)
 }
 
-fn conclude(location: &Location, report: &Report) -> Result<()> {
+fn list(name: &Name, report: &Report, pages: Option<&parity::Report>) -> String {
+    let pages = pages.map(|pages| format!("{name}: damaged: {pages}\n"));
+    let runs = report.damaged.iter().map(|run| format!("{name}: damaged: {}\n", describe(run)));
+    let cut = report.cut.as_ref().map(|cut| format!("{name}: truncated: {}\n", describe(cut)));
+    pages.into_iter().chain(runs).chain(cut).collect()
+}
+
+/// `pages` is the parity's report, if that has found damage.
+fn conclude(name: &Name, report: &Report, pages: Option<&parity::Report>) -> Option<Problem> {
+    let damaged = |cause: &str| Problem::failed(name, cause).status(Status::BadFile);
     let mut cause = match (&report.damaged[..], &report.cut) {
-        ([], Some(cut)) => format!("truncated: it ends before {}", report::describe(cut)),
-        ([], None) => return Ok(()),
-        ([only], _) => format!("damaged in {}", report::describe(only)),
+        ([], None) if pages?.is_repairable() => {
+            let hint = format_args!("run `xtink repair {}`", name.for_shell());
+            return Some(damaged("damaged, but nothing is lost: it can be repaired").hint(hint));
+        }
+        ([], None) => {
+            let hint = "nothing is lost yet; decrypt it and encrypt it again";
+            return Some(damaged("its parity is damaged, and can't be repaired").hint(hint));
+        }
+        ([], Some(cut)) => format!("truncated: it ends before {}", describe(cut)),
+        ([only], _) => format!("damaged in {}", describe(only)),
         (all @ [first, ..], _) => {
-            format!("damaged in {} places, from {}", all.len(), report::describe(first))
+            format!("damaged in {} places, from {}", all.len(), describe(first))
         }
     };
     if report.appended {
@@ -68,6 +79,8 @@ fn conclude(location: &Location, report: &Report) -> Result<()> {
     } else if report.truncated && !report.damaged.is_empty() {
         cause += ", and truncated";
     }
-    let name = location.name();
-    bail!(Problem::failed(&name, cause).status(Status::BadFile).suggest_recover(&name))
+    if pages.is_some() {
+        cause += "; it can't be repaired from its parity";
+    }
+    Some(damaged(&cause).suggest_recover(name))
 }

@@ -1,20 +1,11 @@
-//! What differs between operating systems. Nothing outside this module knows which one it is on.
+//! What differs between operating systems, for a process: its streams, signals and terminal.
+//! Nothing else in the command knows which system it is on.
 
-mod doomed;
-#[cfg(target_os = "linux")]
-mod linux;
-#[cfg(not(target_os = "linux"))]
-mod not_linux;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
 mod windows;
 
-pub use doomed::Doomed;
-#[cfg(target_os = "linux")]
-pub use linux::*;
-#[cfg(not(target_os = "linux"))]
-pub use not_linux::*;
 #[cfg(unix)]
 pub use unix::*;
 #[cfg(windows)]

@@ -1,53 +1,39 @@
-//! Windows, with what the standard library offers.
+//! Windows, with what the standard library offers. It has no signals to clean up after.
 
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Write};
-use std::os::windows::io::AsHandle;
+use std::os::windows::fs::OpenOptionsExt;
+use std::os::windows::io::{AsHandle, OwnedHandle};
 use std::path::{Path, PathBuf};
-use std::process::{self, ChildStdout};
+use std::process::{self, Command, ExitStatus};
+use std::time::Duration;
 
 pub const NULL_DEVICE: &str = "NUL";
 
-/// Outputs replace names, never contents, so it does no harm that hard links look distinct.
-#[derive(PartialEq, Eq, Hash)]
-pub struct FileId(PathBuf);
+const FILE_WRITE_ATTRIBUTES: u32 = 0x100;
+const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
 
-pub fn id_of_path(path: &Path) -> Option<FileId> {
-    path.canonicalize().ok().map(FileId)
+/// The metadata of what lies on a disk. A pipe would report a size and accept seeks that do
+/// nothing, and a console would fail the call, so the handle's type is asked for first.
+pub fn stored_metadata(file: &File) -> io::Result<Option<Metadata>> {
+    winapi_util::file::typ(file)?.is_disk().then(|| file.metadata()).transpose()
 }
 
-pub fn id_of_file(_: &File) -> Option<FileId> {
-    None
-}
-
-pub fn still_names(_: &Path, _: &File) -> bool {
-    true
-}
-
-pub fn is_storage(metadata: &Metadata) -> bool {
-    metadata.is_file()
+pub fn open_found(path: &Path) -> io::Result<File> {
+    File::open(path)
 }
 
 pub fn has_other_links(_: &Metadata) -> bool {
     false
 }
 
-pub fn copy_access(from: &Metadata, to: &File) -> io::Result<()> {
-    to.set_permissions(from.permissions())
+pub fn mirrored_mode(_: &Metadata) -> u32 {
+    0o777
 }
 
-pub fn make_private(_: &File) {}
-
-pub fn create_new(path: &Path, _mode: u32) -> io::Result<File> {
-    File::create_new(path)
-}
-
-pub fn sync(file: &File) -> io::Result<()> {
-    file.sync_all()
-}
-
-pub fn sync_folder(_: &Path) -> io::Result<()> {
-    Ok(())
+pub fn open_folder(path: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    options.access_mode(FILE_WRITE_ATTRIBUTES).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path)
 }
 
 pub fn stdin() -> io::Result<File> {
@@ -58,11 +44,11 @@ pub fn stdout() -> io::Result<File> {
     io::stdout().as_handle().try_clone_to_owned().map(File::from)
 }
 
-pub fn child_output(pipe: ChildStdout) -> File {
-    std::os::windows::io::OwnedHandle::from(pipe).into()
+pub fn descriptor(_: &Path) -> Option<i32> {
+    None
 }
 
-pub fn descriptor(_: &Path) -> Option<i32> {
+pub fn descriptor_path(_: i32) -> Option<PathBuf> {
     None
 }
 
@@ -73,12 +59,16 @@ pub fn open_descriptor(_: i32, _: &Path) -> io::Result<File> {
 pub struct Stream(File);
 
 impl Stream {
-    pub fn new(file: File) -> Self {
+    pub fn new(file: File, _is_stored: bool) -> Self {
         Self(file)
     }
 
     pub fn file(&self) -> &File {
         &self.0
+    }
+
+    pub fn available(&self) -> u64 {
+        0
     }
 }
 
@@ -98,6 +88,34 @@ impl Write for Stream {
     }
 }
 
+/// A child that is stopped when this is dropped.
+pub struct Child(process::Child);
+
+impl Child {
+    pub fn spawn(command: &mut Command) -> io::Result<Self> {
+        command.spawn().map(Self)
+    }
+
+    pub fn take_output(&mut self) -> Option<File> {
+        self.0.stdout.take().map(|pipe| OwnedHandle::from(pipe).into())
+    }
+
+    pub fn wait(&mut self) -> io::Result<ExitStatus> {
+        self.0.wait()
+    }
+
+    pub fn has_ended(&mut self) -> bool {
+        !matches!(self.0.try_wait(), Ok(None))
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
 pub struct Terminal;
 
 impl Terminal {
@@ -108,12 +126,21 @@ impl Terminal {
 
 pub fn init() {}
 
-pub(super) fn watch_signals() -> io::Result<()> {
+/// Ctrl-C ends the process here, as a power cut would.
+pub fn stop_gently() -> io::Result<()> {
     Ok(())
 }
 
+pub fn asked_to_stop() -> Option<Duration> {
+    None
+}
+
+pub fn set_last_words(_: &'static str) {}
+
+pub fn die_if_signalled() {}
+
 pub fn die_interrupted() -> ! {
-    super::doomed::remove_all();
+    xtink::output::remove_temporaries();
     process::exit(1)
 }
 

@@ -1,70 +1,53 @@
-//! From `-o` and an input's name to an output's.
+//! Outputs before they are opened.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::input::Location;
-use crate::name::Name;
 use crate::os;
-use crate::problem::Problem;
+use crate::report::Name;
 
 #[derive(Clone, Debug)]
 pub enum Destination {
+    /// stdout, because nothing else was named. Here a terminal gets only text.
+    DefaultStdout,
+    /// stdout, because `-o -` asked for it.
     Stdout,
     Path(PathBuf),
+    /// A path in a mirrored tree. Unlike a named one, it is never a FIFO or a device to write into.
+    InTree(PathBuf),
 }
 
 impl Destination {
-    /// What an option names: stdout if it is absent or `-`.
+    /// What an option names.
     pub fn named(option: Option<&Path>) -> Self {
-        option
-            .filter(|path| path.as_os_str() != "-")
-            .map_or(Self::Stdout, |path| Self::Path(path.into()))
-    }
-
-    /// Checks that `-o` suits the number of inputs.
-    pub fn check_count(option: Option<&Path>, inputs: usize) -> Result<(), Problem> {
         match option {
-            Some(path)
-                if inputs > 1 && !matches!(Self::named(option), Self::Path(p) if p.is_dir()) =>
-            {
-                let name = Name::new(path);
-                Err(Problem::usage(format_args!(
-                    "{name}: with several inputs, -o must be an existing folder"
-                )))
-            }
-            _ => Ok(()),
+            None => Self::DefaultStdout,
+            Some(path) if path.as_os_str() == "-" => Self::Stdout,
+            Some(path) => Self::Path(path.into()),
         }
     }
 
-    /// The output for one input. Unless `-o` names a file, it is called `file_name`, and goes in the
-    /// folder that `-o` names or else beside the input.
-    pub fn for_input(
-        option: Option<&Path>,
-        input: &Location,
-        file_name: impl FnOnce() -> Result<OsString, Problem>,
-    ) -> Result<Self, Problem> {
-        Ok(match (option, Self::named(option), input) {
-            (_, named, Location::Stdin) => named,
-            (_, Self::Path(folder), _) if folder.is_dir() => Self::Path(folder.join(file_name()?)),
-            (Some(_), named, _) => named,
-            (None, _, Location::Path(path)) => Self::Path(path.with_file_name(file_name()?)),
-            (None, _, Location::Url(_)) => Self::Path(file_name()?.into()),
-        })
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Path(path) | Self::InTree(path) => Some(path),
+            Self::DefaultStdout | Self::Stdout => None,
+        }
     }
 
     /// Whether this is stdout, by any name.
     pub fn is_stdout(&self) -> bool {
+        self.descriptor() == Some(1)
+    }
+
+    /// The descriptor that this stands for.
+    pub fn descriptor(&self) -> Option<i32> {
         match self {
-            Self::Stdout => true,
-            Self::Path(path) => os::descriptor(path) == Some(1),
+            Self::DefaultStdout | Self::Stdout => Some(1),
+            Self::Path(path) => os::descriptor(path),
+            Self::InTree(_) => None,
         }
     }
 
     pub fn name(&self) -> Name {
-        match self {
-            Self::Stdout => Name::new("stdout"),
-            Self::Path(path) => Name::new(path),
-        }
+        self.path().map_or_else(Name::stdout, Name::new)
     }
 }

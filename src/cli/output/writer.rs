@@ -1,132 +1,194 @@
-//! An open output, and making it last.
+//! An open output.
 
-use std::fs::{self, File};
-use std::io::{self, BufReader, IoSlice, IsTerminal, Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::fs::File;
+use std::io::{self, IoSlice, IsTerminal, Read, Seek, SeekFrom, Write};
 use std::time::SystemTime;
 
-use super::staged::{Staged, folder_of};
-use crate::name::Name;
-use crate::os::{self, FileId, Stream};
-use crate::problem::Problem;
+use xtink::Outputs;
+use xtink::output::{self, NewFile};
 
-/// How much is written between two nudges to the disk, so that the last flush has little to do.
-const WRITE_BEHIND: u64 = 8 << 20;
+use super::destination::Destination;
+use super::direct::Direct;
+use super::terminal::TextCheck;
+use crate::os;
+use crate::report::url::{is_url, other_scheme};
+use crate::report::{Name, Problem};
+
+/// What an output will hold, which decides its mode and whether a terminal may have it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Contents {
+    /// Plaintext or a key, for its owner alone.
+    Secret,
+    Ciphertext,
+    /// Ciphertext as text.
+    Armor,
+}
 
 /// An output whose errors name it. If it is a new file, dropping it leaves nothing.
 pub struct Output {
-    stream: Stream,
+    sink: Sink,
     pub name: Name,
-    /// `None` for what is written directly: stdout, a FIFO or a device.
-    staged: Option<Staged>,
-    sync: bool,
-    written: u64,
-    nudged: u64,
+    /// For a terminal that was not asked for.
+    text_check: Option<TextCheck>,
+}
+
+enum Sink {
+    New(NewFile),
+    Direct(Direct),
 }
 
 impl Output {
-    pub(super) fn new(file: File, name: Name, staged: Option<Staged>, sync: bool) -> Self {
-        let sync = sync && file.metadata().is_ok_and(|metadata| os::is_storage(&metadata));
-        Self { stream: Stream::new(file), name, staged, sync, written: 0, nudged: 0 }
+    /// Opens an output. A new file has no name until it is committed.
+    pub fn create(
+        destination: &Destination,
+        contents: Contents,
+        outputs: &Outputs,
+    ) -> Result<Self, Problem> {
+        Self::create_with(destination, contents, outputs, outputs.forces())
     }
 
-    /// A new file that has its name at once, for a folder that is itself waiting for one.
-    pub fn plain(path: &Path, name: Name, sync: bool) -> Result<Self, Problem> {
-        let file = File::create_new(path).map_err(|error| Problem::io(&name, "create", error))?;
-        Ok(Self::new(file, name, None, sync))
+    /// The same, with `force` decided for this one output.
+    pub fn create_with(
+        destination: &Destination,
+        contents: Contents,
+        outputs: &Outputs,
+        force: bool,
+    ) -> Result<Self, Problem> {
+        let name = destination.name();
+        let direct = Direct::open(destination, outputs);
+        if let Some(direct) = direct.map_err(|error| Problem::io(&name, "open", error))? {
+            return Self::direct(direct, destination, contents);
+        }
+        let path = destination.path().expect("stdout is written directly");
+        let mode = if contents == Contents::Secret { output::PRIVATE } else { output::USUAL };
+        match outputs.create_with(path, mode, force) {
+            Ok(file) => Ok(Self::of_new_file(file, name)),
+            Err(_) if path.to_str().is_some_and(|to| is_url(to) || other_scheme(to).is_some()) => {
+                let hint = "write to stdout with `-o -`, and pipe that to a tool that uploads";
+                Err(Problem::failed(&name, "xtink doesn't write to URLs").hint(hint))
+            }
+            Err(error) => Err(Problem::io(&name, "create", error)),
+        }
+    }
+
+    pub fn of_new_file(file: NewFile, name: Name) -> Self {
+        Self { sink: Sink::New(file), name, text_check: None }
+    }
+
+    fn direct(direct: Direct, to: &Destination, contents: Contents) -> Result<Self, Problem> {
+        let (name, is_terminal) = (to.name(), direct.file().is_terminal());
+        if is_terminal && contents == Contents::Ciphertext {
+            let problem = Problem::failed(&name, "won't write ciphertext to a terminal");
+            return Err(
+                problem.hint("name a file, use -o, redirect the output, or use -a for text")
+            );
+        }
+        let path = to.descriptor().and_then(os::descriptor_path).filter(|_| direct.had_bytes);
+        if contents != Contents::Secret && path.is_some_and(|path| output::holds_secret_key(&path))
+        {
+            return Err(Problem::failed(&name, "holds a key, which ciphertext would spoil"));
+        }
+        let is_unasked = is_terminal && matches!(to, Destination::DefaultStdout);
+        Ok(Self {
+            sink: Sink::Direct(direct),
+            name,
+            text_check: is_unasked.then(TextCheck::default),
+        })
     }
 
     pub fn file(&self) -> &File {
-        self.stream.file()
+        match &self.sink {
+            Sink::New(file) => file.file(),
+            Sink::Direct(direct) => direct.file(),
+        }
+    }
+
+    pub fn written(&self) -> u64 {
+        match &self.sink {
+            Sink::New(file) => file.written(),
+            Sink::Direct(direct) => direct.written(),
+        }
     }
 
     pub fn is_new_file(&self) -> bool {
-        self.staged.is_some()
+        matches!(self.sink, Sink::New(_))
     }
 
     pub fn is_terminal(&self) -> bool {
-        self.file().is_terminal()
+        !self.is_new_file() && self.file().is_terminal()
     }
 
-    /// Refuses a terminal, for an output that isn't text.
-    pub fn for_ciphertext(self) -> Result<Self, Problem> {
-        if self.is_terminal() {
-            let problem = Problem::failed(&self.name, "won't write ciphertext to a terminal");
-            return Err(problem.hint("name a file, use -o, or redirect the output"));
-        }
-        Ok(self)
+    /// Whether this is a regular file that had other bytes in it already.
+    pub fn follows_other_bytes(&self) -> bool {
+        matches!(&self.sink, Sink::Direct(direct) if direct.had_bytes)
     }
 
     pub fn put(&mut self, bytes: &[u8]) -> Result<(), Problem> {
         self.write_all(bytes).map_err(|error| Problem::io(&self.name, "write", error))
     }
 
-    /// Copies all of `input`, which is called `name`, and returns how many bytes that was.
-    pub fn copy_from(&mut self, input: impl Read, name: &Name) -> Result<u64, Problem> {
-        let mut input = BufReader::with_capacity(256 * 1024, input);
-        // The errors of this side already name it.
-        io::copy(&mut input, self).map_err(|error| Problem::io(name, "read", error))
-    }
-
-    /// Sets the modification time of a new file, after its last write.
-    pub fn set_modified(&self, time: Option<SystemTime>) {
-        if let (Some(time), Some(_)) = (time, &self.staged) {
-            // Some file systems refuse, and the data is worth more than the date.
-            _ = self.file().set_modified(time);
+    /// Sets the modification time that a new file will have.
+    pub fn set_modified(&mut self, time: Option<SystemTime>) {
+        if let (Some(time), Sink::New(file)) = (time, &mut self.sink) {
+            file.set_modified(time);
         }
     }
 
-    /// Flushes the data, gives a new file its name and flushes that. Returns the new file's id.
-    pub fn commit(mut self) -> Result<Option<FileId>, Problem> {
-        let (file, name) = (self.stream.file(), &self.name);
-        let flush_failed = |error| Problem::io(name, "flush to disk", error);
-        if self.sync {
-            os::sync(file).map_err(flush_failed)?;
-        }
-        let Some(staged) = &mut self.staged else { return Ok(None) };
-        let replaced = staged.publish(file).map_err(|error| match error.kind() {
-            io::ErrorKind::AlreadyExists => super::already_exists(name),
-            _ => Problem::io(name, "create", error),
-        })?;
-        // The file again, because naming it changed its link count.
-        if self.sync
-            && let Err(error) =
-                os::sync_folder(folder_of(&staged.path)).and_then(|()| os::sync(file))
-        {
-            if replaced {
-                let hint = "it is whole and has replaced the old file, but may not survive a crash";
-                return Err(flush_failed(error).hint(hint));
-            }
-            _ = fs::remove_file(&staged.path);
-            return Err(flush_failed(error));
-        }
-        Ok(os::id_of_path(&staged.path))
+    /// Flushes the data, gives a new file its name and flushes that.
+    pub fn commit(self, outputs: &Outputs) -> Result<(), Problem> {
+        let name = self.name.clone();
+        let commit = |file| outputs.commit(file).map_err(|e| Problem::io(&name, "create", e));
+        self.finish()?.map_or(Ok(()), commit)
     }
 
-    fn account(&mut self, result: io::Result<usize>) -> io::Result<usize> {
-        let len = result.map_err(|error| match error.kind() {
-            io::ErrorKind::BrokenPipe => os::die_of_broken_pipe(),
-            io::ErrorKind::Interrupted => error,
-            _ => Problem::io(&self.name, "write", error).into(),
-        })?;
-        self.written += len as u64;
-        if self.sync && self.written - self.nudged >= WRITE_BEHIND {
-            os::start_flush(self.file(), self.nudged..self.written);
-            self.nudged = self.written;
+    /// Ends the writing. A new file is returned to be committed, and any other output is flushed.
+    pub fn finish(self) -> Result<Option<NewFile>, Problem> {
+        os::die_if_signalled();
+        match self.sink {
+            Sink::New(file) => Ok(Some(file)),
+            Sink::Direct(direct) => match direct.flush_to_disk() {
+                Ok(()) => Ok(None),
+                Err(error) => Err(Problem::io(&self.name, "flush to disk", error)),
+            },
         }
-        Ok(len)
+    }
+
+    /// Gives a new file its name now, and goes on writing to it. Only `--live` does this.
+    pub fn commit_early(self, outputs: &Outputs) -> Result<Self, Problem> {
+        let (Sink::New(file), name) = (&self.sink, self.name.clone()) else { return Ok(self) };
+        let direct = file.file().try_clone().and_then(|file| Direct::new(file, outputs.syncs()));
+        let direct = direct.map_err(|error| Problem::io(&name, "create", error))?;
+        self.commit(outputs)?;
+        Ok(Self { sink: Sink::Direct(direct), name, text_check: None })
     }
 }
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let result = self.stream.write(bytes);
-        self.account(result)
+        self.write_vectored(&[IoSlice::new(bytes)])
     }
 
     fn write_vectored(&mut self, slices: &[IoSlice]) -> io::Result<usize> {
-        let result = self.stream.write_vectored(slices);
-        self.account(result)
+        let result = match (&mut self.sink, &mut self.text_check) {
+            (Sink::New(file), _) => file.write_vectored(slices),
+            (Sink::Direct(direct), None) => direct.write(slices),
+            (Sink::Direct(direct), Some(check)) => {
+                let bytes = slices.iter().find(|slice| !slice.is_empty()).map_or(&[][..], |s| s);
+                if !check.allows(bytes) {
+                    let problem =
+                        Problem::failed(&self.name, "won't write binary data to a terminal");
+                    return Err(problem
+                        .hint("redirect it, use -o FILE, or insist with `-o -`")
+                        .into());
+                }
+                direct.write(&[IoSlice::new(bytes)]).inspect(|&len| check.pass(&bytes[..len]))
+            }
+        };
+        result.map_err(|error| match error.kind() {
+            io::ErrorKind::BrokenPipe => os::die_of_broken_pipe(),
+            io::ErrorKind::Interrupted => error,
+            _ => Problem::io(&self.name, "write", error).into(),
+        })
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -140,12 +202,10 @@ impl Seek for Output {
         let SeekFrom::Current(gap @ 0..) = to else {
             return Err(io::ErrorKind::Unsupported.into());
         };
-        if self.staged.is_some() {
-            let sought = self.file().seek(to);
-            self.written = sought.map_err(|error| Problem::io(&self.name, "write", error))?;
-        } else {
-            io::copy(&mut io::repeat(0).take(gap.unsigned_abs()), self)?;
+        match &mut self.sink {
+            Sink::New(file) => file.skip(gap.unsigned_abs()),
+            Sink::Direct(_) => _ = io::copy(&mut io::repeat(0).take(gap.unsigned_abs()), self)?,
         }
-        Ok(self.written)
+        Ok(self.written())
     }
 }

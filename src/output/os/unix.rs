@@ -48,6 +48,7 @@ pub fn change_time(metadata: &Metadata) -> (i64, i64) {
     (metadata.ctime(), metadata.ctime_nsec())
 }
 
+/// How many files this process may have open at once.
 pub fn open_file_limit() -> usize {
     getrlimit(Resource::Nofile).current.and_then(|n| n.try_into().ok()).unwrap_or(usize::MAX)
 }

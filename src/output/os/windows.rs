@@ -35,6 +35,7 @@ pub fn volume(_: &File) -> Option<u64> {
 
 pub fn change_time(_: &Metadata) {}
 
+/// How many files this process may have open at once.
 pub fn open_file_limit() -> usize {
     usize::MAX
 }

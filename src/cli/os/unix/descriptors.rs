@@ -1,13 +1,11 @@
 //! Descriptors that the process was given.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io;
-use std::os::fd::{AsFd, OwnedFd};
-use std::path::Path;
-use std::process::ChildStdout;
+use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-
-use super::files::{node_of, still_names};
 
 pub const NULL_DEVICE: &str = "/dev/null";
 
@@ -36,8 +34,9 @@ pub fn stdout() -> io::Result<File> {
     duplicate(io::stdout())
 }
 
-pub fn child_output(pipe: ChildStdout) -> File {
-    OwnedFd::from(pipe).into()
+/// A path that opens the file behind one of this process's descriptors.
+pub fn descriptor_path(number: i32) -> Option<PathBuf> {
+    Some(own_path(number).into())
 }
 
 /// The descriptor that a path like `/dev/stdout` or `/dev/fd/3` names, through any links.
@@ -70,7 +69,7 @@ pub fn open_descriptor(number: i32, path: &Path) -> io::Result<File> {
         2 => duplicate(io::stderr()).ok(),
         _ => duplicate_number(number),
     };
-    match ours.filter(|file| still_names(path, file)) {
+    match ours.filter(|file| node_of(fs::metadata(path)) == node_of(file.metadata())) {
         Some(file) => Ok(file),
         None => File::options().append(true).open(path),
     }
@@ -86,6 +85,11 @@ fn duplicate_number(number: i32) -> Option<File> {
 #[cfg(not(target_os = "linux"))]
 fn duplicate_number(_: i32) -> Option<File> {
     None
+}
+
+/// What tells any two open things apart, terminals and sockets too.
+fn node_of(metadata: io::Result<Metadata>) -> Option<(u64, u64)> {
+    metadata.ok().map(|metadata| (metadata.dev(), metadata.ino()))
 }
 
 fn own_path(number: i32) -> String {

@@ -1,99 +1,38 @@
-//! Telling files apart, creating them safely and flushing them.
+//! Opening inputs, and what kind of thing each is.
 
-use std::fs::{self, File, Metadata, Permissions};
+use std::fs::{File, Metadata};
 use std::io;
-use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
 
-use rustix::io::Errno;
+use rustix::fs::OFlags;
 
-/// The same for every name of one file.
-#[derive(PartialEq, Eq, Hash)]
-pub enum FileId {
-    Inode {
-        device: u64,
-        inode: u64,
-    },
-    /// Several nodes can stand for one disk.
-    Disk(u64),
+/// The metadata of what lies on a disk: a regular file, a folder or the disk itself. A pipe, a
+/// socket or a terminal has none that means anything.
+pub fn stored_metadata(file: &File) -> io::Result<Option<Metadata>> {
+    let is_stored = |metadata: &Metadata| {
+        metadata.is_file() || metadata.is_dir() || metadata.file_type().is_block_device()
+    };
+    Ok(Some(file.metadata()?).filter(is_stored))
 }
 
-impl FileId {
-    /// Terminals, sockets and `/dev/null` have none: reading and writing the same one is harmless.
-    fn of(metadata: &Metadata) -> Option<Self> {
-        let kind = metadata.file_type();
-        if kind.is_block_device() {
-            return Some(Self::Disk(metadata.rdev()));
-        }
-        let inode = Self::Inode { device: metadata.dev(), inode: metadata.ino() };
-        (kind.is_file() || kind.is_fifo()).then_some(inode)
-    }
-}
-
-pub fn id_of_path(path: &Path) -> Option<FileId> {
-    FileId::of(&fs::metadata(path).ok()?)
-}
-
-pub fn id_of_file(file: &File) -> Option<FileId> {
-    FileId::of(&file.metadata().ok()?)
-}
-
-/// Whether `path` still leads to the open `file`.
-pub fn still_names(path: &Path, file: &File) -> bool {
-    node_of(fs::metadata(path)) == node_of(file.metadata())
-}
-
-/// Unlike a [`FileId`], this tells terminals and sockets apart too.
-pub(super) fn node_of(metadata: io::Result<Metadata>) -> Option<(u64, u64)> {
-    metadata.ok().map(|metadata| (metadata.dev(), metadata.ino()))
-}
-
-/// Whether this keeps its bytes at offsets, as a regular file or a disk does.
-pub fn is_storage(metadata: &Metadata) -> bool {
-    metadata.is_file() || metadata.file_type().is_block_device()
+/// Opens what a walk found to be a regular file. If it has become a link or a FIFO since, this
+/// neither follows it nor waits for it.
+pub fn open_found(path: &Path) -> io::Result<File> {
+    let flags = OFlags::NOFOLLOW | OFlags::NONBLOCK;
+    File::options().read(true).custom_flags(flags.bits().cast_signed()).open(path)
 }
 
 pub fn has_other_links(metadata: &Metadata) -> bool {
     metadata.nlink() > 1
 }
 
-/// Copies the mode, and as much of the ownership as this user may.
-pub fn copy_access(from: &Metadata, to: &File) -> io::Result<()> {
-    _ = fchown(to, Some(from.uid()), Some(from.gid()))
-        .or_else(|_| fchown(to, None, Some(from.gid())));
-    // A file system with one fixed mode may refuse even that one.
-    if to.metadata()?.mode() == from.mode() {
-        Ok(())
-    } else {
-        to.set_permissions(from.permissions())
-    }
+/// The mode for a folder that mirrors this one: no wider, but open to its owner.
+pub fn mirrored_mode(folder: &Metadata) -> u32 {
+    folder.mode() & 0o777 | 0o700
 }
 
-/// Narrows the mode of a regular file that someone else has created, if that is allowed.
-pub fn make_private(file: &File) {
-    if file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.mode() & 0o077 != 0) {
-        _ = file.set_permissions(Permissions::from_mode(0o600));
-    }
-}
-
-pub fn create_new(path: &Path, mode: u32) -> io::Result<File> {
-    File::options().read(true).write(true).create_new(true).mode(mode).open(path)
-}
-
-/// Flushes a file, unless it is of a kind that has nothing to flush.
-pub fn sync(file: &File) -> io::Result<()> {
-    // On macOS this is F_FULLFSYNC, which some file systems lack though they have fsync.
-    file.sync_all().or_else(|error| match Errno::from_io_error(&error) {
-        Some(Errno::INVAL) => Ok(()),
-        Some(Errno::NOTSUP | Errno::NOTTY) => Ok(rustix::fs::fsync(file)?),
-        _ => Err(error),
-    })
-}
-
-pub fn sync_folder(folder: &Path) -> io::Result<()> {
-    match File::open(folder) {
-        // A drop box can be written to but not opened.
-        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(()),
-        folder => sync(&folder?),
-    }
+/// Opens a folder so that its time can be set.
+pub fn open_folder(path: &Path) -> io::Result<File> {
+    File::open(path)
 }

@@ -1,11 +1,14 @@
 //! Linux, macOS and the BSDs.
 
+mod children;
 mod descriptors;
 mod files;
+mod ignored;
 mod signals;
 mod stream;
 mod terminal;
 
+pub use children::Child;
 pub use descriptors::*;
 pub use files::*;
 pub use signals::*;

@@ -1,10 +1,11 @@
 //! Reads and writes that behave the same on files, pipes and non-blocking pipes.
 
-use std::fs::File;
+use std::fs::{File, FileType};
 use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::os::unix::fs::FileTypeExt;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{OFlags, fcntl_getfl, fcntl_setfl};
 
 /// How long a read waits before it reports an interruption. That lets the library notice that
 /// another stage has failed, rather than sit on a silent pipe.
@@ -17,9 +18,13 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub fn new(file: File) -> Self {
-        let kind = file.metadata().map(|metadata| metadata.file_type());
-        let may_stall = kind.is_ok_and(|kind| kind.is_fifo() || kind.is_socket());
+    /// `is_stored` is whether it is a file or a disk, which never keep a reader waiting.
+    pub fn new(file: File, is_stored: bool) -> Self {
+        // Only on Linux does `poll` work on terminals and other devices.
+        let can_poll = |kind: FileType| kind.is_fifo() || kind.is_socket();
+        let may_stall = !is_stored
+            && (cfg!(target_os = "linux")
+                || file.metadata().is_ok_and(|m| can_poll(m.file_type())));
         #[cfg(target_os = "linux")]
         if may_stall {
             // The default of 64 KiB costs a context switch for each segment. This is the most that
@@ -33,11 +38,28 @@ impl Stream {
         &self.file
     }
 
+    /// The bytes that a pipe holds now.
+    pub fn available(&self) -> u64 {
+        self.may_stall.then(|| rustix::io::ioctl_fionread(&self.file).ok()).flatten().unwrap_or(0)
+    }
+
     fn receive(&self, read: impl FnOnce(&File) -> io::Result<usize>) -> io::Result<usize> {
-        if self.may_stall {
-            self.wait(PollFlags::IN)?;
+        let result = match self.may_stall.then(|| self.wait(PollFlags::IN)) {
+            // On macOS `poll` never reports that a named FIFO's last writer has closed it. Only a
+            // read shows that, so one that can't block follows each time-out.
+            Some(Err(_)) if cfg!(target_vendor = "apple") => {
+                let flags = fcntl_getfl(&self.file)?;
+                fcntl_setfl(&self.file, flags | OFlags::NONBLOCK)?;
+                let result = read(&self.file);
+                fcntl_setfl(&self.file, flags).map_err(Into::into).and(result)
+            }
+            Some(Err(error)) => Err(error),
+            _ => read(&self.file),
+        };
+        if let Ok(0) = result {
+            super::die_if_signalled();
         }
-        self.unblock(read(&self.file), PollFlags::IN)
+        self.unblock(result, PollFlags::IN)
     }
 
     /// Turns "would block" into a wait, and an interruption that makes the caller try again.

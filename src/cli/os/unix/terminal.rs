@@ -1,10 +1,12 @@
 //! Having the terminal to ourselves for a prompt.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
-use rustix::termios::{LocalModes, OptionalActions, Termios, tcgetattr, tcsetattr};
+use rustix::termios::{LocalModes, OptionalActions, Termios, tcgetattr, tcgetpgrp, tcsetattr};
+
+use crate::sync::lock;
 
 /// The terminal and its settings as they were, while they are changed.
 static SAVED: Mutex<Option<(File, Termios)>> = Mutex::new(None);
@@ -49,15 +51,19 @@ pub(super) fn restore() {
     }
 }
 
+/// Whether the keys pressed at the terminal, Ctrl-C among them, go to this process's group.
+pub(super) fn is_in_foreground() -> bool {
+    let foreground = File::open("/dev/tty").ok().and_then(|terminal| tcgetpgrp(terminal).ok());
+    foreground == Some(rustix::process::getpgrp())
+}
+
 /// Something to lock that belongs to this terminal's session. On Linux `/dev/tty` is one inode for
 /// every terminal, so a lock on it would make prompts in different windows wait for each other.
 fn session_folder() -> Option<File> {
-    let stat = fs::read("/proc/self/stat").ok()?;
-    let after_name = stat.rsplit(|&byte| byte == b')').next()?;
-    let session = str::from_utf8(after_name).ok()?.split_whitespace().nth(3)?;
+    let session = rustix::process::getsid(None).ok()?;
     File::open(format!("/proc/{session}")).ok()
 }
 
 fn saved() -> MutexGuard<'static, Option<(File, Termios)>> {
-    SAVED.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&SAVED)
 }

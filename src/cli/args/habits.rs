@@ -1,0 +1,115 @@
+//! `xtink -e` and `xtink -d`, which are other spellings of `encrypt` and `decrypt`.
+//!
+//! They may stand anywhere among the options and inside a cluster such as `-dc`, and the last one
+//! wins. So they are taken out of the arguments, and the command's name is put first.
+
+use std::ffi::{OsStr, OsString};
+
+use clap::{Arg, Command};
+
+const DIRECTIONS: [(char, &str); 2] = [('e', "encrypt"), ('d', "decrypt")];
+
+/// One option with its value, or one other argument, as the words that spell it.
+struct Item<'a> {
+    option: Option<&'a Arg>,
+    words: Vec<OsString>,
+}
+
+/// Returns the arguments as they are if they name a command, or have neither flag.
+pub fn spell_out(arguments: Vec<OsString>, xtink: &Command) -> Vec<OsString> {
+    let commands = DIRECTIONS.map(|(_, name)| xtink.find_subcommand(name).expect("it is defined"));
+    let options: Vec<&Arg> =
+        commands.into_iter().chain([xtink]).flat_map(Command::get_arguments).collect();
+    let Some((program, rest)) = arguments.split_first() else { return arguments };
+
+    let (mut items, mut directions) = (Vec::new(), Vec::new());
+    let mut words = rest.iter();
+    while let Some(word) = words.next() {
+        let is_command = word == "help" || xtink.find_subcommand(word).is_some();
+        if word == "--" {
+            let words = [word].into_iter().chain(words.by_ref()).cloned().collect();
+            items.push(Item { option: None, words });
+        } else if is_command && directions.is_empty() {
+            return arguments;
+        } else if split_word(word, &options, &mut items, &mut directions) {
+            items.last_mut().expect("an option was added").words.extend(words.next().cloned());
+        }
+    }
+    let Some(&name) = directions.last() else { return arguments };
+
+    // `tar -I 'xtink -e -a'` adds `-d` to read, and then what only encrypting takes has no use.
+    let has_both = directions.iter().any(|&other| other != name);
+    let command = xtink.find_subcommand(name).expect("it is defined");
+    let is_taken = |option: &Arg| {
+        command.get_arguments().chain(xtink.get_arguments()).any(|a| a.get_id() == option.get_id())
+    };
+    items.retain(|item| !has_both || item.option.is_none_or(is_taken));
+    let rest = items.into_iter().flat_map(|item| item.words);
+    [program.clone(), name.into()].into_iter().chain(rest).collect()
+}
+
+/// Adds what one word holds, and returns whether the next word is the value of its last option.
+fn split_word<'a>(
+    word: &OsStr,
+    options: &[&'a Arg],
+    items: &mut Vec<Item<'a>>,
+    directions: &mut Vec<&'static str>,
+) -> bool {
+    let takes_value = |option: Option<&Arg>| option.is_some_and(|o| o.get_action().takes_values());
+    let text = word.to_string_lossy();
+    if let Some(long) = text.strip_prefix("--") {
+        let (name, value) = long.split_once('=').map_or((long, None), |(n, v)| (n, Some(v)));
+        let option = options.iter().copied().find(|option| option.get_long() == Some(name));
+        match DIRECTIONS.iter().find(|(_, direction)| *direction == long) {
+            Some((_, direction)) => directions.push(direction),
+            None => items.push(Item { option, words: vec![word.into()] }),
+        }
+        return takes_value(option) && value.is_none();
+    }
+    let Some(cluster) =
+        word.to_str().and_then(|word| word.strip_prefix('-')).filter(|c| !c.is_empty())
+    else {
+        items.push(Item { option: None, words: vec![word.into()] });
+        return false;
+    };
+    for (at, letter) in cluster.char_indices() {
+        let option = options.iter().copied().find(|option| option.get_short() == Some(letter));
+        if let Some((_, direction)) = DIRECTIONS.iter().find(|(flag, _)| *flag == letter) {
+            directions.push(direction);
+        } else if takes_value(option) {
+            items.push(Item { option, words: vec![format!("-{}", &cluster[at..]).into()] });
+            return cluster.len() == at + 1;
+        } else {
+            items.push(Item { option, words: vec![format!("-{letter}").into()] });
+        }
+    }
+    false
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn the_flags_become_a_command_and_values_stay_values() {
+        let xtink = crate::args::Cli::command();
+        for (typed, meant) in [
+            ("-dc -i key a b", "decrypt -c -i key a b"),
+            ("-e -k key -d", "decrypt -k key"),
+            ("-d --encrypt", "encrypt"),
+            ("-qcdikey-ed a", "decrypt -q -c -ikey-ed a"),
+            ("-e -o -d --context -d", "encrypt -o -d --context -d"),
+            ("-e --from-command -- tar -d", "encrypt --from-command -- tar -d"),
+            ("-ea --parity 5 -k key -d", "decrypt -k key"),
+            ("-da", "decrypt -a"),
+            ("-e list", "encrypt list"),
+            ("-j 2 verify -d", "-j 2 verify -d"),
+            ("-k key a", "-k key a"),
+        ] {
+            let words = |line| ["xtink"].into_iter().chain(str::split(line, ' ')).map(Into::into);
+            assert!(words(meant).eq(spell_out(words(typed).collect(), &xtink)), "{typed}");
+        }
+    }
+}

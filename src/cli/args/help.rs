@@ -1,0 +1,171 @@
+//! The examples and reference text of `--help` and the man pages.
+
+use clap::Command;
+use clap::builder::StyledStr;
+
+/// Leads with the examples.
+pub const TEMPLATE: &str =
+    "{about}\n\n{before-help}{usage-heading} {usage}\n\n{all-args}{after-help}";
+
+/// The commands by what they are for, with the everyday ones first.
+const GROUPS: [(&str, &[&str]); 5] = [
+    ("Everyday", &["encrypt", "decrypt", "list", "extract"]),
+    ("Video", &["play", "serve"]),
+    ("Keys", &["keygen", "rekey"]),
+    ("Damage", &["verify", "protect", "repair", "recover"]),
+    ("More", &["inspect", "split", "join", "completions"]),
+];
+
+/// The template of `xtink --help`. clap itself has only one heading for all commands.
+pub fn overview(xtink: &Command) -> StyledStr {
+    let (heading, literal) = (xtink.get_styles().get_header(), xtink.get_styles().get_literal());
+    let mut text = String::from("{about}\n\n{before-help}{usage-heading} {usage}\n");
+    text += "       xtink -e|-d [-c] [-i KEY] [FILE]...    as in gzip and age\n";
+    for (title, names) in GROUPS {
+        text += &format!("\n{heading}{title}:{heading:#}\n");
+        for command in names.iter().filter_map(|name| xtink.find_subcommand(name)) {
+            let (name, about) = (command.get_name(), command.get_about().unwrap_or_default());
+            text += &format!("  {literal}{name:<13}{literal:#}{about}\n");
+        }
+    }
+    format!("{text}\n{heading}Options:{heading:#}\n{{options}}{{after-help}}").into()
+}
+
+pub const XTINK: &str = "\
+Examples:
+  xtink encrypt movie.mp4          # asks for a passphrase, writes movie.mp4.xtk
+  xtink decrypt movie.mp4.xtk      # writes movie.mp4
+  xtink encrypt photos             # a folder, as photos.tar.xtk
+  xtink play movie.mp4.xtk         # opens a player that can seek
+  xtink keygen -o backup.key
+  tar c docs | xtink encrypt -k backup.key > docs.tar.xtk";
+
+pub const ENCRYPT: &str = "\
+Examples:
+  xtink encrypt report.pdf         # asks for a passphrase, writes report.pdf.xtk
+  xtink encrypt photos             # one archive, photos.tar.xtk
+  xtink encrypt -k backup.key --recursive --update photos -o vault
+  xtink encrypt -R ~/.ssh/id_ed25519.pub --parity 5% movie.mp4
+  xtink encrypt -R team.txt -o docs.tar.xtk --from-command -- tar c docs";
+
+pub const DECRYPT: &str = "\
+Examples:
+  xtink decrypt report.pdf.xtk     # writes report.pdf
+  xtink decrypt -k backup.key --recursive vault -o photos
+  xtink decrypt -k backup.key < docs.tar.xtk | tar x
+  xtink decrypt -k backup.key --offset -1M app.log.xtk | less
+  xtink decrypt --header parts/header parts/0000000007.part";
+
+pub const LIST: &str = "\
+Examples:
+  xtink list photos.tar.xtk
+  xtink list -l https://example.com/photos.tar.xtk photos/2024";
+
+pub const EXTRACT: &str = "\
+Examples:
+  xtink extract photos.tar.xtk     # writes photos/
+  xtink extract photos.tar.xtk photos/2024/beach.jpg -o restored
+  xtink extract docs.tar.xtk docs/notes.txt -o - | less";
+
+pub const PROTECT: &str = "\
+Examples:
+  xtink protect movie.mp4.xtk      # adds 5% parity
+  xtink protect --parity 20% --recursive vault";
+
+pub const REPAIR: &str = "\
+Examples:
+  xtink repair movie.mp4.xtk
+  xtink repair --check --recursive vault
+  xtink repair /media/dvd/movie.mp4.xtk -o movie.mp4.xtk";
+
+pub const VERIFY: &str = "\
+Examples:
+  xtink verify movie.mp4.xtk
+  xtink verify -k backup.key --json --recursive vault";
+
+pub const INSPECT: &str = "\
+Examples:
+  xtink inspect movie.mp4.xtk
+  xtink inspect --save-header movie.header movie.mp4.xtk";
+
+pub const SPLIT: &str = "\
+Examples:
+  xtink split movie.mp4.xtk -o parts --part-size 100M";
+
+pub const JOIN: &str = "\
+Examples:
+  xtink join parts -o movie.mp4";
+
+pub const RECOVER: &str = "\
+Examples:
+  xtink recover damaged.xtk -o movie.mp4       # zeros where segments are lost
+  xtink recover copy1.xtk copy2.xtk -o movie.mp4
+  xtink recover --header movie.header damaged.xtk -o movie.mp4";
+
+pub const SERVE: &str = "\
+Examples:
+  xtink serve movie.mp4.xtk        # prints a URL for a browser or a player
+  xtink serve --browse photos.tar.xtk
+  xtink serve -k backup.key --listen 127.0.0.1:8080 --token-file token videos";
+
+pub const PLAY: &str = "\
+Examples:
+  xtink play movie.mp4.xtk
+  xtink play season-1              # every video in a folder, in order
+  xtink play --salvage half-downloaded.mkv.xtk
+  xtink play https://example.com/movie.mp4.xtk
+  xtink play --player mpv movie.mp4.xtk -- --fullscreen --start=10:00";
+
+pub const KEYGEN: &str = "\
+Examples:
+  xtink keygen -o backup.key
+  xtink keygen --public -o identity.key 2> recipient.txt
+  xtink keygen -y identity.key     # prints its public key again";
+
+pub const REKEY: &str = "\
+Examples:
+  xtink rekey movie.mp4.xtk        # asks for the old passphrase, then a new one
+  xtink rekey -k old.key --new-key new.key --recursive vault
+  xtink rekey --keep --new-key spare.key movie.mp4.xtk";
+
+pub const COMPLETIONS: &str = "\
+Examples:
+  xtink completions bash > ~/.local/share/bash-completion/completions/xtink
+  xtink completions fish > ~/.config/fish/completions/xtink.fish";
+
+pub const NO_REVOKING: &str = "\
+Caveat:
+  Without --keep, the new keys replace all of the old ones.
+  A rekey does not revoke access. Whoever kept the old header, an old
+  copy or the file key can still read the file. To lock them out,
+  decrypt it and encrypt it again.";
+
+pub const REFERENCE: &str = "\
+Environment:
+  XTINK_KEY_FILE    the key file, unless an option names a key or a passphrase
+  XTINK_PASSPHRASE  used unless an option names a key or a passphrase file
+  XTINK_BACKEND     avx512, avx2, sse2, neon or portable
+
+Exit status:
+  0  all of it succeeded
+  1  input or output failed, or the operation was refused
+  2  wrong usage
+  3  wrong or missing passphrase, key or context
+  4  damaged, truncated, incomplete, too new, or not an xtink file
+
+Sizes:
+  64K, 64KiB and 1M count in 1024s; 1MB is 1,000,000. Case is ignored.";
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn every_command_is_in_a_group() {
+        let xtink = crate::args::Cli::command();
+        let grouped = GROUPS.iter().flat_map(|(_, names)| names.iter().copied());
+        assert!(grouped.eq(xtink.get_subcommands().map(Command::get_name)));
+    }
+}

@@ -1,0 +1,105 @@
+//! The command line. Help, the man pages and the completions all come from this one definition.
+
+mod care;
+mod everyday;
+mod habits;
+mod help;
+mod keys;
+#[cfg(test)]
+mod manual;
+mod shared;
+mod usage;
+mod video;
+
+pub use care::{Join, Protect, Recover, Repair, Split};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap_complete::Shell;
+pub use everyday::{Decrypt, Encrypt, Extract, Inspect, List, Verify};
+pub use keys::{Keygen, Rekey};
+pub use shared::{Cost, Global, Open, Out, Secrets, Tree};
+pub use usage::show;
+pub use video::{Play, Serve};
+
+/// Encrypt files, folders and pipes; seek in them, verify them, mend them
+#[derive(Parser)]
+#[command(name = "xtink", bin_name = "xtink", version, max_term_width = 100)]
+#[command(before_help = help::XTINK, after_long_help = help::REFERENCE)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub global: Global,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Encrypt FILE to FILE.xtk, a folder to FOLDER.tar.xtk, or stdin to stdout
+    #[command(help_template = help::TEMPLATE, before_help = help::ENCRYPT)]
+    Encrypt(Encrypt),
+    /// Decrypt FILE.xtk to FILE, or stdin to stdout, or just a part
+    #[command(help_template = help::TEMPLATE, before_help = help::DECRYPT)]
+    Decrypt(Decrypt),
+    /// List the members of an encrypted archive
+    #[command(help_template = help::TEMPLATE, before_help = help::LIST)]
+    List(List),
+    /// Unpack an encrypted archive, or some of its members
+    #[command(help_template = help::TEMPLATE, before_help = help::EXTRACT)]
+    Extract(Extract),
+    /// Play encrypted videos, with no plaintext on disk
+    #[command(help_template = help::TEMPLATE, before_help = help::PLAY)]
+    Play(Play),
+    /// Serve the plaintext at private URLs, for browsers and players
+    #[command(help_template = help::TEMPLATE, before_help = help::SERVE)]
+    Serve(Serve),
+    /// Make a key file, or a key pair
+    #[command(help_template = help::TEMPLATE, before_help = help::KEYGEN)]
+    Keygen(Keygen),
+    /// Change the keys that open a file, without encrypting it again
+    #[command(help_template = help::TEMPLATE, before_help = help::REKEY, after_help = help::NO_REVOKING)]
+    Rekey(Rekey),
+    /// Check every tag and list the damage, writing no plaintext
+    #[command(help_template = help::TEMPLATE, before_help = help::VERIFY)]
+    Verify(Verify),
+    /// Add parity to encrypted files, change it or remove it, with no key
+    #[command(help_template = help::TEMPLATE, before_help = help::PROTECT)]
+    Protect(Protect),
+    /// Mend files from their parity, with no key
+    #[command(help_template = help::TEMPLATE, before_help = help::REPAIR)]
+    Repair(Repair),
+    /// Save every authentic segment of damaged files or parts
+    #[command(help_template = help::TEMPLATE, before_help = help::RECOVER)]
+    Recover(Recover),
+    /// Show what a header says, with no key
+    #[command(help_template = help::TEMPLATE, before_help = help::INSPECT)]
+    Inspect(Inspect),
+    /// Cut a file into a header and parts, with no key
+    #[command(help_template = help::TEMPLATE, before_help = help::SPLIT)]
+    Split(Split),
+    /// Decrypt a header and all of its parts, in any order
+    #[command(help_template = help::TEMPLATE, before_help = help::JOIN)]
+    Join(Join),
+    /// Print the completion script for a shell
+    #[command(help_template = help::TEMPLATE, before_help = help::COMPLETIONS)]
+    Completions(Completions),
+}
+
+#[derive(Args)]
+pub struct Completions {
+    /// The shell
+    pub shell: Shell,
+}
+
+/// Reads this process's arguments. `version` is what `--version` prints.
+pub fn parse(version: String) -> Result<Cli, clap::Error> {
+    let definition = Cli::command().version(version);
+    let arguments = habits::spell_out(std::env::args_os().collect(), &definition);
+    let template = help::overview(&definition);
+    Cli::from_arg_matches(&definition.help_template(template).try_get_matches_from(arguments)?)
+}
+
+pub fn completion_script(shell: Shell) -> Vec<u8> {
+    // This goes into memory, because `generate` panics when a write fails.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "xtink", &mut script);
+    script
+}

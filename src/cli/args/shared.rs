@@ -1,0 +1,121 @@
+//! The options that several commands have.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use clap::ValueHint::{FilePath, Other};
+use clap::{Args, value_parser};
+
+use crate::parse;
+
+pub(super) const KEYS: &str = "Keys";
+pub(super) const FOLDERS: &str = "Folders";
+
+#[derive(Args, Clone, Copy)]
+#[command(next_help_heading = "General")]
+pub struct Global {
+    /// Threads to use [default: one for each core, up to 4]
+    #[arg(short = 'j', long, global = true, value_name = "N", value_hint = Other)]
+    pub threads: Option<usize>,
+    /// The most connections for reading a URL [default: 8]
+    #[arg(long, global = true, value_name = "N", value_hint = Other)]
+    pub connections: Option<NonZeroUsize>,
+    /// Skip the flush to disk that otherwise precedes success
+    #[arg(long, global = true)]
+    pub no_sync: bool,
+    /// Show no progress or notices
+    #[arg(short, long, global = true)]
+    pub quiet: bool,
+}
+
+#[derive(Args)]
+pub struct Out {
+    /// Where to write; - is stdout. With several inputs, an existing folder
+    #[arg(short, long, value_name = "PATH", value_hint = FilePath)]
+    output: Option<PathBuf>,
+    /// Write to stdout, as `-o -` does
+    #[arg(short = 'c', long, conflicts_with = "output")]
+    stdout: bool,
+    /// Replace an existing output, though never an input or a key
+    #[arg(short, long)]
+    pub force: bool,
+    /// Remove each input once its output is safely on disk. Removing is not erasing
+    #[arg(long)]
+    pub rm: bool,
+    /// Print one JSON object for each input
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Out {
+    /// What `-o` or `-c` names.
+    pub fn output(&self) -> Option<&Path> {
+        if self.stdout { Some(Path::new("-")) } else { self.output.as_deref() }
+    }
+}
+
+#[derive(Args)]
+pub struct Tree {
+    /// Go through folders file by file
+    #[arg(long, help_heading = FOLDERS)]
+    pub recursive: bool,
+    /// Leave out the paths in a folder that match, as in '*.tmp' or cache/ (repeatable)
+    #[arg(long, value_name = "GLOB", value_hint = Other, help_heading = FOLDERS)]
+    pub exclude: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Secrets {
+    /// A key file; for opening, also an age identity or an SSH key (repeatable)
+    #[arg(short, long = "key", value_name = "FILE", value_hint = FilePath)]
+    pub keys: Vec<PathBuf>,
+    /// The same as --key; when encrypting, an identity stands for its public key, as in age
+    #[arg(short, long = "identity", value_name = "FILE", value_hint = FilePath)]
+    pub identities: Vec<PathBuf>,
+    /// Ask for a passphrase as well as using --key
+    #[arg(short, long)]
+    pub passphrase: bool,
+    /// Take the passphrase from the first line of a file; - is stdin
+    #[arg(long, value_name = "FILE", value_hint = FilePath, conflicts_with = "passphrase")]
+    pub passphrase_file: Option<PathBuf>,
+    /// Associated data: not stored, and needed again to open the file
+    #[arg(long, value_name = "TEXT", value_hint = Other)]
+    pub context: Option<OsString>,
+}
+
+impl Secrets {
+    pub fn context(&self) -> &[u8] {
+        self.context.as_deref().unwrap_or_default().as_encoded_bytes()
+    }
+
+    /// The key files that options name.
+    pub fn key_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.keys.iter().chain(&self.identities)
+    }
+
+    /// Whether an option says what locks or opens the files.
+    pub fn names_any(&self) -> bool {
+        self.key_files().next().is_some() || self.passphrase || self.passphrase_file.is_some()
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = KEYS)]
+pub struct Open {
+    #[command(flatten)]
+    pub secrets: Secrets,
+    /// The most memory that a file's passphrase may cost [default: 1G]
+    #[arg(long, value_name = "SIZE", value_hint = Other, value_parser = parse::size)]
+    pub max_kdf_memory: Option<u64>,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Cost {
+    /// The memory that Argon2 spends on the passphrase [default: 256M]
+    #[arg(long, value_name = "SIZE", value_hint = Other, value_parser = parse::size)]
+    pub kdf_memory: Option<u64>,
+    /// The passes that Argon2 makes over it [default: 3]
+    #[arg(long, value_name = "N", value_hint = Other, value_parser = value_parser!(u32).range(1..))]
+    pub kdf_passes: Option<u32>,
+}

@@ -1,0 +1,58 @@
+//! Showing what clap has to say: help, the version, or a mistake in the arguments.
+
+use std::ffi::OsString;
+use std::io::IsTerminal;
+use std::path::Path;
+
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+
+use crate::report::{self, Status, escape_text, say, url};
+
+pub fn show(mut message: clap::Error) -> anyhow::Result<Status> {
+    if message.use_stderr() {
+        if let Some(tip) = tip(&message) {
+            message.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+        }
+        // It may quote an argument, and a glob can make one of any file's name.
+        let text = std::env::args_os().fold(message.render().to_string(), hide_url);
+        text.lines().for_each(|line| say(format_args!("{}", escape_text(line))));
+        return Ok(Status::Usage);
+    }
+    if std::io::stdout().is_terminal() {
+        message.print()?;
+    } else {
+        report::print(message.render().to_string())?;
+    }
+    Ok(Status::Success)
+}
+
+/// Cuts the secrets from any URL in an argument, wherever the text quotes it.
+fn hide_url(text: String, argument: OsString) -> String {
+    let argument = argument.to_string_lossy();
+    match argument.char_indices().map(|(at, _)| &argument[at..]).find(|rest| url::is_url(rest)) {
+        Some(url) => text.replace(url, &url::without_secrets(url)),
+        None => text,
+    }
+}
+
+/// What to use in place of a habit from gzip, age or gpg.
+fn tip(mistake: &clap::Error) -> Option<&'static str> {
+    const COMMAND: &str =
+        "name a command first, as in `xtink encrypt FILE` or `xtink decrypt FILE`";
+    if mistake.kind() == ErrorKind::InvalidSubcommand {
+        let word = mistake.get(ContextKind::InvalidSubcommand)?.to_string();
+        return Path::new(&word).is_file().then_some(COMMAND);
+    }
+    let word = mistake.get(ContextKind::InvalidArg)?.to_string();
+    let starts_with_option = std::env::args_os().nth(1).is_some_and(|first| first == *word);
+    Some(match word.as_str() {
+        _ if mistake.kind() != ErrorKind::UnknownArgument => return None,
+        _ if starts_with_option => COMMAND,
+        "-d" | "--decrypt" | "-e" | "--encrypt" => "-e and -d stand in place of a command's name",
+        "-r" | "-R" => "to go through a folder, use --recursive; only `encrypt` takes recipients",
+        "-a" | "--armor" => "only `encrypt` takes that; every reader notices armor by itself",
+        "--keep" => "inputs are kept, unless --rm is given",
+        "--delete" | "--remove" => "to remove inputs, use --rm; nothing else is ever deleted",
+        _ => return None,
+    })
+}

@@ -1,0 +1,113 @@
+//! `xtink decrypt`
+
+mod selection;
+
+use std::path::Path;
+
+use anyhow::bail;
+use xtink::Error;
+
+use self::selection::Selection;
+use crate::args::Decrypt;
+use crate::input::{Encrypted, Location, Reading, mention_mending};
+use crate::jobs::{self, Outcome};
+use crate::keys::Opener;
+use crate::output::{Contents, Destination, Output};
+use crate::plan::{Entry, Job, Listing, Plan, Rename, Target};
+use crate::report::{Problem, json};
+
+pub fn run(args: &Decrypt, plan: &Plan) -> anyhow::Result<()> {
+    if let Some(header) = &args.header {
+        return decrypt_parts(args, header, plan);
+    }
+    let selection = Selection::of(args);
+    if selection.is_some() && plan.inputs.len() > 1 {
+        bail!(Problem::usage("--offset, --length and --segments take one file"));
+    }
+    plan.check_removal(&args.out)?;
+    let target = Target { output: args.out.output(), rename: Rename::RemoveSuffix };
+    let listing = Listing::new(plan, &args.tree, Some(target))?;
+    let opener = Opener::new(&args.open, plan)?;
+
+    let work = |job: &Job, reading: &Reading| decrypt(args, job, selection, reading, &opener, plan);
+    if selection.is_some() {
+        let job = Job::new(plan.inputs[0].clone(), Destination::named(target.output));
+        jobs::run_entries(plan, &listing, [Entry::File(job)].into_iter(), work);
+    } else {
+        jobs::run(plan, &listing, work);
+    }
+    Ok(())
+}
+
+fn decrypt(
+    args: &Decrypt,
+    job: &Job,
+    selection: Option<Selection>,
+    reading: &Reading,
+    opener: &Opener,
+    plan: &Plan,
+) -> Result<Outcome, Problem> {
+    let input = Encrypted::open_raw(&job.input, reading)?;
+    let mut output = Output::create(job.destination()?, Contents::Secret, &plan.outputs)?;
+    let remove_input = plan.removal(&args.out, &input, &output)?;
+    let is_pipe = input.is_pipe();
+    let mut source = Encrypted::of(input, &job.input)?;
+    selection.map_or(Ok(()), |selection| selection.check(&source, is_pipe))?;
+    let (name, health) = (source.name.clone(), source.file.health());
+    let decryptor = opener.open(&source.header, &name)?;
+
+    let decrypted = if let Some(selection) = selection {
+        selection.copy(&decryptor, source, &mut output)
+    } else {
+        if !output.is_terminal() {
+            reading.progress.start(&name, source.size);
+        }
+        output.set_modified(source.modified);
+        if source.suits_many_readers() {
+            decryptor.decrypt_at(&source.file, &mut output)
+        } else {
+            decryptor.decrypt(&mut source.file, &mut output)
+        }
+    };
+    decrypted.map_err(|error| Problem::of(&name, error))?;
+
+    if !args.out.rm {
+        mention_mending(&health, &name, &plan.console);
+    }
+    plan.advise_if_stdout_was_meant(&args.out, &output);
+    let is_archive = |name| Path::new(&name).extension().is_some_and(|ending| ending == "tar");
+    if let Location::Path(_) | Location::Url(_) = job.input
+        && output.is_new_file()
+        && job.input.plain_name().is_some_and(is_archive)
+    {
+        let hint = format_args!("{name}: `xtink extract {}` would unpack it", name.for_shell());
+        plan.console.advise(hint);
+    }
+    Ok(Outcome { remove_input, ..Outcome::of(output) })
+}
+
+/// All the parts make one output, so they succeed or fail together.
+fn decrypt_parts(args: &Decrypt, header: &Path, plan: &Plan) -> anyhow::Result<()> {
+    let opener = Opener::new(&args.open, plan)?;
+    let destination = Destination::named(args.out.output());
+    let mut output = Output::create(&destination, Contents::Secret, &plan.outputs)?;
+    let header = Encrypted::open(&Location::of(header), &plan.reading)?;
+    let decryptor = opener.open(&header.header, &header.name)?;
+    for part in &plan.inputs {
+        let input = Encrypted::open_raw(part, &plan.reading)?;
+        decryptor.decrypt_part(input, &mut output).map_err(|error| {
+            let is_damage = matches!(error, Error::DamagedPart(_));
+            let problem = Problem::of(&part.name(), error);
+            let hint = "a part is whole records with no header; `xtink recover` takes anything";
+            if is_damage { problem.hint(hint) } else { problem }
+        })?;
+    }
+    output.commit(&plan.outputs)?;
+    for part in plan.inputs.iter().filter(|_| args.out.json) {
+        let (file, output) = (part.json_name(), destination.name().for_json());
+        json::print(
+            &serde_json::json!({ "file": file, "ok": true, "status": 0, "output": output }),
+        )?;
+    }
+    Ok(())
+}

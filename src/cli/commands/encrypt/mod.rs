@@ -1,0 +1,78 @@
+//! `xtink encrypt`
+
+mod folder;
+mod seal;
+mod update;
+
+use anyhow::bail;
+use xtink::layers::Layers;
+
+use self::seal::Sealer;
+use crate::args::Encrypt;
+use crate::jobs;
+use crate::keys::{LockOptions, Locker, PassphraseSource};
+use crate::output::Destination;
+use crate::plan::{Entry, Job, Listing, Plan, Rename, Target};
+use crate::report::Problem;
+
+pub fn run(args: &Encrypt, plan: &Plan) -> anyhow::Result<()> {
+    check_options(args, plan)?;
+    let target = Target { output: args.out.output(), rename: Rename::AddSuffix };
+    let listing = Listing::new(plan, &args.tree, Some(target))?;
+    let sealer = Sealer {
+        args,
+        plan,
+        locker: locker(args, plan)?,
+        layers: Layers::default().with_armor(args.armor).with_parity(args.parity),
+        excludes: &listing.excludes,
+    };
+
+    if args.from_command {
+        let job = Job::new(plan.inputs[0].clone(), Destination::named(target.output));
+        let entries = [Entry::File(job)].into_iter();
+        jobs::run_entries(plan, &listing, entries, |job, reading| sealer.command(job, reading));
+    } else if args.update {
+        let (entries, stale) = update::survey(&listing, &sealer.locker, plan)?;
+        jobs::run_entries(plan, &listing, entries, |job, reading| match stale.state_of(job) {
+            update::State::Current => Ok(jobs::Outcome::unchanged()),
+            state => sealer.file(job, reading, state == update::State::Stale),
+        });
+    } else {
+        jobs::run(plan, &listing, |job, reading| sealer.file(job, reading, false));
+    }
+    Ok(())
+}
+
+/// The rules that depend on what the inputs are, which the definition of the options can't state.
+fn check_options(args: &Encrypt, plan: &Plan) -> anyhow::Result<()> {
+    let packs =
+        !args.from_command && !args.tree.recursive && plan.inputs.iter().any(|i| i.is_folder());
+    let is_stream = plan.inputs.iter().any(|input| input.path().is_none())
+        || args.out.output().is_some_and(|output| Destination::named(Some(output)).is_stdout());
+    let refusal = match () {
+        () if packs && args.out.rm => "--rm doesn't remove a folder that is packed as an archive",
+        () if packs && args.update => "--update works file by file, so a folder needs --recursive",
+        () if packs && args.live => "--live is for a stream, not a folder",
+        () if args.live && plan.inputs.len() > 1 => "--live takes one input",
+        () if args.update && is_stream => {
+            "--update compares files, so it can't use stdin or stdout"
+        }
+        () => return Ok(plan.check_removal(&args.out)?),
+    };
+    bail!(Problem::usage(refusal))
+}
+
+fn locker(args: &Encrypt, plan: &Plan) -> Result<Locker, Problem> {
+    let has_recipients = !args.recipients.is_empty() || !args.recipients_files.is_empty();
+    let options = LockOptions {
+        keys: args.secrets.keys.iter().chain(&plan.default_key_file).collect(),
+        identities: &args.secrets.identities,
+        recipients: &args.recipients,
+        recipients_files: &args.recipients_files,
+        passphrase: PassphraseSource::for_locking(&args.secrets, has_recipients, plan)?,
+        cost: args.cost,
+        context: args.secrets.context(),
+        alternatives: "use --passphrase-file, -k, -r or XTINK_PASSPHRASE",
+    };
+    Locker::new(options, plan)
+}

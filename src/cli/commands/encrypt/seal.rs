@@ -1,0 +1,212 @@
+//! Encrypting one input into one output.
+
+use std::fs;
+
+use xtink::layers::{LayeredWriter, Layers};
+use xtink::output::{Stamp, Watch};
+use xtink::{Encryptor, Error, Excludes};
+
+use crate::args::Encrypt;
+use crate::input::{Input, Live, Location, Pipe, Producer, Reading};
+use crate::jobs::Outcome;
+use crate::keys::Locker;
+use crate::os;
+use crate::output::{self, Contents, Output};
+use crate::plan::{Job, Plan};
+use crate::report::{Name, Problem};
+
+const THROWN_AWAY: &str = "\nxtink: stopped, so what was piped in is thrown away\n  \
+                           hint: --live keeps a recording that is stopped by Ctrl-C\n";
+
+/// What all the files of one run are encrypted with.
+pub(super) struct Sealer<'a> {
+    pub args: &'a Encrypt,
+    pub plan: &'a Plan,
+    pub locker: Locker,
+    pub layers: Layers,
+    pub excludes: &'a Excludes,
+}
+
+impl Sealer<'_> {
+    /// Encrypts a file, a folder or stdin. With `replace`, its old output goes without `--force`.
+    pub(super) fn file(
+        &self,
+        job: &Job,
+        reading: &Reading,
+        replace: bool,
+    ) -> Result<Outcome, Problem> {
+        let name = job.input.name();
+        if let Location::Url(_) = job.input {
+            let problem = Problem::usage(format_args!("{name}: encrypt takes files, not URLs"));
+            return Err(problem.hint("use `--from-command -- curl -f URL`"));
+        }
+        if let Some(folder) = job.input.path().filter(|_| job.input.is_folder()) {
+            return super::folder::pack(self, folder, job, reading);
+        }
+        let mut input = Input::open(&job.input, reading)?;
+        let output = self.create(job, replace)?;
+        let remove_input = self.plan.removal(&self.args.out, &input, &output)?;
+        let encryptor = self.encryptor(&name)?;
+        reading.progress.start(&name, input.size);
+
+        // A shell may have opened stdin long ago, and may mean it to change, so it isn't watched.
+        let watched = input.stream().zip(input.metadata.as_ref()).filter(|_| !job.input.is_stdin());
+        let watch = watched.and_then(|(stream, metadata)| Watch::new(stream.file(), metadata));
+        let (modified, is_named) = (input.modified(), watch.is_some());
+        let mut outcome = match watch {
+            Some(watch) if !self.args.live => self.seal_file(encryptor, &mut input, &watch, output),
+            _ => self.seal_stream(encryptor, input, &name, job, output),
+        }?;
+        if let Some(output) = &mut outcome.output {
+            output.set_modified(modified);
+            self.advise(job, output, modified.filter(|_| is_named));
+        }
+        Ok(Outcome { remove_input, ..outcome })
+    }
+
+    /// Runs the command of `--from-command`, and encrypts what it prints.
+    pub(super) fn command(&self, job: &Job, reading: &Reading) -> Result<Outcome, Problem> {
+        let (program, arguments) = self.args.files.split_first().expect("the option requires one");
+        let (name, output) = (job.input.name(), self.create(job, false)?);
+        let encryptor = self.encryptor(&name)?;
+        reading.progress.start(&name, None);
+        let stdin_is_used_up = self.plan.stdin_holds_a_secret();
+        let producer =
+            Producer::spawn(program, arguments, &self.args.ok_status, stdin_is_used_up, reading)?;
+        self.seal_stream(encryptor, producer, &name, job, output)
+    }
+
+    pub(super) fn create(&self, job: &Job, replace: bool) -> Result<Output, Problem> {
+        let contents = if self.args.armor { Contents::Armor } else { Contents::Ciphertext };
+        let outputs = &self.plan.outputs;
+        Output::create_with(job.destination()?, contents, outputs, replace || outputs.forces())
+    }
+
+    /// Asks for the passphrase, if this is the first file to need it.
+    pub(super) fn encryptor(&self, name: &Name) -> Result<Encryptor<'_>, Problem> {
+        Ok(Encryptor::new(self.locker.locks(name)?)
+            .context(self.args.secrets.context())
+            .segment_size(self.args.segment_size.unwrap_or_default())
+            .threads(self.plan.threads))
+    }
+
+    /// Has `encrypt` write a file into `output`, inside any armor and parity.
+    pub(super) fn write<T>(
+        &self,
+        output: &mut Output,
+        name: &Name,
+        encrypt: impl FnOnce(&mut LayeredWriter<&mut Output>) -> xtink::Result<T>,
+    ) -> Result<T, Problem> {
+        let written = self.layers.writer(output).and_then(|mut writer| {
+            let result = encrypt(&mut writer)?;
+            writer.finish().map(|_| result)
+        });
+        written.map_err(|error| Problem::of(name, error))
+    }
+
+    /// Encrypts a regular file, and fails before its last record if it has changed meanwhile.
+    fn seal_file(
+        &self,
+        encryptor: Encryptor,
+        input: &mut Input,
+        watch: &Watch,
+        mut output: Output,
+    ) -> Result<Outcome, Problem> {
+        let name = input.name.clone();
+        let file = input.stream().expect("a watched input is a file").file().try_clone();
+        let file = file.map_err(|error| Problem::of(&name, Error::Read(error)))?;
+        let len = self.write(&mut output, &name, |writer| {
+            encryptor.encrypt_watched(input, writer, |len| watch.needs_comparing(&file, len))
+        })?;
+        let grown =
+            format_args!("{name}: grew while it was read; its first {len} bytes are sealed");
+        let notices = watch.has_grown(&file).then(|| grown.to_string()).into_iter().collect();
+        Ok(Outcome { notices, ..Outcome::of(output) })
+    }
+
+    fn seal_stream(
+        &self,
+        encryptor: Encryptor,
+        input: impl Pipe + Send,
+        name: &Name,
+        job: &Job,
+        mut output: Output,
+    ) -> Result<Outcome, Problem> {
+        if self.args.live {
+            return self.seal_live(encryptor, input, name, output);
+        }
+        let would_be_lost = output.is_new_file() && job.size().is_none();
+        if would_be_lost && self.plan.console.is_watched() {
+            os::set_last_words(THROWN_AWAY);
+        }
+        let mut input = input.take(u64::MAX);
+        let sealed = self.write(&mut output, name, |writer| encryptor.encrypt(&mut input, writer));
+        os::set_last_words("");
+        sealed?;
+
+        // A producer that failed looks just like this, but an empty file may also be meant.
+        let old = job.destination()?.path().and_then(|path| fs::metadata(path).ok());
+        let replaces = output.is_new_file() && old.is_some_and(|old| old.len() > 0);
+        let was = if self.args.from_command { "printed nothing" } else { "was empty" };
+        let notice = match (input.limit() == u64::MAX, replaces) {
+            (true, true) => {
+                Some(format!("{name}: {was}, so {} is replaced by an empty file", output.name))
+            }
+            (true, false) if self.args.from_command => {
+                Some(format!("{name}: {was}, so the plaintext is empty"))
+            }
+            _ => None,
+        };
+        Ok(Outcome { notices: notice.into_iter().collect(), ..Outcome::of(output) })
+    }
+
+    fn seal_live(
+        &self,
+        encryptor: Encryptor,
+        input: impl Pipe + Send,
+        name: &Name,
+        output: Output,
+    ) -> Result<Outcome, Problem> {
+        os::stop_gently().map_err(|error| Problem::io(name, "watch for signals", error))?;
+        let (is_kept, outputs) = (output.is_new_file(), &self.plan.outputs);
+        let mut output = output.commit_early(outputs)?;
+        let (mut input, shown) = (Live::new(input, &self.plan.console), output.name.clone());
+        let file = output.file().try_clone().ok().filter(|_| outputs.syncs());
+
+        let mut seal =
+            || self.write(&mut output, name, |writer| encryptor.encrypt(&mut input, writer));
+        let (sealed, flushed) = match &file {
+            Some(file) => output::keep_flushing(file, seal),
+            None => (seal(), Ok(())),
+        };
+        sealed
+            .map_err(|problem| if is_kept { problem.suggest_recover(&shown) } else { problem })?;
+        flushed.map_err(|error| Problem::io(&shown, "flush to disk", error))?;
+        let cut =
+            input.was_cut_short().then(|| format!("{shown}: sealed before its input had ended"));
+        Ok(Outcome { notices: cut.into_iter().collect(), ..Outcome::of(output) })
+    }
+
+    /// Points out what is allowed, but is likely not what was meant.
+    fn advise(&self, job: &Job, output: &Output, modified: Option<std::time::SystemTime>) {
+        let console = &self.plan.console;
+        if matches!(job.input, Location::Path(_)) && job.input.plain_name().is_some() {
+            console.notice_once(&job.input.name(), "already ends in .xtk, and is encrypted again");
+        }
+        if output.follows_other_bytes() && !self.args.armor {
+            let warning =
+                "has other bytes in it, so only `xtink recover` will find this file there";
+            console.notice_once(&output.name, warning);
+        }
+        if !console.is_watched() {
+            return;
+        }
+        self.plan.advise_if_stdout_was_meant(&self.args.out, output);
+        let old = job.destination().ok().and_then(|to| Stamp::of_path(to.path()?).ok());
+        if old.is_some_and(|old| modified.is_some_and(|time| old.has(output.written(), time))) {
+            let warning = "has the size and time of the file that it replaces, so rsync and the \
+                           like will keep their old copy; `touch` it, or use `rsync --checksum`";
+            console.notice_once(&output.name, warning);
+        }
+    }
+}

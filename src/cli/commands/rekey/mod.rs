@@ -1,0 +1,172 @@
+//! `xtink rekey`
+
+mod in_place;
+
+use std::fs::File;
+use std::path::Path;
+use std::sync::Mutex;
+
+use anyhow::bail;
+use xtink::layers::Peeled;
+use xtink::output::Stamp;
+use xtink::{Header, KdfCost, SlotKind};
+
+use crate::args::Rekey;
+use crate::input::{Encrypted, Input, Reading, saved_header};
+use crate::jobs::{self, Outcome};
+use crate::keys::{LockOptions, Locker, Opener, PassphraseSource, kdf_cost};
+use crate::os;
+use crate::output::{Output, Rewritable};
+use crate::plan::{Job, Listing, Plan};
+use crate::report::{Name, Problem};
+use crate::sync::lock;
+
+struct Rekeyer<'a> {
+    args: &'a Rekey,
+    plan: &'a Plan,
+    opener: Opener,
+    locker: Locker,
+    /// The files with several names that have been changed in place, and so under all of them.
+    linked: Mutex<Vec<Stamp>>,
+}
+
+pub fn run(args: &Rekey, plan: &Plan) -> anyhow::Result<()> {
+    if plan.inputs.iter().any(|input| input.path().is_none()) {
+        bail!(Problem::usage("rekey changes files in place, so it can't take stdin or a URL"));
+    }
+    let listing = Listing::new(plan, &args.tree, None)?;
+    let (opener, locker) = (Opener::new(&args.open, plan)?, locker(args, plan)?);
+    let rekeyer = Rekeyer { args, plan, opener, locker, linked: Mutex::default() };
+    jobs::run(plan, &listing, |job, reading| rekeyer.rekey(job, reading));
+    Ok(())
+}
+
+fn locker(args: &Rekey, plan: &Plan) -> Result<Locker, Problem> {
+    let names_keys = !(args.new_keys.is_empty()
+        && args.new_recipients.is_empty()
+        && args.new_recipients_files.is_empty());
+    let passphrase = match &args.new_passphrase_file {
+        Some(path) => PassphraseSource::file_for_locking(path, plan)?,
+        None if args.new_passphrase || !names_keys => PassphraseSource::Terminal,
+        None => PassphraseSource::Nowhere,
+    };
+    let options = LockOptions {
+        keys: args.new_keys.iter().collect(),
+        identities: &[],
+        recipients: &args.new_recipients,
+        recipients_files: &args.new_recipients_files,
+        passphrase,
+        cost: args.cost,
+        context: args.open.secrets.context(),
+        alternatives: "use --new-passphrase-file, --new-key or --new-recipient",
+    };
+    Locker::new(options, plan)
+}
+
+impl Rekeyer<'_> {
+    fn rekey(&self, job: &Job, reading: &Reading) -> Result<Outcome, Problem> {
+        let target = Rewritable::open(&job.input, &self.plan.console)?;
+        let (path, name) = (target.path.clone(), target.name.clone());
+        let unreadable = |error| Problem::io(&name, "read", error);
+        let stamp = Stamp::of_file(&target.file).map_err(unreadable)?;
+        let linked = || lock(&self.linked);
+        if linked().iter().any(|done| done.is_same_file(&stamp)) {
+            return Ok(Outcome::unchanged());
+        }
+        let input = target.file.try_clone().and_then(|file| Input::from_file(file, &name, reading));
+        let input = input.map_err(unreadable)?;
+        let has_other_links = input.metadata.as_ref().is_some_and(os::has_other_links);
+        let Encrypted { file, header: old, size, .. } = Encrypted::of(input, &job.input)?;
+        let new = self.new_header(&old, &path, &name)?;
+
+        let mut outcome = Outcome::default();
+        in_place::remove_stale_backup(&target, &old, &self.plan.outputs)?;
+        // Old parity would bring the old header back, and armor has no fixed place for one.
+        if file.layers().is_bare() && new.size() == old.size() && in_place::has_room(&path) {
+            in_place::overwrite(&target, &old, &new, &self.plan.outputs)?;
+            linked().extend(has_other_links.then_some(stamp));
+        } else {
+            reading.progress.start(&name, size);
+            // This is committed at once rather than in a batch, since the lock is gone by then.
+            self.copy(&target.file, &path, &new, file, &name).and_then(|copy| {
+                drop(target);
+                copy.commit(&self.plan.outputs)
+            })?;
+            let notice = format!("{name}: its other hard links keep the old keys");
+            outcome.notices.extend(has_other_links.then_some(notice));
+        }
+        self.mention_losses(&old, &new, &name);
+        Ok(outcome)
+    }
+
+    fn new_header(&self, old: &Header, path: &Path, name: &Name) -> Result<Header, Problem> {
+        let decryptor = self.opener.open(old, name).inspect_err(|_| {
+            if saved_header(path).exists() {
+                self.plan.console.notice(format_args!(
+                    "{name}: a rekey was interrupted, and may have put its new keys in place; the \
+                     old ones still work through {}, which the next rekey removes",
+                    Name::new(saved_header(path))
+                ));
+            }
+        })?;
+        let locks = self.locker.locks(name)?;
+        let new =
+            if self.args.keep { decryptor.rekey_keeping(locks) } else { decryptor.rekey(locks) };
+        new.map_err(|error| Problem::of(name, error))
+    }
+
+    /// Writes the records behind a new header, in the same layers, to take the old file's place.
+    fn copy(
+        &self,
+        old: &File,
+        path: &Path,
+        header: &Header,
+        records: Peeled<Input>,
+        name: &Name,
+    ) -> Result<Output, Problem> {
+        let file = self.plan.outputs.rewrite(path, old);
+        let file = file.map_err(|error| Problem::io(name, "create", error))?;
+        let mut output = Output::of_new_file(file, name.clone());
+        let copied = records.layers().writer(&mut output).and_then(|mut writer| {
+            let whole = std::io::Read::chain(header.as_bytes(), records);
+            let mut whole = std::io::BufReader::with_capacity(256 * 1024, whole);
+            // The errors of the writing side already name it.
+            std::io::copy(&mut whole, &mut writer).map_err(xtink::Error::Read)?;
+            writer.finish().map(drop)
+        });
+        copied.map_err(|error| Problem::of(name, error)).map(|()| output)
+    }
+
+    /// Someone who means only to add a key or change a passphrase may not expect the rest to go.
+    fn mention_losses(&self, old: &Header, new: &Header, name: &Name) {
+        let notice = |text: std::fmt::Arguments| self.plan.console.notice_once(name, text);
+        let work = |cost: KdfCost| cost.memory().saturating_mul(cost.passes().into());
+        if let (Some(old), Some(new)) = (kdf_cost(old), kdf_cost(new))
+            && work(new) < work(old)
+        {
+            let (memory, passes) = (old.memory() / 1024, old.passes());
+            notice(format_args!(
+                "its passphrase is now cheaper to guess; it had --kdf-memory {memory}K \
+                 --kdf-passes {passes}"
+            ));
+        }
+        if self.args.keep {
+            return;
+        }
+        let has_recipients = |header: &Header| header.slots().any(|slot| slot == SlotKind::Age);
+        let (before, now) = (old.slots().count(), new.slots().count());
+        // Recipients share one slot, and it doesn't say who they are, so they can't be counted.
+        if has_recipients(old) {
+            notice(format_args!(
+                "its recipients are replaced: only the keys just named open it now"
+            ));
+            return;
+        }
+        if now < before && !has_recipients(new) {
+            notice(format_args!("had {before} keys, and now has only the {now} named"));
+        }
+        if !self.opener.would_open(new, self.locker.passphrase()) {
+            notice(format_args!("the key or passphrase that opened it no longer does"));
+        }
+    }
+}

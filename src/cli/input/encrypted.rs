@@ -1,0 +1,115 @@
+//! An input that should be an xtink file.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use xtink::layers::Peeled;
+use xtink::parity::Health;
+use xtink::{Error, Header, ReadAt};
+
+use super::location::Location;
+use super::open::{Input, Reading};
+use crate::report::{Console, Name, Problem, Status};
+
+/// An xtink file with its armor and parity taken off, and its header read.
+pub struct Encrypted {
+    /// As a stream, this stands at the first record.
+    pub file: Peeled<Input>,
+    pub header: Header,
+    pub name: Name,
+    /// The size of the input as it is stored, with its layers.
+    pub size: Option<u64>,
+    pub modified: Option<SystemTime>,
+}
+
+impl Encrypted {
+    pub fn open(location: &Location, reading: &Reading) -> Result<Self, Problem> {
+        Self::of(Self::open_raw(location, reading)?, location)
+    }
+
+    /// Opens an input that should be encrypted, as it is stored.
+    pub fn open_raw(location: &Location, reading: &Reading) -> Result<Input, Problem> {
+        if location.is_folder() {
+            let folder = location.name().for_shell();
+            return Err(Problem::failed(&location.name(), "is a folder").hint(format_args!(
+                "use --recursive for the files in it, or `xtink join {folder} -o OUT` for parts"
+            )));
+        }
+        if matches!(location, Location::Stdin) && io::stdin().is_terminal() {
+            let problem =
+                Problem::failed(&location.name(), "won't read ciphertext from a terminal");
+            return Err(
+                problem.hint("name a file or pipe one in; to paste armor, put `cat |` first")
+            );
+        }
+        Input::open(location, reading)
+    }
+
+    /// Takes the layers off an input that [`open_raw`](Self::open_raw) has opened.
+    pub fn of(input: Input, location: &Location) -> Result<Self, Problem> {
+        let (name, size, modified) = (input.name.clone(), input.size, input.modified());
+        let mut file = Self::peel(input)?;
+        let header = Header::read(&mut file).map_err(|e| Self::header_problem(location, e))?;
+        Ok(Self { file, header, name, size, modified })
+    }
+
+    pub fn peel(input: Input) -> Result<Peeled<Input>, Problem> {
+        let (name, is_seekable) = (input.name.clone(), input.size.is_some());
+        Peeled::new(input, is_seekable).map_err(|error| Problem::of(&name, error))
+    }
+
+    /// Whether it can be read at any offset. If not, `file.size()` fails and says why.
+    pub fn is_seekable(&self) -> bool {
+        self.size.is_some() && self.file.size().is_ok()
+    }
+
+    /// Whether reading all of it is quicker at offsets, side by side, than as a stream.
+    pub fn suits_many_readers(&self) -> bool {
+        const WORTHWHILE: u64 = 4 << 20;
+        let is_large = self.size.is_some_and(|size| size > WORTHWHILE);
+        is_large && self.file.layers().is_bare() && !self.file.prefers_order()
+    }
+
+    /// Explains a failure to read a file's header.
+    pub fn header_problem(location: &Location, error: Error) -> Problem {
+        let name = location.name();
+        let is_damage = matches!(error, Error::DamagedHeader(_));
+        let is_part = matches!(error, Error::NotXtink(_))
+            && location.file_name().is_some_and(|name| name.as_encoded_bytes().ends_with(b".part"));
+        if is_part {
+            let problem = Problem::failed(&name, "not an xtink file: it has no header");
+            let hint = "parts from `xtink split` go to `xtink join` or `xtink decrypt --header`";
+            return problem.status(Status::BadFile).hint(hint);
+        }
+        let problem = Problem::of(&name, error);
+        if let (true, Some(path)) = (is_damage, location.path())
+            && let Ok(saved) = path.canonicalize().map(|path| saved_header(&path))
+            && saved.exists()
+        {
+            let (file, saved) = (name.for_shell(), Name::new(saved).for_shell());
+            return problem.hint(format_args!(
+                "a rekey was interrupted and saved the old header; with the old key, run \
+                 `xtink recover --header {saved} {file} -o OUT`"
+            ));
+        }
+        problem
+    }
+}
+
+/// Where `rekey` keeps a file's old header while it writes the new one.
+pub fn saved_header(file: &Path) -> PathBuf {
+    let mut path = file.as_os_str().to_owned();
+    path.push(".old-header");
+    path.into()
+}
+
+/// Says so if parity has mended anything, since the file itself is still damaged.
+pub fn mention_mending(health: &Health, name: &Name, console: &Console) {
+    if health.is_damaged() && !health.is_beyond_repair() {
+        console.notice(format_args!(
+            "{name}: is damaged, and was mended as it was read; run `xtink repair {}`",
+            name.for_shell()
+        ));
+    }
+}

@@ -1,0 +1,81 @@
+//! Inputs before they are opened.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use crate::os;
+use crate::report::Name;
+use crate::report::url::{is_url, without_secrets};
+
+pub const SUFFIX: &str = ".xtk";
+
+/// An input as the command line names it, or as a walk has found it.
+#[derive(Clone, Debug)]
+pub enum Location {
+    Stdin,
+    Path(PathBuf),
+    /// A regular file in a tree. Unlike a named one, it is never followed if it becomes a link.
+    Found(PathBuf),
+    Url(String),
+}
+
+impl Location {
+    pub fn of(argument: &Path) -> Self {
+        match argument.to_str() {
+            Some("-") => Self::Stdin,
+            Some(text) if is_url(text) => Self::Url(text.into()),
+            _ => Self::Path(argument.into()),
+        }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Path(path) | Self::Found(path) => Some(path),
+            Self::Stdin | Self::Url(_) => None,
+        }
+    }
+
+    /// Whether this is stdin, by any name.
+    pub fn is_stdin(&self) -> bool {
+        matches!(self, Self::Stdin) || self.descriptor() == Some(0)
+    }
+
+    /// The descriptor that a name like `/dev/fd/3` stands for.
+    pub fn descriptor(&self) -> Option<i32> {
+        if let Self::Path(path) = self { os::descriptor(path) } else { None }
+    }
+
+    pub fn is_folder(&self) -> bool {
+        matches!(self, Self::Path(path) if path.is_dir())
+    }
+
+    pub fn name(&self) -> Name {
+        match self {
+            Self::Stdin => Name::stdin(),
+            Self::Path(path) | Self::Found(path) => Name::new(path),
+            Self::Url(url) => Name::new(url),
+        }
+    }
+
+    /// The name for the `file` key of JSON output.
+    pub fn json_name(&self) -> String {
+        if let Self::Stdin = self { "-".into() } else { self.name().for_json() }
+    }
+
+    /// The last part of the path or the URL.
+    pub fn file_name(&self) -> Option<OsString> {
+        let Self::Url(url) = self else { return self.path()?.file_name().map(Into::into) };
+        let url = without_secrets(url);
+        let last = url.splitn(4, '/').nth(3)?.rsplit('/').next()?;
+        // Once decoded it may hold slashes, and must not lead out of the folder.
+        let last = percent_encoding::percent_decode_str(last).decode_utf8_lossy();
+        Path::new(&*last).file_name().map(Into::into)
+    }
+
+    /// The file name without `.xtk`, if it has that suffix.
+    pub fn plain_name(&self) -> Option<OsString> {
+        let name = PathBuf::from(self.file_name()?);
+        name.extension().filter(|extension| extension.eq_ignore_ascii_case(&SUFFIX[1..]))?;
+        name.file_stem().filter(|stem| *stem != "." && *stem != "..").map(Into::into)
+    }
+}

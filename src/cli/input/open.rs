@@ -1,0 +1,179 @@
+//! An open input, whatever it comes from.
+
+use std::fs::{File, Metadata};
+use std::io::{self, IoSliceMut, Read, Seek};
+use std::num::NonZeroUsize;
+use std::time::SystemTime;
+
+use xtink::ReadAt;
+
+use super::location::Location;
+use crate::os::{self, Stream};
+use crate::report::url::other_scheme;
+use crate::report::{Name, Problem, Progress};
+
+/// How inputs are read.
+#[derive(Clone, Default)]
+pub struct Reading {
+    /// The most that a URL may use at once.
+    pub connections: Option<NonZeroUsize>,
+    /// Counts the bytes.
+    pub progress: Progress,
+}
+
+/// An open input, whose errors name it.
+pub struct Input {
+    source: Source,
+    progress: Progress,
+    pub name: Name,
+    /// Known exactly when the input can be read at any offset.
+    pub size: Option<u64>,
+    /// Of a regular file, as it was when it was opened.
+    pub metadata: Option<Metadata>,
+}
+
+enum Source {
+    File(Stream),
+    #[cfg(feature = "http")]
+    Remote(Box<xtink::http::Remote>),
+}
+
+impl Input {
+    pub fn open(location: &Location, reading: &Reading) -> Result<Self, Problem> {
+        let name = location.name();
+        let from_file = |file| Self::from_file(file, &name, reading);
+        let opened = match location {
+            Location::Stdin => os::stdin().and_then(from_file),
+            Location::Path(path) => File::open(path).and_then(from_file),
+            Location::Found(path) => os::open_found(path).and_then(from_file).and_then(|input| {
+                let changed = || io::Error::other("it is no longer a regular file");
+                if input.metadata.is_some() { Ok(input) } else { Err(changed()) }
+            }),
+            Location::Url(url) => Self::from_url(url, &name, reading),
+        };
+        opened.map_err(|error| {
+            match location.path().and_then(|path| other_scheme(path.to_str()?)) {
+                Some(scheme) => Problem::failed(
+                    &name,
+                    format_args!("xtink doesn't speak {scheme}://"),
+                )
+                .hint(
+                    "use an https:// URL, presigned if need be, or pipe in what another tool reads",
+                ),
+                None => Problem::io(&name, "open", error),
+            }
+        })
+    }
+
+    pub fn from_file(mut file: File, name: &Name, reading: &Reading) -> io::Result<Self> {
+        let metadata = os::stored_metadata(&file)?;
+        let size = match &metadata {
+            Some(metadata) if metadata.is_dir() => {
+                return Err(Problem::failed(name, "is a folder").into());
+            }
+            // A file on stdin may have been read from already, and then offsets would be wrong.
+            Some(_) if !file.stream_position().is_ok_and(|at| at == 0) => None,
+            Some(metadata) if metadata.is_file() => Some(metadata.len()),
+            Some(_) => file.size().ok(),
+            None => None,
+        };
+        Ok(Self {
+            source: Source::File(Stream::new(file, metadata.is_some())),
+            progress: reading.progress.clone(),
+            name: name.clone(),
+            size,
+            metadata: metadata.filter(Metadata::is_file),
+        })
+    }
+
+    #[cfg(feature = "http")]
+    fn from_url(url: &str, name: &Name, reading: &Reading) -> io::Result<Self> {
+        let mut remote = Box::new(xtink::http::Remote::open(url)?);
+        reading.connections.inspect(|&connections| remote.set_connections(connections));
+        let (size, progress) = (remote.size().ok(), reading.progress.clone());
+        Ok(Self {
+            source: Source::Remote(remote),
+            progress,
+            name: name.clone(),
+            size,
+            metadata: None,
+        })
+    }
+
+    #[cfg(not(feature = "http"))]
+    fn from_url(_: &str, _: &Name, reading: &Reading) -> io::Result<Self> {
+        _ = reading.connections;
+        Err(io::Error::other("this xtink was built without the `http` feature"))
+    }
+
+    pub fn modified(&self) -> Option<SystemTime> {
+        self.metadata.as_ref()?.modified().ok()
+    }
+
+    /// Whether the only way forward is to read, as opposed to a server that would have to be made
+    /// to send everything.
+    pub fn is_pipe(&self) -> bool {
+        self.stream().is_some() && self.size.is_none()
+    }
+
+    /// The open file or pipe, unless this is a URL.
+    pub fn stream(&self) -> Option<&Stream> {
+        match &self.source {
+            Source::File(stream) => Some(stream),
+            #[cfg(feature = "http")]
+            Source::Remote(_) => None,
+        }
+    }
+
+    fn at_random(&self) -> &dyn ReadAt {
+        match &self.source {
+            Source::File(stream) => stream.file(),
+            #[cfg(feature = "http")]
+            Source::Remote(remote) => remote,
+        }
+    }
+
+    fn in_order(&mut self) -> &mut dyn Read {
+        match &mut self.source {
+            Source::File(stream) => stream,
+            #[cfg(feature = "http")]
+            Source::Remote(remote) => remote,
+        }
+    }
+
+    fn account(&self, result: io::Result<usize>) -> io::Result<usize> {
+        result.inspect(|&len| self.progress.add_bytes(len as u64))
+    }
+}
+
+impl Read for Input {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let result = self.in_order().read(buffer);
+        self.account(result)
+    }
+
+    fn read_vectored(&mut self, buffers: &mut [IoSliceMut]) -> io::Result<usize> {
+        let result = self.in_order().read_vectored(buffers);
+        self.account(result)
+    }
+}
+
+impl ReadAt for Input {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        self.account(self.at_random().read_at(buffer, offset)).map_err(|error| {
+            // The kind stays, so that an interrupted read is tried again.
+            io::Error::new(error.kind(), Problem::io(&self.name, "read", error))
+        })
+    }
+
+    fn size(&self) -> io::Result<u64> {
+        if self.is_pipe() {
+            return Err(Problem::failed(&self.name, "can't seek in a pipe").into());
+        }
+        self.size.map_or_else(|| self.at_random().size(), Ok)
+    }
+
+    fn prefers_order(&self) -> bool {
+        self.at_random().prefers_order()
+    }
+}

@@ -1,0 +1,25 @@
+//! Running one job for each file: side by side, committed in batches, and reported in order.
+
+mod folders;
+mod outcome;
+mod runner;
+mod tally;
+
+pub use outcome::Outcome;
+pub use runner::{run, run_entries};
+
+use crate::plan::Plan;
+use crate::report::{Problem, json};
+
+/// Reports a problem that has ended a run. A script that reads the JSON must not take silence for
+/// success, so if no input has had its object yet, each gets one now.
+pub fn abandon(plan: &Plan, problem: &Problem) {
+    plan.console.report(problem);
+    let Some(shape) = plan.json.filter(|_| !problem.spoils_stdout() && !json::has_printed()) else {
+        return;
+    };
+    let mut objects = plan.inputs.iter().map(|input| shape.failure(input.json_name(), problem));
+    if let Err(problem) = objects.try_for_each(|object| json::print(&object)) {
+        plan.console.report(&problem);
+    }
+}

@@ -1,0 +1,215 @@
+//! Sharing the jobs out between threads.
+
+use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
+use xtink::output::{self, Batch, Stamp};
+
+use super::folders::Folders;
+use super::outcome::Outcome;
+use super::tally::{Finished, Tally};
+use crate::input::{Location, Reading};
+use crate::plan::{Entry, Job, Listing, Plan};
+use crate::report::Problem;
+use crate::sync::lock;
+
+/// A file over this size keeps every core busy by itself. Such files take turns, which bounds
+/// memory and spares a spinning disk from seeking between them.
+const LARGE: u64 = 4 << 20;
+
+/// The file system is the limit with small files, and it gains little from more.
+const USEFUL_THREADS: usize = 8;
+
+/// Calls `work` for each file of a listing, commits what it writes, and reports on it.
+pub fn run(
+    plan: &Plan,
+    listing: &Listing,
+    work: impl Fn(&Job, &Reading) -> Result<Outcome, Problem> + Sync,
+) {
+    run_entries(plan, listing, listing.entries(), work);
+}
+
+/// The same, for entries that the caller has taken from the listing or made itself.
+pub fn run_entries(
+    plan: &Plan,
+    listing: &Listing,
+    entries: impl Iterator<Item = Entry> + Send,
+    work: impl Fn(&Job, &Reading) -> Result<Outcome, Problem> + Sync,
+) {
+    let runner = Runner {
+        plan,
+        queue: Mutex::new(Queue { entries, number: 0, folders: Folders::default() }),
+        tally: Mutex::new(Tally::new(plan, listing.is_recursive())),
+        reading: plan.reading_with_progress(),
+        is_unordered: listing.is_unordered(),
+        large_turn: Mutex::new(()),
+    };
+    let batch = Batch::new(&plan.outputs, |(number, finished), committed| {
+        runner.conclude(number, finished, committed);
+    });
+    let step = || runner.step(&work, &batch);
+
+    let (progress, is_over) = (&runner.reading.progress, AtomicBool::new(false));
+    thread::scope(|scope| {
+        if listing.has_many() && runner.is_unordered && progress.is_visible() {
+            progress.share();
+            let count = || listing.count(|| is_over.load(Ordering::Relaxed));
+            let set_totals =
+                move || count().map(|(files, bytes)| progress.set_totals(files, bytes));
+            _ = thread::Builder::new().spawn_scoped(scope, set_totals);
+        }
+        // The first job runs alone, so that any prompt is for the first file, on a quiet terminal.
+        if step() {
+            thread::scope(|scope| {
+                let is_shared = listing.has_many() && runner.is_unordered;
+                for _ in 1..if is_shared { thread_count(plan) } else { 1 } {
+                    // If the system has no thread to give, the others do its share.
+                    _ = thread::Builder::new().spawn_scoped(scope, || while step() {});
+                }
+                while step() {}
+            });
+        }
+        is_over.store(true, Ordering::Relaxed);
+    });
+    batch.finish();
+    runner.finish(listing.is_recursive());
+}
+
+fn thread_count(plan: &Plan) -> usize {
+    let cores = || thread::available_parallelism().map_or(1, usize::from).min(USEFUL_THREADS);
+    // While one thread waits for a batch to reach the disk, the others keep the cores busy.
+    let wanted = match plan.threads {
+        0 => cores() + usize::from(plan.outputs.syncs()),
+        threads => threads.min(64),
+    };
+    // Each has a few files open, and the batches have half of the limit.
+    wanted.min(output::open_file_limit() / 16)
+}
+
+struct Runner<'a, I> {
+    plan: &'a Plan,
+    queue: Mutex<Queue<I>>,
+    tally: Mutex<Tally<'a>>,
+    reading: Reading,
+    is_unordered: bool,
+    large_turn: Mutex<()>,
+}
+
+struct Queue<I> {
+    entries: I,
+    /// The place in the report of the next file.
+    number: u64,
+    folders: Folders,
+}
+
+impl<I: Iterator<Item = Entry>> Runner<'_, I> {
+    /// Does one job, and returns whether there may be more.
+    fn step(
+        &self,
+        work: impl Fn(&Job, &Reading) -> Result<Outcome, Problem>,
+        batch: &Batch<(u64, Finished), impl Fn((u64, Finished), io::Result<()>)>,
+    ) -> bool {
+        let Some((number, job)) = self.next_job() else { return false };
+        let stop = lock(&self.tally).stop.clone();
+        let is_large = job.size().is_none_or(|size| size > LARGE);
+        if is_large {
+            // What is finished shouldn't wait for this to get its name.
+            batch.drain();
+        }
+        let mut result = stop.map_or(Ok(()), Err).and_then(|()| {
+            let _turn = is_large.then(|| lock(&self.large_turn));
+            // Files that go one by one have a bar each.
+            let own = (!self.is_unordered).then(|| self.plan.reading_with_progress());
+            work(&job, own.as_ref().unwrap_or(&self.reading))
+        });
+
+        let output = result.as_mut().ok().and_then(|outcome| outcome.output.take());
+        let name = output.as_ref().map(|output| output.name.clone());
+        let finished = Finished { input: job.input, output: name, result };
+        match output.map_or(Ok(None), |output| output.finish()) {
+            Ok(Some(file)) => batch.push(file, (number, finished)),
+            Ok(None) => self.conclude(number, finished, Ok(())),
+            Err(problem) => self.conclude(number, finished, Err(problem.into())),
+        }
+        true
+    }
+
+    /// Deals with the entries up to the next file. Folders are made here, under the lock, so that
+    /// each is there before any thread gets a file that goes in it.
+    fn next_job(&self) -> Option<(u64, Job)> {
+        let mut queue = lock(&self.queue);
+        loop {
+            let is_stopped = lock(&self.tally).stop.is_some();
+            // With --json even a run that has stopped gives each input its object.
+            if is_stopped && self.plan.json.is_none() {
+                return None;
+            }
+            let (input, problem) = match queue.entries.next()? {
+                Entry::File(job) => return Some((queue.take_number(), job)),
+                Entry::Skipped(why) => {
+                    lock(&self.tally).skip(why);
+                    continue;
+                }
+                Entry::Folder(_) if is_stopped => continue,
+                Entry::Folder(folder) => {
+                    let location = Location::Path(folder.path.clone());
+                    let Err(problem) = queue.folders.create(folder, &self.plan.outputs) else {
+                        continue;
+                    };
+                    (location, problem)
+                }
+                Entry::Failed(input, problem) => (input, problem),
+            };
+            let finished = Finished { input, output: None, result: Err(problem) };
+            lock(&self.tally).add(queue.take_number(), finished);
+        }
+    }
+
+    /// Takes a job whose output, if it has one, has been committed or has failed to be.
+    fn conclude(&self, number: u64, mut finished: Finished, committed: io::Result<()>) {
+        if let Err(error) = committed {
+            let name = finished.output.take().unwrap_or_else(|| finished.input.name());
+            finished.result = Err(Problem::io(&name, "create", error));
+        }
+        if let Ok(outcome) = &mut finished.result
+            && let Some(stamp) = outcome.remove_input.take().filter(|_| outcome.problems.is_empty())
+        {
+            outcome.problems.extend(self.remove_input(&finished.input, &stamp).err());
+        }
+        self.reading.progress.add_file();
+        lock(&self.tally).add(number, finished);
+    }
+
+    fn remove_input(&self, input: &Location, opened: &Stamp) -> Result<(), Problem> {
+        let name = input.name();
+        let kept = |why| Problem::failed(&name, format_args!("not removed: {why}"));
+        match input.path() {
+            _ if self.plan.is_secret(opened) => Err(kept("it is a key or passphrase of this run")),
+            Some(path) if opened.is_current(path) => {
+                self.plan.outputs.remove(path).map_err(|error| Problem::io(&name, "remove", error))
+            }
+            _ => Err(kept("it has changed since it was opened")),
+        }
+    }
+
+    fn finish(self, is_tree: bool) {
+        let Self { plan, queue, tally, reading, .. } = self;
+        drop(reading);
+        let folders = queue.into_inner().unwrap_or_else(PoisonError::into_inner).folders;
+        if let Err(problem) = folders.finish(&plan.outputs) {
+            plan.console.report(&problem);
+        }
+        if is_tree {
+            plan.console.notice(lock(&tally).summary());
+        }
+    }
+}
+
+impl<I> Queue<I> {
+    fn take_number(&mut self) -> u64 {
+        self.number += 1;
+        self.number - 1
+    }
+}

@@ -1,0 +1,141 @@
+//! Reporting on files in the order of the inputs, whichever finishes first, and counting them.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::outcome::Outcome;
+use crate::input::Location;
+use crate::plan::{Plan, Skip};
+use crate::report::json::{self, Shape};
+use crate::report::{self, Name, Problem, Status};
+
+/// In a tree, a wrong key is named for this many files, and only counted for the rest.
+const MAX_WRONG_KEYS: u64 = 5;
+
+/// A file that has been dealt with.
+pub(super) struct Finished {
+    pub input: Location,
+    pub output: Option<Name>,
+    pub result: Result<Outcome, Problem>,
+}
+
+pub(super) struct Tally<'a> {
+    plan: &'a Plan,
+    is_tree: bool,
+    /// The number of the file whose report is due, and those that have finished before their turn.
+    due: u64,
+    early: BTreeMap<u64, Finished>,
+    done: u64,
+    failed: u64,
+    wrong_keys: u64,
+    skipped: BTreeMap<Skip, u64>,
+    /// The problem that has stopped the run.
+    pub stop: Option<Problem>,
+}
+
+impl<'a> Tally<'a> {
+    pub(super) fn new(plan: &'a Plan, is_tree: bool) -> Self {
+        let (early, skipped) = (BTreeMap::new(), BTreeMap::new());
+        Self {
+            plan,
+            is_tree,
+            due: 0,
+            early,
+            done: 0,
+            failed: 0,
+            wrong_keys: 0,
+            skipped,
+            stop: None,
+        }
+    }
+
+    pub(super) fn skip(&mut self, why: Skip) {
+        *self.skipped.entry(why).or_default() += 1;
+    }
+
+    pub(super) fn add(&mut self, number: u64, finished: Finished) {
+        self.early.insert(number, finished);
+        while let Some(finished) = self.early.remove(&self.due) {
+            self.due += 1;
+            self.report(finished);
+        }
+    }
+
+    /// Like `12 files done, 3 skipped (2 symbolic links, 1 unchanged), 0 failed`.
+    pub(super) fn summary(&self) -> String {
+        let reason = |(why, &count): (&Skip, &u64)| match why {
+            Skip::Unchanged => format!("{count} unchanged"),
+            Skip::Link => plural(count, "symbolic link"),
+            Skip::Special => plural(count, "special file"),
+            Skip::Encrypted => format!("{count} already ending in .xtk"),
+            Skip::NotEncrypted => format!("{count} not ending in .xtk"),
+        };
+        let reasons = self.skipped.iter().map(reason).collect::<Vec<_>>().join(", ");
+        let reasons = if reasons.is_empty() { reasons } else { format!(" ({reasons})") };
+        let (done, skipped) = (plural(self.done, "file"), self.skipped.values().sum::<u64>());
+        format!("{done} done, {skipped} skipped{reasons}, {} failed", self.failed)
+    }
+
+    fn report(&mut self, finished: Finished) {
+        if !self.stop.as_ref().is_some_and(Problem::spoils_stdout)
+            && let Err(problem) = self.print(&finished)
+        {
+            self.stop = None;
+            self.show(&problem);
+        }
+        let failure = |problem| Outcome { problems: vec![problem], ..Outcome::default() };
+        let outcome = finished.result.unwrap_or_else(failure);
+        outcome.notices.iter().for_each(|notice| self.plan.console.notice(notice));
+        outcome.problems.iter().for_each(|problem| self.show(problem));
+        match (outcome.problems.is_empty(), outcome.is_unchanged) {
+            (false, _) => self.failed += 1,
+            (true, true) => self.skip(Skip::Unchanged),
+            (true, false) => self.done += 1,
+        }
+    }
+
+    fn print(&self, Finished { input, output, result }: &Finished) -> Result<(), Problem> {
+        let (shape, outcome) = match (self.plan.json, result) {
+            (None, Ok(outcome)) if !outcome.text.is_empty() => return report::print(&outcome.text),
+            (None, _) => return Ok(()),
+            (Some(shape), Err(problem)) => {
+                return json::print(&shape.failure(input.json_name(), problem));
+            }
+            (Some(shape), Ok(outcome)) => (shape, outcome),
+        };
+        let mut object = outcome.json.clone();
+        object["file"] = input.json_name().into();
+        if shape == Shape::Outcome {
+            let worst = outcome.problems.iter().max_by_key(|problem| problem.exit_status());
+            object["ok"] = worst.is_none().into();
+            object["status"] = worst.map_or(0, |problem| problem.exit_status() as u8).into();
+            let keys = [
+                ("output", output.as_ref().map(|name| Value::from(name.for_json()))),
+                ("unchanged", outcome.is_unchanged.then_some(true.into())),
+                ("error", worst.map(|problem| problem.to_string().into())),
+            ];
+            for (key, value) in keys {
+                value.into_iter().for_each(|value| object[key] = value);
+            }
+        }
+        json::print(&object)
+    }
+
+    fn show(&mut self, problem: &Problem) {
+        let is_wrong_key = self.is_tree && problem.exit_status() == Status::WrongKey;
+        self.wrong_keys += u64::from(is_wrong_key);
+        let is_repeat = problem.stops_the_run() && self.stop.is_some();
+        if is_repeat || is_wrong_key && self.wrong_keys > MAX_WRONG_KEYS {
+            return self.plan.console.count(problem);
+        }
+        self.plan.console.report(problem);
+        if problem.stops_the_run() {
+            self.stop = Some(problem.clone());
+        }
+    }
+}
+
+fn plural(count: u64, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,176 @@
+//! Gathering the keys that `encrypt` and `rekey` lock files with.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock};
+
+use xtink::{Header, KdfCost, Keyring, Locks, Passphrase, SlotKind};
+
+use super::opener::{MAX_KDF_MEMORY, Opener, kdf_cost};
+use super::prompt;
+use super::secrets::{self, PassphraseSource};
+use crate::args::Cost;
+use crate::plan::Plan;
+use crate::report::{Name, Problem};
+use crate::sync::lock;
+
+const WEAK_MEMORY: u64 = 8 << 20;
+
+/// What the options name.
+pub struct LockOptions<'a> {
+    pub keys: Vec<&'a PathBuf>,
+    /// Files of keys and identities, where an identity stands for its public key.
+    pub identities: &'a [PathBuf],
+    pub recipients: &'a [String],
+    pub recipients_files: &'a [PathBuf],
+    pub passphrase: PassphraseSource,
+    pub cost: Cost,
+    pub context: &'a [u8],
+    /// The options to suggest when there is no terminal.
+    pub alternatives: &'static str,
+}
+
+/// Locks whose passphrase is asked for and hashed once, when the first file is ready for it.
+pub struct Locker {
+    /// All but the passphrase, until that is added.
+    unfinished: Mutex<Locks>,
+    finished: OnceLock<Result<(Locks, Option<Passphrase>), Problem>>,
+    source: PassphraseSource,
+    cost: KdfCost,
+    alternatives: &'static str,
+    /// The same secrets, for checking that they open what an earlier run wrote.
+    by_key: Option<Opener>,
+    by_passphrase: Option<Opener>,
+    /// A header that the passphrase has opened, the latest one at the cost that is wanted if any.
+    proof: Mutex<Option<Header>>,
+}
+
+impl Locker {
+    pub fn new(options: LockOptions, plan: &Plan) -> Result<Self, Problem> {
+        let has_passphrase = !matches!(options.passphrase, PassphraseSource::Nowhere);
+        let (cost, needed_limit) = cost(options.cost, has_passphrase, plan)?;
+
+        let (mut locks, mut keyring) = (Locks::new(), Keyring::new());
+        for path in &options.keys {
+            secrets::read(path, |file| locks.add_key_file(file).and(keyring.add_key_file(file)))?;
+        }
+        for path in options.identities {
+            secrets::read(path, |file| {
+                let mut own = Keyring::new();
+                own.add_key_file(file).and_then(|()| locks.add_keys_of(&mut own))?;
+                keyring.add_key_file(file)
+            })?;
+        }
+        for path in options.recipients_files {
+            secrets::read(path, |file| locks.add_recipients_file(file))?;
+        }
+        for (i, recipient) in options.recipients.iter().enumerate() {
+            // It is named by number, since it may be a secret key given by mistake.
+            let name = Name::new(format!("recipient {}", i + 1));
+            locks.add_recipient(recipient).map_err(|error| match Path::new(recipient) {
+                path if path.is_dir() => {
+                    Problem::failed(&Name::new(path), "is a folder, not a recipient")
+                        .status(Problem::of(&name, error).exit_status())
+                        .hint("-r names a recipient; to go through a folder, use --recursive")
+                }
+                path if path.is_file() => Problem::of(&name, error)
+                    .hint("that is a file's name; use -R, or with rekey --new-recipients-file"),
+                _ => Problem::of(&name, error),
+            })?;
+        }
+
+        let opener = |keyring, has_keys, source| {
+            Opener::with(keyring, has_keys, source, options.context, plan).allowing(needed_limit)
+        };
+        let has_keys = !options.keys.is_empty() || !options.identities.is_empty();
+        Ok(Self {
+            unfinished: Mutex::new(locks),
+            finished: OnceLock::new(),
+            by_key: has_keys.then(|| opener(keyring, true, PassphraseSource::Nowhere)),
+            by_passphrase: has_passphrase
+                .then(|| opener(Keyring::new(), false, options.passphrase.clone())),
+            proof: Mutex::new(None),
+            source: options.passphrase,
+            cost,
+            alternatives: options.alternatives,
+        })
+    }
+
+    /// The locks. If the passphrase can't be had, no file can be done.
+    pub fn locks(&self, file: &Name) -> Result<&Locks, Problem> {
+        let finished = self.finished.get_or_init(|| self.finish(file));
+        finished
+            .as_ref()
+            .map(|(locks, _)| locks)
+            .map_err(|problem| problem.clone().for_every_file())
+    }
+
+    /// The new passphrase, once the locks have it.
+    pub fn passphrase(&self) -> Option<&Passphrase> {
+        self.finished.get()?.as_ref().ok()?.1.as_ref()
+    }
+
+    /// Whether it has any secret that could open a file, as opposed to public keys alone.
+    pub fn can_check(&self) -> bool {
+        self.by_key.is_some() || self.by_passphrase.is_some()
+    }
+
+    /// Makes sure that the keys, and the passphrase, each open a file that has a slot of their
+    /// kind. One that passes needn't be typed twice. Call this before [`locks`](Self::locks).
+    pub fn check_opens(&self, header: &Header, name: &Name) -> Result<(), Problem> {
+        let has_key_slot = header.slots().any(|slot| matches!(slot, SlotKind::Key | SlotKind::Age));
+        let by_key = self.by_key.as_ref().filter(|_| has_key_slot);
+        let by_passphrase = self.by_passphrase.as_ref().filter(|_| kdf_cost(header).is_some());
+        if by_key.or(by_passphrase).is_none() {
+            // Neither can work, and either one's failure says what the file wants.
+            let any = self.by_key.as_ref().or(self.by_passphrase.as_ref());
+            return any.map_or(Ok(()), |opener| opener.open(header, name).map(drop));
+        }
+        by_key.map(|opener| opener.open(header, name)).transpose()?;
+        if let Some(opener) = by_passphrase {
+            opener.open(header, name)?;
+            let mut proof = lock(&self.proof);
+            if proof.as_ref().is_none_or(|proof| kdf_cost(proof) != Some(self.cost)) {
+                *proof = Some(header.clone());
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(&self, file: &Name) -> Result<(Locks, Option<Passphrase>), Problem> {
+        let mut unfinished = lock(&self.unfinished);
+        let (mut locks, failed) = (std::mem::take(&mut *unfinished), |e| Problem::of(file, e));
+        let proof = lock(&self.proof).take();
+        if let Some((opener, header)) = self.by_passphrase.as_ref().zip(proof) {
+            opener.pass_on(&header, self.cost, &mut locks).map_err(failed)?;
+            return Ok((locks, None));
+        }
+        let passphrase = match &self.source {
+            PassphraseSource::Nowhere => return Ok((locks, None)),
+            PassphraseSource::Known(passphrase) => passphrase.clone(),
+            PassphraseSource::Terminal => prompt::new(file, self.alternatives)?,
+        };
+        locks.add_passphrase(&passphrase, self.cost).map_err(failed)?;
+        Ok((locks, Some(passphrase)))
+    }
+}
+
+/// The cost that the options ask for, and the limit that a reader needs for it.
+fn cost(options: Cost, has_passphrase: bool, plan: &Plan) -> Result<(KdfCost, u64), Problem> {
+    let (default, console) = (KdfCost::default(), &plan.console);
+    let memory = options.kdf_memory.unwrap_or(default.memory());
+    let cost = KdfCost::new(memory, options.kdf_passes.unwrap_or(default.passes()));
+    let cost = cost.map_err(Problem::usage)?;
+    if !has_passphrase && (options.kdf_memory.is_some() || options.kdf_passes.is_some()) {
+        console.notice("--kdf-memory and --kdf-passes have no effect without a passphrase");
+    } else if has_passphrase && memory < WEAK_MEMORY {
+        // Other tools count this option in KiB.
+        console.advise("so little --kdf-memory makes guessing cheap; a bare number is bytes");
+    }
+    let Err(xtink::Error::KdfLimit { needed_limit, .. }) = Keyring::new().check_kdf_cost(cost)
+    else {
+        return Ok((cost, MAX_KDF_MEMORY));
+    };
+    let limit = needed_limit.div_ceil(1 << 20);
+    console.notice(format_args!("at this cost, opening needs --max-kdf-memory {limit}M"));
+    Ok((cost, needed_limit))
+}

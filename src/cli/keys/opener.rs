@@ -1,0 +1,203 @@
+//! Opening headers with what the user has, or asking for it.
+
+use std::sync::{Mutex, MutexGuard};
+
+use xtink::{Decryptor, Error, Header, KdfCost, Keyring, Locks, Passphrase, SlotKind};
+
+use super::prompt;
+use super::secrets::{self, PassphraseSource};
+use crate::args::Open;
+use crate::plan::Plan;
+use crate::report::{Name, Problem, Status};
+use crate::sync::lock;
+
+const TRIES: u8 = 3;
+
+/// The default of `--max-kdf-memory`.
+pub(super) const MAX_KDF_MEMORY: u64 = 1 << 30;
+
+/// [`Decryptor::new`] or [`Decryptor::for_recovery`].
+pub type Unlock = fn(&Header, &mut Keyring, &[u8]) -> xtink::Result<Decryptor>;
+
+/// Any thread may use it. They take turns, so there is one prompt and one Argon2 run for them all.
+pub struct Opener {
+    context: Vec<u8>,
+    threads: usize,
+    max_kdf_memory: u64,
+    held: Mutex<Held>,
+}
+
+/// The secrets that the user has given so far.
+struct Held {
+    keyring: Keyring,
+    has_keys: bool,
+    passphrase: Option<Passphrase>,
+    /// The prompts left in this run. All of its files share one passphrase.
+    tries: u8,
+}
+
+impl Opener {
+    pub fn new(options: &Open, plan: &Plan) -> Result<Self, Problem> {
+        let mut keyring = Keyring::new();
+        let mut has_keys = false;
+        for path in options.secrets.key_files().chain(&plan.default_key_file) {
+            secrets::read(path, |file| keyring.add_key_file(file))?;
+            has_keys = true;
+        }
+        let passphrase = PassphraseSource::for_opening(&options.secrets)?;
+        let opener = Self::with(keyring, has_keys, passphrase, options.secrets.context(), plan);
+        Ok(opener.allowing(options.max_kdf_memory.unwrap_or(MAX_KDF_MEMORY)))
+    }
+
+    /// Sets the most memory that a file's passphrase may cost.
+    pub(super) fn allowing(self, max_kdf_memory: u64) -> Self {
+        self.held().keyring.set_max_kdf_memory(max_kdf_memory);
+        Self { max_kdf_memory, ..self }
+    }
+
+    pub(super) fn with(
+        keyring: Keyring,
+        has_keys: bool,
+        passphrase: PassphraseSource,
+        context: &[u8],
+        plan: &Plan,
+    ) -> Self {
+        let mut held = Held { keyring, has_keys, passphrase: None, tries: 0 };
+        match passphrase {
+            PassphraseSource::Nowhere => {}
+            PassphraseSource::Known(passphrase) => held.set_passphrase(passphrase),
+            PassphraseSource::Terminal => held.tries = TRIES,
+        }
+        let (context, held) = (context.into(), Mutex::new(held));
+        Self { context, threads: plan.threads, max_kdf_memory: MAX_KDF_MEMORY, held }
+    }
+
+    pub fn open(&self, header: &Header, name: &Name) -> Result<Decryptor, Problem> {
+        self.open_with(Decryptor::new, header, name)
+    }
+
+    pub fn open_with(
+        &self,
+        unlock: Unlock,
+        header: &Header,
+        name: &Name,
+    ) -> Result<Decryptor, Problem> {
+        let (mut held, cost) = (self.held(), kdf_cost(header));
+        let mut result = unlock(header, &mut held.keyring, &self.context);
+        while let (Err(Error::WrongKey), Some(cost), 1..) = (&result, cost, held.tries) {
+            held.keyring.check_kdf_cost(cost).map_err(|error| held.explain(error, header, name))?;
+            let remark = match held.tries {
+                _ if !header.is_intact() => {
+                    "The header is damaged, so even the right one may fail.\n"
+                }
+                TRIES => "",
+                _ => "Wrong passphrase; try again.\n",
+            };
+            // A prompt that fails is not repeated for the next file.
+            let tries = std::mem::take(&mut held.tries);
+            if let Some(passphrase) = prompt::existing(name, remark)? {
+                held.set_passphrase(passphrase);
+                result = unlock(header, &mut held.keyring, &self.context);
+            }
+            held.tries = tries - 1;
+        }
+        if held.passphrase.is_some() && !matches!(result, Err(Error::WrongKey)) {
+            held.tries = 0;
+        }
+        Ok(result.map_err(|error| held.explain(error, header, name))?.threads(self.threads))
+    }
+
+    /// Whether what the user has given would open a header that was just made with `passphrase`.
+    /// This asks for nothing, and runs no Argon2 and no plugin, so public keys don't count.
+    pub fn would_open(&self, header: &Header, passphrase: Option<&Passphrase>) -> bool {
+        let mut held = self.held();
+        if passphrase.is_some() && held.passphrase.as_ref() == passphrase {
+            return true;
+        }
+        if !held.has_keys || !header.slots().any(|slot| slot == SlotKind::Key) {
+            return false;
+        }
+        // With no memory allowed, the passphrase is refused before it is hashed.
+        held.keyring.set_max_kdf_memory(0);
+        let opened = Decryptor::new(header, &mut held.keyring, &self.context);
+        held.keyring.set_max_kdf_memory(self.max_kdf_memory);
+        opened.is_ok()
+    }
+
+    /// Adds the passphrase that has opened `header` to `locks`. If the cost is the same it keeps its
+    /// salt, so that one Argon2 run serves both the old files and the new.
+    pub(super) fn pass_on(
+        &self,
+        header: &Header,
+        cost: KdfCost,
+        locks: &mut Locks,
+    ) -> xtink::Result<()> {
+        let held = self.held();
+        match &held.passphrase {
+            _ if locks.add_passphrase_of(&held.keyring, header, cost)? => Ok(()),
+            Some(passphrase) => locks.add_passphrase(passphrase, cost),
+            None => Err(Error::WrongKey),
+        }
+    }
+
+    fn held(&self) -> MutexGuard<'_, Held> {
+        lock(&self.held)
+    }
+}
+
+impl Held {
+    fn set_passphrase(&mut self, passphrase: Passphrase) {
+        self.keyring.set_passphrase(passphrase.clone());
+        self.passphrase = Some(passphrase);
+    }
+
+    fn explain(&self, error: Error, header: &Header, name: &Name) -> Problem {
+        match error {
+            Error::OutOfMemory(_) => Problem::of(name, error),
+            // Its flags, cost and slots may all be wrong, so the user's secret can't be blamed.
+            _ if !header.is_intact() => {
+                let hint = "check the key and context, or add a copy or a backup with --header";
+                let problem = Problem::failed(name, "the header is damaged, and doesn't open");
+                problem.status(Status::BadFile).hint(hint)
+            }
+            Error::WrongKey => self.wrong_key(header, name),
+            _ => Problem::of(name, error),
+        }
+    }
+
+    /// Says what the file wants, given what was tried.
+    fn wrong_key(&self, header: &Header, name: &Name) -> Problem {
+        let wrong = |cause| Problem::failed(name, cause).status(Status::WrongKey);
+        let has = |kind| header.slots().any(|slot| slot == kind);
+        let has_passphrase = kdf_cost(header).is_some();
+        let (has_key, has_age) = (has(SlotKind::Key), has(SlotKind::Age));
+
+        match &self.passphrase {
+            Some(passphrase) if has_passphrase && passphrase.has_outer_spaces() => {
+                wrong("wrong passphrase")
+                    .hint("it starts or ends with spaces or a line end, and those count")
+            }
+            Some(_) if has_passphrase => wrong("wrong passphrase"),
+            _ if self.has_keys && has_key => {
+                wrong("wrong key").hint("it opens with the key file that it was encrypted with")
+            }
+            _ if self.has_keys && has_age => {
+                wrong("wrong key").hint("it opens with the age identity of one of its recipients")
+            }
+            _ if has_passphrase => wrong("needs a passphrase").hint("use -p or --passphrase-file"),
+            _ if has_key => wrong("needs a key file").hint("name it with -k"),
+            _ if has_age => wrong("needs an age identity file").hint("name it with -k"),
+            _ => wrong("its key slots are all of kinds that this xtink doesn't know")
+                .status(Status::BadFile)
+                .hint("a newer xtink may open it"),
+        }
+    }
+}
+
+/// The cost of the header's passphrase, if it has one.
+pub fn kdf_cost(header: &Header) -> Option<KdfCost> {
+    header.slots().find_map(|slot| match slot {
+        SlotKind::Passphrase(cost) => Some(cost),
+        _ => None,
+    })
+}

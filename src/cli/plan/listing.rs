@@ -1,0 +1,192 @@
+//! From the named inputs to a job for each file, in order, each with the name of its output.
+
+use std::ffi::OsString;
+use std::fs::{self, Metadata};
+use std::path::{Path, PathBuf};
+
+use xtink::Excludes;
+
+use super::Plan;
+use super::entry::{Entry, Job, Rename, Target};
+use super::tree::Walk;
+use crate::args::Tree;
+use crate::input::{Location, SUFFIX};
+use crate::output::Destination;
+use crate::report::{Name, Problem};
+
+/// The files of a run.
+pub struct Listing<'a> {
+    plan: &'a Plan,
+    is_recursive: bool,
+    pub excludes: Excludes,
+    /// `None` for a command that writes no new files.
+    target: Option<Target<'a>>,
+}
+
+impl<'a> Listing<'a> {
+    /// Checks that the options suit the inputs.
+    pub fn new(plan: &'a Plan, tree: &Tree, target: Option<Target<'a>>) -> Result<Self, Problem> {
+        let excludes = Excludes::new(&tree.exclude).map_err(Problem::usage)?;
+        let has_folder = plan.inputs.iter().any(Location::is_folder);
+        if !tree.exclude.is_empty() && !has_folder {
+            plan.console.notice("--exclude has no effect without a folder");
+        }
+        if tree.recursive && matches!(plan.inputs[..], [Location::Stdin]) {
+            return Err(Problem::usage("--recursive needs the name of a folder"));
+        }
+        let listing = Self { plan, is_recursive: tree.recursive && has_folder, excludes, target };
+        listing.check_output().map(|()| listing)
+    }
+
+    pub fn is_recursive(&self) -> bool {
+        self.is_recursive
+    }
+
+    /// The folder that a tree is mirrored in.
+    pub fn output_folder(&self) -> Option<&Path> {
+        self.target?.output.filter(|_| self.is_recursive)
+    }
+
+    pub fn has_many(&self) -> bool {
+        self.is_recursive || self.plan.inputs.len() > 1
+    }
+
+    /// Whether the files may be worked on in any order. A pipe or a server may mind, and stdout does.
+    pub fn is_unordered(&self) -> bool {
+        let is_stored =
+            |path: &Path| fs::metadata(path).map_or(true, |m| m.is_file() || m.is_dir());
+        self.plan.inputs.iter().all(|input| input.path().is_some_and(is_stored))
+            && !self.target.is_some_and(|target| target.is_stdout())
+    }
+
+    /// Everything that there is to do, found as it is asked for. Each output's name is claimed
+    /// here, so that of two inputs that want one name the earlier gets it.
+    pub fn entries(&self) -> impl Iterator<Item = Entry> + Send + '_ {
+        self.unclaimed().map(|mut entry| {
+            if let Entry::File(job) = &mut entry {
+                self.claim(job);
+            }
+            entry
+        })
+    }
+
+    /// The number of files and of their bytes, by a walk of its own that stops when told to.
+    pub fn count(&self, should_stop: impl Fn() -> bool) -> Option<(u64, u64)> {
+        self.unclaimed().try_fold((0, 0), |(files, bytes), entry| match entry {
+            _ if should_stop() => None,
+            Entry::File(job) => Some((files + 1, bytes + job.size().unwrap_or(0))),
+            _ => Some((files, bytes)),
+        })
+    }
+
+    fn unclaimed(&self) -> impl Iterator<Item = Entry> + Send + '_ {
+        self.plan.inputs.iter().flat_map(|input| -> Box<dyn Iterator<Item = Entry> + Send> {
+            match input.path().filter(|_| self.is_recursive && input.is_folder()) {
+                Some(top) => Box::new(self.walk(top)),
+                None => Box::new([Entry::File(self.named_job(input))].into_iter()),
+            }
+        })
+    }
+
+    fn walk(&self, top: &Path) -> Walk<'_> {
+        let output = self.target.and_then(|target| target.output);
+        // One tree is mirrored in the output folder itself. Of several, each gets a folder there.
+        let mirror = output.map(|output| match name_of_folder(top) {
+            Some(name) if self.plan.inputs.len() > 1 => output.join(name),
+            _ => output.into(),
+        });
+        Walk::new(top, &self.excludes, self.target.map(|target| target.rename), mirror, output)
+    }
+
+    fn named_job(&self, input: &Location) -> Job {
+        let metadata = input.path().and_then(|path| fs::metadata(path).ok());
+        let destination = self.target.map(|target| self.destination(target, input, &metadata));
+        Job { input: input.clone(), metadata, destination }
+    }
+
+    /// Unless `-o` names a file, an output is named for its input, and goes in the folder that `-o`
+    /// names or else beside the input.
+    fn destination(
+        &self,
+        target: Target,
+        input: &Location,
+        metadata: &Option<Metadata>,
+    ) -> Result<Destination, Problem> {
+        let is_folder = metadata.as_ref().is_some_and(Metadata::is_dir);
+        let file_name = || output_name(target.rename, input, is_folder);
+        let named = Destination::named(target.output);
+        Ok(match (&named, input.path()) {
+            _ if matches!(input, Location::Stdin) => named,
+            (Destination::Path(folder), _) if self.is_recursive || folder.is_dir() => {
+                Destination::Path(folder.join(file_name()?))
+            }
+            (Destination::DefaultStdout, Some(path)) => Destination::Path(match path.file_name() {
+                Some(_) => path.with_file_name(file_name()?),
+                // The archive of `.` or `..` goes in the working folder.
+                None => file_name()?.into(),
+            }),
+            (Destination::DefaultStdout, None) => Destination::Path(file_name()?.into()),
+            _ => named,
+        })
+    }
+
+    fn claim(&self, job: &mut Job) {
+        let outputs = &self.plan.outputs;
+        let Some(Ok(destination)) = &job.destination else { return };
+        // Without --force nothing that exists is replaced, so only then is this worth its cost.
+        if let (Location::Found(path), true) = (&job.input, outputs.forces()) {
+            outputs.protect(path);
+        }
+        let exists = job.metadata.is_some() || job.input.path().is_none();
+        if let Some(path) = destination.path().filter(|_| exists && self.has_many())
+            && destination.descriptor().is_none()
+            && let Err(error) = outputs.claim(path)
+        {
+            job.destination = Some(Err(Problem::io(&destination.name(), "create", error)));
+        }
+    }
+
+    fn check_output(&self) -> Result<(), Problem> {
+        let Some(target @ Target { output: Some(path), .. }) = self.target else { return Ok(()) };
+        let cause = match target.rename {
+            _ if !self.has_many() || path.is_dir() && !target.is_stdout() => return Ok(()),
+            _ if self.is_recursive && (target.is_stdout() || path.exists()) => {
+                "with --recursive, -o must be a folder"
+            }
+            _ if self.is_recursive => return Ok(()),
+            // Plaintexts can follow one another, and encrypted files can't.
+            Rename::RemoveSuffix if target.is_stdout() => return Ok(()),
+            _ => "with several inputs, -o must be an existing folder",
+        };
+        Err(Problem::usage(format_args!("{}: {cause}", Name::new(path))))
+    }
+}
+
+fn output_name(rename: Rename, input: &Location, is_folder: bool) -> Result<OsString, Problem> {
+    let (name, cause) = match (rename, input.path()) {
+        (Rename::AddSuffix, Some(path)) if is_folder => {
+            let tar = name_of_folder(path).map(|mut name| {
+                name.push(".tar");
+                Location::Path(name.into())
+            });
+            (tar.and_then(|tar| rename.apply(&tar)), "has no name to give the output".into())
+        }
+        (Rename::RemoveSuffix, _) => {
+            (rename.apply(input), format!("the name doesn't end in {SUFFIX}"))
+        }
+        _ => {
+            let name = rename.apply(input).filter(|_| input.descriptor().is_none());
+            (name, "has no name to give the output".into())
+        }
+    };
+    name.ok_or_else(|| {
+        let problem = Problem::usage(format_args!("{}: {cause}", input.name()));
+        problem.hint("name the output with -o, or use `-o -` for stdout")
+    })
+}
+
+/// The name of a folder, also when it is given as `.` or `..`.
+fn name_of_folder(path: &Path) -> Option<OsString> {
+    let real = || path.canonicalize().ok().and_then(|real: PathBuf| Some(real.file_name()?.into()));
+    path.file_name().map(Into::into).or_else(real)
+}

@@ -1,0 +1,134 @@
+//! The arguments, resolved once into a plan that doesn't change, and the files that follow from it.
+
+mod entry;
+mod listing;
+mod named;
+mod removal;
+mod tree;
+
+use std::fs::File;
+use std::io;
+use std::path::PathBuf;
+
+pub use entry::{Entry, Folder, Job, Rename, Skip, Target};
+pub use listing::Listing;
+use xtink::Outputs;
+use xtink::output::Stamp;
+
+use self::named::Named;
+use crate::args::{Cli, Out};
+use crate::input::{Location, Reading};
+use crate::os;
+use crate::output::{self, Output};
+use crate::report::json::Shape;
+use crate::report::{Console, Problem};
+
+/// What every job of a run shares. Any thread may use it.
+pub struct Plan {
+    /// The inputs that the command line names.
+    pub inputs: Vec<Location>,
+    pub outputs: Outputs,
+    pub console: Console,
+    /// How to read an input, with no progress bar.
+    pub reading: Reading,
+    /// 0 leaves the choice to the library.
+    pub threads: usize,
+    /// The kind of object that `--json` prints for each input.
+    pub json: Option<Shape>,
+    /// The key file that the environment names, if it applies.
+    pub default_key_file: Option<PathBuf>,
+    /// The key, recipients and passphrase files.
+    secrets: Vec<Location>,
+    /// Why the options can't go together, if they can't.
+    conflict: Option<Problem>,
+}
+
+impl Plan {
+    /// Also notes each file that the run reads as one that no output may replace.
+    pub fn new(cli: &Cli) -> Self {
+        let named = Named::by(&cli.command);
+        let outputs = Outputs::new().force(named.force).sync(!cli.global.no_sync);
+        let read = || named.inputs.iter().chain(&named.secrets).chain(&named.also_read);
+        read().for_each(|location| protect(location, &outputs));
+
+        let stdin_users = named.inputs.iter().chain(&named.secrets).chain(&named.header);
+        let conflict = if stdin_users.filter(|location| location.is_stdin()).count() > 1 {
+            let problem =
+                Problem::usage("stdin is wanted for two things, and can be read only once");
+            Some(problem.hint("when the data is on stdin, pass a secret as a file or as <(...)"))
+        } else {
+            None
+        };
+        let clash = Problem::usage("--json and the data can't both go to stdout");
+        let clash = clash.hint("name an output with -o").for_stdout();
+        let clash = (named.json.is_some() && named.writes_stdout).then_some(clash);
+        Self {
+            outputs,
+            console: Console::new(cli.global.quiet),
+            reading: Reading { connections: cli.global.connections, ..Reading::default() },
+            threads: cli.global.threads.unwrap_or(0),
+            json: named.json,
+            conflict: clash.or(conflict),
+            inputs: named.inputs,
+            default_key_file: named.default_key_file,
+            secrets: named.secrets,
+        }
+    }
+
+    /// Refuses a plan that can't work, before anything is read or asked for.
+    pub fn check(&self) -> Result<(), Problem> {
+        if self.json.is_some() {
+            output::check_stdout(&self.outputs)?;
+        }
+        self.conflict.clone().map_or(Ok(()), Err)
+    }
+
+    /// Notes an input that the command line doesn't name, such as a file in a folder of parts.
+    pub fn protect(&self, location: &Location) {
+        protect(location, &self.outputs);
+    }
+
+    /// How to read an input so that it counts on a new bar, which shows once it is started.
+    pub fn reading_with_progress(&self) -> Reading {
+        Reading { progress: self.console.progress(), ..self.reading.clone() }
+    }
+
+    /// age and gpg write to stdout by default, so their users redirect it and find nothing there.
+    pub fn advise_if_stdout_was_meant(&self, out: &Out, output: &Output) {
+        let is_beside = output.is_new_file() && out.output().is_none();
+        let is_redirected =
+            || stamp_of(os::stdout()).is_some_and(|stdout| stdout.is_file_or_pipe());
+        if is_beside && self.console.is_watched() && !out.json && is_redirected() {
+            self.console
+                .advise(format_args!("wrote {}; to write to stdout, use `-o -`", output.name));
+        }
+    }
+
+    /// Whether a secret is read from stdin, so that nothing else can be.
+    pub fn stdin_holds_a_secret(&self) -> bool {
+        self.secrets.iter().any(Location::is_stdin)
+    }
+
+    /// Whether a file is one of this run's key, recipients or passphrase files.
+    pub fn is_secret(&self, file: &Stamp) -> bool {
+        self.secrets.iter().filter_map(stamp).any(|secret| secret.is_same_file(file))
+    }
+}
+
+fn protect(location: &Location, outputs: &Outputs) {
+    let stdin = os::descriptor_path(0).filter(|_| matches!(location, Location::Stdin));
+    if let Some(stamp) = stamp(location) {
+        outputs.protect_stamp(&stamp, location.path().or(stdin.as_deref()));
+    }
+}
+
+fn stamp(location: &Location) -> Option<Stamp> {
+    match location {
+        Location::Stdin => stamp_of(os::stdin()),
+        _ => Stamp::of_path(location.path()?).ok(),
+    }
+}
+
+fn stamp_of(file: io::Result<File>) -> Option<Stamp> {
+    file.and_then(|file| Stamp::of_file(&file)).ok()
+}

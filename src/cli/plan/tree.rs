@@ -1,0 +1,148 @@
+//! Walking one folder for `--recursive`, in an order that is the same every time.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+use xtink::Excludes;
+use xtink::output::Temporary;
+
+use super::entry::{Entry, Folder, Job, Rename, Skip};
+use crate::input::Location;
+use crate::os;
+use crate::output::Destination;
+use crate::report::{Name, Problem};
+
+/// Each folder is listed whole before anything in it is handed out, so the walk never meets the
+/// outputs that are written beside their inputs.
+pub(super) struct Walk<'a> {
+    entries: walkdir::IntoIter,
+    top: PathBuf,
+    excludes: &'a Excludes,
+    /// `None` for a command that writes no new files.
+    rename: Option<Rename>,
+    /// The folder that stands for `top` among the outputs, unless they go beside their inputs.
+    mirror: Option<PathBuf>,
+    /// The folder that `-o` names, which is never walked.
+    output: Option<&'a Path>,
+    /// The path within `mirror` that leads back to `top`, if one does.
+    way_back: Option<PathBuf>,
+}
+
+impl<'a> Walk<'a> {
+    pub(super) fn new(
+        top: &Path,
+        excludes: &'a Excludes,
+        rename: Option<Rename>,
+        mirror: Option<PathBuf>,
+        output: Option<&'a Path>,
+    ) -> Self {
+        let way_back = mirror.as_ref().and_then(|mirror| path_between(mirror, top));
+        let is_beside = way_back.as_ref().is_some_and(|way| way.as_os_str().is_empty());
+        Self {
+            entries: WalkDir::new(top).sort_by_file_name().into_iter(),
+            top: top.into(),
+            excludes,
+            rename,
+            mirror: mirror.filter(|_| !is_beside),
+            output,
+            way_back: way_back.filter(|_| !is_beside),
+        }
+    }
+
+    /// `None` for what is left out without a word.
+    fn entry(&mut self, found: DirEntry) -> walkdir::Result<Option<Entry>> {
+        let (path, kind) = (found.path(), found.file_type());
+        let is_folder = kind.is_dir() || found.depth() == 0;
+        let is_left_out = found.depth() > 0
+            && (Temporary::is_name(found.file_name())
+                || self.excludes.matches(&self.top, path, is_folder)
+                || is_folder && self.is_output(path));
+        if is_left_out {
+            if is_folder {
+                self.entries.skip_current_dir();
+            }
+            return Ok(None);
+        }
+        if is_folder {
+            let Some(path) = self.mirrored(path) else { return Ok(None) };
+            let metadata = found.path().metadata().or_else(|_| found.metadata())?;
+            let (mode, modified) = (os::mirrored_mode(&metadata), metadata.modified().ok());
+            return Ok(Some(Entry::Folder(Folder { path, mode, modified })));
+        }
+        if !kind.is_file() {
+            return Ok(Some(Entry::Skipped(if kind.is_symlink() {
+                Skip::Link
+            } else {
+                Skip::Special
+            })));
+        }
+
+        let input = Location::Found(path.into());
+        Ok(Some(match (self.rename == Some(Rename::AddSuffix), input.plain_name().is_some()) {
+            // Beside their inputs, these are the outputs of an earlier run.
+            (true, true) if self.mirror.is_none() => Entry::Skipped(Skip::Encrypted),
+            (false, false) => Entry::Skipped(Skip::NotEncrypted),
+            _ => {
+                let destination = self.rename.map(|rename| self.destination(rename, &input, path));
+                Entry::File(Job { input, metadata: Some(found.metadata()?), destination })
+            }
+        }))
+    }
+
+    fn destination(
+        &self,
+        rename: Rename,
+        input: &Location,
+        path: &Path,
+    ) -> Result<Destination, Problem> {
+        let name = rename.apply(input).expect("a file that is not skipped has such a name");
+        let output = self.mirrored(path).unwrap_or_else(|| path.into()).with_file_name(name);
+        if self.leads_back(path) {
+            let problem = Problem::failed(&Name::new(output), "would be written among the inputs");
+            return Err(problem.hint("name an output folder that doesn't hold the input folder"));
+        }
+        Ok(Destination::InTree(output))
+    }
+
+    fn mirrored(&self, path: &Path) -> Option<PathBuf> {
+        let (mirror, inside) = (self.mirror.as_ref()?, path.strip_prefix(&self.top).ok()?);
+        Some(mirror.components().chain(inside.components()).collect())
+    }
+
+    /// With `photos -o .`, the mirror of `photos/photos/a` is `photos/a`.
+    fn leads_back(&self, path: &Path) -> bool {
+        let inside = path.strip_prefix(&self.top).unwrap_or(path);
+        self.way_back.as_ref().is_some_and(|way| inside.starts_with(way))
+    }
+
+    fn is_output(&self, folder: &Path) -> bool {
+        let is_same = |output| path_between(output, folder).is_some_and(|way| way == Path::new(""));
+        self.output.is_some_and(is_same)
+    }
+}
+
+impl Iterator for Walk<'_> {
+    type Item = Entry;
+
+    fn next(&mut self) -> Option<Entry> {
+        loop {
+            match self.entries.next()?.and_then(|found| self.entry(found)) {
+                Ok(None) => {}
+                Ok(entry) => return entry,
+                Err(error) => {
+                    let location = Location::Path(error.path().unwrap_or(&self.top).into());
+                    let error = error.into_io_error().unwrap_or(io::ErrorKind::Other.into());
+                    let problem = Problem::io(&location.name(), "read", error);
+                    return Some(Entry::Failed(location, problem));
+                }
+            }
+        }
+    }
+}
+
+/// The path from one folder down to another, through any links. It is empty if they are the same.
+fn path_between(above: &Path, below: &Path) -> Option<PathBuf> {
+    let above = above.canonicalize().ok()?;
+    Some(below.canonicalize().ok()?.strip_prefix(above).ok()?.into())
+}

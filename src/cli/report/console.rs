@@ -1,0 +1,98 @@
+//! Writing to stderr and stdout, and keeping the status that the run will end with.
+
+use std::fmt::{self, Display};
+use std::io::{self, IsTerminal, Write};
+use std::sync::Mutex;
+
+use super::escape::escape_text;
+use super::name::Name;
+use super::problem::{Problem, Status};
+use super::progress::{self, Progress};
+use crate::os;
+use crate::sync::lock;
+
+/// Where notices and problems go. Any thread may use it.
+pub struct Console {
+    pub quiet: bool,
+    /// Whether a person is reading stderr.
+    is_watched: bool,
+    status: Mutex<Status>,
+    /// The notices that are given only once, and have been.
+    given: Mutex<Vec<String>>,
+}
+
+impl Console {
+    pub fn new(quiet: bool) -> Self {
+        let (status, given) = (Mutex::new(Status::Success), Mutex::default());
+        Self { quiet, is_watched: io::stderr().is_terminal(), status, given }
+    }
+
+    /// The highest status of the problems that have been reported.
+    pub fn status(&self) -> Status {
+        *lock(&self.status)
+    }
+
+    /// Shows a problem, and counts it towards the exit status.
+    pub fn report(&self, problem: &Problem) {
+        // Names are escaped already, but a server or another program may have had a say too.
+        let mut text = format!("xtink: {}", escape_text(&problem.to_string()));
+        if let Some(hint) = &problem.hint {
+            text += &format!("\n  hint: {}", escape_text(hint));
+        }
+        say(format_args!("{text}"));
+        self.count(problem);
+    }
+
+    /// Counts a problem that the user has already seen the like of.
+    pub fn count(&self, problem: &Problem) {
+        let mut status = lock(&self.status);
+        *status = problem.status.max(*status);
+    }
+
+    pub fn notice(&self, text: impl Display) {
+        if !self.quiet {
+            say(format_args!("xtink: {text}"));
+        }
+    }
+
+    /// A notice about a file that, in a run of many, only the first such file gets.
+    pub fn notice_once(&self, name: &Name, text: impl Display) {
+        let text = text.to_string();
+        let mut given = lock(&self.given);
+        if !given.contains(&text) {
+            self.notice(format_args!("{name}: {text}"));
+            given.push(text);
+        }
+    }
+
+    /// A notice of a likely slip, for a person. A script that does the same may well mean it.
+    pub fn advise(&self, text: impl Display) {
+        if self.is_watched {
+            self.notice(text);
+        }
+    }
+
+    /// Whether notices reach a person.
+    pub fn is_watched(&self) -> bool {
+        self.is_watched && !self.quiet
+    }
+
+    /// A bar for one piece of work, which shows only if anyone is watching.
+    pub fn progress(&self) -> Progress {
+        if self.is_watched() { Progress::new() } else { Progress::default() }
+    }
+}
+
+/// Writes a line to stderr in one piece. Unlike `eprintln`, it doesn't panic if it can't.
+pub fn say(line: fmt::Arguments) {
+    _ = progress::hidden_during(|| io::stderr().write_all(format!("{line}\n").as_bytes()));
+}
+
+/// Prints to stdout. Unlike `print`, it reports every failure, and without a panic.
+pub fn print(text: impl AsRef<[u8]>) -> Result<(), Problem> {
+    let write = |file| os::Stream::new(file, true).write_all(text.as_ref());
+    match progress::hidden_during(|| os::stdout().and_then(write)) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => os::die_of_broken_pipe(),
+        result => result.map_err(|error| Problem::io(&Name::stdout(), "write", error).for_stdout()),
+    }
+}

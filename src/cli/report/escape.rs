@@ -1,0 +1,44 @@
+//! Making any bytes safe to show on a terminal.
+
+use std::fmt::Write;
+
+/// Makes one line of any text safe for a terminal.
+pub fn escape_text(text: &str) -> String {
+    escape(text.as_bytes(), is_unprintable)
+}
+
+/// Control characters, line separators, and the marks that reorder text.
+pub(super) fn is_unprintable(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+pub(super) fn escape(bytes: &[u8], needs_escape: fn(char) -> bool) -> String {
+    let mut text = String::new();
+    for chunk in bytes.utf8_chunks() {
+        for c in chunk.valid().chars() {
+            _ = match c {
+                _ if !needs_escape(c) => text.write_char(c),
+                ..='\x7f' => write!(text, "{}", (c as u8).escape_ascii()),
+                _ => write!(text, "{}", c.escape_unicode()),
+            };
+        }
+        _ = write!(text, "{}", chunk.invalid().escape_ascii());
+    }
+    hide_keys(text)
+}
+
+/// Blanks any secret key, in case one was given where a name belongs.
+fn hide_keys(mut text: String) -> String {
+    for prefix in ["XTINK-KEY-1", "AGE-SECRET-KEY-1", "AGE-SECRET-KEY-PQ-1"] {
+        for (at, _) in text.to_ascii_uppercase().rmatch_indices(prefix) {
+            let start = at + prefix.len();
+            let len = text[start..].bytes().take_while(u8::is_ascii_alphanumeric).count();
+            // Anything this short is a file's name, or a message about the prefix.
+            if len > 20 {
+                text.replace_range(start..start + len, "...");
+            }
+        }
+    }
+    text
+}

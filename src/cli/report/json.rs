@@ -1,0 +1,54 @@
+//! Reports for scripts: one object a line.
+
+use std::fmt::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde_json::{Value, json};
+
+use super::escape::is_unprintable;
+use super::problem::Problem;
+
+static HAS_PRINTED: AtomicBool = AtomicBool::new(false);
+
+/// The keys that a command's objects have even when their file has failed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    /// None but `file` and `error`.
+    Description,
+    /// Also `ok` and `status`.
+    Outcome,
+    /// Also `ok`, `truncated` and `damaged`.
+    Damage,
+}
+
+impl Shape {
+    /// The object for a file that has failed.
+    pub fn failure(self, file: String, problem: &Problem) -> Value {
+        let mut object = match self {
+            Self::Description => json!({}),
+            Self::Outcome => json!({ "ok": false, "status": problem.status as u8 }),
+            Self::Damage => json!({ "ok": false, "truncated": false, "damaged": [] }),
+        };
+        object["file"] = file.into();
+        object["error"] = problem.to_string().into();
+        object
+    }
+}
+
+/// Prints one line of JSON, escaping also what only a terminal would mind.
+pub fn print(value: &Value) -> Result<(), Problem> {
+    let mut line = String::new();
+    for c in value.to_string().chars() {
+        _ = if is_unprintable(c) {
+            write!(line, "\\u{:04x}", c as u32)
+        } else {
+            line.write_char(c)
+        };
+    }
+    HAS_PRINTED.store(true, Ordering::Relaxed);
+    super::console::print(line + "\n")
+}
+
+pub fn has_printed() -> bool {
+    HAS_PRINTED.load(Ordering::Relaxed)
+}

@@ -1,0 +1,16 @@
+//! What the user is told: names, problems, notices, progress and JSON.
+
+mod console;
+pub mod damage;
+mod escape;
+pub mod json;
+mod name;
+mod problem;
+mod progress;
+pub mod url;
+
+pub use console::{Console, print, say};
+pub use escape::escape_text;
+pub use name::Name;
+pub use problem::{Problem, Status};
+pub use progress::{Progress, hidden_during};

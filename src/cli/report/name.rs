@@ -1,0 +1,89 @@
+//! Showing file names, which can hold anything, so that they stay text and give away no secret.
+
+use std::ffi::{OsStr, OsString};
+use std::fmt;
+
+use super::escape::{escape, is_unprintable};
+use super::url::{is_url, other_scheme, without_secrets};
+
+/// The name of an input or an output. It displays with its odd bytes escaped.
+#[derive(Clone, Debug)]
+pub struct Name {
+    text: OsString,
+    /// What stands for it in a command, when the text wouldn't work there.
+    placeholder: Option<&'static str>,
+}
+
+impl Name {
+    pub fn new(name: impl AsRef<OsStr>) -> Self {
+        match name.as_ref().to_str() {
+            Some(url) if is_url(url) || other_scheme(url).is_some() => {
+                let shown = without_secrets(url);
+                Self { placeholder: (shown != url).then_some("URL"), text: shown.into() }
+            }
+            _ => Self { text: name.as_ref().to_owned(), placeholder: None },
+        }
+    }
+
+    /// Stands for stdin in messages.
+    pub fn stdin() -> Self {
+        Self { text: "stdin".into(), placeholder: Some("FILE") }
+    }
+
+    pub fn stdout() -> Self {
+        Self { text: "stdout".into(), placeholder: Some("-") }
+    }
+
+    /// For a JSON string, which has its own escapes for everything but bytes that aren't UTF-8.
+    pub fn for_json(&self) -> String {
+        escape(self.text.as_encoded_bytes(), |_| false)
+    }
+
+    /// As one word of a shell command, for a hint that may be pasted.
+    pub fn for_shell(&self) -> String {
+        if let Some(placeholder) = self.placeholder {
+            return placeholder.into();
+        }
+        let bytes = self.text.as_encoded_bytes();
+        let dot = if bytes.starts_with(b"-") { "./" } else { "" };
+        match self.text.to_str().filter(|text| !text.contains(is_unprintable)) {
+            Some(text) if text.chars().all(|c| c.is_alphanumeric() || "._-/:+,@".contains(c)) => {
+                format!("{dot}{text}")
+            }
+            Some(text) => format!("'{dot}{}'", text.replace('\'', r"'\''")),
+            None => format!("$'{dot}{}'", bytes.escape_ascii()),
+        }
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&escape(self.text.as_encoded_bytes(), is_unprintable))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn odd_names_stay_text() {
+        for (name, shown, quoted) in [
+            ("café.txt", "café.txt", "café.txt"),
+            ("-rf", "-rf", "./-rf"),
+            ("it's $HOME", "it's $HOME", r"'it'\''s $HOME'"),
+            ("a\n'\x1b[0m", r"a\n'\x1b[0m", r"$'a\n\'\x1b[0m'"),
+            ("x\u{202e}y", r"x\u{202e}y", r"$'x\xe2\x80\xaey'"),
+        ] {
+            assert_eq!(Name::new(name).to_string(), shown);
+            assert_eq!(Name::new(name).for_shell(), quoted);
+            assert_eq!(Name::new(name).for_json(), name);
+        }
+    }
+
+    #[test]
+    fn a_hint_never_offers_a_url_that_has_lost_its_signature() {
+        assert_eq!(Name::new("https://example.com/a?sig=1").for_shell(), "URL");
+        assert_eq!(Name::new("https://example.com/a").for_shell(), "https://example.com/a");
+    }
+}

@@ -1,0 +1,206 @@
+//! Errors as the user meets them: one line, perhaps a hint, and an exit status.
+
+use std::fmt::{self, Display};
+use std::io;
+use std::sync::Arc;
+
+use xtink::output::Fault;
+use xtink::{Error, ErrorKind};
+
+use super::name::Name;
+
+/// The exit statuses. With several files, the highest wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Success = 0,
+    Failed = 1,
+    Usage = 2,
+    WrongKey = 3,
+    BadFile = 4,
+}
+
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub(super) status: Status,
+    message: String,
+    pub(super) hint: Option<String>,
+    reach: Reach,
+    /// What the system said, by which the parity layer knows a bad sector from other failures.
+    system_error: Option<Arc<io::Error>>,
+}
+
+/// How much of a run a problem spoils.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Reach {
+    OneFile,
+    /// Every file that is left would fail the same way.
+    EveryFile,
+    /// Nothing more may be printed on stdout either.
+    Stdout,
+}
+
+impl Problem {
+    pub fn new(status: Status, message: impl Display) -> Self {
+        let message = message.to_string();
+        Self { status, message, hint: None, reach: Reach::OneFile, system_error: None }
+    }
+
+    pub fn usage(message: impl Display) -> Self {
+        Self::new(Status::Usage, message)
+    }
+
+    /// Something that failed or was refused, and the file that it concerns.
+    pub fn failed(name: &Name, cause: impl Display) -> Self {
+        Self::new(Status::Failed, format_args!("{name}: {cause}"))
+    }
+
+    /// A system call that failed while trying to `act` on a file.
+    pub fn io(name: &Name, act: &str, error: io::Error) -> Self {
+        let error = match error.downcast::<Self>() {
+            Ok(problem) => return problem,
+            Err(error) => error,
+        };
+        match error.downcast::<Fault>().map_err(io::Error::downcast::<Error>) {
+            Ok(fault) => Self::of_output(name, fault),
+            Err(Ok(error)) => Self::of(name, error),
+            Err(Err(error)) => {
+                let problem = Self::failed(name, format_args!("can't {act}: {}", cause(&error)));
+                Self { system_error: Some(error.into()), ..problem }
+            }
+        }
+    }
+
+    fn of_output(name: &Name, fault: Fault) -> Self {
+        let hint = match &fault {
+            Fault::Exists => "use --force to replace it, or name another output",
+            Fault::IsInput => "write to another file with -o",
+            Fault::HoldsKey => "choose another name, or remove it yourself if no file needs it",
+            Fault::Alias => "rename one of the two, or write to a disk that tells them apart",
+            Fault::Superseded => "run the command again",
+            Fault::Create(error) if error.kind() == io::ErrorKind::ResourceBusy => {
+                "a file that is mounted can't be replaced, only written over: use `-o - > FILE`"
+            }
+            Fault::Flush { replaced: true, .. } => {
+                "it is whole and has replaced the old file, but may not survive a crash"
+            }
+            Fault::Stranded { .. } => "move what is there back by hand",
+            _ => return Self::failed(name, cause(&fault)),
+        };
+        Self::failed(name, cause(&fault)).hint(hint)
+    }
+
+    /// An error from the library while it worked on `name`.
+    pub fn of(name: &Name, error: Error) -> Self {
+        let status = match error.kind() {
+            ErrorKind::WrongKey => Status::WrongKey,
+            ErrorKind::BadFile => Status::BadFile,
+            _ => Status::Failed,
+        };
+        match error {
+            Error::Read(error) => Self::io(name, "read", error),
+            Error::Write(error) => Self::io(name, "write", error),
+            _ => Self { hint: hint(name, &error), ..Self::failed(name, error).status(status) },
+        }
+    }
+
+    pub fn hint(self, hint: impl Display) -> Self {
+        Self { hint: Some(hint.to_string()), ..self }
+    }
+
+    pub fn suggest_recover(self, name: &Name) -> Self {
+        self.hint(recover_hint(name))
+    }
+
+    pub fn status(self, status: Status) -> Self {
+        Self { status, ..self }
+    }
+
+    pub fn exit_status(&self) -> Status {
+        self.status
+    }
+
+    /// Marks a problem that every other file would meet too, so that it is shown once.
+    pub fn for_every_file(self) -> Self {
+        Self { reach: Reach::EveryFile, ..self }
+    }
+
+    /// Marks a problem that makes stdout unfit for a report.
+    pub fn for_stdout(self) -> Self {
+        Self { reach: Reach::Stdout, ..self }
+    }
+
+    pub fn stops_the_run(&self) -> bool {
+        self.reach != Reach::OneFile
+    }
+
+    pub fn spoils_stdout(&self) -> bool {
+        self.reach == Reach::Stdout
+    }
+}
+
+impl Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Problem {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.system_error.as_deref()?)
+    }
+}
+
+impl From<anyhow::Error> for Problem {
+    fn from(error: anyhow::Error) -> Self {
+        error.downcast().unwrap_or_else(|error| Self::new(Status::Failed, format!("{error:#}")))
+    }
+}
+
+/// An error's words, without the system's number for it.
+fn cause(error: &impl Display) -> String {
+    let mut text = error.to_string();
+    if let Some(start) = text.find(" (os error ")
+        && let Some(len) = text[start..].find(')')
+    {
+        text.replace_range(start..=start + len, "");
+    }
+    text
+}
+
+/// A problem can travel through the library inside an I/O error, and so name the file at fault.
+impl From<Problem> for io::Error {
+    fn from(problem: Problem) -> Self {
+        Self::other(problem)
+    }
+}
+
+fn recover_hint(name: &Name) -> String {
+    format!("with its key, `xtink recover {} -o OUT` saves every intact segment", name.for_shell())
+}
+
+fn hint(name: &Name, error: &Error) -> Option<String> {
+    Some(match error {
+        Error::KdfLimit { needed_limit, .. } => {
+            let limit = needed_limit.div_ceil(1 << 20);
+            format!("if you trust the file, allow it with --max-kdf-memory {limit}M")
+        }
+        Error::OutOfMemory(_) => "free some memory; a new file can use a lower --kdf-memory".into(),
+        Error::ContextRequired | Error::WrongContext => {
+            "give --context the exact text that the file was encrypted with".into()
+        }
+        Error::Changed => {
+            "wait until it is at rest, or take a snapshot; what comes through a pipe on stdin is \
+             not checked"
+                .into()
+        }
+        Error::ContextUnexpected => "leave out --context".into(),
+        Error::DamagedSegment { .. } | Error::BeyondRepair { .. } => recover_hint(name),
+        Error::DamagedHeader(_) => format!(
+            "`xtink recover {} -o OUT` may get past it; add --header if you have a backup",
+            name.for_shell()
+        ),
+        Error::TooNew(_) => "try a newer xtink, or else `xtink recover`".into(),
+        Error::Mangled(_) => "copy it again in binary mode, and write files with -o".into(),
+        _ => return None,
+    })
+}
