@@ -1,11 +1,15 @@
 //! Serving plaintext to a player, and reading encrypted files from a web server, by byte ranges.
 
-mod body;
-mod download;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+mod client;
 mod range;
-mod remote;
-mod reply;
 mod server;
 
-pub use remote::Remote;
-pub use server::Server;
+pub use client::Remote;
+pub use server::{Details, Entry, Plaintext, Running, Server, Token, Tree, sort_naturally};
+
+/// Nothing here leaves its data half changed, so a panic on another thread is no reason to stop.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 /// What a `Range` field asks for.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Wanted {
+pub enum Requested {
     /// The field is to be ignored: it is malformed, has another unit or lists several ranges.
     Whole,
     /// These bytes, of which there is at least one.
@@ -14,31 +14,45 @@ pub enum Wanted {
 }
 
 /// Applies a `Range` field to a resource of `size` bytes.
-pub fn wanted(field: &str, size: u64) -> Wanted {
+pub fn requested(field: &str, size: u64) -> Requested {
     match single_range(field) {
         // The suffix of an empty resource is satisfiable, but no `Content-Range` can express it.
-        Some((None, Some(1..))) if size == 0 => Wanted::Whole,
+        Some((None, Some(1..))) if size == 0 => Requested::Whole,
         Some((None, Some(suffix))) => part(size.saturating_sub(suffix)..size),
         Some((Some(first), None)) => part(first..size),
         Some((Some(first), Some(last))) if first <= last => {
             part(first..size.min(last.saturating_add(1)))
         }
-        _ => Wanted::Whole,
+        _ => Requested::Whole,
     }
 }
 
-/// The bytes in a reply, and the size of the whole, from its `Content-Range` field.
-pub fn content_range(field: &str) -> Option<(Range<u64>, u64)> {
-    let (unit, rest) = field.trim().split_once(' ')?;
-    let (range, size) = rest.split_once('/')?;
-    let (first, last) = range.split_once('-')?;
-    let (first, last, size) = (number(first)?, number(last)?, number(size)?);
-    let valid = unit.eq_ignore_ascii_case("bytes") && first <= last && last < size;
-    valid.then(|| (first..last + 1, size))
+/// What a `Content-Range` field says. It may write either half as `*`.
+#[derive(Debug, PartialEq, Eq)]
+pub struct ContentRange {
+    /// The bytes in the reply, of which there is at least one.
+    pub bytes: Option<Range<u64>>,
+    /// The size of the whole.
+    pub size: Option<u64>,
 }
 
-fn part(range: Range<u64>) -> Wanted {
-    if range.is_empty() { Wanted::Unsatisfiable } else { Wanted::Part(range) }
+/// Parses a `Content-Range` field. `None` if it isn't valid.
+pub fn content_range(field: &str) -> Option<ContentRange> {
+    let (unit, rest) = field.trim().split_once(' ')?;
+    let (bytes, size) = rest.split_once('/')?;
+    let size = if size == "*" { None } else { Some(number(size)?) };
+    let bytes = match bytes.split_once('-') {
+        Some((first, last)) => Some(number(first)?..number(last)?.checked_add(1)?),
+        None if bytes == "*" && size.is_some() => None,
+        None => return None,
+    };
+    let fits = |bytes: &Range<u64>| !bytes.is_empty() && size.is_none_or(|size| bytes.end <= size);
+    let is_valid = unit.eq_ignore_ascii_case("bytes") && bytes.as_ref().is_none_or(fits);
+    is_valid.then_some(ContentRange { bytes, size })
+}
+
+fn part(range: Range<u64>) -> Requested {
+    if range.is_empty() { Requested::Unsatisfiable } else { Requested::Part(range) }
 }
 
 /// The numbers before and after the dash.
@@ -61,7 +75,7 @@ fn number(text: &str) -> Option<u64> {
 
 #[cfg(test)]
 mod tests {
-    use super::Wanted::{Part, Unsatisfiable, Whole};
+    use super::Requested::{Part, Unsatisfiable, Whole};
     use super::*;
 
     #[test]
@@ -84,14 +98,20 @@ mod tests {
             ("bytes=0-1,5-6", 100, Whole),
             ("items=0-1", 100, Whole),
         ] {
-            assert_eq!(wanted(field, size), expected, "{field}");
+            assert_eq!(requested(field, size), expected, "{field}");
         }
     }
 
     #[test]
-    fn a_content_range_must_lie_within_a_known_size() {
-        assert_eq!(content_range("bytes 5-9/10"), Some((5..10, 10)));
-        for field in ["bytes 5-10/10", "bytes 6-5/10", "bytes 0-1/*", "bytes */10", "items 0-1/2"] {
+    fn a_content_range_may_leave_out_its_bytes_or_its_size() {
+        for (field, bytes, size) in [
+            ("bytes 5-9/10", Some(5..10), Some(10)),
+            ("bytes 0-1/*", Some(0..2), None),
+            ("bytes */10", None, Some(10)),
+        ] {
+            assert_eq!(content_range(field), Some(ContentRange { bytes, size }));
+        }
+        for field in ["bytes 5-10/10", "bytes 6-5/10", "bytes */*", "bytes 5/10", "items 0-1/2"] {
             assert_eq!(content_range(field), None, "{field}");
         }
     }

@@ -1,0 +1,201 @@
+//! Fetching what a reader will want next, on several connections at once.
+//!
+//! What lies ahead is cut into stretches, and a thread fetches each into memory. A thread tries only
+//! once. If it fails, the reader gives up all the stretches and asks for the next bytes itself, so
+//! there is one place that retries, and one that reports errors.
+
+use std::collections::VecDeque;
+use std::io::Read;
+use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use super::file::File;
+use super::setback::Setback;
+
+/// A shorter stretch would spend most of its time waiting for its first byte.
+const MIN_STRETCH: u64 = 1 << 20;
+/// Stretches share this much memory, except that each connection may always have an eighth of it.
+const WINDOW: u64 = 32 << 20;
+/// A thread hands over its stretch in chunks, so that the reader need not wait for all of it.
+const CHUNK: u64 = 64 * 1024;
+/// A server that has objected is tried with one more connection after each so many bytes.
+const BYTES_TO_EARN_A_CONNECTION: u64 = 256 << 20;
+/// A server that takes one client at a time refuses nobody: it just doesn't answer the others.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+/// The connections that all the readers of a file may use between them.
+pub(super) struct Allowance {
+    wanted: AtomicUsize,
+    in_use: AtomicUsize,
+    /// What the server is thought to put up with, counted in bytes that have earned connections.
+    earned: AtomicU64,
+}
+
+impl Allowance {
+    pub(super) fn new(wanted: usize) -> Self {
+        Self { wanted: wanted.into(), in_use: 0.into(), earned: (u64::MAX / 2).into() }
+    }
+
+    pub(super) fn set_wanted(&self, wanted: usize) {
+        self.wanted.store(wanted, Relaxed);
+    }
+
+    pub(super) fn connections(&self) -> u64 {
+        let earned = self.earned.load(Relaxed) / BYTES_TO_EARN_A_CONNECTION;
+        earned.min(self.wanted.load(Relaxed) as u64)
+    }
+
+    pub(super) fn earn(&self, bytes: usize) {
+        self.earned.fetch_add(bytes as u64, Relaxed);
+    }
+
+    /// The longest that a stretch may be.
+    pub(super) fn max_stretch(&self) -> u64 {
+        WINDOW / self.connections().clamp(1, 8)
+    }
+
+    fn lower_to(&self, connections: usize) {
+        self.earned.store(connections.max(1) as u64 * BYTES_TO_EARN_A_CONNECTION, Relaxed);
+    }
+
+    fn take(self: &Arc<Self>) -> Option<Arc<Permit>> {
+        let one_more = |in_use| ((in_use as u64) < self.connections()).then_some(in_use + 1);
+        self.in_use.fetch_update(Relaxed, Relaxed, one_more).ok()?;
+        Some(Arc::new(Permit(Arc::clone(self))))
+    }
+}
+
+/// The right to one stretch. Its thread and its reader share it, so that it comes back only when
+/// both the connection and the memory are free.
+struct Permit(Arc<Allowance>);
+
+impl Drop for Permit {
+    fn drop(&mut self) {
+        self.0.in_use.fetch_sub(1, Relaxed);
+    }
+}
+
+/// The stretches that lie ahead of one reader, in order and with no gap between them.
+pub(super) struct Ahead {
+    pub allowance: Arc<Allowance>,
+    stretches: VecDeque<Stretch>,
+}
+
+impl Ahead {
+    pub(super) fn new(allowance: Arc<Allowance>) -> Self {
+        Self { allowance, stretches: VecDeque::new() }
+    }
+
+    /// Where the last stretch ends.
+    pub(super) fn end(&self) -> Option<u64> {
+        self.stretches.back().map(|stretch| stretch.left.end)
+    }
+
+    pub(super) fn cancel(&mut self) {
+        self.stretches.clear();
+    }
+
+    /// Starts as many more stretches as the allowance permits, within `window` bytes of `offset`.
+    pub(super) fn extend(&mut self, file: &Arc<File>, offset: u64, window: u64) {
+        self.stretches.retain(|stretch| stretch.left.end > offset);
+        let (connections @ 2.., Some(size)) = (self.allowance.connections(), file.size()) else {
+            return;
+        };
+        let len = (window / connections).clamp(MIN_STRETCH, self.allowance.max_stretch());
+        while let start = self.end().unwrap_or(offset)
+            && let end = size.min(start.saturating_add(len))
+            && (start < end && end - offset <= window)
+            && let Some(permit) = self.allowance.take()
+            && let Some(stretch) = Stretch::start(Arc::clone(file), start..end, permit)
+        {
+            self.stretches.push_back(stretch);
+        }
+    }
+
+    /// Reads at `offset`, which was last given to [`extend`](Self::extend). It returns `None` if no
+    /// stretch holds that byte.
+    pub(super) fn read(
+        &mut self,
+        buffer: &mut [u8],
+        offset: u64,
+    ) -> Result<Option<usize>, Setback> {
+        let Some(stretch) = self.stretches.front_mut() else { return Ok(None) };
+        stretch.read(buffer, offset).map(Some).map_err(|setback| {
+            // Servers turn away extra connections with all sorts of statuses, or with none.
+            self.allowance.lower_to(self.stretches.len() / 2);
+            self.cancel();
+            setback.made_temporary()
+        })
+    }
+}
+
+/// A range that a thread is fetching. The thread stops when this is dropped.
+struct Stretch {
+    /// The bytes that the reader has yet to take.
+    left: Range<u64>,
+    /// The first of them.
+    chunk: VecDeque<u8>,
+    /// The rest, after an empty chunk that says that the server has answered.
+    chunks: mpsc::Receiver<Result<Vec<u8>, Setback>>,
+    is_answered: bool,
+    _permit: Arc<Permit>,
+}
+
+impl Stretch {
+    /// Returns `None` if the system has no thread to give.
+    fn start(file: Arc<File>, range: Range<u64>, permit: Arc<Permit>) -> Option<Self> {
+        let (sender, chunks) = mpsc::channel();
+        let (left, _permit) = (range.clone(), Arc::clone(&permit));
+        let work = move || {
+            if let Err(setback) = fetch(&file, range, |chunk| sender.send(Ok(chunk)).is_ok()) {
+                _ = sender.send(Err(setback));
+            }
+            drop(permit);
+        };
+        thread::Builder::new().spawn(work).ok()?;
+        Some(Self { left, chunk: VecDeque::new(), chunks, is_answered: false, _permit })
+    }
+
+    fn read(&mut self, buffer: &mut [u8], offset: u64) -> Result<usize, Setback> {
+        let silent = || Setback::temporary("the server doesn't answer another connection");
+        while self.left.start + self.chunk.len() as u64 <= offset {
+            self.left.start += self.chunk.len() as u64;
+            let patience = if self.is_answered { Duration::MAX } else { PATIENCE };
+            self.chunk = self.chunks.recv_timeout(patience).map_err(|_| silent())??.into();
+            self.is_answered = true;
+        }
+        self.chunk.drain(..(offset - self.left.start) as usize);
+        let len = self.chunk.read(buffer).expect("memory can be read");
+        self.left.start = offset + len as u64;
+        Ok(len)
+    }
+}
+
+/// Passes each chunk of a range to `send`, for as long as that returns true. A server may cap the
+/// size of its replies, so a range can take more than one.
+fn fetch(file: &File, mut left: Range<u64>, send: impl Fn(Vec<u8>) -> bool) -> Result<(), Setback> {
+    while !left.is_empty()
+        && let Some(mut download) = file.request(left.start, left.end - left.start)?
+    {
+        let (end, mut chunk) = (left.end.min(download.left.end), Vec::new());
+        loop {
+            if !send(chunk) {
+                return Ok(());
+            }
+            if download.left.start == end {
+                break;
+            }
+            chunk = vec![0; (end - download.left.start).min(CHUNK) as usize];
+            let mut filled = 0;
+            while filled < chunk.len() {
+                filled += download.read(&mut chunk[filled..])?;
+            }
+        }
+        left.start = end;
+    }
+    Ok(())
+}

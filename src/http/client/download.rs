@@ -1,0 +1,137 @@
+//! One reply, and the checks on it.
+//!
+//! A wrong byte that got past these would fail its tag later, but then a good file would be called
+//! damaged for what its server did.
+
+use std::io::Read;
+use std::ops::Range;
+
+use ureq::http::{HeaderMap, HeaderName, Response, StatusCode, header};
+use ureq::{Body, BodyReader};
+
+use super::setback::Setback;
+use crate::http::range::{ContentRange, content_range};
+
+/// The content codings that change bytes. Any other word in that field is a label that someone
+/// gave an object when they stored it, such as `aws-chunked`, `utf-8` or `binary`.
+const CODINGS: [&str; 8] =
+    ["gzip", "x-gzip", "deflate", "compress", "x-compress", "br", "zstd", "aes128gcm"];
+
+/// What tells one state of a remote file from the next.
+#[derive(Clone, Default)]
+pub(super) struct Version {
+    pub size: Option<u64>,
+    /// Without the mark of a weak tag, which a cache may add to some replies and not to others.
+    etag: Option<String>,
+    modified: Option<String>,
+}
+
+impl Version {
+    pub(super) fn empty() -> Self {
+        Self { size: Some(0), ..Self::default() }
+    }
+
+    /// Whether the two disagree in something that both state. The date counts only where there are
+    /// no tags, since mirrors of one file may each have their own.
+    pub(super) fn contradicts(&self, other: &Self) -> bool {
+        fn differ<T: PartialEq>(a: &Option<T>, b: &Option<T>) -> Option<bool> {
+            Some(a.as_ref()? != b.as_ref()?)
+        }
+        let by_validator =
+            differ(&self.etag, &other.etag).or(differ(&self.modified, &other.modified));
+        differ(&self.size, &other.size) == Some(true) || by_validator == Some(true)
+    }
+}
+
+/// What a server says to a request for some bytes.
+pub(super) enum Answer {
+    Bytes(Download),
+    /// It won't send that range, of a file that has this size if it says.
+    Unsatisfiable(Option<u64>),
+}
+
+impl Answer {
+    /// Checks the reply to a request for bytes that start at `offset`.
+    pub(super) fn new(reply: Response<Body>, offset: u64) -> Result<Self, Setback> {
+        let (reply, body) = reply.into_parts();
+        let field = |name| field(&reply.headers, name);
+        let stated = field(header::CONTENT_RANGE).and_then(content_range);
+        if reply.status == StatusCode::RANGE_NOT_SATISFIABLE {
+            return Ok(Self::Unsatisfiable(stated.and_then(|stated| stated.size)));
+        }
+        if is_compressed(&reply.headers) {
+            return Err(Setback::permanent("the server compressed its reply, though asked not to"));
+        }
+
+        let length = body.content_length();
+        let is_ok = reply.status == StatusCode::OK;
+        // Some servers send a part under status 200, and some put a `Content-Range` on the whole
+        // file. The length tells which.
+        let is_mislabelled = |bytes: &Range<u64>, size| {
+            is_ok && length == size && length.is_some_and(|length| *bytes != (0..length))
+        };
+        let (left, size, is_partial) = match stated {
+            Some(ContentRange { bytes: Some(bytes), size }) if !is_mislabelled(&bytes, size) => {
+                (bytes, size, true)
+            }
+            _ if is_ok => (0..length.unwrap_or(u64::MAX), length, false),
+            _ => return Err(Setback::permanent("the server sent a part, and didn't say which")),
+        };
+        if is_partial && !left.contains(&offset) {
+            return Err(Setback::permanent("the server sent a range that wasn't asked for"));
+        }
+        if length.is_some_and(|length| length > left.end - left.start) {
+            return Err(Setback::permanent("the server's reply is longer than its Content-Range"));
+        }
+        let etag = field(header::ETAG).map(|tag| tag.trim_start_matches("W/").into());
+        let modified = field(header::LAST_MODIFIED).map(Into::into);
+        let version = Version { size, etag, modified };
+        Ok(Self::Bytes(Download { body: Box::new(body.into_reader()), left, is_partial, version }))
+    }
+}
+
+/// A reply's body, part of the way through.
+pub(super) struct Download {
+    body: Box<BodyReader<'static>>,
+    /// The bytes of the file that are still to come. It ends at `u64::MAX` if nobody knows where.
+    pub left: Range<u64>,
+    /// Whether the server honoured the range. If not, this is the whole file.
+    pub is_partial: bool,
+    pub version: Version,
+}
+
+impl Download {
+    /// Reads some of what is left into a buffer that isn't empty. It returns 0 only at the end of
+    /// a whole file that came without a length.
+    pub(super) fn read(&mut self, buffer: &mut [u8]) -> Result<usize, Setback> {
+        let len = (self.left.end - self.left.start).min(buffer.len() as u64) as usize;
+        let len = self.body.read(&mut buffer[..len]).map_err(ureq::Error::from)?;
+        if len == 0 && (self.is_partial || self.version.size.is_some()) {
+            return Err(Setback::temporary("the server's reply ended early"));
+        }
+        self.left.start += len as u64;
+        Ok(len)
+    }
+
+    /// Throws away what comes before `offset`, and returns whether the file reaches that far.
+    pub(super) fn skip_to(&mut self, offset: u64) -> Result<bool, Setback> {
+        let mut skipped = Vec::new();
+        while self.left.start < offset {
+            skipped.resize((offset - self.left.start).min(64 * 1024) as usize, 0);
+            if self.read(&mut skipped)? == 0 {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+fn field(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
+    headers.get(name)?.to_str().ok()
+}
+
+fn is_compressed(headers: &HeaderMap) -> bool {
+    let fields = headers.get_all(header::CONTENT_ENCODING).iter();
+    let mut codings = fields.filter_map(|list| list.to_str().ok()).flat_map(|list| list.split(','));
+    codings.any(|coding| CODINGS.contains(&&*coding.trim().to_ascii_lowercase()))
+}

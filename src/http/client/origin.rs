@@ -1,0 +1,120 @@
+//! Sending a request to where a file really is.
+
+use std::collections::HashMap;
+use std::env;
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use ureq::http::{Response, StatusCode, header};
+use ureq::tls::{RootCerts, TlsConfig};
+use ureq::{Agent, Body, Proxy};
+
+use super::proxy;
+use super::setback::Setback;
+use super::url::Url;
+use crate::http::lock;
+
+pub(super) const MAX_CONNECTIONS: usize = 64;
+const MAX_REDIRECTS: usize = 10;
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// The longest silence from a server. It doesn't count time in which nobody is reading.
+const READ_TIMEOUT: Duration = Duration::from_secs(20);
+
+/// A URL, and the connections to whatever it leads to.
+pub(super) struct Origin {
+    pub url: Url,
+    /// Where the URL last redirected to. It is kept because some links work only once.
+    redirected: Mutex<Option<Url>>,
+    /// A redirect may lead to a host that has another proxy, and each proxy needs its own agent.
+    agents: Mutex<HashMap<Option<Proxy>, Agent>>,
+}
+
+impl Origin {
+    pub(super) fn new(url: Url) -> Self {
+        Self { url, redirected: Mutex::default(), agents: Mutex::default() }
+    }
+
+    /// Asks for a range that isn't empty, or for the whole file. The reply is 200, 206 or 416.
+    ///
+    /// It uses GET alone, since a presigned URL allows no other method.
+    pub(super) fn get(&self, range: Option<&Range<u64>>) -> Result<Response<Body>, Setback> {
+        let Some(redirected) = lock(&self.redirected).clone() else {
+            return self.follow(self.url.clone(), range);
+        };
+        match self.follow(redirected, range) {
+            // The place may have expired, and then the first URL gives a new one. But if it is the
+            // first URL that is spent, a failure that may pass is the one to act on.
+            Err(first) if !first.asks_to_wait() => self
+                .follow(self.url.clone(), range)
+                .map_err(|second| if first.is_temporary() { first } else { second }),
+            outcome => outcome,
+        }
+    }
+
+    fn follow(&self, mut url: Url, range: Option<&Range<u64>>) -> Result<Response<Body>, Setback> {
+        for redirects in 0..=MAX_REDIRECTS {
+            let reply = self.send(&url, range)?;
+            let status = reply.status();
+            if let Some(location) = reply.headers().get(header::LOCATION)
+                && matches!(status.as_u16(), 301..=303 | 307 | 308)
+            {
+                url = url.join(location.as_bytes()).ok_or_else(|| {
+                    Setback::permanent("the server redirects to something that is not a valid URL")
+                })?;
+                continue;
+            }
+            let is_answer = matches!(
+                status,
+                StatusCode::OK | StatusCode::PARTIAL_CONTENT | StatusCode::RANGE_NOT_SATISFIABLE
+            );
+            let retry_after = reply.headers().get(header::RETRY_AFTER);
+            let refusal = (!is_answer)
+                .then(|| Setback::refusal(status, retry_after.and_then(|v| v.to_str().ok())));
+            if redirects > 0 && refusal.as_ref().is_none_or(Setback::is_temporary) {
+                *lock(&self.redirected) = Some(url);
+            }
+            return refusal.map_or(Ok(reply), Err);
+        }
+        Err(Setback::permanent("too many redirects"))
+    }
+
+    fn send(&self, url: &Url, range: Option<&Range<u64>>) -> Result<Response<Body>, Setback> {
+        let variable = |name: &str| Some(env::var_os(name)?.to_string_lossy().into_owned());
+        let proxy = proxy::choose(url, variable)?;
+        let mut request = lock(&self.agents).entry(proxy).or_insert_with_key(agent).get(&url.uri);
+        if let Some(Range { start, end }) = range {
+            request = request.header(header::RANGE, format!("bytes={start}-{}", end - 1));
+        }
+        if let Some(authorization) = &url.authorization {
+            request = request.header(header::AUTHORIZATION, authorization);
+        }
+        Ok(request.call()?)
+    }
+}
+
+fn agent(proxy: &Option<Proxy>) -> Agent {
+    // rustls frowns on ring for having no post-quantum key exchange. But what travels here is
+    // encrypted already, and the alternative is a far larger C library.
+    #[allow(deprecated)]
+    let provider = rustls::crypto::ring::default_provider();
+    let tls = TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .unversioned_rustls_crypto_provider(Arc::new(provider));
+    Agent::config_builder()
+        .tls_config(tls.build())
+        .proxy(proxy.clone())
+        .http_status_as_error(false)
+        .max_redirects(0)
+        .max_idle_connections(MAX_CONNECTIONS)
+        .max_idle_connections_per_host(MAX_CONNECTIONS)
+        .user_agent(concat!("xtink/", env!("CARGO_PKG_VERSION")))
+        .accept_encoding("identity")
+        .timeout_resolve(Some(CONNECT_TIMEOUT))
+        .timeout_connect(Some(CONNECT_TIMEOUT))
+        .timeout_recv_response(Some(READ_TIMEOUT))
+        .timeout_per_read(Some(READ_TIMEOUT))
+        .timeout_per_write(Some(READ_TIMEOUT))
+        .build()
+        .into()
+}

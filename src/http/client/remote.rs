@@ -1,0 +1,131 @@
+//! A file on a web server, as a source to read at any offset.
+
+use std::fmt;
+use std::io::{self, Read};
+use std::num::NonZeroUsize;
+use std::sync::{Arc, Mutex};
+
+use super::ahead::Allowance;
+use super::cursor::Cursor;
+use super::file::File;
+use super::origin::{MAX_CONNECTIONS, Origin};
+use super::url::Url;
+use crate::ReadAt;
+use crate::http::lock;
+
+const DEFAULT_CONNECTIONS: usize = 8;
+/// Cursors kept for readers that may go on where they stopped.
+const MAX_IDLE: usize = 8;
+
+/// A file behind an `http` or `https` URL, fetched by ranges as it is read.
+///
+/// A read at a new offset asks for just its own bytes. While reads follow on from each other, each
+/// request asks for twice as much as the one before, and if the server still keeps the reader
+/// waiting, [several connections](Self::set_connections) fetch what comes next. A request that
+/// fails in a way that may pass is tried up to four more times, from where it stopped. A file that
+/// changes is an error.
+///
+/// Proxies are taken from the environment, by curl's rules. Errors never hold the URL.
+pub struct Remote {
+    file: Arc<File>,
+    allowance: Arc<Allowance>,
+    /// The one that was used longest ago comes first.
+    idle: Mutex<Vec<Cursor>>,
+    /// For [`Read`].
+    position: u64,
+}
+
+impl Remote {
+    /// Asks for the first few bytes, to learn the file's size and whether the server has ranges.
+    ///
+    /// # Errors
+    ///
+    /// If the URL isn't valid, the environment names a proxy that can't be used, or the server
+    /// can't be reached or refuses.
+    pub fn open(url: &str) -> io::Result<Self> {
+        let invalid = || io::Error::other("the URL is not valid");
+        let (file, first) =
+            File::open(Origin::new(Url::parse(url.as_bytes()).ok_or_else(invalid)?))?;
+        let allowance = Arc::new(Allowance::new(DEFAULT_CONNECTIONS));
+        let idle = Mutex::new(vec![Cursor::new(0, first, Arc::clone(&allowance))]);
+        Ok(Self { file: Arc::new(file), allowance, idle, position: 0 })
+    }
+
+    /// Whether the server honours ranges and states the file's size. If not, only [`Read`] works,
+    /// and not [`ReadAt`].
+    pub fn is_seekable(&self) -> bool {
+        self.size().is_ok()
+    }
+
+    /// Sets the most connections that reading in order may use at once, up to 64. The default is 8.
+    ///
+    /// They are opened gradually, and fewer are used if the server objects. What they fetch ahead
+    /// takes at most 32 MiB, or 4 MiB for each if that is more.
+    pub fn set_connections(&mut self, connections: NonZeroUsize) {
+        self.allowance.set_wanted(connections.get().min(MAX_CONNECTIONS));
+    }
+
+    fn fetch(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        if buffer.is_empty() || self.file.size().is_some_and(|size| offset >= size) {
+            return Ok(0);
+        }
+        let mut cursor = self.take_cursor(offset);
+        let len = cursor.read(&self.file, buffer, offset)?;
+        let mut idle = lock(&self.idle);
+        if idle.len() == MAX_IDLE {
+            idle.remove(0);
+        }
+        idle.push(cursor);
+        Ok(len)
+    }
+
+    /// Of the cursors that lead to `offset`, the one that has got into its stride; or a new one.
+    fn take_cursor(&self, offset: u64) -> Cursor {
+        let mut idle = lock(&self.idle);
+        let leading = (0..idle.len()).filter(|&i| idle[i].leads_to(offset));
+        let Some(best) = leading.max_by_key(|&i| idle[i].bytes_read) else {
+            return Cursor::new(offset, None, Arc::clone(&self.allowance));
+        };
+        let cursor = idle.remove(best);
+        if cursor.reads_ahead {
+            idle.iter_mut().for_each(Cursor::yield_if_absent);
+        }
+        cursor
+    }
+}
+
+impl ReadAt for Remote {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        self.size().and_then(|_| self.fetch(buffer, offset))
+    }
+
+    fn size(&self) -> io::Result<u64> {
+        let cause = match (self.file.has_ranges, self.file.size()) {
+            (true, Some(size)) => return Ok(size),
+            (true, None) => "the server doesn't say how long the file is",
+            (false, _) => "the server ignores range requests",
+        };
+        Err(io::Error::new(
+            io::ErrorKind::NotSeekable,
+            format!("{cause}, so seeking is not possible"),
+        ))
+    }
+
+    fn prefers_order(&self) -> bool {
+        true
+    }
+}
+
+impl Read for Remote {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.fetch(buffer, self.position)?;
+        self.position += len as u64;
+        Ok(len)
+    }
+}
+
+impl fmt::Debug for Remote {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Remote").field("host", &self.file.origin.url.host()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,116 @@
+//! A reply's body, read only as fast as the client takes it.
+
+use std::io;
+use std::ops::Range;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
+
+use hyper::body::{Bytes, Frame, SizeHint};
+use tokio::task::spawn_blocking;
+
+use super::blocks::{Blocks, CHUNK, Rest};
+use super::plaintext::Plaintext;
+use super::site::{Place, Site};
+
+/// The way back to a file. A reply doesn't keep its file open, so that paused clients can't use up
+/// the descriptors.
+pub(super) struct Source {
+    site: Arc<Site>,
+    blocks: Arc<Blocks>,
+    place: Place,
+    version: String,
+    block_len: u64,
+}
+
+impl Source {
+    pub(super) fn new(
+        site: Arc<Site>,
+        blocks: Arc<Blocks>,
+        place: Place,
+        file: &Plaintext,
+    ) -> Self {
+        let block_len = file.segment_size.get().max(CHUNK as u64);
+        Self { site, blocks, place, version: file.version.clone(), block_len }
+    }
+
+    /// Reads from the start of a range. `None` if that fails, or the file is now another.
+    async fn read(self: Arc<Self>, range: Range<u64>) -> Option<(Bytes, Option<Rest>)> {
+        let len = (range.end - range.start).min(self.block_len) as usize;
+        let reservation = self.blocks.reserve(len).await;
+        let read = move || {
+            let _reservation = reservation;
+            let file = self.site.open(&self.place, |_| true).ok()?;
+            let block = (file.version == self.version).then(|| file.read(range.start, len))??;
+            Some(self.blocks.split(block))
+        };
+        spawn_blocking(read).await.ok()?
+    }
+}
+
+type Reading = Pin<Box<dyn Future<Output = Option<(Bytes, Option<Rest>)>> + Send>>;
+
+#[derive(Default)]
+pub(super) struct Body {
+    /// The whole of a reply that the server wrote itself.
+    text: Option<Bytes>,
+    source: Option<Arc<Source>>,
+    left: Range<u64>,
+    reading: Option<Reading>,
+    rest: Option<Rest>,
+    /// Called each time the client has made room for more.
+    pub on_progress: Option<Box<dyn Fn() + Send>>,
+}
+
+impl Body {
+    pub(super) fn text(text: String) -> Self {
+        Self { left: 0..text.len() as u64, text: Some(text.into()), ..Self::default() }
+    }
+
+    pub(super) fn file(source: Source, range: Range<u64>) -> Self {
+        Self { source: Some(Arc::new(source)), left: range, ..Self::default() }
+    }
+
+    fn poll_chunk(&mut self, context: &mut Context<'_>) -> Poll<Option<Bytes>> {
+        let Some(source) = &self.source else { return Poll::Ready(self.text.take()) };
+        if let Some(chunk) = self.rest.as_mut().and_then(Rest::next_chunk) {
+            return Poll::Ready(Some(chunk));
+        }
+        self.rest = None;
+        let start = || Box::pin(Arc::clone(source).read(self.left.clone())) as Reading;
+        let read = ready!(self.reading.get_or_insert_with(start).as_mut().poll(context));
+        self.reading = None;
+        let (chunk, rest) = read.unzip();
+        self.rest = rest.flatten();
+        Poll::Ready(chunk)
+    }
+}
+
+impl hyper::body::Body for Body {
+    type Data = Bytes;
+    type Error = io::Error;
+
+    fn poll_frame(
+        self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<io::Result<Frame<Bytes>>>> {
+        let body = self.get_mut();
+        if body.left.is_empty() {
+            return Poll::Ready(None);
+        }
+        // On an error hyper closes the connection, so the client gets less than it was promised.
+        let chunk = ready!(body.poll_chunk(context)).ok_or(io::ErrorKind::InvalidData);
+        let chunk = chunk.map_err(io::Error::from)?;
+        body.left.start += chunk.len() as u64;
+        body.on_progress.iter().for_each(|on_progress| on_progress());
+        Poll::Ready(Some(Ok(Frame::data(chunk))))
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.left.is_empty()
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        SizeHint::with_exact(self.left.end - self.left.start)
+    }
+}

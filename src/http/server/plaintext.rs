@@ -1,0 +1,93 @@
+//! What the server sends: any bytes that can be read at an offset.
+
+use std::sync::Arc;
+use std::{fmt, io};
+
+use super::names::hex;
+use crate::{Decryptor, Error, ReadAt, Result, SegmentSize};
+
+/// An open file for a [`Server`](super::Server): a [`SeekableReader`](crate::SeekableReader), a
+/// member of an archive, or anything else that can be read at an offset. Clones share the source.
+#[derive(Clone)]
+pub struct Plaintext {
+    source: Arc<dyn ReadAt + Send + Sync>,
+    pub(super) size: u64,
+    pub(super) version: String,
+    pub(super) segment_size: SegmentSize,
+    on_error: Arc<dyn Fn(Error) + Send + Sync>,
+    pub(super) is_current: Arc<dyn Fn() -> bool + Send + Sync>,
+}
+
+impl Plaintext {
+    /// Any bytes. `version` must differ whenever the contents at a URL do, and be the same whenever
+    /// the same contents are opened again. Clients see it.
+    ///
+    /// # Errors
+    ///
+    /// Those of the source's [`size`](ReadAt::size), since every reply states the length.
+    pub fn new(source: impl ReadAt + Send + Sync + 'static, version: &[u8]) -> Result<Self> {
+        Ok(Self {
+            size: source.size().map_err(Error::reading)?,
+            source: Arc::new(source),
+            version: hex(version),
+            segment_size: SegmentSize::default(),
+            on_error: Arc::new(drop),
+            is_current: Arc::new(|| true),
+        })
+    }
+
+    /// All or part of the plaintext of the file that `decryptor` opens. It is read a whole segment
+    /// at a time, so that none is decrypted twice.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`new`](Self::new).
+    pub fn decrypted(
+        source: impl ReadAt + Send + Sync + 'static,
+        decryptor: &Decryptor,
+    ) -> Result<Self> {
+        // A file's salt is its own, and its plaintext never changes.
+        let plaintext = Self::new(source, &decryptor.salt()[..16])?;
+        Ok(Self { segment_size: decryptor.segment_size(), ..plaintext })
+    }
+
+    /// Sets whom to tell whenever a reply is cut off because the source failed.
+    #[must_use]
+    pub fn on_error(self, on_error: impl Fn(Error) + Send + Sync + 'static) -> Self {
+        Self { on_error: Arc::new(on_error), ..self }
+    }
+
+    /// Sets a check that is made before each request. Once it fails, the file is opened again.
+    #[must_use]
+    pub fn reuse_while(self, is_current: impl Fn() -> bool + Send + Sync + 'static) -> Self {
+        Self { is_current: Arc::new(is_current), ..self }
+    }
+
+    pub(super) fn etag(&self) -> String {
+        format!("\"{}-{:x}\"", self.version, self.size)
+    }
+
+    /// From 1 to `len` bytes at an offset before the end, or `None` once the error has been told.
+    pub(super) fn read(&self, offset: u64, len: usize) -> Option<Vec<u8>> {
+        let mut bytes = vec![0; len];
+        let error = loop {
+            match self.source.read_at(&mut bytes, offset) {
+                Ok(0) => break io::Error::other("the file shrank while it was being read"),
+                Ok(len) => {
+                    bytes.truncate(len);
+                    return Some(bytes);
+                }
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => break error,
+            }
+        };
+        (self.on_error)(Error::reading(error));
+        None
+    }
+}
+
+impl fmt::Debug for Plaintext {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Plaintext").field("size", &self.size).finish_non_exhaustive()
+    }
+}
