@@ -71,6 +71,8 @@ pub(super) fn next_member(
 ) -> Result<Crossing> {
     let mut crossing = Crossing { next: None, is_only_the_index: false };
     let mut position = start;
+    // Where the header is that a useless extended header belongs to, and is wrong without.
+    let mut orphan = None;
     loop {
         source.hold(Some(position));
         let block = match read_block(source, position) {
@@ -86,13 +88,17 @@ pub(super) fn next_member(
         };
         let stamp = Stamp::of(&block);
         crossing.is_only_the_index |= stamp == Some(Stamp::Index(start));
+        let is_header = could_be_a_header(&block);
         let verdict = match stamp {
-            _ if position == start || !could_start_a_member(&block) => None,
+            _ if position == start || !is_header => None,
             Some(Stamp::Member(own) | Stamp::Index(own)) if own == position => Some(Verdict::Ours),
             Some(_) => None,
-            None if habits.has_stamps => None,
+            None if habits.has_stamps || orphan == Some(position) || may_be_cut_off(&block) => None,
             None => Some(judge_chain(source, position, habits)?),
         };
+        if is_header {
+            orphan = extended_len(&block).map(|len| position.saturating_add(len));
+        }
         position = match verdict {
             Some(Verdict::Ours) => return Ok(Crossing { next: Some(position), ..crossing }),
             Some(Verdict::Inner { last_start }) => last_start + BLOCK,
@@ -107,9 +113,23 @@ fn next_good_block(error: &Error, offset: u64) -> Option<u64> {
 }
 
 /// Most blocks of data fail on the first digit of the checksum, which spares adding them up.
-fn could_start_a_member(block: &Block) -> bool {
+fn could_be_a_header(block: &Block) -> bool {
     matches!(tar::Header::from_byte_slice(block).as_old().cksum[0], b' ' | b'0'..=b'7')
         && is_header(block)
+}
+
+/// The room that a block takes with its body, if it says something about the header after it.
+fn extended_len(block: &Block) -> Option<u64> {
+    let fields = tar::Header::from_byte_slice(block);
+    let len =
+        fields.entry_size().ok().filter(|_| b"LKxX".contains(&fields.as_old().linkflag[0]))?;
+    len.checked_add(BLOCK)?.checked_next_multiple_of(BLOCK)
+}
+
+/// Whether a name fills its field, as the start of a long name does whose own header was lost.
+fn may_be_cut_off(block: &Block) -> bool {
+    let fields = tar::Header::from_byte_slice(block).as_old();
+    extended_len(block).is_none() && (fields.name[99] != 0 || fields.linkname[99] != 0)
 }
 
 enum Verdict {

@@ -140,6 +140,10 @@ impl<P: ReadAt> ReadAt for Contents<P> {
     fn size(&self) -> io::Result<u64> {
         Ok(self.size)
     }
+
+    fn prefers_order(&self) -> bool {
+        self.plaintext.prefers_order()
+    }
 }
 
 impl<P> fmt::Debug for Contents<P> {

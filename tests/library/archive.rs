@@ -1,1 +1,11 @@
-//! Archives.
+//! Folders as tars: packing, the index, damage, other programs' tars and hostile ones.
+
+#![cfg(unix)]
+
+mod damage;
+mod dialects;
+mod hostile;
+mod index;
+mod packing;
+mod support;
+mod trees;
