@@ -7,7 +7,7 @@ use std::{io, panic};
 
 use super::code::Encoder;
 use super::page::{self, Page};
-use super::plumbing::lock;
+use crate::sync::lock;
 
 /// The blocks that may wait for the encoder, which does its work in bursts.
 const QUEUED_BLOCKS: usize = 8;

@@ -12,10 +12,11 @@ use super::atlas::{Atlas, Chart, Place};
 use super::disk::Disk;
 use super::group::{Cause, Group, Loss};
 use super::page::{FRAME, Frame, GROUP_BYTES, Identity, Kind, PAGE, PAYLOAD};
-use super::plumbing::{copy, lock};
+use super::plumbing::copy;
 use super::scanner::{Found, Scanner};
 use super::{Health, ending, probe};
 use crate::read_at::{ReadAt, Section, read_exact_at};
+use crate::sync::lock;
 
 /// The most pages that one call reads.
 const MAX_RUN: usize = 128;

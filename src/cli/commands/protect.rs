@@ -1,8 +1,63 @@
 //! `xtink protect`
 
-use crate::args::Protect;
-use crate::plan::Plan;
+use std::io::{self, Write};
 
-pub fn run(_: &Protect, _: &Plan) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not in this build")
+use anyhow::bail;
+use serde_json::json;
+use xtink::layers::Peeled;
+use xtink::parity::Percent;
+
+use super::repair::{check_is_file, repairable, rewrite};
+use crate::args::Protect;
+use crate::input::{Encrypted, Input, Location, Reading};
+use crate::jobs::{self, Outcome};
+use crate::plan::{Job, Listing, Plan};
+use crate::report::Problem;
+
+pub fn run(args: &Protect, plan: &Plan) -> anyhow::Result<()> {
+    if plan.inputs.iter().any(|input| input.path().is_none()) {
+        bail!(Problem::usage("protect changes files in place, so it can't take stdin or a URL"));
+    }
+    let listing = Listing::new(plan, &args.tree, None)?;
+    jobs::run(plan, &listing, |job, reading| protect(args, job, reading, plan));
+    Ok(())
+}
+
+fn protect(args: &Protect, job: &Job, reading: &Reading, plan: &Plan) -> Result<Outcome, Problem> {
+    check_is_file(job)?;
+    let location = &job.input;
+    let input = Encrypted::open_raw(location, reading)?;
+    let (name, size) = (input.name.clone(), input.size);
+    let file = Encrypted::peel(input)?;
+    let old = file.layers().parity();
+    // A run over a whole folder must not weaken the files that were given more than the default.
+    let new = (!args.remove).then(|| args.parity.or(old).unwrap_or_default());
+    let json = json!({ "parity": new.map(Percent::get) });
+
+    if new != old {
+        drop(file);
+        let ((), notice) =
+            rewrite(location, reading, plan, |file, output| copy(file, new, output, location))?;
+        return Ok(Outcome { json, notices: notice.into_iter().collect(), ..Outcome::default() });
+    }
+    reading.progress.start(&name, size);
+    copy(file, None, io::sink(), location)?;
+    // In a tree these are only counted.
+    let notice = (!matches!(location, Location::Found(_))).then(|| match old {
+        Some(percent) => format!("{name}: already has {percent} of parity"),
+        None => format!("{name}: has no parity to remove"),
+    });
+    Ok(Outcome { json, notices: notice.into_iter().collect(), ..Outcome::unchanged() })
+}
+
+/// Writes the file with this parity, and fails if it shows any damage.
+fn copy(
+    file: Peeled<Input>,
+    parity: Option<Percent>,
+    output: impl Write,
+    location: &Location,
+) -> Result<(), Problem> {
+    let health = file.health();
+    file.protect(parity, output).map_err(|error| Encrypted::header_problem(location, error))?;
+    if health.is_damaged() { Err(repairable(&location.name())) } else { Ok(()) }
 }

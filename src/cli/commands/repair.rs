@@ -1,8 +1,173 @@
 //! `xtink repair`
 
-use crate::args::Repair;
-use crate::plan::Plan;
+use anyhow::bail;
+use serde_json::json;
+use xtink::Header;
+use xtink::layers::Peeled;
+use xtink::parity::Report;
 
-pub fn run(_: &Repair, _: &Plan) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not in this build")
+use crate::args::Repair;
+use crate::input::{Encrypted, Input, Location, Reading, SUFFIX};
+use crate::jobs::{self, Outcome};
+use crate::os;
+use crate::output::{self, Contents, Output, Rewritable};
+use crate::plan::{Job, Listing, Plan, Rename, Target};
+use crate::report::{Name, Problem, Status};
+
+pub fn run(args: &Repair, plan: &Plan) -> anyhow::Result<()> {
+    let output = args.output.as_deref();
+    if !args.check && output.is_none() && plan.inputs.iter().any(|input| input.path().is_none()) {
+        let problem = Problem::usage("stdin or a URL can't be repaired in place");
+        bail!(problem.hint("name an output with -o, or use --check"));
+    }
+    if output.is_none() {
+        output::check_stdout(&plan.outputs)?;
+    }
+    let target = output.map(|_| Target { output, rename: Rename::Same });
+    let listing = Listing::new(plan, &args.tree, target)?;
+    jobs::run(plan, &listing, |job, reading| match output {
+        Some(_) => copy(job, reading, plan),
+        None if args.check => check(job, reading, plan),
+        None => repair_in_place(job, reading, plan),
+    });
+    Ok(())
+}
+
+fn check(job: &Job, reading: &Reading, plan: &Plan) -> Result<Outcome, Problem> {
+    Ok(describe(&job.input.name(), &examine(&job.input, reading)?, false, plan))
+}
+
+/// Looks before it writes, so that an intact file needs neither room nor the right to be changed.
+fn repair_in_place(job: &Job, reading: &Reading, plan: &Plan) -> Result<Outcome, Problem> {
+    check_is_file(job)?;
+    let (name, report) = (job.input.name(), examine(&job.input, reading)?);
+    if report.is_intact() || !report.is_repairable() {
+        return Ok(describe(&name, &report, false, plan));
+    }
+    let starts_late =
+        report.extra_bytes > 0 && report.moved_pages + report.bad_pages == report.pages;
+    if starts_late && job.input.plain_name().is_none() {
+        let cause =
+            "has other bytes in front of its pages, so it may be an archive that holds a file";
+        return Err(Problem::failed(&name, cause).status(Status::BadFile).hint(format_args!(
+            "a repair would drop them; use -o to write the file elsewhere, or name this one *{SUFFIX}"
+        )));
+    }
+    let repair = |file: Peeled<Input>, output: &mut Output| {
+        file.repair(output).map_err(|error| Problem::of(&name, error))
+    };
+    let (report, notice) = rewrite(&job.input, reading, plan, repair)?;
+    Ok(Outcome { notices: notice.into_iter().collect(), ..describe(&name, &report, true, plan) })
+}
+
+fn copy(job: &Job, reading: &Reading, plan: &Plan) -> Result<Outcome, Problem> {
+    let (name, input) = (job.input.name(), Encrypted::open_raw(&job.input, reading)?);
+    let modified = input.modified();
+    let file = with_parity(input, &job.input, reading)?;
+    let destination = job.destination()?;
+    let contents = if file.layers().has_armor() { Contents::Armor } else { Contents::Ciphertext };
+    let mut output = Output::create(destination, contents, &plan.outputs)?;
+    let report = file.repair(&mut output).map_err(|error| Problem::of(&name, error))?;
+    output.set_modified(modified);
+
+    let mut outcome = describe(&name, &report, true, plan);
+    if destination.is_stdout() {
+        outcome.notices.extend(std::mem::take(&mut outcome.text).lines().map(Into::into));
+    }
+    Ok(Outcome { output: Some(output), ..outcome })
+}
+
+fn examine(location: &Location, reading: &Reading) -> Result<Report, Problem> {
+    let mut file = with_parity(Encrypted::open_raw(location, reading)?, location, reading)?;
+    let report = file.check().map_err(|error| Problem::of(&location.name(), error))?;
+    Ok(report.expect("the file has parity"))
+}
+
+/// Peels an input that must have parity. Its header isn't read, since that may be what is damaged.
+fn with_parity(
+    input: Input,
+    location: &Location,
+    reading: &Reading,
+) -> Result<Peeled<Input>, Problem> {
+    let (name, size) = (input.name.clone(), input.size);
+    let mut file = Encrypted::peel(input)?;
+    if file.layers().parity().is_some() {
+        reading.progress.start(&name, size);
+        return Ok(file);
+    }
+    let protect = format!("`xtink protect {}` adds it", name.for_shell());
+    Err(match Header::read(&mut file) {
+        Ok(_) => Problem::failed(&name, "has no parity, so it can't be repaired")
+            .hint(format_args!("{protect}; with the key, `xtink verify` checks the file as it is")),
+        Err(error @ xtink::Error::DamagedHeader(_)) => {
+            let cause = format_args!("has no parity, which `xtink protect` adds, and {error}");
+            Problem::failed(&name, cause).status(Status::BadFile).suggest_recover(&name)
+        }
+        Err(error) => Encrypted::header_problem(location, error),
+    })
+}
+
+/// `is_rewritten` says whether a whole file has been written, so that any damage is in the past.
+fn describe(name: &Name, report: &Report, is_rewritten: bool, plan: &Plan) -> Outcome {
+    let json = json!({
+        "parity": report.percent.get(),
+        "damaged": !report.is_intact(),
+        "repairable": report.is_repairable(),
+        "repaired": is_rewritten && !report.is_intact(),
+        "pages": report.pages,
+        "bad_pages": report.bad_pages,
+        "moved_pages": report.moved_pages,
+        "extra_bytes": report.extra_bytes,
+        "reach_used": report.reach_used,
+        "reach": report.reach,
+    });
+    let (text, problem) = match report.error() {
+        Some(error) => (String::new(), Some(Problem::of(name, error))),
+        None if report.is_intact() && plan.console.quiet => (String::new(), None),
+        None if report.is_intact() => (format!("{name}: ok: {report}\n"), None),
+        None if is_rewritten => (format!("{name}: repaired: {report}\n"), None),
+        None => (format!("{name}: damaged: {report}\n"), Some(repairable(name))),
+    };
+    Outcome { json, text, problems: problem.into_iter().collect(), ..Outcome::default() }
+}
+
+/// The problem of a file that is damaged, and that its parity can mend.
+pub(super) fn repairable(name: &Name) -> Problem {
+    Problem::failed(name, "damaged, but nothing is lost: it can be repaired")
+        .status(Status::BadFile)
+        .hint(format_args!("run `xtink repair {}`", name.for_shell()))
+}
+
+/// Refuses a pipe or a device before it is opened, which could wait for ever or use up its data.
+pub(super) fn check_is_file(job: &Job) -> Result<(), Problem> {
+    match &job.metadata {
+        Some(metadata) if !metadata.is_file() && !metadata.is_dir() => {
+            Err(Problem::failed(&job.input.name(), "is not a regular file"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Replaces a file with what `write` makes of it, under the same owner, mode and time. Until that is
+/// whole and on disk, the old file has the name. Also returns a notice, if there is one to give.
+pub(super) fn rewrite<T>(
+    location: &Location,
+    reading: &Reading,
+    plan: &Plan,
+    write: impl FnOnce(Peeled<Input>, &mut Output) -> Result<T, Problem>,
+) -> Result<(T, Option<String>), Problem> {
+    let (target, name) = (Rewritable::open(location, &plan.console)?, location.name());
+    let input = target.file.try_clone().and_then(|file| Input::from_file(file, &name, reading));
+    let input = input.map_err(|error| Problem::io(&name, "read", error))?;
+    let has_other_links = input.metadata.as_ref().is_some_and(os::has_other_links);
+    let new = plan.outputs.rewrite(&target.path, &target.file);
+    let new = new.map_err(|error| Problem::io(&name, "create", error))?;
+    let mut output = Output::of_new_file(new, name.clone());
+    output.set_modified(input.modified());
+
+    reading.progress.start(&name, input.size);
+    let written = write(Encrypted::peel(input)?, &mut output)?;
+    drop(target);
+    output.commit(&plan.outputs)?;
+    Ok((written, has_other_links.then(|| format!("{name}: its other hard links are as they were"))))
 }
