@@ -45,6 +45,11 @@ impl<P: ReadAt> Archive<P> {
         &self.catalog
     }
 
+    /// The members, without the plaintext.
+    pub fn into_catalog(self) -> Catalog {
+        self.catalog
+    }
+
     /// Whether the index agrees with the headers of these members. One whose header is damaged
     /// counts neither way.
     ///

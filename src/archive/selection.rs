@@ -71,7 +71,8 @@ impl Selection {
         !self.is_everything() && self.matches.values().all(|&matched| matched == Match::Leaf)
     }
 
-    pub(super) fn is_everything(&self) -> bool {
+    /// Whether no names were given.
+    pub fn is_everything(&self) -> bool {
         self.names.is_empty()
     }
 }

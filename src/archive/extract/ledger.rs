@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 use std::io::ErrorKind::{QuotaExceeded, ReadOnlyFilesystem, StorageFull};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use crate::archive::{Error, Member, Result};
+use crate::sync::lock;
 
 pub(super) type OnFailure<'a> = dyn FnMut(&Member, Error) + Send + 'a;
 
@@ -33,7 +34,7 @@ impl<'a> Ledger<'a> {
 
     /// Records how a member ended.
     pub(super) fn record(&self, member: &Member, result: Result<()>) {
-        let mut entries = self.entries();
+        let mut entries = lock(&self.0);
         let Err(error) = result else {
             entries.members += 1;
             entries.bytes = entries.bytes.saturating_add(member.size);
@@ -47,22 +48,18 @@ impl<'a> Ledger<'a> {
     }
 
     pub(super) fn has_failed(&self, start: u64) -> bool {
-        self.entries().failed.contains(&start)
+        lock(&self.0).failed.contains(&start)
     }
 
     /// Fails once a member has met an error that every later one would meet too.
     pub(super) fn check_disk(&self) -> Result<()> {
         let stopped = Error::Refused("stopped, since the disk takes no more");
-        if self.entries().is_disk_unusable { Err(stopped) } else { Ok(()) }
+        if lock(&self.0).is_disk_unusable { Err(stopped) } else { Ok(()) }
     }
 
     /// The members that were written, and the bytes in them.
     pub(super) fn totals(&self) -> (u64, u64) {
-        let entries = self.entries();
+        let entries = lock(&self.0);
         (entries.members, entries.bytes)
-    }
-
-    fn entries(&self) -> MutexGuard<'_, Entries<'a>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -6,8 +6,8 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
-use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 use std::{mem, thread};
 
@@ -16,6 +16,7 @@ use crate::archive::header::Header;
 use crate::archive::source::Source;
 use crate::archive::{Error, Member, Result, os};
 use crate::output::{self, Batch, Fault, NewFile, Outputs};
+use crate::sync::lock;
 
 /// With the two limits below, this bounds the plaintext that waits in memory to about 30 MiB.
 const PIECE: usize = 256 << 10;
@@ -69,7 +70,7 @@ pub(super) fn with_writers<T>(
     };
     let (jobs, queue) = mpsc::sync_channel::<Job>(WAITING_FILES);
     let queue = Mutex::new(queue);
-    let take = || queue.lock().unwrap_or_else(PoisonError::into_inner).recv();
+    let take = || lock(&queue).recv();
     let serve = || {
         while let Ok(mut job) = take() {
             match write(&mut job, outputs) {

@@ -20,7 +20,7 @@ use crate::{Excludes, output};
 /// the same tree always gives the same bytes. Symlinks are stored, not followed.
 ///
 /// A file that can't be read, or that changes while it is read, fails this read and all later ones.
-/// It is then the last of the [omissions](Self::omissions).
+/// It is then the last of the [omissions](Self::into_omissions).
 #[derive(Debug)]
 pub struct Packer {
     tree: Tree,
@@ -71,7 +71,7 @@ impl Packer {
     }
 
     /// Sets whether to go on past a file that can't be read or that changes. Look at the
-    /// [omissions](Self::omissions) afterwards.
+    /// [omissions](Self::into_omissions) afterwards.
     #[must_use]
     pub fn keep_going(self, keeps_going: bool) -> Self {
         Self { keeps_going, ..self }
@@ -86,9 +86,9 @@ impl Packer {
         output::Stamp::of_file(file).map(|stamp| self.tree.outputs.push(stamp))
     }
 
-    /// The files so far that were skipped, are missing or are doubtful.
-    pub fn omissions(&self) -> &[Omission] {
-        &self.omissions
+    /// The files that were skipped, are missing or are doubtful.
+    pub fn into_omissions(self) -> Vec<Omission> {
+        self.omissions
     }
 
     /// Reads from whatever is next, into a buffer that isn't empty. 0 is the end.

@@ -1,15 +1,19 @@
 //! The files of a folder that its archive doesn't hold faithfully.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// A file that isn't in the archive, or isn't in it as it really is.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
+#[non_exhaustive]
 pub struct Omission {
-    pub(super) path: PathBuf,
-    pub(super) fate: Fate,
-    pub(super) cause: io::Error,
+    /// The file, under the folder's path as it was given.
+    pub path: PathBuf,
+    /// What became of it.
+    pub fate: Fate,
+    /// Why.
+    pub cause: io::Error,
 }
 
 /// What became of a file that couldn't simply be packed.
@@ -22,21 +26,4 @@ pub enum Fate {
     Missing,
     /// It changed or failed while it was read. What the archive has may be a mixture, or end in zeros.
     Doubtful,
-}
-
-impl Omission {
-    /// The file, under the folder's path as it was given.
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// What became of it.
-    pub fn fate(&self) -> Fate {
-        self.fate
-    }
-
-    /// Why.
-    pub fn cause(&self) -> &io::Error {
-        &self.cause
-    }
 }

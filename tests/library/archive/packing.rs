@@ -19,6 +19,10 @@ fn awkward_tar() -> (TempDir, Vec<u8>) {
     (scratch, tar)
 }
 
+fn fates(packer: Packer) -> Vec<Fate> {
+    packer.into_omissions().iter().map(|omission| omission.fate).collect()
+}
+
 fn listed(packer: Packer) -> Vec<String> {
     names(&Catalog::read(std::io::BufReader::new(packer)).unwrap())
 }
@@ -96,7 +100,7 @@ fn excluded_paths_outputs_and_sockets_are_left_out() {
     packer.leave_out(&File::open(top.join("output")).unwrap()).unwrap();
     let catalog = Catalog::read(std::io::BufReader::new(&mut packer)).unwrap();
     assert_eq!(names(&catalog), ["top/", "top/a"]);
-    assert_eq!(packer.omissions().iter().map(|o| o.fate()).collect::<Vec<_>>(), [Fate::Skipped; 2]);
+    assert_eq!(fates(packer), [Fate::Skipped; 2]);
 
     std::os::unix::fs::symlink("top/cache", scratch.path().join("alias")).unwrap();
     assert_eq!(listed(Packer::new(scratch.path().join("alias")).unwrap()), ["alias/", "alias/c"]);
@@ -122,12 +126,12 @@ fn a_file_that_changes_or_vanishes_fails_the_read_unless_told_to_keep_going() {
         change(&top);
 
         assert_eq!(packer.read_to_end(&mut tar).is_ok(), keeps_going);
-        assert_eq!(packer.omissions().iter().map(|o| o.fate()).collect::<Vec<_>>(), [fate]);
         if keeps_going {
             assert_eq!(Run::new(Extractor::seekable(&tar).unwrap()).read("top/c"), pattern(5000));
         } else {
             assert!(packer.read(&mut [0]).is_err(), "a failure must never look like the end");
         }
+        assert_eq!(fates(packer), [fate]);
     }
 }
 

@@ -1,13 +1,74 @@
 //! The input of `xtink encrypt FOLDER`.
 
+use std::fs::File;
+use std::io::{self, IoSliceMut, Read};
 use std::path::Path;
+
+use xtink::archive::{Fate, Omission, Packer};
 
 use super::seal::Sealer;
 use crate::input::Reading;
 use crate::jobs::Outcome;
 use crate::plan::Job;
-use crate::report::{Name, Problem};
+use crate::report::{Name, Problem, Progress, Status};
 
-pub(super) fn pack(_: &Sealer, folder: &Path, _: &Job, _: &Reading) -> Result<Outcome, Problem> {
-    Err(Problem::failed(&Name::new(folder), "is a folder").hint("use tar"))
+pub(super) fn pack(
+    sealer: &Sealer,
+    folder: &Path,
+    job: &Job,
+    reading: &Reading,
+) -> Result<Outcome, Problem> {
+    let (name, keeps_going) = (Name::new(folder), sealer.args.keep_going);
+    let packer = Packer::new(folder).map_err(|error| Problem::io(&name, "open", error))?;
+    let mut packer = packer.excludes(sealer.excludes.clone()).keep_going(keeps_going);
+    let mut output = sealer.create(job, false)?;
+    // Without this, an archive that is kept in its own folder would hold all its earlier versions.
+    let replaced = job.destination()?.path().filter(|path| path.is_file());
+    let replaced = replaced.and_then(|path| File::open(path).ok());
+    for file in replaced.iter().chain([output.file()]) {
+        packer.leave_out(file).map_err(|error| Problem::io(&output.name, "open", error))?;
+    }
+    let encryptor = sealer.encryptor(&name)?;
+    if !output.is_terminal() {
+        reading.progress.start(&name, None);
+    }
+
+    let input = Counted(&mut packer, &reading.progress);
+    let sealed = sealer.write(&mut output, &name, |writer| encryptor.encrypt(input, writer));
+    sealer.plan.advise_if_stdout_was_meant(&sealer.args.out, &output);
+    let mut outcome = Outcome::of(output);
+    for Omission { path, fate, cause, .. } in packer.into_omissions() {
+        let name = Name::new(path);
+        if fate == Fate::Skipped {
+            outcome.notices.push(format!("{name}: skipped: {cause}"));
+            continue;
+        }
+        let problem = Problem::io(&name, "read", cause);
+        if !keeps_going {
+            return Err(
+                problem.hint("leave it out with --exclude, or use --keep-going to seal the rest")
+            );
+        }
+        let result = match fate {
+            Fate::Missing => "missing from the archive",
+            _ => "doubtful in the archive",
+        };
+        outcome
+            .problems
+            .push(Problem::new(Status::Failed, format_args!("{problem}; it is {result}")));
+    }
+    sealed.map(|()| outcome)
+}
+
+/// A packer whose bytes move the progress bar.
+struct Counted<'a>(&'a mut Packer, &'a Progress);
+
+impl Read for Counted<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.read_vectored(&mut [IoSliceMut::new(buffer)])
+    }
+
+    fn read_vectored(&mut self, buffers: &mut [IoSliceMut]) -> io::Result<usize> {
+        self.0.read_vectored(buffers).inspect(|&len| self.1.add_bytes(len as u64))
+    }
 }

@@ -1,7 +1,10 @@
 //! `xtink verify`
 
+mod members;
+
 use xtink::{Report, parity};
 
+use self::members::Losses;
 use crate::args::Verify;
 use crate::input::{Encrypted, Reading};
 use crate::jobs::{self, Outcome};
@@ -22,22 +25,34 @@ pub fn run(args: &Verify, plan: &Plan) -> anyhow::Result<()> {
 fn verify(job: &Job, reading: &Reading, opener: &Opener, plan: &Plan) -> Result<Outcome, Problem> {
     let source = Encrypted::open(&job.input, reading)?;
     let (name, is_side_by_side) = (source.name.clone(), source.suits_many_readers());
+    let is_seekable = source.is_seekable();
     let decryptor = opener.open(&source.header, &name)?;
     reading.progress.start(&name, source.size);
 
     // What parity can't mend reads as zeros, so that the tags show which segments it costs.
     let mut file = source.file.forgiving();
-    let report = if is_side_by_side {
-        decryptor.seekable(&file).and_then(|reader| reader.verify())
+    let verified = if is_side_by_side {
+        decryptor.seekable(&file).and_then(|reader| reader.verify()).map(|report| (report, None))
+    } else if is_seekable {
+        decryptor.verify(&mut file).map(|report| (report, None))
     } else {
-        decryptor.verify(&mut file)
+        members::verify_and_list(&decryptor, &mut file)
     };
     let failed = |error| Problem::of(&name, error);
-    let (report, pages) = (report.map_err(failed)?, file.check().map_err(failed)?);
+    let ((report, catalog), pages) = (verified.map_err(failed)?, file.check().map_err(failed)?);
+    let losses = match catalog {
+        _ if report.is_ok() => None,
+        Some(catalog) => Losses::new(&catalog, &report),
+        None => is_seekable.then(|| Losses::find(&decryptor, &file, &report)).flatten(),
+    };
     let pages = pages.filter(|pages| !pages.is_intact());
 
     let mut outcome = Outcome { json: damage::to_json(&report), ..Outcome::default() };
     outcome.text = list(&name, &report, pages.as_ref());
+    if let Some(losses) = losses {
+        outcome.text += &losses.lines(&name);
+        outcome.json["members"] = losses.members.into();
+    }
     outcome.problems.extend(conclude(&name, &report, pages.as_ref()));
     if outcome.problems.is_empty() && !plan.console.quiet {
         outcome.text = format!("{name}: ok\n");

@@ -1,0 +1,113 @@
+//! `xtink extract`. Its way of opening an archive, and its messages, serve `list` and `verify` too.
+
+pub(super) mod plaintext;
+pub(super) mod problems;
+
+use std::io::{self, BufWriter};
+use std::path::Path;
+
+use xtink::ErrorKind;
+use xtink::archive::{self, Extractor, Member, Selection};
+use xtink::output::Fault;
+
+use self::plaintext::Plaintext;
+use self::problems::{WRONG_INDEX, as_text, conclude, damaged, problem};
+use crate::args::Extract;
+use crate::input::{Encrypted, mention_mending};
+use crate::keys::Opener;
+use crate::output::{Contents, Destination, Output};
+use crate::plan::Plan;
+use crate::report::{Console, Name, Problem};
+
+pub fn run(args: &Extract, plan: &Plan) -> anyhow::Result<()> {
+    let folder = args.output.as_deref().unwrap_or(Path::new("."));
+    let (destination, opener) = (Destination::named(Some(folder)), Opener::new(&args.open, plan)?);
+    let stdout = destination
+        .is_stdout()
+        .then(|| Output::create(&destination, Contents::Secret, &plan.outputs));
+    let mut stdout = stdout.transpose()?;
+
+    let reading = plan.reading_with_progress();
+    let source = Encrypted::open(&plan.inputs[0], &reading)?;
+    let (is_seekable, name) = (source.is_seekable(), &source.name);
+    let decryptor = opener.open(&source.header, name)?;
+    if !stdout.as_ref().is_some_and(Output::is_terminal) {
+        reading.progress.start(name, source.size.filter(|_| args.members.is_empty()));
+    }
+
+    // What parity can't mend reads as zeros, so that the tags show which segments it costs.
+    let (health, mut file) = (source.file.health(), source.file.forgiving());
+    let mut failures = Failures { console: &plan.console, lost: 0, has_hinted_force: false };
+    let mut extract = |extractor: Extractor| {
+        let selection = Selection::new(args.members.iter().map(|name| name.as_encoded_bytes()));
+        let extractor = extractor.select(selection).threads(plan.threads);
+        let on_failure = |member: &Member, error| failures.report(member, error);
+        match &mut stdout {
+            Some(output) => {
+                extractor.copy_to(BufWriter::with_capacity(64 << 10, output), on_failure)
+            }
+            None => extractor.unpack(folder, &plan.outputs, on_failure),
+        }
+    };
+    let (outcome, end) = if is_seekable {
+        let plaintext =
+            Plaintext::open(&decryptor, &file).map_err(|error| Problem::of(name, error))?;
+        (Extractor::seekable(plaintext.bytes()).and_then(extract), plaintext.into_damage())
+    } else {
+        (extract(Extractor::new(archive::past_damage(decryptor.reader(&mut file)))), None)
+    };
+    let outcome = outcome.map_err(|error| match error {
+        archive::Error::Write(_) => problem(&destination.name(), error),
+        _ => problem(name, error),
+    })?;
+    stdout.map_or(Ok(()), |output| output.commit(&plan.outputs))?;
+
+    mention_mending(&health, name, &plan.console);
+    if outcome.found_index_wrong {
+        plan.console.notice(format_args!("{name}: {WRONG_INDEX}"));
+    }
+    conclude(name, &outcome.selection, &outcome.gaps, end, &plan.console);
+    if failures.lost > 0 {
+        let (lost, written) = (failures.lost, outcome.members);
+        let count =
+            damaged(name, format_args!("is damaged: members lost: {lost}, written: {written}"));
+        plan.console.report(&count.suggest_recover(name));
+    }
+    Ok(())
+}
+
+/// Reports members as they fail. There may be thousands, so no hint is repeated.
+struct Failures<'a> {
+    console: &'a Console,
+    lost: u64,
+    has_hinted_force: bool,
+}
+
+impl Failures<'_> {
+    fn report(&mut self, member: &Member, error: archive::Error) {
+        let name = Name::new(as_text(member.name()));
+        let exists = |error: &io::Error| {
+            matches!(error.get_ref().and_then(|inner| inner.downcast_ref()), Some(Fault::Exists))
+        };
+        let problem = match error {
+            _ if error.kind() == ErrorKind::BadFile => {
+                self.lost += 1;
+                damaged(&name, format_args!("lost: {error}"))
+            }
+            archive::Error::Write(error) if exists(&error) => {
+                let problem = Problem::failed(&name, error);
+                match std::mem::replace(&mut self.has_hinted_force, true) {
+                    false => {
+                        problem.hint("use --force to replace files, or name another folder with -o")
+                    }
+                    true => problem,
+                }
+            }
+            archive::Error::Refused(why) => {
+                Problem::failed(&name, format_args!("not written: {why}"))
+            }
+            _ => problem(&name, error),
+        };
+        self.console.report(&problem);
+    }
+}

@@ -1,0 +1,94 @@
+//! Naming the members of an archive that damage touches.
+
+use std::io::{self, PipeWriter, Read, Write};
+use std::thread;
+
+use xtink::archive::{self, Archive, Catalog};
+use xtink::layers::Peeled;
+use xtink::{Decryptor, Report};
+
+use crate::commands::extract::plaintext::Plaintext;
+use crate::commands::extract::problems::{as_text, extent};
+use crate::input::Input;
+use crate::report::{Name, escape_text};
+
+/// What `extract` would lose.
+pub(super) struct Losses {
+    pub members: Vec<String>,
+    /// The stretches whose members have no known names.
+    nameless: Vec<String>,
+}
+
+impl Losses {
+    /// It is `None` if no member was found, so that the file isn't known to be an archive.
+    pub(super) fn new(catalog: &Catalog, report: &Report) -> Option<Self> {
+        catalog.members().next()?;
+        let runs = report.damaged.iter().map(|run| run.offset..run.offset + run.length);
+        let ranges: Vec<_> =
+            runs.chain(report.cut.iter().map(|cut| cut.offset..u64::MAX)).collect();
+        let nameless = catalog.gaps().iter().filter(|gap| gap.may_hide_members());
+        Some(Self {
+            members: catalog.touched_by(&ranges).map(|member| as_text(member.name())).collect(),
+            nameless: nameless.map(extent).collect(),
+        })
+    }
+
+    /// For a damaged file that can be read at any offset. The damage is reported whatever happens
+    /// here, so a failure only means that there are no names to add.
+    pub(super) fn find(
+        decryptor: &Decryptor,
+        file: &Peeled<Input>,
+        report: &Report,
+    ) -> Option<Self> {
+        let plaintext = Plaintext::open(decryptor, file).ok()?;
+        let archive = Archive::open(plaintext.bytes()).ok()?;
+        match &plaintext {
+            Plaintext::InPlace(_) => Self::new(archive.catalog(), report),
+            // Records that have only moved count as damaged, but their members can be had.
+            Plaintext::Salvaged(salvaged, _) => {
+                Self::new(archive.catalog(), &salvaged.report().ok()?)
+            }
+        }
+    }
+
+    pub(super) fn lines(&self, name: &Name) -> String {
+        let named = self
+            .members
+            .iter()
+            .map(|member| format!("{name}: damaged member: {}\n", escape_text(member)));
+        let nameless =
+            self.nameless.iter().map(|bytes| format!("{name}: lost: any members from {bytes}\n"));
+        named.chain(nameless).collect()
+    }
+}
+
+/// Verifies a stream. It can't be read again once damage shows, so another thread lists it
+/// meanwhile. That thread stops at the first segment unless the plaintext is a tar.
+pub(super) fn verify_and_list(
+    decryptor: &Decryptor,
+    input: impl Read + Send,
+) -> xtink::Result<(Report, Option<Catalog>)> {
+    thread::scope(|scope| {
+        let started = io::pipe().and_then(|(records, copy)| {
+            let list = || Catalog::read(archive::past_damage(decryptor.reader(records))).ok();
+            Ok((copy, thread::Builder::new().spawn_scoped(scope, list)?))
+        });
+        let (copy, lister) = started.ok().unzip();
+        let report = decryptor.verify(Tee { input, copy })?;
+        Ok((report, lister.and_then(|lister| lister.join().ok().flatten())))
+    })
+}
+
+/// Copies what is read into a pipe, for as long as the other end wants it.
+struct Tee<R> {
+    input: R,
+    copy: Option<PipeWriter>,
+}
+
+impl<R: Read> Read for Tee<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.input.read(buffer)?;
+        self.copy.take_if(|copy| copy.write_all(&buffer[..len]).is_err());
+        Ok(len)
+    }
+}
