@@ -93,7 +93,7 @@ impl<S: ReadAt> SeekableReader<S> {
                 let input = Positional::records(&self.source, bytes, first, layout);
                 Expected::UpTo(end).decrypt(&self.records, &input, &mut output, self.threads)?
             } else {
-                let bytes = self.bytes_from(position, &mut current)?;
+                let bytes = self.rest_of_segment(position, &mut current)?;
                 let len = (range.end - position).min(bytes.len() as u64);
                 output.write_all(&bytes[..len as usize]).map_err(Error::Write)?;
                 len
@@ -120,15 +120,13 @@ impl<S: ReadAt> SeekableReader<S> {
         verify(&self.records, &input, self.threads)
     }
 
-    /// The plaintext from `offset` to the end of its segment. Empty only at the authentic end.
-    #[cfg(feature = "http")]
-    pub(crate) fn rest_of_segment(&self, offset: u64) -> Result<Vec<u8>> {
-        self.bytes_from(offset, &mut None).map(<[u8]>::to_vec)
-    }
-
     /// The plaintext from `offset` to the end of its segment, which is kept in `current`. It is
     /// empty only at the authentic end.
-    fn bytes_from<'a>(&self, offset: u64, current: &'a mut Option<Loaded>) -> Result<&'a [u8]> {
+    fn rest_of_segment<'a>(
+        &self,
+        offset: u64,
+        current: &'a mut Option<Loaded>,
+    ) -> Result<&'a [u8]> {
         let Some(index) = self.index_for(offset) else { return Ok(&[]) };
         let loaded = current.get_or_insert_with(|| Loaded::new(self.records.layout, 1));
         if !loaded.range().contains(&offset) {
@@ -203,7 +201,7 @@ impl<S: ReadAt> ReadAt for SeekableReader<S> {
 impl<S: ReadAt> Read for SeekableReader<S> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut current = self.current.take();
-        let len = self.bytes_from(self.position, &mut current)?.read(buffer)?;
+        let len = self.rest_of_segment(self.position, &mut current)?.read(buffer)?;
         self.current = current;
         self.position += len as u64;
         Ok(len)

@@ -1,0 +1,91 @@
+//! `xtink recover`
+
+mod failing_disk;
+mod inputs;
+mod part;
+
+pub(super) use inputs::{Inputs, Stray};
+pub(super) use part::Mode;
+use xtink::Report;
+
+use crate::args::Recover;
+use crate::plan::Plan;
+use crate::report::json::{self, Shape};
+use crate::report::{Problem, Status, damage, say};
+
+pub fn run(args: &Recover, plan: &Plan) -> anyhow::Result<()> {
+    let (recovered, file) = (recover(args, plan), plan.inputs[0].json_name());
+    if args.json {
+        json::print(&match &recovered {
+            Ok(report) => {
+                let mut object = damage::to_json(report);
+                object["file"] = file.into();
+                object["ok"] = (plan.console.status() == Status::Success).into();
+                object
+            }
+            Err(problem) => Shape::Damage.failure(file, problem),
+        })?;
+    }
+    Ok(recovered.map(drop)?)
+}
+
+/// Writes what there is, says what is lost, and returns the gaps.
+fn recover(args: &Recover, plan: &Plan) -> Result<Report, Problem> {
+    let (inputs, mut output) = Inputs::gather(&args.join, Mode::Forgiving, plan)?;
+    let mut recovery = inputs.scan(&output, plan)?;
+    let (name, strays) = (output.name.clone(), inputs.strays(&mut recovery)?);
+    recovery.write_to(&mut output).map_err(|error| Problem::of(&name, error))?;
+    let (report, has_any) = (recovery.report(), recovery.segments_found() > 0);
+    // This takes the progress bar with it.
+    drop(recovery);
+    if has_any {
+        output.commit(&plan.outputs)?;
+    }
+
+    inputs.mention_mending(plan);
+    strays.iter().for_each(|stray| mention(stray, plan));
+    if has_any && !args.json {
+        for lost in &report.damaged {
+            say(format_args!("xtink: {name}: lost {}", damage::describe(lost)));
+        }
+    }
+    if let Some((cause, hint)) = shortfall(&report, has_any, args) {
+        let problem = Problem::failed(&name, cause).status(Status::BadFile);
+        plan.console.report(&problem.hint(inputs.hint(hint, &strays)));
+    }
+    Ok(report)
+}
+
+fn mention(stray: &Stray, plan: &Plan) {
+    match stray {
+        Stray::OtherFile(problem) => plan.console.report(problem),
+        Stray::DamagedLayer(problem) => plan.console.notice(problem),
+        Stray::Bytes { name, count, is_unreadable } => {
+            let unit = if *count == 1 { "byte" } else { "bytes" };
+            let why = if *is_unreadable { "unreadable" } else { "damaged or foreign" };
+            plan.console.notice(format_args!("{name}: skipped {count} {why} {unit}"));
+        }
+    }
+}
+
+/// What is wrong with the output, if anything is, and a hint.
+fn shortfall(
+    report: &Report,
+    has_any: bool,
+    args: &Recover,
+) -> Option<(&'static str, &'static str)> {
+    if !has_any {
+        let hint = match args.join.header {
+            _ if !args.join.open.secrets.context().is_empty() => "check --context",
+            Some(_) => "check that --header is this file's",
+            None => "add the parts, or another copy",
+        };
+        return Some(("not written: no authentic segment was found", hint));
+    }
+    let cause = match report.truncated {
+        _ if report.is_ok() => return None,
+        true => "kept, but truncated: the end is lost, so it stops at the last authentic segment",
+        false => "kept, but incomplete: the gaps are filled with zeros",
+    };
+    Some((cause, "another copy among the inputs may supply what is lost"))
+}

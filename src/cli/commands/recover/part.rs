@@ -1,0 +1,206 @@
+//! One input of `join` or `recover`, which can be read at any offset as often as is needed.
+
+use std::env;
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use memchr::memmem;
+use xtink::layers::{Layers, Peeled};
+use xtink::parity::Health;
+use xtink::{Error, ReadAt};
+
+use super::failing_disk::FailingDisk;
+use crate::input::{Encrypted, Input, Location, Reading};
+use crate::report::{Name, Problem, Status};
+use crate::sync::lock;
+
+pub type Source<'a> = Box<dyn ReadAt + Sync + 'a>;
+
+/// Whether damage to a header or to the disk is an error, or something to get past.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Strict,
+    Forgiving,
+}
+
+pub struct Part {
+    pub location: Location,
+    /// A copy of an input that can be read only once.
+    copy: Option<File>,
+    /// What was inside its armor, which has no offsets of its own.
+    unarmored: Option<File>,
+    pub layers: Layers,
+    /// Its size as it is stored.
+    pub size: u64,
+    /// Why its layers couldn't be taken off, or not all the way to its end.
+    pub layer_problem: Option<Problem>,
+    /// What its parity has met, in each reading.
+    health: Mutex<Vec<Health>>,
+    has_failed_to_read: AtomicBool,
+}
+
+impl Part {
+    pub fn new(location: Location, reading: &Reading) -> Result<Self, Problem> {
+        let mut input = Encrypted::open_raw(&location, reading)?;
+        let copy = match (input.size, &location) {
+            (Some(_), Location::Path(_)) => None,
+            _ => Some(copy_all(&mut input, &location.name())?),
+        };
+        Self::of(location, copy)
+    }
+
+    /// The one file that `pieces` make when they are laid end to end, if it has layers and is whole.
+    /// The library joins the pieces of a bare file, but it never sees those of the layers round one.
+    pub fn joined(pieces: &[Self]) -> Option<Self> {
+        let [first, _, ..] = pieces else { return None };
+        if first.has_sound_layers() {
+            return None;
+        }
+        let mut copy = tempfile::tempfile().ok()?;
+        for piece in pieces {
+            io::copy(&mut piece.stored(&Reading::default()).ok()?, &mut copy).ok()?;
+        }
+        let whole = Self::of(first.location.clone(), Some(copy)).ok()?;
+        (whole.has_sound_layers() && !whole.layers.is_bare()).then_some(whole)
+    }
+
+    /// Whether nothing is known to be wrong with any layers that it has.
+    fn has_sound_layers(&self) -> bool {
+        self.layer_problem.is_none() && self.damage().is_none()
+    }
+
+    fn of(location: Location, copy: Option<File>) -> Result<Self, Problem> {
+        let mut part = Self {
+            location,
+            copy,
+            unarmored: None,
+            layers: Layers::default(),
+            size: 0,
+            layer_problem: None,
+            health: Mutex::default(),
+            has_failed_to_read: AtomicBool::new(false),
+        };
+        let input = part.stored(&Reading::default())?;
+        part.size = input.size.unwrap_or(0);
+        match part.peel(input) {
+            Ok(mut peeled) if peeled.layers().has_armor() => {
+                let (text, outcome) = copy_some(&mut peeled, &part.location.name())?;
+                (part.layers, part.unarmored) = (peeled.layers(), Some(text));
+                part.layer_problem = outcome.err();
+            }
+            Ok(peeled) => part.layers = peeled.layers(),
+            // It is then read as if it were bare, which meets any failure of the disk again.
+            Err(problem) if problem.exit_status() != Status::BadFile => {}
+            Err(problem) => part.layer_problem = Some(problem),
+        }
+        Ok(part)
+    }
+
+    /// The version 1 file, or the part of one, that is inside its layers.
+    pub fn open(&self, mode: Mode, reading: &Reading) -> Result<Source<'_>, Problem> {
+        if let Some(unarmored) = &self.unarmored {
+            return Ok(Box::new(self.reopen(unarmored, reading)?));
+        }
+        let source = self.stored(reading)?;
+        Ok(match mode {
+            _ if !self.layers.is_bare() => Box::new(self.peel(source)?),
+            Mode::Strict => Box::new(source),
+            Mode::Forgiving => {
+                Box::new(FailingDisk { source, has_failed: &self.has_failed_to_read })
+            }
+        })
+    }
+
+    pub fn has_failed_to_read(&self) -> bool {
+        self.has_failed_to_read.load(Ordering::Relaxed)
+    }
+
+    /// The worst that its parity has met, if that is anything.
+    pub fn damage(&self) -> Option<Health> {
+        let readings = lock(&self.health);
+        readings.iter().filter(|it| it.is_damaged()).max_by_key(|it| it.is_beyond_repair()).cloned()
+    }
+
+    /// The error for a file that follows this one's parity pages, which they hide from a scan.
+    pub fn file_after_pages(&self) -> Option<Error> {
+        self.damage().filter(|it| it.is_beyond_repair() && self.unarmored.is_none())?;
+        // With parity, that is the only damage that leaves the size in doubt.
+        let pages = Encrypted::peel(self.stored(&Reading::default()).ok()?).ok()?;
+        pages.size().err()?.downcast().ok()
+    }
+
+    /// Where an armored file starts after this one, which has `stray` bytes that are not its own.
+    pub fn armor_that_follows(&self, stray: u64) -> Option<u64> {
+        const BEGIN: &[u8] = b"-----BEGIN XTINK";
+        let mut offset = match self.layers.is_bare() {
+            true => self.size.saturating_sub(stray),
+            false if self.has_sound_layers() => return None,
+            false => 0,
+        };
+        let stored = (offset < self.size).then(|| self.stored(&Reading::default()))?.ok()?;
+        let (mut own_lines, mut buffer) = (usize::from(self.layers.has_armor()), vec![0; 1 << 16]);
+        while let len @ 16.. = stored.read_at(&mut buffer, offset).ok()? {
+            for at in memmem::find_iter(&buffer[..len], BEGIN) {
+                let Some(others) = own_lines.checked_sub(1) else {
+                    return Some(offset + at as u64);
+                };
+                own_lines = others;
+            }
+            offset += (len + 1 - BEGIN.len()) as u64;
+        }
+        None
+    }
+
+    /// Whether it has the name of a file that macOS or Windows adds to a folder by itself.
+    pub fn is_desktop_litter(&self) -> bool {
+        let name = self.location.file_name().unwrap_or_default();
+        name.as_encoded_bytes().starts_with(b"._")
+            || [".DS_Store", "Thumbs.db", "desktop.ini"].iter().any(|litter| name == *litter)
+    }
+
+    /// Its bytes as they are stored.
+    fn stored(&self, reading: &Reading) -> Result<Input, Problem> {
+        match &self.copy {
+            Some(copy) => self.reopen(copy, reading),
+            None => Input::open(&self.location, reading),
+        }
+    }
+
+    fn reopen(&self, mut copy: &File, reading: &Reading) -> Result<Input, Problem> {
+        let name = self.location.name();
+        let clone = copy.rewind().and_then(|()| copy.try_clone());
+        let input = clone.and_then(|clone| Input::from_file(clone, &name, reading));
+        input.map_err(|error| Problem::io(&name, "read", error))
+    }
+
+    /// What parity can't mend reads as zeros, so that the tags show which segments it costs.
+    fn peel(&self, input: Input) -> Result<Peeled<Input>, Problem> {
+        let peeled = Encrypted::peel(input)?;
+        lock(&self.health).extend(peeled.layers().parity().map(|_| peeled.health()));
+        Ok(peeled.forgiving())
+    }
+}
+
+fn copy_all(input: &mut impl Read, name: &Name) -> Result<File, Problem> {
+    copy_some(input, name).and_then(|(copy, outcome)| outcome.map(|()| copy))
+}
+
+/// Copies an input into a temporary file, up to its end or to damage, and says which it was. It is
+/// ciphertext, so that file gives nothing away.
+fn copy_some(input: &mut impl Read, name: &Name) -> Result<(File, Result<(), Problem>), Problem> {
+    let failed = |error| {
+        let problem =
+            Problem::io(name, &format!("copy it into {}", Name::new(env::temp_dir())), error);
+        match problem.exit_status() {
+            Status::BadFile => problem,
+            _ => problem.hint("it is read twice, so save it to a file, or set TMPDIR"),
+        }
+    };
+    let mut copy = tempfile::tempfile().map_err(failed)?;
+    match io::copy(input, &mut copy).map(drop).map_err(failed) {
+        Err(problem) if problem.exit_status() != Status::BadFile => Err(problem),
+        outcome => Ok((copy, outcome)),
+    }
+}
