@@ -14,6 +14,7 @@ mod header;
 mod http;
 mod io_faults;
 mod keys;
+mod one_call;
 mod parity;
 mod recovery;
 mod salvage;

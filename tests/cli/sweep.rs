@@ -1,0 +1,79 @@
+//! SIGTERM and SIGKILL at every system call that changes a file.
+
+use std::collections::BTreeMap;
+
+use crate::sandbox::*;
+
+/// Every call that can create, write, flush, rename or remove something.
+const CHANGING: &str = "/^(open|creat|write|pwrite|copy_file|f?truncate|f?sync|link|unlink|rename\
+                        |mkdir|rmdir|fchmod|fchown|f(set|remove)xattr|utimens)";
+
+/// Interrupts `line` at each such call in turn, after `prepare`. Then `read` must print what it did
+/// before the run, or what it does after a whole one.
+fn sweep(prepare: &str, line: &str, read: &str) {
+    let t = Sandbox::with_file();
+    t.write("a", pattern(LEN));
+    t.sh("xtink keygen -o k2; xtink split a.xtk -o parts; echo old | xtink encrypt -k key -o old.xtk").ok();
+    let fresh = || t.sh(&format!("rm -rf w; mkdir w; cd w; {prepare}")).ok();
+    let state = || t.sh(&format!("cd w; {read}")).stdout;
+    let traced = |options: &str| t.sh(&format!("cd w; strace -qq -o ../log {options} {line}"));
+
+    fresh();
+    let old = state();
+    traced(&format!("-e 'trace={CHANGING}'")).ok();
+    let new = state();
+    assert_ne!(old, new);
+    let mut counts = BTreeMap::<String, u32>::new();
+    for call in String::from_utf8_lossy(&t.read("log")).lines().filter_map(|l| l.split_once('(')) {
+        *counts.entry(call.0.into()).or_default() += 1;
+    }
+    assert!(counts.contains_key("fsync"), "{counts:?}");
+
+    for (call, nth) in
+        counts.iter().flat_map(|(call, &count)| (1..=count).map(move |nth| (call, nth)))
+    {
+        for signal in ["TERM", "KILL"] {
+            fresh();
+            let status = traced(&format!("-e inject={call}:signal={signal}:when={nth}")).status;
+            let found = state();
+            let place = format!("{line}: SIG{signal} at {call} {nth}, status {status}");
+            assert!(found == new || found == old && status != 0, "{place}");
+            let litter = t.sh("find w -name '.xtink-*'").ok();
+            assert!(signal == "KILL" || litter.stdout.is_empty(), "{place}: {}", litter.text());
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn encrypt_leaves_the_old_file_or_the_new() {
+    sweep(
+        "cp ../old.xtk out",
+        "xtink encrypt -k ../key -f ../a -o out",
+        "xtink -d -i ../key < out",
+    );
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn decrypt_and_join_leave_the_old_file_or_the_new() {
+    sweep("echo old > out", "xtink decrypt -k ../key -f ../a.xtk -o out", "cat out");
+    sweep("echo old > out", "xtink join -k ../key -f ../parts -o out", "cat out");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn rekey_leaves_the_old_keys_or_the_new() {
+    let read = "xtink -dc -i ../key out; echo; xtink -dc -i ../k2 out";
+    for new_keys in ["--new-key ../k2", "--new-key ../k2 --new-key ../key"] {
+        sweep("cp ../a.xtk out", &format!("xtink rekey -k ../key {new_keys} out"), read);
+    }
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn split_leaves_the_old_set_or_the_new() {
+    let (line, read) = ("xtink split -f ../a.xtk -o p --part-size 3K", "ls p; cat p/*");
+    sweep("xtink split ../old.xtk -o p; echo mine > p/notes", line, read);
+    sweep(":", line, read);
+}
