@@ -75,10 +75,11 @@ impl<'a, T, F: Fn(T, io::Result<()>)> Batch<'a, T, F> {
     fn commit(&self, mut waiting: MutexGuard<Waiting<T>>) {
         // Waiting for this turn with the other lock held is what stops a third batch from filling.
         let _turn = lock(&self.committing);
-        let Waiting { files, tokens, .. } = mem::replace(&mut *waiting, Waiting::new());
+        let Waiting { mut files, tokens, .. } = mem::replace(&mut *waiting, Waiting::new());
         drop(waiting);
         if !files.is_empty() {
-            let results = self.outputs.commit_all(files);
+            let results = self.outputs.commit_all(&mut files);
+            drop(files);
             tokens.into_iter().zip(results).for_each(|(token, result)| (self.done)(token, result));
         }
     }

@@ -81,6 +81,10 @@ impl NewFile {
         self.contents.skip(len);
     }
 
+    pub(super) fn into_file(self) -> File {
+        self.contents.file
+    }
+
     /// Does what must follow the last write.
     pub(super) fn finish(&mut self) -> io::Result<()> {
         self.contents.finish().map_err(Fault::Write)?;

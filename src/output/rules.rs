@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::{io, mem};
+use std::{io, mem, slice};
 
 use super::claims::Claims;
 use super::fault::Fault;
@@ -169,12 +169,19 @@ impl Outputs {
 
     /// Flushes a finished file, gives it its name and flushes that.
     pub fn commit(&self, file: NewFile) -> io::Result<()> {
-        self.commit_all(vec![file]).pop().expect("there is a result for each file")
+        self.commit_and_keep_open(file).map(drop)
     }
 
-    pub(super) fn commit_all(&self, mut files: Vec<NewFile>) -> Vec<io::Result<()>> {
+    /// The same, for a caller that goes on writing. The file that has the name may be a copy of the
+    /// one that was created.
+    pub fn commit_and_keep_open(&self, mut file: NewFile) -> io::Result<File> {
+        let result = self.commit_all(slice::from_mut(&mut file)).pop();
+        result.expect("there is a result for each file").map(|()| file.into_file())
+    }
+
+    pub(super) fn commit_all(&self, files: &mut [NewFile]) -> Vec<io::Result<()>> {
         let folders: Vec<_> = mem::take(&mut *lock(&self.unflushed)).into_iter().collect();
-        let results = commit::commit(&mut files, &folders, self.sync);
+        let results = commit::commit(files, &folders, self.sync);
         if results.iter().all(Result::is_err) {
             // The folders may not have been flushed, and later files rely on them.
             lock(&self.unflushed).extend(folders);

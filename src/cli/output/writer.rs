@@ -155,10 +155,10 @@ impl Output {
 
     /// Gives a new file its name now, and goes on writing to it. Only `--live` does this.
     pub fn commit_early(self, outputs: &Outputs) -> Result<Self, Problem> {
-        let (Sink::New(file), name) = (&self.sink, self.name.clone()) else { return Ok(self) };
-        let direct = file.file().try_clone().and_then(|file| Direct::new(file, outputs.syncs()));
+        let Self { sink: Sink::New(file), name, .. } = self else { return Ok(self) };
+        let named = outputs.commit_and_keep_open(file);
+        let direct = named.and_then(|file| Direct::new(file, outputs.syncs()));
         let direct = direct.map_err(|error| Problem::io(&name, "create", error))?;
-        self.commit(outputs)?;
         Ok(Self { sink: Sink::Direct(direct), name, text_check: None })
     }
 }
