@@ -122,7 +122,16 @@ impl Terminal {
     pub fn take() -> io::Result<Self> {
         File::options().read(true).write(true).open("CONIN$").map(|_| Self)
     }
+
+    /// Opens the keyboard and the screen for an answer that is no secret.
+    #[cfg(feature = "age")]
+    pub fn with_echo(&self) -> io::Result<(File, File)> {
+        Ok((File::open("CONIN$")?, File::options().write(true).open("CONOUT$")?))
+    }
 }
+
+/// A process that has ended leaves nothing behind here.
+pub fn reap_plugins() {}
 
 pub fn init() {}
 

@@ -69,6 +69,15 @@ impl Drop for Child {
     }
 }
 
+/// Reaps the plugins that have ended. The age library starts one for each file and never waits for
+/// it, so a large tree would otherwise use up the user's processes.
+pub fn reap_plugins() {
+    // Waiting for any child could take the status of a listed one. Those commands have few files.
+    let running = running();
+    let reap_one = || waitid(WaitId::All, WaitIdOptions::EXITED | WaitIdOptions::NOHANG);
+    while running.is_empty() && matches!(reap_one(), Ok(Some(_))) {}
+}
+
 /// Passes a signal on to every child, and to what they have started.
 pub(super) fn signal_all(signal: Signal) {
     running().iter().flat_map(|&child| family(child)).for_each(|pid| _ = kill_process(pid, signal));

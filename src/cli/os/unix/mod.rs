@@ -8,7 +8,7 @@ mod signals;
 mod stream;
 mod terminal;
 
-pub use children::Child;
+pub use children::{Child, reap_plugins};
 pub use descriptors::*;
 pub use files::*;
 pub use signals::*;

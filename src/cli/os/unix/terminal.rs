@@ -35,6 +35,13 @@ impl Terminal {
         *saved = Some((terminal, original));
         Ok(Self { _turn: turn })
     }
+
+    /// Turns echo on again, and opens the keyboard and the screen for an answer that is no secret.
+    #[cfg(feature = "age")]
+    pub fn with_echo(&self) -> io::Result<(File, File)> {
+        restore();
+        Ok((File::open("/dev/tty")?, File::options().write(true).open("/dev/tty")?))
+    }
 }
 
 impl Drop for Terminal {
