@@ -1,1 +1,78 @@
-//! Text armor.
+//! Armor, through every command that reads a file.
+
+use crate::brought_keys::converse;
+use crate::sandbox::*;
+use crate::web::Mock;
+
+/// Has `plain`, which is `pattern(LEN)`, and `t.xtk`, which is that in armor.
+fn with_armor() -> Sandbox {
+    let t = Sandbox::new();
+    t.write("plain", pattern(LEN));
+    t.sh("xtink encrypt -a -k key --segment-size 1K plain -o t.xtk").ok();
+    t
+}
+
+#[test]
+fn it_is_text_and_may_go_to_a_terminal() {
+    let t = with_armor();
+    let text = String::from_utf8(t.read("t.xtk")).unwrap();
+    assert!(text.starts_with("-----BEGIN XTINK ENCRYPTED FILE-----\n"));
+    assert!(text.ends_with("\n-----END XTINK ENCRYPTED FILE-----\n"));
+    assert!(text.is_ascii() && text.lines().all(|line| line.len() <= 64));
+
+    t.write("shown", converse(&t, "echo hello | xtink encrypt --armor -k key", &[], 0));
+    t.sh("grep -v ^status shown | xtink decrypt -k key").ok().prints("hello\n");
+}
+
+#[test]
+fn every_reader_notices_it() {
+    let t = with_armor();
+    let text = t.read("t.xtk");
+    let site = Mock::start(move |request| request.partial(&text, "1"));
+    for input in ["t.xtk", "< t.xtk", &site.url] {
+        let run = |command| t.sh(&format!("no_proxy=127.0.0.1 xtink {command} {input}")).ok();
+        run("decrypt -k key -o -").prints(pattern(LEN));
+        run("decrypt -k key -o - --offset 3000 --length 10").prints(&pattern(LEN)[3000..3010]);
+        assert_eq!(run("verify -k key --json").json()["ok"], true);
+        assert_eq!(run("inspect --json").json()["segment_size"], 1024);
+    }
+    t.sh("cat t.xtk | xtink decrypt -k key").ok().prints(pattern(LEN));
+    t.sh("xtink split t.xtk -o parts && xtink join -k key parts -o -").ok().prints(pattern(LEN));
+}
+
+#[test]
+fn it_survives_mail_yaml_and_powershell() {
+    let t = with_armor();
+    let text = String::from_utf8(t.read("t.xtk")).unwrap();
+    let marked = format!("\u{feff}\r\n{}\r\n", text.replace('\n', "\r\n"));
+    t.write("wide", marked.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    for form in ["cat wide", "sed 's/^/    /' t.xtk", "tr -d '\\n' < t.xtk", "fold -w 20 t.xtk"] {
+        t.sh(&format!("{form} | xtink decrypt -k key")).ok().prints(pattern(LEN));
+    }
+}
+
+#[test]
+fn armor_that_is_cut_or_has_company_is_status_4() {
+    let t = with_armor();
+    for (form, cause) in [
+        ("sed '$d' t.xtk", "truncated"),
+        ("head -n 50 t.xtk", "truncated"),
+        ("head -n 1 t.xtk", "truncated"),
+        ("cat t.xtk t.xtk", "a second armored file"),
+        ("(echo Hello; cat t.xtk)", "other text comes before it"),
+        ("(cat t.xtk; echo Bye)", "other text follows"),
+        ("sed '40s/./!/' t.xtk", "at line 40"),
+    ] {
+        t.sh(&format!("{form} > bad.xtk; xtink decrypt -k key bad.xtk")).fails(4, cause);
+        t.sh("xtink verify -k key < bad.xtk").fails(4, cause);
+        assert!(!t.path("bad").exists());
+    }
+}
+
+#[test]
+fn rekey_leaves_it_armored() {
+    let t = with_armor();
+    t.sh("xtink keygen -o new && xtink rekey --keep -k key --new-key new t.xtk").ok();
+    assert!(t.read("t.xtk").starts_with(b"-----BEGIN XTINK"));
+    t.sh("xtink verify -k key t.xtk >&2 && xtink decrypt -k new < t.xtk").ok().prints(pattern(LEN));
+}

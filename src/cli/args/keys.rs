@@ -11,7 +11,7 @@ const NEW_KEYS: &str = "New keys";
 
 #[derive(Args)]
 pub struct Keygen {
-    /// Where to write the secret [default: stdout]
+    /// Where to write the key [default: stdout]
     #[arg(short, long, value_name = "PATH", value_hint = FilePath)]
     pub output: Option<PathBuf>,
     /// Replace an existing file, unless it holds a key
@@ -23,7 +23,7 @@ pub struct Keygen {
     /// With --public, make a short X25519 pair, which isn't post-quantum
     #[arg(long, requires = "public")]
     pub classic: bool,
-    /// Print the public key of each identity in FILE; without FILE, in stdin
+    /// Print the public key of each identity or SSH key in FILE; without FILE, in stdin
     #[arg(short = 'y', value_name = "FILE", value_hint = FilePath, conflicts_with = "public")]
     #[arg(num_args = 0..=1, default_missing_value = "-")]
     pub public_key_of: Option<PathBuf>,

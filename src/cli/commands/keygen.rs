@@ -6,6 +6,7 @@ use anyhow::Result;
 use xtink::Key;
 use zeroize::Zeroizing;
 
+use self::public::{key_pair, public_keys};
 use crate::args::Keygen;
 use crate::output::{Contents, Destination, Output};
 use crate::plan::Plan;
@@ -13,11 +14,19 @@ use crate::report::say;
 
 pub fn run(args: &Keygen, plan: &Plan) -> Result<()> {
     let destination = Destination::named(args.output.as_deref());
+    if let Some(path) = &args.public_key_of {
+        let mut output = Output::create(&destination, Contents::Armor, &plan.outputs)?;
+        output.put((public_keys(path, plan)?.join("\n") + "\n").as_bytes())?;
+        return Ok(output.commit(&plan.outputs)?);
+    }
     let mut output = Output::create(&destination, Contents::Secret, &plan.outputs)?;
     xtink::output::make_private(output.file());
 
-    let (secret, recipient) =
-        if args.public { key_pair()? } else { (Key::generate()?.encode(), None) };
+    let (secret, recipient) = if args.public {
+        key_pair(args.classic).map(|(secret, recipient)| (secret, Some(recipient)))?
+    } else {
+        (Key::generate()?.encode(), None)
+    };
     let comment = match &recipient {
         Some(recipient) => format!("# public key: {recipient}\n"),
         None => "# xtink key file: keep it secret, and keep a copy.\n".into(),
@@ -36,12 +45,48 @@ pub fn run(args: &Keygen, plan: &Plan) -> Result<()> {
 }
 
 #[cfg(feature = "age")]
-fn key_pair() -> Result<(Zeroizing<String>, Option<String>)> {
-    let identity = xtink::Identity::generate()?;
-    Ok((identity.encode(), Some(identity.recipient())))
+mod public {
+    use std::path::PathBuf;
+
+    use anyhow::{Result, bail};
+    use xtink::Identity;
+    use zeroize::Zeroizing;
+
+    use crate::input::Location;
+    use crate::keys::all_keys;
+    use crate::plan::Plan;
+    use crate::report::{Problem, Status};
+
+    pub fn key_pair(is_classic: bool) -> Result<(Zeroizing<String>, String)> {
+        let identity =
+            if is_classic { Identity::generate_classic() } else { Identity::generate() }?;
+        Ok((identity.encode(), identity.recipient()))
+    }
+
+    pub fn public_keys(path: &PathBuf, plan: &Plan) -> Result<Vec<String>> {
+        let name = Location::of(path).name();
+        let keys = all_keys(std::slice::from_ref(path), plan)?.public_keys();
+        let keys = keys.map_err(|error| Problem::of(&name, error))?;
+        if keys.is_empty() {
+            let problem = Problem::failed(&name, "an xtink key has no public key");
+            bail!(problem.status(Status::WrongKey).hint("`xtink keygen --public` makes a pair"));
+        }
+        Ok(keys)
+    }
 }
 
 #[cfg(not(feature = "age"))]
-fn key_pair() -> Result<(Zeroizing<String>, Option<String>)> {
-    anyhow::bail!("this xtink was built without the `age` feature, so it has no public keys")
+mod public {
+    use anyhow::{Result, bail};
+
+    const MISSING: &str =
+        "this xtink was built without the `age` feature, so it has no public keys";
+
+    pub fn key_pair(_is_classic: bool) -> Result<(zeroize::Zeroizing<String>, String)> {
+        bail!(MISSING)
+    }
+
+    pub fn public_keys(_: &std::path::Path, _: &crate::plan::Plan) -> Result<Vec<String>> {
+        bail!(MISSING)
+    }
 }

@@ -6,8 +6,8 @@ use std::sync::{Mutex, OnceLock};
 use xtink::{Header, KdfCost, Keyring, Locks, Passphrase, SlotKind};
 
 use super::opener::{MAX_KDF_MEMORY, Opener, kdf_cost};
-use super::prompt;
 use super::secrets::{self, PassphraseSource};
+use super::{key_files, prompt};
 use crate::args::Cost;
 use crate::plan::Plan;
 use crate::report::{Name, Problem};
@@ -49,35 +49,7 @@ impl Locker {
         let has_passphrase = !matches!(options.passphrase, PassphraseSource::Nowhere);
         let (cost, needed_limit) = cost(options.cost, has_passphrase, plan)?;
 
-        let (mut locks, mut keyring) = (Locks::new(), Keyring::new());
-        for path in &options.keys {
-            secrets::read(path, |file| locks.add_key_file(file).and(keyring.add_key_file(file)))?;
-        }
-        for path in options.identities {
-            secrets::read(path, |file| {
-                let mut own = Keyring::new();
-                own.add_key_file(file).and_then(|()| locks.add_keys_of(&mut own))?;
-                keyring.add_key_file(file)
-            })?;
-        }
-        for path in options.recipients_files {
-            secrets::read(path, |file| locks.add_recipients_file(file))?;
-        }
-        for (i, recipient) in options.recipients.iter().enumerate() {
-            // It is named by number, since it may be a secret key given by mistake.
-            let name = Name::new(format!("recipient {}", i + 1));
-            locks.add_recipient(recipient).map_err(|error| match Path::new(recipient) {
-                path if path.is_dir() => {
-                    Problem::failed(&Name::new(path), "is a folder, not a recipient")
-                        .status(Problem::of(&name, error).exit_status())
-                        .hint("-r names a recipient; to go through a folder, use --recursive")
-                }
-                path if path.is_file() => Problem::of(&name, error)
-                    .hint("that is a file's name; use -R, or with rekey --new-recipients-file"),
-                _ => Problem::of(&name, error),
-            })?;
-        }
-
+        let (locks, keyring) = gather(&options, plan)?;
         let opener = |keyring, has_keys, source| {
             Opener::with(keyring, has_keys, source, options.context, plan).allowing(needed_limit)
         };
@@ -151,6 +123,42 @@ impl Locker {
         };
         locks.add_passphrase(&passphrase, self.cost).map_err(failed)?;
         Ok((locks, Some(passphrase)))
+    }
+}
+
+/// Every lock but the passphrase, and a keyring with the secrets among them.
+fn gather(options: &LockOptions, plan: &Plan) -> Result<(Locks, Keyring), Problem> {
+    let (mut locks, mut keyring) = (Locks::new(), key_files::all_keys(options.identities, plan)?);
+    #[cfg(feature = "age")]
+    locks.set_prompter(std::sync::Arc::new(super::asker::Asker));
+    locks.add_keys_of(&mut keyring).map_err(|error| Problem::of(&Name::new("-i"), error))?;
+    for path in &options.keys {
+        let add = |file: &[u8]| locks.add_key_file(file).and_then(|()| keyring.add_key_file(file));
+        key_files::read(path, plan, add)?;
+    }
+    for path in options.recipients_files {
+        secrets::read(path, |file| locks.add_recipients_file(file))?;
+    }
+    for (i, recipient) in options.recipients.iter().enumerate() {
+        locks.add_recipient(recipient).map_err(|error| bad_recipient(i + 1, recipient, error))?;
+    }
+    Ok((locks, keyring))
+}
+
+/// A recipient is named by its number, since it may be a secret key given by mistake.
+fn bad_recipient(number: usize, text: &str, error: xtink::Error) -> Problem {
+    let problem = Problem::of(&Name::new(format!("recipient {number}")), error);
+    match Path::new(text) {
+        path if path.is_dir() => Problem::failed(&Name::new(path), "is a folder, not a recipient")
+            .status(problem.exit_status())
+            .hint("-r names a recipient; to go through a folder, use --recursive"),
+        path if path.is_file() => {
+            problem.hint("that is a file's name; use -R, or with rekey --new-recipients-file")
+        }
+        _ if matches!(text, "ssh-ed25519" | "ssh-rsa") => {
+            problem.hint("an SSH key has a space in it, so put it in quotes")
+        }
+        _ => problem,
     }
 }
 

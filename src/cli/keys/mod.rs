@@ -1,10 +1,15 @@
 //! Gathering the keys and passphrases that lock and open files.
 
+#[cfg(feature = "age")]
+mod asker;
+mod key_files;
 mod locker;
 mod opener;
 mod prompt;
 mod secrets;
 
+#[cfg(feature = "age")]
+pub use key_files::all_keys;
 pub use locker::{LockOptions, Locker};
 pub use opener::{Opener, Unlock, kdf_cost};
 pub use secrets::{PassphraseSource, VARIABLE};

@@ -4,8 +4,8 @@ use std::sync::{Mutex, MutexGuard};
 
 use xtink::{Decryptor, Error, Header, KdfCost, Keyring, Locks, Passphrase, SlotKind};
 
-use super::prompt;
-use super::secrets::{self, PassphraseSource};
+use super::secrets::PassphraseSource;
+use super::{key_files, prompt};
 use crate::args::Open;
 use crate::plan::Plan;
 use crate::report::{Name, Problem, Status};
@@ -38,12 +38,8 @@ struct Held {
 
 impl Opener {
     pub fn new(options: &Open, plan: &Plan) -> Result<Self, Problem> {
-        let mut keyring = Keyring::new();
-        let mut has_keys = false;
-        for path in options.secrets.key_files().chain(&plan.default_key_file) {
-            secrets::read(path, |file| keyring.add_key_file(file))?;
-            has_keys = true;
-        }
+        let paths: Vec<_> = options.secrets.key_files().chain(&plan.default_key_file).collect();
+        let (keyring, has_keys) = (key_files::usable_keys(&paths, plan)?, !paths.is_empty());
         let passphrase = PassphraseSource::for_opening(&options.secrets)?;
         let opener = Self::with(keyring, has_keys, passphrase, options.secrets.context(), plan);
         Ok(opener.allowing(options.max_kdf_memory.unwrap_or(MAX_KDF_MEMORY)))
@@ -91,7 +87,7 @@ impl Opener {
                     "The header is damaged, so even the right one may fail.\n"
                 }
                 TRIES => "",
-                _ => "Wrong passphrase; try again.\n",
+                _ => prompt::WRONG,
             };
             // A prompt that fails is not repeated for the next file.
             let tries = std::mem::take(&mut held.tries);
@@ -105,6 +101,20 @@ impl Opener {
             held.tries = 0;
         }
         Ok(result.map_err(|error| held.explain(error, header, name))?.threads(self.threads))
+    }
+
+    /// Whether a file's passphrase is still to be asked for on the terminal.
+    #[cfg(feature = "http")]
+    pub fn may_ask_for_passphrase(&self) -> bool {
+        self.held().tries > 0
+    }
+
+    /// From now on nothing prompts, whether for a passphrase or a PIN. What was typed stays known.
+    #[cfg(feature = "http")]
+    pub fn stop_asking(&self) {
+        self.held().tries = 0;
+        #[cfg(feature = "age")]
+        super::asker::stop_asking();
     }
 
     /// Whether what the user has given would open a header that was just made with `passphrase`.
@@ -181,12 +191,13 @@ impl Held {
             _ if self.has_keys && has_key => {
                 wrong("wrong key").hint("it opens with the key file that it was encrypted with")
             }
-            _ if self.has_keys && has_age => {
-                wrong("wrong key").hint("it opens with the age identity of one of its recipients")
-            }
+            _ if self.has_keys && has_age => wrong("wrong key")
+                .hint("it opens with the age identity or SSH key of one of its recipients"),
             _ if has_passphrase => wrong("needs a passphrase").hint("use -p or --passphrase-file"),
             _ if has_key => wrong("needs a key file").hint("name it with -k"),
-            _ if has_age => wrong("needs an age identity file").hint("name it with -k"),
+            _ if has_age => {
+                wrong("needs an age identity file or an SSH key").hint("name it with -k")
+            }
             _ => wrong("its key slots are all of kinds that this xtink doesn't know")
                 .status(Status::BadFile)
                 .hint("a newer xtink may open it"),

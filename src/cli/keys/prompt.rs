@@ -8,6 +8,8 @@ use zeroize::Zeroizing;
 use crate::os::{self, Terminal};
 use crate::report::{self, Name, Problem, Status, say};
 
+pub const WRONG: &str = "Wrong passphrase; try again.\n";
+
 /// Asks, after a remark, for the passphrase that opens a file. `None` is an empty line.
 pub fn existing(file: &Name, remark: &str) -> Result<Option<Passphrase>, Problem> {
     let terminal = take_terminal(file, "use --passphrase-file, -k or XTINK_PASSPHRASE")?;
@@ -28,7 +30,7 @@ pub fn new(file: &Name, alternatives: &str) -> Result<Passphrase, Problem> {
     Ok(passphrase)
 }
 
-fn take_terminal(file: &Name, alternatives: &str) -> Result<Terminal, Problem> {
+pub fn take_terminal(file: &Name, alternatives: &str) -> Result<Terminal, Problem> {
     Terminal::take().map_err(|_| {
         let problem =
             Problem::failed(file, "needs a passphrase, and there is no terminal to ask on");
@@ -36,7 +38,7 @@ fn take_terminal(file: &Name, alternatives: &str) -> Result<Terminal, Problem> {
     })
 }
 
-fn ask(_turn: &Terminal, file: &Name, prompt: String) -> Result<Zeroizing<String>, Problem> {
+pub fn ask(_turn: &Terminal, file: &Name, prompt: String) -> Result<Zeroizing<String>, Problem> {
     let missing = |cause| Problem::failed(file, cause).status(Status::WrongKey);
     match report::hidden_during(|| rpassword::prompt_password(prompt)).map(Zeroizing::new) {
         // rpassword puts this in place of any bad byte, which would make many passphrases one.

@@ -79,8 +79,11 @@ impl PassphraseSource {
 /// Reads a file of secrets once, since it may be a pipe, and has `parse` make sense of it.
 pub fn read<T>(path: &Path, parse: impl FnOnce(&[u8]) -> xtink::Result<T>) -> Result<T, Problem> {
     let upper = Zeroizing::new(path.to_string_lossy().to_ascii_uppercase());
-    let is_secret = upper.contains("XTINK-KEY-1") || upper.contains("AGE-SECRET-KEY-");
-    if (is_secret || upper.starts_with("AGE1")) && !path.exists() {
+    let has_any = |marks: &[&str]| marks.iter().any(|mark| upper.contains(mark));
+    let is_secret = has_any(&["XTINK-KEY-1", "AGE-SECRET-KEY-", " PRIVATE KEY-----"])
+        || (has_any(&["AGE-PLUGIN-"]) && has_any(&["-1"]) && !has_any(&[".", "/"]));
+    let is_public = upper.starts_with("AGE1") || has_any(&["SSH-ED25519 AAAA", "SSH-RSA AAAA"]);
+    if (is_secret || is_public) && !path.exists() {
         let hint = if is_secret {
             "save it in a file, and name that"
         } else {

@@ -1,13 +1,14 @@
 //! One run of a plugin: passing its questions on, and answering those that it has asked before.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use age::secrecy::SecretString;
 use zeroize::Zeroizing;
 
 use super::{User, printable};
 use crate::Result;
+use crate::sync::lock;
 
 /// Secret answers, by their question.
 type Answers = HashMap<String, Zeroizing<String>>;
@@ -88,8 +89,4 @@ impl age::Callbacks for Conversation {
         state.typed.insert(question.into(), answer.clone());
         Some(answer.as_str().into())
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

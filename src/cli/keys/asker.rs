@@ -1,0 +1,84 @@
+//! Putting the questions of key files and plugins to the person at the terminal.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use xtink::Prompter;
+use zeroize::Zeroizing;
+
+use super::prompt;
+use crate::os::Terminal;
+use crate::report::{Console, Name, Problem, escape_text, say};
+
+/// Set once there is nobody to ask, so that a tree doesn't say so for each of its files.
+static HAS_STOPPED: AtomicBool = AtomicBool::new(false);
+
+pub fn stop_asking() {
+    HAS_STOPPED.store(true, Ordering::Relaxed);
+}
+
+pub struct Asker;
+
+impl Prompter for Asker {
+    fn key_passphrase(&self, key_file: &str, was_wrong: bool) -> Option<Zeroizing<String>> {
+        let (name, remark) = (Name::new(key_file), if was_wrong { prompt::WRONG } else { "" });
+        unless_stopped(|| {
+            let terminal = prompt::take_terminal(&name, "open files with --passphrase-file too")?;
+            prompt::ask(&terminal, &name, format!("{remark}Passphrase for the key {name}: "))
+        })
+    }
+
+    /// This is no notice, so `--quiet` doesn't hide it: the plugin may be waiting for a touch.
+    fn show(&self, program: &str, message: &str) {
+        say(format_args!("{}", spoken(program, message)));
+    }
+
+    fn ask_secret(&self, program: &str, question: &str) -> Option<Zeroizing<String>> {
+        unless_stopped(|| {
+            let terminal = take_terminal(program, question)?;
+            prompt::ask(&terminal, &Name::new(program), spoken(program, question) + " ")
+        })
+    }
+
+    fn ask_text(&self, program: &str, question: &str) -> Option<String> {
+        self.ask_secret(program, question).map(|answer| answer.to_string())
+    }
+
+    fn confirm(&self, program: &str, question: &str, yes: &str, no: Option<&str>) -> Option<bool> {
+        let Some(no) = no else {
+            return self.ask_text(program, &format!("{question} [Enter] {yes}:")).map(|_| true);
+        };
+        loop {
+            match self.ask_text(program, &format!("{question} [1] {yes} [2] {no}:"))?.trim() {
+                "1" => return Some(true),
+                "2" => return Some(false),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// The library hears only that there was no answer, so the reason is shown here. The exit status
+/// is not touched, since another key may yet open the file.
+fn unless_stopped<T>(ask: impl FnOnce() -> Result<T, Problem>) -> Option<T> {
+    if HAS_STOPPED.load(Ordering::Relaxed) {
+        return None;
+    }
+    let give_up = |problem: &Problem| {
+        Console::new(false).report(problem);
+        stop_asking();
+    };
+    ask().inspect_err(give_up).ok()
+}
+
+/// A plugin's words, with its name on every line so that it can't pass for xtink.
+fn spoken(program: &str, words: &str) -> String {
+    let lines = words.trim_end().split('\n').map(|line| escape_text(&format!("{program}: {line}")));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+fn take_terminal(program: &str, question: &str) -> Result<Terminal, Problem> {
+    Terminal::take().map_err(|_| {
+        let cause = format!("asks \"{}\", and there is no terminal to ask on", question.trim());
+        Problem::failed(&Name::new(program), cause)
+    })
+}

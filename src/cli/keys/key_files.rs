@@ -1,0 +1,76 @@
+//! Reading the key files that a command names into a keyring.
+
+use std::path::{Path, PathBuf};
+
+use xtink::Keyring;
+
+use super::secrets;
+use crate::input::Location;
+use crate::plan::Plan;
+use crate::report::{Problem, Status};
+
+/// How many unusable keys are named, of the thousands that a wrong file might have.
+const MAX_NOTICES: usize = 5;
+
+/// An empty keyring that asks its questions on the terminal.
+pub fn empty_keyring() -> Keyring {
+    #[cfg_attr(not(feature = "age"), expect(unused_mut))]
+    let mut keyring = Keyring::new();
+    #[cfg(feature = "age")]
+    keyring.set_prompter(std::sync::Arc::new(super::asker::Asker));
+    keyring
+}
+
+/// A keyring for opening files. A key that can't be used is only a notice, unless none can.
+pub fn usable_keys(paths: &[&PathBuf], plan: &Plan) -> Result<Keyring, Problem> {
+    let (mut keyring, mut left_out, mut has_usable) = (empty_keyring(), Vec::new(), false);
+    for path in paths {
+        match add(&mut keyring, path, plan) {
+            Ok(problems) => {
+                left_out.extend(problems.take(MAX_NOTICES));
+                has_usable = true;
+            }
+            Err(problem) if problem.exit_status() == Status::WrongKey => left_out.push(problem),
+            Err(problem) => return Err(problem),
+        }
+    }
+    let failure = if has_usable { None } else { left_out.pop() };
+    for problem in left_out {
+        plan.console.notice(format_args!("skipped {problem}"));
+    }
+    failure.map_or(Ok(keyring), Err)
+}
+
+/// A keyring with every key of these files, for when leaving one out would lock somebody out.
+pub fn all_keys(paths: &[PathBuf], plan: &Plan) -> Result<Keyring, Problem> {
+    let mut keyring = empty_keyring();
+    for path in paths {
+        add(&mut keyring, path, plan)?.next().map_or(Ok(()), Err)?;
+    }
+    Ok(keyring)
+}
+
+/// Adds the usable keys of a file, and returns what is wrong with the others.
+fn add(
+    keyring: &mut Keyring,
+    path: &Path,
+    plan: &Plan,
+) -> Result<impl Iterator<Item = Problem> + use<>, Problem> {
+    let name = Location::of(path).name();
+    let errors = read(path, plan, |file| keyring.add_named_key_file(&name.to_string(), file))?;
+    Ok(errors.into_iter().map(move |error| Problem::of(&name, error)))
+}
+
+/// Reads a key file. Nothing on the command line may show why this one is being read.
+pub fn read<T>(
+    path: &Path,
+    plan: &Plan,
+    parse: impl FnOnce(&[u8]) -> xtink::Result<T>,
+) -> Result<T, Problem> {
+    secrets::read(path, parse).map_err(|problem| match &plan.default_key_file {
+        Some(default) if default == path => {
+            problem.hint("XTINK_KEY_FILE must be the name of a key file, or not be set")
+        }
+        _ => problem,
+    })
+}
