@@ -4,8 +4,8 @@ use std::io::{self, Read};
 use std::ops::ControlFlow;
 
 use super::disk::Disk;
-use super::page::{Frame, GROUP_PAGES, Identity, PAGE, SIGNATURE};
-use super::scanner::{Found, Scanner, starts_a_bare_file};
+use super::page::{Frame, GROUP_PAGES, Identity, PAGE};
+use super::scanner::{Found, Scanner, starts_another_file};
 use crate::read_at::{ReadAt, Section};
 
 const FIRST_WINDOW: u64 = 4 * PAGE as u64;
@@ -70,11 +70,11 @@ pub(super) fn last_page(
 pub(super) fn is_another_file(source: &impl ReadAt, offset: u64, size: u64) -> io::Result<bool> {
     let rest = || Section(Disk(source), offset..size);
     let mut start = Vec::new();
-    rest().take(SIGNATURE.len() as u64).read_to_end(&mut start)?;
+    rest().take(PAGE as u64).read_to_end(&mut start)?;
     let mut rival = Rival::default();
     let see = |found: Found| {
         rival.see(&found);
         if rival.is_a_file() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
-    Ok(starts_a_bare_file(&start) || Scanner::at(offset).scan(rest(), see)?.is_some())
+    Ok(starts_another_file(&start) || Scanner::at(offset).scan(rest(), see)?.is_some())
 }

@@ -29,7 +29,7 @@ impl Gatherer {
             ahead: BTreeMap::new(),
             end: 0,
             rival: Rival::default(),
-            report: Report::new(identity.percent),
+            report: Report::new(identity),
             health,
         }
     }
@@ -94,18 +94,18 @@ impl Gatherer {
         }
         if !self.group.is_within_reach() {
             self.lose(self.group.loss().cause);
-        } else if !self.group.has_every_page() {
-            self.health.note_damage();
         }
         if self.is_at_end() {
-            self.report.extra_bytes =
-                scanner.position().saturating_sub(self.report.pages.saturating_mul(PAGE as u64));
-            if self.report.extra_bytes > 0 {
-                self.health.note_damage();
-                if self.rival.is_a_file() || scanner.bare_file_at == Some(self.end) {
-                    self.lose(Cause::Followed(self.end));
-                }
-            }
+            let written_size = self.report.pages * PAGE as u64;
+            self.report.extra_bytes = scanner.position().saturating_sub(written_size);
+        }
+        let is_followed = self.report.extra_bytes > 0;
+        if is_followed && (self.rival.is_a_file() || scanner.other_file_at == Some(self.end)) {
+            self.lose(Cause::Followed(self.end));
+        }
+        if is_followed || !self.group.has_every_page() {
+            self.report.damaged_groups.push(self.group.number);
+            self.health.note_damage();
         }
     }
 

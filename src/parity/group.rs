@@ -18,7 +18,7 @@ pub(super) enum Slot {
 }
 
 pub(super) struct Group {
-    identity: Identity,
+    pub identity: Identity,
     pub number: u64,
     /// Unknown until a page tells it.
     pub shape: Option<Shape>,
@@ -149,10 +149,20 @@ impl Group {
     /// with bad memory, or damage that a checksum has missed. Data that is lacking shows nothing.
     pub(super) fn contradicts_itself(&self) -> bool {
         let has_data = |shape: &Shape| (0..shape.data).all(|slot| self.slot(slot).is_right());
-        let Some(shape) = self.shape.filter(has_data) else { return false };
+        self.shape
+            .filter(has_data)
+            .is_some_and(|shape| self.disagrees_with(&self.encode(shape), shape))
+    }
+
+    /// Works out the parity of a group that has all its data.
+    pub(super) fn encode(&self, shape: Shape) -> Encoder {
         let mut encoder = Encoder::new(shape.parity);
         self.payloads[..shape.data].iter().for_each(|payload| encoder.push(payload));
         encoder.finish();
+        encoder
+    }
+
+    pub(super) fn disagrees_with(&self, encoder: &Encoder, shape: Shape) -> bool {
         let mut expected = [0; PAYLOAD];
         (shape.data..shape.pages()).filter(|&slot| self.slot(slot).is_right()).any(|slot| {
             encoder.parity(slot - shape.data, &mut expected);

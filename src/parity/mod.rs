@@ -22,6 +22,8 @@ mod ending;
 mod gatherer;
 mod group;
 mod page;
+#[cfg(any(unix, windows))]
+mod patch;
 mod percent;
 mod plumbing;
 mod positional;
@@ -32,6 +34,8 @@ mod stream;
 mod writer;
 
 pub(crate) use page::PAGE;
+#[cfg(any(unix, windows))]
+pub use patch::patch;
 pub use percent::Percent;
 pub(crate) use plumbing::pour;
 pub(crate) use positional::Positional;

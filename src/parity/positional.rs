@@ -37,8 +37,8 @@ pub(crate) struct Positional {
     /// Pages, by number, in which a read stopped. The next read starts there, and a web server
     /// would have to be asked anew for a source that steps back.
     recent: Mutex<VecDeque<(u64, Box<[u8]>)>>,
-    /// Held while a group is gathered, so that there is only one in memory and none is done twice.
-    gathering: Mutex<()>,
+    /// The room for gathering a group. Threads take turns at it, so none is gathered twice.
+    gathering: Mutex<Group>,
 }
 
 #[derive(Clone, Copy)]
@@ -62,7 +62,7 @@ impl Positional {
             end: OnceLock::new(),
             atlas: Mutex::default(),
             recent: Mutex::default(),
-            gathering: Mutex::default(),
+            gathering: Mutex::new(Group::new(identity, 0)),
         };
         match last.and_then(size_told_by) {
             Some(size) if identity.written_size(size) == source_size => {
@@ -232,11 +232,11 @@ impl Positional {
     }
 
     fn chart(&self, source: &impl ReadAt, number: u64) -> io::Result<Arc<Chart>> {
-        let _turn = lock(&self.gathering);
+        let mut group = lock(&self.gathering);
         if let Some(chart) = lock(&self.atlas).chart(number) {
             return Ok(chart);
         }
-        let mut group = Group::new(self.identity, number);
+        group.start_again_as(number);
         let pages = self.identity.first_page(number)..=self.identity.first_page(number + 1) - 1;
         let mut tried = Vec::new();
         // Each search leaves landmarks, so one that starts in the wrong place leads to the right one.

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU8, Ordering};
 
 use super::Percent;
 use super::group::Loss;
-use super::page::Shape;
+use super::page::{Identity, Shape};
 use crate::Error;
 
 const DAMAGED: u8 = 1;
@@ -72,12 +72,15 @@ pub struct Report {
     pub reach: u64,
     /// The first damage that can't be repaired.
     pub(super) loss: Option<Loss>,
+    pub(super) identity: Identity,
+    /// The groups that have bad pages, or that other bytes follow.
+    pub(super) damaged_groups: Vec<u64>,
 }
 
 impl Report {
-    pub(super) fn new(percent: Percent) -> Self {
+    pub(super) fn new(identity: Identity) -> Self {
         Self {
-            percent,
+            percent: identity.percent,
             pages: 0,
             bad_pages: 0,
             moved_pages: 0,
@@ -85,6 +88,8 @@ impl Report {
             reach_used: 0,
             reach: 0,
             loss: None,
+            identity,
+            damaged_groups: Vec::new(),
         }
     }
 

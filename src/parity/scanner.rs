@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 use std::io::{self, Read};
+use std::mem;
 use std::ops::ControlFlow;
 
 use memchr::memmem;
 
 use super::page::{FRAME, Frame, PAGE, SIGNATURE};
+use crate::armor;
 
 /// The buffer starts small, for the sake of small files, and grows while reads fill it.
 const FIRST_BUFFER: usize = 4 * PAGE;
@@ -37,10 +39,12 @@ pub(super) struct Scanner {
     /// The offset in the input of the buffer's first byte.
     base: u64,
     has_ended: bool,
+    /// Why the input ended, if it was for damage to the layer outside.
+    fault: Option<io::Error>,
     /// Where the last sound page ended.
     after_sound_page: u64,
-    /// Where a version 1 file last started straight after a sound page.
-    pub bare_file_at: Option<u64>,
+    /// Where a file without parity last started straight after a sound page.
+    pub other_file_at: Option<u64>,
 }
 
 impl Scanner {
@@ -52,8 +56,9 @@ impl Scanner {
             end: 0,
             base,
             has_ended: false,
+            fault: None,
             after_sound_page: base,
-            bare_file_at: None,
+            other_file_at: None,
         }
     }
 
@@ -66,6 +71,12 @@ impl Scanner {
         self.has_ended
     }
 
+    /// Fails, each time, if the input didn't come to a true end.
+    pub(super) fn check_end(&mut self) -> io::Result<()> {
+        let Some(fault) = &mut self.fault else { return Ok(()) };
+        Err(mem::replace(fault, io::ErrorKind::InvalidData.into()))
+    }
+
     /// The next page among the bytes that have been read.
     pub(super) fn next(&mut self) -> Option<Found<'_>> {
         loop {
@@ -75,8 +86,8 @@ impl Scanner {
                 return None;
             }
             let Some(frame) = Frame::parse(rest) else {
-                if offset == self.after_sound_page && starts_a_bare_file(rest) {
-                    self.bare_file_at = Some(offset);
+                if offset == self.after_sound_page && starts_another_file(rest) {
+                    self.other_file_at = Some(offset);
                 }
                 // With no signature in sight, one may still have begun in the last few bytes.
                 let unsearched = rest.len().saturating_sub(SIGNATURE.len());
@@ -102,7 +113,14 @@ impl Scanner {
         self.buffer.copy_within(self.start..self.end, 0);
         self.base += self.start as u64;
         (self.start, self.end) = (0, self.end - self.start);
-        let len = input.read(&mut self.buffer[self.end..])?;
+        let len = match input.read(&mut self.buffer[self.end..]) {
+            // The pages before damaged armor are still of use, so that error waits for its turn.
+            Err(error) if error.kind() == io::ErrorKind::InvalidData => {
+                self.fault = Some(error);
+                0
+            }
+            result => result?,
+        };
         self.end += len;
         self.has_ended = len == 0;
         Ok(())
@@ -130,11 +148,12 @@ impl Scanner {
                 }
             }
         }
-        Ok(None)
+        self.check_end().map(|()| None)
     }
 }
 
-/// Whether these bytes start with the magic number and version 1.
-pub(super) fn starts_a_bare_file(bytes: &[u8]) -> bool {
+/// Whether these bytes are the start of a version 1 file, or of one in armor.
+pub(super) fn starts_another_file(bytes: &[u8]) -> bool {
     bytes.strip_prefix(&SIGNATURE[..8]).is_some_and(|rest| rest.starts_with(&[1]))
+        || armor::looks_like_armor(&bytes[..bytes.len().min(PAGE)])
 }

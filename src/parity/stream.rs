@@ -101,13 +101,14 @@ impl Stream {
                 continue;
             }
             match self.gatherer.report.loss.filter(|_| !self.is_forgiving) {
-                Some(loss) if filled == 0 => return Err(loss.into()),
+                Some(loss) if filled == 0 => return self.scanner.check_end().and(Err(loss.into())),
                 Some(_) => break,
                 None => {}
             }
             match self.step() {
                 Step::Moved => {}
                 Step::NeedsInput if filled == 0 => self.scanner.fill(&mut input)?,
+                Step::Ended if filled == 0 => return self.scanner.check_end().map(|()| 0),
                 Step::NeedsInput | Step::Ended => break,
             }
         }
@@ -125,7 +126,7 @@ impl Stream {
             }
         }
         (self.position, self.zeros_due) = (GROUP_BYTES, 0);
-        Ok(self.gatherer.report.clone())
+        self.scanner.check_end().map(|()| self.gatherer.report.clone())
     }
 
     /// Writes the file again as it was first written: the same bytes make the same pages.

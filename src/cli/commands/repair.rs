@@ -4,7 +4,7 @@ use anyhow::bail;
 use serde_json::json;
 use xtink::Header;
 use xtink::layers::Peeled;
-use xtink::parity::Report;
+use xtink::parity::{self, Report};
 
 use crate::args::Repair;
 use crate::input::{Encrypted, Input, Location, Reading, SUFFIX};
@@ -53,11 +53,32 @@ fn repair_in_place(job: &Job, reading: &Reading, plan: &Plan) -> Result<Outcome,
             "a repair would drop them; use -o to write the file elsewhere, or name this one *{SUFFIX}"
         )));
     }
+    if patch(&job.input, &report, plan)? {
+        return Ok(describe(&name, &report, true, plan));
+    }
     let repair = |file: Peeled<Input>, output: &mut Output| {
         file.repair(output).map_err(|error| Problem::of(&name, error))
     };
     let (report, notice) = rewrite(&job.input, reading, plan, repair)?;
     Ok(Outcome { notices: notice.into_iter().collect(), ..describe(&name, &report, true, plan) })
+}
+
+/// Writes over the bad pages alone, and returns whether that was enough.
+fn patch(location: &Location, report: &Report, plan: &Plan) -> Result<bool, Problem> {
+    let Rewritable { file, name, .. } = Rewritable::open(location, &plan.console)
+        .map_err(|problem| problem.hint("use -o to write the mended file elsewhere"))?;
+    let modified = file.metadata().and_then(|metadata| metadata.modified());
+    let patched = parity::patch(&file, report);
+    // Only its owner may set a file's time, and it is whole without that.
+    _ = modified.and_then(|time| file.set_modified(time));
+    match patched {
+        Ok(true) if plan.outputs.syncs() => xtink::output::flush(&file)
+            .map(|()| true)
+            .map_err(|error| Problem::io(&name, "flush to disk", error)),
+        // A bad sector may refuse to be written too, and a new file avoids it.
+        Err(xtink::Error::Write(_)) => Ok(false),
+        result => result.map_err(|error| Problem::of(&name, error)),
+    }
 }
 
 fn copy(job: &Job, reading: &Reading, plan: &Plan) -> Result<Outcome, Problem> {
@@ -107,13 +128,13 @@ fn with_parity(
     })
 }
 
-/// `is_rewritten` says whether a whole file has been written, so that any damage is in the past.
-fn describe(name: &Name, report: &Report, is_rewritten: bool, plan: &Plan) -> Outcome {
+/// `is_mended` says whether the damage in the report is now in the past.
+fn describe(name: &Name, report: &Report, is_mended: bool, plan: &Plan) -> Outcome {
     let json = json!({
         "parity": report.percent.get(),
         "damaged": !report.is_intact(),
         "repairable": report.is_repairable(),
-        "repaired": is_rewritten && !report.is_intact(),
+        "repaired": is_mended && !report.is_intact(),
         "pages": report.pages,
         "bad_pages": report.bad_pages,
         "moved_pages": report.moved_pages,
@@ -125,7 +146,7 @@ fn describe(name: &Name, report: &Report, is_rewritten: bool, plan: &Plan) -> Ou
         Some(error) => (String::new(), Some(Problem::of(name, error))),
         None if report.is_intact() && plan.console.quiet => (String::new(), None),
         None if report.is_intact() => (format!("{name}: ok: {report}\n"), None),
-        None if is_rewritten => (format!("{name}: repaired: {report}\n"), None),
+        None if is_mended => (format!("{name}: repaired: {report}\n"), None),
         None => (format!("{name}: damaged: {report}\n"), Some(repairable(name))),
     };
     Outcome { json, text, problems: problem.into_iter().collect(), ..Outcome::default() }

@@ -46,6 +46,31 @@ fn killed_or_failing_at_any_step_a_command_leaves_the_old_file_or_the_new() {
 
 #[test]
 #[ignore = "needs strace"]
+fn a_repair_in_place_touches_only_bad_pages_however_it_ends() {
+    let t = sandbox();
+    let original = t.read("a.xtk");
+    let damage = |file: &mut Vec<u8>| {
+        file[..3 * PAGE].fill(0);
+        file.truncate(104 * PAGE);
+    };
+    for nth in 1..=4 {
+        t.edit("a.xtk", damage);
+        t.sh(&format!("{STRACE} -e inject=write:signal=KILL:when={nth} xtink repair a.xtk"))
+            .fails(137, "");
+        let report = t.sh("xtink repair --json a.xtk").ok().json();
+        assert!(report["bad_pages"] == 5 - nth && t.read("a.xtk") == original);
+
+        // A sector that can't be written is avoided by writing a new file.
+        t.edit("a.xtk", damage);
+        t.sh(&format!("{STRACE} -e inject=write:error=EIO:when={nth} xtink repair a.xtk")).ok();
+        assert!(t.read("a.xtk") == original);
+    }
+    t.edit("a.xtk", damage);
+    t.sh(&format!("{STRACE} -e inject=fsync:error=EIO xtink repair a.xtk")).fails(1, "can't flush");
+}
+
+#[test]
+#[ignore = "needs strace"]
 fn a_sector_that_cannot_be_read_is_mended() {
     let t = sandbox();
     let original = t.read("a.xtk");

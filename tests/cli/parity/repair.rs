@@ -56,6 +56,11 @@ fn an_intact_file_is_not_written_to_and_a_repaired_one_keeps_its_mode_and_time()
     zero_pages(&t, "a.xtk", 0..1);
     t.sh("chmod 640 a.xtk; touch -t 200101010000 a.xtk; ln -s a.xtk link; ln a.xtk twin").ok();
     let time = stat().mtime();
+    t.sh("xtink repair link && xtink repair --check twin").ok();
+    assert_eq!((stat().ino(), stat().mtime()), (inode, time), "a bad page is written over");
+
+    t.edit("a.xtk", |file| _ = file.remove(9000));
+    t.sh("touch -t 200101010000 a.xtk").ok();
     t.sh("xtink repair link && test -L link && xtink repair --check a.xtk").ok().says("hard links");
     assert_eq!((t.mode("a.xtk"), stat().mtime()), (0o640, time));
 }

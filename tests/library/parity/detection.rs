@@ -85,9 +85,7 @@ fn vectored_calls_pass_through_a_bare_file() {
 
 #[test]
 fn armor_says_why_it_cannot_seek() {
-    let mut writer = Layers::default().with_armor(true).writer(Vec::new()).unwrap();
-    writer.write_all(&encrypt(b"text")).unwrap();
-    let text = writer.finish().unwrap();
+    let text = armor(&encrypt(b"text"));
     let error = seekable(&text).size().unwrap_err();
     assert_eq!(error.kind(), io::ErrorKind::NotSeekable);
     assert!(error.to_string().contains("armor"));

@@ -19,7 +19,8 @@ fn an_undamaged_range_costs_only_its_own_pages() {
     let peeled = Peeled::from_read_at(&source).unwrap();
     assert_eq!(peeled.size().unwrap(), LARGE.inner.len() as u64);
     assert!(source.take() <= 4 * PAGE);
-    for (range, pages) in [(5000..5001, 1), (GROUP - 1..GROUP + 1, 2), (99 * PAYLOAD..300 * PAYLOAD, 201)]
+    for (range, pages) in
+        [(5000..5001, 1), (GROUP - 1..GROUP + 1, 2), (99 * PAYLOAD..300 * PAYLOAD, 201)]
     {
         assert_reads(&peeled, range);
         assert_eq!(source.take(), pages * PAGE);

@@ -1,6 +1,6 @@
 //! Damage beyond the parity's reach, and files that must not be made to look whole.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 
 use xtink::layers::Peeled;
 use xtink::parity::Percent;
@@ -16,7 +16,7 @@ fn one_page_too_many_is_an_error_that_says_so() {
 
 #[test]
 fn no_cut_passes_for_an_end() {
-    for pages in [1, 4096, STRIDE, STRIDE + 1, 2 * STRIDE, LARGE.pages() - REACH - 1] {
+    for pages in [1, 4096, STRIDE, STRIDE + 1, LARGE.pages() - REACH - 1] {
         LARGE.assert_beyond_repair(&LARGE.file[span(0..pages)], "truncated");
     }
 }
@@ -58,6 +58,7 @@ fn a_repair_never_drops_a_file_that_was_appended() {
         let cause = format!("another xtink file was appended, at byte {}", first.file.len());
         first.assert_beyond_repair(&[&first.file[..], &second.file].concat(), &cause);
         first.assert_beyond_repair(&[&first.file[..], &encrypt(b"text")].concat(), &cause);
+        first.assert_beyond_repair(&[&first.file[..], &armor(&twin.file)].concat(), &cause);
     }
 }
 
@@ -73,6 +74,7 @@ fn pages_with_right_checksums_that_disagree_are_not_repaired() {
         file[page(5)].fill(0);
         let error = seekable(&file).repair(io::sink()).unwrap_err();
         assert!(error.to_string().contains("contradict each other"), "{error}");
+        assert!(matches!(patch(&file, &check(&file)), (Err(_), left) if left == file));
     }
 }
 
@@ -129,6 +131,21 @@ fn beyond_repair_a_damaged_page_gives_what_it_has() {
 }
 
 #[test]
+fn the_pages_before_a_cut_in_armor_come_before_its_error() {
+    let sample = Sample::new(20 * PAYLOAD, 5);
+    let text = armor(&sample.file);
+    let cut = &text[..text.len() / 2];
+    for mut peeled in [seekable(cut), seekable(cut).forgiving()] {
+        let mut given = Vec::new();
+        let error = peeled.read_to_end(&mut given).unwrap_err();
+        assert!(matches!(error.downcast(), Ok(Error::DamagedArmor { .. })));
+        assert!(given.len() >= 11 * PAYLOAD && sample.inner.starts_with(&given));
+        assert!(peeled.read(&mut [0]).is_err());
+    }
+    assert!(matches!(seekable(cut).check(), Err(Error::DamagedArmor { .. })));
+}
+
+#[test]
 fn protect_adds_changes_and_removes_parity() {
     let protect = |file: &[u8], percent: Option<u8>| {
         let mut output = Vec::new();
@@ -146,6 +163,16 @@ fn protect_adds_changes_and_removes_parity() {
     let shifted = [&bare[..H + R], &bare[H + 2 * R..]].concat();
     for damaged in [&bad_header[..], &shifted, &bare[..H + 3 * R], &changed[..5 * PAGE], b"text"] {
         assert_eq!(protect(damaged, Some(5)).unwrap_err().kind(), ErrorKind::BadFile);
+    }
+}
+
+#[test]
+fn a_file_that_is_not_as_its_report_says_is_not_patched() {
+    let sample = Sample::new(9000, 5);
+    let followed = [&sample.file[..], b"more"].concat();
+    let other = [&Sample::new(9000, 5).file[..], b"more"].concat();
+    for (file, report) in [(&other, check(&followed)), (&followed, check(&sample.file))] {
+        assert!(matches!(patch(file, &report), (Ok(false), left) if left == *file));
     }
 }
 

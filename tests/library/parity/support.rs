@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use xtink::layers::{Layers, Peeled};
-use xtink::parity::{Percent, Report};
+use xtink::parity::{self, Percent, Report};
 use xtink::{Error, ReadAt};
 
 pub use crate::support::*;
@@ -71,6 +71,9 @@ impl Sample {
         assert!(repaired == self.file, "repaired");
         assert!(report.is_repairable() && !report.is_intact(), "{report}");
         assert_eq!(check(damaged), report);
+        let (was_patched, patched) = patch(damaged, &report);
+        assert_eq!(was_patched.unwrap(), report.moved_pages == 0);
+        assert!(patched == if report.moved_pages == 0 { &self.file } else { damaged }, "patched");
         report
     }
 
@@ -82,8 +85,10 @@ impl Sample {
         assert!(self.inner.starts_with(&given));
         let positional = read_all_at(&Peeled::from_read_at(damaged).unwrap()).unwrap_err();
         let repair = seekable(damaged).repair(io::sink()).unwrap_err();
+        let (refusal, left) = patch(damaged, &check(damaged));
+        assert!(left == damaged);
         let (piped, positional) = (piped.downcast().unwrap(), positional.downcast().unwrap());
-        for error in [piped, positional, repair, check(damaged).error().unwrap()] {
+        for error in [piped, positional, repair, refusal.unwrap_err()] {
             assert!(matches!(error, Error::BeyondRepair { .. }), "{error}");
             assert!(error.to_string().contains(cause), "{error}");
         }
@@ -92,6 +97,12 @@ impl Sample {
 
 pub fn layers(percent: u8) -> Layers {
     Layers::default().with_parity(Some(Percent::new(percent).unwrap()))
+}
+
+pub fn armor(bytes: &[u8]) -> Vec<u8> {
+    let mut writer = Layers::default().with_armor(true).writer(Vec::new()).unwrap();
+    writer.write_all(bytes).unwrap();
+    writer.finish().unwrap()
 }
 
 /// Bytes with no pattern, which are the same for the same seed.
@@ -148,6 +159,13 @@ pub fn seekable<S: ReadAt>(source: S) -> Peeled<Both<S>> {
 
 pub fn check(file: &[u8]) -> Report {
     seekable(file).check().unwrap().unwrap()
+}
+
+/// What comes of repairing a file where it lies, and the file afterwards.
+pub fn patch(damaged: &[u8], report: &Report) -> (xtink::Result<bool>, Vec<u8>) {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(damaged).unwrap();
+    (parity::patch(file.as_file(), report), std::fs::read(file.path()).unwrap())
 }
 
 pub fn read_all(mut input: impl Read) -> io::Result<Vec<u8>> {

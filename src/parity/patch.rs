@@ -1,0 +1,80 @@
+//! Repairing a file where it lies.
+
+use std::fs::File;
+use std::io::{Seek, SeekFrom, Write};
+use std::ops::ControlFlow;
+
+use super::Report;
+use super::disk::Disk;
+use super::group::{Cause, Group, Loss, Slot};
+use super::page::{self, Frame, Kind, PAGE, Shape};
+use super::scanner::Scanner;
+use crate::read_at::{ReadAt, Section};
+use crate::{Error, Result};
+
+/// Repairs the file that `report` describes by writing over its bad pages, and returns `true`.
+///
+/// That needs no room, and touches no sound page, so the file is no worse if it is interrupted. But
+/// it works only if the sound pages are where they were written. If bytes were lost or added before
+/// the end, or the file has armor, this returns `false`, and
+/// [`Peeled::repair`](crate::layers::Peeled::repair) has to write a new file. Nothing is flushed.
+///
+/// # Errors
+///
+/// [`Error::Read`], [`Error::Write`] and [`Error::BeyondRepair`].
+pub fn patch(file: &File, report: &Report) -> Result<bool> {
+    report.error().map_or(Ok(()), Err)?;
+    let (size, written_size) = (file.size().map_err(Error::Read)?, report.pages * PAGE as u64);
+    if report.moved_pages > 0 || size.saturating_sub(written_size) != report.extra_bytes {
+        return Ok(false);
+    }
+    let mut group = Group::new(report.identity, 0);
+    for &number in &report.damaged_groups {
+        group.start_again_as(number);
+        gather(file, &mut group)?;
+        let Some(shape) = group.shape.filter(|_| group.is_within_reach()) else { return Ok(false) };
+        group.mend();
+        write_bad_pages(file, &group, shape)?;
+    }
+    if size > written_size {
+        file.set_len(written_size).map_err(Error::Write)?;
+    }
+    Ok(true)
+}
+
+/// Takes in those of a group's pages that are where they were written.
+fn gather(file: &File, group: &mut Group) -> Result<()> {
+    let [start, end] = [0, 1].map(|i| group.identity.first_page(group.number + i) * PAGE as u64);
+    let scanned = Scanner::at(start).scan(Section(Disk(file), start..end), |found| {
+        if found.frame.identity == group.identity && found.offset == found.frame.home() {
+            group.insert(&found);
+        }
+        ControlFlow::<()>::Continue(())
+    });
+    scanned.map(drop).map_err(Error::Read)
+}
+
+fn write_bad_pages(mut file: &File, group: &Group, shape: Shape) -> Result<()> {
+    let encoder = group.encode(shape);
+    if group.disagrees_with(&encoder, shape) {
+        return Err(Loss { group: group.number, cause: Cause::Contradiction }.into());
+    }
+    for slot in (0..shape.pages()).filter(|&slot| !matches!(group.slot(slot), Slot::Sound(_))) {
+        let mut page = [0; PAGE];
+        let payload = page::payload_mut(&mut page);
+        let (kind, length) = if slot < shape.data {
+            let bytes = group.bytes(slot);
+            payload[..bytes.len()].copy_from_slice(bytes);
+            (Kind::Data, bytes.len())
+        } else {
+            encoder.parity(slot - shape.data, payload);
+            (Kind::Parity, shape.length)
+        };
+        let number = group.identity.first_page(group.number) + slot as u64;
+        let frame = Frame { identity: group.identity, number, kind, length };
+        frame.seal(&mut page);
+        let written = file.seek(SeekFrom::Start(frame.home())).and_then(|_| file.write_all(&page));
+        written.map_err(Error::Write)?;
+    }
+    Ok(())
+}
