@@ -1,0 +1,52 @@
+//! What goes into an archive, and what stops one from being made.
+
+use std::io::Read;
+
+use super::*;
+
+#[test]
+fn an_archive_never_holds_itself_or_what_is_excluded() {
+    let t = Sandbox::new();
+    t.sh("mkdir top; cd top; echo 1 > a; echo 2 > b.tmp; mkfifo fifo").ok();
+    for output in ["", "--force", "-o - > top.tar.xtk"] {
+        t.sh(&format!("cd top; xtink encrypt -k ../key --exclude '*.tmp' . {output}"))
+            .ok()
+            .says("fifo: skipped");
+        t.sh("xtink list -k key top/top.tar.xtk").ok().prints("top/\ntop/a\n");
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_read_leaves_no_output_unless_told_to_keep_going() {
+    let t = Sandbox::new();
+    // Modes don't stop root, but a path that is longer than the system allows stops anyone.
+    let deep = format!("{}/", "d".repeat(200)).repeat(4);
+    put(t.path("top/z"), "last");
+    for _ in 0..6 {
+        t.sh(&format!("mkdir -p next/{deep}; mv top/d* next/{deep}; mv next/* top; rmdir next"))
+            .ok();
+    }
+    t.sh("xtink encrypt -k key top").fails(1, "too long").says("--keep-going");
+    assert_eq!(t.listing(), "key top");
+    t.sh("xtink encrypt -k key --keep-going top").fails(1, "it is missing from the archive");
+    t.sh("xtink extract -k key top.tar.xtk top/z -o -").ok().prints("last");
+}
+
+#[test]
+fn a_file_that_changes_while_it_is_read_is_noticed() {
+    for (option, message, status) in [("", "changed while", 4), ("--keep-going", "doubtful", 0)] {
+        let t = Sandbox::new();
+        put(t.path("top/a"), pattern(16 << 20));
+        let mut running =
+            t.spawn(&format!("xtink encrypt -k key --threads 1 top -o - {option} 2>log"));
+        let (mut stdout, mut file) = (running.0.stdout.take().unwrap(), vec![0; 100_000]);
+        stdout.read_exact(&mut file).unwrap();
+        t.write("top/a", "shorter");
+        stdout.read_to_end(&mut file).unwrap();
+
+        assert_eq!(running.wait().code(), Some(1));
+        assert!(String::from_utf8(t.read("log")).unwrap().contains(message));
+        t.write("out.xtk", file);
+        t.sh("xtink verify -k key out.xtk").fails(status, "");
+    }
+}
