@@ -1,14 +1,15 @@
 //! The members of an archive, without their contents.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::io::BufRead;
 use std::ops::Range;
 
 use super::index::{Cursor, Index};
-use super::member::steps;
+use super::member::{steps, tidy};
 use super::source::{Pipe, Source};
 use super::walk::{Gap, Walk};
-use super::{Member, Result};
+use super::{Kind, Member, Result};
 
 /// The list of an archive's members. Each costs about 20 bytes of memory.
 pub struct Catalog {
@@ -59,11 +60,17 @@ impl Catalog {
         found
     }
 
-    /// The members that lie partly or wholly in any of `ranges` of the plaintext, which are in order.
+    /// The members that damage to `ranges` of the plaintext would cost: those that lie partly or
+    /// wholly in one, and the hard links to those. The ranges must be in order.
     pub fn touched_by(&self, ranges: &[Range<u64>]) -> impl Iterator<Item = Member> {
-        self.members().filter(|member| {
+        let mut lost_files = HashSet::new();
+        self.members().filter(move |member| {
             let next = ranges.partition_point(|range| range.end <= member.bytes.start);
-            ranges.get(next).is_some_and(|range| range.start < member.bytes.end)
+            let is_hit = ranges.get(next).is_some_and(|range| range.start < member.bytes.end);
+            if is_hit && member.kind == Kind::File {
+                lost_files.insert(tidy(&member.name));
+            }
+            is_hit || member.kind == Kind::HardLink && lost_files.contains(&tidy(&member.target))
         })
     }
 

@@ -4,7 +4,9 @@
 //! as good as the archive's own. In what xtink wrote, the stamps settle it. In another tar, the
 //! chain of headers that a block starts is followed to see how it ends.
 
-use super::header::{self, BLOCK, Block, END_MARKER, Found, Header, Stamp, is_header, read_block};
+use super::header::{
+    self, BLOCK, Block, END_MARKER, Found, Header, Stamp, Trail, is_header, read_block,
+};
 use super::member::steps;
 use super::source::{Source, end_of_damage};
 use super::{Error, Member, Result};
@@ -67,12 +69,12 @@ pub(super) struct Crossing {
 pub(super) fn next_member(
     source: &mut dyn Source,
     start: u64,
+    trail: &Trail,
     habits: &Habits,
 ) -> Result<Crossing> {
-    let mut crossing = Crossing { next: None, is_only_the_index: false };
-    let mut position = start;
-    // Where the header is that a useless extended header belongs to, and is wrong without.
-    let mut orphan = None;
+    let starts_the_index = |stamp| stamp == Some(Stamp::Index(start));
+    let mut crossing = Crossing { next: None, is_only_the_index: starts_the_index(trail.stamp) };
+    let mut position = trail.last_block;
     loop {
         source.hold(Some(position));
         let block = match read_block(source, position) {
@@ -87,23 +89,21 @@ pub(super) fn next_member(
             Err(error) => return Err(error),
         };
         let stamp = Stamp::of(&block);
-        crossing.is_only_the_index |= stamp == Some(Stamp::Index(start));
-        let is_header = could_be_a_header(&block);
+        crossing.is_only_the_index |= starts_the_index(stamp);
         let verdict = match stamp {
-            _ if position == start || !is_header => None,
-            Some(Stamp::Member(own) | Stamp::Index(own)) if own == position => Some(Verdict::Ours),
-            Some(_) => None,
-            None if habits.has_stamps || orphan == Some(position) || may_be_cut_off(&block) => None,
-            None => Some(judge_chain(source, position, habits)?),
+            _ if position == trail.last_block || !could_be_a_header(&block) => {
+                Verdict::NotUpTo(position)
+            }
+            Some(Stamp::Member(own) | Stamp::Index(own)) if own == position => Verdict::Ours,
+            None if !habits.has_stamps && !may_be_cut_off(&block) => {
+                judge_chain(source, position, habits)?
+            }
+            _ => Verdict::NotUpTo(position),
         };
-        if is_header {
-            orphan = extended_len(&block).map(|len| position.saturating_add(len));
+        match verdict {
+            Verdict::Ours => return Ok(Crossing { next: Some(position), ..crossing }),
+            Verdict::NotUpTo(last_block) => position = last_block + BLOCK,
         }
-        position = match verdict {
-            Some(Verdict::Ours) => return Ok(Crossing { next: Some(position), ..crossing }),
-            Some(Verdict::Inner { last_start }) => last_start + BLOCK,
-            None => position + BLOCK,
-        };
     }
 }
 
@@ -118,42 +118,40 @@ fn could_be_a_header(block: &Block) -> bool {
         && is_header(block)
 }
 
-/// The room that a block takes with its body, if it says something about the header after it.
-fn extended_len(block: &Block) -> Option<u64> {
-    let fields = tar::Header::from_byte_slice(block);
-    let len =
-        fields.entry_size().ok().filter(|_| b"LKxX".contains(&fields.as_old().linkflag[0]))?;
-    len.checked_add(BLOCK)?.checked_next_multiple_of(BLOCK)
-}
-
 /// Whether a name fills its field, as the start of a long name does whose own header was lost.
 fn may_be_cut_off(block: &Block) -> bool {
     let fields = tar::Header::from_byte_slice(block).as_old();
-    extended_len(block).is_none() && (fields.name[99] != 0 || fields.linkname[99] != 0)
+    !b"xX".contains(&fields.linkflag[0]) && (fields.name[99] != 0 || fields.linkname[99] != 0)
 }
 
 enum Verdict {
+    /// A member of this archive starts here.
     Ours,
-    /// The chain is inside a member, and so is everything up to the start of its last link.
-    Inner {
-        last_start: u64,
-    },
+    /// None starts here, or anywhere up to and including this block.
+    NotUpTo(u64),
 }
 
 /// Follows the headers from `start`. If they lead to something that isn't a header, or to an end
 /// marker that isn't the end, they are those of an inner tar. If nothing shows either way, they are
 /// believed unless they leave the one folder that has held every member so far.
 fn judge_chain(source: &mut dyn Source, start: u64, habits: &Habits) -> Result<Verdict> {
-    let (mut position, mut last_start, mut suits) = (start, start, true);
+    let (mut position, mut last_block, mut suits) = (start, start, true);
     let horizon = start.saturating_add(source.reach());
     let is_ours = loop {
         if position > horizon {
             break suits;
         }
-        match header::read(source, position) {
+        let mut trail = Trail::default();
+        let found = header::read_with_trail(source, position, &mut trail);
+        // A size in an inner tar that was cut short can point anywhere, so the place where a chain
+        // ends up is no measure of how much to pass over. Only real headers are.
+        if trail.last_block > position || matches!(found, Ok(Found::Member(_))) {
+            last_block = trail.last_block;
+        }
+        match found {
             Ok(Found::Member(header)) => {
                 suits &= position > start || habits.suit(&header.member);
-                (last_start, position) = (position, header.member.bytes.end);
+                position = header.member.bytes.end;
             }
             Ok(Found::Zeros) => match zeros_to_the_end(source, position)? {
                 // Two tars that ended together would each have left an end marker.
@@ -165,7 +163,7 @@ fn judge_chain(source: &mut dyn Source, start: u64, habits: &Habits) -> Result<V
             Err(error) => return Err(error),
         }
     };
-    Ok(if is_ours { Verdict::Ours } else { Verdict::Inner { last_start } })
+    Ok(if is_ours { Verdict::Ours } else { Verdict::NotUpTo(last_block) })
 }
 
 /// Counts the zeros from `start` on, if they are all that is left and one tar could have written

@@ -27,7 +27,6 @@ pub fn is_tar(start: &[u8]) -> bool {
 pub(super) fn check_start(source: &mut dyn Source) -> Result<()> {
     let is_blank = |bytes: &[u8]| bytes.iter().all(|&byte| byte == 0);
     let mut start = Vec::new();
-    source.hold(Some(0));
     let has_ended = loop {
         let len = start.len() as u64;
         if len > MAX_EMPTY_TAR || len >= BLOCK && !is_blank(&start[..BLOCK as usize]) {

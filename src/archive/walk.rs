@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::carrier::Parts;
-use super::header::{self, BLOCK, Found, Header};
+use super::header::{self, BLOCK, Found, Header, Trail};
 use super::index::{Cursor, Index};
 use super::resync::{self, Habits};
 use super::source::Source;
@@ -69,21 +69,23 @@ impl Walk {
     /// The next member whose headers are intact. The caller may read its data before calling again.
     pub(super) fn next(&mut self, source: &mut dyn Source) -> Result<Option<Header>> {
         if self.position == 0 && !self.has_ended {
+            source.hold(Some(0));
             sniff::check_start(source)?;
         }
         while !self.has_ended {
-            // If the headers turn out to be bad, the search for good ones starts among them.
+            let mut trail = Trail::default();
+            // If the headers turn out to be bad, the search for good ones starts at the last of them.
             source.hold(Some(self.position));
-            let found = header::read(source, self.position);
+            let found = header::read_with_trail(source, self.position, &mut trail);
             source.hold(None);
             let header = match found {
                 Ok(Found::Member(header)) => *header,
                 Ok(Found::Zeros | Found::Nothing) => {
-                    self.reach_end(source)?;
+                    self.reach_end(source, &trail)?;
                     continue;
                 }
                 Err(error) if error.is_damage() => {
-                    self.cross_gap(source, error)?;
+                    self.cross_gap(source, &trail, error)?;
                     continue;
                 }
                 Err(error) => return Err(error),
@@ -116,11 +118,15 @@ impl Walk {
         }
     }
 
-    fn reach_end(&mut self, source: &mut dyn Source) -> Result<()> {
+    fn reach_end(&mut self, source: &mut dyn Source, trail: &Trail) -> Result<()> {
         let offset = self.position;
         // What xtink wrote ends with its index. Zeros before that are a hole in a salvaged file.
         if self.habits.has_stamps() && !self.is_in_carriers {
-            return self.cross_gap(source, Error::Malformed { offset, cause: "it stops too soon" });
+            return self.cross_gap(
+                source,
+                trail,
+                Error::Malformed { offset, cause: "it stops too soon" },
+            );
         }
         self.has_ended = true;
         let (cause, may_hide_members) = match source.size() {
@@ -133,9 +139,9 @@ impl Walk {
         Ok(())
     }
 
-    fn cross_gap(&mut self, source: &mut dyn Source, cause: Error) -> Result<()> {
+    fn cross_gap(&mut self, source: &mut dyn Source, trail: &Trail, cause: Error) -> Result<()> {
         let start = self.position;
-        let crossing = resync::next_member(source, start, &self.habits)?;
+        let crossing = resync::next_member(source, start, trail, &self.habits)?;
         source.hold(None);
         self.position = crossing.next.unwrap_or(u64::MAX);
         self.has_ended = crossing.next.is_none();

@@ -12,7 +12,7 @@ mod write;
 use std::ops::Range;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-pub(super) use self::read::{Found, read};
+pub(super) use self::read::{Found, Trail, read, read_with_trail};
 pub(super) use self::sparse::Extent;
 pub(super) use self::write::{Owner, write};
 use super::source::Source;

@@ -18,8 +18,27 @@ pub(in crate::archive) enum Found {
     Nothing,
 }
 
+/// How far a read of headers got, whether or not it worked.
+#[derive(Default)]
+pub(in crate::archive) struct Trail {
+    /// The last block that is known to belong to the member. A search for the next member starts
+    /// after it, so no header is taken without its extended header, and no bytes are parsed twice.
+    pub last_block: u64,
+    /// The stamp of the last header that was good.
+    pub stamp: Option<Stamp>,
+}
+
 /// Reads the headers that start at `start`, and none of the member's data.
 pub(in crate::archive) fn read(source: &mut dyn Source, start: u64) -> Result<Found> {
+    read_with_trail(source, start, &mut Trail::default())
+}
+
+pub(in crate::archive) fn read_with_trail(
+    source: &mut dyn Source,
+    start: u64,
+    trail: &mut Trail,
+) -> Result<Found> {
+    trail.last_block = start;
     if source.bytes_at(start)?.is_empty() {
         return Ok(Found::Nothing);
     }
@@ -36,9 +55,15 @@ pub(in crate::archive) fn read(source: &mut dyn Source, start: u64) -> Result<Fo
         let len = is_header(&block).then(|| stored_len(fields)).flatten();
         let len = len.ok_or(malformed("what should be a header is not one"))?;
         let (flag, body) = (fields.as_old().linkflag[0], position + BLOCK);
+        let next = body + len.next_multiple_of(BLOCK);
+        let is_extension = b"LKxXgV".contains(&flag);
+        trail.stamp = Stamp::of(&block);
+        if is_extension && next - start <= MAX_HEADERS {
+            trail.last_block = next;
+        }
         match flag {
             b'L' | b'K' if len > MAX_NAME as u64 + 1 => return Err(Error::Limit(NAME_TOO_LONG)),
-            b'L' | b'K' | b'x' | b'X' | b'g' | b'V' if body + len - start > MAX_HEADERS => {
+            _ if is_extension && next - start > MAX_HEADERS => {
                 return Err(Error::Limit(TOO_LARGE));
             }
             b'L' => long_name = Some(source.read(body, len)?),
@@ -53,10 +78,13 @@ pub(in crate::archive) fn read(source: &mut dyn Source, start: u64) -> Result<Fo
                 records.path = records.sparse_name.take().or(records.path).or(long_name);
                 records.link_path = records.link_path.or(long_target);
                 let len = records.size.unwrap_or(len);
-                return describe(source, &block, records, start, body, len);
+                let mut data = body;
+                let found = describe(source, &block, records, start, &mut data, len);
+                trail.last_block = data - BLOCK;
+                return found;
             }
         }
-        position = body + len.next_multiple_of(BLOCK);
+        position = next;
     }
 }
 
@@ -67,13 +95,13 @@ fn stored_len(fields: &tar::Header) -> Option<u64> {
 }
 
 /// Puts together the member that starts at `start`, given its last header block and the `len` bytes
-/// of data that are said to follow at `data`.
+/// of data that are said to follow at `data`. That is moved past the map of a sparse file.
 fn describe(
     source: &mut dyn Source,
     block: &Block,
     records: Records,
     start: u64,
-    mut data: u64,
+    data: &mut u64,
     len: u64,
 ) -> Result<Found> {
     let fields = tar::Header::from_byte_slice(block);
@@ -101,7 +129,7 @@ fn describe(
     let (mut size, mut map) = match (fields.as_gnu(), records.sparse_size) {
         (Some(gnu), _) if flag == b'S' => {
             let size = gnu.real_size().map_err(|_| sparse::bad_map(start))?;
-            (size, sparse::read_gnu_map(source, gnu, &mut data)?)
+            (size, sparse::read_gnu_map(source, gnu, data)?)
         }
         (_, Some(size)) => (size, records.sparse_map),
         (_, None) => (len, vec![0, len]),
@@ -111,9 +139,9 @@ fn describe(
     if kind != Kind::File {
         (size, map) = (0, Vec::new());
     } else if records.has_map_in_data {
-        map = sparse::read_text_map(source, &mut data)?;
+        map = sparse::read_text_map(source, data)?;
     }
-    let extents = sparse::extents(&map, size, data..end).filter(|_| data <= end);
+    let extents = sparse::extents(&map, size, *data..end).filter(|_| *data <= end);
     let extents = extents.ok_or_else(|| sparse::bad_map(start))?;
 
     // A time before 1970 is stored in two's complement.

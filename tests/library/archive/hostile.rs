@@ -9,7 +9,7 @@ use xtink::archive::{Archive, Error, Extractor};
 
 use super::support::*;
 use super::trees::*;
-use crate::support::seeded;
+use crate::support::{Counted, seeded};
 
 /// Extracts with force into a folder that already has links to `outside`, and checks that nothing
 /// there has changed. `build` gets the full path of `outside`.
@@ -117,4 +117,12 @@ fn sizes_and_maps_that_make_no_sense_cost_one_member() {
             assert_eq!(run.outcome.gaps.len(), 1);
         }
     }
+}
+
+#[test]
+fn headers_that_overlap_are_not_read_over_and_over() {
+    let claims_much = |tar: Tar, _| tar.with(b'x', "x", b"", |header| header.set_size(4 << 20));
+    let tar = Counted::new((0..20_000).fold(Tar::default(), claims_much).end());
+    assert_eq!(Archive::open(&tar).unwrap().catalog().members().count(), 0);
+    assert!(tar.take() < 3 * tar.0.len());
 }

@@ -40,6 +40,12 @@ impl Losses {
         file: &Peeled<Input>,
         report: &Report,
     ) -> Option<Self> {
+        // Opening may search the whole file, which is wasted on one that plainly isn't a tar.
+        let mut start = [0; 512];
+        let is_readable = decryptor.seekable(file).ok()?.read_exact(&mut start).is_ok();
+        if is_readable && !archive::is_tar(&start) {
+            return None;
+        }
         let plaintext = Plaintext::open(decryptor, file).ok()?;
         let archive = Archive::open(plaintext.bytes()).ok()?;
         match &plaintext {

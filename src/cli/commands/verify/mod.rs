@@ -65,7 +65,10 @@ fn verify(job: &Job, reading: &Reading, opener: &Opener, plan: &Plan) -> Result<
 }
 
 fn list(name: &Name, report: &Report, pages: Option<&parity::Report>) -> String {
-    let pages = pages.map(|pages| format!("{name}: damaged: {pages}\n"));
+    let pages = pages.map(|pages| match pages.is_repairable() {
+        true => format!("{name}: damaged: {pages}\n"),
+        false => format!("{name}: {pages}\n"),
+    });
     let runs = report.damaged.iter().map(|run| format!("{name}: damaged: {}\n", describe(run)));
     let cut = report.cut.as_ref().map(|cut| format!("{name}: truncated: {}\n", describe(cut)));
     pages.into_iter().chain(runs).chain(cut).collect()
@@ -75,10 +78,7 @@ fn list(name: &Name, report: &Report, pages: Option<&parity::Report>) -> String 
 fn conclude(name: &Name, report: &Report, pages: Option<&parity::Report>) -> Option<Problem> {
     let damaged = |cause: &str| Problem::failed(name, cause).status(Status::BadFile);
     let mut cause = match (&report.damaged[..], &report.cut) {
-        ([], None) if pages?.is_repairable() => {
-            let hint = format_args!("run `xtink repair {}`", name.for_shell());
-            return Some(damaged("damaged, but nothing is lost: it can be repaired").hint(hint));
-        }
+        ([], None) if pages?.is_repairable() => return Some(super::repair::repairable(name)),
         ([], None) => {
             let hint = "nothing is lost yet; decrypt it and encrypt it again";
             return Some(damaged("its parity is damaged, and can't be repaired").hint(hint));
