@@ -13,7 +13,7 @@ use ureq::{Agent, Body, Proxy};
 use super::proxy;
 use super::setback::Setback;
 use super::url::Url;
-use crate::http::lock;
+use crate::sync::lock;
 
 pub(super) const MAX_CONNECTIONS: usize = 64;
 const MAX_REDIRECTS: usize = 10;

@@ -11,7 +11,7 @@ use super::file::File;
 use super::origin::{MAX_CONNECTIONS, Origin};
 use super::url::Url;
 use crate::ReadAt;
-use crate::http::lock;
+use crate::sync::lock;
 
 const DEFAULT_CONNECTIONS: usize = 8;
 /// Cursors kept for readers that may go on where they stopped.

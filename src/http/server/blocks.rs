@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex};
 use hyper::body::Bytes;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use crate::http::lock;
+use crate::sync::lock;
 
 /// The most that a reply takes at a time.
 pub(super) const CHUNK: usize = 64 * 1024;

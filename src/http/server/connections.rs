@@ -1,6 +1,5 @@
 //! Accepting clients, and keeping their number within bounds.
 
-use std::convert::Infallible;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -14,14 +13,14 @@ use tokio::task::JoinHandle;
 use super::blocks::{Blocks, CHUNK};
 use super::reply;
 use super::site::Site;
-use crate::http::lock;
+use crate::sync::lock;
 
 const MAX_CONNECTIONS: usize = 128;
 const MAX_HEAD_BYTES: usize = 16 * 1024;
 /// How long a connection may take to send a request, or stay idle between two.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 
-pub(super) async fn accept(listener: TcpListener, site: Site) -> Infallible {
+pub(super) async fn accept(listener: TcpListener, site: Site) {
     let (site, blocks) = (Arc::new(site), Arc::new(Blocks::new()));
     let mut connections: Vec<(JoinHandle<()>, Activity)> = Vec::new();
     loop {

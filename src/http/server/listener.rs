@@ -6,7 +6,7 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
 use std::thread::{self, JoinHandle};
 use std::{fmt, io};
 
-use tokio::runtime::{self, Runtime};
+use tokio::runtime;
 use tokio::sync::oneshot;
 
 use super::connections::accept;
@@ -128,8 +128,10 @@ impl Server {
     ///
     /// The system's, if the server can't start.
     pub fn run(self) -> io::Result<Infallible> {
-        let (runtime, serving) = self.prepare()?;
-        match runtime.block_on(serving) {}
+        let _running = self.start()?;
+        loop {
+            thread::park();
+        }
     }
 
     /// Serves on a thread of its own, until the result is stopped or dropped.
@@ -138,8 +140,11 @@ impl Server {
     ///
     /// The system's, if the server can't start.
     pub fn start(self) -> io::Result<Running> {
-        let (runtime, serving) = self.prepare()?;
-        runtime.spawn(serving);
+        let mut builder = runtime::Builder::new_current_thread();
+        let runtime = builder.enable_all().max_blocking_threads(MAX_THREADS).build()?;
+        let listener =
+            runtime.block_on(async { tokio::net::TcpListener::from_std(self.listener) })?;
+        runtime.spawn(accept(listener, self.site));
         let (keep_going, stopped) = oneshot::channel();
         let thread = thread::Builder::new().spawn(move || {
             _ = runtime.block_on(stopped);
@@ -151,16 +156,6 @@ impl Server {
 
     fn mount(&mut self, name: &OsStr, content: Content) -> Result<String> {
         Ok(format!("http://{}/{}", self.address, self.site.mount(name, content)?))
-    }
-
-    fn prepare(self) -> io::Result<(Runtime, impl Future<Output = Infallible> + Send + 'static)> {
-        let mut builder = runtime::Builder::new_current_thread();
-        let runtime = builder.enable_all().max_blocking_threads(MAX_THREADS).build()?;
-        let listener = {
-            let _context = runtime.enter();
-            tokio::net::TcpListener::from_std(self.listener)?
-        };
-        Ok((runtime, accept(listener, self.site)))
     }
 }
 

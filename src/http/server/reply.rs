@@ -81,8 +81,16 @@ pub(super) async fn answer(admitted: Admitted, site: Arc<Site>, blocks: Arc<Bloc
             let media_type = media_type(&place.path);
             file(&request, &plaintext, media_type, Source::new(site, blocks, place, &plaintext))
         }
-        Ok(Found::Page(page)) => text(StatusCode::OK, "text/html", page),
-        Ok(Found::Playlist(playlist)) => text(StatusCode::OK, "audio/x-mpegurl", playlist),
+        Ok(Found::Page(page)) => text(start(StatusCode::OK, PAGE_POLICY), "text/html", page),
+        // A browser would take it for a live stream and fail, rather than hand it to a player.
+        Ok(Found::Playlist(playlist)) => {
+            let head = start(StatusCode::OK, PAGE_POLICY);
+            text(
+                head.header(header::CONTENT_DISPOSITION, "attachment"),
+                "audio/x-mpegurl",
+                playlist,
+            )
+        }
         // The links on a folder's page are relative, so they work only after a slash.
         Ok(Found::Folder) => start(StatusCode::FOUND, FILE_POLICY)
             .header(header::LOCATION, format!("{}/", request.uri.path()))
@@ -90,15 +98,18 @@ pub(super) async fn answer(admitted: Admitted, site: Arc<Site>, blocks: Arc<Bloc
         Err(error) if error.kind() == io::ErrorKind::NotFound => refusal(StatusCode::NOT_FOUND),
         Err(_) => {
             let message = "This can't be opened. The server's own messages say why.\n";
-            text(StatusCode::INTERNAL_SERVER_ERROR, "text/plain", message.into())
+            text(
+                start(StatusCode::INTERNAL_SERVER_ERROR, PAGE_POLICY),
+                "text/plain",
+                message.into(),
+            )
         }
     }
 }
 
 /// A reply that the server wrote itself. hyper leaves the body out if the method is HEAD.
-fn text(status: StatusCode, media_type: &str, text: String) -> Reply {
-    start(status, PAGE_POLICY)
-        .header(header::CONTENT_TYPE, format!("{media_type}; charset=utf-8"))
+fn text(head: response::Builder, media_type: &str, text: String) -> Reply {
+    head.header(header::CONTENT_TYPE, format!("{media_type}; charset=utf-8"))
         .header(header::CONTENT_LENGTH, text.len())
         .body(Body::text(text))
 }

@@ -15,7 +15,7 @@ use super::plaintext::Plaintext;
 use super::token::Token;
 use super::tree::Tree;
 use crate::Result;
-use crate::http::lock;
+use crate::sync::lock;
 
 /// With a socket for each connection and a file for each thread, this stays under 256 descriptors,
 /// which is the lowest limit in common use.

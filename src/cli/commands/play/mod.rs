@@ -1,0 +1,44 @@
+//! `xtink play`
+
+mod player;
+mod subtitles;
+mod tracks;
+
+use std::net::Ipv4Addr;
+
+use anyhow::{Context, Result, bail};
+
+use self::player::{Item, Player};
+use self::tracks::{Gatherer, Media, Track};
+use super::serve::{self, Supplier};
+use crate::args::Play;
+use crate::plan::Plan;
+use crate::report::{Problem, Status};
+
+pub fn run(args: &Play, plan: &'static Plan) -> Result<()> {
+    let player = Player::find(args.player.as_deref(), &args.player_args)?;
+    let supplier = Supplier::new(&args.open, args.salvage, plan)?;
+    let mut gatherer = Gatherer::new(supplier, &args.members);
+    if supplier.prepare_each(|location| gatherer.add(location)).is_empty() {
+        return Ok(());
+    }
+
+    // Each file has a token of its own, so a URL that shows on a command line gives away no other.
+    let mut server = serve::bind((Ipv4Addr::LOCALHOST, 0).into())?;
+    let mut url =
+        |Media { path, open }| server.add_file(path.file_name().unwrap_or_default(), open);
+    let item = |Track { media, subtitles }| {
+        let subtitles = subtitles.into_iter().map(&mut url).collect::<xtink::Result<_>>()?;
+        Ok(Item { url: url(media)?, subtitles })
+    };
+    let items = gatherer.finish(&plan.console).into_iter().map(item).collect::<Result<Vec<_>>>()?;
+    let server = server.start().context("can't start the server")?;
+    let played = player.play(&items);
+    server.stop();
+
+    // Players take a reply that breaks off for the end of the video, and exit with 0.
+    match plan.console.status() {
+        Status::Success => Ok(played?),
+        status => bail!(Problem::new(status, "not all of it could be played")),
+    }
+}

@@ -1,0 +1,164 @@
+//! Finding a player, and giving it URLs in the way that it takes them.
+//!
+//! Other users can read a command line, so URLs go in private files wherever a player allows it.
+//! Every URL is plain ASCII with its odd bytes escaped, so none needs quoting in those files.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use xtink::output::{Temporary, create_new};
+
+use crate::report::{Name, Problem, Status};
+use crate::{keys, os};
+
+const PLAYERS: [&str; 4] = ["mpv", "vlc", "/Applications/VLC.app/Contents/MacOS/VLC", "ffplay"];
+
+/// The URLs of a video and of its subtitles.
+pub struct Item {
+    pub url: String,
+    pub subtitles: Vec<String>,
+}
+
+pub struct Player<'a> {
+    program: PathBuf,
+    arguments: &'a [OsString],
+}
+
+impl<'a> Player<'a> {
+    /// Looks for the program now, so that a missing one is known before any prompt.
+    pub fn find(wanted: Option<&Path>, arguments: &'a [OsString]) -> Result<Self, Problem> {
+        let program = match wanted {
+            Some(wanted) => which::which(wanted).map_err(|_| {
+                Problem::failed(&Name::new(wanted), "no such player")
+                    .hint("install it, or give its path; its arguments go after --")
+            }),
+            None => PLAYERS.iter().find_map(|player| which::which(player).ok()).ok_or_else(|| {
+                Problem::new(Status::Failed, "no video player found").hint(
+                    "install mpv, VLC or ffplay (part of ffmpeg), name another with --player, \
+                     or open the URL from `xtink serve` in a browser",
+                )
+            }),
+        };
+        Ok(Self { program: program?, arguments })
+    }
+
+    /// Runs the player until it ends.
+    pub fn play(&self, items: &[Item]) -> Result<(), Problem> {
+        let mut files = PrivateFiles { folder: self.readable_folder(), made: Vec::new() };
+        let unwritten = |error| Problem::io(&Name::new(&self.program), "write a playlist", error);
+        // Flatpak calls them `io.mpv.Mpv` and `org.videolan.VLC`.
+        let name = self.program.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        match name.trim_end_matches(".exe").rsplit('.').next().unwrap_or_default() {
+            "mpv" => self.run(self.for_mpv(items, &mut files).map_err(unwritten)?),
+            "vlc" | "cvlc" => self.run(self.for_vlc(items, &mut files).map_err(unwritten)?),
+            // It takes one file, and at the end of that it waits unless it is told not to.
+            "ffplay" if items.len() > 1 => {
+                items.chunks(1).try_for_each(|item| self.run(self.for_any(&["-autoexit"], item)))
+            }
+            _ => self.run(self.for_any(&[], items)),
+        }
+    }
+
+    fn run(&self, mut command: Command) -> Result<(), Problem> {
+        let name = Name::new(&self.program);
+        let ended = os::Child::spawn(&mut command).and_then(|mut child| child.wait());
+        match ended.map_err(|error| Problem::io(&name, "run", error))? {
+            ended if ended.success() => Ok(()),
+            ended => Err(Problem::failed(&name, format_args!("the player failed ({ended})"))),
+        }
+    }
+
+    /// The user's arguments come after `defaults`, so that they win.
+    fn command(&self, defaults: &[&str]) -> Command {
+        let mut command = Command::new(&self.program);
+        // A proxy would be sent the URL, and couldn't reach it.
+        command.env_remove(keys::VARIABLE).env_remove("http_proxy").env_remove("all_proxy");
+        command.args(defaults).args(self.arguments);
+        command
+    }
+
+    fn for_any(&self, defaults: &[&str], items: &[Item]) -> Command {
+        let mut command = self.command(defaults);
+        command.args(items.iter().map(|item| &item.url));
+        command
+    }
+
+    fn for_mpv(&self, items: &[Item], files: &mut PrivateFiles) -> io::Result<Command> {
+        // Otherwise a file that mpv can't play has its URL passed on to yt-dlp's command line.
+        let mut command = self.command(&["--ytdl=no", "--cache-on-disk=no"]);
+        let row = |Item { url, subtitles }: &Item| {
+            format!("[\"{url}\"] = {{ \"{}\" }},\n", subtitles.join("\", \""))
+        };
+        let rows: String =
+            items.iter().filter(|item| !item.subtitles.is_empty()).map(row).collect();
+        if !rows.is_empty() {
+            let script =
+                format!("local subtitles = {{\n{rows}}}\n{}", include_str!("subtitles.lua"));
+            command.arg(option("--script=", files.write(".lua", &script)?));
+        }
+        command.arg(option("--playlist=", files.playlist(items)?));
+        Ok(command)
+    }
+
+    fn for_vlc(&self, items: &[Item], files: &mut PrivateFiles) -> io::Result<Command> {
+        // With its one-instance setting, VLC would hand the playlist to another and end, and the
+        // server with it. On macOS it has no such option.
+        let defaults = ["--no-one-instance", "--play-and-exit"];
+        let mut command = self.command(&defaults[usize::from(cfg!(target_os = "macos"))..]);
+        // VLC ignores subtitles' URLs in a playlist, as unsafe. But those that follow a playlist on
+        // the command line go to all that is in it, so each video that has any gets its own.
+        for run in items.chunk_by(|a, b| a.subtitles.is_empty() && b.subtitles.is_empty()) {
+            command.arg(files.playlist(run)?);
+            if !run[0].subtitles.is_empty() {
+                command.arg(format!(":input-slave={}", run[0].subtitles.join("#")));
+            }
+        }
+        Ok(command)
+    }
+
+    /// A folder that the player can see. Snap and Flatpak give each program a temporary folder of
+    /// its own, but let it read one that is named after it under the user's home.
+    fn readable_folder(&self) -> PathBuf {
+        let name = Path::new(self.program.file_name().unwrap_or_default());
+        let own = match self.program.parent() {
+            // A Snap's second command is called like `vlc.cvlc`.
+            Some(bin) if bin.ends_with("snap/bin") => {
+                Some(Path::new("snap").join(name.with_extension("")).join("common"))
+            }
+            Some(bin) if bin.ends_with("flatpak/exports/bin") => {
+                Some(Path::new(".var/app").join(name).join("cache"))
+            }
+            _ => None,
+        };
+        let own = own.and_then(|own| Some(env::home_dir()?.join(own)));
+        own.filter(|own| fs::create_dir_all(own).is_ok()).unwrap_or_else(env::temp_dir)
+    }
+}
+
+/// Files that only this user can read, and that are removed when this is dropped or a signal comes.
+struct PrivateFiles {
+    folder: PathBuf,
+    made: Vec<Temporary>,
+}
+
+impl PrivateFiles {
+    fn playlist(&mut self, items: &[Item]) -> io::Result<PathBuf> {
+        let lines: String = items.iter().flat_map(|item| [&item.url, "\n"]).collect();
+        self.write(".m3u", &format!("#EXTM3U\n{lines}"))
+    }
+
+    fn write(&mut self, suffix: &str, contents: &str) -> io::Result<PathBuf> {
+        let (mut file, name) =
+            Temporary::new(&self.folder, suffix, |path| create_new(path, 0o600))?;
+        let path = name.path().to_owned();
+        self.made.push(name);
+        file.write_all(contents.as_bytes()).map(|()| path)
+    }
+}
+
+fn option(name: &str, path: PathBuf) -> OsString {
+    [OsStr::new(name), path.as_os_str()].into_iter().collect()
+}

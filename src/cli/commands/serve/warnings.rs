@@ -1,0 +1,49 @@
+//! Telling the user what a server meets, without repeating it.
+
+use std::collections::HashSet;
+use std::fmt::Display;
+use std::io;
+use std::sync::Mutex;
+
+use crate::report::{Console, Name, Problem, say};
+use crate::sync::lock;
+
+/// After this many different messages, the old ones may be shown again.
+const MAX_REMEMBERED: usize = 10_000;
+
+/// A player asks for a bad segment over and over, so each message is shown once.
+pub struct Warnings {
+    console: &'static Console,
+    shown: Mutex<HashSet<String>>,
+}
+
+impl Warnings {
+    pub fn new(console: &'static Console) -> Self {
+        Self { console, shown: Mutex::default() }
+    }
+
+    /// Shows a problem and counts it, and returns it as an error for the server.
+    pub fn report(&self, problem: Problem) -> io::Error {
+        if self.is_new(problem.to_string()) {
+            self.console.report(&problem);
+        }
+        problem.into()
+    }
+
+    /// Names damage that `--salvage` has got past. It doesn't fail the run, but not even `--quiet`
+    /// hides it, since what is played is then not what was encrypted.
+    pub fn warn(&self, name: &Name, text: impl Display) {
+        let message = format!("xtink: warning: {name}: {text}");
+        if self.is_new(message.clone()) {
+            say(format_args!("{message}"));
+        }
+    }
+
+    fn is_new(&self, message: String) -> bool {
+        let mut shown = lock(&self.shown);
+        if shown.len() == MAX_REMEMBERED {
+            shown.clear();
+        }
+        shown.insert(message)
+    }
+}
