@@ -163,6 +163,11 @@ impl Header {
             && Self::size_from_start(start).is_ok_and(|size| size > FIXED + TAG + CHECKSUM)
     }
 
+    /// Where the frame of a parity page starts in these bytes, if one does.
+    pub(crate) fn find_page_frame(bytes: &[u8]) -> Option<usize> {
+        memchr::memmem::rfind(bytes, &[&MAGIC[..], &[PARITY_VERSION]].concat())
+    }
+
     /// The size of the header that starts with these bytes.
     pub(crate) fn size_from_start(start: &[u8]) -> Result<usize> {
         let length = start.get(PREAMBLE..).and_then(<[u8]>::first_chunk).ok_or(CUT)?;

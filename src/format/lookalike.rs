@@ -75,10 +75,10 @@ fn text_form(start: &[u8]) -> Option<&'static str> {
     if lower.contains("beginxtink") {
         Some("it is in text armor, which a program takes off with `xtink::layers`")
     } else if text.contains("iVhUSw0KGg") {
-        Some("it looks like a base64 copy of one, which `base64 -d` turns back")
+        Some("it looks like a base64 copy of an xtink file, which `base64 -d` turns back")
     } else if lower.contains("8958544b0d0a") || lower.contains("58894b540a0d") {
         // The second is how `hexdump` and `od -x` show it, in little-endian words.
-        Some("it looks like a hex copy of one, which has to be turned back into bytes")
+        Some("it looks like a hex copy of an xtink file, which has to be turned back into bytes")
     } else {
         None
     }

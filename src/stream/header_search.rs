@@ -16,6 +16,9 @@ const CHUNK: u64 = 256 * 1024;
 /// input can have one at every step.
 const MAX_ATTEMPTS: usize = 64;
 
+/// The frame of a parity page is no longer than this.
+const MAX_FRAME: u64 = 128;
+
 /// A header, and where in its source it starts.
 pub(super) struct Placed {
     pub offset: u64,
@@ -25,6 +28,14 @@ pub(super) struct Placed {
 impl Placed {
     pub(super) fn bytes(&self) -> Range<u64> {
         self.offset..self.offset + self.header.size()
+    }
+
+    /// Where its file starts. In a file with parity, the frame of a page comes before the header.
+    pub(super) fn start_of_file(&self, source: &impl ReadAt) -> Result<u64> {
+        let from = self.offset.saturating_sub(MAX_FRAME);
+        let mut before = vec![0; (self.offset - from) as usize];
+        read_exact_at(source, &mut before, from).map_err(Error::reading)?;
+        Ok(Header::find_page_frame(&before).map_or(self.offset, |at| from + at as u64))
     }
 }
 

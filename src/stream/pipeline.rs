@@ -7,11 +7,12 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, PoisonError};
 use std::{mem, thread};
 
 use super::batch::Batch;
 use super::threads;
+use crate::sync::lock;
 use crate::{Layout, Result};
 
 /// Most files are small, and clearing a full batch would cost them more than the cipher does. So
@@ -203,8 +204,4 @@ impl<T> Drop for StopOnUnwind<'_, T> {
         lock(self.queue).state = State::Panicked;
         self.changed.notify_all();
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

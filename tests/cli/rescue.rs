@@ -53,11 +53,15 @@ fn a_second_file_is_no_success_whatever_layers_the_two_have() {
     t.write("a", pattern(LEN));
     let all = ["", "--armor", "--parity 5%"];
     for (first, second) in all.into_iter().flat_map(|first| all.map(|second| (first, second))) {
-        let encrypt = |layers| format!("xtink encrypt -k key {layers} < a | cat");
-        t.sh(&format!("({}; {}) > two", encrypt(first), encrypt(second))).ok();
+        let encrypt = |layers| t.sh(&format!("xtink encrypt -k key {layers} < a")).ok().stdout;
+        let file = encrypt(first);
+        t.write("two", [&file[..], &encrypt(second)].concat());
+        // Armor can say only that something follows it, unless that is armor too.
+        let place = format!("at byte {}\n", file.len());
+        let place =
+            if first == "--armor" && second != first { "follows its END line" } else { &place };
         for command in ["join", "recover"] {
-            let run = t.sh(&format!("xtink {command} -k key two -o -"));
-            assert_eq!(run.status, 4, "{command} {first}, {second}: {}", run.stderr);
+            t.sh(&format!("xtink {command} -k key two -o -")).fails(4, place);
         }
     }
 }
@@ -133,6 +137,10 @@ fn recover_keeps_what_comes_before_a_cut_in_armor() {
     let run = t.sh("xtink recover -k key cut.xtk -o -").fails(4, "armor").says("truncated");
     run.prints(&plaintext[..3 * S]);
     t.sh("xtink join -k key cut.xtk -o -").fails(4, "armor").prints("");
+
+    // With parity inside, what is cut off the end can be made again.
+    t.sh("xtink encrypt -k key --armor --parity 5% < a | head -n 200 > cut.xtk").ok();
+    t.sh("xtink recover -k key cut.xtk -o -").ok().says("armor").prints(&plaintext);
 }
 
 #[test]

@@ -79,7 +79,7 @@ where
         &self.stray_bytes
     }
 
-    /// The offset of the first intact header of some other file among the stray bytes of a source.
+    /// Where the first other file with an intact header starts among the stray bytes of a source.
     ///
     /// That file is not part of this recovery, whatever the [`report`](Self::report) says. It may
     /// be all of the source, or may have been appended to this one with a shell's `>>`.
@@ -102,7 +102,7 @@ where
         for bytes in strays {
             let headers = header_search::search(&source, bytes.clone(), bytes.end)?;
             if let Some(other) = headers.iter().find(|placed| is_other(&placed.header)) {
-                return Ok(Some(other.offset));
+                return other.start_of_file(&source).map(Some);
             }
         }
         Ok(None)

@@ -6,7 +6,7 @@
 //! is the survey needed.
 
 use std::ops::Range;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 use std::{fmt, io};
 
 use super::catalog::Entry;
@@ -15,6 +15,7 @@ use super::survey::{Sought, Survey};
 use crate::stream::loaded::Loaded;
 use crate::stream::records::BadPiece;
 use crate::stream::report::Report;
+use crate::sync::lock;
 use crate::{Error, Flaw, Layout, ReadAt, Result};
 
 /// The records at the end of a file that opening looks at.
@@ -108,7 +109,7 @@ impl<S: ReadAt + Sync> Salvaged<S> {
     }
 
     fn survey(&self) -> Result<&Survey> {
-        let _turn = self.surveying.lock().unwrap_or_else(PoisonError::into_inner);
+        let _turn = lock(&self.surveying);
         if let Some(survey) = self.survey.get() {
             return Ok(survey);
         }

@@ -33,6 +33,9 @@ pub(super) struct Survey {
     places: Vec<Option<u64>>,
     /// The bytes that follow the highest authentic record in its source.
     leftover: u64,
+    /// The orders in which the edges of the sources have been laid end to end. Among the candidates
+    /// these are numbered after the sources.
+    joinings: Vec<Vec<Stretch>>,
     candidates: Candidates,
 }
 
@@ -83,6 +86,7 @@ impl Survey {
             strays: Vec::new(),
             places: Vec::new(),
             leftover: 0,
+            joinings: Vec::new(),
             candidates: Candidates::default(),
         }
     }
@@ -208,19 +212,33 @@ impl Survey {
             let stretches: Vec<_> = joined.locate(found.bytes.clone()).collect();
             self.keep(&found, &stretches, joined.len(), opener)?;
         }
+        let number = self.strays.len() + self.joinings.len();
+        self.candidates.add(number, scan.take_loose_trailers(), |i| self.catalog.could_end_at(i));
+        self.joinings.push(edges);
         Ok(())
     }
 
     fn find_last_record<S: ReadAt>(&mut self, opener: &Opener<S>) -> Result<()> {
         let (candidates, records) = (std::mem::take(&mut self.candidates), &self.file.records);
         let possible = |index| self.catalog.could_end_at(index);
-        match candidates.search(records, possible, |number| opener.open(number))? {
-            Some((source, found)) => {
-                let stretch = Stretch { source, bytes: found.bytes.clone() };
-                self.keep(&found, &[stretch], found.bytes.end, opener)
-            }
-            None => Ok(()),
-        }
+        let joined = |number: usize| {
+            Some(Joined::new(opener, &self.joinings[number.checked_sub(self.strays.len())?]))
+        };
+        let open = |number| -> Result<Box<dyn ReadAt>> {
+            Ok(if let Some(it) = joined(number) {
+                Box::new(it)
+            } else {
+                Box::new(opener.open(number)?)
+            })
+        };
+        let Some((source, found)) = candidates.search(records, possible, open)? else {
+            return Ok(());
+        };
+        let stretches = match joined(source) {
+            Some(joined) => joined.locate(found.bytes.clone()).collect(),
+            None => vec![Stretch { source, bytes: found.bytes.clone() }],
+        };
+        self.keep(&found, &stretches, found.bytes.end, opener)
     }
 
     /// Adds a record to the catalog, or compares it with the one that is there. It was `found` in

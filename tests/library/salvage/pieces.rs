@@ -36,3 +36,12 @@ fn a_missing_piece_costs_only_the_records_that_it_touches() {
     assert!(report.gaps().eq([4..=5]));
     assert_eq!(report.cut.unwrap().segments, 9..=9);
 }
+
+#[test]
+fn a_last_record_is_found_when_it_is_both_displaced_and_cut_in_two() {
+    let file = encrypt(&pattern(2 * S + 600));
+    let damaged = [&file[..H + 2 * R - 100], &file[H + 2 * R..]].concat();
+    let (front, back) = damaged.split_at(damaged.len() - 300);
+    let (_, report) = recover(&open(&file).unwrap().0, &[front, back]);
+    assert_eq!((runs(&report), report.truncated), (vec![(1, 1)], false));
+}
