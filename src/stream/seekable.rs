@@ -107,7 +107,8 @@ impl<S: ReadAt> SeekableReader<S> {
         Ok(position - range.start)
     }
 
-    /// Like [`Decryptor::verify`], and faster on a local file, since it also reads in parallel.
+    /// Like [`Decryptor::verify`](crate::Decryptor::verify), and faster on a local file, since it
+    /// also reads in parallel.
     ///
     /// # Errors
     ///
