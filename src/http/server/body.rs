@@ -38,10 +38,13 @@ impl Source {
     async fn read(self: Arc<Self>, range: Range<u64>) -> Option<(Bytes, Option<Rest>)> {
         let len = (range.end - range.start).min(self.block_len) as usize;
         let reservation = self.blocks.reserve(len).await;
+        // Blocks outlast the read, so they all come from this one thread's heap, where each can
+        // take the place of the last.
+        let block = vec![0; len];
         let read = move || {
             let _reservation = reservation;
             let file = self.site.open(&self.place, |_| true).ok()?;
-            let block = (file.version == self.version).then(|| file.read(range.start, len))??;
+            let block = (file.version == self.version).then(|| file.read(block, range.start))??;
             Some(self.blocks.split(block))
         };
         spawn_blocking(read).await.ok()?

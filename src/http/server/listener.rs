@@ -16,15 +16,16 @@ use super::token::Token;
 use super::tree::Tree;
 use crate::{Decryptor, Error, ReadAt, Result};
 
-/// The threads that open and read files.
-const MAX_THREADS: usize = 32;
+/// The threads that open and read files. They are few because an allocator keeps for each thread
+/// the most that it has used, and decrypting uses a segment.
+const MAX_THREADS: usize = 8;
 
 /// An HTTP/1.1 server for plaintext, with byte ranges.
 ///
 /// Each file or tree has a URL with an unguessable token in it, and nothing else can be reached.
 /// There is no TLS, so on any address but a loopback one the plaintext crosses the network.
 ///
-/// It keeps at most 128 connections and 64 files open, and 64 MiB of the files' plaintext in memory.
+/// It keeps at most 128 connections and 40 files open, and 64 MiB of the files' plaintext in memory.
 ///
 /// ```
 /// use xtink::ReadAt;

@@ -67,9 +67,9 @@ impl Plaintext {
         format!("\"{}-{:x}\"", self.version, self.size)
     }
 
-    /// From 1 to `len` bytes at an offset before the end, or `None` once the error has been told.
-    pub(super) fn read(&self, offset: u64, len: usize) -> Option<Vec<u8>> {
-        let mut bytes = vec![0; len];
+    /// Reads into `bytes` at an offset before the end, and cuts them to what was read. It returns
+    /// `None` once an error has been told.
+    pub(super) fn read(&self, mut bytes: Vec<u8>, offset: u64) -> Option<Vec<u8>> {
         let error = loop {
             match self.source.read_at(&mut bytes, offset) {
                 Ok(0) => break io::Error::other("the file shrank while it was being read"),

@@ -1,6 +1,7 @@
 //! The server's bounds on descriptors and memory.
 
 use std::io::Read;
+use std::net::TcpStream;
 
 use super::*;
 
@@ -55,17 +56,19 @@ fn paused_clients_stay_within_the_bounds() {
     t.sh("xtink encrypt --no-sync -k key --segment-size 4M a").ok();
     copies(&t, 140);
     let served = start(&t, "sh -c 'ulimit -n 256; exec xtink serve -k key many'");
-    let pause = |number| {
-        let head = format!("GET {}{number}.mp4 HTTP/1.1\nHost: localhost\n", served.path);
-        let stream = served.send(&head);
-        wait_until(|| stream.peek(&mut [0; 1000]).unwrap() == 1000);
-        stream
+    let ask = |number| {
+        served.send(&format!("GET {}{number}.mp4 HTTP/1.1\nHost: localhost\n", served.path))
     };
-    let mut paused: Vec<_> = (0..140).map(pause).collect();
+    let has_begun =
+        |stream: &TcpStream| wait_until(|| stream.peek(&mut [0; 1000]).unwrap() == 1000);
+    // As many as there is room for come all at once, and each of the rest drops one of those.
+    let crowd: Vec<_> = (0..128).map(ask).collect();
+    crowd.iter().for_each(has_begun);
+    let mut paused: Vec<_> = (0..70).map(|number| ask(139 - number)).inspect(has_begun).collect();
 
     // This one's file has been closed since, and its segment thrown away.
     let mut reply = Vec::new();
-    paused[70].read_to_end(&mut reply).unwrap();
+    paused[20].read_to_end(&mut reply).unwrap();
     assert!(reply.ends_with(&plaintext));
     assert!(peak_mebibytes(&served) < 160, "{}", peak_mebibytes(&served));
 }
