@@ -11,7 +11,7 @@ use super::source::{Pipe, Source};
 use super::walk::{Gap, Walk};
 use super::{Kind, Member, Result};
 
-/// The list of an archive's members. Each costs about 20 bytes of memory.
+/// The list of an archive's members. Each costs about 25 bytes of memory.
 pub struct Catalog {
     pub(super) index: Index,
     gaps: Vec<Gap>,

@@ -1,6 +1,6 @@
 //! The compact list of an archive's members, as it is stored and as it is kept in memory.
 //!
-//! Each entry is written against the one before, which makes it about 20 bytes. The list is never
+//! Each entry is written against the one before, which makes it about 25 bytes. The list is never
 //! unpacked as a whole, so that is also all the memory that a member costs. docs/format.md gives
 //! the encoding.
 
@@ -10,7 +10,7 @@ use super::header::BLOCK;
 use super::member::MAX_NAME;
 use super::{Error, Kind, Member, Result};
 
-/// Enough for some fifty million members.
+/// Enough for some forty million members.
 pub(super) const MAX_INDEX: usize = 1 << 30;
 pub(super) const TOO_MANY: &str = "the list of members is larger than the limit of 1 GiB";
 

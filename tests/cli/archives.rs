@@ -104,6 +104,8 @@ fn an_existing_file_needs_force_and_the_archive_and_its_key_are_never_replaced()
         .says("--force");
     assert_eq!((t.read("top/a"), t.read("top/b")), (b"mine\n".into(), pattern(LEN)));
 
+    t.sh("xtink extract -f -k key top.tar.xtk top/b -o top/a").fails(1, "top/a: is not a folder");
+
     t.sh("cp key top/c; cp top.tar.xtk top/d; xtink extract -f -k key top/d")
         .fails(1, "top/c: already exists and holds a key")
         .says("top/d: is the same file as an input");

@@ -74,9 +74,14 @@ impl<'a> Folders<'a> {
     pub(super) fn add(&mut self, path: &[u8], header: &Header) -> Result<()> {
         // Without force, nothing that was there before is changed. The target never is.
         let may_change = self.outputs.forces() && !path.is_empty();
-        let folder = self.enter(path, 0o700)?;
+        let (folder, mode) = (self.enter(path, 0o700)?, header.member.mode & 0o1777);
         if folder.is_new || may_change {
-            folder.attributes = Some((header.member.mode & 0o1777, header.modified()));
+            folder.attributes = Some((mode, header.modified()));
+        }
+        // An earlier extraction of this same folder has left it read-only.
+        if !folder.is_new && may_change && mode & 0o200 == 0 {
+            let folder = os::open_folder(&self.locate(path)?);
+            _ = folder.and_then(|folder| os::set_mode(&folder, mode | 0o700));
         }
         Ok(())
     }

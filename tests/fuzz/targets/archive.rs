@@ -42,7 +42,9 @@ libfuzzer_sys::fuzz_target!(|input: Input| match input {
     Input::Index(splices) => {
         let tar = with_index_changed(&splices);
         read_each_member(&tar);
-        assert!(copied(Extractor::seekable(&tar).unwrap()) == copied(Extractor::new(&TAR[..])));
+        let [changed, original] =
+            [&tar, &*TAR].map(|tar| copied(Extractor::seekable(tar).unwrap()));
+        assert!(changed == original);
     }
     Input::Headers(changes) => {
         let mut tar = TAR.clone();

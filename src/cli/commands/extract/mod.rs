@@ -6,6 +6,7 @@ pub(super) mod problems;
 use std::io::{self, BufWriter};
 use std::path::Path;
 
+use anyhow::bail;
 use xtink::ErrorKind;
 use xtink::archive::{self, Extractor, Member, Selection};
 use xtink::output::Fault;
@@ -26,6 +27,10 @@ pub fn run(args: &Extract, plan: &Plan) -> anyhow::Result<()> {
         .is_stdout()
         .then(|| Output::create(&destination, Contents::Secret, &plan.outputs));
     let mut stdout = stdout.transpose()?;
+    if stdout.is_none() && folder.exists() && !folder.is_dir() {
+        let hint = "-o names the folder to write into; for one member's bytes, use `-o - > FILE`";
+        bail!(Problem::failed(&destination.name(), "is not a folder").hint(hint));
+    }
 
     let reading = plan.reading_with_progress();
     let source = Encrypted::open(&plan.inputs[0], &reading)?;

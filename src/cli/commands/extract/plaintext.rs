@@ -10,7 +10,7 @@ pub enum Plaintext<'a> {
     /// Its end is in place, and so its other records very likely are.
     InPlace(SeekableReader<&'a Peeled<Input>>),
     /// Bytes may have been lost or added, so records are searched for. The error is that of its end.
-    Salvaged(Salvaged<&'a Peeled<Input>>, Error),
+    Salvaged(Box<Salvaged<&'a Peeled<Input>>>, Error),
 }
 
 impl<'a> Plaintext<'a> {
@@ -19,7 +19,7 @@ impl<'a> Plaintext<'a> {
         match reader.plaintext_size() {
             Ok(_) => Ok(Self::InPlace(reader)),
             Err(error) if error.kind() == ErrorKind::BadFile => {
-                Ok(Self::Salvaged(decryptor.salvage(file)?.strict(), error))
+                Ok(Self::Salvaged(decryptor.salvage(file)?.strict().into(), error))
             }
             Err(error) => Err(error),
         }
