@@ -46,7 +46,7 @@ pub struct Outcome {
 
 impl<'a> Extractor<'a> {
     /// For a plaintext that can only be read in order. It is read to its end. See
-    /// [`past_damage`](super::past_damage) for one that may be damaged.
+    /// [`past_damage`](super::past_damage()) for one that may be damaged.
     pub fn new(plaintext: impl BufRead + 'a) -> Self {
         Self { tour: Tour::new(Box::new(Pipe::new(plaintext)), false, None), threads: 0 }
     }
