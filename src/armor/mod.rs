@@ -17,20 +17,35 @@ pub(crate) use writer::Writer;
 
 const BEGIN: &str = "-----BEGIN XTINK ENCRYPTED FILE-----";
 const END: &str = "-----END XTINK ENCRYPTED FILE-----";
+/// As much of the BEGIN line as tells it from any other, without filler.
+const OPENING: &str = "-----BEGINXTINK";
 
 /// Whether a file that starts with these bytes is text with a BEGIN line in it.
 ///
 /// The line need be neither first nor whole. [`Reader`] refuses such text, but it can say why,
 /// where the reader of a header could only say that this is not an xtink file.
 pub(crate) fn looks_like_armor(start: &[u8]) -> bool {
-    let mut text = String::new();
-    characters(start).read_to_string(&mut text).expect("a slice decodes without error");
-    let visible: String = text
+    visible_text(start).contains(OPENING)
+}
+
+/// Whether the BEGIN line comes first, unlike in a log or a letter that merely has armor in it.
+#[cfg(feature = "fs")]
+pub(crate) fn starts_with_armor(start: &[u8]) -> bool {
+    visible_text(start).starts_with(OPENING)
+}
+
+/// The text in upper case and without filler, as far as the first sign that it isn't text.
+fn visible_text(start: &[u8]) -> String {
+    // A slice can't fail. But the decoder may cut its last character short if a read is tiny, so
+    // the result is not trusted to be UTF-8.
+    let mut text = Vec::new();
+    _ = characters(start).read_to_end(&mut text);
+    String::from_utf8_lossy(&text)
         .chars()
         .filter(|&character| !is_filler(character))
         .take_while(|&character| !character.is_control())
-        .collect();
-    visible.to_ascii_uppercase().contains("-----BEGINXTINK")
+        .map(|character| character.to_ascii_uppercase())
+        .collect()
 }
 
 /// Reads text as valid UTF-8. A read into four bytes or more never splits a character.

@@ -123,6 +123,22 @@ fn a_fault_is_named_after_the_bytes_before_it() {
 }
 
 #[test]
+#[cfg(feature = "fs")]
+fn a_log_with_armor_in_it_does_not_start_with_armor() {
+    assert!(super::starts_with_armor(format!("\n  {BEGIN}").as_bytes()));
+    assert!(!super::starts_with_armor(format!("today:\n{BEGIN}").as_bytes()));
+}
+
+#[test]
+fn a_start_that_ends_inside_a_character_is_no_trouble() {
+    for len in 0..300 {
+        for filling in [b'a', 0xff] {
+            assert!(!looks_like_armor(&[&vec![filling; len][..], b"\xe2\x82"].concat()));
+        }
+    }
+}
+
+#[test]
 fn other_files_are_not_taken_for_armor() {
     let inside_binary = format!("name\0\0\0{BEGIN}");
     for start in ["", "-----BEGIN AGE ENCRYPTED FILE-----", "iVhUSw0KGgo", &inside_binary] {

@@ -38,6 +38,14 @@ fn any_other_first_line_locks_and_the_ignored_lines_are_counted() {
     }
 }
 
+#[test]
+fn a_file_that_ends_inside_a_character_is_refused_at_any_length() {
+    for len in 0..1100 {
+        let file = [&vec![0xff; len][..], b"\xe2\x82"].concat();
+        assert!(matches!(Passphrase::from_file(&file), Err(Error::MalformedKey { .. })), "{len}");
+    }
+}
+
 /// A decoder is tempted to drop or replace each of these, which would change the passphrase.
 #[test]
 fn odd_characters_are_part_of_a_passphrase() {
