@@ -76,3 +76,26 @@ fn rekey_leaves_it_armored() {
     assert!(t.read("t.xtk").starts_with(b"-----BEGIN XTINK"));
     t.sh("xtink verify -k key t.xtk >&2 && xtink decrypt -k new < t.xtk").ok().prints(pattern(LEN));
 }
+
+#[test]
+fn a_command_that_must_seek_says_why_it_cannot() {
+    with_armor().sh("xtink serve -k key t.xtk").fails(1, "armor");
+}
+
+#[test]
+fn it_goes_round_parity_and_archives() {
+    let t = with_armor();
+    t.sh("xtink protect t.xtk && head -n 1 t.xtk | grep BEGIN").ok();
+    t.sh("sed '5y/ABCDEFGH/HGFEDCBA/' t.xtk | xtink decrypt -k key").ok().prints(pattern(LEN));
+
+    t.sh("mkdir trip; echo rain > trip/notes; xtink encrypt -a -k key trip; rm -r trip").ok();
+    t.sh("xtink list -k key trip.tar.xtk | grep trip/notes").ok();
+    t.sh("xtink extract -k key trip.tar.xtk && cat trip/notes").ok().prints("rain\n");
+}
+
+#[test]
+fn recover_saves_what_comes_before_a_cut() {
+    let t = with_armor();
+    t.sh("head -n 60 t.xtk > cut.xtk; xtink recover -k key cut.xtk -o out").fails(4, "");
+    assert!(t.read("out").starts_with(&pattern(2 * S)));
+}

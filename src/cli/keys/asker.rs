@@ -1,5 +1,6 @@
 //! Putting the questions of key files and plugins to the person at the terminal.
 
+use std::io::{self, BufRead, BufReader, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use xtink::Prompter;
@@ -7,7 +8,7 @@ use zeroize::Zeroizing;
 
 use super::prompt;
 use crate::os::Terminal;
-use crate::report::{Console, Name, Problem, escape_text, say};
+use crate::report::{self, Console, Name, Problem, escape_text, say};
 
 /// Set once there is nobody to ask, so that a tree doesn't say so for each of its files.
 static HAS_STOPPED: AtomicBool = AtomicBool::new(false);
@@ -40,7 +41,11 @@ impl Prompter for Asker {
     }
 
     fn ask_text(&self, program: &str, question: &str) -> Option<String> {
-        self.ask_secret(program, question).map(|answer| answer.to_string())
+        unless_stopped(|| {
+            let terminal = take_terminal(program, question)?;
+            report::hidden_during(|| read_line(&terminal, &spoken(program, question)))
+                .map_err(|error| Problem::io(&Name::new(program), "get an answer", error))
+        })
     }
 
     fn confirm(&self, program: &str, question: &str, yes: &str, no: Option<&str>) -> Option<bool> {
@@ -81,4 +86,10 @@ fn take_terminal(program: &str, question: &str) -> Result<Terminal, Problem> {
         let cause = format!("asks \"{}\", and there is no terminal to ask on", question.trim());
         Problem::failed(&Name::new(program), cause)
     })
+}
+
+fn read_line(terminal: &Terminal, prompt: &str) -> io::Result<String> {
+    let (keyboard, mut screen) = terminal.with_echo()?;
+    write!(screen, "{prompt} ")?;
+    BufReader::new(keyboard).lines().next().unwrap_or(Err(io::ErrorKind::UnexpectedEof.into()))
 }

@@ -9,6 +9,7 @@ use super::opener::{MAX_KDF_MEMORY, Opener, kdf_cost};
 use super::secrets::{self, PassphraseSource};
 use super::{key_files, prompt};
 use crate::args::Cost;
+use crate::os;
 use crate::plan::Plan;
 use crate::report::{Name, Problem};
 use crate::sync::lock;
@@ -69,6 +70,7 @@ impl Locker {
 
     /// The locks. If the passphrase can't be had, no file can be done.
     pub fn locks(&self, file: &Name) -> Result<&Locks, Problem> {
+        os::reap_plugins();
         let finished = self.finished.get_or_init(|| self.finish(file));
         finished
             .as_ref()
@@ -136,11 +138,21 @@ fn gather(options: &LockOptions, plan: &Plan) -> Result<(Locks, Keyring), Proble
         let add = |file: &[u8]| locks.add_key_file(file).and_then(|()| keyring.add_key_file(file));
         key_files::read(path, plan, add)?;
     }
+    // No plugin takes part in encrypting to these, so nothing shows that the token's can decrypt.
+    let is_tagged = |text: &[u8]| memchr::memmem::find(text, b"age1tag").is_some();
+    let mut has_tagged = options.recipients.iter().any(|recipient| is_tagged(recipient.as_bytes()));
     for path in options.recipients_files {
-        secrets::read(path, |file| locks.add_recipients_file(file))?;
+        has_tagged |=
+            secrets::read(path, |file| locks.add_recipients_file(file).map(|()| is_tagged(file)))?;
     }
     for (i, recipient) in options.recipients.iter().enumerate() {
         locks.add_recipient(recipient).map_err(|error| bad_recipient(i + 1, recipient, error))?;
+    }
+    if has_tagged {
+        plan.console.advise(
+            "a plugin must know the v2 stanzas of age1tag recipients; check with `xtink verify` \
+             that your token opens the file",
+        );
     }
     Ok((locks, keyring))
 }

@@ -7,6 +7,7 @@ use xtink::{Decryptor, Error, Header, KdfCost, Keyring, Locks, Passphrase, SlotK
 use super::secrets::PassphraseSource;
 use super::{key_files, prompt};
 use crate::args::Open;
+use crate::os;
 use crate::plan::Plan;
 use crate::report::{Name, Problem, Status};
 use crate::sync::lock;
@@ -79,6 +80,7 @@ impl Opener {
         name: &Name,
     ) -> Result<Decryptor, Problem> {
         let (mut held, cost) = (self.held(), kdf_cost(header));
+        os::reap_plugins();
         let mut result = unlock(header, &mut held.keyring, &self.context);
         while let (Err(Error::WrongKey), Some(cost), 1..) = (&result, cost, held.tries) {
             held.keyring.check_kdf_cost(cost).map_err(|error| held.explain(error, header, name))?;

@@ -1,6 +1,6 @@
 //! `XTINK_KEY_FILE`, `keygen -y`, `--classic`, `-i`, and passphrase files for locking.
 
-use super::with_ssh_keys;
+use super::{converse, with_ssh_keys};
 use crate::sandbox::*;
 
 #[test]
@@ -69,6 +69,16 @@ fn a_structured_file_is_no_new_passphrase_but_still_opens() {
 
     t.write("pw", "words\nuser: me\n");
     t.sh(&format!("xtink encrypt {CHEAP} --passphrase-file pw")).ok().says("only its first line");
+}
+
+#[test]
+fn a_person_who_encrypts_to_a_token_is_advised_to_try_it() {
+    let t = Sandbox::new();
+    let point = hex::decode("036b17d1f2e12c4247f8bce6e563a440f277037d812deb33a0f4a13945d898c296");
+    let prefix = bech32::Hrp::parse("age1tag").unwrap();
+    t.write("to", bech32::encode::<bech32::Bech32>(prefix, &point.unwrap()).unwrap());
+    assert!(converse(&t, "xtink encrypt -R to -o a < key", &[], 0).contains("your token opens"));
+    assert_eq!(t.sh("xtink encrypt -r $(cat to) -o b").ok().stderr, "");
 }
 
 #[test]

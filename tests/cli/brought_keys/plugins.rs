@@ -143,6 +143,17 @@ fn an_answer_that_stops_working_is_asked_for_again() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn plugins_that_have_ended_do_not_pile_up() {
+    let t = with_plugin();
+    t.write("behaviour", "cat /proc/$PPID/task/*/children | wc -w > children");
+    let files = "tree/a.xtk ".repeat(40);
+    t.sh(&format!("{ON_PATH} xtink verify -k id {files}")).ok();
+    let children: u32 = t.sh("cat children").text().trim().parse().unwrap();
+    assert!((1..20).contains(&children), "{children}");
+}
+
+#[test]
 fn messages_and_questions_reach_the_user_as_text() {
     let t = with_plugin();
     // These say `touch ESC[2J`, `Name?`, and `Go on?` with the choices `retry` and `skip`.

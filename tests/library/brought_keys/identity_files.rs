@@ -7,6 +7,14 @@ use xtink::{Header, Identity, Key, Keyring, Locks};
 use super::support::*;
 use crate::support::*;
 
+/// The base point of P-256, which stands in for a token's public key.
+const X: &str = "6b17d1f2e12c4247f8bce6e563a440f277037d812deb33a0f4a13945d898c296";
+const Y: &str = "4fe342e2fe1a7f9b8ee7eb4a7c0f9e162bce33576b315ececbb6406837bf51f5";
+
+fn recipient(prefix: &str, key: &[u8]) -> String {
+    age_core::primitives::bech32_encode(bech32::Hrp::parse(prefix).unwrap(), key)
+}
+
 fn protected(contents: &str) -> Vec<u8> {
     let mut recipient = age::scrypt::Recipient::new("open sesame".into());
     recipient.set_work_factor(4);
@@ -82,10 +90,7 @@ fn a_keyring_opens_what_its_own_keys_lock() {
 
 #[test]
 fn a_tagged_recipient_needs_no_plugin() {
-    // The base point of P-256.
-    let point = "036b17d1f2e12c4247f8bce6e563a440f277037d812deb33a0f4a13945d898c296";
-    let prefix = bech32::Hrp::parse("age1tag").unwrap();
-    let tagged = bech32::encode::<bech32::Bech32>(prefix, &hex::decode(point).unwrap()).unwrap();
+    let tagged = recipient("age1tag", &hex::decode(format!("03{X}")).unwrap());
     let spare = Identity::generate_classic().unwrap();
 
     let file = file_for(format!("{tagged}\n{}", spare.recipient()));
@@ -99,4 +104,17 @@ fn a_tagged_recipient_needs_no_plugin() {
     for mistyped in [&tagged[..50], &tagged.replace("age1tag", "age1tagpq")] {
         assert!(locks.add_recipient(mistyped).unwrap_err().to_string().contains("mistyped"));
     }
+}
+
+#[test]
+fn the_most_post_quantum_tagged_recipients_fit_in_a_header() {
+    // An ML-KEM key is numbers under 3329 and then a seed, so zeros and any seed make a valid one.
+    let point = hex::decode(format!("04{X}{Y}")).unwrap();
+    let tagged = |seed| recipient("age1tagpq", &[&[0; 1152], &[seed; 32][..], &point].concat());
+    let (mut locks, mut keyring) = (Locks::new(), Keyring::new());
+    keyring.add_identity(Identity::generate().unwrap());
+    locks.add_keys_of(&mut keyring).unwrap();
+    (1..40).for_each(|seed| locks.add_recipient(&tagged(seed)).unwrap());
+    assert!(locks.add_recipient(&tagged(40)).unwrap_err().to_string().contains("too many"));
+    assert_eq!(attempt(&encrypt_with(encryptor(&locks), b"data"), &mut keyring), Ok(()));
 }
