@@ -2,6 +2,7 @@
 
 mod faults;
 mod protect;
+mod readers;
 mod repair;
 
 use crate::sandbox::*;
