@@ -170,9 +170,10 @@ impl Group {
         })
     }
 
-    /// Why a group that isn't within reach can't be mended.
+    /// Why it can't give a page that it should have.
     pub(super) fn loss(&self) -> Loss {
         let cause = match self.shape {
+            _ if self.is_within_reach() => Cause::Contradiction,
             Some(shape) => {
                 Cause::TooManyBad { bad: shape.pages() - self.sound, reach: shape.parity }
             }

@@ -117,7 +117,8 @@ impl Positional {
         }
 
         let chart = chart.map_or_else(|| self.chart(source, group), Ok)?;
-        let bytes = match chart.places.get(slot) {
+        // Forged pages can give the file one size and its last group another.
+        let bytes = match chart.places.get(slot).filter(|_| within < chart.length) {
             Some(&Place::At(at)) => match self.read_run(source, page, at, skip, buffer)? {
                 0 => return Err(io::Error::other("the file changed while it was being read")),
                 len => return Ok(len),

@@ -70,6 +70,18 @@ fn a_frame_that_no_writer_makes_is_a_bad_page() {
 }
 
 #[test]
+fn pages_that_tell_two_sizes_are_not_taken_for_a_changing_file() {
+    let sample = Sample::new(100, 5);
+    let mut longer = sample.file[page(2)].to_vec();
+    longer[12..16].copy_from_slice(&200u32.to_le_bytes());
+    reseal(&mut longer);
+    let file = [&sample.file[span(0..2)], &longer].concat();
+    let open = || Peeled::from_read_at(&file).unwrap();
+    assert!(read_all_at(&open()).unwrap_err().to_string().contains("contradict each other"));
+    assert_eq!(read_all_at(&open().forgiving()).unwrap(), [&sample.inner[..], &[0; 100]].concat());
+}
+
+#[test]
 fn frames_packed_end_to_end_hide_no_page() {
     let sample = Sample::new(3 * PAYLOAD, 5);
     let frames = sample.file[..64].repeat(3000);
