@@ -1,8 +1,10 @@
 //! Patterns for the paths to leave out of a tree.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::{GlobBuilder, GlobSet};
+
+use crate::{Error, Result};
 
 /// Shell patterns for the paths that a walk leaves out. Leaving out a folder leaves out all of it.
 ///
@@ -10,49 +12,68 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 /// depth. One that starts with `/` or `./` applies only from the top of the tree, and one that ends
 /// with `/` only to folders. `*` stays within a name, and `**` crosses folders.
 #[derive(Clone, Debug, Default)]
-pub struct Excludes {
-    anything: GlobSet,
-    folders: GlobSet,
+pub struct Excludes(Vec<Pattern>);
+
+#[derive(Clone, Debug)]
+struct Pattern {
+    /// As it was given, without a leading `./`.
+    text: PathBuf,
+    /// Matches a path within the tree that has a `/` put before it.
+    glob: GlobSet,
+    is_for_folders: bool,
 }
 
 impl Excludes {
     /// # Errors
     ///
-    /// [`Error::Pattern`](crate::Error::Pattern) for one that isn't well formed.
-    pub fn new(patterns: impl IntoIterator<Item = impl AsRef<str>>) -> crate::Result<Self> {
-        let (mut anything, mut folders) = (GlobSetBuilder::new(), GlobSetBuilder::new());
-        for pattern in patterns {
-            let pattern = pattern.as_ref();
-            let set = if pattern.ends_with('/') { &mut folders } else { &mut anything };
-            let name = pattern.trim_end_matches('/');
-            let anchored = name.strip_prefix("./").or(name.strip_prefix('/'));
-            let glob = anchored.map_or_else(|| format!("**/{name}"), |name| format!("/{name}"));
-            let glob = GlobBuilder::new(&glob).literal_separator(true).build();
-            set.add(glob.map_err(|error| invalid(pattern, &error))?);
-        }
-        let build = |set: GlobSetBuilder| set.build().map_err(|error| invalid("", &error));
-        Ok(Self { anything: build(anything)?, folders: build(folders)? })
+    /// [`Error::Pattern`] for one that isn't well formed.
+    pub fn new(patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
+        patterns
+            .into_iter()
+            .map(|text| Pattern::new(text.as_ref()))
+            .collect::<Result<_>>()
+            .map(Self)
     }
 
     /// Whether to leave out `path`, which a walk has found below `top`.
     ///
-    /// People write a pattern from inside the tree, or with its name in front as their shell
-    /// completes it. Both work.
+    /// People write a pattern from inside the tree, or with the tree's name in front as their shell
+    /// completes it. Both work. But no wildcard ever matches the top or the folders above it, or a
+    /// tree that lies in some `build` would be emptied by `build/**`.
     pub fn matches(&self, top: &Path, path: &Path, is_folder: bool) -> bool {
-        if self.anything.is_empty() && self.folders.is_empty() {
-            return false;
-        }
         let inside = path.strip_prefix(top).unwrap_or(path);
-        let as_named = path.strip_prefix(".").unwrap_or(path);
-        !inside.as_os_str().is_empty()
-            && [inside, as_named].iter().map(|path| Path::new("/").join(path)).any(|path| {
-                self.anything.is_match(&path) || is_folder && self.folders.is_match(&path)
+        let is_match = |pattern: &Pattern| {
+            let names = [without_dot(top), Path::new(top.file_name().unwrap_or_default())];
+            let mut prefixes = names.into_iter().chain([Path::new("")]);
+            prefixes.any(|prefix| {
+                pattern.text.starts_with(prefix)
+                    && pattern.glob.is_match(Path::new("/").join(prefix).join(inside))
             })
+        };
+        let mut patterns = self.0.iter().filter(|pattern| is_folder || !pattern.is_for_folders);
+        !inside.as_os_str().is_empty() && patterns.any(is_match)
     }
 }
 
-fn invalid(pattern: &str, error: &globset::Error) -> crate::Error {
-    crate::Error::Pattern { pattern: pattern.into(), cause: error.kind().to_string() }
+impl Pattern {
+    fn new(text: &str) -> Result<Self> {
+        let name = text.trim_end_matches('/');
+        let anchored = name.strip_prefix("./").or(name.strip_prefix('/'));
+        let glob = anchored.map_or_else(|| format!("**/{name}"), |name| format!("/{name}"));
+        let glob = GlobBuilder::new(&glob).literal_separator(true).build();
+        let invalid = |error: globset::Error| Error::Pattern {
+            pattern: text.into(),
+            cause: error.kind().to_string(),
+        };
+        // A set reports a pattern that is too large for it, where a lone matcher would panic.
+        let glob = GlobSet::new([glob.map_err(invalid)?]).map_err(invalid)?;
+        let is_for_folders = text.ends_with('/');
+        Ok(Self { text: without_dot(Path::new(text)).into(), glob, is_for_folders })
+    }
+}
+
+fn without_dot(path: &Path) -> &Path {
+    path.strip_prefix(".").unwrap_or(path)
 }
 
 #[cfg(test)]
@@ -79,6 +100,15 @@ mod tests {
             let excludes = Excludes::new([pattern]).unwrap();
             let found = excludes.matches(Path::new("photos"), Path::new(path), is_folder);
             assert_eq!(found, expected, "{pattern} on {path}");
+        }
+        let (top, file) = (Path::new("/build/app"), Path::new("/build/app/src/a.c"));
+        for (pattern, expected) in [
+            ("build/**", false),
+            ("**/build/**", false),
+            ("app/src/*", true),
+            ("/build/app/*/*", true),
+        ] {
+            assert_eq!(Excludes::new([pattern]).unwrap().matches(top, file, false), expected);
         }
         assert!(Excludes::new(["[a"]).unwrap_err().to_string().contains("[a"));
     }

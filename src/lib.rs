@@ -2,7 +2,9 @@
 //!
 //! A file is a [`Header`] followed by fixed-size records, each a segment of the plaintext wrapped
 //! with [Xoofff-Tink](Tink). An [`Encryptor`] writes one under a set of [`Locks`]. A [`Decryptor`]
-//! opens it with a [`Keyring`], and can then stream it, seek in it, verify it or recover it.
+//! opens it with a [`Keyring`], and can then stream it, seek in it, verify it or recover it. For a
+//! slice, [`encrypt`] and [`decrypt`] do it all in one call. Armor and parity are [`layers`] round a
+//! file.
 //!
 //! ```
 //! use std::io::{Read, Seek, SeekFrom, Write};
@@ -41,6 +43,7 @@
 //! | feature | adds |
 //! |---|---|
 //! | `age` | public keys, through the `age` crate |
+//! | `fs` | safe output to paths, and the `archive` module |
 //! | `http` | the `http` module: a range server and a range client |
 //! | `cli` | the `xtink` binary |
 
@@ -70,13 +73,18 @@ pub use crypto::Tink;
 pub use error::{Error, ErrorKind, Flaw, Result};
 #[cfg(feature = "fs")]
 pub use exclude::Excludes;
-pub use format::*;
+pub use format::{Header, KdfCost, Layout, SegmentSize, SlotKind};
 pub use kernel::Backend;
-pub use keys::*;
+#[cfg(feature = "age")]
+pub use keys::{Identity, Prompter};
+pub use keys::{Key, Keyring, Locks, Passphrase};
 pub use one_call::{decrypt, encrypt};
 #[cfg(feature = "fs")]
 pub use one_call::{decrypt_file, encrypt_file};
 #[cfg(feature = "fs")]
 pub use output::Outputs;
 pub use read_at::ReadAt;
-pub use stream::*;
+pub use stream::{
+    Damage, Decryptor, Encryptor, KeylessWalk, Reader, Recovery, Report, Salvaged, SeekableReader,
+    Writer,
+};

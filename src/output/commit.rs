@@ -1,30 +1,53 @@
 //! Making finished files last: flush their bytes, give them their names, and flush the names.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use super::fault::Fault;
+use super::identity::Stamp;
 use super::naming::folder_of;
 use super::new_file::NewFile;
-use super::os;
+use super::os::{self, FileId};
+use crate::sync::lock;
 
 /// From this many files on, one flush of their whole file system is quicker than one of each.
 /// Fewer keep to their own, so that they don't wait for what other programs have written.
 pub(super) const MANY: usize = 8;
+
+/// The files that a run has named with the right to replace others. Through a link, two different
+/// paths can lead to one name, and the later file must not take it from the earlier.
+#[derive(Debug, Default)]
+pub(super) struct Written(Mutex<HashSet<FileId>>);
+
+impl Written {
+    fn publish(&self, file: &mut NewFile) -> io::Result<bool> {
+        if !file.replaces_anything() {
+            return file.publish();
+        }
+        let id = |stamp: io::Result<Stamp>| stamp.ok()?.id();
+        let mut ids = lock(&self.0);
+        if id(Stamp::of_path(file.path())).is_some_and(|there| ids.contains(&there)) {
+            return Err(Fault::Clash.into());
+        }
+        file.publish().inspect(|_| ids.extend(id(Stamp::of_file(file.file()))))
+    }
+}
 
 /// Commits files together, and returns how each fared. `folders` have other changes to flush.
 pub(super) fn commit(
     files: &mut [NewFile],
     folders: &[PathBuf],
     sync: bool,
+    written: &Written,
 ) -> Vec<io::Result<()>> {
     let mut results: Vec<_> = files.iter_mut().map(NewFile::finish).collect();
     if !sync {
         let finished = files.iter_mut().zip(results);
         return finished
-            .map(|(file, result)| result.and_then(|()| file.publish().map(drop)))
+            .map(|(file, result)| result.and_then(|()| written.publish(file).map(drop)))
             .collect();
     }
 
@@ -34,9 +57,10 @@ pub(super) fn commit(
     for ((file, result), replaced) in files.iter_mut().zip(&mut results).zip(&mut replaced) {
         if result.is_ok() {
             let flushed = flushed.as_ref().map_or_else(|| os::flush(file.file()), copy_of);
-            *result = flushed.map_err(Fault::flush).and_then(|()| file.publish()).map(|did| {
-                *replaced = did;
-            });
+            *result =
+                flushed.map_err(Fault::flush).and_then(|()| written.publish(file)).map(|did| {
+                    *replaced = did;
+                });
         }
     }
 
@@ -65,6 +89,8 @@ pub(super) fn flush_folders<'a>(folders: impl Iterator<Item = &'a Path>) -> io::
     let mut flushed_volumes = BTreeSet::new();
     for folder in &folders {
         let file = match File::open(folder) {
+            // Someone has removed a folder that --rm had emptied, say.
+            Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
             // A drop box can be written to but not opened, and so can any folder on Windows.
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => continue,
             file => file?,

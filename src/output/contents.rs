@@ -31,7 +31,7 @@ pub fn holds_secret_key(path: &Path) -> bool {
 }
 
 fn starts_encrypted(start: &[u8]) -> bool {
-    start.starts_with(b"\x89XTK\r\n\x1a\n") || armor::looks_like_armor(start)
+    start.starts_with(b"\x89XTK\r\n\x1a\n") || armor::starts_with_armor(start)
 }
 
 fn search_for_key(mut file: File) -> io::Result<bool> {

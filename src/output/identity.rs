@@ -82,7 +82,7 @@ impl FileSet {
     /// Adds a file. `path` opens it, if anything does.
     pub(super) fn insert(&mut self, stamp: &Stamp, path: Option<&Path>) {
         self.ids.extend(stamp.id);
-        if let Some(path) = path.filter(|path| stamp.id.is_some() && !os::has_stable_ids(path)) {
+        if let Some(path) = path.filter(|path| stamp.id.is_some() && !os::is_local(path)) {
             // Files of one size and time are few, unless they were made to be many.
             let alike = self.by_state.entry(stamp.state).or_default();
             if alike.len() < 64 {

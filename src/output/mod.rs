@@ -30,7 +30,9 @@ pub use fault::Fault;
 pub use identity::Stamp;
 pub use new_file::NewFile;
 pub use new_set::NewSet;
-pub use os::{create_new, flush, is_unsupported, make_private, open_file_limit, start_flush};
+pub use os::{
+    create_new, flush, is_local, is_unsupported, make_private, open_file_limit, start_flush,
+};
 pub use rules::Outputs;
 pub use temporary::{Temporary, before_each_temporary, remove_temporaries};
 pub use watch::Watch;

@@ -81,6 +81,10 @@ impl NewFile {
         self.contents.skip(len);
     }
 
+    pub(super) fn replaces_anything(&self) -> bool {
+        matches!(self.existing, Existing::Replace)
+    }
+
     pub(super) fn into_file(self) -> File {
         self.contents.file
     }

@@ -1,5 +1,6 @@
 //! Files that belong together in one folder, and replace an earlier set as a whole.
 
+use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io;
@@ -7,12 +8,13 @@ use std::path::{Path, PathBuf};
 
 use super::commit::{MANY, flush_folders};
 use super::fault::Fault;
+use super::identity::Stamp;
 use super::naming::folder_of;
 use super::os;
 use super::rules::Outputs;
 use super::temporary::Temporary;
 
-/// A folder with more other things in it than this is somebody's own, and is never swapped.
+/// A folder with more other files in it than this is somebody's own, and is never swapped.
 const MAX_BYSTANDERS: usize = 256;
 
 /// A set of files that is written in a hidden folder, so that a failure leaves no part of it and
@@ -27,6 +29,12 @@ pub struct NewSet<'a> {
     /// Whether `folder` has to be made.
     is_new: bool,
     names: Vec<OsString>,
+}
+
+struct StandIn {
+    hidden: Temporary,
+    /// The other files in the folder, as they were when they were linked.
+    bystanders: HashMap<OsString, Stamp>,
 }
 
 impl<'a> NewSet<'a> {
@@ -118,36 +126,35 @@ impl<'a> NewSet<'a> {
     }
 
     /// A hidden folder beside the real one that is what the real one should become: hard links to
-    /// the new set, and to all else that is there. `None` if that can't be had.
-    fn stand_in(&self, earlier: &[OsString]) -> Option<Temporary> {
-        let is_bystander = |entry: &walkdir::DirEntry| {
-            entry.depth() > 1
-                || entry.path() != self.staging.path() && !(self.is_member)(entry.file_name())
-        };
-        let walk = walkdir::WalkDir::new(&self.folder).min_depth(1).into_iter();
-        let bystanders = walk.filter_entry(is_bystander).take(MAX_BYSTANDERS + 1);
-        let bystanders: Vec<_> = bystanders.collect::<Result<_, _>>().ok()?;
-        if bystanders.len() > if earlier.is_empty() { 0 } else { MAX_BYSTANDERS } {
-            return None;
+    /// the new set, and to the few other files that are there. `None` if that can't be had.
+    fn stand_in(&self, earlier: &[OsString]) -> Option<StandIn> {
+        let mut bystanders = HashMap::new();
+        for entry in fs::read_dir(&self.folder).ok()? {
+            let entry = entry.ok()?;
+            if entry.path() == self.staging.path() || (self.is_member)(&entry.file_name()) {
+                continue;
+            }
+            let is_file = entry.file_type().ok()?.is_file();
+            if !is_file || earlier.is_empty() || bystanders.len() == MAX_BYSTANDERS {
+                return None;
+            }
+            bystanders.insert(entry.file_name(), Stamp::of_path(&entry.path()).ok()?);
         }
 
         let make = |path: &Path| os::create_folder(path, 0o700);
-        let ((), stand_in) = Temporary::new(self.folder.parent()?, "", make).ok()?;
-        self.link_members(stand_in.path()).ok()?;
-        for entry in bystanders {
-            let twin = stand_in.path().join(entry.path().strip_prefix(&self.folder).ok()?);
-            let is_folder = entry.file_type().is_dir();
-            if is_folder { make(&twin) } else { fs::hard_link(entry.path(), twin) }.ok()?;
+        let ((), hidden) = Temporary::new(self.folder.parent()?, "", make).ok()?;
+        let members = self.names.iter().map(|name| (self.staging.path(), name));
+        for (from, name) in members.chain(bystanders.keys().map(|name| (&*self.folder, name))) {
+            fs::hard_link(from.join(name), hidden.path().join(name)).ok()?;
         }
-        os::copy_access(&File::open(&self.folder).ok()?, &File::open(stand_in.path()).ok()?)
-            .ok()?;
-        self.flush(stand_in.path()).ok().map(|()| stand_in)
+        os::copy_access(&File::open(&self.folder).ok()?, &File::open(hidden.path()).ok()?).ok()?;
+        self.flush(hidden.path()).ok().map(|()| StandIn { hidden, bystanders })
     }
 
     /// Exchanges the folder with its stand-in, which replaces the whole set in one step even if the
     /// process is killed. Returns whether the file system could.
-    fn swap_in(&self, stand_in: &Temporary, earlier: &[OsString]) -> bool {
-        stand_in.uninterrupted(|hidden, _| {
+    fn swap_in(&self, stand_in: &StandIn, earlier: &[OsString]) -> bool {
+        stand_in.hidden.uninterrupted(|hidden, keep| {
             if os::exchange(hidden, &self.folder).is_err() {
                 return false;
             }
@@ -158,13 +165,33 @@ impl<'a> NewSet<'a> {
                 self.flush(folder_of(&self.folder))?;
                 earlier.iter().try_for_each(|name| fs::remove_file(hidden.join(name)))?;
                 move_all(&self.names, &staging, hidden).map_err(|(_, error)| error)?;
-                fs::remove_dir(&staging)?;
                 self.flush(hidden)?;
                 os::exchange(hidden, &self.folder)
             };
-            _ = update();
+            _ = update().or_else(|_| fs::remove_dir_all(&staging));
+            *keep = self.clear(hidden, &stand_in.bystanders).is_err();
             true
         })
+    }
+
+    /// Removes the folder that has ended up hidden. Other programs may have saved files in it while
+    /// it had the name, and those go to the one that has the name now.
+    fn clear(&self, hidden: &Path, bystanders: &HashMap<OsString, Stamp>) -> io::Result<()> {
+        for entry in fs::read_dir(hidden)? {
+            let (path, name) = entry.map(|entry| (entry.path(), entry.file_name()))?;
+            let visible = self.folder.join(&name);
+            let is_as_listed = |path: &Path| {
+                let stamps = bystanders.get(&name).zip(Stamp::of_path(path).ok());
+                stamps.is_some_and(|(listed, now)| listed.is_same_file(&now))
+            };
+            let has_newer = visible.exists() && !is_as_listed(&visible);
+            if (self.is_member)(&name) || is_as_listed(&path) || has_newer {
+                fs::remove_file(path)?;
+            } else {
+                fs::rename(path, visible)?;
+            }
+        }
+        fs::remove_dir(hidden)
     }
 
     /// Moves the old set out and the new one in, a file at a time, and undoes that on a failure.
@@ -185,11 +212,6 @@ impl<'a> NewSet<'a> {
             *keep = undone.is_err();
             Err(if *keep { Fault::Stranded { error, kept: staging.into() }.into() } else { error })
         })
-    }
-
-    fn link_members(&self, folder: &Path) -> io::Result<()> {
-        let link = |name| fs::hard_link(self.staging.path().join(name), folder.join(name));
-        self.names.iter().try_for_each(link)
     }
 
     fn flush(&self, folder: &Path) -> io::Result<()> {

@@ -1,6 +1,6 @@
 //! The rules that keep an output from destroying anything.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -11,8 +11,7 @@ use super::fault::Fault;
 use super::identity::{FileSet, Stamp};
 use super::naming::{Existing, folder_of};
 use super::new_file::NewFile;
-use super::os::{self, FileId};
-use super::{commit, contents};
+use super::{commit, contents, os};
 use crate::sync::lock;
 
 /// How files are written to paths, by the same rules as the `xtink` command's.
@@ -28,8 +27,7 @@ pub struct Outputs {
     sync: bool,
     inputs: Mutex<FileSet>,
     claims: Mutex<Claims>,
-    /// What this run has named. This catches the clashes that links hide from [`Claims`].
-    written: Mutex<HashSet<FileId>>,
+    written: commit::Written,
     /// Folders whose entries or times have changed since the last flush.
     unflushed: Mutex<BTreeSet<PathBuf>>,
 }
@@ -42,7 +40,7 @@ impl Outputs {
             sync: true,
             inputs: Mutex::default(),
             claims: Mutex::default(),
-            written: Mutex::default(),
+            written: commit::Written::default(),
             unflushed: Mutex::default(),
         }
     }
@@ -181,15 +179,10 @@ impl Outputs {
 
     pub(super) fn commit_all(&self, files: &mut [NewFile]) -> Vec<io::Result<()>> {
         let folders: Vec<_> = mem::take(&mut *lock(&self.unflushed)).into_iter().collect();
-        let results = commit::commit(files, &folders, self.sync);
+        let results = commit::commit(files, &folders, self.sync, &self.written);
         if results.iter().all(Result::is_err) {
             // The folders may not have been flushed, and later files rely on them.
             lock(&self.unflushed).extend(folders);
-        }
-        if self.force {
-            let named = files.iter().zip(&results).filter(|(_, result)| result.is_ok());
-            let ids = named.filter_map(|(file, _)| Stamp::of_file(file.file()).ok()?.id());
-            lock(&self.written).extend(ids);
         }
         results
     }
@@ -202,9 +195,6 @@ impl Outputs {
         };
         if let Ok(stamp) = Stamp::of_path(path) {
             self.check_not_input(&stamp, Some(path))?;
-            if stamp.id().is_some_and(|id| lock(&self.written).contains(&id)) {
-                return Err(Fault::Clash.into());
-            }
         }
         match force {
             _ if path.is_dir() => Err(Fault::IsFolder.into()),

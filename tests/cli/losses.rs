@@ -39,6 +39,7 @@ fn nothing_is_appended_to_an_encrypted_file() {
         "xtink decrypt -k key < a.xtk >> b.xtk",
         "xtink verify -k key --json a.xtk >> b.xtk",
         "xtink keygen >> b.xtk",
+        "xtink completions bash >> b.xtk",
     ] {
         t.sh(line).fails(1, "is an encrypted file");
     }
@@ -144,10 +145,40 @@ fn a_full_disk_while_parts_are_swapped_leaves_one_whole_set() {
 #[test]
 fn split_keeps_the_folder_itself_and_all_else_in_it() {
     let t = Sandbox::with_file();
-    t.sh("echo old | xtink encrypt -k key | xtink split - -o p; mkdir p/d; echo 1 > p/d/mine").ok();
+    t.sh("echo old | xtink encrypt -k key | xtink split - -o p; echo 1 > p/mine").ok();
     t.sh("cd p; xtink split -f ../a.xtk -o . && cat header *.part").ok().prints(t.read("a.xtk"));
-    t.sh("cat p/d/mine; ls -A p | wc -l").ok().prints("1\n7\n");
+    t.sh("cat p/mine; ls -A p | wc -l").ok().prints("1\n7\n");
     assert_eq!(t.listing(), "a.xtk key p");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn split_loses_nothing_that_is_saved_in_its_folder_meanwhile() {
+    for moment in ["linkat:when=7", "renameat2:when=1", "unlink:when=1", "renameat2:when=2"] {
+        let t = Sandbox::with_file();
+        t.sh("echo old | xtink encrypt -k key | xtink split - -o p; echo 1 > p/saved").ok();
+        let paused = Paused::at(&t, moment, "xtink split -f a.xtk -o p");
+        t.sh("echo 2 > new; mv new p/saved; mkdir p/made; echo 3 > p/made/file").ok();
+        paused.ends(0, "");
+        t.sh("cat p/saved p/made/file; ls -A p | wc -l").ok().prints("2\n3\n8\n");
+        assert_eq!(t.listing(), "a.xtk key p");
+    }
+}
+
+#[test]
+fn two_paths_that_a_link_makes_one_do_not_overwrite_each_other() {
+    let t = Sandbox::new();
+    t.sh("mkdir -p d/a d/b v/a; ln -s a v/b; echo 1 > d/a/x; echo 2 > d/b/x").ok();
+    t.sh("xtink encrypt -k key -f --rm --recursive d -o v").fails(1, "earlier file");
+    t.sh("xtink decrypt -k key < v/a/x.xtk; cat d/b/x").ok().prints("1\n2\n");
+}
+
+#[test]
+fn rm_keeps_the_identity_that_its_outputs_need() {
+    let t = Sandbox::new();
+    t.sh("mkdir d; xtink keygen --public -o d/id 2> public; echo hi > d/note").ok();
+    t.sh("xtink encrypt -R public --rm --recursive d").fails(1, "d/id: not removed");
+    t.sh("ls d").ok().prints("id\nid.xtk\nnote.xtk\n");
 }
 
 #[test]
@@ -179,10 +210,13 @@ fn on_a_case_blind_disk_no_spelling_replaces_an_input_or_another_output() {
         cmp a.xtk ../a.xtk && cat pw
         for again in "" -f; do xtink encrypt -k key --recursive ../tree -o vault $again; echo $?; done
         xtink -dc -i key vault/*.xtk
-        rm ../tree/name; xtink encrypt -k key --recursive --update ../tree -o vault"#;
+        rm ../tree/name; xtink encrypt -k key --recursive --update ../tree -o vault
+        mv ../tree/Name ../tree/NAME; echo 4 >> ../tree/NAME
+        xtink encrypt -k key --recursive --update ../tree -o vault; echo $?
+        xtink -dc -i key vault/Name.xtk"#;
     t.sh(script)
         .ok()
-        .prints("1\n1\n1\n1\npw\n1\n1\n1\n3\n")
+        .prints("1\n1\n1\n1\npw\n1\n1\n1\n3\n1\n1\n")
         .says("doesn't tell apart")
         .says("0 files done, 2 skipped");
 }

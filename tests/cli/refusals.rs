@@ -88,6 +88,22 @@ fn another_exit_status_can_count_as_success() {
 }
 
 #[test]
+fn a_private_key_given_in_place_of_a_name_is_never_printed() {
+    let t = Sandbox::with_file();
+    t.write(
+        "id",
+        "-----BEGIN OPENSSH PRIVATE KEY-----\nhunter2\n-----END OPENSSH PRIVATE KEY-----",
+    );
+    t.write("token", format!("AGE-PLUGIN-YUBIKEY-1{}hunter2", "Q".repeat(30)));
+    for place in ["-dc a.xtk -i", "-e -r", "decrypt", "verify -k key --", "keygen"] {
+        for key in ["id", "token"] {
+            let run = t.sh(&format!("xtink {place} \"$(cat {key})\""));
+            assert!(run.status != 0 && !run.stderr.contains("hunter2"), "{}", run.stderr);
+        }
+    }
+}
+
+#[test]
 fn habits_from_other_tools_get_a_message_that_fits() {
     let t = Sandbox::with_file();
     t.sh("mkdir Photos; xtink encrypt -r Photos").fails(3, "use --recursive");

@@ -67,6 +67,31 @@ fn a_wrong_secret_writes_nothing() {
 }
 
 #[test]
+fn the_other_files_where_the_outputs_go_are_checked_too() {
+    let t = with_tree();
+    t.sh("rm photos/x.xtk; xtink keygen -o k2; xtink -e -k key -k k2 --rm --recursive photos").ok();
+    t.sh("xtink keygen -o typo; echo new > photos/new; echo 1 > one").ok();
+    for place in ["--recursive photos", "one -o photos/a"] {
+        t.sh(&format!("xtink -e --update -k typo {place}")).fails(3, "nothing was written");
+        t.sh(&format!("xtink -e --update -k key {place}"))
+            .ok()
+            .says("has 2 keys, and new files get 1");
+    }
+}
+
+#[test]
+fn a_change_within_a_second_counts_where_the_disk_can_tell() {
+    let t = Sandbox::new();
+    for time in ["1700000000", "1700000000.5"] {
+        t.sh(&format!(
+            "mkdir -p d; : > d/a; touch -d @{time} d/a; xtink -e -k key --update --recursive d"
+        ))
+        .ok()
+        .says("1 file done");
+    }
+}
+
+#[test]
 fn a_passphrase_is_typed_once_and_keeps_its_salt() {
     let t = with_tree();
     t.sh(&format!("XTINK_PASSPHRASE=secret {UPDATE} {CHEAP}; echo new > photos/new")).ok();

@@ -6,10 +6,15 @@ use std::path::Path;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
-use crate::report::{self, Status, escape_text, say, url};
+use crate::report::{self, PRIVATE_KEY, Problem, Status, escape_text, say, url};
 
 pub fn show(mut message: clap::Error) -> anyhow::Result<Status> {
     if message.use_stderr() {
+        // An SSH key starts with dashes, so it is taken for an option, and clap would quote it.
+        if std::env::args_os().any(|word| word.to_string_lossy().contains(PRIVATE_KEY)) {
+            let problem = Problem::usage("a key was given in place of a file's name");
+            return Err(problem.hint("save it in a file, and name that").into());
+        }
         if let Some(tip) = tip(&message) {
             message.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
         }

@@ -20,7 +20,7 @@ mod verify;
 
 use crate::args::{self, Command};
 use crate::plan::Plan;
-use crate::report;
+use crate::{output, report};
 
 /// A command that fails as a whole returns its error. A failure of one file among several has been
 /// reported to the plan's console.
@@ -47,6 +47,9 @@ pub fn run(command: &Command, plan: &'static Plan) -> anyhow::Result<()> {
         Command::Inspect(args) => inspect::run(args, plan),
         Command::Split(args) => split::run(args, plan),
         Command::Join(args) => join::run(args, plan),
-        Command::Completions(args) => Ok(report::print(args::completion_script(args.shell))?),
+        Command::Completions(args) => {
+            output::check_stdout(&plan.outputs)?;
+            Ok(report::print(args::completion_script(args.shell))?)
+        }
     }
 }

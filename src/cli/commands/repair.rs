@@ -9,7 +9,6 @@ use xtink::parity::{self, Report};
 use crate::args::Repair;
 use crate::input::{Encrypted, Input, Location, Reading, SUFFIX};
 use crate::jobs::{self, Outcome};
-use crate::os;
 use crate::output::{self, Contents, Output, Rewritable};
 use crate::plan::{Job, Listing, Plan, Rename, Target};
 use crate::report::{Name, Problem, Status};
@@ -161,8 +160,8 @@ pub(super) fn repairable(name: &Name) -> Problem {
 
 /// Refuses a pipe or a device before it is opened, which could wait for ever or use up its data.
 pub(super) fn check_is_file(job: &Job) -> Result<(), Problem> {
-    match &job.metadata {
-        Some(metadata) if !metadata.is_file() && !metadata.is_dir() => {
+    match job.input.path() {
+        Some(path) if job.size.is_none() && path.exists() && !path.is_dir() => {
             Err(Problem::failed(&job.input.name(), "is not a regular file"))
         }
         _ => Ok(()),
@@ -178,17 +177,11 @@ pub(super) fn rewrite<T>(
     write: impl FnOnce(Peeled<Input>, &mut Output) -> Result<T, Problem>,
 ) -> Result<(T, Option<String>), Problem> {
     let (target, name) = (Rewritable::open(location, &plan.console)?, location.name());
-    let input = target.file.try_clone().and_then(|file| Input::from_file(file, &name, reading));
-    let input = input.map_err(|error| Problem::io(&name, "read", error))?;
-    let has_other_links = input.metadata.as_ref().is_some_and(os::has_other_links);
-    let new = plan.outputs.rewrite(&target.path, &target.file);
-    let new = new.map_err(|error| Problem::io(&name, "create", error))?;
-    let mut output = Output::of_new_file(new, name.clone());
-    output.set_modified(input.modified());
-
+    let (input, has_other_links) = (target.input(reading)?, target.has_other_links());
     reading.progress.start(&name, input.size);
-    let written = write(Encrypted::peel(input)?, &mut output)?;
-    drop(target);
-    output.commit(&plan.outputs)?;
+    let written = target.replace(&plan.outputs, |output| {
+        output.set_modified(input.modified());
+        write(Encrypted::peel(input)?, output)
+    })?;
     Ok((written, has_other_links.then(|| format!("{name}: its other hard links are as they were"))))
 }

@@ -17,7 +17,8 @@ pub trait Pipe: Read {
 
 impl Pipe for Input {
     fn available(&self) -> u64 {
-        self.stream().map_or(0, Stream::available)
+        // All of a file is there already, so stopping short would only lose some of it.
+        if self.size.is_some() { u64::MAX } else { self.stream().map_or(0, Stream::available) }
     }
 }
 
@@ -38,7 +39,7 @@ impl<'a, P: Pipe> Live<'a, P> {
 
     /// Whether it ended before its producer did.
     pub fn was_cut_short(&self) -> bool {
-        self.left.is_some()
+        self.left == Some(0)
     }
 }
 

@@ -113,7 +113,7 @@ impl<I: Iterator<Item = Entry>> Runner<'_, I> {
     ) -> bool {
         let Some((number, job)) = self.next_job() else { return false };
         let stop = lock(&self.tally).stop.clone();
-        let is_large = job.size().is_none_or(|size| size > LARGE);
+        let is_large = job.size.is_none_or(|size| size > LARGE);
         if is_large {
             // What is finished shouldn't wait for this to get its name.
             batch.drain();

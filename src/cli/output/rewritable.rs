@@ -3,9 +3,12 @@
 use std::fs::{File, TryLockError};
 use std::path::PathBuf;
 
+use xtink::Outputs;
 use xtink::output::{self, Stamp};
 
-use crate::input::Location;
+use super::writer::Output;
+use crate::input::{Input, Location, Reading};
+use crate::os;
 use crate::report::{Console, Name, Problem};
 
 /// A regular file that is open for writing, and that no other xtink is changing.
@@ -47,6 +50,33 @@ impl Rewritable {
                 return Ok(opened);
             }
         }
+    }
+
+    /// The file as an input, from its start.
+    pub fn input(&self, reading: &Reading) -> Result<Input, Problem> {
+        let input =
+            self.file.try_clone().and_then(|file| Input::from_file(file, &self.name, reading));
+        input.map_err(|error| Problem::io(&self.name, "read", error))
+    }
+
+    pub fn has_other_links(&self) -> bool {
+        self.file.metadata().is_ok_and(|metadata| os::has_other_links(&metadata))
+    }
+
+    /// Replaces the file with what `write` makes, under the same owner and mode. Until that is whole
+    /// and on disk, the old file has the name. `write` must close any [`input`](Self::input), since
+    /// some shares can't replace an open file. That also ends the lock, so this is never batched.
+    pub fn replace<T>(
+        self,
+        outputs: &Outputs,
+        write: impl FnOnce(&mut Output) -> Result<T, Problem>,
+    ) -> Result<T, Problem> {
+        let new = outputs.rewrite(&self.path, &self.file);
+        let new = new.map_err(|error| Problem::io(&self.name, "create", error))?;
+        let mut output = Output::of_new_file(new, self.name);
+        let written = write(&mut output)?;
+        drop(self.file);
+        output.commit(outputs).map(|()| written)
     }
 
     pub fn still_has_its_name(&self) -> bool {

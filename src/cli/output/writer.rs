@@ -12,7 +12,7 @@ use super::direct::Direct;
 use super::terminal::TextCheck;
 use crate::os;
 use crate::report::url::{is_url, other_scheme};
-use crate::report::{Name, Problem};
+use crate::report::{Name, Problem, Progress};
 
 /// What an output will hold, which decides its mode and whether a terminal may have it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -116,6 +116,13 @@ impl Output {
 
     pub fn is_terminal(&self) -> bool {
         !self.is_new_file() && self.file().is_terminal()
+    }
+
+    /// Starts the bar for the input of this output, unless it would be drawn over the output.
+    pub fn start_progress(&self, progress: &Progress, input: &Name, size: Option<u64>) {
+        if progress.is_visible() && !self.is_terminal() {
+            progress.start(input, size);
+        }
     }
 
     /// Whether this is a regular file that had other bytes in it already.

@@ -18,29 +18,60 @@ pub enum Entry {
     Failed(Location, Problem),
 }
 
+/// What `--update` has found where a job's output goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OutputState {
+    /// Nothing, or nothing that is xtink's to replace. Without that option it is always this.
+    Unknown,
+    Stale,
+    Current,
+}
+
 /// One file to work on.
 pub struct Job {
     pub input: Location,
-    /// The input as it was listed.
-    pub metadata: Option<Metadata>,
-    pub(super) destination: Option<Result<Destination, Problem>>,
+    /// The size and the time of an input that was a regular file when it was listed.
+    pub size: Option<u64>,
+    pub modified: Option<SystemTime>,
+    pub output_state: OutputState,
+    /// The problem is boxed because `--update` holds every job at once, and few have one.
+    destination: Option<Result<Destination, Box<Problem>>>,
 }
 
 impl Job {
     /// A job whose output doesn't follow from its input's name.
     pub fn new(input: Location, destination: Destination) -> Self {
-        Self { input, metadata: None, destination: Some(Ok(destination)) }
+        Self::listed(input, None, Some(Ok(destination)))
+    }
+
+    pub(super) fn listed(
+        input: Location,
+        metadata: Option<Metadata>,
+        destination: Option<Result<Destination, Problem>>,
+    ) -> Self {
+        let metadata = metadata.filter(Metadata::is_file);
+        Self {
+            input,
+            size: metadata.as_ref().map(Metadata::len),
+            modified: metadata.and_then(|metadata| metadata.modified().ok()),
+            output_state: OutputState::Unknown,
+            destination: destination.map(|destination| destination.map_err(Box::new)),
+        }
     }
 
     /// Where the output goes. Ask after opening the input, since a fault there says more.
     pub fn destination(&self) -> Result<&Destination, Problem> {
         let destination = self.destination.as_ref().expect("the listing was given a target");
-        destination.as_ref().map_err(Problem::clone)
+        destination.as_ref().map_err(|problem| Problem::clone(problem))
     }
 
-    /// The size of an input that is a regular file.
-    pub fn size(&self) -> Option<u64> {
-        self.metadata.as_ref().filter(|metadata| metadata.is_file()).map(Metadata::len)
+    /// Where the output goes, if the job has one and nothing is wrong with its name.
+    pub fn sound_destination(&self) -> Option<&Destination> {
+        self.destination.as_ref()?.as_ref().ok()
+    }
+
+    pub fn refuse_destination(&mut self, problem: Problem) {
+        self.destination = Some(Err(problem.into()));
     }
 }
 

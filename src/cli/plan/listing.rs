@@ -42,9 +42,9 @@ impl<'a> Listing<'a> {
         self.is_recursive
     }
 
-    /// The folder that a tree is mirrored in.
+    /// The folder that `-o` names, if it names one.
     pub fn output_folder(&self) -> Option<&Path> {
-        self.target?.output.filter(|_| self.is_recursive)
+        self.target?.output.filter(|output| self.is_recursive || output.is_dir())
     }
 
     pub fn has_many(&self) -> bool {
@@ -74,7 +74,7 @@ impl<'a> Listing<'a> {
     pub fn count(&self, should_stop: impl Fn() -> bool) -> Option<(u64, u64)> {
         self.unclaimed().try_fold((0, 0), |(files, bytes), entry| match entry {
             _ if should_stop() => None,
-            Entry::File(job) => Some((files + 1, bytes + job.size().unwrap_or(0))),
+            Entry::File(job) => Some((files + 1, bytes + job.size.unwrap_or(0))),
             _ => Some((files, bytes)),
         })
     }
@@ -101,7 +101,7 @@ impl<'a> Listing<'a> {
     fn named_job(&self, input: &Location) -> Job {
         let metadata = input.path().and_then(|path| fs::metadata(path).ok());
         let destination = self.target.map(|target| self.destination(target, input, &metadata));
-        Job { input: input.clone(), metadata, destination }
+        Job::listed(input.clone(), metadata, destination)
     }
 
     /// Unless `-o` names a file, an output is named for its input, and goes in the folder that `-o`
@@ -132,17 +132,17 @@ impl<'a> Listing<'a> {
 
     fn claim(&self, job: &mut Job) {
         let outputs = &self.plan.outputs;
-        let Some(Ok(destination)) = &job.destination else { return };
+        let Some(destination) = job.sound_destination() else { return };
         // Without --force nothing that exists is replaced, so only then is this worth its cost.
         if let (Location::Found(path), true) = (&job.input, outputs.forces()) {
             outputs.protect(path);
         }
-        let exists = job.metadata.is_some() || job.input.path().is_none();
+        let exists = job.size.is_some() || job.input.path().is_none_or(Path::exists);
         if let Some(path) = destination.path().filter(|_| exists && self.has_many())
             && destination.descriptor().is_none()
             && let Err(error) = outputs.claim(path)
         {
-            job.destination = Some(Err(Problem::io(&destination.name(), "create", error)));
+            job.refuse_destination(Problem::io(&destination.name(), "create", error));
         }
     }
 

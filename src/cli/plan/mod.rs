@@ -10,7 +10,7 @@ use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 
-pub use entry::{Entry, Folder, Job, Rename, Skip, Target};
+pub use entry::{Entry, Folder, Job, OutputState, Rename, Skip, Target};
 pub use listing::Listing;
 use xtink::Outputs;
 use xtink::output::Stamp;

@@ -85,7 +85,7 @@ impl<'a> Walk<'a> {
             (false, false) => Entry::Skipped(Skip::NotEncrypted),
             _ => {
                 let destination = self.rename.map(|rename| self.destination(rename, &input, path));
-                Entry::File(Job { input, metadata: Some(found.metadata()?), destination })
+                Entry::File(Job::listed(input, Some(found.metadata()?), destination))
             }
         }))
     }

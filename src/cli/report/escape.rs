@@ -2,6 +2,9 @@
 
 use std::fmt::Write;
 
+/// How the first line of a private key in PEM ends, as an SSH key's does.
+pub const PRIVATE_KEY: &str = "PRIVATE KEY-----";
+
 /// Makes one line of any text safe for a terminal.
 pub fn escape_text(text: &str) -> String {
     escape(text.as_bytes(), is_unprintable)
@@ -30,12 +33,17 @@ pub(super) fn escape(bytes: &[u8], needs_escape: fn(char) -> bool) -> String {
 
 /// Blanks any secret key, in case one was given where a name belongs.
 fn hide_keys(mut text: String) -> String {
-    for prefix in ["XTINK-KEY-1", "AGE-SECRET-KEY-1", "AGE-SECRET-KEY-PQ-1"] {
+    if let Some(start) = text.find(PRIVATE_KEY).map(|at| at + PRIVATE_KEY.len()) {
+        let end = text.rfind("-----END").filter(|&end| end >= start).unwrap_or(text.len());
+        text.replace_range(start..end, "...");
+    }
+    for prefix in ["XTINK-KEY-1", "AGE-SECRET-KEY-1", "AGE-SECRET-KEY-PQ-1", "AGE-PLUGIN-"] {
         for (at, _) in text.to_ascii_uppercase().rmatch_indices(prefix) {
             let start = at + prefix.len();
-            let len = text[start..].bytes().take_while(u8::is_ascii_alphanumeric).count();
+            let is_in_key = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'-';
+            let len = text[start..].bytes().take_while(is_in_key).count();
             // Anything this short is a file's name, or a message about the prefix.
-            if len > 20 {
+            if len > 32 {
                 text.replace_range(start..start + len, "...");
             }
         }

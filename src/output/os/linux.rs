@@ -96,8 +96,9 @@ pub fn flush_volume(file: &File) -> Option<io::Result<()>> {
     can_flush_volume(file).then(flush).filter(|flushed| !flushed.as_ref().is_err_and(is_missing))
 }
 
-/// Whether a file has the same inode number under every name.
-pub fn has_stable_ids(path: &Path) -> bool {
+/// Whether a file is on a file system that gives it one inode number under every name, and keeps
+/// its time to the nanosecond.
+pub fn is_local(path: &Path) -> bool {
     matches!(kind(rustix::fs::statfs(path)), EXT4 | XFS | BTRFS | F2FS | TMPFS | OVERLAY | ZFS)
 }
 

@@ -30,7 +30,8 @@ pub fn flush_volume(_: &File) -> Option<io::Result<()>> {
     None
 }
 
-pub fn has_stable_ids(_: &Path) -> bool {
+/// Only on Linux is a file system known by its kind.
+pub fn is_local(_: &Path) -> bool {
     false
 }
 

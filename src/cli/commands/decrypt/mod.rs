@@ -59,9 +59,7 @@ fn decrypt(
     let decrypted = if let Some(selection) = selection {
         selection.copy(&decryptor, source, &mut output)
     } else {
-        if !output.is_terminal() {
-            reading.progress.start(&name, source.size);
-        }
+        output.start_progress(&reading.progress, &name, source.size);
         output.set_modified(source.modified);
         if source.suits_many_readers() {
             decryptor.decrypt_at(&source.file, &mut output)
@@ -71,7 +69,9 @@ fn decrypt(
     };
     decrypted.map_err(|error| Problem::of(&name, error))?;
 
-    if !args.out.rm {
+    if args.out.rm && health.is_damaged() {
+        plan.console.notice(format_args!("{name}: was damaged, and was mended as it was read"));
+    } else {
         mention_mending(&health, &name, &plan.console);
     }
     plan.advise_if_stdout_was_meant(&args.out, &output);

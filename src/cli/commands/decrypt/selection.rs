@@ -37,7 +37,8 @@ impl<'a> Selection<'a> {
             Self::Segments(ranges) => ranges.is_sorted_by(|a, b| a.end() < b.start()),
         };
         // Armor can be read through like a pipe. A server would have to send all of the file.
-        if !is_pipe && !(moves_forward && input.file.layers().has_armor()) {
+        let can_read_through = is_pipe || moves_forward && input.file.layers().has_armor();
+        if !can_read_through {
             let size = input.file.size();
             return size.map(drop).map_err(|error| Problem::io(&input.name, "read", error));
         }

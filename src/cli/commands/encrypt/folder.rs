@@ -21,7 +21,7 @@ pub(super) fn pack(
     let (name, keeps_going) = (Name::new(folder), sealer.args.keep_going);
     let packer = Packer::new(folder).map_err(|error| Problem::io(&name, "open", error))?;
     let mut packer = packer.excludes(sealer.excludes.clone()).keep_going(keeps_going);
-    let mut output = sealer.create(job, false)?;
+    let mut output = sealer.create(job)?;
     // Without this, an archive that is kept in its own folder would hold all its earlier versions.
     let replaced = job.destination()?.path().filter(|path| path.is_file());
     let replaced = replaced.and_then(|path| File::open(path).ok());

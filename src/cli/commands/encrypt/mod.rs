@@ -2,6 +2,7 @@
 
 mod folder;
 mod seal;
+mod spellings;
 mod update;
 
 use anyhow::bail;
@@ -32,13 +33,10 @@ pub fn run(args: &Encrypt, plan: &Plan) -> anyhow::Result<()> {
         let entries = [Entry::File(job)].into_iter();
         jobs::run_entries(plan, &listing, entries, |job, reading| sealer.command(job, reading));
     } else if args.update {
-        let (entries, stale) = update::survey(&listing, &sealer.locker, plan)?;
-        jobs::run_entries(plan, &listing, entries, |job, reading| match stale.state_of(job) {
-            update::State::Current => Ok(jobs::Outcome::unchanged()),
-            state => sealer.file(job, reading, state == update::State::Stale),
-        });
+        let entries = update::survey(&listing, &sealer.locker, plan)?.into_iter();
+        jobs::run_entries(plan, &listing, entries, |job, reading| sealer.file(job, reading));
     } else {
-        jobs::run(plan, &listing, |job, reading| sealer.file(job, reading, false));
+        jobs::run(plan, &listing, |job, reading| sealer.file(job, reading));
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use xtink::layers::{LayeredWriter, Layers};
-use xtink::output::{Stamp, Watch};
+use xtink::output::{Stamp, Watch, holds_secret_key};
 use xtink::{Encryptor, Error, Excludes};
 
 use crate::args::Encrypt;
@@ -12,7 +12,7 @@ use crate::jobs::Outcome;
 use crate::keys::Locker;
 use crate::os;
 use crate::output::{self, Contents, Output};
-use crate::plan::{Job, Plan};
+use crate::plan::{Job, OutputState, Plan};
 use crate::report::{Name, Problem};
 
 const THROWN_AWAY: &str = "\nxtink: stopped, so what was piped in is thrown away\n  \
@@ -28,13 +28,11 @@ pub(super) struct Sealer<'a> {
 }
 
 impl Sealer<'_> {
-    /// Encrypts a file, a folder or stdin. With `replace`, its old output goes without `--force`.
-    pub(super) fn file(
-        &self,
-        job: &Job,
-        reading: &Reading,
-        replace: bool,
-    ) -> Result<Outcome, Problem> {
+    /// Encrypts a file, a folder or stdin.
+    pub(super) fn file(&self, job: &Job, reading: &Reading) -> Result<Outcome, Problem> {
+        if job.output_state == OutputState::Current {
+            return Ok(Outcome::unchanged());
+        }
         let name = job.input.name();
         if let Location::Url(_) = job.input {
             let problem = Problem::usage(format_args!("{name}: encrypt takes files, not URLs"));
@@ -44,10 +42,10 @@ impl Sealer<'_> {
             return super::folder::pack(self, folder, job, reading);
         }
         let mut input = Input::open(&job.input, reading)?;
-        let output = self.create(job, replace)?;
+        let output = self.create(job)?;
         let remove_input = self.plan.removal(&self.args.out, &input, &output)?;
         let encryptor = self.encryptor(&name)?;
-        reading.progress.start(&name, input.size);
+        output.start_progress(&reading.progress, &name, input.size);
 
         // A shell may have opened stdin long ago, and may mean it to change, so it isn't watched.
         let watched = input.stream().zip(input.metadata.as_ref()).filter(|_| !job.input.is_stdin());
@@ -61,24 +59,32 @@ impl Sealer<'_> {
             output.set_modified(modified);
             self.advise(job, output, modified.filter(|_| is_named));
         }
+        // With public keys alone, this may be the very identity that opens the outputs.
+        if remove_input.is_some()
+            && !self.locker.can_check()
+            && job.input.path().is_some_and(holds_secret_key)
+        {
+            let problem = Problem::failed(&name, "not removed: it holds a secret key");
+            outcome.problems.push(problem.hint("remove it yourself, if no file needs it"));
+        }
         Ok(Outcome { remove_input, ..outcome })
     }
 
     /// Runs the command of `--from-command`, and encrypts what it prints.
     pub(super) fn command(&self, job: &Job, reading: &Reading) -> Result<Outcome, Problem> {
         let (program, arguments) = self.args.files.split_first().expect("the option requires one");
-        let (name, output) = (job.input.name(), self.create(job, false)?);
+        let (name, output) = (job.input.name(), self.create(job)?);
         let encryptor = self.encryptor(&name)?;
-        reading.progress.start(&name, None);
+        output.start_progress(&reading.progress, &name, None);
         let stdin_is_used_up = self.plan.stdin_holds_a_secret();
         let producer =
             Producer::spawn(program, arguments, &self.args.ok_status, stdin_is_used_up, reading)?;
         self.seal_stream(encryptor, producer, &name, job, output)
     }
 
-    pub(super) fn create(&self, job: &Job, replace: bool) -> Result<Output, Problem> {
+    pub(super) fn create(&self, job: &Job) -> Result<Output, Problem> {
         let contents = if self.args.armor { Contents::Armor } else { Contents::Ciphertext };
-        let outputs = &self.plan.outputs;
+        let (outputs, replace) = (&self.plan.outputs, job.output_state == OutputState::Stale);
         Output::create_with(job.destination()?, contents, outputs, replace || outputs.forces())
     }
 
@@ -135,7 +141,7 @@ impl Sealer<'_> {
         if self.args.live {
             return self.seal_live(encryptor, input, name, output);
         }
-        let would_be_lost = output.is_new_file() && job.size().is_none();
+        let would_be_lost = output.is_new_file() && job.size.is_none();
         if would_be_lost && self.plan.console.is_watched() {
             os::set_last_words(THROWN_AWAY);
         }

@@ -1,40 +1,22 @@
 //! `xtink encrypt --update`: finding out what has changed, before anything is written.
 
-use std::collections::HashMap;
-use std::fs::Metadata;
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::Path;
 use std::time::{Duration, SystemTime};
-use std::{io, vec};
 
 use walkdir::WalkDir;
-use xtink::{KeylessWalk, ReadAt};
+use xtink::output::{self, Fault};
+use xtink::{Header, KeylessWalk, ReadAt};
 
+use super::spellings::Spellings;
 use crate::input::{Encrypted, Location};
 use crate::keys::Locker;
-use crate::plan::{Entry, Job, Listing, Plan, Skip};
+use crate::output::Destination;
+use crate::plan::{Entry, Job, Listing, OutputState, Plan};
 use crate::report::{Problem, Status};
 
 /// How many of a vault's other files are tried, when none belongs to any of the inputs.
 const MAX_SAMPLES: usize = 8;
-
-/// How an input compares with its output.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum State {
-    /// There is no output, or none that is xtink's to replace.
-    New,
-    Stale,
-    Current,
-}
-
-/// The state of each output that exists.
-pub(super) struct States(HashMap<PathBuf, State>);
-
-impl States {
-    pub(super) fn state_of(&self, job: &Job) -> State {
-        let path = job.destination().ok().and_then(|destination| destination.path());
-        path.and_then(|path| self.0.get(path)).copied().unwrap_or(State::New)
-    }
-}
 
 /// Compares every input with its output, and makes sure that this run's secrets open those outputs.
 /// Returns what there is to do.
@@ -42,75 +24,93 @@ pub(super) fn survey(
     listing: &Listing,
     locker: &Locker,
     plan: &Plan,
-) -> Result<(vec::IntoIter<Entry>, States), Problem> {
-    let (mut entries, mut states, mut found_any) = (Vec::new(), HashMap::new(), false);
-    for entry in listing.entries() {
-        let (Entry::File(job), Some((output, file))) = (&entry, existing_output(&entry, plan))
-        else {
-            entries.push(entry);
-            continue;
-        };
-        found_any = true;
-        locker.check_opens(&file.header, &file.name).map_err(would_split)?;
-        match job.metadata.as_ref().is_some_and(|input| is_current(file, input)) {
-            true if plan.json.is_none() && listing.is_recursive() => {
-                entries.push(Entry::Skipped(Skip::Unchanged));
+) -> Result<Vec<Entry>, Problem> {
+    let (mut entries, mut spellings) = (Vec::new(), Spellings::default());
+    // Of the files that are there already, the one with the most keys.
+    let mut witness = None::<Encrypted>;
+    for mut entry in listing.entries() {
+        if let Entry::File(job) = &mut entry
+            && let Some(path) = job.sound_destination().and_then(Destination::path)
+            && let Ok(mut output) = Encrypted::open(&Location::Found(path.into()), &plan.reading)
+        {
+            locker.check_opens(&output.header, &output.name).map_err(would_split)?;
+            if is_current(&mut output, path, job) {
+                job.output_state = OutputState::Current;
+            } else if plan.outputs.forces() || spellings.is_exact(path, listing.output_folder()) {
+                job.output_state = OutputState::Stale;
+            } else {
+                job.refuse_destination(Problem::io(&output.name, "create", Fault::Alias.into()));
             }
-            is_current => {
-                states.insert(output, if is_current { State::Current } else { State::Stale });
-                entries.push(entry);
-            }
+            witness = witness.into_iter().chain([output]).max_by_key(|f| f.header.slots().count());
         }
+        entries.push(entry);
     }
-    if !found_any && let Some(vault) = listing.output_folder() {
-        found_any = check_samples(vault, locker, plan)?;
+    let witness = witness.map_or_else(|| sample(listing, locker, plan), |file| Ok(Some(file)))?;
+    let is_to_do = |entry: &Entry| match entry {
+        Entry::File(job) => job.output_state != OutputState::Current,
+        _ => false,
+    };
+    match witness {
+        Some(_) if !locker.can_check() => {
+            let notice = "with public keys alone, xtink can't check that they match the old files";
+            plan.console.notice(notice);
+        }
+        Some(old) if entries.iter().any(is_to_do) => mention_fewer_keys(&old, locker, plan)?,
+        _ => {}
     }
-    if found_any && !locker.can_check() {
-        plan.console
-            .notice("with public keys alone, xtink can't check that they match the old files");
-    }
-    Ok((entries.into_iter(), States(states)))
+    Ok(entries)
 }
 
-/// An entry's output, if that is there already and is an xtink file.
-fn existing_output(entry: &Entry, plan: &Plan) -> Option<(PathBuf, Encrypted)> {
-    let Entry::File(job) = entry else { return None };
-    let path = job.destination().ok()?.path()?;
-    let file = Encrypted::open(&Location::Found(path.into()), &plan.reading).ok()?;
-    Some((path.into(), file))
-}
-
-/// Checks that the secrets open one of a vault's first few files, and returns whether it has any.
-fn check_samples(vault: &Path, locker: &Locker, plan: &Plan) -> Result<bool, Problem> {
+/// One of the first few files in the folders that the outputs go to, which the secrets must open.
+fn sample(listing: &Listing, locker: &Locker, plan: &Plan) -> Result<Option<Encrypted>, Problem> {
+    let beside = plan.inputs.iter().filter(|input| input.is_folder()).filter_map(Location::path);
+    let folders: Vec<_> = listing.output_folder().map_or_else(|| beside.collect(), |to| vec![to]);
+    let depth = if listing.is_recursive() { usize::MAX } else { 1 };
     let found =
-        WalkDir::new(vault).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    let named = found.map(|entry| Location::Found(entry.into_path()));
-    let files = named
-        .filter_map(|at| at.plain_name().and_then(|_| Encrypted::open(&at, &plan.reading).ok()));
+        folders.into_iter().flat_map(|folder| WalkDir::new(folder).max_depth(depth)).flatten();
+    let found = found.filter(|entry| entry.file_type().is_file());
+    let named =
+        found.map(|file| Location::Found(file.into_path())).filter(|at| at.plain_name().is_some());
     let mut failure = None;
-    for file in files.take(MAX_SAMPLES) {
+    for file in named.filter_map(|at| Encrypted::open(&at, &plan.reading).ok()).take(MAX_SAMPLES) {
         match locker.check_opens(&file.header, &file.name) {
-            Ok(()) => return Ok(true),
+            Ok(()) => return Ok(Some(file)),
             Err(problem) => _ = failure.get_or_insert(problem),
         }
     }
-    failure.map_or(Ok(false), |problem| Err(would_split(problem)))
+    failure.map_or(Ok(None), |problem| Err(would_split(problem)))
+}
+
+/// A spare key that was left off the command line would no longer open what is written now.
+fn mention_fewer_keys(old: &Encrypted, locker: &Locker, plan: &Plan) -> Result<(), Problem> {
+    let before = old.header.slots().count();
+    if before > 1 {
+        let empty = xtink::encrypt(locker.locks(&old.name)?, b"");
+        let header = empty.and_then(|file| Header::read(&file[..]));
+        let now = header.map_err(|error| Problem::of(&old.name, error))?.slots().count();
+        if now < before {
+            let name = &old.name;
+            plan.console.notice(format_args!("{name}: has {before} keys, and new files get {now}"));
+        }
+    }
+    Ok(())
 }
 
 fn would_split(problem: Problem) -> Problem {
     if problem.exit_status() != Status::WrongKey {
         return problem;
     }
-    problem.hint("nothing was written, since --update keeps all the files under the same keys")
+    problem.hint("nothing was written, since --update must not split the files between two keys")
 }
 
-fn is_current(file: Encrypted, input: &Metadata) -> bool {
-    let times = file.modified.zip(input.modified().ok());
-    times.is_some_and(|(stored, wanted)| is_same_time(stored, wanted))
-        && plaintext_size(file) == Some(input.len())
+fn is_current(file: &mut Encrypted, path: &Path, input: &Job) -> bool {
+    let times = file.modified.zip(input.modified);
+    let is_rounded = |stored, wanted| is_same_time(stored, wanted) && !output::is_local(path);
+    times.is_some_and(|(stored, wanted)| stored == wanted || is_rounded(stored, wanted))
+        && plaintext_size(file).is_some_and(|size| Some(size) == input.size)
 }
 
-fn plaintext_size(mut file: Encrypted) -> Option<u64> {
+fn plaintext_size(file: &mut Encrypted) -> Option<u64> {
     if let Ok(size) = file.file.size() {
         return file.header.segment_size().plaintext_size(size.checked_sub(file.header.size())?);
     }

@@ -2,20 +2,19 @@
 
 mod in_place;
 
-use std::fs::File;
+use std::io::{self, BufReader, Read};
 use std::path::Path;
 use std::sync::Mutex;
 
 use anyhow::bail;
 use xtink::layers::Peeled;
 use xtink::output::Stamp;
-use xtink::{Header, KdfCost, SlotKind};
+use xtink::{Error, Header, KdfCost, SlotKind};
 
 use crate::args::Rekey;
 use crate::input::{Encrypted, Input, Reading, saved_header};
 use crate::jobs::{self, Outcome};
 use crate::keys::{LockOptions, Locker, Opener, PassphraseSource, kdf_cost};
-use crate::os;
 use crate::output::{Output, Rewritable};
 use crate::plan::{Job, Listing, Plan};
 use crate::report::{Name, Problem};
@@ -67,16 +66,15 @@ impl Rekeyer<'_> {
     fn rekey(&self, job: &Job, reading: &Reading) -> Result<Outcome, Problem> {
         let target = Rewritable::open(&job.input, &self.plan.console)?;
         let (path, name) = (target.path.clone(), target.name.clone());
-        let unreadable = |error| Problem::io(&name, "read", error);
-        let stamp = Stamp::of_file(&target.file).map_err(unreadable)?;
+        let stamp =
+            Stamp::of_file(&target.file).map_err(|error| Problem::io(&name, "read", error))?;
         let linked = || lock(&self.linked);
         if linked().iter().any(|done| done.is_same_file(&stamp)) {
             return Ok(Outcome::unchanged());
         }
-        let input = target.file.try_clone().and_then(|file| Input::from_file(file, &name, reading));
-        let input = input.map_err(unreadable)?;
-        let has_other_links = input.metadata.as_ref().is_some_and(os::has_other_links);
-        let Encrypted { file, header: old, size, .. } = Encrypted::of(input, &job.input)?;
+        let has_other_links = target.has_other_links();
+        let Encrypted { file, header: old, size, .. } =
+            Encrypted::of(target.input(reading)?, &job.input)?;
         let new = self.new_header(&old, &path, &name)?;
 
         let mut outcome = Outcome::default();
@@ -87,11 +85,12 @@ impl Rekeyer<'_> {
             linked().extend(has_other_links.then_some(stamp));
         } else {
             reading.progress.start(&name, size);
-            // This is committed at once rather than in a batch, since the lock is gone by then.
-            self.copy(&target.file, &path, &new, file, &name).and_then(|copy| {
-                drop(target);
-                copy.commit(&self.plan.outputs)
+            let health = file.health();
+            target.replace(&self.plan.outputs, |output| {
+                copy(&new, file, output).map_err(|error| Problem::of(&name, error))
             })?;
+            let mended = format!("{name}: was damaged, and is now repaired");
+            outcome.notices.extend(health.is_damaged().then_some(mended));
             let notice = format!("{name}: its other hard links keep the old keys");
             outcome.notices.extend(has_other_links.then_some(notice));
         }
@@ -112,29 +111,12 @@ impl Rekeyer<'_> {
         let locks = self.locker.locks(name)?;
         let new =
             if self.args.keep { decryptor.rekey_keeping(locks) } else { decryptor.rekey(locks) };
-        new.map_err(|error| Problem::of(name, error))
-    }
-
-    /// Writes the records behind a new header, in the same layers, to take the old file's place.
-    fn copy(
-        &self,
-        old: &File,
-        path: &Path,
-        header: &Header,
-        records: Peeled<Input>,
-        name: &Name,
-    ) -> Result<Output, Problem> {
-        let file = self.plan.outputs.rewrite(path, old);
-        let file = file.map_err(|error| Problem::io(name, "create", error))?;
-        let mut output = Output::of_new_file(file, name.clone());
-        let copied = records.layers().writer(&mut output).and_then(|mut writer| {
-            let whole = std::io::Read::chain(header.as_bytes(), records);
-            let mut whole = std::io::BufReader::with_capacity(256 * 1024, whole);
-            // The errors of the writing side already name it.
-            std::io::copy(&mut whole, &mut writer).map_err(xtink::Error::Read)?;
-            writer.finish().map(drop)
-        });
-        copied.map_err(|error| Problem::of(name, error)).map(|()| output)
+        new.map_err(|error| match error {
+            Error::Invalid(_) if self.args.keep => {
+                Problem::of(name, error).hint("leave out --keep")
+            }
+            _ => Problem::of(name, error),
+        })
     }
 
     /// Someone who means only to add a key or change a passphrase may not expect the rest to go.
@@ -169,4 +151,13 @@ impl Rekeyer<'_> {
             notice(format_args!("the key or passphrase that opened it no longer does"));
         }
     }
+}
+
+/// Writes the records behind a new header, in the layers that they had.
+fn copy(header: &Header, records: Peeled<Input>, output: &mut Output) -> xtink::Result<()> {
+    let mut writer = records.layers().writer(output)?;
+    let mut whole = BufReader::with_capacity(256 * 1024, header.as_bytes().chain(records));
+    // The errors of the writing side already name it.
+    io::copy(&mut whole, &mut writer).map_err(Error::Read)?;
+    writer.finish().map(drop)
 }
