@@ -23,6 +23,7 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
         'xtink' {
             [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
             [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
             [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
@@ -30,17 +31,21 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
-            [CompletionResult]::new('encrypt', 'encrypt', [CompletionResultType]::ParameterValue, 'Encrypt FILE to FILE.xtk, or stdin to stdout')
+            [CompletionResult]::new('encrypt', 'encrypt', [CompletionResultType]::ParameterValue, 'Encrypt FILE to FILE.xtk, a folder to FOLDER.tar.xtk, or stdin to stdout')
             [CompletionResult]::new('decrypt', 'decrypt', [CompletionResultType]::ParameterValue, 'Decrypt FILE.xtk to FILE, or stdin to stdout, or just a part')
+            [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the members of an encrypted archive')
+            [CompletionResult]::new('extract', 'extract', [CompletionResultType]::ParameterValue, 'Unpack an encrypted archive, or some of its members')
+            [CompletionResult]::new('play', 'play', [CompletionResultType]::ParameterValue, 'Play encrypted videos, with no plaintext on disk')
+            [CompletionResult]::new('serve', 'serve', [CompletionResultType]::ParameterValue, 'Serve the plaintext at private URLs, for browsers and players')
+            [CompletionResult]::new('keygen', 'keygen', [CompletionResultType]::ParameterValue, 'Make a key file, or a key pair')
+            [CompletionResult]::new('rekey', 'rekey', [CompletionResultType]::ParameterValue, 'Change the keys that open a file, without encrypting it again')
             [CompletionResult]::new('verify', 'verify', [CompletionResultType]::ParameterValue, 'Check every tag and list the damage, writing no plaintext')
+            [CompletionResult]::new('protect', 'protect', [CompletionResultType]::ParameterValue, 'Add parity to encrypted files, change it or remove it, with no key')
+            [CompletionResult]::new('repair', 'repair', [CompletionResultType]::ParameterValue, 'Mend files from their parity, with no key')
+            [CompletionResult]::new('recover', 'recover', [CompletionResultType]::ParameterValue, 'Save every authentic segment of damaged files or parts')
             [CompletionResult]::new('inspect', 'inspect', [CompletionResultType]::ParameterValue, 'Show what a header says, with no key')
             [CompletionResult]::new('split', 'split', [CompletionResultType]::ParameterValue, 'Cut a file into a header and parts, with no key')
             [CompletionResult]::new('join', 'join', [CompletionResultType]::ParameterValue, 'Decrypt a header and all of its parts, in any order')
-            [CompletionResult]::new('recover', 'recover', [CompletionResultType]::ParameterValue, 'Save every authentic segment of damaged files or parts')
-            [CompletionResult]::new('serve', 'serve', [CompletionResultType]::ParameterValue, 'Serve the plaintext at private URLs, for players that seek')
-            [CompletionResult]::new('play', 'play', [CompletionResultType]::ParameterValue, 'Play an encrypted video, with no plaintext on disk')
-            [CompletionResult]::new('keygen', 'keygen', [CompletionResultType]::ParameterValue, 'Make a key file, or a key pair')
-            [CompletionResult]::new('rekey', 'rekey', [CompletionResultType]::ParameterValue, 'Change the keys that open a file, without encrypting it again')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print the completion script for a shell')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
@@ -48,29 +53,45 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
         'xtink;encrypt' {
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Where to write; - is stdout. With several inputs, an existing folder')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Where to write; - is stdout. With several inputs, an existing folder')
+            [CompletionResult]::new('--parity', '--parity', [CompletionResultType]::ParameterName, 'Add parity that mends damage with no key: 1% to 100%')
+            [CompletionResult]::new('--ok-status', '--ok-status', [CompletionResultType]::ParameterName, 'An exit status of that command that also counts as success (repeatable)')
             [CompletionResult]::new('--segment-size', '--segment-size', [CompletionResultType]::ParameterName, 'The unit of seeking and of damage: a power of two, 1K to 4M [default: 64K]')
-            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity file (repeatable)')
-            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity file (repeatable)')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave out the paths in a folder that match, as in ''*.tmp'' or cache/ (repeatable)')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--identity', '--identity', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
             [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
             [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
-            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Encrypt to an age public key (repeatable)')
-            [CompletionResult]::new('--recipient', '--recipient', [CompletionResultType]::ParameterName, 'Encrypt to an age public key (repeatable)')
+            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Encrypt to an age or SSH public key (repeatable)')
+            [CompletionResult]::new('--recipient', '--recipient', [CompletionResultType]::ParameterName, 'Encrypt to an age or SSH public key (repeatable)')
             [CompletionResult]::new('-R', '-R ', [CompletionResultType]::ParameterName, 'Encrypt to the public keys in a file (repeatable)')
             [CompletionResult]::new('--recipients-file', '--recipients-file', [CompletionResultType]::ParameterName, 'Encrypt to the public keys in a file (repeatable)')
             [CompletionResult]::new('--kdf-memory', '--kdf-memory', [CompletionResultType]::ParameterName, 'The memory that Argon2 spends on the passphrase [default: 256M]')
             [CompletionResult]::new('--kdf-passes', '--kdf-passes', [CompletionResultType]::ParameterName, 'The passes that Argon2 makes over it [default: 3]')
             [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
             [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
+            [CompletionResult]::new('-c', '-c', [CompletionResultType]::ParameterName, 'Write to stdout, as `-o -` does')
+            [CompletionResult]::new('--stdout', '--stdout', [CompletionResultType]::ParameterName, 'Write to stdout, as `-o -` does')
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Replace an existing output, though never an input or a key')
             [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'Replace an existing output, though never an input or a key')
+            [CompletionResult]::new('--rm', '--rm', [CompletionResultType]::ParameterName, 'Remove each input once its output is safely on disk. Removing is not erasing')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object for each input')
+            [CompletionResult]::new('-a', '-a', [CompletionResultType]::ParameterName, 'Write text that can be pasted into a message')
+            [CompletionResult]::new('--armor', '--armor', [CompletionResultType]::ParameterName, 'Write text that can be pasted into a message')
             [CompletionResult]::new('--from-command', '--from-command', [CompletionResultType]::ParameterName, 'Run the arguments after -- as a command, and seal its output only if it succeeds')
+            [CompletionResult]::new('--live', '--live', [CompletionResultType]::ParameterName, 'For a recording: name the output from the start, and seal it at Ctrl-C')
+            [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Go through folders file by file')
+            [CompletionResult]::new('--update', '--update', [CompletionResultType]::ParameterName, 'Encrypt only what is new or has changed, by size and time; never delete')
+            [CompletionResult]::new('--keep-going', '--keep-going', [CompletionResultType]::ParameterName, 'Seal an archive even if some files can''t be read or change; list them and exit with 1')
             [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
             [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
             [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
-            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
-            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'xtink;decrypt' {
@@ -80,15 +101,24 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('--length', '--length', [CompletionResultType]::ParameterName, 'Stop after this many bytes')
             [CompletionResult]::new('--segments', '--segments', [CompletionResultType]::ParameterName, 'Decrypt these segments in this order, as in 7,2,10-12')
             [CompletionResult]::new('--header', '--header', [CompletionResultType]::ParameterName, 'Take each FILE as a part that belongs to this header, in the order given')
-            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity file (repeatable)')
-            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity file (repeatable)')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave out the paths in a folder that match, as in ''*.tmp'' or cache/ (repeatable)')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--identity', '--identity', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
             [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
             [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
             [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
             [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
             [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
+            [CompletionResult]::new('-c', '-c', [CompletionResultType]::ParameterName, 'Write to stdout, as `-o -` does')
+            [CompletionResult]::new('--stdout', '--stdout', [CompletionResultType]::ParameterName, 'Write to stdout, as `-o -` does')
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Replace an existing output, though never an input or a key')
             [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'Replace an existing output, though never an input or a key')
+            [CompletionResult]::new('--rm', '--rm', [CompletionResultType]::ParameterName, 'Remove each input once its output is safely on disk. Removing is not erasing')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object for each input')
+            [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Go through folders file by file')
             [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
             [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
             [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
@@ -98,15 +128,224 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
-        'xtink;verify' {
-            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity file (repeatable)')
-            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity file (repeatable)')
+        'xtink;list' {
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--identity', '--identity', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
             [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
             [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
             [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
             [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
             [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
+            [CompletionResult]::new('-l', '-l', [CompletionResultType]::ParameterName, 'Also show each member''s mode, size and time')
+            [CompletionResult]::new('--long', '--long', [CompletionResultType]::ParameterName, 'Also show each member''s mode, size and time')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object for each member')
+            [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
+            [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
+            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'xtink;extract' {
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The folder to write into, made if it is missing; - writes the files'' bytes to stdout')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The folder to write into, made if it is missing; - writes the files'' bytes to stdout')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--identity', '--identity', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
+            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
+            [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
+            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Replace existing files, though never the archive or a key')
+            [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'Replace existing files, though never the archive or a key')
+            [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
+            [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
+            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'xtink;play' {
+            [CompletionResult]::new('--player', '--player', [CompletionResultType]::ParameterName, 'The program to run [default: mpv, VLC or ffplay]')
+            [CompletionResult]::new('--member', '--member', [CompletionResultType]::ParameterName, 'Play this member, or folder of members, from an archive (repeatable)')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--identity', '--identity', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
+            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
+            [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
+            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
+            [CompletionResult]::new('--salvage', '--salvage', [CompletionResultType]::ParameterName, 'Play a cut or damaged file, with zeros where segments are lost')
+            [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
+            [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
+            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'xtink;serve' {
+            [CompletionResult]::new('--listen', '--listen', [CompletionResultType]::ParameterName, 'The address to listen on, with or without a port')
+            [CompletionResult]::new('--token-file', '--token-file', [CompletionResultType]::ParameterName, 'Keep the URL''s secret in this file, so that it stays the same; made if it is missing')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--identity', '--identity', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
+            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
+            [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
+            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
+            [CompletionResult]::new('--browse', '--browse', [CompletionResultType]::ParameterName, 'Serve an archive''s members, with a page for each folder')
+            [CompletionResult]::new('--salvage', '--salvage', [CompletionResultType]::ParameterName, 'Play a cut or damaged file, with zeros where segments are lost')
+            [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
+            [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
+            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'xtink;keygen' {
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Where to write the key [default: stdout]')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Where to write the key [default: stdout]')
+            [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Print the public key of each identity or SSH key in FILE; without FILE, in stdin')
+            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Replace an existing file, unless it holds a key')
+            [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'Replace an existing file, unless it holds a key')
+            [CompletionResult]::new('--public', '--public', [CompletionResultType]::ParameterName, 'Make a post-quantum age identity, and print its public key on stderr')
+            [CompletionResult]::new('--classic', '--classic', [CompletionResultType]::ParameterName, 'With --public, make a short X25519 pair, which isn''t post-quantum')
+            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'xtink;rekey' {
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave out the paths in a folder that match, as in ''*.tmp'' or cache/ (repeatable)')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--identity', '--identity', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
+            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
+            [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
+            [CompletionResult]::new('--new-passphrase-file', '--new-passphrase-file', [CompletionResultType]::ParameterName, 'Take the new passphrase from the first line of a file')
+            [CompletionResult]::new('--new-key', '--new-key', [CompletionResultType]::ParameterName, 'A new key file (repeatable)')
+            [CompletionResult]::new('--new-recipient', '--new-recipient', [CompletionResultType]::ParameterName, 'A new age or SSH public key (repeatable)')
+            [CompletionResult]::new('--new-recipients-file', '--new-recipients-file', [CompletionResultType]::ParameterName, 'A file of new public keys (repeatable)')
+            [CompletionResult]::new('--kdf-memory', '--kdf-memory', [CompletionResultType]::ParameterName, 'The memory that Argon2 spends on the passphrase [default: 256M]')
+            [CompletionResult]::new('--kdf-passes', '--kdf-passes', [CompletionResultType]::ParameterName, 'The passes that Argon2 makes over it [default: 3]')
+            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object for each file')
+            [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Go through folders file by file')
+            [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
+            [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
+            [CompletionResult]::new('--keep', '--keep', [CompletionResultType]::ParameterName, 'Keep the keys that the file has, and add the new ones')
+            [CompletionResult]::new('--new-passphrase', '--new-passphrase', [CompletionResultType]::ParameterName, 'Ask for a new passphrase; the default when no new key is named')
+            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'xtink;verify' {
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave out the paths in a folder that match, as in ''*.tmp'' or cache/ (repeatable)')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--identity', '--identity', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
+            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
+            [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
+            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object for each file')
+            [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Go through folders file by file')
+            [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
+            [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
+            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'xtink;protect' {
+            [CompletionResult]::new('--parity', '--parity', [CompletionResultType]::ParameterName, 'How much parity: 1% to 100% [default: 5%]')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave out the paths in a folder that match, as in ''*.tmp'' or cache/ (repeatable)')
+            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
+            [CompletionResult]::new('--remove', '--remove', [CompletionResultType]::ParameterName, 'Take the parity off, which gives a file that the first release reads')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object for each file')
+            [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Go through folders file by file')
+            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'xtink;repair' {
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Write the mended file here rather than in its place. With several inputs, a folder')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Write the mended file here rather than in its place. With several inputs, a folder')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave out the paths in a folder that match, as in ''*.tmp'' or cache/ (repeatable)')
+            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
+            [CompletionResult]::new('--check', '--check', [CompletionResultType]::ParameterName, 'Change nothing, and exit with 4 if there is damage')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Replace an existing output')
+            [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'Replace an existing output')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object for each file')
+            [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Go through folders file by file')
+            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'xtink;recover' {
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Where to write the plaintext; - is stdout')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Where to write the plaintext; - is stdout')
+            [CompletionResult]::new('--header', '--header', [CompletionResultType]::ParameterName, 'Use this header or header backup, rather than one among the inputs')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--identity', '--identity', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
+            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
+            [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
+            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the gaps as a JSON object')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Replace an existing output')
+            [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'Replace an existing output')
             [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
             [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
             [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
@@ -118,11 +357,14 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
         }
         'xtink;inspect' {
             [CompletionResult]::new('--save-header', '--save-header', [CompletionResultType]::ParameterName, 'Write a backup of the header')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave out the paths in a folder that match, as in ''*.tmp'' or cache/ (repeatable)')
             [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
             [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object for each file')
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Replace an existing backup')
             [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'Replace an existing backup')
+            [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Go through folders file by file')
             [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
@@ -136,6 +378,7 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('--part-size', '--part-size', [CompletionResultType]::ParameterName, 'Put as many whole records in a part as fit this size [default: one]')
             [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
             [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Replace existing parts')
             [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'Replace existing parts')
             [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
@@ -149,115 +392,20 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Where to write the plaintext; - is stdout')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Where to write the plaintext; - is stdout')
             [CompletionResult]::new('--header', '--header', [CompletionResultType]::ParameterName, 'Use this header or header backup, rather than one among the inputs')
-            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity file (repeatable)')
-            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity file (repeatable)')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--identity', '--identity', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
             [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
             [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
             [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
             [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
             [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Replace an existing output')
             [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'Replace an existing output')
             [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
             [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
-            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
-            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
-            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
-            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
-            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
-            break
-        }
-        'xtink;recover' {
-            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Where to write the plaintext; - is stdout')
-            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Where to write the plaintext; - is stdout')
-            [CompletionResult]::new('--header', '--header', [CompletionResultType]::ParameterName, 'Use this header or header backup, rather than one among the inputs')
-            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity file (repeatable)')
-            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity file (repeatable)')
-            [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
-            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
-            [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
-            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
-            [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
-            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the gaps as a JSON object')
-            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Replace an existing output')
-            [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'Replace an existing output')
-            [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
-            [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
-            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
-            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
-            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
-            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
-            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
-            break
-        }
-        'xtink;serve' {
-            [CompletionResult]::new('--listen', '--listen', [CompletionResultType]::ParameterName, 'The address to listen on, with or without a port')
-            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity file (repeatable)')
-            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity file (repeatable)')
-            [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
-            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
-            [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
-            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
-            [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
-            [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
-            [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
-            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
-            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
-            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
-            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
-            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
-            break
-        }
-        'xtink;play' {
-            [CompletionResult]::new('--player', '--player', [CompletionResultType]::ParameterName, 'The program to run [default: mpv, VLC or ffplay]')
-            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity file (repeatable)')
-            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity file (repeatable)')
-            [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
-            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
-            [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
-            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
-            [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
-            [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
-            [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
-            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
-            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
-            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
-            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
-            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
-            break
-        }
-        'xtink;keygen' {
-            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Where to write the secret [default: stdout]')
-            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Where to write the secret [default: stdout]')
-            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
-            [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
-            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Replace an existing file, unless it holds a key')
-            [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'Replace an existing file, unless it holds a key')
-            [CompletionResult]::new('--public', '--public', [CompletionResultType]::ParameterName, 'Make a post-quantum age identity, and print its public key on stderr')
-            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
-            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
-            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
-            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
-            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
-            break
-        }
-        'xtink;rekey' {
-            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity file (repeatable)')
-            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity file (repeatable)')
-            [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
-            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
-            [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
-            [CompletionResult]::new('--new-passphrase-file', '--new-passphrase-file', [CompletionResultType]::ParameterName, 'Take the new passphrase from the first line of a file')
-            [CompletionResult]::new('--new-key', '--new-key', [CompletionResultType]::ParameterName, 'A new key file (repeatable)')
-            [CompletionResult]::new('--new-recipient', '--new-recipient', [CompletionResultType]::ParameterName, 'A new age public key (repeatable)')
-            [CompletionResult]::new('--new-recipients-file', '--new-recipients-file', [CompletionResultType]::ParameterName, 'A file of new public keys (repeatable)')
-            [CompletionResult]::new('--kdf-memory', '--kdf-memory', [CompletionResultType]::ParameterName, 'The memory that Argon2 spends on the passphrase [default: 256M]')
-            [CompletionResult]::new('--kdf-passes', '--kdf-passes', [CompletionResultType]::ParameterName, 'The passes that Argon2 makes over it [default: 3]')
-            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
-            [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
-            [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
-            [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
-            [CompletionResult]::new('--new-passphrase', '--new-passphrase', [CompletionResultType]::ParameterName, 'Ask for a new passphrase; the default when no new key is named')
             [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
@@ -268,6 +416,7 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
         'xtink;completions' {
             [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
             [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
             [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
@@ -276,17 +425,21 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             break
         }
         'xtink;help' {
-            [CompletionResult]::new('encrypt', 'encrypt', [CompletionResultType]::ParameterValue, 'Encrypt FILE to FILE.xtk, or stdin to stdout')
+            [CompletionResult]::new('encrypt', 'encrypt', [CompletionResultType]::ParameterValue, 'Encrypt FILE to FILE.xtk, a folder to FOLDER.tar.xtk, or stdin to stdout')
             [CompletionResult]::new('decrypt', 'decrypt', [CompletionResultType]::ParameterValue, 'Decrypt FILE.xtk to FILE, or stdin to stdout, or just a part')
+            [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the members of an encrypted archive')
+            [CompletionResult]::new('extract', 'extract', [CompletionResultType]::ParameterValue, 'Unpack an encrypted archive, or some of its members')
+            [CompletionResult]::new('play', 'play', [CompletionResultType]::ParameterValue, 'Play encrypted videos, with no plaintext on disk')
+            [CompletionResult]::new('serve', 'serve', [CompletionResultType]::ParameterValue, 'Serve the plaintext at private URLs, for browsers and players')
+            [CompletionResult]::new('keygen', 'keygen', [CompletionResultType]::ParameterValue, 'Make a key file, or a key pair')
+            [CompletionResult]::new('rekey', 'rekey', [CompletionResultType]::ParameterValue, 'Change the keys that open a file, without encrypting it again')
             [CompletionResult]::new('verify', 'verify', [CompletionResultType]::ParameterValue, 'Check every tag and list the damage, writing no plaintext')
+            [CompletionResult]::new('protect', 'protect', [CompletionResultType]::ParameterValue, 'Add parity to encrypted files, change it or remove it, with no key')
+            [CompletionResult]::new('repair', 'repair', [CompletionResultType]::ParameterValue, 'Mend files from their parity, with no key')
+            [CompletionResult]::new('recover', 'recover', [CompletionResultType]::ParameterValue, 'Save every authentic segment of damaged files or parts')
             [CompletionResult]::new('inspect', 'inspect', [CompletionResultType]::ParameterValue, 'Show what a header says, with no key')
             [CompletionResult]::new('split', 'split', [CompletionResultType]::ParameterValue, 'Cut a file into a header and parts, with no key')
             [CompletionResult]::new('join', 'join', [CompletionResultType]::ParameterValue, 'Decrypt a header and all of its parts, in any order')
-            [CompletionResult]::new('recover', 'recover', [CompletionResultType]::ParameterValue, 'Save every authentic segment of damaged files or parts')
-            [CompletionResult]::new('serve', 'serve', [CompletionResultType]::ParameterValue, 'Serve the plaintext at private URLs, for players that seek')
-            [CompletionResult]::new('play', 'play', [CompletionResultType]::ParameterValue, 'Play an encrypted video, with no plaintext on disk')
-            [CompletionResult]::new('keygen', 'keygen', [CompletionResultType]::ParameterValue, 'Make a key file, or a key pair')
-            [CompletionResult]::new('rekey', 'rekey', [CompletionResultType]::ParameterValue, 'Change the keys that open a file, without encrypting it again')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print the completion script for a shell')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
@@ -297,7 +450,34 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
         'xtink;help;decrypt' {
             break
         }
+        'xtink;help;list' {
+            break
+        }
+        'xtink;help;extract' {
+            break
+        }
+        'xtink;help;play' {
+            break
+        }
+        'xtink;help;serve' {
+            break
+        }
+        'xtink;help;keygen' {
+            break
+        }
+        'xtink;help;rekey' {
+            break
+        }
         'xtink;help;verify' {
+            break
+        }
+        'xtink;help;protect' {
+            break
+        }
+        'xtink;help;repair' {
+            break
+        }
+        'xtink;help;recover' {
             break
         }
         'xtink;help;inspect' {
@@ -307,21 +487,6 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             break
         }
         'xtink;help;join' {
-            break
-        }
-        'xtink;help;recover' {
-            break
-        }
-        'xtink;help;serve' {
-            break
-        }
-        'xtink;help;play' {
-            break
-        }
-        'xtink;help;keygen' {
-            break
-        }
-        'xtink;help;rekey' {
             break
         }
         'xtink;help;completions' {

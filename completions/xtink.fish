@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_xtink_global_optspecs
-    string join \n j/threads= no-sync q/quiet h/help V/version
+    string join \n j/threads= connections= no-sync q/quiet h/help V/version
 end
 
 function __fish_xtink_needs_command
@@ -25,160 +25,267 @@ function __fish_xtink_using_subcommand
 end
 
 complete -c xtink -n "__fish_xtink_needs_command" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
+complete -c xtink -n "__fish_xtink_needs_command" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
 complete -c xtink -n "__fish_xtink_needs_command" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_needs_command" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c xtink -n "__fish_xtink_needs_command" -s V -l version -d 'Print version'
-complete -c xtink -n "__fish_xtink_needs_command" -f -a "encrypt" -d 'Encrypt FILE to FILE.xtk, or stdin to stdout'
+complete -c xtink -n "__fish_xtink_needs_command" -f -a "encrypt" -d 'Encrypt FILE to FILE.xtk, a folder to FOLDER.tar.xtk, or stdin to stdout'
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "decrypt" -d 'Decrypt FILE.xtk to FILE, or stdin to stdout, or just a part'
+complete -c xtink -n "__fish_xtink_needs_command" -f -a "list" -d 'List the members of an encrypted archive'
+complete -c xtink -n "__fish_xtink_needs_command" -f -a "extract" -d 'Unpack an encrypted archive, or some of its members'
+complete -c xtink -n "__fish_xtink_needs_command" -f -a "play" -d 'Play encrypted videos, with no plaintext on disk'
+complete -c xtink -n "__fish_xtink_needs_command" -f -a "serve" -d 'Serve the plaintext at private URLs, for browsers and players'
+complete -c xtink -n "__fish_xtink_needs_command" -f -a "keygen" -d 'Make a key file, or a key pair'
+complete -c xtink -n "__fish_xtink_needs_command" -f -a "rekey" -d 'Change the keys that open a file, without encrypting it again'
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "verify" -d 'Check every tag and list the damage, writing no plaintext'
+complete -c xtink -n "__fish_xtink_needs_command" -f -a "protect" -d 'Add parity to encrypted files, change it or remove it, with no key'
+complete -c xtink -n "__fish_xtink_needs_command" -f -a "repair" -d 'Mend files from their parity, with no key'
+complete -c xtink -n "__fish_xtink_needs_command" -f -a "recover" -d 'Save every authentic segment of damaged files or parts'
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "inspect" -d 'Show what a header says, with no key'
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "split" -d 'Cut a file into a header and parts, with no key'
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "join" -d 'Decrypt a header and all of its parts, in any order'
-complete -c xtink -n "__fish_xtink_needs_command" -f -a "recover" -d 'Save every authentic segment of damaged files or parts'
-complete -c xtink -n "__fish_xtink_needs_command" -f -a "serve" -d 'Serve the plaintext at private URLs, for players that seek'
-complete -c xtink -n "__fish_xtink_needs_command" -f -a "play" -d 'Play an encrypted video, with no plaintext on disk'
-complete -c xtink -n "__fish_xtink_needs_command" -f -a "keygen" -d 'Make a key file, or a key pair'
-complete -c xtink -n "__fish_xtink_needs_command" -f -a "rekey" -d 'Change the keys that open a file, without encrypting it again'
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "completions" -d 'Print the completion script for a shell'
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s o -l output -d 'Where to write; - is stdout. With several inputs, an existing folder' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l parity -d 'Add parity that mends damage with no key: 1% to 100%' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l ok-status -d 'An exit status of that command that also counts as success (repeatable)' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l segment-size -d 'The unit of seeking and of damage: a power of two, 1K to 4M [default: 64K]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s k -l key -d 'A key file; for opening, also an age identity file (repeatable)' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l exclude -d 'Leave out the paths in a folder that match, as in \'*.tmp\' or cache/ (repeatable)' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s r -l recipient -d 'Encrypt to an age public key (repeatable)' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s r -l recipient -d 'Encrypt to an age or SSH public key (repeatable)' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s R -l recipients-file -d 'Encrypt to the public keys in a file (repeatable)' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l kdf-memory -d 'The memory that Argon2 spends on the passphrase [default: 256M]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l kdf-passes -d 'The passes that Argon2 makes over it [default: 3]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s c -l stdout -d 'Write to stdout, as `-o -` does'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s f -l force -d 'Replace an existing output, though never an input or a key'
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l rm -d 'Remove each input once its output is safely on disk. Removing is not erasing'
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l json -d 'Print one JSON object for each input'
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s a -l armor -d 'Write text that can be pasted into a message'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l from-command -d 'Run the arguments after -- as a command, and seal its output only if it succeeds'
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l live -d 'For a recording: name the output from the start, and seal it at Ctrl-C'
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l recursive -d 'Go through folders file by file'
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l update -d 'Encrypt only what is new or has changed, by size and time; never delete'
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l keep-going -d 'Seal an archive even if some files can\'t be read or change; list them and exit with 1'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s q -l quiet -d 'Show no progress or notices'
-complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s h -l help -d 'Print help'
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s o -l output -d 'Where to write; - is stdout. With several inputs, an existing folder' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l offset -d 'Start at this byte; a negative one counts from the end' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l length -d 'Stop after this many bytes' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l segments -d 'Decrypt these segments in this order, as in 7,2,10-12' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l header -d 'Take each FILE as a part that belongs to this header, in the order given' -r -F
-complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s k -l key -d 'A key file; for opening, also an age identity file (repeatable)' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l exclude -d 'Leave out the paths in a folder that match, as in \'*.tmp\' or cache/ (repeatable)' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s c -l stdout -d 'Write to stdout, as `-o -` does'
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s f -l force -d 'Replace an existing output, though never an input or a key'
+complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l rm -d 'Remove each input once its output is safely on disk. Removing is not erasing'
+complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l json -d 'Print one JSON object for each input'
+complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l recursive -d 'Go through folders file by file'
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s h -l help -d 'Print help'
-complete -c xtink -n "__fish_xtink_using_subcommand verify" -s k -l key -d 'A key file; for opening, also an age identity file (repeatable)' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand list" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand list" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand list" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand list" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand list" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand list" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand list" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand list" -s l -l long -d 'Also show each member\'s mode, size and time'
+complete -c xtink -n "__fish_xtink_using_subcommand list" -l json -d 'Print one JSON object for each member'
+complete -c xtink -n "__fish_xtink_using_subcommand list" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
+complete -c xtink -n "__fish_xtink_using_subcommand list" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
+complete -c xtink -n "__fish_xtink_using_subcommand list" -s q -l quiet -d 'Show no progress or notices'
+complete -c xtink -n "__fish_xtink_using_subcommand list" -s h -l help -d 'Print help'
+complete -c xtink -n "__fish_xtink_using_subcommand extract" -s o -l output -d 'The folder to write into, made if it is missing; - writes the files\' bytes to stdout' -r -f -a "(__fish_complete_directories)"
+complete -c xtink -n "__fish_xtink_using_subcommand extract" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand extract" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand extract" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand extract" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand extract" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand extract" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand extract" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand extract" -s f -l force -d 'Replace existing files, though never the archive or a key'
+complete -c xtink -n "__fish_xtink_using_subcommand extract" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
+complete -c xtink -n "__fish_xtink_using_subcommand extract" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
+complete -c xtink -n "__fish_xtink_using_subcommand extract" -s q -l quiet -d 'Show no progress or notices'
+complete -c xtink -n "__fish_xtink_using_subcommand extract" -s h -l help -d 'Print help'
+complete -c xtink -n "__fish_xtink_using_subcommand play" -l player -d 'The program to run [default: mpv, VLC or ffplay]' -r -f -a "(__fish_complete_command)"
+complete -c xtink -n "__fish_xtink_using_subcommand play" -l member -d 'Play this member, or folder of members, from an archive (repeatable)' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand play" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand play" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand play" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand play" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand play" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand play" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand play" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand play" -l salvage -d 'Play a cut or damaged file, with zeros where segments are lost'
+complete -c xtink -n "__fish_xtink_using_subcommand play" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
+complete -c xtink -n "__fish_xtink_using_subcommand play" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
+complete -c xtink -n "__fish_xtink_using_subcommand play" -s q -l quiet -d 'Show no progress or notices'
+complete -c xtink -n "__fish_xtink_using_subcommand play" -s h -l help -d 'Print help'
+complete -c xtink -n "__fish_xtink_using_subcommand serve" -l listen -d 'The address to listen on, with or without a port' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand serve" -l token-file -d 'Keep the URL\'s secret in this file, so that it stays the same; made if it is missing' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand serve" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand serve" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand serve" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand serve" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand serve" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand serve" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand serve" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand serve" -l browse -d 'Serve an archive\'s members, with a page for each folder'
+complete -c xtink -n "__fish_xtink_using_subcommand serve" -l salvage -d 'Play a cut or damaged file, with zeros where segments are lost'
+complete -c xtink -n "__fish_xtink_using_subcommand serve" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
+complete -c xtink -n "__fish_xtink_using_subcommand serve" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
+complete -c xtink -n "__fish_xtink_using_subcommand serve" -s q -l quiet -d 'Show no progress or notices'
+complete -c xtink -n "__fish_xtink_using_subcommand serve" -s h -l help -d 'Print help'
+complete -c xtink -n "__fish_xtink_using_subcommand keygen" -s o -l output -d 'Where to write the key [default: stdout]' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand keygen" -s y -d 'Print the public key of each identity or SSH key in FILE; without FILE, in stdin' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand keygen" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand keygen" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand keygen" -s f -l force -d 'Replace an existing file, unless it holds a key'
+complete -c xtink -n "__fish_xtink_using_subcommand keygen" -l public -d 'Make a post-quantum age identity, and print its public key on stderr'
+complete -c xtink -n "__fish_xtink_using_subcommand keygen" -l classic -d 'With --public, make a short X25519 pair, which isn\'t post-quantum'
+complete -c xtink -n "__fish_xtink_using_subcommand keygen" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
+complete -c xtink -n "__fish_xtink_using_subcommand keygen" -s q -l quiet -d 'Show no progress or notices'
+complete -c xtink -n "__fish_xtink_using_subcommand keygen" -s h -l help -d 'Print help'
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l exclude -d 'Leave out the paths in a folder that match, as in \'*.tmp\' or cache/ (repeatable)' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l new-passphrase-file -d 'Take the new passphrase from the first line of a file' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l new-key -d 'A new key file (repeatable)' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l new-recipient -d 'A new age or SSH public key (repeatable)' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l new-recipients-file -d 'A file of new public keys (repeatable)' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l kdf-memory -d 'The memory that Argon2 spends on the passphrase [default: 256M]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l kdf-passes -d 'The passes that Argon2 makes over it [default: 3]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l json -d 'Print one JSON object for each file'
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l recursive -d 'Go through folders file by file'
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l keep -d 'Keep the keys that the file has, and add the new ones'
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l new-passphrase -d 'Ask for a new passphrase; the default when no new key is named'
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -s q -l quiet -d 'Show no progress or notices'
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -s h -l help -d 'Print help'
+complete -c xtink -n "__fish_xtink_using_subcommand verify" -l exclude -d 'Leave out the paths in a folder that match, as in \'*.tmp\' or cache/ (repeatable)' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand verify" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand verify" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand verify" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -l json -d 'Print one JSON object for each file'
+complete -c xtink -n "__fish_xtink_using_subcommand verify" -l recursive -d 'Go through folders file by file'
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -s h -l help -d 'Print help'
-complete -c xtink -n "__fish_xtink_using_subcommand inspect" -l save-header -d 'Write a backup of the header' -r -F
-complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand inspect" -l json -d 'Print one JSON object for each file'
-complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s f -l force -d 'Replace an existing backup'
-complete -c xtink -n "__fish_xtink_using_subcommand inspect" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
-complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s q -l quiet -d 'Show no progress or notices'
-complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s h -l help -d 'Print help'
-complete -c xtink -n "__fish_xtink_using_subcommand split" -s o -l output -d 'The folder for the header and the parts; made if it is missing' -r -f -a "(__fish_complete_directories)"
-complete -c xtink -n "__fish_xtink_using_subcommand split" -l part-size -d 'Put as many whole records in a part as fit this size [default: one]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand split" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand split" -s f -l force -d 'Replace existing parts'
-complete -c xtink -n "__fish_xtink_using_subcommand split" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
-complete -c xtink -n "__fish_xtink_using_subcommand split" -s q -l quiet -d 'Show no progress or notices'
-complete -c xtink -n "__fish_xtink_using_subcommand split" -s h -l help -d 'Print help'
-complete -c xtink -n "__fish_xtink_using_subcommand join" -s o -l output -d 'Where to write the plaintext; - is stdout' -r -F
-complete -c xtink -n "__fish_xtink_using_subcommand join" -l header -d 'Use this header or header backup, rather than one among the inputs' -r -F
-complete -c xtink -n "__fish_xtink_using_subcommand join" -s k -l key -d 'A key file; for opening, also an age identity file (repeatable)' -r -F
-complete -c xtink -n "__fish_xtink_using_subcommand join" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
-complete -c xtink -n "__fish_xtink_using_subcommand join" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand join" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand join" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand join" -s f -l force -d 'Replace an existing output'
-complete -c xtink -n "__fish_xtink_using_subcommand join" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
-complete -c xtink -n "__fish_xtink_using_subcommand join" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
-complete -c xtink -n "__fish_xtink_using_subcommand join" -s q -l quiet -d 'Show no progress or notices'
-complete -c xtink -n "__fish_xtink_using_subcommand join" -s h -l help -d 'Print help'
+complete -c xtink -n "__fish_xtink_using_subcommand protect" -l parity -d 'How much parity: 1% to 100% [default: 5%]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand protect" -l exclude -d 'Leave out the paths in a folder that match, as in \'*.tmp\' or cache/ (repeatable)' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand protect" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand protect" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand protect" -l remove -d 'Take the parity off, which gives a file that the first release reads'
+complete -c xtink -n "__fish_xtink_using_subcommand protect" -l json -d 'Print one JSON object for each file'
+complete -c xtink -n "__fish_xtink_using_subcommand protect" -l recursive -d 'Go through folders file by file'
+complete -c xtink -n "__fish_xtink_using_subcommand protect" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
+complete -c xtink -n "__fish_xtink_using_subcommand protect" -s q -l quiet -d 'Show no progress or notices'
+complete -c xtink -n "__fish_xtink_using_subcommand protect" -s h -l help -d 'Print help'
+complete -c xtink -n "__fish_xtink_using_subcommand repair" -s o -l output -d 'Write the mended file here rather than in its place. With several inputs, a folder' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand repair" -l exclude -d 'Leave out the paths in a folder that match, as in \'*.tmp\' or cache/ (repeatable)' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand repair" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand repair" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand repair" -l check -d 'Change nothing, and exit with 4 if there is damage'
+complete -c xtink -n "__fish_xtink_using_subcommand repair" -s f -l force -d 'Replace an existing output'
+complete -c xtink -n "__fish_xtink_using_subcommand repair" -l json -d 'Print one JSON object for each file'
+complete -c xtink -n "__fish_xtink_using_subcommand repair" -l recursive -d 'Go through folders file by file'
+complete -c xtink -n "__fish_xtink_using_subcommand repair" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
+complete -c xtink -n "__fish_xtink_using_subcommand repair" -s q -l quiet -d 'Show no progress or notices'
+complete -c xtink -n "__fish_xtink_using_subcommand repair" -s h -l help -d 'Print help'
 complete -c xtink -n "__fish_xtink_using_subcommand recover" -s o -l output -d 'Where to write the plaintext; - is stdout' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand recover" -l header -d 'Use this header or header backup, rather than one among the inputs' -r -F
-complete -c xtink -n "__fish_xtink_using_subcommand recover" -s k -l key -d 'A key file; for opening, also an age identity file (repeatable)' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand recover" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand recover" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand recover" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand recover" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand recover" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand recover" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand recover" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand recover" -l json -d 'Print the gaps as a JSON object'
 complete -c xtink -n "__fish_xtink_using_subcommand recover" -s f -l force -d 'Replace an existing output'
 complete -c xtink -n "__fish_xtink_using_subcommand recover" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand recover" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand recover" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_using_subcommand recover" -s h -l help -d 'Print help'
-complete -c xtink -n "__fish_xtink_using_subcommand serve" -l listen -d 'The address to listen on, with or without a port' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand serve" -s k -l key -d 'A key file; for opening, also an age identity file (repeatable)' -r -F
-complete -c xtink -n "__fish_xtink_using_subcommand serve" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
-complete -c xtink -n "__fish_xtink_using_subcommand serve" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand serve" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand serve" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand serve" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
-complete -c xtink -n "__fish_xtink_using_subcommand serve" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
-complete -c xtink -n "__fish_xtink_using_subcommand serve" -s q -l quiet -d 'Show no progress or notices'
-complete -c xtink -n "__fish_xtink_using_subcommand serve" -s h -l help -d 'Print help'
-complete -c xtink -n "__fish_xtink_using_subcommand play" -l player -d 'The program to run [default: mpv, VLC or ffplay]' -r -f -a "(__fish_complete_command)"
-complete -c xtink -n "__fish_xtink_using_subcommand play" -s k -l key -d 'A key file; for opening, also an age identity file (repeatable)' -r -F
-complete -c xtink -n "__fish_xtink_using_subcommand play" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
-complete -c xtink -n "__fish_xtink_using_subcommand play" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand play" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand play" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand play" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
-complete -c xtink -n "__fish_xtink_using_subcommand play" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
-complete -c xtink -n "__fish_xtink_using_subcommand play" -s q -l quiet -d 'Show no progress or notices'
-complete -c xtink -n "__fish_xtink_using_subcommand play" -s h -l help -d 'Print help'
-complete -c xtink -n "__fish_xtink_using_subcommand keygen" -s o -l output -d 'Where to write the secret [default: stdout]' -r -F
-complete -c xtink -n "__fish_xtink_using_subcommand keygen" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand keygen" -s f -l force -d 'Replace an existing file, unless it holds a key'
-complete -c xtink -n "__fish_xtink_using_subcommand keygen" -l public -d 'Make a post-quantum age identity, and print its public key on stderr'
-complete -c xtink -n "__fish_xtink_using_subcommand keygen" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
-complete -c xtink -n "__fish_xtink_using_subcommand keygen" -s q -l quiet -d 'Show no progress or notices'
-complete -c xtink -n "__fish_xtink_using_subcommand keygen" -s h -l help -d 'Print help'
-complete -c xtink -n "__fish_xtink_using_subcommand rekey" -s k -l key -d 'A key file; for opening, also an age identity file (repeatable)' -r -F
-complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
-complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l new-passphrase-file -d 'Take the new passphrase from the first line of a file' -r -F
-complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l new-key -d 'A new key file (repeatable)' -r -F
-complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l new-recipient -d 'A new age public key (repeatable)' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l new-recipients-file -d 'A file of new public keys (repeatable)' -r -F
-complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l kdf-memory -d 'The memory that Argon2 spends on the passphrase [default: 256M]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l kdf-passes -d 'The passes that Argon2 makes over it [default: 3]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand rekey" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand rekey" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
-complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l new-passphrase -d 'Ask for a new passphrase; the default when no new key is named'
-complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
-complete -c xtink -n "__fish_xtink_using_subcommand rekey" -s q -l quiet -d 'Show no progress or notices'
-complete -c xtink -n "__fish_xtink_using_subcommand rekey" -s h -l help -d 'Print help'
+complete -c xtink -n "__fish_xtink_using_subcommand inspect" -l save-header -d 'Write a backup of the header' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand inspect" -l exclude -d 'Leave out the paths in a folder that match, as in \'*.tmp\' or cache/ (repeatable)' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand inspect" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand inspect" -l json -d 'Print one JSON object for each file'
+complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s f -l force -d 'Replace an existing backup'
+complete -c xtink -n "__fish_xtink_using_subcommand inspect" -l recursive -d 'Go through folders file by file'
+complete -c xtink -n "__fish_xtink_using_subcommand inspect" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
+complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s q -l quiet -d 'Show no progress or notices'
+complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s h -l help -d 'Print help'
+complete -c xtink -n "__fish_xtink_using_subcommand split" -s o -l output -d 'The folder for the header and the parts; made if it is missing' -r -f -a "(__fish_complete_directories)"
+complete -c xtink -n "__fish_xtink_using_subcommand split" -l part-size -d 'Put as many whole records in a part as fit this size [default: one]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand split" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand split" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand split" -s f -l force -d 'Replace existing parts'
+complete -c xtink -n "__fish_xtink_using_subcommand split" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
+complete -c xtink -n "__fish_xtink_using_subcommand split" -s q -l quiet -d 'Show no progress or notices'
+complete -c xtink -n "__fish_xtink_using_subcommand split" -s h -l help -d 'Print help'
+complete -c xtink -n "__fish_xtink_using_subcommand join" -s o -l output -d 'Where to write the plaintext; - is stdout' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand join" -l header -d 'Use this header or header backup, rather than one among the inputs' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand join" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand join" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand join" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand join" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand join" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand join" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand join" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand join" -s f -l force -d 'Replace an existing output'
+complete -c xtink -n "__fish_xtink_using_subcommand join" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
+complete -c xtink -n "__fish_xtink_using_subcommand join" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
+complete -c xtink -n "__fish_xtink_using_subcommand join" -s q -l quiet -d 'Show no progress or notices'
+complete -c xtink -n "__fish_xtink_using_subcommand join" -s h -l help -d 'Print help'
 complete -c xtink -n "__fish_xtink_using_subcommand completions" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand completions" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand completions" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand completions" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt verify inspect split join recover serve play keygen rekey completions help" -f -a "encrypt" -d 'Encrypt FILE to FILE.xtk, or stdin to stdout'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt verify inspect split join recover serve play keygen rekey completions help" -f -a "decrypt" -d 'Decrypt FILE.xtk to FILE, or stdin to stdout, or just a part'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt verify inspect split join recover serve play keygen rekey completions help" -f -a "verify" -d 'Check every tag and list the damage, writing no plaintext'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt verify inspect split join recover serve play keygen rekey completions help" -f -a "inspect" -d 'Show what a header says, with no key'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt verify inspect split join recover serve play keygen rekey completions help" -f -a "split" -d 'Cut a file into a header and parts, with no key'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt verify inspect split join recover serve play keygen rekey completions help" -f -a "join" -d 'Decrypt a header and all of its parts, in any order'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt verify inspect split join recover serve play keygen rekey completions help" -f -a "recover" -d 'Save every authentic segment of damaged files or parts'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt verify inspect split join recover serve play keygen rekey completions help" -f -a "serve" -d 'Serve the plaintext at private URLs, for players that seek'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt verify inspect split join recover serve play keygen rekey completions help" -f -a "play" -d 'Play an encrypted video, with no plaintext on disk'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt verify inspect split join recover serve play keygen rekey completions help" -f -a "keygen" -d 'Make a key file, or a key pair'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt verify inspect split join recover serve play keygen rekey completions help" -f -a "rekey" -d 'Change the keys that open a file, without encrypting it again'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt verify inspect split join recover serve play keygen rekey completions help" -f -a "completions" -d 'Print the completion script for a shell'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt verify inspect split join recover serve play keygen rekey completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "encrypt" -d 'Encrypt FILE to FILE.xtk, a folder to FOLDER.tar.xtk, or stdin to stdout'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "decrypt" -d 'Decrypt FILE.xtk to FILE, or stdin to stdout, or just a part'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "list" -d 'List the members of an encrypted archive'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "extract" -d 'Unpack an encrypted archive, or some of its members'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "play" -d 'Play encrypted videos, with no plaintext on disk'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "serve" -d 'Serve the plaintext at private URLs, for browsers and players'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "keygen" -d 'Make a key file, or a key pair'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "rekey" -d 'Change the keys that open a file, without encrypting it again'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "verify" -d 'Check every tag and list the damage, writing no plaintext'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "protect" -d 'Add parity to encrypted files, change it or remove it, with no key'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "repair" -d 'Mend files from their parity, with no key'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "recover" -d 'Save every authentic segment of damaged files or parts'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "inspect" -d 'Show what a header says, with no key'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "split" -d 'Cut a file into a header and parts, with no key'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "join" -d 'Decrypt a header and all of its parts, in any order'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "completions" -d 'Print the completion script for a shell'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
