@@ -43,10 +43,13 @@ pub(super) fn write(
     part.len()
 }
 
+/// An index, and the damage to the first header if that couldn't vouch for it.
+pub(super) type Loaded = (Index, Option<Error>);
+
 /// Reads the index from the end of a plaintext. One that is missing, damaged, out of place or of a
 /// later version is `None`, since the members can all be found without it.
-pub(super) fn load(window: &mut Window<impl ReadAt>) -> Result<Option<Index>> {
-    let loaded = try_load(window);
+pub(super) fn load(window: &mut Window<impl ReadAt>) -> Result<Option<Loaded>> {
+    let loaded = load_if_ours(window);
     window.plan(None);
     match loaded {
         Err(error) if error.is_damage() => Ok(None),
@@ -54,7 +57,26 @@ pub(super) fn load(window: &mut Window<impl ReadAt>) -> Result<Option<Index>> {
     }
 }
 
-fn try_load(window: &mut Window<impl ReadAt>) -> Result<Option<Index>> {
+/// Another program's tar may end in a file whose bytes look like carriers. No file's bytes can be
+/// at the start of a tar, so it is the first header that shows whether xtink wrote this one.
+fn load_if_ours(window: &mut Window<impl ReadAt>) -> Result<Option<Loaded>> {
+    window.plan(Some(0));
+    let first = match header::read(window, 0) {
+        Ok(Found::Member(first)) if first.is_in_place() => Ok(first.member),
+        // This is what `recover` leaves in place of damage.
+        Ok(Found::Zeros) => Err(Error::Malformed { offset: 0, cause: "it starts with zeros" }),
+        Err(damage @ Error::Damaged(_)) => Err(damage),
+        Ok(_) => return Ok(None),
+        Err(error) => return Err(error),
+    };
+    let Some(index) = read_carriers(window)? else { return Ok(None) };
+    if first.as_ref().is_ok_and(|first| index.members().next().as_ref() != Some(first)) {
+        return Ok(None);
+    }
+    Ok(Some((index, first.err())))
+}
+
+fn read_carriers(window: &mut Window<impl ReadAt>) -> Result<Option<Index>> {
     let size = window.size()?;
     let Some(last_block) = size.checked_sub(BLOCK + END_MARKER) else { return Ok(None) };
     let end = last_block + BLOCK;
@@ -65,14 +87,16 @@ fn try_load(window: &mut Window<impl ReadAt>) -> Result<Option<Index>> {
     if start >= end || window.read(end, END_MARKER)?.iter().any(|&byte| byte != 0) {
         return Ok(None);
     }
-    if end - start > 2 * MAX_INDEX as u64 {
-        return Err(Error::Limit(TOO_MANY));
-    }
     let mut parts = Parts::new(start);
     while parts.end < end {
-        match header::read(window, parts.end)? {
-            Found::Member(carrier) if parts.add(&carrier) => {}
-            _ => return Ok(None),
+        match header::read(window, parts.end) {
+            Ok(Found::Member(carrier)) if parts.add(&carrier) => {}
+            Ok(_) | Err(Error::Limit(_)) => return Ok(None),
+            Err(error) => return Err(error),
+        }
+        // Only now is it known that this is an index, and of the version that has this limit.
+        if end - start > 2 * MAX_INDEX as u64 {
+            return Err(Error::Limit(TOO_MANY));
         }
     }
     Ok((parts.end == end).then(|| parts.into_index()).flatten())

@@ -7,14 +7,15 @@ use std::ops::Range;
 
 use super::index::{Cursor, Index};
 use super::member::{steps, tidy};
-use super::source::{Pipe, Source};
-use super::walk::{Gap, Walk};
-use super::{Kind, Member, Result};
+use super::source::{Pipe, Source, Window};
+use super::walk::{Findings, Gap, Walk};
+use super::{Kind, Member, Result, carrier};
+use crate::ReadAt;
 
 /// The list of an archive's members. Each costs about 25 bytes of memory.
 pub struct Catalog {
     pub(super) index: Index,
-    gaps: Vec<Gap>,
+    pub(super) gaps: Vec<Gap>,
 }
 
 impl Catalog {
@@ -31,12 +32,16 @@ impl Catalog {
     pub(super) fn from_headers(source: &mut dyn Source) -> Result<Self> {
         let mut walk = Walk::default();
         while walk.next(source)?.is_some() {}
-        let (index, gaps) = walk.finish();
+        let Findings { index, gaps, .. } = walk.finish();
         Ok(Self { index, gaps })
     }
 
-    pub(super) fn from_index(index: Index) -> Self {
-        Self { index, gaps: Vec::new() }
+    /// It is `None` if there is no usable index.
+    pub(super) fn from_index(window: &mut Window<impl ReadAt>) -> Result<Option<Self>> {
+        Ok(carrier::load(window)?.map(|(index, damage)| {
+            let gaps = damage.map(|cause| Gap::at_start(&index, cause)).into_iter().collect();
+            Self { index, gaps }
+        }))
     }
 
     /// The members, in the order in which they are stored. A name may come more than once.
@@ -47,12 +52,8 @@ impl Catalog {
     /// The member with this name, whatever slashes and `./` either is spelled with. Of several it
     /// is the last, as that is the one that unpacking leaves. This goes through the whole list.
     pub fn find(&self, name: &[u8]) -> Option<Member> {
-        self.find_before(name, u64::MAX)
-    }
-
-    pub(super) fn find_before(&self, name: &[u8], offset: u64) -> Option<Member> {
         let (mut cursor, mut found) = (Cursor::default(), None);
-        while let Some(member) = cursor.next(&self.index).filter(|m| m.bytes.start < offset) {
+        while let Some(member) = cursor.next(&self.index) {
             if steps(&member.name).eq(steps(name)) {
                 found = Some(member.clone());
             }
@@ -62,6 +63,7 @@ impl Catalog {
 
     /// The members that damage to `ranges` of the plaintext would cost: those that lie partly or
     /// wholly in one, and the hard links to those. The ranges must be in order.
+    #[doc(hidden)]
     pub fn touched_by(&self, ranges: &[Range<u64>]) -> impl Iterator<Item = Member> {
         let mut lost_files = HashSet::new();
         self.members().filter(move |member| {
@@ -74,7 +76,8 @@ impl Catalog {
         })
     }
 
-    /// The damage that was met in making the list. There is none if the index gave it.
+    /// The damage that was met in making the list. If the index gave it, that can only be in the
+    /// first header.
     pub fn gaps(&self) -> &[Gap] {
         &self.gaps
     }

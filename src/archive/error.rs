@@ -81,6 +81,16 @@ impl Error {
         Self::Malformed { offset, cause: "it stops inside a member" }
     }
 
+    /// The same error again, if it is a fault in the archive, which would be met again.
+    pub(super) fn repeated(&self) -> Option<Self> {
+        match *self {
+            Self::Damaged(ref damage) => Some(Self::Damaged(Arc::clone(damage))),
+            Self::Malformed { offset, cause } => Some(Self::Malformed { offset, cause }),
+            Self::IndexDisagrees => Some(Self::IndexDisagrees),
+            _ => None,
+        }
+    }
+
     /// Whether this spoils one stretch of the archive, so that the rest is still worth reading.
     pub(super) fn is_damage(&self) -> bool {
         matches!(self, Self::Damaged(_) | Self::Malformed { .. })

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::header::BLOCK;
-use super::member::MAX_NAME;
+use super::member::{MAX_NAME, is_too_deep};
 use super::{Error, Kind, Member, Result};
 
 /// Enough for some forty million members.
@@ -26,7 +26,8 @@ pub(super) struct Index {
 
 impl Index {
     /// Takes a stored index, if it is well formed and its members fill the first `len` bytes of the
-    /// archive exactly. So it can't hide a member between two others.
+    /// archive exactly. That says nothing of the headers: an entry may still misname a member, or
+    /// span several, and only reading its header shows that.
     pub(super) fn parse(bytes: Vec<u8>, len: u64) -> Option<Self> {
         let mut cursor = Cursor::default();
         while cursor.position < bytes.len() {
@@ -35,7 +36,7 @@ impl Index {
             // Names are stored in the headers too. Insisting on room for them keeps the work of
             // reading the index in proportion to the archive.
             let has_room = (name.len() + target.len()) as u64 <= place.end - place.start;
-            if place.start != expected_start || place.is_empty() || !has_room {
+            if place.start != expected_start || place.is_empty() || !has_room || is_too_deep(name) {
                 return None;
             }
         }

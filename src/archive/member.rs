@@ -6,6 +6,11 @@ use std::ops::Range;
 pub(super) const MAX_NAME: usize = 16 << 10;
 pub(super) const NAME_TOO_LONG: &str = "a name is longer than the limit of 16 KiB";
 
+/// The most steps in a name. Each folder on a path is looked up by its whole name, so with no limit
+/// a name would cost the square of its length.
+const MAX_DEPTH: usize = 256;
+pub(super) const TOO_DEEP: &str = "a name is deeper than the limit of 256 levels";
+
 /// A file, folder or link in an archive.
 ///
 /// Names are bytes that whoever made the archive chose. They need not be UTF-8, and may hold
@@ -101,6 +106,10 @@ impl Member {
 /// The parts of a name between its slashes, but for those that lead nowhere.
 pub(super) fn steps(name: &[u8]) -> impl Iterator<Item = &[u8]> {
     name.split(|&byte| byte == b'/').filter(|step| !matches!(*step, b"" | b"."))
+}
+
+pub(super) fn is_too_deep(name: &[u8]) -> bool {
+    name.len() > 2 * MAX_DEPTH && steps(name).nth(MAX_DEPTH).is_some()
 }
 
 /// The one spelling that all names for the same place share: `/a//b/` and `./a/b` become `a/b`.

@@ -36,6 +36,7 @@ mod extract;
 mod header;
 mod index;
 mod member;
+mod originals;
 mod os;
 mod pack;
 mod past_damage;

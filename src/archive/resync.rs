@@ -1,7 +1,8 @@
 //! Finding the next member after a header has been lost.
 //!
 //! Any block with a good checksum might be it, but a member may itself be a tar, whose headers are
-//! as good as the archive's own. In what xtink wrote, the stamps settle it. In another tar, the
+//! as good as the archive's own. In what xtink wrote, the stamps settle it, unless a file was
+//! crafted to foresee them, which is why a gap leaves doubt. In another tar, the
 //! chain of headers that a block starts is followed to see how it ends.
 
 use super::header::{

@@ -3,8 +3,9 @@
 use std::{fmt, io};
 
 use super::header::{self, Extent, Found, Header};
+use super::originals::Originals;
 use super::source::{Source, Window};
-use super::{Catalog, Error, Kind, Member, Result, carrier};
+use super::{Catalog, Error, Kind, Member, Result};
 use crate::ReadAt;
 
 /// An archive whose members can be read alone, and from many threads.
@@ -23,8 +24,8 @@ impl<P: ReadAt> Archive<P> {
     /// an error here: see [`Catalog::gaps`].
     pub fn open(plaintext: P) -> Result<Self> {
         let mut window = Window::new(&plaintext);
-        let (catalog, is_indexed) = match carrier::load(&mut window)? {
-            Some(index) => (Catalog::from_index(index), true),
+        let (catalog, is_indexed) = match Catalog::from_index(&mut window)? {
+            Some(catalog) => (catalog, true),
             None => (Catalog::from_headers(&mut window)?, false),
         };
         Ok(Self { plaintext, catalog, is_indexed })
@@ -46,8 +47,15 @@ impl<P: ReadAt> Archive<P> {
     }
 
     /// The members, without the plaintext.
+    #[doc(hidden)]
     pub fn into_catalog(self) -> Catalog {
         self.catalog
+    }
+
+    /// The same members, to be read from another view of the same plaintext.
+    #[doc(hidden)]
+    pub fn with_plaintext<Q>(self, plaintext: Q) -> Archive<Q> {
+        Archive { plaintext, catalog: self.catalog, is_indexed: self.is_indexed }
     }
 
     /// Whether the index agrees with the headers of these members. One whose header is damaged
@@ -56,6 +64,7 @@ impl<P: ReadAt> Archive<P> {
     /// # Errors
     ///
     /// [`Error::Read`] and [`Error::Limit`].
+    #[doc(hidden)]
     pub fn confirms(&self, members: impl IntoIterator<Item = Member>) -> Result<bool> {
         let mut window = Window::new(&self.plaintext);
         // Without a plan the window would read further ahead with each header.
@@ -85,8 +94,8 @@ impl<P: ReadAt> Archive<P> {
         let mut window = Window::new(&self.plaintext);
         let mut header = confirm(&mut window, member)?;
         if member.kind == Kind::HardLink {
-            let file = self.catalog.find_before(&member.target, member.bytes.start);
-            header = confirm(&mut window, &file.ok_or(Error::Refused(LINK_TO_NOTHING))?)?;
+            let file = Originals::find(&self.catalog.index, |link| link == member).of(member)?;
+            header = confirm(&mut window, &file)?;
         }
         if header.member.kind != Kind::File {
             return Err(Error::Refused("it is not a file"));
@@ -95,8 +104,6 @@ impl<P: ReadAt> Archive<P> {
         Ok(Contents { plaintext, size, extents: header.extents })
     }
 }
-
-pub(super) const LINK_TO_NOTHING: &str = "it is a hard link to no file that comes before it";
 
 /// Reads the headers of a member that the index lists, and insists that they say the same.
 pub(super) fn confirm(source: &mut dyn Source, member: &Member) -> Result<Header> {

@@ -14,6 +14,8 @@ pub struct Selection {
     /// What each has matched so far, under its tidy spelling.
     matches: HashMap<Vec<u8>, Match>,
     longest: usize,
+    /// Where the furthest member starts that has turned up.
+    furthest: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,7 +33,12 @@ impl Selection {
         // An empty name, as from a variable that isn't set, must not stand for `.` and so for all.
         let paths = names.iter().filter(|name| !name.is_empty()).map(|name| tidy(name));
         let matches: HashMap<_, _> = paths.map(|path| (path, Match::Nothing)).collect();
-        Self { longest: matches.keys().map(Vec::len).max().unwrap_or(0), names, matches }
+        Self {
+            longest: matches.keys().map(Vec::len).max().unwrap_or(0),
+            names,
+            matches,
+            furthest: None,
+        }
     }
 
     /// Whether the member is chosen.
@@ -42,10 +49,22 @@ impl Selection {
     }
 
     /// Like [`includes`](Self::includes), but also notes that the member has turned up.
+    #[doc(hidden)]
     pub fn accept(&mut self, member: &Member) -> bool {
-        if self.is_everything() {
-            return true;
+        let is_chosen = self.is_everything() || self.note_matches(member);
+        if is_chosen {
+            self.furthest = self.furthest.max(Some(member.bytes.start));
         }
+        is_chosen
+    }
+
+    /// Whether a chosen member has turned up at or after this offset in the plaintext.
+    #[doc(hidden)]
+    pub fn reaches(&self, offset: u64) -> bool {
+        self.furthest >= Some(offset)
+    }
+
+    fn note_matches(&mut self, member: &Member) -> bool {
         let (path, mut is_chosen) = (tidy(&member.name), false);
         for prefix in prefixes(&path, self.longest) {
             if let Some(matched) = self.matches.get_mut(prefix) {
@@ -67,11 +86,13 @@ impl Selection {
 
     /// Whether every name has turned up as a file or a link, so that members that were lost
     /// elsewhere are no loss to this selection.
+    #[doc(hidden)]
     pub fn is_satisfied(&self) -> bool {
         !self.is_everything() && self.matches.values().all(|&matched| matched == Match::Leaf)
     }
 
     /// Whether no names were given.
+    #[doc(hidden)]
     pub fn is_everything(&self) -> bool {
         self.names.is_empty()
     }

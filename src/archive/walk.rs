@@ -1,10 +1,12 @@
 //! Hopping from header to header, which needs no index and works on a pipe.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::carrier::Parts;
-use super::header::{self, BLOCK, Found, Header, Trail};
+use super::header::{self, BLOCK, END_MARKER, Found, Header, Trail};
 use super::index::{Cursor, Index};
+use super::member::tidy;
 use super::resync::{self, Habits};
 use super::source::Source;
 use super::{Error, Result, sniff};
@@ -15,9 +17,20 @@ pub struct Gap {
     bytes: Range<u64>,
     cause: Error,
     may_hide_members: bool,
+    leaves_doubt: bool,
 }
 
 impl Gap {
+    fn new(bytes: Range<u64>, cause: Error, may_hide_members: bool) -> Self {
+        Self { bytes, cause, may_hide_members, leaves_doubt: false }
+    }
+
+    /// The gap where the first header should be, which would have vouched for `index`.
+    pub(super) fn at_start(index: &Index, cause: Error) -> Self {
+        let bytes = index.members().next().unwrap_or_default().bytes;
+        Self { leaves_doubt: true, ..Self::new(bytes, cause, false) }
+    }
+
     /// Where it starts in the plaintext.
     pub fn start(&self) -> u64 {
         self.bytes.start
@@ -39,16 +52,25 @@ impl Gap {
         self.may_hide_members
     }
 
+    /// Whether there are members from here on that nothing confirms. They are most likely genuine,
+    /// but a file in the archive could have been crafted to pass for them.
+    pub fn leaves_doubt(&self) -> bool {
+        self.leaves_doubt
+    }
+
     /// What is wrong at `offset`, if that is in one of `gaps`, which are in order.
     pub(super) fn cause_at(gaps: &[Self], offset: u64) -> Option<Error> {
         let gap = gaps.get(gaps.partition_point(|gap| gap.bytes.end <= offset))?;
-        match gap.cause {
-            _ if offset < gap.bytes.start => None,
-            Error::Damaged(ref damage) => Some(Error::Damaged(damage.clone())),
-            Error::Malformed { offset, cause } => Some(Error::Malformed { offset, cause }),
-            _ => None,
-        }
+        gap.cause.repeated().filter(|_| offset >= gap.bytes.start)
     }
+}
+
+/// What a whole [`Walk`] has found.
+pub(super) struct Findings {
+    pub index: Index,
+    pub gaps: Vec<Gap>,
+    /// Whether the archive's own index disagrees with a header.
+    pub is_index_wrong: bool,
 }
 
 /// A pass over an archive from its start.
@@ -63,6 +85,13 @@ pub(super) struct Walk {
     /// The index that the archive carries, from when the walk reaches it.
     carried: Option<Parts>,
     is_in_carriers: bool,
+    /// Whether it starts with a stamped header, and whether it ends just after the carriers. With
+    /// both, those are the archive's own, and not the bytes of a file in it.
+    starts_as_ours: bool,
+    ends_as_ours: bool,
+    has_met_a_stamp: bool,
+    /// The tidy names so far. They are kept only after a gap in a stamped archive.
+    names: Option<HashSet<Vec<u8>>>,
 }
 
 impl Walk {
@@ -90,6 +119,12 @@ impl Walk {
                 }
                 Err(error) => return Err(error),
             };
+            if self.is_impostor(&header) {
+                let (offset, cause) = (self.position, "a name that came before is there again");
+                self.cross_gap(source, &trail, Error::Malformed { offset, cause })?;
+                continue;
+            }
+            self.starts_as_ours |= self.position == 0 && header.is_in_place();
             self.position = header.member.bytes.end;
             self.is_in_carriers = header.index_start().is_some();
             if let Some(start) = header.index_start() {
@@ -104,18 +139,30 @@ impl Walk {
         Ok(None)
     }
 
+    /// Whether a header would replace an earlier member, and may only be the bytes of a file. A
+    /// stamp can be foreseen and forged, but xtink never writes a name twice.
+    fn is_impostor(&mut self, header: &Header) -> bool {
+        self.has_met_a_stamp |= header.is_in_place();
+        if !self.has_met_a_stamp || self.gaps.is_empty() || header.index_start().is_some() {
+            return false;
+        }
+        let so_far = || self.seen.members().map(|member| tidy(&member.name)).collect();
+        !self.names.get_or_insert_with(so_far).insert(tidy(&header.member.name))
+    }
+
     /// The members and the gaps, once the walk has ended. If it came to an index that agrees with
     /// every header, the members include those in the gaps.
-    pub(super) fn finish(mut self) -> (Index, Vec<Gap>) {
-        let carried = self.carried.filter(|_| !self.gaps.is_empty()).and_then(Parts::into_index);
-        match carried.filter(|index| includes(index, &self.seen)) {
-            Some(index) => {
-                let named = self.gaps.iter_mut().filter(|gap| gap.bytes.end <= index.end());
-                named.for_each(|gap| gap.may_hide_members = false);
-                (index, self.gaps)
-            }
-            None => (self.seen, self.gaps),
+    pub(super) fn finish(self) -> Findings {
+        let carried = self.carried.and_then(Parts::into_index);
+        let is_own = carried.is_some() && self.starts_as_ours && self.ends_as_ours;
+        let (agreed, mut gaps) = (carried.filter(|index| includes(index, &self.seen)), self.gaps);
+        let agrees = agreed.is_some();
+        let index = agreed.unwrap_or(self.seen);
+        for gap in &mut gaps {
+            gap.may_hide_members &= !(agrees && gap.bytes.end <= index.end());
+            gap.leaves_doubt = !(agrees && is_own) && gap.bytes.start < index.end();
         }
+        Findings { index, gaps, is_index_wrong: is_own && !agrees }
     }
 
     fn reach_end(&mut self, source: &mut dyn Source, trail: &Trail) -> Result<()> {
@@ -130,12 +177,17 @@ impl Walk {
         }
         self.has_ended = true;
         let (cause, may_hide_members) = match source.size() {
-            Ok(size) if size.next_multiple_of(BLOCK) >= offset => return Ok(()),
+            Ok(size) if size.next_multiple_of(BLOCK) >= offset => {
+                self.ends_as_ours = self.is_in_carriers && size == offset + END_MARKER;
+                // Carriers that stop short of the end may be inside a file, and hide what follows.
+                self.carried.take_if(|_| !self.ends_as_ours);
+                return Ok(());
+            }
             Ok(size) => (Error::cut_inside_member(size), true),
             Err(error) if error.is_damage() => (error, false),
             Err(error) => return Err(error),
         };
-        self.gaps.push(Gap { bytes: offset..u64::MAX, cause, may_hide_members });
+        self.gaps.push(Gap::new(offset..u64::MAX, cause, may_hide_members));
         Ok(())
     }
 
@@ -146,7 +198,7 @@ impl Walk {
         self.position = crossing.next.unwrap_or(u64::MAX);
         self.has_ended = crossing.next.is_none();
         let may_hide_members = !(self.is_in_carriers || crossing.is_only_the_index);
-        self.gaps.push(Gap { bytes: start..self.position, cause, may_hide_members });
+        self.gaps.push(Gap::new(start..self.position, cause, may_hide_members));
         Ok(())
     }
 }

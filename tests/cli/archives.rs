@@ -68,7 +68,9 @@ fn the_frozen_archive_opens_by_its_index() {
     assert_eq!((t.read("tree/twin"), t.mode("tree/a.sh")), (pattern(2500), 0o755));
     // With the first headers gone, only the index can give their names.
     t.edit("tree.tar.xtk", |file| file[H] ^= 1);
-    t.sh("TZ=UTC xtink list -l -k secret.key tree.tar.xtk").ok().prints(listing);
+    t.sh("TZ=UTC xtink list -l -k secret.key tree.tar.xtk")
+        .fails(4, "nothing confirms")
+        .prints(listing);
 }
 
 #[test]
@@ -153,5 +155,10 @@ fn an_index_that_disagrees_with_a_header_is_not_believed() {
         .ok()
         .says("index disagrees")
         .prints("top/\ntop/a\ntob/p\ntop/c\ntop/d\ntop/e\n");
-    t.sh("xtink extract -k key lying.xtk top/b -o -").fails(1, "no member 'top/b'").prints("");
+    for input in ["lying.xtk", "- < lying.xtk"] {
+        t.sh(&format!("xtink extract -k key -f -o out {input}")).fails(4, "index disagrees");
+    }
+    t.sh("xtink play -k key --player false lying.xtk --member top/b")
+        .fails(1, "has no file or folder top/b");
+    t.sh("xtink extract -k key lying.xtk top/b -o -").fails(4, "no member 'top/b'").prints("");
 }

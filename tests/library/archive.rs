@@ -4,6 +4,7 @@
 
 mod damage;
 mod dialects;
+mod forgery;
 mod hostile;
 mod index;
 mod packing;

@@ -9,13 +9,14 @@ mod writers;
 use std::fmt;
 use std::io::{self, BufRead, Read, Write};
 use std::path::Path;
+use std::rc::Rc;
 
 use self::ledger::Ledger;
 use self::tour::{Stop, Tour};
 use self::unpack::Unpacker;
 use super::header::Header;
 use super::source::{Pipe, Window};
-use super::{Error, Gap, Kind, Member, Result, Selection, carrier};
+use super::{Catalog, Error, Gap, Kind, Member, Result, Selection};
 use crate::{Outputs, ReadAt};
 
 /// One pass over an archive that writes out the chosen members.
@@ -40,7 +41,7 @@ pub struct Outcome {
     pub selection: Selection,
     /// The damage that was met where headers should be.
     pub gaps: Vec<Gap>,
-    /// Whether the index disagreed with a header.
+    /// Whether the index disagreed with a header, which no honest writer makes it do.
     pub found_index_wrong: bool,
 }
 
@@ -58,8 +59,8 @@ impl<'a> Extractor<'a> {
     /// [`Error::Read`] and [`Error::Limit`].
     pub fn seekable(plaintext: impl ReadAt + 'a) -> Result<Self> {
         let mut window = Window::new(plaintext);
-        let index = carrier::load(&mut window)?;
-        Ok(Self { tour: Tour::new(Box::new(window), true, index), threads: 0 })
+        let catalog = Catalog::from_index(&mut window)?;
+        Ok(Self { tour: Tour::new(Box::new(window), true, catalog), threads: 0 })
     }
 
     /// Chooses members. The default is all of them.
@@ -128,8 +129,11 @@ impl<'a> Extractor<'a> {
             let mut written = Ok(());
             visit(stop, &ledger, |header| {
                 let file = match header.member.kind {
-                    Kind::File => header,
-                    Kind::HardLink => tour.original_of(&header.member)?,
+                    Kind::File => Rc::new(header),
+                    Kind::HardLink => {
+                        let original = tour.original_of(&header.member)?;
+                        tour.go_back_to(&original)?
+                    }
                     _ => return Ok(()),
                 };
                 match copy_file(tour, &file, &mut output) {

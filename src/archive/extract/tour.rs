@@ -1,15 +1,16 @@
 //! Visiting the chosen members in order: by the index while it can be believed, and else by headers.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 use std::{mem, vec};
 
 use crate::archive::header::Header;
 use crate::archive::index::{Cursor, Index};
-use crate::archive::member::tidy;
-use crate::archive::seekable::{LINK_TO_NOTHING, confirm};
+use crate::archive::originals::Originals;
+use crate::archive::seekable::confirm;
 use crate::archive::source::Source;
-use crate::archive::walk::{Gap, Walk};
-use crate::archive::{Catalog, Error, Kind, Member, Result, Selection};
+use crate::archive::walk::{Findings, Gap, Walk};
+use crate::archive::{Catalog, Error, Member, Result, Selection};
 
 const LINK_IN_PIPE: &str = "it is a hard link, and a pipe can't go back to the file that it names";
 
@@ -42,26 +43,31 @@ pub(super) struct Tour<'a> {
     pub found_index_wrong: bool,
     /// Where the members start that the index has led to, in order.
     visited: Vec<u64>,
-    /// The files that chosen hard links name, by tidy name. It is made when first needed.
-    originals: Option<HashMap<Vec<u8>, Vec<Member>>>,
+    /// The files that chosen hard links name. They are found when first needed.
+    originals: Option<Originals>,
+    /// What reading the headers of those files gave, under where they start. Headers can be large,
+    /// and any number of links can name one file.
+    headers: HashMap<u64, Result<Rc<Header>>>,
 }
 
 impl<'a> Tour<'a> {
     pub(super) fn new(
         source: Box<dyn Source + 'a>,
         can_go_back: bool,
-        index: Option<Index>,
+        catalog: Option<Catalog>,
     ) -> Self {
+        let (index, gaps) = catalog.map(|catalog| (catalog.index, catalog.gaps)).unzip();
         let by_index = |index| Route::Index { index, cursor: Cursor::default(), run_end: 0 };
         Self {
             source,
             can_go_back,
             route: index.map_or_else(|| Route::Headers(Walk::default()), by_index),
             selection: Selection::default(),
-            gaps: Vec::new(),
+            gaps: gaps.unwrap_or_default(),
             found_index_wrong: false,
             visited: Vec::new(),
             originals: None,
+            headers: HashMap::new(),
         }
     }
 
@@ -92,6 +98,7 @@ impl<'a> Tour<'a> {
                         Err(error @ Error::Damaged(_)) => Stop::Lost(member.clone(), error),
                         Err(Error::IndexDisagrees) => {
                             (self.found_index_wrong, self.originals) = (true, None);
+                            self.headers.clear();
                             self.route = Route::Headers(Walk::default());
                             continue;
                         }
@@ -108,7 +115,8 @@ impl<'a> Tour<'a> {
                             return Ok(Some(Stop::Intact(header)));
                         }
                     }
-                    let (index, gaps) = mem::take(walk).finish();
+                    let Findings { index, gaps, is_index_wrong } = mem::take(walk).finish();
+                    self.found_index_wrong |= is_index_wrong;
                     let if_lost = |member: Member| {
                         let cause = Gap::cause_at(&gaps, member.bytes.start)?;
                         (is_new(visited, &member) && selection.accept(&member))
@@ -124,40 +132,41 @@ impl<'a> Tour<'a> {
         }
     }
 
-    /// Goes back to the file that a hard link names, for when that file wasn't chosen itself.
-    pub(super) fn original_of(&mut self, link: &Member) -> Result<Header> {
+    /// The file that a chosen hard link names.
+    pub(super) fn original_of(&mut self, link: &Member) -> Result<Rc<Member>> {
         if !self.can_go_back {
             return Err(Error::Refused(LINK_IN_PIPE));
         }
-        let originals = match self.originals.take() {
-            Some(originals) => originals,
-            None => self.find_originals()?,
+        let is_chosen = |member: &Member| self.selection.includes(member);
+        let originals = match (self.originals.take(), &self.route) {
+            (Some(originals), _) => originals,
+            (None, Route::Index { index, .. }) => Originals::find(index, is_chosen),
+            (None, _) => {
+                Originals::find(&Catalog::from_headers(&mut *self.source)?.index, is_chosen)
+            }
         };
-        let files = self.originals.insert(originals).get(&tidy(&link.target));
-        let files = files.map_or(&[][..], Vec::as_slice);
-        let earlier = &files[..files.partition_point(|file| file.bytes.start < link.bytes.start)];
-        let file = earlier.last().ok_or(Error::Refused(LINK_TO_NOTHING))?;
-        self.source.plan(Some(file.bytes.end));
-        confirm(&mut *self.source, file)
+        self.originals.insert(originals).of(link)
     }
 
-    fn find_originals(&mut self) -> Result<HashMap<Vec<u8>, Vec<Member>>> {
-        let walked;
-        let index = match &self.route {
-            Route::Index { index, .. } => index,
-            _ => {
-                walked = Catalog::from_headers(&mut *self.source)?;
-                &walked.index
-            }
-        };
-        let is_chosen_link = |m: &Member| m.kind == Kind::HardLink && self.selection.includes(m);
-        let links = index.members().filter(is_chosen_link);
-        let mut originals: HashMap<_, _> = links.map(|m| (tidy(&m.target), Vec::new())).collect();
-        for file in index.members().filter(|member| member.kind == Kind::File) {
-            if let Some(files) = originals.get_mut(&tidy(&file.name)) {
-                files.push(file);
-            }
+    /// Goes back to a file that [`original_of`](Self::original_of) gave, in order to read its data.
+    pub(super) fn go_back_to(&mut self, file: &Member) -> Result<Rc<Header>> {
+        self.source.plan(Some(file.bytes.end));
+        let start = file.bytes.start;
+        match self.headers.get(&start) {
+            Some(Ok(header)) => return Ok(Rc::clone(header)),
+            Some(Err(error)) => error.repeated().map_or(Ok(()), Err)?,
+            None => {}
         }
-        Ok(originals)
+        let header = confirm(&mut *self.source, file).map(|mut header| {
+            header.extents.retain(|extent| extent.len > 0);
+            Rc::new(Header { comment: Vec::new(), ..header })
+        });
+        self.found_index_wrong |= matches!(header, Err(Error::IndexDisagrees));
+        let kept = match &header {
+            Ok(header) => Some(Ok(Rc::clone(header))),
+            Err(error) => error.repeated().map(Err),
+        };
+        self.headers.extend(kept.map(|kept| (start, kept)));
+        header
     }
 }

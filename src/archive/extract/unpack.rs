@@ -16,6 +16,7 @@ use crate::output::{Fault, Outputs, Temporary};
 const CLIMBS: &str = "its name has '..' in it, which could lead out of the folder";
 const SPECIAL: &str = "it is a device, a FIFO or the like, and those are not made";
 const LINK_TO_FAILURE: &str = "it is a hard link to a file that was not written";
+const COPY_REPLACED: &str = "it is a hard link to a file whose one copy has been replaced";
 
 struct HardLink {
     member: Member,
@@ -111,8 +112,9 @@ impl<'a, 'l> Unpacker<'a, 'l> {
         started
     }
 
-    /// A link is only ever made to a file that this run wrote. If the file that it names isn't one,
-    /// the link gets that file's data from the archive.
+    /// A link is only ever made to a file that this run wrote. If the file that it names wasn't chosen,
+    /// the link gets that file's data from the archive. That is done once for each file, or a small
+    /// archive could fill the disk.
     fn add_hard_link(
         &mut self,
         tour: &mut Tour,
@@ -132,15 +134,21 @@ impl<'a, 'l> Unpacker<'a, 'l> {
             Some(&holder) => (target, holder),
             None => {
                 let original = tour.original_of(&member)?;
-                let is_current =
-                    |(name, start): &&(Vec<u8>, u64)| self.names.get(name) == Some(start);
-                let key = original.member.bytes.start;
-                if let Some(stand_in) = self.stand_ins.get(&key).filter(is_current) {
-                    stand_in.clone()
-                } else {
-                    self.stand_ins.insert(key, (name.into(), member.bytes.start));
-                    let member = Member { size: original.member.size, ..member };
-                    return self.writers.send(&mut *tour.source, &original, member, path);
+                let key = original.bytes.start;
+                if self.ledger.has_failed(key) {
+                    return Err(Error::Refused(LINK_TO_FAILURE));
+                }
+                match self.stand_ins.get(&key) {
+                    Some((name, start)) if self.names.get(name) == Some(start) => {
+                        (name.clone(), *start)
+                    }
+                    Some(_) => return Err(Error::Refused(COPY_REPLACED)),
+                    None => {
+                        let header = tour.go_back_to(&original)?;
+                        self.stand_ins.insert(key, (name.into(), member.bytes.start));
+                        let member = Member { size: original.size, ..member };
+                        return self.writers.send(&mut *tour.source, &header, member, path);
+                    }
                 }
             }
         };

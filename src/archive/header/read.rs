@@ -2,7 +2,7 @@
 
 use super::pax::Records;
 use super::{BLOCK, Block, Header, MAX_HEADERS, Stamp, TOO_LARGE, is_header, read_block, sparse};
-use crate::archive::member::{MAX_NAME, NAME_TOO_LONG};
+use crate::archive::member::{MAX_NAME, NAME_TOO_LONG, TOO_DEEP, is_too_deep};
 use crate::archive::source::Source;
 use crate::archive::{Error, Kind, Member, Result};
 
@@ -107,6 +107,9 @@ fn describe(
     let fields = tar::Header::from_byte_slice(block);
     let flag = fields.as_old().linkflag[0];
     let name = checked_name(records.path.unwrap_or_else(|| fields.path_bytes().into()))?;
+    if is_too_deep(&name) {
+        return Err(Error::Limit(TOO_DEEP));
+    }
     let kind = match flag {
         b'1' => Kind::HardLink,
         b'2' => Kind::Symlink,

@@ -12,7 +12,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::{Fate, Omission};
 use crate::Excludes;
 use crate::archive::header::Owner;
-use crate::archive::member::{MAX_NAME, NAME_TOO_LONG};
+use crate::archive::member::{MAX_NAME, NAME_TOO_LONG, TOO_DEEP, is_too_deep};
 use crate::archive::{Kind, Member, os};
 use crate::output::{self, Temporary, Watch};
 
@@ -145,6 +145,9 @@ impl Tree {
         name.extend(path.strip_prefix(&self.top).unwrap_or(path));
         let (mode, modified) = (os::mode(&metadata), whole_seconds(&metadata));
         let mut member = Member { name: stored(&name)?, mode, modified, ..Member::default() };
+        if is_too_deep(&member.name) {
+            return Err(io::Error::other(TOO_DEEP).into());
+        }
         if metadata.is_dir() {
             member.kind = Kind::Folder;
             member.name.push(b'/');

@@ -3,22 +3,17 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
-use xtink::ReadAt;
-use xtink::archive::{self, Archive, Catalog, Kind, Member, Selection};
+use xtink::archive::{self, Catalog, Kind, Member, Selection};
 
 use super::extract::plaintext::Plaintext;
-use super::extract::problems::{WRONG_INDEX, as_text, conclude, problem};
+use super::extract::problems::{as_text, conclude, problem};
+use super::extract::spot_check;
 use crate::args::List;
 use crate::input::{Encrypted, mention_mending};
 use crate::keys::Opener;
 use crate::output;
 use crate::plan::Plan;
 use crate::report::{self, Problem, escape_text};
-
-/// The index is checked against the headers in this much of the start of an archive: as much as a
-/// disk gives in a moment, or a server in one request.
-const CHECKED_ON_DISK: u64 = 16 << 20;
-const CHECKED_ON_SERVER: u64 = 64 << 10;
 
 pub fn run(args: &List, plan: &Plan) -> anyhow::Result<()> {
     output::check_stdout(&plan.outputs)?;
@@ -34,11 +29,8 @@ pub fn run(args: &List, plan: &Plan) -> anyhow::Result<()> {
     let (catalog, end) = if is_seekable {
         let plaintext =
             Plaintext::open(&decryptor, &file).map_err(|error| Problem::of(name, error))?;
-        let mut archive = Archive::open(plaintext.bytes()).map_err(failed)?;
-        if !spot_check(&archive, &selection, file.prefers_order()).map_err(failed)? {
-            plan.console.notice(format_args!("{name}: {WRONG_INDEX}"));
-            archive = Archive::open_by_headers(plaintext.bytes()).map_err(failed)?;
-        }
+        let archive =
+            spot_check::open(plaintext.bytes(), &selection, name, &plan.console).map_err(failed)?;
         (archive.into_catalog(), plaintext.into_damage())
     } else {
         (Catalog::read(archive::past_damage(decryptor.reader(&mut file))).map_err(failed)?, None)
@@ -48,19 +40,6 @@ pub fn run(args: &List, plan: &Plan) -> anyhow::Result<()> {
     mention_mending(&health, name, &plan.console);
     conclude(name, &selection, catalog.gaps(), end, &plan.console);
     Ok(())
-}
-
-/// Whether the index agrees with the first chosen member, and with those that are cheap to check.
-fn spot_check(
-    archive: &Archive<&dyn ReadAt>,
-    selection: &Selection,
-    is_remote: bool,
-) -> archive::Result<bool> {
-    let horizon = if is_remote { CHECKED_ON_SERVER } else { CHECKED_ON_DISK };
-    let members = || archive.catalog().members();
-    let near = members().take_while(|member| member.bytes().start < horizon);
-    let first = members().find(|member| selection.includes(member));
-    archive.confirms(near.chain(first.filter(|member| member.bytes().start >= horizon)))
 }
 
 fn print(mut members: impl Iterator<Item = Member>, args: &List) -> Result<(), Problem> {

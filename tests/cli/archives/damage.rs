@@ -41,6 +41,22 @@ fn a_damaged_index_costs_nothing_else() {
 }
 
 #[test]
+fn a_member_that_nothing_confirms_is_written_but_fails_the_run() {
+    // Either the first header is lost, or the header of b and the index.
+    for (segments, warning_for_a) in [(&[0][..], None), (&[6, 28], Some("damaged"))] {
+        let t = with_five_files("");
+        t.edit("top.tar.xtk", |file| segments.iter().for_each(|i| file[H + i * R] ^= 1));
+        for input in ["top.tar.xtk", "- < top.tar.xtk"] {
+            let extract = |name| t.sh(&format!("xtink extract -k key -o - {input} top/{name}"));
+            extract("d").fails(4, "nothing confirms").prints(pattern(LEN));
+            if let Some(warning) = warning_for_a {
+                extract("a").ok().says(warning).prints(pattern(LEN));
+            }
+        }
+    }
+}
+
+#[test]
 fn a_cut_archive_gives_what_comes_before_the_cut() {
     let t = with_five_files("");
     t.edit("top.tar.xtk", |file| file.truncate(H + 14 * R + 7));

@@ -80,3 +80,17 @@ fn a_cut_archive_gives_the_members_that_it_still_has() {
     assert_eq!(part.field("content-length"), part.body.len().to_string());
     assert!(part.body.len() > 40_000 && pattern(100_000).starts_with(&part.body));
 }
+
+#[test]
+fn a_file_that_ends_at_the_cut_cannot_supply_an_index() {
+    let t = Sandbox::new();
+    let pack = "xtink encrypt -f -k key --segment-size 1K -o show.xtk show";
+    t.sh(&format!("mkdir show; echo a > show/a; echo forged > show/b; {pack}")).ok();
+    // All that followed the header of `a` becomes its data, and so stays where it was.
+    let forged = t.sh("xtink decrypt -k key < show.xtk").ok().stdout;
+    t.write("show/a", [&forged[1024..], &pattern(5000)].concat());
+    t.sh(pack).ok();
+    t.edit("show.xtk", |file| file.truncate(H + forged.len() / 1024 * R));
+    let served = Served::start(&t, "--browse --salvage show.xtk");
+    assert_eq!(get(&served, "show/b").status(), 404);
+}

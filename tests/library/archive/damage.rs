@@ -53,13 +53,13 @@ fn split(tar: &[u8], damage: &Range<u64>) -> (Vec<String>, Vec<String>) {
     (files(touched), files(spared))
 }
 
-fn extract_both_ways(file: &[u8]) -> [Run; 2] {
+pub fn extract_both_ways(file: &[u8]) -> [Run; 2] {
     let (decryptor, records) = open(file).unwrap();
     let seekable = Extractor::seekable(decryptor.seekable(file).unwrap()).unwrap();
     [seekable, Extractor::new(past_damage(decryptor.reader(records)))].map(Run::new)
 }
 
-fn with_bad_segments(file: &[u8], segments: &[usize]) -> Vec<u8> {
+pub fn with_bad_segments(file: &[u8], segments: &[usize]) -> Vec<u8> {
     let mut file = file.to_vec();
     segments.iter().for_each(|segment| file[H + segment * R] ^= 1);
     file

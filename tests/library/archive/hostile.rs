@@ -100,6 +100,42 @@ fn what_is_past_a_limit_is_refused_before_it_is_read() {
 }
 
 #[test]
+fn a_name_may_be_256_levels_deep_and_no_more() {
+    let deep = |levels| vec!["a"; levels].join("/");
+    let tar = |levels| Tar::default().pax(&[("path", &deep(levels))]).file("x", "x").end();
+    assert_eq!(Run::new(Extractor::new(&tar(256)[..])).read(&deep(256)), b"x");
+    assert!(matches!(Archive::open(tar(257)), Err(Error::Limit(_))));
+
+    let scratch = TempDir::new().unwrap();
+    put(scratch.path().join(deep(257)), "x");
+    let mut packer = xtink::archive::Packer::new(scratch.path().join("a")).unwrap();
+    let error = std::io::copy(&mut packer, &mut std::io::sink()).unwrap_err();
+    assert!(error.to_string().contains("256 levels"), "{error}");
+}
+
+#[test]
+fn hard_links_copy_a_file_at_most_once_and_never_one_that_was_refused() {
+    let links = |tar: Tar, i| tar.hard_link("d/l", "../big").hard_link(&format!("d/{i}"), "d/l");
+    let tar = (0..5).fold(Tar::default().file("../big", "data"), links).end();
+    assert!(leaves(&Run::new(Extractor::seekable(&tar).unwrap()).out).is_empty());
+    let run = Run::new(Extractor::seekable(&tar).unwrap().select(only(&["d"])));
+    assert_eq!(leaves(&run.out), ["d/0"]);
+}
+
+#[test]
+fn the_headers_of_a_file_with_many_links_are_not_read_for_each() {
+    let file = Tar::default().pax(&[("padding", &"x".repeat(1 << 20))]).file("f", "x");
+    let tar = (0..100).fold(file, |tar, i| tar.hard_link(&format!("d/{i}"), "f"));
+    let tar = Counted::new(tar.end());
+    let links = || Extractor::seekable(&tar).unwrap().select(only(&["d"]));
+    assert_eq!(leaves(&Run::new(links()).out).len(), 100);
+    assert!(tar.take() < 5 * tar.0.len());
+    let mut bytes = Vec::new();
+    links().copy_to(&mut bytes, |_, error| panic!("{error}")).unwrap();
+    assert!(bytes == [b'x'; 100] && tar.take() < 20 * tar.0.len());
+}
+
+#[test]
 fn sizes_and_maps_that_make_no_sense_cost_one_member() {
     let sparse = |map| [("GNU.sparse.size", "10"), ("GNU.sparse.map", map)];
     for records in [

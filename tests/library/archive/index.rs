@@ -29,11 +29,11 @@ fn one_member_costs_only_the_index_and_its_own_segments() {
     let tar = Counted::new(tar_of((0..100).map(|i| (format!("{i:03}"), 100_000))));
     let run = Run::new(Extractor::seekable(&tar).unwrap().select(only(&["top/050"])));
     assert!(run.read("top/050") == pattern(100_000));
-    assert!(tar.take() < 200_000);
+    assert!(tar.take() < 270_000);
 
     let archive = Archive::open(&tar).unwrap();
     assert_eq!(archive.catalog().members().count(), 101);
-    assert!(tar.take() < 10_000);
+    assert!(tar.take() < 75_000);
     let contents = archive.contents(&archive.catalog().find(b"/top/099").unwrap()).unwrap();
     let mut end = [0; 20];
     assert_eq!(contents.read_at(&mut end, 99_990).unwrap(), 10);
@@ -72,6 +72,7 @@ fn an_index_that_disagrees_with_a_header_is_not_believed() {
 
         let [file, pipe] = both_ways(&tar).map(Run::new);
         assert!(file.outcome.found_index_wrong && file.failures.is_empty());
+        assert!(pipe.outcome.found_index_wrong);
         assert_eq!(snapshot(&file.out.join("top")), snapshot(&pipe.out.join("top")));
     }
 }
@@ -92,6 +93,28 @@ fn an_index_that_is_stale_moved_or_newer_is_passed_over() {
     let mut newer = ours.clone();
     newer[memchr::memmem::find(&ours, b"xtink-index 1").unwrap() + 12] = b'2';
     assert_eq!(listed(&newer), members);
+}
+
+#[test]
+fn the_limit_on_an_index_applies_only_to_one_of_this_version() {
+    /// A tar with 3 GiB of zeros before its last three blocks.
+    struct Stretched(Vec<u8>);
+    const ZEROS: u64 = 3 << 30;
+    impl ReadAt for Stretched {
+        fn read_at(&self, buffer: &mut [u8], offset: u64) -> std::io::Result<usize> {
+            let tail = self.0.len() as u64 - 1536;
+            self.0.read_at(buffer, if offset < tail + ZEROS { offset } else { offset - ZEROS })
+        }
+
+        fn size(&self) -> std::io::Result<u64> {
+            Ok(self.0.len() as u64 + ZEROS)
+        }
+    }
+    let mut tar = three_files();
+    assert!(matches!(Archive::open(Stretched(tar.clone())), Err(Error::Limit(_))));
+    let version = memchr::memmem::find(&tar, b"xtink-index 1").unwrap() + 12;
+    tar[version] = b'2';
+    assert_eq!(Archive::open(Stretched(tar)).unwrap().catalog().members().count(), 4);
 }
 
 #[test]

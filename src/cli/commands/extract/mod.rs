@@ -2,6 +2,7 @@
 
 pub(super) mod plaintext;
 pub(super) mod problems;
+pub(super) mod spot_check;
 
 use std::io::{self, BufWriter};
 use std::path::Path;
@@ -69,7 +70,7 @@ pub fn run(args: &Extract, plan: &Plan) -> anyhow::Result<()> {
 
     mention_mending(&health, name, &plan.console);
     if outcome.found_index_wrong {
-        plan.console.notice(format_args!("{name}: {WRONG_INDEX}"));
+        plan.console.report(&damaged(name, WRONG_INDEX));
     }
     conclude(name, &outcome.selection, &outcome.gaps, end, &plan.console);
     if failures.lost > 0 {

@@ -8,6 +8,7 @@ use xtink::archive::{Error, Gap, Selection};
 use crate::report::{Console, Name, Problem, Status};
 
 pub const WRONG_INDEX: &str = "its index disagrees with a member's own header, so it was not used";
+pub const UNCONFIRMED: &str = "nothing confirms the members found past the damage, so a crafted file in the archive could have forged them";
 
 /// A member's name or target as text, with an escape for each byte that isn't UTF-8.
 pub fn as_text(bytes: &[u8]) -> String {
@@ -66,6 +67,9 @@ pub fn conclude(
         } else {
             tell(gap.cause(), selection.is_everything());
         }
+    }
+    if gaps.iter().any(|gap| gap.leaves_doubt() && selection.reaches(gap.start())) {
+        tell(&UNCONFIRMED, true);
     }
     if let Some(error) = end.filter(|_| gaps.is_empty()) {
         tell(&error, selection.is_everything());

@@ -6,16 +6,19 @@ use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use xtink::ReadAt;
-use xtink::archive::{self, Archive, Contents, Kind, Member};
+use xtink::archive::{self, Archive, Contents, Gap, Kind, Member, Selection};
 use xtink::http::{Details, Entry, Plaintext, Tree};
 
 use super::supplier::{Bytes, Opened};
 use super::system::name_from_bytes;
-use crate::commands::extract::problems::{damaged, problem};
+use crate::commands::extract::problems::{UNCONFIRMED, damaged, problem};
+use crate::commands::extract::spot_check;
 use crate::report::{Name, Problem};
 
 /// A tar rounds each member up to a multiple of this.
 const BLOCK: u64 = 512;
+
+const MAY_BE_MISSING: &str = "is damaged, so some of its members may be missing";
 
 pub struct Members {
     file: Opened,
@@ -27,8 +30,11 @@ pub struct Members {
 
 impl Members {
     pub fn new(file: Opened) -> Result<Self, Problem> {
-        let archive = Archive::open(file.bytes.clone());
-        let archive = archive.map_err(|error| explain(&file, &file.location.name(), error))?;
+        let (supplier, name, all) = (file.supplier, file.location.name(), Selection::default());
+        // Zeros in place of damage would look like a false index, and a cut like the archive's end.
+        let archive = spot_check::open(file.strict.clone(), &all, &name, &supplier.plan.console);
+        let archive = archive.map_err(|error| explain(&file, &name, error))?;
+        let archive = archive.with_plaintext(file.bytes.clone());
         let mut by_path = BTreeMap::new();
         for member in archive.catalog().members() {
             let Some(mut path) = member.path().filter(|path| !path.is_empty()) else { continue };
@@ -44,9 +50,10 @@ impl Members {
             by_path.insert(path, member);
         }
 
-        let (supplier, name) = (file.supplier, file.location.name());
-        if archive.catalog().gaps().iter().any(|gap| gap.may_hide_members()) {
-            let text = "is damaged, so some of its members may be missing";
+        let gaps = archive.catalog().gaps();
+        let missing = gaps.iter().any(Gap::may_hide_members).then_some(MAY_BE_MISSING);
+        let doubtful = gaps.iter().any(Gap::leaves_doubt).then_some(UNCONFIRMED);
+        for text in missing.into_iter().chain(doubtful) {
             if supplier.salvages {
                 supplier.warnings.warn(&name, text);
             } else {
@@ -156,5 +163,9 @@ impl<S: ReadAt> ReadAt for Start<S> {
 
     fn size(&self) -> io::Result<u64> {
         Ok(self.whole.size()?.min(self.len))
+    }
+
+    fn prefers_order(&self) -> bool {
+        self.whole.prefers_order()
     }
 }

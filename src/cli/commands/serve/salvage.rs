@@ -1,7 +1,7 @@
 //! The plaintext under `--salvage`, which names its gaps before it gives out any of their zeros.
 
 use std::io;
-use std::sync::Once;
+use std::sync::{Arc, Once};
 
 use xtink::{Error, ReadAt, Salvaged};
 
@@ -14,7 +14,7 @@ const SEARCHED_AT_ONCE: u64 = 256 << 20;
 
 pub struct Patched<S> {
     /// It fails in a gap, which is how a gap is told from zeros that are authentic.
-    strict: Salvaged<S>,
+    pub strict: Arc<Salvaged<S>>,
     size: u64,
     name: Name,
     warnings: &'static Warnings,
@@ -28,7 +28,7 @@ impl<S: ReadAt + Sync> Patched<S> {
         name: Name,
         warnings: &'static Warnings,
     ) -> io::Result<Self> {
-        let (size, strict) = (salvaged.size()?, salvaged.strict());
+        let (size, strict) = (salvaged.size()?, Arc::new(salvaged.strict()));
         if strict.size().is_err() {
             let text = format_args!("its end is lost, so only its first {size} bytes are served");
             warnings.warn(&name, text);

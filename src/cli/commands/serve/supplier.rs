@@ -108,16 +108,19 @@ impl Supplier {
             _ => Encrypted::header_problem(location, error),
         })?;
         let decryptor = self.unlock(&header, &name)?;
-        let bytes: Bytes = if self.salvages {
+        let (bytes, strict): (Bytes, Bytes) = if self.salvages {
             let salvaged = decryptor.salvage(file).map_err(explain)?;
             let patched = Patched::new(salvaged, is_local, name.clone(), &self.warnings);
-            Arc::new(patched.map_err(|error| Problem::io(&name, "read", error))?)
+            let patched = patched.map_err(|error| Problem::io(&name, "read", error))?;
+            let strict = Arc::clone(&patched.strict);
+            (Arc::new(patched), strict)
         } else {
-            Arc::new(decryptor.seekable(file).map_err(explain)?)
+            let reader = Arc::new(decryptor.seekable(file).map_err(explain)?);
+            (reader.clone(), reader)
         };
         let (console, mentioned) = (&self.plan.console, Once::new());
         let bytes = Arc::new(Mended { bytes, health, name, console, mentioned });
-        Ok(Opened { supplier: self, location: location.clone(), stamp, decryptor, bytes })
+        Ok(Opened { supplier: self, location: location.clone(), stamp, decryptor, bytes, strict })
     }
 
     pub(super) fn unlock(&self, header: &Header, name: &Name) -> Result<Decryptor, Problem> {
@@ -155,6 +158,8 @@ pub struct Opened {
     stamp: Option<Stamp>,
     decryptor: Decryptor,
     pub bytes: Bytes,
+    /// The same plaintext, but even under `--salvage` it fails at damage and at a lost end.
+    pub(super) strict: Bytes,
 }
 
 impl Opened {
