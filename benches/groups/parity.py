@@ -34,8 +34,8 @@ def beside_none(bench):
 
 
 def beside_par2(bench):
-    """par2 is slow enough to need a smaller file. It is given one that is already encrypted."""
-    size = bench.size(64 * MIB)
+    """par2 is given a file that is already encrypted."""
+    size = bench.size(256 * MIB)
     seal_both_ways(size)
     par2_create = "par2 create -qq -r5"
     create = bench.race(
@@ -55,6 +55,6 @@ def beside_par2(bench):
         check="cmp out/paged.xtk paged.xtk || cmp out/bare.xtk bare.xtk",
     )
 
-    bench.times("64 MiB", {"add parity": create, "repair four bad sectors": repair})
+    bench.times("256 MiB", {"add parity": create, "repair four bad sectors": repair})
     bench.target("add parity: par2 / xtink, which also encrypts", create.ratio("par2", "xtink"), at_least=20)
     bench.target("repair: par2 / xtink", repair.ratio("par2", "xtink"), at_least=10)

@@ -1,6 +1,6 @@
 //! The rules that keep an output from destroying anything.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -28,6 +28,8 @@ pub struct Outputs {
     inputs: Mutex<FileSet>,
     claims: Mutex<Claims>,
     written: commit::Written,
+    /// The folders that this run has made.
+    made: Mutex<HashSet<PathBuf>>,
     /// Folders whose entries or times have changed since the last flush.
     unflushed: Mutex<BTreeSet<PathBuf>>,
 }
@@ -41,6 +43,7 @@ impl Outputs {
             inputs: Mutex::default(),
             claims: Mutex::default(),
             written: commit::Written::default(),
+            made: Mutex::default(),
             unflushed: Mutex::default(),
         }
     }
@@ -107,7 +110,10 @@ impl Outputs {
 
     /// [`create`](Self::create), with `force` decided for this one path.
     pub fn create_with(&self, path: &Path, mode: u32, force: bool) -> io::Result<NewFile> {
-        let replaces = self.check_with(path, force)?;
+        // Looking for a name that isn't there is a twentieth of the work for a small file. In a new
+        // folder there is none, and naming the file would refuse one anyway.
+        let is_in_new_folder = !force && lock(&self.made).contains(folder_of(path));
+        let replaces = !is_in_new_folder && self.check_with(path, force)?;
         let old = replaces.then(|| fs::metadata(path).ok()).flatten().filter(|old| old.is_file());
         let mode = old.as_ref().map_or(mode, |old| mode & os::mode_of(old));
         let existing = if force { Existing::Replace } else { Existing::Refuse };
@@ -140,7 +146,10 @@ impl Outputs {
             made = self.create_folder(parent, mode).and_then(|()| os::create_folder(path, mode));
         }
         match made {
-            Ok(()) => [folder_of(path), path].into_iter().for_each(|f| self.note_changed(f)),
+            Ok(()) => {
+                [folder_of(path), path].into_iter().for_each(|folder| self.note_changed(folder));
+                lock(&self.made).insert(path.into());
+            }
             Err(_) if path.is_dir() => {}
             Err(error) => return Err(Fault::create(error)),
         }

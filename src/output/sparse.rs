@@ -11,11 +11,17 @@ const BLOCK: usize = 4096;
 /// A shorter hole saves too little to be worth a system call and a break in the file.
 const MIN_HOLE: usize = 32 * 1024;
 
+/// A first write up to this size, which is a header, waits to go out with the second. That saves a
+/// call, and lets the file system allocate a small file in one piece.
+const MAX_HELD: usize = 512;
+
 #[derive(Debug)]
 pub(super) struct SparseFile {
     pub file: File,
     /// The length so far, with any hole at the end.
     len: u64,
+    /// The first bytes, if they have not been written yet.
+    held: Vec<u8>,
     /// Whether the file's own offset is still at the start of that hole.
     ends_in_hole: bool,
     /// Asked of the file system at the first long run of zeros.
@@ -24,7 +30,7 @@ pub(super) struct SparseFile {
 
 impl SparseFile {
     pub(super) fn new(file: File) -> Self {
-        Self { file, len: 0, ends_in_hole: false, allows_holes: None }
+        Self { file, len: 0, held: Vec::new(), ends_in_hole: false, allows_holes: None }
     }
 
     pub(super) fn len(&self) -> u64 {
@@ -39,27 +45,55 @@ impl SparseFile {
 
     /// Gives the file its full length, which a hole at the end doesn't.
     pub(super) fn finish(&mut self) -> io::Result<()> {
+        self.write_held()?;
         if self.ends_in_hole { self.file.set_len(self.len) } else { Ok(()) }
     }
 
     /// Writes or skips some of `slices`, and returns how much.
     pub(super) fn write(&mut self, slices: &[IoSlice]) -> io::Result<usize> {
+        if let ([first], 0) = (slices, self.len)
+            && first.len() <= MAX_HELD
+        {
+            (self.held, self.len) = (first.to_vec(), first.len() as u64);
+            return Ok(first.len());
+        }
         let hole = first_hole(slices, self.ends_in_hole)
             .filter(|_| *self.allows_holes.get_or_insert_with(|| os::allows_holes(&self.file)));
         if let Some((0, len)) = hole {
             self.skip(len as u64);
             return Ok(len);
         }
-        if self.ends_in_hole && slices.iter().any(|slice| !slice.is_empty()) {
+        if slices.iter().all(|slice| slice.is_empty()) {
+            return Ok(0);
+        }
+        if self.ends_in_hole {
+            self.write_held()?;
             self.file.seek(SeekFrom::Start(self.len))?;
             self.ends_in_hole = false;
         }
         let written = match hole {
-            Some((start, _)) => self.file.write_vectored(&first_bytes(slices, start)),
-            None => self.file.write_vectored(slices),
+            Some((start, _)) => self.write_after_held(&first_bytes(slices, start)),
+            None => self.write_after_held(slices),
         }?;
         self.len += written as u64;
         Ok(written)
+    }
+
+    /// Returns how much of `slices` was written.
+    fn write_after_held(&mut self, slices: &[IoSlice]) -> io::Result<usize> {
+        while !self.held.is_empty() {
+            let all = [&[IoSlice::new(&self.held)], slices].concat();
+            let (written, held) = (self.file.write_vectored(&all)?, self.held.len());
+            self.held.drain(..written.min(held));
+            if written == 0 || written > held {
+                return Ok(written.saturating_sub(held));
+            }
+        }
+        self.file.write_vectored(slices)
+    }
+
+    fn write_held(&mut self) -> io::Result<()> {
+        self.file.write_all(&std::mem::take(&mut self.held))
     }
 }
 
@@ -101,7 +135,7 @@ mod tests {
         let runs = [(0, 40_000), (7, 1), (0, 5000), (7, 9000), (0, 200_000), (7, 3), (0, 70_001)];
         for first in 0..runs.len() {
             let bytes: Vec<u8> = runs[first..].iter().flat_map(|&(b, n)| vec![b; n]).collect();
-            for (slice, call) in [(1024, 512), (4097, 9), (65536, 2), (1 << 20, 1)] {
+            for (slice, call) in [(100, 1), (1024, 512), (4097, 9), (65536, 2), (1 << 20, 1)] {
                 let mut sparse = SparseFile::new(tempfile::tempfile().unwrap());
                 for call in bytes.chunks(slice * call) {
                     let mut slices: Vec<_> = call.chunks(slice).map(IoSlice::new).collect();

@@ -4,16 +4,23 @@
 //! each of a few hundred bytes from every page, which stay in the cache as whole pages wouldn't.
 
 use std::ops::Range;
+use std::panic::resume_unwind;
+use std::sync::Mutex;
+use std::thread;
 
 use reed_solomon_simd::engine::{DefaultEngine, Engine, ShardsRefMut, utils};
 use reed_solomon_simd::rate::{HighRateDecoder, RateDecoder};
 
 use super::page::{PAYLOAD, Payload};
+use crate::sync::lock;
 
 const LANE: usize = 64;
 const STRIP_LANES: usize = 9;
 const STRIP: usize = STRIP_LANES * LANE;
 const _: () = assert!(PAYLOAD.is_multiple_of(STRIP));
+
+/// Encoding this many pages takes ten times as long as starting a thread.
+const MANY_PAGES: usize = 512;
 
 /// Works out a group's parity from its data pages as they come.
 ///
@@ -97,25 +104,74 @@ fn lanes_of(page: usize) -> Range<usize> {
     page * STRIP_LANES..(page + 1) * STRIP_LANES
 }
 
+/// Starts building the crate's tables, which takes as long as encoding a group, on another thread.
+pub(super) fn prepare_tables() {
+    _ = thread::Builder::new().spawn(DefaultEngine::new);
+}
+
+/// A finished encoder for a group whose data pages are all at hand. Each half has its own thread.
+pub(super) fn encode(pages: &[Payload], parity_pages: usize) -> Encoder {
+    let encode_from = |first: usize, pages: &[Payload]| {
+        let mut encoder = Encoder { pushed: first, ..Encoder::new(parity_pages) };
+        pages.iter().for_each(|page| encoder.push(page));
+        encoder
+    };
+    let chunk_pages = parity_pages.next_power_of_two();
+    let middle = pages.len() / 2 / chunk_pages * chunk_pages;
+    // A few pages aren't worth a thread, and a second pair of huge chunks isn't worth the memory.
+    let mut encoder = if middle < MANY_PAGES || chunk_pages > MANY_PAGES {
+        encode_from(0, pages)
+    } else {
+        let halves = [(0, &pages[..middle]), (middle, &pages[middle..])];
+        let [front, mut back] = side_by_side(halves, |(first, pages)| encode_from(first, pages));
+        utils::xor(&mut back.total, &front.total);
+        back
+    };
+    encoder.finish();
+    encoder
+}
+
 /// Fills in the data pages that aren't `known`. The first `data` of `pages` are the data pages and
 /// the rest are their parity. At least `data` of them must be known.
-pub(super) fn mend(pages: &mut [Payload], data: usize, known: impl Fn(usize) -> bool) {
-    let decode = |pages: &mut [Payload]| {
-        let parity = pages.len() - data;
-        let mut decoder = HighRateDecoder::new(data, parity, STRIP, DefaultEngine::new(), None)?;
-        for start in (0..PAYLOAD).step_by(STRIP) {
-            let strip = start..start + STRIP;
-            for (slot, page) in pages.iter().enumerate().filter(|&(slot, _)| known(slot)) {
-                match slot.checked_sub(data) {
-                    None => decoder.add_original_shard(slot, &page[strip.clone()])?,
-                    Some(index) => decoder.add_recovery_shard(index, &page[strip.clone()])?,
-                }
+pub(super) fn mend(pages: &mut [Payload], data: usize, known: impl Fn(usize) -> bool + Sync) {
+    /// Narrower than the encoder's, since each of two threads needs room for 8,192 of them.
+    const WIDTH: usize = 3 * LANE;
+    const _: () = assert!(PAYLOAD.is_multiple_of(WIDTH));
+
+    let parity = pages.len() - data;
+    let decode = |mut strips: Vec<&mut [u8]>, decoder: &mut HighRateDecoder<DefaultEngine>| {
+        for (slot, strip) in strips.iter().enumerate().filter(|&(slot, _)| known(slot)) {
+            match slot.checked_sub(data) {
+                None => decoder.add_original_shard(slot, strip)?,
+                Some(index) => decoder.add_recovery_shard(index, strip)?,
             }
-            for (slot, bytes) in decoder.decode()?.restored_original_iter() {
-                pages[slot][strip.clone()].copy_from_slice(bytes);
-            }
+        }
+        for (slot, bytes) in decoder.decode()?.restored_original_iter() {
+            strips[slot].copy_from_slice(bytes);
         }
         Ok::<_, reed_solomon_simd::Error>(())
     };
-    decode(pages).expect("every group has a size that the code takes, and enough pages are known");
+    let decode_all = |mut parts: Vec<&mut [u8]>| {
+        let mut decoder = HighRateDecoder::new(data, parity, WIDTH, DefaultEngine::new(), None)?;
+        (0..parts[0].len()).step_by(WIDTH).try_for_each(|start| {
+            decode(parts.iter_mut().map(|part| &mut part[start..][..WIDTH]).collect(), &mut decoder)
+        })
+    };
+    let middle = PAYLOAD / WIDTH / 2 * WIDTH;
+    let (left, right) = pages.iter_mut().map(|page| page.split_at_mut(middle)).unzip();
+    for result in side_by_side([left, right], decode_all) {
+        result.expect("every group has a size that the code takes, and enough pages are known");
+    }
+}
+
+/// Does two pieces of work at once, or one after the other if the system has no thread to give.
+fn side_by_side<T: Send, U: Send>([first, second]: [T; 2], work: impl Fn(T) -> U + Sync) -> [U; 2] {
+    let second = Mutex::new(Some(second));
+    let do_second = || lock(&second).take().map(&work);
+    thread::scope(|scope| {
+        let helper = thread::Builder::new().spawn_scoped(scope, do_second);
+        let first = work(first);
+        let joined = helper.ok().and_then(|it| it.join().unwrap_or_else(|p| resume_unwind(p)));
+        [first, joined.or_else(do_second).expect("one of the two threads has done it")]
+    })
 }

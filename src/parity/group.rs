@@ -156,10 +156,7 @@ impl Group {
 
     /// Works out the parity of a group that has all its data.
     pub(super) fn encode(&self, shape: Shape) -> Encoder {
-        let mut encoder = Encoder::new(shape.parity);
-        self.payloads[..shape.data].iter().for_each(|payload| encoder.push(payload));
-        encoder.finish();
-        encoder
+        code::encode(&self.payloads[..shape.data], shape.parity)
     }
 
     pub(super) fn disagrees_with(&self, encoder: &Encoder, shape: Shape) -> bool {

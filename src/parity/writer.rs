@@ -3,18 +3,22 @@
 //! Data pages go out as they fill, and are then handed to the encoder in blocks. Only the parity
 //! waits for the end of its group.
 
+use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::mem;
 
-use super::Percent;
 use super::coder::{Block, Coder, encode};
 use super::page::{self, Frame, GROUP_BYTES, GROUP_PAGES, Identity, Kind, PAGE, PAYLOAD};
+use super::{Percent, code};
 use crate::Result;
 use crate::crypto::random;
 
 /// Large enough to make system calls rare, and small enough to stay in a core's cache.
 const BLOCK_PAGES: usize = 64;
 const _: () = assert!(GROUP_PAGES.is_multiple_of(BLOCK_PAGES));
+
+/// The blocks that go to the encoder for each new one, while it is behind.
+const CATCH_UP: usize = 3;
 
 /// Puts pages round a file. Until [`finish`](Self::finish), nothing that it writes marks an end,
 /// so no repair can make a whole file of what a failed writer leaves.
@@ -28,8 +32,8 @@ pub(crate) struct Writer<W> {
     block: Block,
     /// The pages of `block` that have been written.
     written: usize,
-    /// The first group's blocks. Its parity depends on its length, so they wait for its end.
-    backlog: Vec<Block>,
+    /// The first group's blocks, which wait because its parity depends on its length.
+    backlog: VecDeque<Block>,
     coder: Option<Coder>,
     has_failed: bool,
 }
@@ -47,7 +51,7 @@ impl<W: Write> Writer<W> {
             length: 0,
             block: Block::new(),
             written: 0,
-            backlog: Vec::new(),
+            backlog: VecDeque::new(),
             coder: None,
             has_failed: false,
         }
@@ -111,11 +115,19 @@ impl<W: Write> Writer<W> {
     }
 
     fn pass_block(&mut self) {
-        let block = mem::take(&mut self.block);
+        self.backlog.push_back(mem::take(&mut self.block));
         self.written = 0;
-        match &mut self.coder {
-            Some(coder) => self.block = coder.exchange(block),
-            None => self.backlog.push(block),
+        if self.coder.is_none() && self.length == BLOCK_PAGES * PAYLOAD {
+            code::prepare_tables();
+        }
+        // The code depends on the number of parity pages only through the next power of two. Once
+        // that is what it would be for a full group, the encoder can start to catch up.
+        let (so_far, reach) = (self.identity.shape(self.group, self.length), self.identity.reach());
+        if so_far.parity.next_power_of_two() == reach.next_power_of_two() {
+            let coder = self.coder.get_or_insert_with(|| Coder::new(reach));
+            for block in self.backlog.drain(..self.backlog.len().min(CATCH_UP)) {
+                self.block = coder.exchange(block);
+            }
         }
     }
 

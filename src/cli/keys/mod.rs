@@ -11,5 +11,9 @@ mod secrets;
 #[cfg(feature = "age")]
 pub use key_files::all_keys;
 pub use locker::{LockOptions, Locker};
-pub use opener::{Opener, Unlock, kdf_cost};
-pub use secrets::{PassphraseSource, VARIABLE};
+#[cfg(feature = "http")]
+pub use opener::Unlock;
+pub use opener::{Opener, kdf_cost};
+pub use secrets::PassphraseSource;
+#[cfg(feature = "http")]
+pub use secrets::VARIABLE;

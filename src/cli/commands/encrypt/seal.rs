@@ -121,12 +121,13 @@ impl Sealer<'_> {
         let name = input.name.clone();
         let file = input.stream().expect("a watched input is a file").file().try_clone();
         let file = file.map_err(|error| Problem::of(&name, Error::Read(error)))?;
-        let len = self.write(&mut output, &name, |writer| {
-            encryptor.encrypt_watched(input, writer, |len| watch.needs_comparing(&file, len))
-        })?;
-        let grown =
-            format_args!("{name}: grew while it was read; its first {len} bytes are sealed");
-        let notices = watch.has_grown(&file).then(|| grown.to_string()).into_iter().collect();
+        let mut was_touched = false;
+        let judge = |len| watch.needs_comparing(&file, len).inspect(|&needs| was_touched = needs);
+        let len =
+            self.write(&mut output, &name, |to| encryptor.encrypt_watched(input, to, judge))?;
+        let has_grown = was_touched && watch.has_grown(&file);
+        let grown = || format!("{name}: grew while it was read; its first {len} bytes are sealed");
+        let notices = has_grown.then(grown).into_iter().collect();
         Ok(Outcome { notices, ..Outcome::of(output) })
     }
 

@@ -76,7 +76,7 @@ pub fn conclude(
     }
     for missing in selection.missing() {
         let missing = Name::new(as_text(missing));
-        let hint = format_args!("`xtink list {}` shows the names", name.for_shell());
+        let hint = format!("`xtink list {}` shows the names", name.for_shell());
         console
             .report(&Problem::failed(name, format_args!("has no member '{missing}'")).hint(hint));
     }
