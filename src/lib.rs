@@ -47,6 +47,7 @@
 //! | `http` | the `http` module: a range server and a range client |
 //! | `cli` | the `xtink` binary |
 
+mod aligned;
 #[cfg(feature = "fs")]
 pub mod archive;
 mod armor;

@@ -15,6 +15,7 @@ use super::page::{FRAME, Frame, GROUP_BYTES, Identity, Kind, PAGE, PAYLOAD};
 use super::plumbing::copy;
 use super::scanner::{Found, Scanner};
 use super::{Health, ending, probe};
+use crate::aligned::Aligned;
 use crate::read_at::{ReadAt, Section, read_exact_at};
 use crate::sync::lock;
 
@@ -145,7 +146,8 @@ impl Positional {
         buffer: &mut [u8],
     ) -> io::Result<usize> {
         let len = (skip + buffer.len()).div_ceil(PAYLOAD) * PAGE;
-        let mut pages = vec![0; self.source_size.saturating_sub(offset).min(len as u64) as usize];
+        let mut pages =
+            Aligned::new(self.source_size.saturating_sub(offset).min(len as u64) as usize);
         read_exact_at(&Disk(source), &mut pages, offset)?;
         let mut filled = 0;
         for (number, page) in (first..).zip(pages.chunks_exact(PAGE)) {

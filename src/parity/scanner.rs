@@ -8,6 +8,7 @@ use std::ops::ControlFlow;
 use memchr::memmem;
 
 use super::page::{FRAME, Frame, PAGE, SIGNATURE};
+use crate::aligned::Aligned;
 use crate::armor;
 
 /// The buffer starts small, for the sake of small files, and grows while reads fill it.
@@ -32,7 +33,7 @@ impl Found<'_> {
 
 /// Turns bytes into pages. It reads only when it is told to, so its owner decides when to wait.
 pub(super) struct Scanner {
-    buffer: Vec<u8>,
+    buffer: Aligned,
     /// The part of `buffer` that is still to be searched.
     start: usize,
     end: usize,
@@ -51,7 +52,7 @@ impl Scanner {
     /// For an input whose first byte has this offset.
     pub(super) fn at(base: u64) -> Self {
         Self {
-            buffer: Vec::new(),
+            buffer: Aligned::new(0),
             start: 0,
             end: 0,
             base,
@@ -107,8 +108,10 @@ impl Scanner {
 
     /// Reads once, when [`next`](Self::next) has run out. No byte is lost by an error.
     pub(super) fn fill(&mut self, mut input: impl Read) -> io::Result<()> {
-        if self.end == self.buffer.len() {
-            self.buffer.resize((4 * self.end).clamp(FIRST_BUFFER, MAX_BUFFER), 0);
+        if self.end == self.buffer.len() && self.end < MAX_BUFFER {
+            let mut larger = Aligned::new((4 * self.end).clamp(FIRST_BUFFER, MAX_BUFFER));
+            larger[..self.end].copy_from_slice(&self.buffer);
+            self.buffer = larger;
         }
         self.buffer.copy_within(self.start..self.end, 0);
         self.base += self.start as u64;

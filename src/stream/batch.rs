@@ -6,8 +6,8 @@
 
 use std::io::{self, IoSlice, Write};
 
-use super::aligned::Aligned;
 use crate::Layout;
+use crate::aligned::Aligned;
 
 /// What the pieces of an input are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,5 @@
 //! Writing and reading whole files: in order, at random, in parallel, and after damage.
 
-mod aligned;
 mod batch;
 mod decryptor;
 mod encryptor;

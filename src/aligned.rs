@@ -8,14 +8,14 @@ use std::ops::{Deref, DerefMut};
 const LINE: usize = 64;
 
 #[derive(Debug)]
-pub(super) struct Aligned {
+pub(crate) struct Aligned {
     bytes: Vec<u8>,
     start: usize,
 }
 
 impl Aligned {
     /// `len` zeros, whose pages cost nothing until they are used.
-    pub(super) fn new(len: usize) -> Self {
+    pub(crate) fn new(len: usize) -> Self {
         let mut bytes = vec![0; len + LINE];
         let start = bytes.as_ptr().addr().wrapping_neg() % LINE;
         bytes.truncate(start + len);
