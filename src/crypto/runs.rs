@@ -18,7 +18,7 @@ impl Tink {
     /// counters from `first` up.
     pub(crate) fn wrap_run(&self, first: u64, run: &mut [u8], stride: usize) {
         let grouped = self.groups(run, stride).map_or(0, |groups| groups.wrap(first, run));
-        for (buffer, counter) in run.chunks_exact_mut(stride).zip(first..).skip(grouped) {
+        for (buffer, counter) in run.chunks_exact_mut(stride).zip(counters(first)).skip(grouped) {
             self.wrap_cryptogram(counter, buffer);
         }
     }
@@ -31,7 +31,7 @@ impl Tink {
             let (ciphertext, tag) = split_numbered(cryptogram, counter)?;
             self.verify(counter, ciphertext, &tag).ok()
         };
-        grouped + run.chunks_exact(stride).zip(first..).skip(grouped).map_while(verify).count()
+        grouped + run.chunks_exact(stride).zip(counters(first)).skip(grouped).map_while(verify).count()
     }
 
     /// Like [`verify_run`](Self::verify_run), and decrypts those cryptograms in place. The first
@@ -42,7 +42,7 @@ impl Tink {
             let (_, tag) = split_numbered(cryptogram, counter)?;
             self.unwrap_in_place(counter, &mut cryptogram[..stride - TRAILER], &tag).ok()
         };
-        grouped + run.chunks_exact_mut(stride).zip(first..).skip(grouped).map_while(unwrap).count()
+        grouped + run.chunks_exact_mut(stride).zip(counters(first)).skip(grouped).map_while(unwrap).count()
     }
 
     /// The way to take `run` in groups, if there is one and it pays.
@@ -54,6 +54,11 @@ impl Tink {
         }
         Some(Groups { decks: self.deck.abreast()?, stride, len })
     }
+}
+
+/// The counters from `first` up. A detached record brings its own, which may be the very last.
+fn counters(first: u64) -> impl Iterator<Item = u64> {
+    (0..).map(move |step| first.wrapping_add(step))
 }
 
 /// The ciphertext and the tag of a cryptogram, if it holds `counter`.
@@ -79,7 +84,7 @@ impl Groups {
         let (count, stride, len) = (self.decks.count(), self.stride, self.len);
         let mut done = 0;
         for group in run.chunks_exact_mut(count * stride) {
-            for (buffer, counter) in group.chunks_exact_mut(stride).zip(first + done as u64..) {
+            for (buffer, counter) in group.chunks_exact_mut(stride).zip(counters(first + done as u64)) {
                 buffer[len..len + 8].copy_from_slice(&counter.to_le_bytes());
                 buffer[len + 8..].fill(0);
             }
@@ -96,7 +101,7 @@ impl Groups {
         let count = self.decks.count();
         let mut done = 0;
         for group in run.chunks_exact(count * self.stride) {
-            if !self.passes(first + done as u64, group, self.start(group)) {
+            if !self.passes(first.wrapping_add(done as u64), group, self.start(group)) {
                 break;
             }
             done += count;
@@ -109,7 +114,7 @@ impl Groups {
         let mut done = 0;
         for group in run.chunks_exact_mut(count * self.stride) {
             let decks = self.start(group);
-            if !self.passes(first + done as u64, group, decks.clone()) {
+            if !self.passes(first.wrapping_add(done as u64), group, decks.clone()) {
                 break;
             }
             decks.expand(Rows::new(group, self.stride, 0..self.len));
@@ -129,7 +134,7 @@ impl Groups {
     /// [`start`](Self::start).
     fn passes(&self, first: u64, group: &[u8], mut decks: Decks) -> bool {
         let cryptograms = || group.chunks_exact(self.stride);
-        if !cryptograms().zip(first..).all(|(c, counter)| split_numbered(c, counter).is_some()) {
+        if !cryptograms().zip(counters(first)).all(|(c, counter)| split_numbered(c, counter).is_some()) {
             return false;
         }
         decks.absorb(Rows::new(group, self.stride, 0..self.len), Frame::One);

@@ -45,3 +45,13 @@ fn a_last_record_is_found_when_it_is_both_displaced_and_cut_in_two() {
     let (_, report) = recover(&open(&file).unwrap().0, &[front, back]);
     assert_eq!((runs(&report), report.truncated), (vec![(1, 1)], false));
 }
+
+#[test]
+fn a_detached_record_that_claims_the_very_last_index_is_only_damaged() {
+    let file = encrypt(&pattern(40 * S));
+    let (decryptor, records) = open(&file).unwrap();
+    let mut part = records[..40 * R].to_vec();
+    part[S..S + 8].fill(0xff);
+    let refused = decryptor.decrypt_part(&part[..], std::io::sink());
+    assert!(matches!(refused, Err(xtink::Error::DamagedPart(0))));
+}
