@@ -1,11 +1,15 @@
 //! What differs between operating systems, for a process: its streams, signals and terminal.
 //! Nothing else in the command knows which system it is on.
 
+#[cfg(feature = "http")]
+mod serving;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
 mod windows;
 
+#[cfg(feature = "http")]
+pub use serving::{name_from_bytes, open_beneath};
 #[cfg(unix)]
 pub use unix::*;
 #[cfg(windows)]

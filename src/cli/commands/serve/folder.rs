@@ -9,7 +9,7 @@ use xtink::http::{Details, Entry, Plaintext, Tree};
 use xtink::{Header, ReadAt};
 
 use super::supplier::Supplier;
-use super::system::open_beneath;
+use crate::os::open_beneath;
 use crate::input::{Encrypted, Input, Location, SUFFIX};
 use crate::keys::kdf_cost;
 use crate::report::{Name, Problem, Status};

@@ -10,7 +10,7 @@ use xtink::archive::{self, Archive, Contents, Gap, Kind, Member, Selection};
 use xtink::http::{Details, Entry, Plaintext, Tree};
 
 use super::supplier::{Bytes, Opened};
-use super::system::name_from_bytes;
+use crate::os::name_from_bytes;
 use crate::commands::extract::problems::{UNCONFIRMED, damaged, problem};
 use crate::commands::extract::spot_check;
 use crate::report::{Name, Problem};

@@ -4,7 +4,6 @@ mod folder;
 mod members;
 mod salvage;
 mod supplier;
-mod system;
 mod token_file;
 mod warnings;
 
