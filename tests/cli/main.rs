@@ -43,3 +43,4 @@ mod update;
 mod vectors;
 mod web;
 mod web_servers;
+mod pairs;
