@@ -31,7 +31,8 @@ impl Tink {
             let (ciphertext, tag) = split_numbered(cryptogram, counter)?;
             self.verify(counter, ciphertext, &tag).ok()
         };
-        grouped + run.chunks_exact(stride).zip(counters(first)).skip(grouped).map_while(verify).count()
+        grouped
+            + run.chunks_exact(stride).zip(counters(first)).skip(grouped).map_while(verify).count()
     }
 
     /// Like [`verify_run`](Self::verify_run), and decrypts those cryptograms in place. The first
@@ -42,7 +43,13 @@ impl Tink {
             let (_, tag) = split_numbered(cryptogram, counter)?;
             self.unwrap_in_place(counter, &mut cryptogram[..stride - TRAILER], &tag).ok()
         };
-        grouped + run.chunks_exact_mut(stride).zip(counters(first)).skip(grouped).map_while(unwrap).count()
+        grouped
+            + run
+                .chunks_exact_mut(stride)
+                .zip(counters(first))
+                .skip(grouped)
+                .map_while(unwrap)
+                .count()
     }
 
     /// The way to take `run` in groups, if there is one and it pays.
@@ -84,7 +91,9 @@ impl Groups {
         let (count, stride, len) = (self.decks.count(), self.stride, self.len);
         let mut done = 0;
         for group in run.chunks_exact_mut(count * stride) {
-            for (buffer, counter) in group.chunks_exact_mut(stride).zip(counters(first + done as u64)) {
+            for (buffer, counter) in
+                group.chunks_exact_mut(stride).zip(counters(first + done as u64))
+            {
                 buffer[len..len + 8].copy_from_slice(&counter.to_le_bytes());
                 buffer[len + 8..].fill(0);
             }
@@ -134,7 +143,10 @@ impl Groups {
     /// [`start`](Self::start).
     fn passes(&self, first: u64, group: &[u8], mut decks: Decks) -> bool {
         let cryptograms = || group.chunks_exact(self.stride);
-        if !cryptograms().zip(counters(first)).all(|(c, counter)| split_numbered(c, counter).is_some()) {
+        if !cryptograms()
+            .zip(counters(first))
+            .all(|(c, counter)| split_numbered(c, counter).is_some())
+        {
             return false;
         }
         decks.absorb(Rows::new(group, self.stride, 0..self.len), Frame::One);

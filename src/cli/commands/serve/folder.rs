@@ -9,9 +9,9 @@ use xtink::http::{Details, Entry, Plaintext, Tree};
 use xtink::{Header, ReadAt};
 
 use super::supplier::Supplier;
-use crate::os::open_beneath;
 use crate::input::{Encrypted, Input, Location, SUFFIX};
 use crate::keys::kdf_cost;
+use crate::os::open_beneath;
 use crate::report::{Name, Problem, Status};
 
 /// Each wrong passphrase may cost an Argon2 run, so the search for a file that opens tries no more

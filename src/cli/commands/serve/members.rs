@@ -10,9 +10,9 @@ use xtink::archive::{self, Archive, Contents, Gap, Kind, Member, Selection};
 use xtink::http::{Details, Entry, Plaintext, Tree};
 
 use super::supplier::{Bytes, Opened};
-use crate::os::name_from_bytes;
 use crate::commands::extract::problems::{UNCONFIRMED, damaged, problem};
 use crate::commands::extract::spot_check;
+use crate::os::name_from_bytes;
 use crate::report::{Name, Problem};
 
 /// A tar rounds each member up to a multiple of this.
