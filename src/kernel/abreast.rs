@@ -20,14 +20,20 @@ type Batch = [[u8; BLOCK]; MAX_WIDTH];
 /// The same columns of each row of a table.
 pub(crate) struct Rows<B> {
     bytes: B,
-    stride: usize,
+    /// This type is narrow so that the compiler sees that no row's offset overflows.
+    stride: u32,
     columns: Range<usize>,
 }
 
 impl<B> Rows<B> {
     /// A row starts at every `stride` bytes.
     pub(crate) fn new(bytes: B, stride: usize, columns: Range<usize>) -> Self {
-        Self { bytes, stride, columns }
+        Self { bytes, stride: stride.try_into().expect("rows are short"), columns }
+    }
+
+    #[inline(always)]
+    fn start(&self, row: usize) -> usize {
+        row * self.stride as usize
     }
 }
 
@@ -69,7 +75,7 @@ impl Job for AbsorbRows<'_> {
 
         let mask = &mut self.decks.common.mask;
         for column in (start..end + 1).step_by(BLOCK) {
-            let masked = xor(V::to_lanes(load(cpu, batch.as_flattened())), splat(cpu, mask));
+            let masked = xor(V::load_lanes(cpu, batch.as_flattened()), splat(cpu, mask));
             // The next batch is gathered before this permutation, because a vector load that spans
             // pending stores stalls. Its mask goes to memory, from where a broadcast is free.
             if column + BLOCK <= end {
@@ -93,15 +99,16 @@ impl Rows<&[u8]> {
         if column + BLOCK > self.columns.end {
             return self.gather_ends(column, pad, blocks);
         }
+        let bytes = &self.bytes[column..][..self.start(blocks.len() - 1) + BLOCK];
         for (i, block) in blocks.iter_mut().enumerate() {
-            block.copy_from_slice(&self.bytes[i * self.stride + column..][..BLOCK]);
+            block.copy_from_slice(&bytes[self.start(i)..self.start(i) + BLOCK]);
         }
     }
 
     #[cold]
     fn gather_ends(&self, column: usize, pad: u8, blocks: &mut [[u8; BLOCK]]) {
         for (i, block) in blocks.iter_mut().enumerate() {
-            let end = &self.bytes[i * self.stride..][column..self.columns.end];
+            let end = &self.bytes[self.start(i)..][column..self.columns.end];
             block.fill(0);
             block[..end.len()].copy_from_slice(end);
             block[end.len()] = pad;
@@ -139,8 +146,10 @@ impl Rows<&mut [u8]> {
         if column + BLOCK > self.columns.end {
             return self.add_ends(column, blocks);
         }
+        let (stride, last) = (self.start(1), self.start(blocks.len() - 1));
+        let bytes = &mut self.bytes[column..][..last + BLOCK];
         for (i, block) in blocks.iter().enumerate() {
-            let data = &mut self.bytes[i * self.stride + column..][..BLOCK];
+            let data = &mut bytes[i * stride..i * stride + BLOCK];
             store(xor::<u32>(load((), data), load((), block)), data);
         }
     }
@@ -148,7 +157,8 @@ impl Rows<&mut [u8]> {
     #[cold]
     fn add_ends(&mut self, column: usize, blocks: &[[u8; BLOCK]]) {
         for (i, block) in blocks.iter().enumerate() {
-            add(&mut self.bytes[i * self.stride..][column..self.columns.end], block);
+            let start = self.start(i);
+            add(&mut self.bytes[start..][column..self.columns.end], block);
         }
     }
 }

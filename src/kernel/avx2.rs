@@ -3,6 +3,7 @@
 use std::arch::x86_64::*;
 
 use super::vector::{Job, Quads, State, Vector};
+use super::xoodoo::load;
 
 /// Proof that the CPU has AVX2.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,7 +72,8 @@ impl Vector for U32x8 {
     }
 
     #[inline(always)]
-    fn to_lanes(blocks: State<Self>) -> State<Self> {
+    fn load_lanes(cpu: Avx2, bytes: &[u8]) -> State<Self> {
+        let blocks = load(cpu, bytes);
         let mut rows = blocks;
         for i in 0..6 {
             [rows[2 * i], rows[2 * i + 1]] = transpose_quads(blocks[i], blocks[6 + i]);

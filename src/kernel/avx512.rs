@@ -1,8 +1,12 @@
 //! Sixteen states in 512-bit registers, with true rotations and three-input logic.
+//!
+//! That logic overwrites its first input. Theta and chi are therefore arranged so that this input
+//! is never needed again, which spares twelve copies in each round of 49 instructions.
 
 use std::arch::x86_64::*;
 
 use super::vector::{Job, Quads, State, Vector};
+use super::xoodoo::BLOCK;
 
 /// Proof that the CPU has AVX-512F.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,6 +33,7 @@ struct U32x16(__m512i);
 impl Vector for U32x16 {
     type Cpu = Avx512;
     const WIDTH: usize = 16;
+    const OVERLAPS: bool = true;
 
     #[inline(always)]
     fn splat(_: Avx512, word: u32) -> Self {
@@ -72,19 +77,35 @@ impl Vector for U32x16 {
     }
 
     #[inline(always)]
-    fn chi([a, b, c]: [Self; 3]) -> [Self; 3] {
-        const CHI: i32 = A ^ (!B & C);
-        [logic::<CHI>(a, b, c), logic::<CHI>(b, c, a), logic::<CHI>(c, a, b)]
+    fn theta([a, _, c]: [Self; 3], parity: Self, e5: Self, e14: Self) -> [Self; 3] {
+        // The parity has overwritten the middle lane, which the other two give back.
+        let c = c.xor3(e5, e14);
+        let b = parity.xor3(a, c);
+        [a.xor3(e5, e14), b, c]
     }
 
     #[inline(always)]
-    fn to_lanes(blocks: State<Self>) -> State<Self> {
-        let mut rows = blocks;
-        for i in 0..3 {
-            [rows[4 * i], rows[4 * i + 1], rows[4 * i + 2], rows[4 * i + 3]] =
-                transpose_quads([blocks[i], blocks[3 + i], blocks[6 + i], blocks[9 + i]]);
+    fn chi([a, b, c]: [Self; 3]) -> [Self; 3] {
+        // A lane changes only in bits that the steps after it mask out, so they can take the new one.
+        const CHI: i32 = A ^ (!B & C);
+        let a = logic::<CHI>(a, b, c);
+        let b = logic::<CHI>(b, c, a);
+        [a, b, logic::<CHI>(c, a, b)]
+    }
+
+    #[inline(always)]
+    fn load_lanes(cpu: Avx512, bytes: &[u8]) -> State<Self> {
+        let bytes = &bytes[..BLOCK * Self::WIDTH];
+        let mut lanes = [Self::splat(cpu, 0); 12];
+        for y in 0..3 {
+            let mut plane = [Self::splat(cpu, 0); 4];
+            for (i, quads) in plane.iter_mut().enumerate() {
+                *quads = load_four_planes(cpu, &bytes[4 * BLOCK * i + 16 * y..]);
+            }
+            [lanes[4 * y], lanes[4 * y + 1], lanes[4 * y + 2], lanes[4 * y + 3]] =
+                transpose_quads(plane);
         }
-        Self::rows_to_lanes(rows)
+        lanes
     }
 
     #[inline(always)]
@@ -108,6 +129,18 @@ const C: i32 = 0b1010_1010;
 fn logic<const TABLE: i32>(a: U32x16, b: U32x16, c: U32x16) -> U32x16 {
     // SAFETY: the arguments prove AVX-512F.
     U32x16(unsafe { _mm512_ternarylogic_epi32::<TABLE>(a.0, b.0, c.0) })
+}
+
+/// Loads the plane at the start of `bytes` and the same plane of the next three blocks, with lane
+/// `x` of all four in quad `x`. A vector spans a block and one plane more, so a load brings two.
+#[inline(always)]
+fn load_four_planes(cpu: Avx512, bytes: &[u8]) -> U32x16 {
+    let (first, second) = (U32x16::load(cpu, bytes), U32x16::load(cpu, &bytes[2 * BLOCK..]));
+    // SAFETY: the token proves AVX-512F.
+    U32x16(unsafe {
+        let order = _mm512_setr_epi32(0, 12, 16, 28, 1, 13, 17, 29, 2, 14, 18, 30, 3, 15, 19, 31);
+        _mm512_permutex2var_epi32(first.0, order, second.0)
+    })
 }
 
 /// Transposes 4 x 4 quads.

@@ -7,7 +7,10 @@ use zeroize::{Zeroize, zeroize_bytes};
 use super::roll::{Compression, Expansion, Feedback, Roller};
 use super::single::permute_one;
 use super::vector::{Job, MAX_WIDTH, State, Vector};
-use super::xoodoo::{BLOCK, load, permute, permute_before_rho_east, rho_east, splat, store, xor};
+use super::xoodoo::{
+    BLOCK, first_half, load, permute, permute_before_rho_east, rho_east, second_half, splat, store,
+    xor,
+};
 
 /// Xoofff between two strings.
 #[derive(Clone)]
@@ -144,17 +147,31 @@ impl<V: Vector> Compressor<V> {
     #[inline(always)]
     fn absorb<'a>(&mut self, bytes: &'a [u8]) -> &'a [u8] {
         let mut batches = bytes.chunks_exact(BLOCK * V::WIDTH);
-        for batch in &mut batches {
-            let masked = self.masked(batch);
-            self.masks.advance();
-            self.sums = xor(self.sums, permute_before_rho_east(self.cpu, masked));
+        let mut next = self.take(batches.next());
+        while let Some(masked) = next {
+            let halfway = first_half(self.cpu, masked);
+            if V::OVERLAPS {
+                next = self.take(batches.next());
+            }
+            self.sums = xor(self.sums, second_half(self.cpu, halfway));
+            if !V::OVERLAPS {
+                next = self.take(batches.next());
+            }
         }
         batches.remainder()
     }
 
+    /// Masks a batch, if there is one, and moves on to the masks of the next.
+    #[inline(always)]
+    fn take(&mut self, batch: Option<&[u8]>) -> Option<State<V>> {
+        let masked = self.masked(batch?);
+        self.masks.advance();
+        Some(masked)
+    }
+
     #[inline(always)]
     fn masked(&self, batch: &[u8]) -> State<V> {
-        xor(V::to_lanes(load(self.cpu, batch)), self.masks.peek())
+        xor(V::load_lanes(self.cpu, batch), self.masks.peek())
     }
 
     /// Absorbs the end of the string, which is shorter than a batch, and updates `deck`.
@@ -191,32 +208,59 @@ impl<V: Vector> Compressor<V> {
 struct Expander<V: Vector> {
     cpu: V::Cpu,
     states: Roller<Expansion, V>,
-    mask: State<V>,
+    /// The mask in memory order, over and over. Three vectors hold a whole number of blocks.
+    mask: [V; 3],
 }
 
 impl<V: Vector> Expander<V> {
     #[inline(always)]
     fn new(cpu: V::Cpu, deck: &Farfalle) -> Self {
         let states = Roller::new(cpu, &permute_one(deck.accumulator));
-        Self { cpu, states, mask: splat(cpu, &deck.mask) }
+        let [a, b, c, ..] = V::to_blocks(splat(cpu, &deck.mask));
+        Self { cpu, states, mask: [a, b, c] }
     }
 
     /// Adds the next output to `data`. Only the last call may end part of the way through a batch.
     #[inline(always)]
     fn add_to(&mut self, data: &mut [u8]) {
-        let cpu = self.cpu;
+        // The output that has yet to be added, and its place.
+        let mut pending = ([V::splat(self.cpu, 0); 12], &mut [][..]);
         for batch in data.chunks_mut(BLOCK * V::WIDTH) {
             let states = self.states.peek();
             self.states.advance();
-            let output = V::to_blocks(xor(permute(cpu, states), self.mask));
-            if batch.len() == BLOCK * V::WIDTH {
-                store(xor(output, load(cpu, batch)), batch);
-            } else {
-                let mut whole = [0; BLOCK * MAX_WIDTH];
-                store(output, &mut whole);
-                add(batch, &whole);
-                zeroize_bytes(&mut whole[..BLOCK * V::WIDTH]);
+            let halfway = first_half(self.cpu, states);
+            if V::OVERLAPS {
+                self.add_batch(pending.0, pending.1);
             }
+            pending = (rho_east(second_half(self.cpu, halfway)), batch);
+            if !V::OVERLAPS {
+                self.add_batch(pending.0, pending.1);
+            }
+        }
+        if V::OVERLAPS {
+            self.add_batch(pending.0, pending.1);
+        }
+    }
+
+    /// Adds permuted states and the mask to a batch, which may be short or empty.
+    #[inline(always)]
+    fn add_batch(&self, permuted: State<V>, batch: &mut [u8]) {
+        let blocks = V::to_blocks(permuted);
+        if batch.len() == BLOCK * V::WIDTH {
+            self.add_masked(blocks, batch);
+        } else if !batch.is_empty() {
+            let mut whole = [0; BLOCK * MAX_WIDTH];
+            self.add_masked(blocks, &mut whole[..BLOCK * V::WIDTH]);
+            add(batch, &whole);
+            zeroize_bytes(&mut whole[..BLOCK * V::WIDTH]);
+        }
+    }
+
+    /// The mask goes on last, where three-input logic adds it for nothing.
+    #[inline(always)]
+    fn add_masked(&self, blocks: State<V>, batch: &mut [u8]) {
+        for (i, bytes) in batch.chunks_exact_mut(4 * V::WIDTH).enumerate() {
+            blocks[i].xor3(self.mask[i % 3], V::load(self.cpu, bytes)).store(bytes);
         }
     }
 }

@@ -15,6 +15,7 @@ struct Wide([u32; MAX_WIDTH]);
 impl Vector for Wide {
     type Cpu = ();
     const WIDTH: usize = MAX_WIDTH;
+    const OVERLAPS: bool = true;
 
     fn splat((): (), word: u32) -> Self {
         Self([word; _])
@@ -40,8 +41,8 @@ impl Vector for Wide {
         Self(self.0.map(Vector::rotate_left::<N>))
     }
 
-    fn to_lanes(blocks: State<Self>) -> State<Self> {
-        let word = |i: usize| blocks[i / MAX_WIDTH].0[i % MAX_WIDTH];
+    fn load_lanes((): (), bytes: &[u8]) -> State<Self> {
+        let word = |i: usize| u32::load((), &bytes[4 * i..]);
         from_fn(|lane| Self(from_fn(|block| word(12 * block + lane))))
     }
 

@@ -3,6 +3,7 @@
 use std::arch::aarch64::*;
 
 use super::vector::{Job, Quads, State, Vector};
+use super::xoodoo::load;
 
 /// Proof that the CPU has NEON.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,8 +63,8 @@ impl Vector for U32x4 {
     }
 
     #[inline(always)]
-    fn to_lanes(blocks: State<Self>) -> State<Self> {
-        Self::rows_to_lanes(blocks)
+    fn load_lanes(cpu: Neon, bytes: &[u8]) -> State<Self> {
+        Self::rows_to_lanes(load(cpu, bytes))
     }
 
     #[inline(always)]

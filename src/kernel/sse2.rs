@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 
 use super::vector::{Job, Quads, State, Vector};
-use super::xoodoo::BLOCK;
+use super::xoodoo::{BLOCK, load};
 
 /// Proof that the CPU has SSE2.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,8 +66,8 @@ impl Vector for U32x4 {
     }
 
     #[inline(always)]
-    fn to_lanes(blocks: State<Self>) -> State<Self> {
-        Self::rows_to_lanes(blocks)
+    fn load_lanes(cpu: Sse2, bytes: &[u8]) -> State<Self> {
+        Self::rows_to_lanes(load(cpu, bytes))
     }
 
     #[inline(always)]

@@ -24,6 +24,10 @@ pub(super) trait Vector: Copy {
     /// The number of 32-bit elements.
     const WIDTH: usize;
 
+    /// Whether the bulk loops shuffle one batch in the middle of another's rounds. That keeps busy
+    /// the ports that can't shuffle, but it pays only with registers for two states.
+    const OVERLAPS: bool = false;
+
     fn splat(cpu: Self::Cpu, word: u32) -> Self;
 
     /// Loads the first `WIDTH` little-endian words.
@@ -39,15 +43,22 @@ pub(super) trait Vector: Copy {
 
     fn rotate_left<const N: i32>(self) -> Self;
 
-    /// Turns `WIDTH` consecutive blocks, as loaded from memory, into one vector for each lane.
-    fn to_lanes(blocks: State<Self>) -> State<Self>;
+    /// Loads `WIDTH` consecutive blocks, as one vector for each lane.
+    fn load_lanes(cpu: Self::Cpu, bytes: &[u8]) -> State<Self>;
 
-    /// The inverse of [`to_lanes`](Self::to_lanes).
+    /// Turns one vector for each lane into `WIDTH` consecutive blocks, in memory order.
     fn to_blocks(lanes: State<Self>) -> State<Self>;
 
     #[inline(always)]
     fn xor3(self, b: Self, c: Self) -> Self {
         self.xor(b.xor(c))
+    }
+
+    /// The end of theta: adds `e5 ^ e14` to each lane of a sheet, given the sum of those lanes.
+    #[inline(always)]
+    fn theta([a, b, c]: [Self; 3], _parity: Self, e5: Self, e14: Self) -> [Self; 3] {
+        let effect = e5.xor(e14);
+        [a.xor(effect), b.xor(effect), c.xor(effect)]
     }
 
     /// Xoodoo's non-linear step on one column: each `a ^= !b & c`, all at once.
@@ -129,8 +140,8 @@ impl Vector for u32 {
     }
 
     #[inline(always)]
-    fn to_lanes(blocks: State<Self>) -> State<Self> {
-        blocks
+    fn load_lanes((): (), bytes: &[u8]) -> State<Self> {
+        std::array::from_fn(|lane| Self::load((), &bytes[4 * lane..]))
     }
 
     #[inline(always)]

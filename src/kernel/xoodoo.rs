@@ -18,10 +18,21 @@ pub(super) fn permute<V: Vector>(cpu: V::Cpu, state: State<V>) -> State<V> {
 /// needs it only once.
 #[inline(always)]
 pub(super) fn permute_before_rho_east<V: Vector>(cpu: V::Cpu, state: State<V>) -> State<V> {
+    second_half(cpu, first_half(cpu, state))
+}
+
+/// The first three rounds of [`permute`].
+#[inline(always)]
+pub(super) fn first_half<V: Vector>(cpu: V::Cpu, state: State<V>) -> State<V> {
     // Unrolled by hand: moving a lane between rounds then costs only a change of name.
     let state = rho_east(theta_to_chi(cpu, state, ROUND_CONSTANTS[6]));
     let state = rho_east(theta_to_chi(cpu, state, ROUND_CONSTANTS[7]));
-    let state = rho_east(theta_to_chi(cpu, state, ROUND_CONSTANTS[8]));
+    rho_east(theta_to_chi(cpu, state, ROUND_CONSTANTS[8]))
+}
+
+/// The last three rounds of [`permute`], but for their last step.
+#[inline(always)]
+pub(super) fn second_half<V: Vector>(cpu: V::Cpu, state: State<V>) -> State<V> {
     let state = rho_east(theta_to_chi(cpu, state, ROUND_CONSTANTS[9]));
     let state = rho_east(theta_to_chi(cpu, state, ROUND_CONSTANTS[10]));
     theta_to_chi(cpu, state, ROUND_CONSTANTS[11])
@@ -32,13 +43,13 @@ pub(super) fn permute_before_rho_east<V: Vector>(cpu: V::Cpu, state: State<V>) -
 pub(super) fn theta_to_chi<V: Vector>(cpu: V::Cpu, a: State<V>, constant: u32) -> State<V> {
     // Theta, and the rotation of rho-west. Each sheet takes the parity of the one before it.
     let mut b = a;
+    let mut west = a[7].xor3(a[3], a[11]);
     for x in 0..4 {
-        let west = (x + 3) % 4;
-        let parity = a[4 + west].xor3(a[west], a[8 + west]);
-        let (e5, e14) = (parity.rotate_left::<5>(), parity.rotate_left::<14>());
-        b[x] = a[x].xor3(e5, e14);
-        b[4 + x] = a[4 + x].xor3(e5, e14);
-        b[8 + x] = a[8 + x].xor3(e5, e14).rotate_left::<11>();
+        let parity = a[4 + x].xor3(a[x], a[8 + x]);
+        let (e5, e14) = (west.rotate_left::<5>(), west.rotate_left::<14>());
+        [b[x], b[4 + x], b[8 + x]] = V::theta([a[x], a[4 + x], a[8 + x]], parity, e5, e14);
+        b[8 + x] = b[8 + x].rotate_left::<11>();
+        west = parity;
     }
 
     // Iota.
