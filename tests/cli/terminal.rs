@@ -8,7 +8,9 @@ use crate::sandbox::*;
 
 /// Starts a script that ends by printing `status N`.
 pub fn start(t: &Sandbox, script: &str) -> PtySession {
-    let mut command = t.shell(&format!("trap : INT; {script}; echo \"status $?\""));
+    // Tests that are started in the background ignore SIGINT, and a shell can't undo that.
+    let mut command = t.shell(r#"exec env --default-signal sh -c "$0""#);
+    command.arg(format!("trap : INT; {script}; echo \"status $?\""));
     command.stdin(Stdio::inherit()).env("TERM", "xterm");
     spawn_command(command, Some(60_000)).unwrap()
 }
