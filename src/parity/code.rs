@@ -1,4 +1,4 @@
-//! The Reed-Solomon code: the high-rate code of the `reed-solomon-simd` crate.
+//! Working out parity, in the high-rate Reed-Solomon code of the `reed-solomon-simd` crate.
 //!
 //! The code treats each 64 bytes of a payload apart from the rest. So a group is coded in strips,
 //! each of a few hundred bytes from every page, which stay in the cache as whole pages wouldn't.
@@ -9,12 +9,12 @@ use std::sync::Mutex;
 use std::thread;
 
 use reed_solomon_simd::engine::{DefaultEngine, Engine, ShardsRefMut, utils};
-use reed_solomon_simd::rate::{HighRateDecoder, RateDecoder};
 
 use super::page::{PAYLOAD, Payload};
 use crate::sync::lock;
 
-const LANE: usize = 64;
+/// The bytes that the code treats apart from the rest.
+pub(super) const LANE: usize = 64;
 const STRIP_LANES: usize = 9;
 const STRIP: usize = STRIP_LANES * LANE;
 const _: () = assert!(PAYLOAD.is_multiple_of(STRIP));
@@ -131,41 +131,11 @@ pub(super) fn encode(pages: &[Payload], parity_pages: usize) -> Encoder {
     encoder
 }
 
-/// Fills in the data pages that aren't `known`. The first `data` of `pages` are the data pages and
-/// the rest are their parity. At least `data` of them must be known.
-pub(super) fn mend(pages: &mut [Payload], data: usize, known: impl Fn(usize) -> bool + Sync) {
-    /// Narrower than the encoder's, since each of two threads needs room for 8,192 of them.
-    const WIDTH: usize = 3 * LANE;
-    const _: () = assert!(PAYLOAD.is_multiple_of(WIDTH));
-
-    let parity = pages.len() - data;
-    let decode = |mut strips: Vec<&mut [u8]>, decoder: &mut HighRateDecoder<DefaultEngine>| {
-        for (slot, strip) in strips.iter().enumerate().filter(|&(slot, _)| known(slot)) {
-            match slot.checked_sub(data) {
-                None => decoder.add_original_shard(slot, strip)?,
-                Some(index) => decoder.add_recovery_shard(index, strip)?,
-            }
-        }
-        for (slot, bytes) in decoder.decode()?.restored_original_iter() {
-            strips[slot].copy_from_slice(bytes);
-        }
-        Ok::<_, reed_solomon_simd::Error>(())
-    };
-    let decode_all = |mut parts: Vec<&mut [u8]>| {
-        let mut decoder = HighRateDecoder::new(data, parity, WIDTH, DefaultEngine::new(), None)?;
-        (0..parts[0].len()).step_by(WIDTH).try_for_each(|start| {
-            decode(parts.iter_mut().map(|part| &mut part[start..][..WIDTH]).collect(), &mut decoder)
-        })
-    };
-    let middle = PAYLOAD / WIDTH / 2 * WIDTH;
-    let (left, right) = pages.iter_mut().map(|page| page.split_at_mut(middle)).unzip();
-    for result in side_by_side([left, right], decode_all) {
-        result.expect("every group has a size that the code takes, and enough pages are known");
-    }
-}
-
 /// Does two pieces of work at once, or one after the other if the system has no thread to give.
-fn side_by_side<T: Send, U: Send>([first, second]: [T; 2], work: impl Fn(T) -> U + Sync) -> [U; 2] {
+pub(super) fn side_by_side<T: Send, U: Send>(
+    [first, second]: [T; 2],
+    work: impl Fn(T) -> U + Sync,
+) -> [U; 2] {
     let second = Mutex::new(Some(second));
     let do_second = || lock(&second).take().map(&work);
     thread::scope(|scope| {

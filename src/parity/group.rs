@@ -1,6 +1,7 @@
 //! The pages of one group, in whatever order they turn up.
 
 use super::code::{self, Encoder};
+use super::mend::mend;
 use super::page::{GROUP_BYTES, Identity, Kind, PAYLOAD, Payload, Shape};
 use super::scanner::Found;
 use crate::Error;
@@ -140,7 +141,7 @@ impl Group {
         }
         self.make_room(shape.pages());
         let is_sound = |slot: usize| matches!(self.slots[slot], Slot::Sound(_));
-        code::mend(&mut self.payloads[..shape.pages()], shape.data, is_sound);
+        mend(&mut self.payloads[..shape.pages()], shape.data, is_sound);
         let mended = self.slots[..shape.data].iter_mut().filter(|slot| !slot.is_right());
         mended.for_each(|slot| *slot = Slot::Mended);
     }

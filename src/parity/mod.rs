@@ -21,6 +21,7 @@ mod election;
 mod ending;
 mod gatherer;
 mod group;
+mod mend;
 mod page;
 #[cfg(any(unix, windows))]
 mod patch;
