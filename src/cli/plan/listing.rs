@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::thread;
 
 use xtink::Excludes;
 
@@ -67,6 +69,19 @@ impl<'a> Listing<'a> {
                 self.claim(job);
             }
             entry
+        })
+    }
+
+    /// Hands the [`entries`](Self::entries) to `visit` in order, until it fails. Meanwhile another
+    /// thread walks ahead without a bound, so this is for a caller that keeps them all.
+    pub fn visit<E>(&self, visit: impl FnMut(Entry) -> Result<(), E>) -> Result<(), E> {
+        thread::scope(|scope| {
+            let (found, entries) = mpsc::channel();
+            let walk = move || self.entries().try_for_each(|entry| found.send(entry).ok());
+            match thread::Builder::new().spawn_scoped(scope, walk) {
+                Ok(_) => entries.into_iter().try_for_each(visit),
+                Err(_) => self.entries().try_for_each(visit),
+            }
         })
     }
 

@@ -28,7 +28,7 @@ pub(super) fn survey(
     let (mut entries, mut spellings) = (Vec::new(), Spellings::default());
     // Of the files that are there already, the one with the most keys.
     let mut witness = None::<Encrypted>;
-    for mut entry in listing.entries() {
+    listing.visit(|mut entry| {
         if let Entry::File(job) = &mut entry
             && let Some(path) = job.sound_destination().and_then(Destination::path)
             && let Ok(mut output) = Encrypted::open(&Location::Found(path.into()), &plan.reading)
@@ -41,10 +41,12 @@ pub(super) fn survey(
             } else {
                 job.refuse_destination(Problem::io(&output.name, "create", Fault::Alias.into()));
             }
-            witness = witness.into_iter().chain([output]).max_by_key(|f| f.header.slots().count());
+            let both = witness.take().into_iter().chain([output]);
+            witness = both.max_by_key(|file| file.header.slots().count());
         }
         entries.push(entry);
-    }
+        Ok::<_, Problem>(())
+    })?;
     let witness = witness.map_or_else(|| sample(listing, locker, plan), |file| Ok(Some(file)))?;
     let is_to_do = |entry: &Entry| match entry {
         Entry::File(job) => job.output_state != OutputState::Current,
