@@ -38,6 +38,7 @@ mod sandbox;
 mod serve;
 mod shells;
 mod sweep;
+mod system_calls;
 mod terminal;
 mod trees;
 mod update;

@@ -1,6 +1,6 @@
 //! The input of `xtink encrypt --live`, which ends when it is asked to.
 
-use std::io::{self, Read};
+use std::io::{self, IoSliceMut, Read};
 use std::time::Duration;
 
 use super::open::Input;
@@ -45,6 +45,10 @@ impl<'a, P: Pipe> Live<'a, P> {
 
 impl<P: Pipe> Read for Live<'_, P> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.read_vectored(&mut [IoSliceMut::new(buffer)])
+    }
+
+    fn read_vectored(&mut self, buffers: &mut [IoSliceMut]) -> io::Result<usize> {
         match os::asked_to_stop() {
             Some(waited) if waited >= GRACE => {
                 _ = self.left.get_or_insert_with(|| self.pipe.available())
@@ -57,8 +61,8 @@ impl<P: Pipe> Read for Live<'_, P> {
             }
             _ => {}
         }
-        let Some(left) = &mut self.left else { return self.pipe.read(buffer) };
-        let len = self.pipe.by_ref().take(*left).read(buffer)?;
+        let Some(left) = &mut self.left else { return self.pipe.read_vectored(buffers) };
+        let len = self.pipe.by_ref().take(*left).read_vectored(buffers)?;
         *left -= len as u64;
         Ok(len)
     }

@@ -1,16 +1,15 @@
 //! The input of `xtink encrypt FOLDER`.
 
 use std::fs::File;
-use std::io::{self, IoSliceMut, Read};
 use std::path::Path;
 
 use xtink::archive::{Fate, Omission, Packer};
 
 use super::seal::Sealer;
-use crate::input::Reading;
+use crate::input::{Counted, Reading};
 use crate::jobs::Outcome;
 use crate::plan::Job;
-use crate::report::{Name, Problem, Progress, Status};
+use crate::report::{Name, Problem, Status};
 
 pub(super) fn pack(
     sealer: &Sealer,
@@ -33,7 +32,7 @@ pub(super) fn pack(
         reading.progress.start(&name, None);
     }
 
-    let input = Counted(&mut packer, &reading.progress);
+    let input = Counted::new(&mut packer, |len| reading.progress.add_bytes(len));
     let sealed = sealer.write(&mut output, &name, |writer| encryptor.encrypt(input, writer));
     sealer.plan.advise_if_stdout_was_meant(&sealer.args.out, &output);
     let mut outcome = Outcome::of(output);
@@ -58,17 +57,4 @@ pub(super) fn pack(
             .push(Problem::new(Status::Failed, format_args!("{problem}; it is {result}")));
     }
     sealed.map(|()| outcome)
-}
-
-/// A packer whose bytes move the progress bar.
-struct Counted<'a>(&'a mut Packer, &'a Progress);
-
-impl Read for Counted<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.read_vectored(&mut [IoSliceMut::new(buffer)])
-    }
-
-    fn read_vectored(&mut self, buffers: &mut [IoSliceMut]) -> io::Result<usize> {
-        self.0.read_vectored(buffers).inspect(|&len| self.1.add_bytes(len as u64))
-    }
 }

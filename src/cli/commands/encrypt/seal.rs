@@ -7,7 +7,7 @@ use xtink::output::{Stamp, Watch, holds_secret_key};
 use xtink::{Encryptor, Error, Excludes};
 
 use crate::args::Encrypt;
-use crate::input::{Input, Live, Location, Pipe, Producer, Reading};
+use crate::input::{Counted, Input, Live, Location, Pipe, Producer, Reading};
 use crate::jobs::Outcome;
 use crate::keys::Locker;
 use crate::os;
@@ -146,8 +146,9 @@ impl Sealer<'_> {
         if would_be_lost && self.plan.console.is_watched() {
             os::set_last_words(THROWN_AWAY);
         }
-        let mut input = input.take(u64::MAX);
-        let sealed = self.write(&mut output, name, |writer| encryptor.encrypt(&mut input, writer));
+        let mut length = 0;
+        let input = Counted::new(input, |len| length += len);
+        let sealed = self.write(&mut output, name, |writer| encryptor.encrypt(input, writer));
         os::set_last_words("");
         sealed?;
 
@@ -155,7 +156,7 @@ impl Sealer<'_> {
         let old = job.destination()?.path().and_then(|path| fs::metadata(path).ok());
         let replaces = output.is_new_file() && old.is_some_and(|old| old.len() > 0);
         let was = if self.args.from_command { "printed nothing" } else { "was empty" };
-        let notice = match (input.limit() == u64::MAX, replaces) {
+        let notice = match (length == 0, replaces) {
             (true, true) => {
                 Some(format!("{name}: {was}, so {} is replaced by an empty file", output.name))
             }
