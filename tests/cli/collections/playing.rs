@@ -168,3 +168,11 @@ fn the_player_and_its_playlist_do_not_outlive_sigterm() {
     assert!(test_kill_process(player).is_err() || command_line.is_empty());
     t.sh("ls -A tmp").ok().prints("");
 }
+
+#[test]
+fn a_missing_player_hides_no_missing_input() {
+    let t = Sandbox::with_file();
+    let run = t.sh(&format!("PATH=none '{XTINK}' play a.xtk . typo.xtk"));
+    let run = run.fails(1, "typo.xtk: can't open").says("no video player found");
+    assert_eq!(run.stderr.matches("xtink: ").count(), 2, "{}", run.stderr);
+}

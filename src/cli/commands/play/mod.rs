@@ -12,11 +12,13 @@ use self::player::{Item, Player};
 use self::tracks::{Gatherer, Media, Track};
 use super::serve::{self, Supplier};
 use crate::args::Play;
+use crate::input::Input;
 use crate::plan::Plan;
 use crate::report::{Problem, Status};
 
 pub fn run(args: &Play, plan: &'static Plan) -> Result<()> {
-    let player = Player::find(args.player.as_deref(), &args.player_args)?;
+    let player = Player::find(args.player.as_deref(), &args.player_args);
+    let player = player.inspect_err(|_| report_missing_inputs(plan))?;
     let supplier = Supplier::new(&args.open, args.salvage, plan)?;
     let mut gatherer = Gatherer::new(supplier, &args.members);
     if supplier.prepare_each(|location| gatherer.add(location)).is_empty() {
@@ -40,5 +42,14 @@ pub fn run(args: &Play, plan: &'static Plan) -> Result<()> {
     match plan.console.status() {
         Status::Success => Ok(played?),
         status => bail!(Problem::new(status, "not all of it could be played")),
+    }
+}
+
+/// So that nobody installs a player only to learn that a name was wrong too. It asks for no key.
+fn report_missing_inputs(plan: &Plan) {
+    for location in plan.inputs.iter().filter(|location| !location.is_folder()) {
+        if let Err(problem) = Input::open(location, &plan.reading) {
+            plan.console.report(&problem);
+        }
     }
 }
