@@ -42,9 +42,17 @@ pub struct Encrypt {
     pub segment_size: Option<SegmentSize>,
     #[command(flatten)]
     pub tree: Tree,
-    /// Encrypt only what is new or has changed, by size and time; never delete
+    /// Encrypt only what is new or has changed, by size and time
     #[arg(long, help_heading = FOLDERS, conflicts_with = "stdout")]
     pub update: bool,
+    /// With --recursive --update, remove the outputs whose inputs are gone
+    ///
+    /// Only .xtk files that this run's key opens are removed, and the folders that this empties.
+    /// What --exclude covers stays, and so does all below a folder that can't be read. An empty
+    /// input is refused without --force.
+    #[arg(long, help_heading = FOLDERS, requires_all = ["recursive", "update"])]
+    #[arg(conflicts_with = "rm")]
+    pub delete: bool,
     /// Seal an archive even if some files can't be read or change; list them and exit with 1
     #[arg(long, help_heading = FOLDERS)]
     pub keep_going: bool,
@@ -123,6 +131,12 @@ pub struct Extract {
     /// Replace existing files, though never the archive or a key
     #[arg(short, long)]
     pub force: bool,
+    /// Print what would be written and replaced, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Give each member its stored owner and group, which usually takes root
+    #[arg(long)]
+    pub same_owner: bool,
     #[command(flatten)]
     pub open: Open,
 }

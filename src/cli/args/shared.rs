@@ -43,6 +43,9 @@ pub struct Out {
     /// Remove each input once its output is safely on disk. Removing is not erasing
     #[arg(long)]
     pub rm: bool,
+    /// Print what would be written, replaced and removed, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
     /// Print one JSON object for each input
     #[arg(long)]
     pub json: bool,

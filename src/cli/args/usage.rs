@@ -57,7 +57,7 @@ fn tip(mistake: &clap::Error) -> Option<&'static str> {
         "-r" | "-R" => "to go through a folder, use --recursive; only `encrypt` takes recipients",
         "-a" | "--armor" => "only `encrypt` takes that; every reader notices armor by itself",
         "--keep" => "inputs are kept, unless --rm is given",
-        "--delete" | "--remove" => "to remove inputs, use --rm; nothing else is ever deleted",
+        "--delete" | "--remove" => "to remove inputs, use --rm",
         _ => return None,
     })
 }
