@@ -202,6 +202,7 @@ impl<I: Iterator<Item = Entry>> Runner<'_, I> {
             plan.console.report(&problem);
         }
         if is_tree {
+            lock(&tally).repeats.finish();
             plan.console.notice(lock(&tally).summary());
         }
     }

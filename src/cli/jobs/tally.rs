@@ -8,10 +8,7 @@ use super::outcome::Outcome;
 use crate::input::Location;
 use crate::plan::{Plan, Skip};
 use crate::report::json::{self, Shape};
-use crate::report::{self, Name, Problem, Status};
-
-/// In a tree, a wrong key is named for this many files, and only counted for the rest.
-const MAX_WRONG_KEYS: u64 = 5;
+use crate::report::{self, Name, Problem, Repeats};
 
 /// A file that has been dealt with.
 pub(super) struct Finished {
@@ -28,7 +25,7 @@ pub(super) struct Tally<'a> {
     early: BTreeMap<u64, Finished>,
     done: u64,
     failed: u64,
-    wrong_keys: u64,
+    pub repeats: Repeats,
     skipped: BTreeMap<Skip, u64>,
     /// The problem that has stopped the run.
     pub stop: Option<Problem>,
@@ -44,7 +41,7 @@ impl<'a> Tally<'a> {
             early,
             done: 0,
             failed: 0,
-            wrong_keys: 0,
+            repeats: Repeats::default(),
             skipped,
             stop: None,
         }
@@ -123,13 +120,11 @@ impl<'a> Tally<'a> {
     }
 
     fn show(&mut self, problem: &Problem) {
-        let is_wrong_key = self.is_tree && problem.exit_status() == Status::WrongKey;
-        self.wrong_keys += u64::from(is_wrong_key);
-        let is_repeat = problem.stops_the_run() && self.stop.is_some();
-        if is_repeat || is_wrong_key && self.wrong_keys > MAX_WRONG_KEYS {
-            return self.plan.console.count(problem);
+        let console = &self.plan.console;
+        if problem.stops_the_run() && self.stop.is_some() {
+            return console.count(problem);
         }
-        self.plan.console.report(problem);
+        if self.is_tree { self.repeats.report(problem, console) } else { console.report(problem) }
         if problem.stops_the_run() {
             self.stop = Some(problem.clone());
         }
