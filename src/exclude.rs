@@ -1,8 +1,12 @@
 //! Patterns for the paths to leave out of a tree.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use globset::{GlobBuilder, GlobSet};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Error, Result};
 
@@ -10,29 +14,30 @@ use crate::{Error, Result};
 ///
 /// A pattern matches whole names at the end of a path, so `*.tmp` and `cache/*.bin` apply at any
 /// depth. One that starts with `/` or `./` applies only from the top of the tree, and one that ends
-/// with `/` only to folders. `*` stays within a name, and `**` crosses folders.
+/// with `/` only to folders. `*` stays within a name, and `**` crosses folders. An absolute path
+/// that leads into the tree works too. An accent matches whether it is composed or decomposed.
 #[derive(Clone, Debug, Default)]
-pub struct Excludes(Vec<Pattern>);
+pub struct Excludes(Vec<Arc<Pattern>>);
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 struct Pattern {
-    /// As it was given, without a leading `./`.
+    given: String,
+    /// Composed, and without a leading `./`.
     text: PathBuf,
     /// Matches a path within the tree that has a `/` put before it.
     glob: GlobSet,
-    is_for_folders: bool,
+    /// Each real folder that an absolute pattern leads through, and the glob for the rest.
+    below: Vec<(PathBuf, GlobSet)>,
+    has_matched: AtomicBool,
 }
 
 impl Excludes {
     /// # Errors
     ///
-    /// [`Error::Pattern`] for one that isn't well formed.
+    /// [`Error::Pattern`] for one that is empty or isn't well formed.
     pub fn new(patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
-        patterns
-            .into_iter()
-            .map(|text| Pattern::new(text.as_ref()))
-            .collect::<Result<_>>()
-            .map(Self)
+        let patterns = patterns.into_iter().map(|text| Pattern::new(text.as_ref()).map(Arc::new));
+        patterns.collect::<Result<_>>().map(Self)
     }
 
     /// Whether to leave out `path`, which a walk has found below `top`.
@@ -42,34 +47,83 @@ impl Excludes {
     /// tree that lies in some `build` would be emptied by `build/**`.
     pub fn matches(&self, top: &Path, path: &Path, is_folder: bool) -> bool {
         let inside = path.strip_prefix(top).unwrap_or(path);
-        let is_match = |pattern: &Pattern| {
-            let names = [without_dot(top), Path::new(top.file_name().unwrap_or_default())];
-            let mut prefixes = names.into_iter().chain([Path::new("")]);
-            prefixes.any(|prefix| {
-                pattern.text.starts_with(prefix)
-                    && pattern.glob.is_match(Path::new("/").join(prefix).join(inside))
-            })
-        };
-        let mut patterns = self.0.iter().filter(|pattern| is_folder || !pattern.is_for_folders);
-        !inside.as_os_str().is_empty() && patterns.any(is_match)
+        if self.0.is_empty() || inside.as_os_str().is_empty() {
+            return false;
+        }
+        let inside = composed(inside);
+        let names = [without_dot(top), Path::new(top.file_name().unwrap_or_default())];
+        let names = names.map(composed);
+        let mut is_match = false;
+        // Every pattern is tried, so that none is later said to have matched nothing.
+        for pattern in self.0.iter().filter(|pattern| is_folder || !pattern.given.ends_with('/')) {
+            if pattern.matches(top, &names, &inside) {
+                pattern.has_matched.store(true, Ordering::Relaxed);
+                is_match = true;
+            }
+        }
+        is_match
+    }
+
+    /// The patterns with a `/` that have matched nothing so far, here or in a clone. Such a pattern
+    /// usually means one particular path, so it was probably mistyped.
+    #[doc(hidden)]
+    pub fn unmatched(&self) -> impl Iterator<Item = &str> {
+        let unmatched = self.0.iter().filter(|one| !one.has_matched.load(Ordering::Relaxed));
+        unmatched.map(|pattern| pattern.given.as_str()).filter(|given| given.contains('/'))
     }
 }
 
 impl Pattern {
-    fn new(text: &str) -> Result<Self> {
-        let name = text.trim_end_matches('/');
+    fn new(given: &str) -> Result<Self> {
+        let invalid = |cause: String| Error::Pattern { pattern: given.into(), cause };
+        let name = given.trim_end_matches('/');
+        if name.is_empty() {
+            return Err(invalid("it has no name in it".into()));
+        }
         let anchored = name.strip_prefix("./").or(name.strip_prefix('/'));
         let glob = anchored.map_or_else(|| format!("**/{name}"), |name| format!("/{name}"));
-        let glob = GlobBuilder::new(&glob).literal_separator(true).build();
-        let invalid = |error: globset::Error| Error::Pattern {
-            pattern: text.into(),
-            cause: error.kind().to_string(),
+        // The tree may be spelled in any way, and through symlinks, so real paths are compared.
+        let split_at = |folder: &Path| {
+            let rest = Path::new(name).strip_prefix(folder).ok()?.to_str()?;
+            Some((folder.canonicalize().ok()?, compile(&format!("/{rest}")).ok()?))
         };
-        // A set reports a pattern that is too large for it, where a lone matcher would panic.
-        let glob = GlobSet::new([glob.map_err(invalid)?]).map_err(invalid)?;
-        let is_for_folders = text.ends_with('/');
-        Ok(Self { text: without_dot(Path::new(text)).into(), glob, is_for_folders })
+        let folders = Path::new(name).ancestors().skip(1).filter(|folder| folder.is_absolute());
+        Ok(Self {
+            given: given.into(),
+            text: composed(without_dot(Path::new(given))),
+            glob: compile(&glob).map_err(|error| invalid(error.kind().to_string()))?,
+            below: folders.filter_map(split_at).collect(),
+            has_matched: AtomicBool::new(false),
+        })
     }
+
+    /// `names` are the ways to write `top` in front of a pattern.
+    fn matches(&self, top: &Path, names: &[PathBuf], inside: &Path) -> bool {
+        let root = Path::new("/");
+        let matches_after = |prefix: &Path| {
+            self.text.starts_with(prefix) && self.glob.is_match(root.join(prefix).join(inside))
+        };
+        let matches_below = |(folder, rest): &(PathBuf, GlobSet)| {
+            rest.is_match(root.join(inside)) && top.canonicalize().is_ok_and(|top| top == *folder)
+        };
+        names.iter().map(PathBuf::as_path).chain([Path::new("")]).any(matches_after)
+            || self.below.iter().any(matches_below)
+    }
+}
+
+fn compile(glob: &str) -> Result<GlobSet, globset::Error> {
+    let glob = GlobBuilder::new(&glob.nfc().collect::<String>()).literal_separator(true).build()?;
+    // A set reports a pattern that is too large for it, where a lone matcher would panic.
+    GlobSet::new([glob])
+}
+
+/// A path with the accents composed in each of its names that is Unicode.
+fn composed(path: &Path) -> PathBuf {
+    let compose = |name: &OsStr| match name.to_str() {
+        Some(text) if !text.is_ascii() => text.nfc().collect::<String>().into(),
+        _ => name.to_owned(),
+    };
+    path.iter().map(compose).collect()
 }
 
 fn without_dot(path: &Path) -> &Path {
@@ -96,6 +150,9 @@ mod tests {
             ("./raw", "photos/a/raw", true, false),
             ("photos/raw", "photos/raw", true, true),
             ("photos", "photos", true, false),
+            ("caf\u{e9}", "photos/cafe\u{301}", true, true),
+            ("cafe\u{301}/*", "photos/caf\u{e9}/a", false, true),
+            ("cafe*", "photos/caf\u{e9}", false, false),
         ] {
             let excludes = Excludes::new([pattern]).unwrap();
             let found = excludes.matches(Path::new("photos"), Path::new(path), is_folder);
