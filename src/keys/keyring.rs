@@ -107,7 +107,7 @@ impl Keyring {
     #[cfg(feature = "age")]
     pub fn public_keys(&mut self) -> Result<Vec<String>> {
         let (identities, means) = self.identities();
-        identities.public_halves(&means)?.into_iter().map(PublicHalf::into_text).collect()
+        identities.public_halves(&means, None)?.into_iter().map(PublicHalf::into_text).collect()
     }
 
     /// Sets the passphrase, in place of any earlier one.

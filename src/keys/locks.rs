@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 #[cfg(feature = "age")]
-use super::age::{Prompter, Recipients, User};
+use super::age::{Prompter, PublicHalf, Recipients, User};
 use super::file_key::{BoxLock, FileKey};
 use super::key_text::KeyText;
 use super::{Key, Keyring, Passphrase, text};
@@ -103,9 +103,8 @@ impl Locks {
         #[cfg(feature = "age")]
         {
             let (identities, means) = keyring.identities();
-            for half in identities.public_halves(&means)? {
-                self.check_room_for_recipient()?;
-                self.recipients.add_public_half(half)?;
+            for half in identities.public_halves(&means, None)? {
+                self.add_public_half(half)?;
             }
         }
         Ok(())
@@ -144,11 +143,27 @@ impl Locks {
         self.recipients.user = User(prompter);
     }
 
+    /// A copy that has room for a passphrase, or the reason why there is none.
+    #[doc(hidden)]
+    pub fn copy_for_passphrase(&self) -> Result<Self> {
+        self.check_room_for_passphrase()?;
+        let mut copy = Self::new();
+        copy.secrets.clone_from(&self.secrets);
+        Ok(copy)
+    }
+
+    #[cfg(feature = "age")]
+    pub(super) fn add_public_half(&mut self, half: PublicHalf) -> Result<()> {
+        self.check_room_for_recipient()?;
+        self.recipients.add_public_half(half)
+    }
+
     fn has_passphrase(&self) -> bool {
         self.secrets.iter().any(|(_, params)| params.is_some())
     }
 
-    fn has_recipients(&self) -> bool {
+    #[doc(hidden)]
+    pub fn has_recipients(&self) -> bool {
         #[cfg(feature = "age")]
         return !self.recipients.is_empty();
         #[cfg(not(feature = "age"))]

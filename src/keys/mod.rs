@@ -2,6 +2,7 @@
 
 #[cfg(feature = "age")]
 mod age;
+mod comparison;
 mod file_key;
 mod key;
 mod key_text;

@@ -1,11 +1,13 @@
 //! Gathering the keys that `encrypt` and `rekey` lock files with.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use xtink::{Header, KdfCost, Keyring, Locks, Passphrase, SlotKind};
+use xtink::{Decryptor, Header, KdfCost, Keyring, Locks, Passphrase, SlotKind};
 
 use super::opener::{MAX_KDF_MEMORY, Opener, kdf_cost};
+use super::same_keys::{self, NewKeys};
 use super::secrets::{self, PassphraseSource};
 use super::{key_files, prompt};
 use crate::args::Cost;
@@ -32,55 +34,87 @@ pub struct LockOptions<'a> {
 
 /// Locks whose passphrase is asked for and hashed once, when the first file is ready for it.
 pub struct Locker {
-    /// All but the passphrase, until that is added.
-    unfinished: Mutex<Locks>,
-    finished: OnceLock<Result<(Locks, Option<Passphrase>), Problem>>,
+    /// All but the passphrase.
+    keys: Arc<Locks>,
+    for_new_files: OnceLock<Result<(Arc<Locks>, Option<Passphrase>), Problem>>,
     source: PassphraseSource,
-    cost: KdfCost,
+    cost: Cost,
     alternatives: &'static str,
     /// The same secrets, for checking that they open what an earlier run wrote.
     by_key: Option<Opener>,
     by_passphrase: Option<Opener>,
-    /// A header that the passphrase has opened, the latest one at the cost that is wanted if any.
-    proof: Mutex<Option<Header>>,
+    /// For each cost, a header that the passphrase has opened, and then the locks at that cost.
+    proofs: Mutex<HashMap<KdfCost, Header>>,
+    by_cost: Mutex<HashMap<KdfCost, Arc<Locks>>>,
+    /// A header for the recipients. What a plugin makes of its own shows only once it has run.
+    sample: OnceLock<Result<Header, Problem>>,
 }
 
 impl Locker {
     pub fn new(options: LockOptions, plan: &Plan) -> Result<Self, Problem> {
         let has_passphrase = !matches!(options.passphrase, PassphraseSource::Nowhere);
-        let (cost, needed_limit) = cost(options.cost, has_passphrase, plan)?;
+        let needed_limit = check_cost(options.cost, has_passphrase, plan)?;
 
         let (locks, keyring) = gather(&options, plan)?;
         let opener = |keyring, has_keys, source| {
             Opener::with(keyring, has_keys, source, options.context, plan).allowing(needed_limit)
         };
         let has_keys = !options.keys.is_empty() || !options.identities.is_empty();
-        Ok(Self {
-            unfinished: Mutex::new(locks),
-            finished: OnceLock::new(),
-            by_key: has_keys.then(|| opener(keyring, true, PassphraseSource::Nowhere)),
-            by_passphrase: has_passphrase
-                .then(|| opener(Keyring::new(), false, options.passphrase.clone())),
-            proof: Mutex::new(None),
-            source: options.passphrase,
-            cost,
-            alternatives: options.alternatives,
-        })
+        let by_key = has_keys.then(|| opener(keyring, true, PassphraseSource::Nowhere));
+        let by_passphrase =
+            has_passphrase.then(|| opener(Keyring::new(), false, options.passphrase.clone()));
+        Ok(Self { by_key, by_passphrase, ..Self::of(locks, options) })
     }
 
-    /// The locks. If the passphrase can't be had, no file can be done.
-    pub fn locks(&self, file: &Name) -> Result<&Locks, Problem> {
+    fn of(keys: Locks, options: LockOptions) -> Self {
+        Self {
+            keys: keys.into(),
+            for_new_files: OnceLock::new(),
+            source: options.passphrase,
+            cost: options.cost,
+            alternatives: options.alternatives,
+            by_key: None,
+            by_passphrase: None,
+            proofs: Mutex::default(),
+            by_cost: Mutex::default(),
+            sample: OnceLock::new(),
+        }
+    }
+
+    /// The locks for a new file. If the passphrase can't be had, no file can be done.
+    ///
+    /// Unless an option says otherwise, its cost is the highest among the files that were checked.
+    pub fn locks(&self, file: &Name) -> Result<&Arc<Locks>, Problem> {
         os::reap_plugins();
-        let finished = self.finished.get_or_init(|| self.finish(file));
+        let finished = self.for_new_files.get_or_init(|| self.finish(file));
         finished
             .as_ref()
             .map(|(locks, _)| locks)
             .map_err(|problem| problem.clone().for_every_file())
     }
 
+    /// The locks for a file that replaces one whose passphrase had the cost `old`. It keeps that
+    /// cost, unless an option says otherwise. `None` gives [`locks`](Self::locks).
+    pub fn locks_keeping(&self, old: Option<KdfCost>, file: &Name) -> Result<Arc<Locks>, Problem> {
+        let proofs = lock(&self.proofs);
+        let proof = old.and_then(|old| Some((old, proofs.get(&old)?)));
+        let (Some((old, proof)), Some(opener)) = (proof, &self.by_passphrase) else {
+            drop(proofs);
+            return self.locks(file).cloned();
+        };
+        let (cost, mut by_cost) = (choose_cost(self.cost, old)?, lock(&self.by_cost));
+        if let Some(locks) = by_cost.get(&cost) {
+            return Ok(locks.clone());
+        }
+        let failed = |error| Problem::of(file, error);
+        let mut locks = self.keys.copy_for_passphrase().map_err(failed)?;
+        opener.pass_on(proofs.get(&cost).unwrap_or(proof), cost, &mut locks).map_err(failed)?;
+        Ok(by_cost.entry(cost).or_insert(locks.into()).clone())
+    }
+
     /// The new passphrase, once the locks have it.
     pub fn passphrase(&self) -> Option<&Passphrase> {
-        self.finished.get()?.as_ref().ok()?.1.as_ref()
+        self.for_new_files.get()?.as_ref().ok()?.1.as_ref()
     }
 
     /// Whether it has any secret that could open a file, as opposed to public keys alone.
@@ -88,43 +122,75 @@ impl Locker {
         self.by_key.is_some() || self.by_passphrase.is_some()
     }
 
-    /// Makes sure that the keys, and the passphrase, each open a file that has a slot of their
-    /// kind. One that passes needn't be typed twice. Call this before [`locks`](Self::locks).
-    pub fn check_opens(&self, header: &Header, name: &Name) -> Result<(), Problem> {
-        let has_key_slot = header.slots().any(|slot| matches!(slot, SlotKind::Key | SlotKind::Age));
-        let by_key = self.by_key.as_ref().filter(|_| has_key_slot);
-        let by_passphrase = self.by_passphrase.as_ref().filter(|_| kdf_cost(header).is_some());
-        if by_key.or(by_passphrase).is_none() {
-            // Neither can work, and either one's failure says what the file wants.
-            let any = self.by_key.as_ref().or(self.by_passphrase.as_ref());
-            return any.map_or(Ok(()), |opener| opener.open(header, name).map(drop));
-        }
-        by_key.map(|opener| opener.open(header, name)).transpose()?;
-        if let Some(opener) = by_passphrase {
-            opener.open(header, name)?;
-            let mut proof = lock(&self.proof);
-            if proof.as_ref().is_none_or(|proof| kdf_cost(proof) != Some(self.cost)) {
-                *proof = Some(header.clone());
-            }
-        }
-        Ok(())
+    /// Makes sure that a new file would have the very keys that `old` has. A passphrase that passes
+    /// needn't be typed twice. Call this before [`locks`](Self::locks).
+    pub fn check_same_keys(&self, old: &Header, name: &Name) -> Result<(), Problem> {
+        self.open_by_key(old, name)?;
+        let extra = self.with_keyring(|keyring| keyring.count_extra_keys(old)).transpose();
+        self.compare(old, name, extra.map_err(|error| Problem::of(name, error))?.unwrap_or(0))?;
+        self.open_by_passphrase(old, name).map(drop)
     }
 
-    fn finish(&self, file: &Name) -> Result<(Locks, Option<Passphrase>), Problem> {
-        let mut unfinished = lock(&self.unfinished);
-        let (mut locks, failed) = (std::mem::take(&mut *unfinished), |e| Problem::of(file, e));
-        let proof = lock(&self.proof).take();
-        if let Some((opener, header)) = self.by_passphrase.as_ref().zip(proof) {
-            opener.pass_on(&header, self.cost, &mut locks).map_err(failed)?;
-            return Ok((locks, None));
-        }
+    /// Whether any one of the secrets opens a file. With public keys alone, any file passes.
+    pub fn opens(&self, header: &Header, name: &Name) -> bool {
+        let mut openers = self.by_key.iter().chain(&self.by_passphrase);
+        !self.can_check() || openers.any(|opener| opener.open(header, name).is_ok())
+    }
+
+    pub fn check_opens(&self, old: &Header, name: &Name) -> Result<(), Problem> {
+        self.check_same_keys(old, name)
+    }
+
+    fn compare(&self, old: &Header, name: &Name, extra: usize) -> Result<(), Problem> {
+        let sample = || {
+            let empty = xtink::encrypt(&self.keys, b"");
+            empty.and_then(|file| Header::read(&file[..])).map_err(|error| Problem::of(name, error))
+        };
+        let recipient_marks = match self.keys.has_recipients() {
+            true => {
+                self.sample.get_or_init(sample).as_ref().map_err(Clone::clone)?.recipient_marks()
+            }
+            false => Vec::new(),
+        };
+        let count = |keyring: &mut Keyring| keyring.count_missing_keys(old);
+        let missing = self.with_keyring(count).unwrap_or_else(|| count(&mut Keyring::new()));
+        let has_passphrase = self.by_passphrase.is_some();
+        same_keys::check(old, name, NewKeys { missing, extra, has_passphrase, recipient_marks })
+    }
+
+    fn with_keyring<T>(&self, look: impl FnOnce(&mut Keyring) -> T) -> Option<T> {
+        self.by_key.as_ref().map(|opener| opener.with_keyring(look))
+    }
+
+    fn open_by_key(&self, old: &Header, name: &Name) -> Result<Option<Decryptor>, Problem> {
+        let has_key_slot = old.slots().any(|slot| matches!(slot, SlotKind::Key | SlotKind::Age));
+        self.by_key.as_ref().filter(|_| has_key_slot).map(|key| key.open(old, name)).transpose()
+    }
+
+    fn open_by_passphrase(&self, old: &Header, name: &Name) -> Result<Option<Decryptor>, Problem> {
+        let Some((opener, cost)) = self.by_passphrase.as_ref().zip(kdf_cost(old)) else {
+            return Ok(None);
+        };
+        let decryptor = opener.open(old, name)?;
+        lock(&self.proofs).entry(cost).or_insert_with(|| old.clone());
+        Ok(Some(decryptor))
+    }
+
+    fn finish(&self, file: &Name) -> Result<(Arc<Locks>, Option<Passphrase>), Problem> {
+        let work =
+            |cost: &KdfCost| (cost.memory().saturating_mul(cost.passes().into()), cost.memory());
+        let highest = lock(&self.proofs).keys().copied().max_by_key(work);
         let passphrase = match &self.source {
-            PassphraseSource::Nowhere => return Ok((locks, None)),
+            _ if highest.is_some() => return Ok((self.locks_keeping(highest, file)?, None)),
+            PassphraseSource::Nowhere => return Ok((self.keys.clone(), None)),
             PassphraseSource::Known(passphrase) => passphrase.clone(),
             PassphraseSource::Terminal => prompt::new(file, self.alternatives)?,
         };
-        locks.add_passphrase(&passphrase, self.cost).map_err(failed)?;
-        Ok((locks, Some(passphrase)))
+        let failed = |error| Problem::of(file, error);
+        let cost = choose_cost(self.cost, KdfCost::default())?;
+        let mut locks = self.keys.copy_for_passphrase().map_err(failed)?;
+        locks.add_passphrase(&passphrase, cost).map_err(failed)?;
+        Ok((locks.into(), Some(passphrase)))
     }
 }
 
@@ -132,7 +198,7 @@ impl Locker {
 fn gather(options: &LockOptions, plan: &Plan) -> Result<(Locks, Keyring), Problem> {
     let (mut locks, mut keyring) = (Locks::new(), key_files::all_keys(options.identities, plan)?);
     #[cfg(feature = "age")]
-    locks.set_prompter(std::sync::Arc::new(super::asker::Asker));
+    locks.set_prompter(Arc::new(super::asker::Asker));
     locks.add_keys_of(&mut keyring).map_err(|error| Problem::of(&Name::new("-i"), error))?;
     for path in &options.keys {
         let add = |file: &[u8]| locks.add_key_file(file).and_then(|()| keyring.add_key_file(file));
@@ -174,23 +240,29 @@ fn bad_recipient(number: usize, text: &str, error: xtink::Error) -> Problem {
     }
 }
 
-/// The cost that the options ask for, and the limit that a reader needs for it.
-fn cost(options: Cost, has_passphrase: bool, plan: &Plan) -> Result<(KdfCost, u64), Problem> {
-    let (default, console) = (KdfCost::default(), &plan.console);
-    let memory = options.kdf_memory.unwrap_or(default.memory());
-    let cost = KdfCost::new(memory, options.kdf_passes.unwrap_or(default.passes()));
-    let cost = cost.map_err(Problem::usage)?;
+/// The cost that the options ask for, with `usual` for what they leave out.
+fn choose_cost(options: Cost, usual: KdfCost) -> Result<KdfCost, Problem> {
+    if options.kdf_memory.is_none() && options.kdf_passes.is_none() {
+        return Ok(usual);
+    }
+    let memory = options.kdf_memory.unwrap_or(usual.memory());
+    KdfCost::new(memory, options.kdf_passes.unwrap_or(usual.passes())).map_err(Problem::usage)
+}
+
+/// Remarks on the cost that the options ask for, and returns the limit that a reader needs for it.
+fn check_cost(options: Cost, has_passphrase: bool, plan: &Plan) -> Result<u64, Problem> {
+    let (cost, console) = (choose_cost(options, KdfCost::default())?, &plan.console);
     if !has_passphrase && (options.kdf_memory.is_some() || options.kdf_passes.is_some()) {
         console.notice("--kdf-memory and --kdf-passes have no effect without a passphrase");
-    } else if has_passphrase && memory < WEAK_MEMORY {
+    } else if has_passphrase && cost.memory() < WEAK_MEMORY {
         // Other tools count this option in KiB.
         console.advise("so little --kdf-memory makes guessing cheap; a bare number is bytes");
     }
     let Err(xtink::Error::KdfLimit { needed_limit, .. }) = Keyring::new().check_kdf_cost(cost)
     else {
-        return Ok((cost, MAX_KDF_MEMORY));
+        return Ok(MAX_KDF_MEMORY);
     };
     let limit = needed_limit.div_ceil(1 << 20);
     console.notice(format_args!("at this cost, opening needs --max-kdf-memory {limit}M"));
-    Ok((cost, needed_limit))
+    Ok(needed_limit)
 }

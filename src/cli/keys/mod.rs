@@ -6,6 +6,7 @@ mod key_files;
 mod locker;
 mod opener;
 mod prompt;
+mod same_keys;
 mod secrets;
 
 #[cfg(feature = "age")]

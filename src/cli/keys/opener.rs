@@ -152,6 +152,10 @@ impl Opener {
         }
     }
 
+    pub(super) fn with_keyring<T>(&self, look: impl FnOnce(&mut Keyring) -> T) -> T {
+        look(&mut self.held().keyring)
+    }
+
     fn held(&self) -> MutexGuard<'_, Held> {
         lock(&self.held)
     }

@@ -24,7 +24,7 @@ pub(in crate::keys) struct Identities {
     native: Vec<Identity>,
     ssh: Vec<age::ssh::Identity>,
     /// The public halves of those and of the protected SSH keys.
-    ssh_public_keys: Vec<String>,
+    ssh_public_keys: Vec<SshPublicKey>,
     protected_ssh: Vec<ProtectedSshKey>,
     plugins: Vec<Plugin<age::plugin::Identity>>,
     encrypted: Vec<EncryptedFile>,
@@ -52,17 +52,18 @@ impl Identities {
 
     fn add_ssh(&mut self, name: &str, block: &str) -> Result<()> {
         let (key, recipient) = ssh::private_key(block)?;
+        let stanza_start = ssh::stanza_start(&recipient)?;
+        let public = SshPublicKey { text: recipient.to_string(), stanza_start };
         if let age::ssh::Identity::Encrypted(key) = key {
-            let stanza_start = ssh::stanza_start(&recipient)?;
             self.protected_ssh.push(ProtectedSshKey {
                 key,
-                stanza_start,
+                public: public.clone(),
                 opened: Protected::new(name),
             });
         } else {
             self.ssh.push(key);
         }
-        self.ssh_public_keys.push(recipient.to_string());
+        self.ssh_public_keys.push(public);
         Ok(())
     }
 
@@ -117,13 +118,24 @@ impl Identities {
         Err(failure.unwrap_or(Error::WrongKey))
     }
 
-    pub(in crate::keys) fn public_halves(&mut self, means: &Means) -> Result<Vec<PublicHalf>> {
-        let texts = self.native.iter().map(Identity::recipient).chain(self.ssh_public_keys.clone());
+    /// With a `slot`, leaves out those that it is not for. A plugin's stay, since trying one may
+    /// take a PIN and a touch.
+    pub(in crate::keys) fn public_halves(
+        &mut self,
+        means: &Means,
+        slot: Option<&[u8]>,
+    ) -> Result<Vec<PublicHalf>> {
+        let opens = |identity: &&Identity| {
+            slot.is_none_or(|slot| slot::open(slot, [identity.as_age()], |_| DAMAGED).is_ok())
+        };
+        let ssh = self.ssh_public_keys.iter().filter(|key| slot.is_none_or(|slot| key.is_in(slot)));
+        let native = self.native.iter().filter(opens).map(Identity::recipient);
+        let texts = native.chain(ssh.map(|key| key.text.clone()));
         let of_plugins = self.plugins.iter().flat_map(|plugin| plugin.keys.iter().cloned());
         let mut halves: Vec<_> =
             texts.map(PublicHalf::Text).chain(of_plugins.map(PublicHalf::InPlugin)).collect();
         for file in &mut self.encrypted {
-            halves.extend(file.open(means)?.public_halves(means)?);
+            halves.extend(file.open(means)?.public_halves(means, slot)?);
         }
         Ok(halves)
     }
@@ -135,15 +147,27 @@ impl fmt::Debug for Identities {
     }
 }
 
+#[derive(Clone)]
+struct SshPublicKey {
+    text: String,
+    stanza_start: String,
+}
+
+impl SshPublicKey {
+    fn is_in(&self, slot: &[u8]) -> bool {
+        memchr::memmem::find(slot, self.stanza_start.as_bytes()).is_some()
+    }
+}
+
 struct ProtectedSshKey {
     key: age::ssh::EncryptedKey,
-    stanza_start: String,
+    public: SshPublicKey,
     opened: Protected<age::ssh::Identity>,
 }
 
 impl ProtectedSshKey {
     fn unlock(&mut self, slot: &[u8], means: &Means) -> Result<FileKey> {
-        memchr::memmem::find(slot, self.stanza_start.as_bytes()).ok_or(Error::WrongKey)?;
+        self.public.is_in(slot).then_some(()).ok_or(Error::WrongKey)?;
         let decrypt =
             |passphrase: &str| Ok(self.key.decrypt(passphrase.into()).ok().map(Into::into));
         slot::open(slot, [&*self.opened.open(means, decrypt)? as _], |_| DAMAGED)
