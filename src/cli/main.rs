@@ -57,5 +57,6 @@ fn run() -> anyhow::Result<Status> {
     if let Err(error) = ready.and_then(|()| commands::run(&cli.command, plan)) {
         jobs::abandon(plan, &error.into());
     }
+    Problem::of_leftovers().for_each(|problem| plan.console.report(&problem));
     Ok(plan.console.status())
 }

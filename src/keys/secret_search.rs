@@ -8,6 +8,9 @@
 /// cut still counts, but a manual that quotes only the start doesn't.
 const MIN_DATA: usize = 32;
 
+/// The same for what may be short: a plugin's reference to a token, or the salt of a locked key.
+const MIN_SHORT_DATA: usize = 16;
+
 /// How far past a hyphen to look: enough for a BEGIN line and an indented line of data in UTF-32.
 const REACH: usize = 512;
 
@@ -42,10 +45,16 @@ fn skip<T: Characters>(mut text: T, mut start: impl Iterator<Item = u8>) -> Opti
     start.all(|wanted| text.next() == Some(wanted.to_ascii_uppercase())).then_some(text)
 }
 
-/// Whether the text starts with `len` characters of Bech32 or Base64.
+/// Whether the text starts with `len` characters of Bech32 or Base64, and not with a placeholder
+/// such as `XXXX`.
 fn is_data(text: impl Characters, len: usize) -> bool {
     let is_symbol = |c: &u8| c.is_ascii_alphanumeric() || b"+/".contains(c);
-    text.take(len).take_while(is_symbol).count() == len
+    let (data, first) = (text.clone().take(len), text.clone().next());
+    data.clone().take_while(is_symbol).count() == len && data.clone().any(|c| Some(c) != first)
+}
+
+fn is_short_data(text: impl Characters) -> bool {
+    is_data(text, MIN_SHORT_DATA)
 }
 
 /// Whether a secret follows `AGE-`.
@@ -54,13 +63,13 @@ fn is_rest_of_age_key(text: impl Characters) -> bool {
     let data = after("SECRET-KEY-1").or_else(|| after("SECRET-KEY-PQ-1"));
     data.is_some_and(|data| is_data(data, MIN_DATA))
         || after("PLUGIN-").is_some_and(is_rest_of_plugin_identity)
-        || after("encryption.org/v1\n-> scrypt ").is_some()
+        || after("encryption.org/v1\n-> scrypt ").is_some_and(is_short_data)
 }
 
-/// Whether this is a plugin's name, `-1`, and at least the six characters of a checksum.
+/// Whether this is a plugin's name, `-1`, and data.
 fn is_rest_of_plugin_identity(mut text: impl Characters) -> bool {
     while text.next().is_some_and(|c| c.is_ascii_alphanumeric() || b"+-._".contains(&c)) {
-        if skip(text.clone(), "-1".bytes()).is_some_and(|data| is_data(data, 6)) {
+        if skip(text.clone(), "-1".bytes()).is_some_and(is_short_data) {
             return true;
         }
     }
@@ -77,17 +86,32 @@ fn is_rest_of_pem_key(text: impl Characters) -> bool {
     // In a quoted string the line end is written `\n`.
     let is_ssh_key = ssh.is_some_and(|body| {
         let body = skip(body.clone(), "\\n".bytes()).unwrap_or(body);
-        is_data(body.clone(), MIN_DATA) || skip(body, "Proc-Type:".bytes()).is_some()
+        is_data(body.clone(), MIN_DATA) || skip(body, "Proc-Type:".bytes()).is_some_and(has_salt)
     });
     // This is the Base64 of the start of an age file with a scrypt stanza.
     let scrypt = "YWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IHNjcnlwdC";
-    is_ssh_key || body("AGE ENCRYPTED FILE").and_then(|body| skip(body, scrypt.bytes())).is_some()
+    let salt = body("AGE ENCRYPTED FILE").and_then(|body| skip(body, scrypt.bytes()));
+    is_ssh_key || salt.is_some_and(is_short_data)
+}
+
+/// In the headers of a locked PEM key, the salt follows a comma.
+fn has_salt(mut headers: impl Characters) -> bool {
+    while headers.any(|c| c == b',') {
+        if is_short_data(headers.clone()) {
+            return true;
+        }
+    }
+    false
 }
 
 #[cfg(test)]
 mod tests {
     use super::holds_secret_key;
     use crate::Key;
+
+    const LOCKED_PEM: &str = "-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED";
+    const LOCKED_AGE: &str =
+        "-----BEGIN AGE ENCRYPTED FILE-----\nYWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IHNjcnlwdCBz";
 
     #[test]
     fn a_secret_is_found_wherever_and_however_it_is_written() {
@@ -98,13 +122,12 @@ mod tests {
             key.to_lowercase(),
             format!("AGE-SECRET-KEY-1{data}"),
             format!("AGE-SECRET-KEY-PQ-1{data}"),
-            "AGE-PLUGIN-FIDO2-HMAC-1VE5KGMEJ".into(),
+            format!("AGE-PLUGIN-FIDO2-HMAC-1{}", &data[..21]),
             format!("-----BEGIN OPENSSH PRIVATE KEY-----\r\n  {data}"),
             format!("-----BEGIN RSA PRIVATE KEY-----\n{data}"),
-            "-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED".into(),
-            "age-encryption.org/v1\n-> scrypt salt 18".into(),
-            "-----BEGIN AGE ENCRYPTED FILE-----\nYWdlLWVuY3J5cHRpb24ub3JnL3YxCi0+IHNjcnlwdCBz"
-                .into(),
+            format!("{LOCKED_PEM}\nDEK-Info: AES-128-CBC,{data}"),
+            format!("age-encryption.org/v1\n-> scrypt {} 18", &data[..22]),
+            format!("{LOCKED_AGE}{}", &data[..20]),
         ] {
             let text = format!("my note\r\n# old = \"{secret}\"");
             let forms: [Vec<u8>; 4] = [
@@ -126,6 +149,12 @@ mod tests {
             "It starts with -----BEGIN OPENSSH PRIVATE KEY----- and is not for sharing.",
             "-----BEGIN PRIVATE KEY-----\nMC4CAQAwBQYDK2VwBCIEIAAAAAAAAAAAAAAAAAAAAAAA",
             "api-key-1aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa",
+            "AGE-PLUGIN-FIDO2-HMAC-1VE5KGMEJ",
+            "AGE-SECRET-KEY-1XXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX",
+            "age-encryption.org/v1\n-> scrypt salt 18",
+            LOCKED_PEM,
+            LOCKED_AGE,
+            include_str!("secret_search.rs"),
             "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5",
         ] {
             assert!(!holds_secret_key(text.as_bytes()), "{text}");

@@ -1,7 +1,7 @@
 //! What an existing file holds, for the rules on what may be written over.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::path::Path;
 
 use zeroize::Zeroizing;
@@ -17,6 +17,9 @@ const OVERLAP: usize = 1024;
 /// A longer text may still have a key pasted into it, and is searched this far.
 const MAX_CHUNKS: usize = 64;
 
+/// How much of two files is compared at a time.
+const COMPARED: usize = 64 << 10;
+
 /// Whether a regular file starts as an xtink file does, of any version or in armor.
 pub fn is_encrypted(path: &Path) -> bool {
     let mut start = Vec::new();
@@ -28,6 +31,25 @@ pub fn is_encrypted(path: &Path) -> bool {
 /// Whether a regular file has a secret key on any line.
 pub fn holds_secret_key(path: &Path) -> bool {
     path.is_file() && File::open(path).and_then(search_for_key).unwrap_or(false)
+}
+
+/// Whether the file at `path` has just what `new` has.
+pub(super) fn has_same_bytes(mut new: &File, path: &Path) -> io::Result<bool> {
+    let (mut old, len) = (File::open(path)?, new.metadata()?.len());
+    if old.metadata()?.len() != len {
+        return Ok(false);
+    }
+    new.rewind()?;
+    let [mut ours, mut theirs] = [(); 2].map(|()| Zeroizing::new(vec![0; COMPARED]));
+    for start in (0..len).step_by(COMPARED) {
+        let size = (len - start).min(COMPARED as u64) as usize;
+        new.read_exact(&mut ours[..size])?;
+        old.read_exact(&mut theirs[..size])?;
+        if ours != theirs {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 fn starts_encrypted(start: &[u8]) -> bool {

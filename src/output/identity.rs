@@ -6,13 +6,15 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::os::{self, FileId};
+use super::os::{self, ChangeTime, FileId};
 
 /// Which file something is, and the state that it was in.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Stamp {
     id: Option<FileId>,
     state: State,
+    /// A rename or a new link moves this too, so only a removal goes by it.
+    pub(super) changed: ChangeTime,
 }
 
 /// What every name of a file agrees on, and what changes when it is written to.
@@ -40,7 +42,8 @@ impl Stamp {
     }
 
     fn new(id: Option<FileId>, metadata: &Metadata) -> Self {
-        Self { id, state: State { len: metadata.len(), modified: metadata.modified().ok() } }
+        let state = State { len: metadata.len(), modified: metadata.modified().ok() };
+        Self { id, state, changed: os::change_time(metadata) }
     }
 
     /// Whether both are of one file, changed or not. Terminals, sockets and `/dev/null` are not
@@ -49,9 +52,9 @@ impl Stamp {
         self.id.is_some() && self.id == other.id
     }
 
-    /// Whether `path` leads to this file, in this state.
+    /// Whether `path` leads to this file, with this size and modification time.
     pub fn is_current(&self, path: &Path) -> bool {
-        Self::of_path(path).is_ok_and(|now| now == *self)
+        Self::of_path(path).is_ok_and(|now| (now.id, now.state) == (self.id, self.state))
     }
 
     /// Whether it has this size and time.
@@ -64,7 +67,8 @@ impl Stamp {
         self.id.is_some()
     }
 
-    pub(super) fn id(&self) -> Option<FileId> {
+    /// What all of its names share, if it [is a file or a pipe](Self::is_file_or_pipe).
+    pub fn id(&self) -> Option<FileId> {
         self.id
     }
 }

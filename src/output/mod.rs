@@ -14,11 +14,13 @@ mod claims;
 mod commit;
 mod contents;
 mod fault;
+mod handover;
 mod identity;
 mod naming;
 mod new_file;
 mod new_set;
 mod os;
+mod removal;
 mod rules;
 mod sparse;
 mod temporary;
@@ -27,14 +29,16 @@ mod watch;
 pub use batch::Batch;
 pub use contents::{holds_secret_key, is_encrypted};
 pub use fault::Fault;
+pub use handover::Handover;
 pub use identity::Stamp;
 pub use new_file::NewFile;
 pub use new_set::NewSet;
 pub use os::{
-    create_new, flush, is_local, is_unsupported, make_private, open_file_limit, start_flush,
+    FileId, check_close, create_new, flush, is_local, is_unsupported, make_private,
+    open_file_limit, start_flush,
 };
 pub use rules::Outputs;
-pub use temporary::{Temporary, before_each_temporary, remove_temporaries};
+pub use temporary::{Temporary, before_each_temporary, remove_temporaries, take_leftovers};
 pub use watch::Watch;
 
 /// The mode of plaintext and keys: for their owner alone.

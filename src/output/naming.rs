@@ -15,6 +15,8 @@ use super::temporary::Temporary;
 pub(super) enum Existing {
     Refuse,
     Replace,
+    /// It holds a key, so only the same bytes may replace it. Those are compared before the rename.
+    ReplaceIfEqual,
     /// Replace this file, from which the new one was made, and nothing else.
     ReplaceIfStill(Stamp),
 }
@@ -25,7 +27,7 @@ pub(super) fn rename(temporary: &Temporary, to: &Path, existing: &Existing) -> i
         let replaces = fs::symlink_metadata(to).is_ok();
         let renamed = match existing {
             Existing::Refuse => return rename_new(from, to).map(|()| false),
-            Existing::Replace => fs::rename(from, to),
+            Existing::Replace | Existing::ReplaceIfEqual => fs::rename(from, to),
             Existing::ReplaceIfStill(old) if old.is_current(to) => swap_with(old, from, to, keep),
             Existing::ReplaceIfStill(_) => return Err(Fault::Superseded.into()),
         };
@@ -60,13 +62,11 @@ fn rename_new(from: &Path, to: &Path) -> io::Result<()> {
     match path.persist_noclobber(to).map_err(|failure| failure.error) {
         // With neither an exclusive rename nor hard links, look and then rename. Claiming the name
         // with an empty file would close that instant, but a crash would leave the empty file.
-        Err(error) if os::is_unsupported(&error) || os::is_not_permitted(&error) => {
-            match fs::symlink_metadata(to) {
-                Ok(_) => Err(Fault::Exists.into()),
-                Err(error) if error.kind() == io::ErrorKind::NotFound => fs::rename(from, to),
-                Err(error) => Err(error),
-            }
-        }
+        Err(error) if os::may_lack_links(&error) => match fs::symlink_metadata(to) {
+            Ok(_) => Err(Fault::Exists.into()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => fs::rename(from, to),
+            Err(error) => Err(error),
+        },
         result => result,
     }
 }

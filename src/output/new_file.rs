@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Instant, SystemTime};
 
+use super::contents::has_same_bytes;
 use super::fault::Fault;
 use super::identity::Stamp;
 use super::naming::{self, Existing, folder_of};
@@ -33,6 +34,8 @@ pub struct NewFile {
     /// How much of it the disk has been told to start writing.
     nudged: u64,
     pub(super) opened: Instant,
+    /// Whether writing goes on after it is named. Some mounts take no more once it has been closed.
+    pub(super) stays_open: bool,
 }
 
 impl NewFile {
@@ -53,7 +56,17 @@ impl NewFile {
             None => hidden_file(folder, mode).map(|(file, name)| (file, Some(name)))?,
         };
         let (contents, path) = (SparseFile::new(file), path.to_owned());
-        Ok(Self { contents, path, existing, temporary, modified: None, sync, nudged: 0, opened })
+        Ok(Self {
+            contents,
+            path,
+            existing,
+            temporary,
+            modified: None,
+            sync,
+            nudged: 0,
+            opened,
+            stays_open: false,
+        })
     }
 
     /// The open file, for its mode and its identity. Its bytes go through [`Write`].
@@ -82,7 +95,7 @@ impl NewFile {
     }
 
     pub(super) fn replaces_anything(&self) -> bool {
-        matches!(self.existing, Existing::Replace)
+        matches!(self.existing, Existing::Replace | Existing::ReplaceIfEqual)
     }
 
     pub(super) fn into_file(self) -> File {
@@ -92,8 +105,16 @@ impl NewFile {
     /// Does what must follow the last write.
     pub(super) fn finish(&mut self) -> io::Result<()> {
         self.contents.finish().map_err(Fault::Write)?;
+        if matches!(self.existing, Existing::ReplaceIfEqual)
+            && !has_same_bytes(self.file(), &self.path).unwrap_or(false)
+        {
+            return Err(Fault::HoldsKey.into());
+        }
         // Some file systems refuse, and the data is worth more than the date.
         _ = self.modified.map(|time| self.file().set_modified(time));
+        if !self.stays_open {
+            os::check_close(self.file()).map_err(Fault::Write)?;
+        }
         Ok(())
     }
 
@@ -128,8 +149,8 @@ impl NewFile {
         if !matches!(self.existing, Existing::ReplaceIfStill(_)) {
             match os::link_unnamed(self.file(), &self.path) {
                 Err(error)
-                    if error.kind() == io::ErrorKind::AlreadyExists
-                        && matches!(self.existing, Existing::Replace) => {}
+                    if error.kind() == io::ErrorKind::AlreadyExists && self.replaces_anything() => {
+                }
                 linked => return linked.map(|()| None),
             }
         }

@@ -12,7 +12,7 @@ use super::identity::Stamp;
 use super::naming::folder_of;
 use super::os;
 use super::rules::Outputs;
-use super::temporary::Temporary;
+use super::temporary::{Temporary, note_leftover};
 
 /// A folder with more other files in it than this is somebody's own, and is never swapped.
 const MAX_BYSTANDERS: usize = 256;
@@ -80,8 +80,9 @@ impl<'a> NewSet<'a> {
         Ok(file)
     }
 
-    /// Flushes a member, unless there are so many that they will be flushed together.
+    /// Closes a member, and flushes it unless there are so many that they will be flushed together.
     pub fn finish_member(&self, file: File) -> io::Result<()> {
+        os::check_close(&file).map_err(Fault::Write)?;
         let is_deferred = self.names.len() > MANY && self.volume.is_some();
         if self.outputs.syncs() && !is_deferred {
             os::flush(&file).map_err(Fault::flush)?;
@@ -169,7 +170,11 @@ impl<'a> NewSet<'a> {
                 os::exchange(hidden, &self.folder)
             };
             _ = update().or_else(|_| fs::remove_dir_all(&staging));
-            *keep = self.clear(hidden, &stand_in.bystanders).is_err();
+            let clear = || self.clear(hidden, &stand_in.bystanders);
+            if let Err(error) = clear().or_else(|_| clear()) {
+                *keep = true;
+                note_leftover(hidden, error);
+            }
             true
         })
     }

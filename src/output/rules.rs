@@ -11,6 +11,7 @@ use super::fault::Fault;
 use super::identity::{FileSet, Stamp};
 use super::naming::{Existing, folder_of};
 use super::new_file::NewFile;
+use super::removal::Removals;
 use super::{commit, contents, os};
 use crate::sync::lock;
 
@@ -18,7 +19,8 @@ use crate::sync::lock;
 ///
 /// A file gets its name only when it is whole and flushed to disk, so a failure or a crash leaves
 /// nothing. An existing file is replaced only if [forced](Self::force), and never if it is an input
-/// or holds a secret key. Replacing a file never widens its mode, and keeps its owner if allowed.
+/// or holds a secret key and other bytes than the new one. Replacing a file never widens its mode,
+/// and keeps its owner if allowed.
 ///
 /// One value stands for one run: two of its outputs never replace each other.
 #[derive(Debug)]
@@ -28,6 +30,7 @@ pub struct Outputs {
     inputs: Mutex<FileSet>,
     claims: Mutex<Claims>,
     written: commit::Written,
+    removals: Removals,
     /// The folders that this run has made.
     made: Mutex<HashSet<PathBuf>>,
     /// Folders whose entries or times have changed since the last flush.
@@ -43,6 +46,7 @@ impl Outputs {
             inputs: Mutex::default(),
             claims: Mutex::default(),
             written: commit::Written::default(),
+            removals: Removals::default(),
             made: Mutex::default(),
             unflushed: Mutex::default(),
         }
@@ -100,7 +104,7 @@ impl Outputs {
 
     /// Checks that a path may be written, and returns whether something is there to be replaced.
     pub fn check(&self, path: &Path) -> io::Result<bool> {
-        self.check_with(path, self.force)
+        Ok(self.check_with(path, self.force)?)
     }
 
     /// Checks a path and starts a file for it, with `mode` less the umask.
@@ -113,10 +117,14 @@ impl Outputs {
         // Looking for a name that isn't there is a twentieth of the work for a small file. In a new
         // folder there is none, and naming the file would refuse one anyway.
         let is_in_new_folder = !force && lock(&self.made).contains(folder_of(path));
-        let replaces = !is_in_new_folder && self.check_with(path, force)?;
+        let checked = if is_in_new_folder { Ok(false) } else { self.check_with(path, force) };
+        let (replaces, existing) = match checked {
+            // Plaintext may turn out to be that very key. Ciphertext, which isn't private, can't.
+            Err(Fault::HoldsKey) if force && mode & 0o077 == 0 => (true, Existing::ReplaceIfEqual),
+            checked => (checked?, if force { Existing::Replace } else { Existing::Refuse }),
+        };
         let old = replaces.then(|| fs::metadata(path).ok()).flatten().filter(|old| old.is_file());
         let mode = old.as_ref().map_or(mode, |old| mode & os::mode_of(old));
-        let existing = if force { Existing::Replace } else { Existing::Refuse };
         let file = NewFile::create(path, mode, existing, self.sync)?;
         if let Some(old) = old.filter(|_| !path.is_symlink()) {
             os::inherit_access(path, &old, file.file()).map_err(Fault::create)?;
@@ -161,6 +169,12 @@ impl Outputs {
         fs::remove_file(path).map(|()| self.note_changed(folder_of(path)))
     }
 
+    /// Removes an input, and returns `true`, unless it has changed in any way since it was `opened`.
+    pub fn remove_unchanged(&self, path: &Path, opened: &Stamp) -> io::Result<bool> {
+        let removed = self.removals.remove_unchanged(path, opened);
+        removed.inspect(|_| self.note_changed(folder_of(path)))
+    }
+
     /// Notes a folder whose entries, mode or time the caller has changed, for the next flush.
     pub fn note_changed(&self, folder: &Path) {
         if self.sync {
@@ -175,15 +189,19 @@ impl Outputs {
     }
 
     /// Flushes a finished file, gives it its name and flushes that.
-    pub fn commit(&self, file: NewFile) -> io::Result<()> {
-        self.commit_and_keep_open(file).map(drop)
+    pub fn commit(&self, mut file: NewFile) -> io::Result<()> {
+        self.commit_one(&mut file)
     }
 
-    /// The same, for a caller that goes on writing. The file that has the name may be a copy of the
-    /// one that was created.
+    /// The same, for a caller that goes on writing, and then has to [`check_close`](os::check_close).
+    /// The file that has the name may be a copy of the one that was created.
     pub fn commit_and_keep_open(&self, mut file: NewFile) -> io::Result<File> {
-        let result = self.commit_all(slice::from_mut(&mut file)).pop();
-        result.expect("there is a result for each file").map(|()| file.into_file())
+        file.stays_open = true;
+        self.commit_one(&mut file).map(|()| file.into_file())
+    }
+
+    fn commit_one(&self, file: &mut NewFile) -> io::Result<()> {
+        self.commit_all(slice::from_mut(file)).pop().expect("there is a result for each file")
     }
 
     pub(super) fn commit_all(&self, files: &mut [NewFile]) -> Vec<io::Result<()>> {
@@ -196,19 +214,18 @@ impl Outputs {
         results
     }
 
-    fn check_with(&self, path: &Path, force: bool) -> io::Result<bool> {
+    fn check_with(&self, path: &Path, force: bool) -> Result<bool, Fault> {
         // This finds a link that leads nowhere, too.
         match fs::symlink_metadata(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(false),
-            found => found.map_err(Fault::create)?,
+            found => found.map_err(Fault::Create)?,
         };
-        if let Ok(stamp) = Stamp::of_path(path) {
-            self.check_not_input(&stamp, Some(path))?;
-        }
+        let is_input = |stamp| lock(&self.inputs).contains(&stamp, Some(path));
         match force {
-            _ if path.is_dir() => Err(Fault::IsFolder.into()),
-            _ if contents::holds_secret_key(path) => Err(Fault::HoldsKey.into()),
-            false => Err(Fault::Exists.into()),
+            _ if Stamp::of_path(path).is_ok_and(is_input) => Err(Fault::IsInput),
+            _ if path.is_dir() => Err(Fault::IsFolder),
+            _ if contents::holds_secret_key(path) => Err(Fault::HoldsKey),
+            false => Err(Fault::Exists),
             true => Ok(true),
         }
     }

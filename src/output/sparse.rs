@@ -1,7 +1,7 @@
 //! Writing a new file front to back, with holes where it has long runs of zeros.
 
 use std::fs::File;
-use std::io::{self, IoSlice, Seek, SeekFrom, Write};
+use std::io::{self, IoSlice, Read, Seek, SeekFrom, Write};
 
 use super::os;
 
@@ -22,15 +22,15 @@ pub(super) struct SparseFile {
     len: u64,
     /// The first bytes, if they have not been written yet.
     held: Vec<u8>,
-    /// Whether the file's own offset is still at the start of that hole.
-    ends_in_hole: bool,
+    /// The length of that hole. The file's own offset is still at its start.
+    hole: u64,
     /// Asked of the file system at the first long run of zeros.
     allows_holes: Option<bool>,
 }
 
 impl SparseFile {
     pub(super) fn new(file: File) -> Self {
-        Self { file, len: 0, held: Vec::new(), ends_in_hole: false, allows_holes: None }
+        Self { file, len: 0, held: Vec::new(), hole: 0, allows_holes: None }
     }
 
     pub(super) fn len(&self) -> u64 {
@@ -40,13 +40,13 @@ impl SparseFile {
     /// Adds zeros without writing them.
     pub(super) fn skip(&mut self, len: u64) {
         self.len += len;
-        self.ends_in_hole |= len > 0;
+        self.hole += len;
     }
 
     /// Gives the file its full length, which a hole at the end doesn't.
     pub(super) fn finish(&mut self) -> io::Result<()> {
         self.write_held()?;
-        if self.ends_in_hole { self.file.set_len(self.len) } else { Ok(()) }
+        if self.hole > 0 && self.pass_hole()? { self.file.set_len(self.len) } else { Ok(()) }
     }
 
     /// Writes or skips some of `slices`, and returns how much.
@@ -57,8 +57,7 @@ impl SparseFile {
             (self.held, self.len) = (first.to_vec(), first.len() as u64);
             return Ok(first.len());
         }
-        let hole = first_hole(slices, self.ends_in_hole)
-            .filter(|_| *self.allows_holes.get_or_insert_with(|| os::allows_holes(&self.file)));
+        let hole = first_hole(slices, self.hole > 0).filter(|_| self.allows_holes());
         if let Some((0, len)) = hole {
             self.skip(len as u64);
             return Ok(len);
@@ -66,10 +65,9 @@ impl SparseFile {
         if slices.iter().all(|slice| slice.is_empty()) {
             return Ok(0);
         }
-        if self.ends_in_hole {
+        if self.hole > 0 {
             self.write_held()?;
-            self.file.seek(SeekFrom::Start(self.len))?;
-            self.ends_in_hole = false;
+            self.pass_hole()?;
         }
         let written = match hole {
             Some((start, _)) => self.write_after_held(&first_bytes(slices, start)),
@@ -77,6 +75,22 @@ impl SparseFile {
         }?;
         self.len += written as u64;
         Ok(written)
+    }
+
+    fn allows_holes(&mut self) -> bool {
+        *self.allows_holes.get_or_insert_with(|| os::allows_holes(&self.file))
+    }
+
+    /// Seeks past the hole, and returns `true`, or else fills it with zeros.
+    fn pass_hole(&mut self) -> io::Result<bool> {
+        let hole = std::mem::take(&mut self.hole);
+        match self.allows_holes().then(|| self.file.seek(SeekFrom::Start(self.len))) {
+            Some(Err(error)) if error.kind() == io::ErrorKind::NotSeekable => {}
+            Some(sought) => return sought.map(|_| true),
+            None => {}
+        }
+        let mut zeros = io::BufReader::with_capacity(256 * 1024, io::repeat(0).take(hole));
+        io::copy(&mut zeros, &mut self.file).map(|_| false)
     }
 
     /// Returns how much of `slices` was written.

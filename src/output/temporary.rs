@@ -8,6 +8,9 @@ use std::{fs, io, mem};
 /// signal takes effect before a rename or after it, and never empties a folder that is being named.
 static NAMES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
+/// The names that could not be removed, and why.
+static LEFTOVERS: Mutex<Vec<(PathBuf, io::Error)>> = Mutex::new(Vec::new());
+
 static BEFORE_EACH: OnceLock<fn() -> io::Result<()>> = OnceLock::new();
 
 /// A hidden file or folder that is removed when this is dropped.
@@ -79,11 +82,27 @@ pub fn remove_temporaries() {
     mem::forget(names);
 }
 
+/// The hidden names that could not be removed, and why. A program must report them before it ends,
+/// since one may hold plaintext, or a copy that an old key opens.
+pub fn take_leftovers() -> Vec<(PathBuf, io::Error)> {
+    mem::take(&mut crate::sync::lock(&LEFTOVERS))
+}
+
+pub(super) fn note_leftover(path: &Path, error: io::Error) {
+    crate::sync::lock(&LEFTOVERS).push((path.into(), error));
+}
+
 fn remove(path: &Path) {
+    let is_gone = |error: &io::Error| error.kind() == io::ErrorKind::NotFound;
+    let Some(error) = fs::remove_file(path).err().filter(|error| !is_gone(error)) else { return };
     // After a signal, another thread may still be adding files to a folder.
-    let is_filling = |error: io::Error| error.kind() == io::ErrorKind::DirectoryNotEmpty;
-    if fs::remove_file(path).is_err_and(|error| error.kind() != io::ErrorKind::NotFound) {
-        _ = (0..100).find(|_| !fs::remove_dir_all(path).is_err_and(is_filling));
+    let is_filling = |error: &io::Error| error.kind() == io::ErrorKind::DirectoryNotEmpty;
+    let mut attempts = (0..100).map(|_| fs::remove_dir_all(path));
+    match attempts.find(|removed| !removed.as_ref().is_err_and(is_filling)) {
+        Some(Ok(())) => {}
+        Some(Err(error)) if is_gone(&error) => {}
+        Some(Err(error)) if path.is_dir() => note_leftover(path, error),
+        _ => note_leftover(path, error),
     }
 }
 

@@ -1,11 +1,12 @@
 //! Faults in system calls, which strace injects into the real binary.
 
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::os::unix::process::ExitStatusExt;
 
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::faults_output::{WRITERS, half_way};
+use crate::paused::Paused;
 use crate::sandbox::*;
 
 pub const STRACE: &str = "strace -qq -f -o /dev/null";
@@ -135,4 +136,167 @@ fn recover_takes_an_unreadable_block_for_damage() {
         .ok()
         .says("unreadable")
         .prints(pattern(LEN));
+}
+
+/// Runs `line` after `prepare`, in the folder `w`. The first close that follows a write to a file
+/// whose path has `part` in it fails, as on a mount that sends a file only then.
+fn with_failing_close(t: &Sandbox, prepare: &str, line: &str, part: &str) -> Run {
+    let run = |options: &str| {
+        t.sh(&format!("rm -rf w; mkdir w; cd w; {prepare}; strace -qq -o ../log {options} {line}"))
+    };
+    run("-y -e trace=close,write,writev").ok();
+    let (log, mut closes, mut written) = (String::from_utf8(t.read("log")).unwrap(), 0, None);
+    for call in log.lines() {
+        let path = call.split(['<', '>']).nth(1).filter(|path| path.contains(part));
+        if !call.starts_with("close") {
+            written = written.or(path);
+            continue;
+        }
+        closes += 1;
+        if written.is_some() && path == written {
+            return run(&format!("-e inject=close:error=EDQUOT:when={closes}"));
+        }
+    }
+    panic!("{line} closes no {part}: {log}");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_failed_close_replaces_and_removes_nothing() {
+    let t = Sandbox::with_file();
+    t.sh("xtink keygen -o k2; xtink encrypt -k key < a.xtk > b.xtk; mkdir d").ok();
+    t.sh("for i in $(seq 20); do echo $i > d/$i; done").ok();
+    let prepare = "cp -r ../a.xtk ../key ../k2 ../d .; echo old > out";
+    let others = [
+        ("encrypt -k key --rm a.xtk -f -o out", "/w/#"),
+        ("encrypt -k key --rm a.xtk -f -o out -j 1 --parity 5", "/w/#"),
+        ("decrypt -k key --rm a.xtk -f -o out", "/w/#"),
+        ("keygen --no-sync -f -o out", "/w/#"),
+        ("rekey -k key --new-key k2 --new-key key a.xtk", "/w/#"),
+        ("rekey -k key --new-key k2 a.xtk", "/w/a.xtk"),
+        ("protect a.xtk", "/w/#"),
+        ("split a.xtk -o p", ".part"),
+    ];
+    let writers = WRITERS.map(|writer| (format!("{writer} out -f"), "/w/#"));
+    let others = others.map(|(line, part)| (format!("xtink {line}"), part));
+    for (line, part) in writers.into_iter().chain(others) {
+        with_failing_close(&t, prepare, &line, part).fails(1, "quota exceeded");
+        t.sh("cmp a.xtk w/a.xtk; ls -A w; cat w/out").ok().prints("a.xtk\nd\nk2\nkey\nout\nold\n");
+    }
+
+    let tree = "xtink encrypt -j 1 -k key --rm --recursive d -o v";
+    with_failing_close(&t, prepare, tree, "/w/v/#").fails(1, "19 files done, 0 skipped, 1 failed");
+    t.sh("ls w/d; test ! -e w/v/1.xtk").ok().prints("1\n");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_failed_close_of_an_output_that_is_written_directly_is_an_error() {
+    let t = Sandbox::with_file();
+    for (line, part) in [
+        ("xtink decrypt -k ../key ../a.xtk -o - > out", "/w/out"),
+        ("xtink decrypt -k ../key ../a.xtk -o /dev/fd/7 7> out", "/w/out"),
+        ("xtink encrypt -j 1 -k ../key --live -o out < ../a.xtk", "/w/"),
+        ("xtink encrypt -j 1 -k ../key --live --no-sync -o out < ../a.xtk", "/w/"),
+    ] {
+        with_failing_close(&t, ":", line, part).fails(1, "quota exceeded");
+    }
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_shared_flush_is_not_trusted_on_a_disk_that_has_gone_read_only() {
+    let t = Sandbox::new();
+    t.sh("mkdir d; for i in $(seq 20); do echo $i > d/$i; done").ok();
+    let read_only = format!("{STRACE} -e inject=fsync,fdatasync:error=EROFS");
+    t.sh(&format!("{read_only} xtink encrypt -j 1 -k key --rm d/*")).fails(1, "can't flush");
+    t.sh("ls d | grep -vc xtk").ok().prints("20\n");
+}
+
+#[test]
+#[ignore = "needs root and strace"]
+fn on_overlayfs_each_file_has_its_own_flush() {
+    let t = Sandbox::new();
+    let script = "mkdir low disk top; mount -t tmpfs none disk && mkdir disk/up disk/work &&
+        mount -t overlay none -o lowerdir=low,upperdir=disk/up,workdir=disk/work top &&
+        for i in $(seq 20); do echo $i > top/$i; done &&
+        strace -qq -f -e trace=fsync,syncfs xtink encrypt -k key --rm top/*";
+    t.write("script", script);
+    let trace = t.sh("unshare --mount sh script").ok().stderr;
+    assert!(!trace.contains("syncfs") && trace.matches("fsync(").count() >= 40, "{trace}");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn rm_keeps_an_input_that_was_rewritten_with_the_same_size_and_time() {
+    let t = Sandbox::new();
+    t.sh("echo old > f; touch -d 2020-01-01 f").ok();
+    let paused = Paused::at(&t, "linkat:when=1", "xtink encrypt -k key --rm f");
+    t.sh("echo new > f; touch -d 2020-01-01 f").ok();
+    paused.ends(1, "not removed");
+    assert_eq!(t.read("f"), b"new\n");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_mount_that_answers_link_with_an_io_error_works() {
+    let t = Sandbox::with_file();
+    let lacks = "-e inject=renameat2:error=EINVAL -e inject=/^link:error=EIO";
+    let decrypt = format!("{STRACE} {NO_UNNAMED_FILES} {lacks} xtink decrypt -k key a.xtk");
+    t.sh(&decrypt).ok();
+    assert_eq!((t.read("a"), t.listing()), (pattern(LEN), "a a.xtk key".into()));
+}
+
+/// An rclone mount at `mnt` of the folder `store`, which takes files only in order and only at close.
+struct Mount<'a> {
+    t: &'a Sandbox,
+    _programs: [Running; 2],
+}
+
+impl<'a> Mount<'a> {
+    /// The server refuses a file of over 2,048 blocks, as a full one would.
+    fn new(t: &'a Sandbox) -> Self {
+        t.sh("mkdir store mnt").ok();
+        let rclone = "env no_proxy=127.0.0.1 rclone --config /dev/null --cache-dir cache";
+        let serve = format!("{rclone} serve webdav --addr 127.0.0.1:0 store");
+        let mut server = t.spawn(&format!("sh -c 'ulimit -f 2048; exec {serve}'"));
+        let mut log = BufReader::new(server.0.stderr.as_mut().unwrap()).lines().map(Result::unwrap);
+        let port = log.find_map(|line| {
+            Some(line.split_once("http://127.0.0.1:")?.1.split('/').next()?.to_owned())
+        });
+        let mount = t.spawn(&format!(
+            "{rclone} mount :webdav: mnt --webdav-url http://127.0.0.1:{} --low-level-retries 1 \
+             --streaming-upload-cutoff 8M 2> /dev/null",
+            port.unwrap()
+        ));
+        let mount = Self { t, _programs: [mount, server] };
+        wait_until(|| t.sh("mountpoint -q mnt").status == 0);
+        mount
+    }
+}
+
+impl Drop for Mount<'_> {
+    fn drop(&mut self) {
+        self.t.sh("fusermount3 -uz mnt");
+    }
+}
+
+#[test]
+#[ignore = "needs rclone, FUSE and GNU tar"]
+fn a_cloud_mount_gets_whole_files_or_else_the_input_stays() {
+    let t = Sandbox::new();
+    let _mount = Mount::new(&t);
+    t.sh("head -c 3000000 /dev/urandom > big; echo small > small").ok();
+    t.sh("xtink encrypt -k key --rm big -o mnt/big.xtk").fails(1, "mnt/big.xtk: can't write");
+    t.sh("xtink encrypt -k key < big > mnt/piped.xtk").fails(1, "stdout: can't write");
+    t.sh("xtink encrypt -k key --live -o mnt/live.xtk < big").fails(1, "mnt/live.xtk: can't");
+    t.sh("test -s big && test ! -e store/big.xtk").ok();
+
+    t.sh("xtink encrypt -k key --live -o mnt/recorded.xtk < small").ok();
+    t.sh("xtink encrypt -k key --rm small -o mnt/small.xtk").ok();
+    t.sh("xtink -dc -i key store/small.xtk store/recorded.xtk").ok().prints("small\nsmall\n");
+
+    t.sh("truncate -s 300K holes; echo data >> holes; truncate -s 600K holes").ok();
+    t.sh("tar cS holes | xtink encrypt -k key | xtink extract -k key - -o mnt").ok();
+    assert!(t.read("store/holes") == t.read("holes"));
 }

@@ -222,3 +222,28 @@ fn a_failure_does_not_wait_for_a_silent_pipe() {
     child.0.stderr.take().unwrap().read_to_string(&mut message).unwrap();
     assert!(message.contains("segment 45"), "{message}");
 }
+
+#[test]
+fn a_key_is_replaced_by_the_same_bytes_and_by_nothing_else() {
+    let t = Sandbox::new();
+    t.sh("mkdir d; (seq 30000; xtink keygen) > d/k; cp d/k before").ok();
+    t.sh("xtink encrypt -k key d; xtink encrypt -k key d/k -o k.xtk").ok();
+    let restores = ["xtink decrypt -k key k.xtk -o d/k", "xtink extract -k key d.tar.xtk"];
+    for restore in restores {
+        t.sh(restore).fails(1, "already exists");
+        t.sh(&format!("{restore} -f && cmp d/k before")).ok();
+    }
+    t.sh("(seq 30000; xtink keygen) > d/k; cp d/k before").ok();
+    for restore in restores {
+        t.sh(&format!("{restore} -f")).fails(1, "holds a key");
+        t.sh("cmp d/k before; ls -A d").ok().prints("k\n");
+    }
+}
+
+#[test]
+fn rm_removes_every_name_of_a_file_with_hard_links() {
+    let t = Sandbox::new();
+    t.sh("mkdir d; echo hi > d/0; for i in $(seq 99); do ln d/0 d/$i; done").ok();
+    t.sh("ulimit -n 64; xtink encrypt -k key --rm --recursive d").ok();
+    t.sh("ls d | grep -c xtk; ls d | wc -l").ok().prints("100\n100\n");
+}

@@ -5,6 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
 
 use crate::faults_injected::STRACE;
+use crate::paused::Paused;
 use crate::sandbox::*;
 
 const IN_PLACE: &str = "xtink rekey -k key --new-key new a.xtk";
@@ -120,4 +121,70 @@ fn killed_or_failing_at_any_step_the_file_still_opens() {
         }
     }
     assert!(interruptions >= 30, "{interruptions}");
+}
+
+#[test]
+fn the_date_survives_and_yet_differs_in_its_seconds() {
+    for line in [IN_PLACE, BY_COPY] {
+        let t = sandbox();
+        let time = |name| fs::metadata(t.path(name)).unwrap().mtime();
+        t.sh("touch -t 201905051200 a.xtk").ok();
+        let old = time("a.xtk");
+        t.sh(&format!("{line} && xtink decrypt -k new a.xtk")).ok();
+        assert_eq!([time("a.xtk"), time("a")], [old + 2; 2]);
+    }
+}
+
+#[test]
+fn the_hint_on_keep_says_who_would_be_left() {
+    let t = sandbox();
+    t.sh("xtink keygen --public -o id 2> bob.pub").ok();
+    t.sh("xtink rekey -k key --keep --new-recipients-file bob.pub a.xtk")
+        .fails(1, "only the recipients named would open it, and your passphrase or key would not");
+}
+
+#[test]
+fn a_file_with_many_names_is_changed_once() {
+    let t = sandbox();
+    t.sh("mkdir d; for i in $(seq 200); do ln a.xtk d/$i.xtk; done").ok();
+    t.sh("xtink rekey -k key --new-key new --recursive d").ok().says("1 file done, 199 skipped");
+}
+
+#[test]
+fn text_round_armor_is_not_dropped() {
+    let t = sandbox();
+    for script in ["echo Dear Bob; cat text", "cat text; echo Yours"] {
+        t.sh(&format!("echo hi | xtink encrypt -a -k key > text; ({script}) > a.xtk")).ok();
+        let before = t.read("a.xtk");
+        t.sh(IN_PLACE).fails(1, "other text");
+        assert_eq!(t.read("a.xtk"), before);
+    }
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn an_old_copy_that_cannot_be_removed_is_named() {
+    let t = sandbox();
+    let run = t.sh(&format!("{STRACE} -e inject=/^unlink:error=EIO {BY_COPY}"));
+    let listing = t.listing();
+    let hidden = listing.split(' ').next().unwrap();
+    run.fails(1, &format!("{hidden}: can't remove"));
+    t.sh(&format!("xtink verify -k new a.xtk && xtink verify -k key {hidden}")).ok();
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_command_keeps_its_turn_until_its_new_file_has_the_name() {
+    for (first, second) in [("xtink protect a.xtk", IN_PLACE), (BY_COPY, "xtink protect a.xtk")] {
+        let t = sandbox();
+        let paused = Paused::at(&t, "fsync:when=1", first);
+        let mut waiting = t.spawn(&format!("strace -qq -f -o log -e trace=/sleep {second}"));
+        wait_until(|| {
+            assert!(waiting.0.try_wait().unwrap().is_none(), "{second} didn't wait");
+            fs::read_to_string(t.path("log")).is_ok_and(|log| log.contains("sleep"))
+        });
+        paused.ends(0, "");
+        assert!(waiting.wait().success());
+        t.sh("xtink verify -k new a.xtk && xtink repair --check a.xtk").ok();
+    }
 }

@@ -17,7 +17,7 @@ const WRITE_BEHIND: u64 = 8 << 20;
 pub(super) struct Direct {
     stream: Stream,
     /// Whether it lies on a disk, and is to be flushed.
-    sync: bool,
+    pub sync: bool,
     written: u64,
     nudged: u64,
     /// Whether it is a regular file that already had bytes in it.
@@ -85,10 +85,13 @@ impl Direct {
         }
         Ok(len)
     }
+}
 
-    pub(super) fn flush_to_disk(&self) -> io::Result<()> {
-        if self.sync { output::flush(self.file()) } else { Ok(()) }
-    }
+/// Ends the writing to a file that is changed where it is, and reports every failure that is left.
+pub fn confirm(file: &File, name: &Name, sync: bool) -> Result<(), Problem> {
+    output::check_close(file).map_err(|error| Problem::io(name, "write", error))?;
+    let flushed = if sync { output::flush(file) } else { Ok(()) };
+    flushed.map_err(|error| Problem::io(name, "flush to disk", error))
 }
 
 /// Refuses a stdout that is an input or an encrypted file, for a command that prints a report there.

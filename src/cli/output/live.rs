@@ -9,8 +9,8 @@ use std::{io, thread};
 const INTERVAL: Duration = Duration::from_secs(1);
 
 /// Runs `write`, and meanwhile flushes `file` whenever it has grown. Another thread does that, so
-/// that a slow disk doesn't hold up the producer. Also returns the first flush that failed, since
-/// the system reports such an error only once.
+/// that a slow disk doesn't hold up the producer. Also returns the first flush or close that failed,
+/// since the system reports such an error only once.
 pub fn keep_flushing<T>(file: &File, write: impl FnOnce() -> T) -> (T, io::Result<()>) {
     let (writing, finished) = mpsc::channel::<()>();
     let flusher = move || {
@@ -28,6 +28,7 @@ pub fn keep_flushing<T>(file: &File, write: impl FnOnce() -> T) -> (T, io::Resul
         let written = write();
         drop(writing);
         let rethrow = |panic| std::panic::resume_unwind(panic);
-        (written, flusher.and_then(|flusher| flusher.join().unwrap_or_else(rethrow)))
+        let flushed = flusher.and_then(|flusher| flusher.join().unwrap_or_else(rethrow));
+        (written, flushed.and_then(|()| xtink::output::check_close(file)))
     })
 }

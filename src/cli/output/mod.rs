@@ -9,7 +9,7 @@ mod terminal;
 mod writer;
 
 pub use destination::Destination;
-pub use direct::check_stdout;
+pub use direct::{check_stdout, confirm};
 pub use live::keep_flushing;
 pub use rewritable::Rewritable;
 pub use writer::{Contents, Output};

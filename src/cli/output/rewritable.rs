@@ -4,7 +4,7 @@ use std::fs::{File, TryLockError};
 use std::path::PathBuf;
 
 use xtink::Outputs;
-use xtink::output::{self, Stamp};
+use xtink::output::{self, Handover, Stamp};
 
 use super::writer::Output;
 use crate::input::{Input, Location, Reading};
@@ -36,7 +36,9 @@ impl Rewritable {
             let file = opened.map_err(|error| Problem::io(&name, "open for writing", error))?;
             let locked = file.try_lock().or_else(|error| match error {
                 TryLockError::WouldBlock => {
-                    console.notice(format_args!("{name}: waiting for another rekey or repair"));
+                    console.notice(format_args!(
+                        "{name}: waiting for another rekey, protect or repair"
+                    ));
                     file.lock()
                 }
                 TryLockError::Error(error) => Err(error),
@@ -44,7 +46,8 @@ impl Rewritable {
             if let Some(error) = locked.err().filter(|error| !output::is_unsupported(error)) {
                 return Err(Problem::io(&name, "lock", error));
             }
-            // Whoever had the lock may have put a new file under the name.
+            // Whoever had the lock may be putting a new file under the name.
+            Handover::wait(&path);
             let opened = Self { file, path: path.clone(), name: name.clone() };
             if opened.still_has_its_name() {
                 return Ok(opened);
@@ -65,7 +68,7 @@ impl Rewritable {
 
     /// Replaces the file with what `write` makes, under the same owner and mode. Until that is whole
     /// and on disk, the old file has the name. `write` must close any [`input`](Self::input), since
-    /// some shares can't replace an open file. That also ends the lock, so this is never batched.
+    /// some shares can't replace an open file. The next in turn waits, so this is never batched.
     pub fn replace<T>(
         self,
         outputs: &Outputs,
@@ -75,6 +78,7 @@ impl Rewritable {
         let new = new.map_err(|error| Problem::io(&self.name, "create", error))?;
         let mut output = Output::of_new_file(new, self.name);
         let written = write(&mut output)?;
+        let _turn = Handover::begin(&self.path);
         drop(self.file);
         output.commit(outputs).map(|()| written)
     }

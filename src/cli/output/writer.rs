@@ -8,7 +8,7 @@ use xtink::Outputs;
 use xtink::output::{self, NewFile};
 
 use super::destination::Destination;
-use super::direct::Direct;
+use super::direct::{Direct, confirm};
 use super::terminal::TextCheck;
 use crate::os;
 use crate::report::url::{is_url, other_scheme};
@@ -148,15 +148,12 @@ impl Output {
         self.finish()?.map_or(Ok(()), commit)
     }
 
-    /// Ends the writing. A new file is returned to be committed, and any other output is flushed.
+    /// Ends the writing. A new file is returned to be committed, and any other output is confirmed.
     pub fn finish(self) -> Result<Option<NewFile>, Problem> {
         os::die_if_signalled();
         match self.sink {
             Sink::New(file) => Ok(Some(file)),
-            Sink::Direct(direct) => match direct.flush_to_disk() {
-                Ok(()) => Ok(None),
-                Err(error) => Err(Problem::io(&self.name, "flush to disk", error)),
-            },
+            Sink::Direct(direct) => confirm(direct.file(), &self.name, direct.sync).map(|()| None),
         }
     }
 

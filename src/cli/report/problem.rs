@@ -70,6 +70,15 @@ impl Problem {
         }
     }
 
+    /// One for each hidden name that this process has failed to remove.
+    pub fn of_leftovers() -> impl Iterator<Item = Self> {
+        xtink::output::take_leftovers().into_iter().map(|(path, error)| {
+            Self::io(&Name::new(path), "remove this temporary copy", error).hint(
+                "remove it yourself: it may hold plaintext, or open with keys that were replaced",
+            )
+        })
+    }
+
     fn of_output(name: &Name, fault: Fault) -> Self {
         let hint = match &fault {
             Fault::Exists => "use --force to replace it, or name another output",

@@ -9,6 +9,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::OnceLock;
 
+use nix::fcntl::{FcntlArg, fcntl};
+use nix::libc;
 use rustix::fs::{Advice, AtFlags, CWD, Mode, OFlags, StatFs, XattrFlags};
 use rustix::io::Errno;
 
@@ -72,23 +74,30 @@ pub fn start_flush(file: &File, range: Range<u64>) {
     _ = rustix::fs::fadvise(file, range.start, len, Advice::DontNeed);
 }
 
-/// Whether `syncfs` can stand for an `fsync` of each file here. It reports errors only from Linux
-/// 5.8, and may not reach the server of a network or FUSE file system.
+/// Whether `syncfs` can stand for an `fsync` of each file here.
+///
+/// It reports failed writes from Linux 5.8, but a failed journal or cache flush only from 5.17. It
+/// may not reach the server of a network or FUSE file system, overlayfs doesn't pass on the errors
+/// of the disk below, and F2FS reports success once its checkpoints have failed.
 pub fn can_flush_volume(file: &File) -> bool {
     static REPORTS_ERRORS: OnceLock<bool> = OnceLock::new();
     let reports_errors = REPORTS_ERRORS.get_or_init(|| {
         let system = rustix::system::uname();
         let release = system.release().to_string_lossy();
         let numbers = release.split(['.', '-']).map_while(|part| part.parse::<u32>().ok());
-        numbers.take(2).ge([5, 8])
+        numbers.take(2).ge([5, 17])
     });
     let kind = kind(rustix::fs::fstatfs(file));
-    *reports_errors && matches!(kind, EXT4 | XFS | BTRFS | F2FS | TMPFS | OVERLAY)
+    *reports_errors && matches!(kind, EXT4 | XFS | BTRFS | TMPFS)
 }
 
 /// Flushes all of the file system that holds `file`. `None` if that can't be relied on.
 pub fn flush_volume(file: &File) -> Option<io::Result<()>> {
-    let flush = || Ok(rustix::io::retry_on_intr(|| rustix::fs::syncfs(file))?);
+    let flush = || {
+        rustix::io::retry_on_intr(|| rustix::fs::syncfs(file))?;
+        // That does nothing, and succeeds, on a file system that an error has made read-only.
+        file.sync_data()
+    };
     // A container's filter answers EPERM for a call that it doesn't know.
     let is_missing = |error: &io::Error| {
         super::is_unsupported(error) || Errno::from_io_error(error) == Some(Errno::PERM)
@@ -100,6 +109,24 @@ pub fn flush_volume(file: &File) -> Option<io::Result<()>> {
 /// its time to the nanosecond.
 pub fn is_local(path: &Path) -> bool {
     matches!(kind(rustix::fs::statfs(path)), EXT4 | XFS | BTRFS | F2FS | TMPFS | OVERLAY | ZFS)
+}
+
+/// Marks one number in an open folder, for as long as that stays open. The mark is a shared lock on
+/// one byte, the only kind that a folder can have, and is independent of any `flock`.
+pub fn set_mark(folder: &File, number: u32) {
+    _ = fcntl(folder, FcntlArg::F_OFD_SETLK(&byte_lock(libc::F_RDLCK, number)));
+}
+
+/// Whether anyone has that mark through another descriptor.
+pub fn is_marked(folder: &File, number: u32) -> bool {
+    let mut lock = byte_lock(libc::F_WRLCK, number);
+    fcntl(folder, FcntlArg::F_OFD_GETLK(&mut lock)).is_ok()
+        && i32::from(lock.l_type) != libc::F_UNLCK
+}
+
+fn byte_lock(kind: i32, number: u32) -> libc::flock {
+    // Half of the number fits an offset of 32 bits too.
+    libc::flock { l_type: kind as _, l_whence: 0, l_start: (number / 2) as _, l_len: 1, l_pid: 0 }
 }
 
 /// An object store that is mounted through FUSE takes writes only in order.

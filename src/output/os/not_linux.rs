@@ -35,6 +35,12 @@ pub fn is_local(_: &Path) -> bool {
     false
 }
 
+pub fn set_mark(_: &File, _number: u32) {}
+
+pub fn is_marked(_: &File, _number: u32) -> bool {
+    false
+}
+
 pub fn allows_holes(_: &File) -> bool {
     true
 }

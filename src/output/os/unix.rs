@@ -12,6 +12,7 @@ use rustix::process::{Resource, getrlimit};
 
 /// The same for every name of one file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "it is only compared and hashed")]
 pub enum FileId {
     Inode {
         device: u64,
@@ -43,9 +44,16 @@ pub fn volume(file: &File) -> Option<u64> {
     file.metadata().ok().map(|metadata| metadata.dev())
 }
 
-/// When the file last changed in any way. Unlike the modification time, no program can set this.
-pub fn change_time(metadata: &Metadata) -> (i64, i64) {
-    (metadata.ctime(), metadata.ctime_nsec())
+/// When a file last changed in any way. Unlike the modification time, no program can set this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ChangeTime(i64, i64);
+
+pub fn change_time(metadata: &Metadata) -> ChangeTime {
+    ChangeTime(metadata.ctime(), metadata.ctime_nsec())
+}
+
+pub fn has_other_links(metadata: &Metadata) -> bool {
+    metadata.nlink() > 1
 }
 
 /// How many files this process may have open at once.
@@ -66,6 +74,13 @@ pub fn is_unsupported(error: &io::Error) -> bool {
 pub fn is_not_permitted(error: &io::Error) -> bool {
     let answers = [Errno::PERM, Errno::ACCESS, Errno::XDEV, Errno::MLINK];
     Errno::from_io_error(error).is_some_and(|errno| answers.contains(&errno))
+}
+
+/// Whether a failure to link may mean only that there are no links. Some FUSE mounts say EIO.
+pub fn may_lack_links(error: &io::Error) -> bool {
+    is_unsupported(error)
+        || is_not_permitted(error)
+        || Errno::from_io_error(error) == Some(Errno::IO)
 }
 
 /// Creates a file that must not exist, with `mode` less the umask.
@@ -99,6 +114,14 @@ pub fn flush(file: &File) -> io::Result<()> {
         result = rustix::fs::fsync(file).map_err(Into::into);
     }
     result.or_else(|error| if is_unsupported(&error) { Ok(()) } else { Err(error) })
+}
+
+/// Gets the result that closing a file would give, and keeps it open for its identity and its lock.
+///
+/// NFS and FUSE send a file to its server whenever any descriptor of it is closed, and may report a
+/// failure only to that call. So this follows the last write, before any other duplicate is dropped.
+pub fn check_close(file: &File) -> io::Result<()> {
+    Ok(nix::unistd::close(file.try_clone()?)?)
 }
 
 pub fn mode_of(metadata: &Metadata) -> u32 {

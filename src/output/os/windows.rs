@@ -33,7 +33,17 @@ pub fn volume(_: &File) -> Option<u64> {
     None
 }
 
-pub fn change_time(_: &Metadata) {}
+/// The standard library doesn't give it here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ChangeTime;
+
+pub fn change_time(_: &Metadata) -> ChangeTime {
+    ChangeTime
+}
+
+pub fn has_other_links(_: &Metadata) -> bool {
+    false
+}
 
 /// How many files this process may have open at once.
 pub fn open_file_limit() -> usize {
@@ -48,6 +58,10 @@ pub fn is_unsupported(error: &io::Error) -> bool {
 
 pub fn is_not_permitted(_: &io::Error) -> bool {
     false
+}
+
+pub fn may_lack_links(error: &io::Error) -> bool {
+    is_unsupported(error)
 }
 
 /// Creates a file that must not exist.
@@ -66,6 +80,11 @@ pub fn exchange(_: &Path, _: &Path) -> io::Result<()> {
 /// Flushes a file to disk, if its file system has a way to.
 pub fn flush(file: &File) -> io::Result<()> {
     file.sync_all().or_else(|error| if is_unsupported(&error) { Ok(()) } else { Err(error) })
+}
+
+/// Closing a handle says nothing of the writes before it.
+pub fn check_close(_: &File) -> io::Result<()> {
+    Ok(())
 }
 
 pub fn mode_of(_: &Metadata) -> u32 {

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Seek, Write};
 use std::path::Path;
+use std::time::SystemTime;
 
 use xtink::output::{self, Fault, PRIVATE};
 use xtink::{Header, Outputs};
@@ -18,12 +19,14 @@ pub(super) fn has_room(path: &Path) -> bool {
 }
 
 /// A crash can tear the write, so the old header is on disk beside the file for as long as it could.
+/// Returns whether the file could be given the time `modified`, which only its owner may do.
 pub(super) fn overwrite(
     target: &Rewritable,
     old: &Header,
     new: &Header,
+    modified: Option<SystemTime>,
     outputs: &Outputs,
-) -> Result<(), Problem> {
+) -> Result<bool, Problem> {
     let backup = saved_header(&target.path);
     let save = || {
         let mut saved = outputs.create(&backup, PRIVATE)?;
@@ -34,27 +37,29 @@ pub(super) fn overwrite(
     let write = |header: &Header| {
         let mut file = &target.file;
         file.rewind().and_then(|()| file.write_all(header.as_bytes()))?;
-        if outputs.syncs() { output::flush(file) } else { Ok(()) }
+        let is_dated = modified.is_some_and(|time| file.set_modified(time).is_ok());
+        output::check_close(file)?;
+        if outputs.syncs() { output::flush(file).map(|()| is_dated) } else { Ok(is_dated) }
     };
-    if let Err(error) = write(new) {
+    let is_dated = write(new).map_err(|error| {
         let problem = Problem::io(&target.name, "write the new header", error);
         if write(old).is_ok() {
             _ = fs::remove_file(&backup);
-            return Err(problem.hint("the file is as it was"));
+            return problem.hint("the file is as it was");
         }
-        return Err(problem.hint(format_args!(
+        problem.hint(format_args!(
             "if neither key opens it now, use the old one with `xtink recover --header {} {} -o OUT`",
             Name::new(&backup).for_shell(),
             target.name.for_shell()
-        )));
-    }
+        ))
+    })?;
     remove(&backup, outputs).map_err(|problem| {
         problem.hint("the new keys are in place, but with this copy the old ones still work")
     })?;
     if !target.still_has_its_name() {
         return Err(Problem::io(&target.name, "write", Fault::Superseded.into()));
     }
-    Ok(())
+    Ok(is_dated)
 }
 
 /// Removes what an interrupted rekey left. The file's own header, `current`, is sound, so the copy

@@ -2,13 +2,15 @@
 
 mod in_place;
 
+use std::collections::HashSet;
 use std::io::{self, BufReader, Read};
 use std::path::Path;
 use std::sync::Mutex;
+use std::time::Duration;
 
 use anyhow::bail;
 use xtink::layers::Peeled;
-use xtink::output::Stamp;
+use xtink::output::{FileId, Stamp};
 use xtink::{Error, Header, KdfCost, SlotKind};
 
 use crate::args::Rekey;
@@ -20,13 +22,17 @@ use crate::plan::{Job, Listing, Plan};
 use crate::report::{Name, Problem};
 use crate::sync::lock;
 
+/// A file's time is its plaintext's date, so it should stay. But `rsync` passes over a file of the
+/// same size and time, whose copy would keep the old keys. This is the least step that FAT can store.
+const NUDGE: Duration = Duration::from_secs(2);
+
 struct Rekeyer<'a> {
     args: &'a Rekey,
     plan: &'a Plan,
     opener: Opener,
     locker: Locker,
     /// The files with several names that have been changed in place, and so under all of them.
-    linked: Mutex<Vec<Stamp>>,
+    linked: Mutex<HashSet<FileId>>,
 }
 
 pub fn run(args: &Rekey, plan: &Plan) -> anyhow::Result<()> {
@@ -69,24 +75,28 @@ impl Rekeyer<'_> {
         let stamp =
             Stamp::of_file(&target.file).map_err(|error| Problem::io(&name, "read", error))?;
         let linked = || lock(&self.linked);
-        if linked().iter().any(|done| done.is_same_file(&stamp)) {
+        if stamp.id().is_some_and(|id| linked().contains(&id)) {
             return Ok(Outcome::unchanged());
         }
         let has_other_links = target.has_other_links();
-        let Encrypted { file, header: old, size, .. } =
+        let Encrypted { file, header: old, size, modified, .. } =
             Encrypted::of(target.input(reading)?, &job.input)?;
         let new = self.new_header(&old, &path, &name)?;
 
+        let modified = modified.and_then(|time| time.checked_add(NUDGE));
         let mut outcome = Outcome::default();
         in_place::remove_stale_backup(&target, &old, &self.plan.outputs)?;
         // Old parity would bring the old header back, and armor has no fixed place for one.
         if file.layers().is_bare() && new.size() == old.size() && in_place::has_room(&path) {
-            in_place::overwrite(&target, &old, &new, &self.plan.outputs)?;
-            linked().extend(has_other_links.then_some(stamp));
+            if !in_place::overwrite(&target, &old, &new, modified, &self.plan.outputs)? {
+                self.plan.console.notice_once(&name, "its date couldn't be kept, and is today's");
+            }
+            linked().extend(stamp.id().filter(|_| has_other_links));
         } else {
             reading.progress.start(&name, size);
             let health = file.health();
             target.replace(&self.plan.outputs, |output| {
+                output.set_modified(modified);
                 copy(&new, file, output).map_err(|error| Problem::of(&name, error))
             })?;
             let mended = format!("{name}: was damaged, and is now repaired");
@@ -113,10 +123,30 @@ impl Rekeyer<'_> {
             if self.args.keep { decryptor.rekey_keeping(locks) } else { decryptor.rekey(locks) };
         new.map_err(|error| match error {
             Error::Invalid(_) if self.args.keep => {
-                Problem::of(name, error).hint("leave out --keep")
+                Problem::of(name, error).hint(self.without_keep(old))
             }
             _ => Problem::of(name, error),
         })
+    }
+
+    /// Leaving out `--keep` is the way on, but it can lock the owner out, so this says who is left.
+    fn without_keep(&self, old: &Header) -> &'static str {
+        let names_recipients =
+            !(self.args.new_recipients.is_empty() && self.args.new_recipients_files.is_empty());
+        match (old.slots().any(|slot| slot == SlotKind::Age), names_recipients) {
+            (false, true) => {
+                "without --keep only the recipients named would open it, and your passphrase or key \
+                 would not; name a public key of your own too (`xtink keygen --public` makes one), \
+                 or share a key file with --keep --new-key"
+            }
+            (true, _) => {
+                "without --keep only the keys named would open it, and its other recipients would \
+                 not; name yourself too"
+            }
+            (false, false) => {
+                "without --keep only the keys named would open it, and its other keys would not"
+            }
+        }
     }
 
     /// Someone who means only to add a key or change a passphrase may not expect the rest to go.

@@ -127,6 +127,9 @@ fn die(signal: i32) -> ! {
     terminal::restore();
     xtink::output::remove_temporaries();
     children::stop_all();
+    for (path, error) in xtink::output::take_leftovers() {
+        _ = writeln!(io::stderr(), "xtink: {path:?}: can't remove this temporary copy: {error}");
+    }
     _ = io::stderr().write_all(words.as_bytes());
     _ = signal_hook::low_level::emulate_default_handler(signal);
     process::exit(128 + signal)
