@@ -17,7 +17,12 @@ pub(super) struct Removals(Mutex<HashMap<(Option<FileId>, ChangeTime), ChangeTim
 
 impl Removals {
     /// Returns whether `path` was still as `opened` has it, and so was removed.
-    pub(super) fn remove_unchanged(&self, path: &Path, opened: &Stamp) -> io::Result<bool> {
+    pub(super) fn remove_unchanged(
+        &self,
+        path: &Path,
+        opened: &Stamp,
+        unlink: impl FnOnce() -> io::Result<()>,
+    ) -> io::Result<bool> {
         let mut caused = lock(&self.0);
         let original = |time| *caused.get(&(opened.id(), time)).unwrap_or(&time);
         let changed = original(opened.changed);
@@ -27,7 +32,7 @@ impl Removals {
             return Ok(false);
         }
         let linked = os::has_other_links(&now).then(|| File::open(path).ok()).flatten();
-        fs::remove_file(path)?;
+        unlink()?;
         if let Some(after) = linked.and_then(|file| file.metadata().ok()) {
             caused.insert((opened.id(), os::change_time(&after)), changed);
         }

@@ -169,9 +169,15 @@ impl Outputs {
         fs::remove_file(path).map(|()| self.note_changed(folder_of(path)))
     }
 
-    /// Removes an input, and returns `true`, unless it has changed in any way since it was `opened`.
-    pub fn remove_unchanged(&self, path: &Path, opened: &Stamp) -> io::Result<bool> {
-        let removed = self.removals.remove_unchanged(path, opened);
+    /// Has `unlink` remove an input, and returns `true`, unless it has changed in any way since it
+    /// was `opened`.
+    pub fn remove_unchanged(
+        &self,
+        path: &Path,
+        opened: &Stamp,
+        unlink: impl FnOnce() -> io::Result<()>,
+    ) -> io::Result<bool> {
+        let removed = self.removals.remove_unchanged(path, opened, unlink);
         removed.inspect(|_| self.note_changed(folder_of(path)))
     }
 

@@ -23,8 +23,9 @@ use crate::report::{Name, Problem};
 use crate::sync::lock;
 
 /// A file's time is its plaintext's date, so it should stay. But `rsync` passes over a file of the
-/// same size and time, whose copy would keep the old keys. This is the least step that FAT can store.
-const NUDGE: Duration = Duration::from_secs(2);
+/// same size and time, whose copy would keep the old keys. Two seconds is the least step that FAT
+/// can store. With the fraction, `--update` can't mistake it for the time of an edit two seconds on.
+const NUDGE: Duration = Duration::from_micros(2_000_002);
 
 struct Rekeyer<'a> {
     args: &'a Rekey,
