@@ -22,7 +22,7 @@ const OPENING: &str = "-----BEGINXTINK";
 
 /// Whether a file that starts with these bytes is text with a BEGIN line in it.
 ///
-/// The line need be neither first nor whole. [`Reader`] refuses such text, but it can say why,
+/// The line need be neither first nor whole. [`Reader`] refuses a broken one, but it can say why,
 /// where the reader of a header could only say that this is not an xtink file.
 pub(crate) fn looks_like_armor(start: &[u8]) -> bool {
     visible_text(start).contains(OPENING)

@@ -1,6 +1,11 @@
 //! Finding the Base64 symbols in armored text, which may arrive in pieces of any size.
 
-use super::{BEGIN, END, is_filler};
+use super::{END, OPENING, is_filler};
+
+/// The BEGIN line without its spaces.
+const WHOLE_OPENING: &str = "-----BEGINXTINKENCRYPTEDFILE-----";
+/// As much of the END line as tells it from any other, without filler.
+const CLOSING: &str = "-----ENDXTINK";
 
 /// What is wrong with some armor.
 #[derive(Clone, Copy, Debug)]
@@ -9,26 +14,34 @@ pub(super) struct Fault {
     pub cause: &'static str,
 }
 
-/// Where the parser is. The texts are what remains of a line that is being matched.
 #[derive(Clone, Copy)]
 enum Place {
-    Begin(&'static str),
+    Before,
     Body,
     Padding,
+    /// In the END line, of which this much remains.
     End(&'static str),
-    /// After the END line. Matching a BEGIN line here serves only to name the fault.
-    After(&'static str),
+    After,
 }
 
 /// Nothing here depends on where lines break, so a line may have any length.
 pub(super) struct Parser {
     place: Place,
     line: u64,
+    /// The latest characters before the body or after the END line, in upper case.
+    recent: [u8; WHOLE_OPENING.len()],
+    /// How many there have been, with those of the BEGIN line.
+    outside: u64,
 }
 
 impl Parser {
     pub(super) fn new() -> Self {
-        Self { place: Place::Begin(BEGIN), line: 1 }
+        Self { place: Place::Before, line: 1, recent: [0; _], outside: 0 }
+    }
+
+    /// Whether anything but filler has come before the BEGIN line or after the END line.
+    pub(super) fn has_other_text(&self) -> bool {
+        self.outside > WHOLE_OPENING.len() as u64
     }
 
     /// Appends the symbols in `text` to `symbols`, as far as the first fault. Padding is left out.
@@ -45,60 +58,65 @@ impl Parser {
             if character == '\n' {
                 self.line += 1;
             } else if !is_filler(character) {
-                let at_this_line = |cause| Fault { line: Some(self.line), cause };
-                self.place = self.place.after(character).map_err(at_this_line)?;
+                let place = self.place_after(character);
+                self.place = place.map_err(|cause| Fault { line: Some(self.line), cause })?;
             }
         }
     }
 
     /// Whether the END line has begun, so that no more symbols can come.
     pub(super) fn is_past_body(&self) -> bool {
-        matches!(self.place, Place::End(_) | Place::After(_))
+        matches!(self.place, Place::End(_) | Place::After)
     }
 
     /// Checks that the text may end here.
     pub(super) fn finish(&self) -> Result<(), Fault> {
         match self.place {
-            Place::After(BEGIN) => Ok(()),
-            Place::After(_) => Err(Fault { line: Some(self.line), cause: TEXT_AFTER }),
+            Place::After => Ok(()),
             _ => Err(Fault { line: None, cause: "it is truncated before the end of its END line" }),
         }
     }
-}
 
-// Ignoring the text round the armor would hide a second file that has lost its BEGIN line, and
-// would lose that text when the input is removed or rewritten.
-const TEXT_BEFORE: &str = "its BEGIN line is wrong, or other text comes before it";
-const TEXT_AFTER: &str = "other text follows its END line";
-
-impl Place {
     /// The place after a character that is neither filler nor a symbol of the body.
-    fn after(self, character: char) -> Result<Self, &'static str> {
-        match (self, character) {
-            (Self::Begin(line), _) => match strip(line, character).ok_or(TEXT_BEFORE)? {
-                "" => Ok(Self::Body),
-                rest => Ok(Self::Begin(rest)),
-            },
-            (Self::Body | Self::Padding, '=') => Ok(Self::Padding),
-            (Self::Body | Self::Padding, '-') => Self::End(END).after(character),
-            (Self::Body, _) => Err("it has a character that is not Base64"),
-            (Self::Padding, _) => Err("its Base64 goes on after an `=`"),
-            (Self::End(line), _) => match strip(line, character) {
-                Some("") => Ok(Self::After(BEGIN)),
-                Some(rest) => Ok(Self::End(rest)),
-                None => Err("a `-` starts something other than its END line"),
-            },
-            (Self::After(line), _) => match strip(line, character).ok_or(TEXT_AFTER)? {
-                "" => Err("a second armored file follows the first; save each by itself"),
-                rest => Ok(Self::After(rest)),
-            },
+    fn place_after(&mut self, character: char) -> Result<Place, &'static str> {
+        match (self.place, character) {
+            (Place::Before | Place::After, _) => self.place_after_text(character),
+            (Place::Body | Place::Padding, '=') => Ok(Place::Padding),
+            (Place::Body | Place::Padding, '-') => Ok(Place::End(&END[1..])),
+            (Place::Body, _) => Err("it has a character that is not Base64"),
+            (Place::Padding, _) => Err("its Base64 goes on after an `=`"),
+            (Place::End(line), _) => {
+                match line.trim_start().strip_prefix(character.to_ascii_uppercase()) {
+                    Some("") => Ok(Place::After),
+                    Some(rest) => Ok(Place::End(rest)),
+                    None => Err("a `-` starts something other than its END line"),
+                }
+            }
         }
     }
-}
 
-/// The rest of a BEGIN or END line, if `character` is the next one that is not a space.
-fn strip(line: &'static str, character: char) -> Option<&'static str> {
-    line.trim_start().strip_prefix(character.to_ascii_uppercase())
+    /// Passes over the text round the armor, unless it shows a second file. One that has lost its
+    /// BEGIN line still has its END line, and a binary one has a control character for a version.
+    fn place_after_text(&mut self, character: char) -> Result<Place, &'static str> {
+        self.outside += 1;
+        self.recent.rotate_left(1);
+        self.recent[WHOLE_OPENING.len() - 1] =
+            u8::try_from(character.to_ascii_uppercase()).unwrap_or(u8::MAX);
+        let ends = |line: &str| self.recent.ends_with(line.as_bytes());
+        match self.place {
+            Place::Before if ends(WHOLE_OPENING) => Ok(Place::Body),
+            Place::Before if ends(CLOSING) || character.is_control() => {
+                Err("its BEGIN line is wrong or missing")
+            }
+            Place::After if ends(OPENING) || ends(CLOSING) => {
+                Err("a second armored file follows the first; save each by itself")
+            }
+            Place::After if character.is_control() => {
+                Err("something that is not text follows its END line")
+            }
+            place => Ok(place),
+        }
+    }
 }
 
 /// How many Base64 symbols `text` starts with.

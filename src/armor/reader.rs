@@ -16,8 +16,8 @@ pub(super) const CHUNK: usize = 64 * 1024;
 /// Takes the armor off a file, in constant memory.
 ///
 /// Every byte before a fault is delivered, and from then on each read fails with
-/// [`Error::DamagedArmor`]. The end is reported only when the text itself has ended, with nothing
-/// after its END line.
+/// [`Error::DamagedArmor`]. The end is reported only when the text itself has ended, with no
+/// second file in it.
 pub(crate) struct Reader<R> {
     source: DecodeReaderBytes<R, Vec<u8>>,
     text: Vec<u8>,
@@ -39,6 +39,11 @@ impl<R: Read> Reader<R> {
             decoded: io::Cursor::default(),
             outcome: None,
         }
+    }
+
+    /// Whether the text so far has more in it than the armor, such as a greeting or a signature.
+    pub(crate) fn has_other_text(&self) -> bool {
+        self.parser.has_other_text()
     }
 
     /// Replaces `decoded` with whatever the next chunk of text holds, which may be nothing.

@@ -88,6 +88,18 @@ fn it_survives_being_passed_on() {
 }
 
 #[test]
+fn text_round_it_is_passed_over_and_noted() {
+    let text = armor(&sample(100));
+    for (before, after) in [("", ""), ("Grüße,\n", ""), ("--\n", ""), ("-", ""), ("", "-- \nMe")]
+    {
+        let mail = format!("{before}{text}{after}");
+        let (mut reader, mut file) = (Reader::new(Trickle(mail.as_bytes())), Vec::new());
+        reader.read_to_end(&mut file).unwrap();
+        assert_eq!((file, reader.has_other_text()), (sample(100), mail != text), "{mail}");
+    }
+}
+
+#[test]
 fn no_cut_passes_for_the_end() {
     let file = sample(100);
     let text = armor(&file);
@@ -103,14 +115,14 @@ fn a_fault_is_named_after_the_bytes_before_it() {
     let text = armor(&[0; 97]);
     let in_line_3 = |new: &str| format!("{}{new}{}", &text[..102], &text[103..]);
     let cases = [
-        (format!("Hello,\n{text}"), 0, "line 1: its BEGIN line is wrong, or other text"),
+        (text.replacen("FILE", "FIL", 1) + &text, 0, "line 5: its BEGIN line is wrong"),
         (in_line_3("!"), 48, "line 3: it has a character that is not Base64"),
         (in_line_3("\0"), 48, "line 3: it has a character that is not Base64"),
         (in_line_3("="), 48, "line 3: its Base64 goes on"),
         (in_line_3("-"), 48, "line 3: a `-` starts"),
         (in_line_3(""), 96, "were lost, added or changed"),
-        (format!("{text}Bye\n"), 96, "line 6: other text follows"),
-        (format!("{text}--"), 96, "line 6: other text follows"),
+        (format!("{text}XTK\x01"), 96, "line 6: something that is not text follows"),
+        (format!("{text}Bye\n{}", &text[10..]), 96, "line 11: a second armored file"),
         (text.repeat(2), 96, "line 6: a second armored file"),
     ];
     for (text, len, message) in cases {

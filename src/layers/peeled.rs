@@ -27,6 +27,7 @@ pub struct Peeled<S> {
     /// Present if the source is known to be readable at any offset.
     as_read_at: Option<fn(&S) -> &dyn ReadAt>,
     pages: Option<Box<Pages>>,
+    refuses_other_text: bool,
 }
 
 /// The source, less any armor.
@@ -71,7 +72,7 @@ impl<S: Read> Peeled<S> {
             Start::Armor => Self::armored(input),
             start => {
                 let pages = Pages::in_order(&mut input, start)?;
-                Ok(Self { input: Input::Binary(input), as_read_at: None, pages })
+                Ok(Self::of(Input::Binary(input), pages))
             }
         }
     }
@@ -80,7 +81,7 @@ impl<S: Read> Peeled<S> {
         let mut input = Box::new(Replay::new(armor::Reader::new(text)));
         let start = sniff::start_of(&mut input, PIPE_STEP);
         let pages = Pages::in_order(&mut input, start)?;
-        Ok(Self { input: Input::Text(input), as_read_at: None, pages })
+        Ok(Self::of(Input::Text(input), pages))
     }
 
     /// Looks at every page that [`Read`] hasn't reached, and reports on the whole file. It needs no
@@ -104,6 +105,7 @@ impl<S: Read> Peeled<S> {
         let mut output = self.layers().with_parity(None).writer(output)?;
         let repaired = self.with_pages(|stream, input| stream.repair(input, &mut output));
         let report = repaired.ok_or(Error::Invalid("it has no parity to repair it with"))??;
+        self.check_text()?;
         output.finish()?;
         Ok(report)
     }
@@ -168,7 +170,7 @@ impl<S: ReadAt> Peeled<S> {
             }
             None => Pages::absent(&input)?,
         };
-        Ok(Self { input: Input::Binary(input), as_read_at: Some(|source| source), pages })
+        Ok(Self { as_read_at: Some(|source| source), ..Self::of(Input::Binary(input), pages) })
     }
 
     /// The source for reads at an offset, and the reader of its pages if it has any.
@@ -185,6 +187,28 @@ impl<S: ReadAt> Peeled<S> {
 }
 
 impl<S> Peeled<S> {
+    fn of(input: Input<S>, pages: Option<Box<Pages>>) -> Self {
+        Self { input, as_read_at: None, pages, refuses_other_text: false }
+    }
+
+    /// For a caller that will remove or replace the source. Reading then fails, by the end at the
+    /// latest, if there is other text round its armor, which would be lost.
+    #[doc(hidden)]
+    pub fn refuse_other_text(&mut self) {
+        self.refuses_other_text = true;
+    }
+
+    fn check_text(&self) -> Result<()> {
+        match &self.input {
+            Input::Text(input) if self.refuses_other_text && input.rest.has_other_text() => {
+                Err(Error::Invalid(
+                    "has other text round its armor, which would be lost; save the armor by itself",
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// The layers that the source has.
     pub fn layers(&self) -> Layers {
         let parity = self.pages.as_ref().map(|pages| pages.stream.percent());
@@ -239,11 +263,13 @@ impl<S: Read> Input<S> {
 impl<S: Read> Read for Peeled<S> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let paged = self.with_pages(|stream, input| stream.read(input, buffer));
-        paged.unwrap_or_else(|| self.input.reader().read(buffer))
+        let len = paged.unwrap_or_else(|| self.input.reader().read(buffer))?;
+        self.check_text()?;
+        Ok(len)
     }
 
     fn read_vectored(&mut self, buffers: &mut [IoSliceMut]) -> io::Result<usize> {
-        if self.pages.is_none() {
+        if self.layers().is_bare() {
             return self.input.reader().read_vectored(buffers);
         }
         buffers.iter_mut().find(|buffer| !buffer.is_empty()).map_or(Ok(0), |first| self.read(first))

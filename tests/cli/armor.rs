@@ -59,13 +59,35 @@ fn armor_that_is_cut_or_has_company_is_status_4() {
         ("head -n 50 t.xtk", "truncated"),
         ("head -n 1 t.xtk", "truncated"),
         ("cat t.xtk t.xtk", "a second armored file"),
-        ("(echo Hello; cat t.xtk)", "other text comes before it"),
-        ("(cat t.xtk; echo Bye)", "other text follows"),
+        ("(cat t.xtk; echo And; cat t.xtk)", "a second armored file"),
+        ("(cat t.xtk; xtink encrypt -k key)", "not text follows"),
         ("sed '40s/./!/' t.xtk", "at line 40"),
     ] {
         t.sh(&format!("{form} > bad.xtk; xtink decrypt -k key bad.xtk")).fails(4, cause);
         t.sh("xtink verify -k key < bad.xtk").fails(4, cause);
         assert!(!t.path("bad").exists());
+    }
+}
+
+#[test]
+fn it_opens_inside_a_mail_whose_text_no_command_drops() {
+    let t = with_armor();
+    t.sh("xtink keygen -o new && xtink encrypt -a -k key --parity 5 plain -o p.xtk").ok();
+    t.edit("p.xtk", |text| {
+        let letter = 900 + text[900..].iter().position(u8::is_ascii_alphabetic).unwrap();
+        text[letter] ^= 0x20;
+    });
+    for (before, after) in [("Hello,\n\n", ""), ("", "-- \nBye\n"), ("Hello,\n", "Bye\n")] {
+        for (file, rewrite) in [("t.xtk", "protect"), ("p.xtk", "repair")] {
+            let mail = [before.as_bytes(), &t.read(file), after.as_bytes()].concat();
+            t.write("mail.xtk", &mail);
+            t.sh("xtink decrypt -k key mail.xtk -o -").ok().prints(pattern(LEN));
+            t.sh("cat mail.xtk | xtink decrypt -k key").ok().prints(pattern(LEN));
+            for line in [rewrite, "rekey -k key --new-key new", "decrypt -k key --rm"] {
+                t.sh(&format!("xtink {line} mail.xtk")).fails(1, "other text round its armor");
+                assert!(t.read("mail.xtk") == mail && !t.path("mail").exists());
+            }
+        }
     }
 }
 

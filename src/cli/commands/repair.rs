@@ -181,7 +181,9 @@ pub(super) fn rewrite<T>(
     reading.progress.start(&name, input.size);
     let written = target.replace(&plan.outputs, |output| {
         output.set_modified(input.modified());
-        write(Encrypted::peel(input)?, output)
+        let mut file = Encrypted::peel(input)?;
+        file.refuse_other_text();
+        write(file, output)
     })?;
     Ok((written, has_other_links.then(|| format!("{name}: its other hard links are as they were"))))
 }
