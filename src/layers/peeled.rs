@@ -6,7 +6,7 @@ use std::io::{self, IoSliceMut, Read, Write};
 use super::Layers;
 use super::replay::{Known, Replay};
 use super::sniff::{self, Start};
-use crate::parity::{self, Health, PAGE, Percent, Positional, Report, Stream};
+use crate::parity::{self, Candidate, Health, PAGE, Percent, Positional, Report, Stream};
 use crate::read_at::{ReadAt, Section};
 use crate::{Error, Header, KeylessWalk, Result, armor};
 
@@ -155,6 +155,21 @@ impl<S: ReadAt> Peeled<S> {
         Self::seekable(Replay::knowing(looked_at.start, source), start)
     }
 
+    /// The files in a source that holds several, one or more of them with parity; otherwise none.
+    /// The one to recover unless another is named comes first. This reads all of the source.
+    #[doc(hidden)]
+    pub fn candidates(source: &S) -> Result<Vec<Candidate>> {
+        Stream::candidates(source).map_err(Error::reading)
+    }
+
+    /// For reading one of the [`candidates`](Self::candidates) at offsets, past any damage.
+    #[doc(hidden)]
+    pub fn one_of(source: S, file: Candidate) -> Result<Self> {
+        let pages = Positional::open_one(&source, file).map_err(Error::reading)?.map(Pages::of);
+        let peeled = Self::of(Input::Binary(Replay::new(source)), pages);
+        Ok(Self { as_read_at: Some(|source| source), ..peeled }.forgiving())
+    }
+
     fn seekable(input: Replay<S>, start: Start) -> Result<Self> {
         let source = Known(&input.start, &input.rest);
         let may_have_pages = start == Start::Other
@@ -164,10 +179,7 @@ impl<S: ReadAt> Peeled<S> {
             false => None,
         };
         let pages = match positional {
-            Some(positional) => {
-                let stream = Stream::beside(&positional);
-                Some(Box::new(Pages { stream, positional: Some(positional) }))
-            }
+            Some(positional) => Some(Pages::of(positional)),
             None => Pages::absent(&input)?,
         };
         Ok(Self { as_read_at: Some(|source| source), ..Self::of(Input::Binary(input), pages) })
@@ -235,6 +247,10 @@ impl<S> Peeled<S> {
 }
 
 impl Pages {
+    fn of(positional: Positional) -> Box<Self> {
+        Box::new(Self { stream: Stream::beside(&positional), positional: Some(positional) })
+    }
+
     fn in_order(input: &mut Replay<impl Read>, start: Start) -> Result<Option<Box<Self>>> {
         if start == Start::Header || !sniff::has_page(input) {
             return Self::absent(input);

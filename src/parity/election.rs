@@ -61,6 +61,11 @@ impl Election {
         }
     }
 
+    /// Whether more than one file has had a vote.
+    pub(super) fn is_contested(&self) -> bool {
+        self.votes.len() > 1
+    }
+
     /// Counts a sound page, and returns its file if that has now won.
     fn count(&mut self, frame: Frame, offset: u64) -> Option<Identity> {
         self.allow_for(frame.identity);

@@ -1,47 +1,15 @@
 //! Where a file ends, and what follows it.
 
-use std::io::{self, Read};
+use std::io;
 use std::ops::ControlFlow;
 
 use super::disk::Disk;
-use super::page::{Frame, GROUP_PAGES, Identity, PAGE};
-use super::scanner::{Found, Scanner, starts_another_file};
+use super::page::{Frame, Identity, PAGE};
+use super::scanner::{Found, Scanner};
 use crate::read_at::{ReadAt, Section};
 
 const FIRST_WINDOW: u64 = 4 * PAGE as u64;
 const MAX_WINDOW: u64 = 4 << 20;
-
-/// The pages of another file that follow this one's.
-///
-/// Bytes after a file's end are damage, which a repair drops. But if they make up a file of their
-/// own, then dropping them would destroy it, and nobody can tell which of the two was wanted.
-#[derive(Default)]
-pub(super) struct Rival {
-    identity: Option<Identity>,
-    pages: u64,
-    /// How many data pages it was written with, once a page has told.
-    data_pages: Option<u64>,
-}
-
-impl Rival {
-    pub(super) fn see(&mut self, found: &Found) {
-        let frame = found.frame;
-        if !found.is_sound || self.is_a_file() {
-            return;
-        }
-        if self.identity != Some(frame.identity) {
-            *self = Self { identity: Some(frame.identity), ..Self::default() };
-        }
-        self.pages += 1;
-        if let Some(shape) = frame.shape().filter(|shape| shape.is_last()) {
-            self.data_pages = Some(frame.group() * GROUP_PAGES as u64 + shape.data as u64);
-        }
-    }
-
-    pub(super) fn is_a_file(&self) -> bool {
-        self.data_pages.is_some_and(|data_pages| self.pages > data_pages)
-    }
-}
 
 /// The last page in the source that `is_wanted`, and its offset. It searches back from the end, in
 /// ever larger steps.
@@ -66,15 +34,17 @@ pub(super) fn last_page(
     Ok(last)
 }
 
-/// Whether the source holds another xtink file from `offset` on.
-pub(super) fn is_another_file(source: &impl ReadAt, offset: u64, size: u64) -> io::Result<bool> {
-    let rest = || Section(Disk(source), offset..size);
-    let mut start = Vec::new();
-    rest().take(PAGE as u64).read_to_end(&mut start)?;
-    let mut rival = Rival::default();
-    let see = |found: Found| {
-        rival.see(&found);
-        if rival.is_a_file() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    };
-    Ok(starts_another_file(&start) || Scanner::at(offset).scan(rest(), see)?.is_some())
+/// Whether there is any trace of a file other than this one from `offset` on.
+pub(super) fn has_trace_of_another(
+    source: &impl ReadAt,
+    identity: Identity,
+    offset: u64,
+    size: u64,
+) -> io::Result<bool> {
+    let mut scanner = Scanner::at(offset);
+    let page = scanner.scan(Section(Disk(source), offset..size), |found| {
+        let is_foreign = found.is_sound && found.frame.identity != identity;
+        if is_foreign { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    })?;
+    Ok(page.is_some() || !scanner.starts.is_empty())
 }

@@ -1,10 +1,11 @@
 //! Sorting an input's pages into its groups, one group at a time.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::ending::Rival;
 use super::group::{Cause, Group, Loss};
 use super::page::{GROUP_BYTES, Identity, PAGE, PAYLOAD};
+use super::rivals::{Candidate, Rivals};
 use super::scanner::{Found, Scanner};
 use super::{Health, Report};
 
@@ -14,9 +15,12 @@ pub(super) struct Gatherer {
     /// Pages of later groups, by number. A few may have strayed here, so they show that this group
     /// is over only when there are more of them than its parity could mend.
     ahead: BTreeMap<u64, Found<'static>>,
-    /// Where the last page that the file needed ended.
+    /// Where the first page that the file needed started, and where the last ended.
+    start: Option<u64>,
     end: u64,
-    rival: Rival,
+    /// The first payload, to tell a stray copy of the file's own header from another file's.
+    header: Option<Box<[u8]>>,
+    rivals: Rivals,
     pub report: Report,
     pub health: Health,
 }
@@ -27,8 +31,10 @@ impl Gatherer {
             identity,
             group: Group::new(identity, 0),
             ahead: BTreeMap::new(),
+            start: None,
             end: 0,
-            rival: Rival::default(),
+            header: None,
+            rivals: Rivals::default(),
             report: Report::new(identity),
             health,
         }
@@ -37,7 +43,7 @@ impl Gatherer {
     pub(super) fn take(&mut self, found: Found) {
         let (frame, current) = (found.frame, self.group.number);
         if frame.identity != self.identity {
-            self.rival.see(&found);
+            self.rivals.see(&found);
         } else if frame.group() == current {
             if self.insert(&found) {
                 self.forget_strays();
@@ -54,7 +60,8 @@ impl Gatherer {
     fn insert(&mut self, found: &Found) -> bool {
         let is_new = self.group.insert(found);
         if is_new {
-            (self.end, self.rival) = (found.offset + PAGE as u64, Rival::default());
+            self.start.get_or_insert(found.offset);
+            self.end = found.offset + PAGE as u64;
             if found.offset != found.frame.home() {
                 self.report.moved_pages += 1;
                 self.health.note_damage();
@@ -92,21 +99,58 @@ impl Gatherer {
                 self.report.reach = self.identity.reach() as u64;
             }
         }
-        if !self.group.is_within_reach() {
-            self.lose(self.group.loss().cause);
-        }
         if self.is_at_end() {
             let written_size = self.report.pages * PAGE as u64;
             self.report.extra_bytes = scanner.position().saturating_sub(written_size);
         }
-        let is_followed = self.report.extra_bytes > 0;
-        if is_followed && (self.rival.is_a_file() || scanner.other_file_at == Some(self.end)) {
-            self.lose(Cause::Followed(self.end));
+        if self.group.number == 0 {
+            if !self.group.slot(0).is_right() {
+                self.group.mend();
+            }
+            self.header = self.group.slot(0).is_right().then(|| self.group.bytes(0).into());
         }
-        if is_followed || !self.group.has_every_page() {
+        match self.rivals(scanner).min_by_key(|file| file.offset) {
+            Some(file) if file.is_appended => self.lose(Cause::Followed(file.offset)),
+            Some(_) => self.lose(Cause::Mixed),
+            None if !self.group.is_within_reach() => self.lose(self.group.loss().cause),
+            None => {}
+        }
+        if self.report.extra_bytes > 0 || !self.group.has_every_page() {
             self.report.damaged_groups.push(self.group.number);
             self.health.note_damage();
         }
+    }
+
+    /// The other files in the input, as far as the group that was just closed.
+    fn rivals(&self, scanner: &Scanner) -> impl Iterator<Item = Candidate> {
+        let Report { pages, bad_pages, extra_bytes, .. } = self.report;
+        let past = if extra_bytes > 0 { self.end.max(pages * PAGE as u64) } else { u64::MAX };
+        let in_pages = (pages - bad_pages + self.rivals.pages()) * PAGE as u64;
+        let stray = scanner.position().saturating_sub(in_pages);
+        let without_pages = scanner.starts.rival(self.header.as_deref(), past, stray);
+        self.rivals.files(past).chain(without_pages).map(|file| Candidate {
+            is_appended: file.is_appended && file.offset >= self.end && self.is_at_end(),
+            ..file
+        })
+    }
+
+    /// The files in an input that has been read to its end, or none if there is only this one.
+    ///
+    /// The one with the most in it comes first, unless the others merely follow an intact one. Of
+    /// two equals it is the later, since the earlier can be named by its header.
+    pub(super) fn candidates(&self, scanner: &Scanner) -> Vec<Candidate> {
+        let mut all: Vec<_> = self.rivals(scanner).collect();
+        let Report { pages, bad_pages, .. } = self.report;
+        let are_joined = bad_pages == 0 && all.iter().all(|file| file.is_appended);
+        if !all.is_empty() {
+            let start = self.start.unwrap_or(0);
+            all.push(Candidate::with_pages(self.identity, start, pages - bad_pages));
+        }
+        match are_joined {
+            true => all.sort_by_key(|file| file.offset),
+            false => all.sort_by_key(|file| Reverse((file.bytes, file.offset))),
+        }
+        all
     }
 
     /// Whether the group that was just closed is the last that there will be.

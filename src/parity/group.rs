@@ -206,6 +206,14 @@ pub(super) enum Cause {
     Contradiction,
     #[error("another xtink file was appended, at byte {0}")]
     Followed(u64),
+    #[error("it holds two xtink files, one written over or into the other")]
+    Mixed,
+}
+
+impl Loss {
+    pub(super) fn is_second_file(&self) -> bool {
+        matches!(self.cause, Cause::Followed(_) | Cause::Mixed)
+    }
 }
 
 impl From<Loss> for Error {

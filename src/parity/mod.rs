@@ -30,6 +30,7 @@ mod plumbing;
 mod positional;
 mod probe;
 mod report;
+mod rivals;
 mod scanner;
 mod stream;
 mod writer;
@@ -42,5 +43,7 @@ pub(crate) use plumbing::pour;
 pub(crate) use positional::Positional;
 pub(crate) use probe::{ends_with_its_last_page, explain_absence, has_page, starts_inside_a_page};
 pub use report::{Health, Report};
+#[doc(hidden)]
+pub use rivals::Candidate;
 pub(crate) use stream::Stream;
 pub(crate) use writer::Writer;

@@ -14,7 +14,7 @@ use super::group::{Cause, Group, Loss};
 use super::page::{FRAME, Frame, GROUP_BYTES, Identity, Kind, PAGE, PAYLOAD};
 use super::plumbing::copy;
 use super::scanner::{Found, Scanner};
-use super::{Health, ending, probe};
+use super::{Candidate, Health, Stream, ending, probe};
 use crate::aligned::Aligned;
 use crate::read_at::{ReadAt, Section, read_exact_at};
 use crate::sync::lock;
@@ -32,6 +32,8 @@ pub(crate) struct Positional {
     pub(super) health: Health,
     /// Whether what is beyond repair is handed on as well as can be, rather than being an error.
     pub is_forgiving: bool,
+    /// Set if the look at the source's start and end led to a second file.
+    pub(super) second_file: Option<Loss>,
     source_size: u64,
     end: OnceLock<End>,
     atlas: Mutex<Atlas>,
@@ -54,24 +56,39 @@ impl Positional {
     /// `None` if the source has no sound page.
     pub(crate) fn open(source: &impl ReadAt) -> io::Result<Option<Self>> {
         let source_size = source.size()?;
-        let Some((identity, last)) = probe::identify(source, source_size)? else { return Ok(None) };
-        let reader = Self {
-            identity,
-            health: Health::watching(),
-            is_forgiving: false,
-            source_size,
-            end: OnceLock::new(),
-            atlas: Mutex::default(),
-            recent: Mutex::default(),
-            gathering: Mutex::new(Group::new(identity, 0)),
-        };
-        match last.and_then(size_told_by) {
+        let Some(found) = probe::identify(source, source_size)? else { return Ok(None) };
+        let identity = found.identity;
+        let mut reader = Self::new(identity, source_size);
+        if found.is_contested {
+            reader.second_file = Stream::find_second_file(source, identity)?;
+            reader.second_file.inspect(|_| reader.health.note_loss());
+        }
+        match found.last.and_then(size_told_by) {
             Some(size) if identity.written_size(size) == source_size => {
                 reader.end.get_or_init(|| End { size, loss: None });
             }
             _ => reader.health.note_damage(),
         }
         Ok(Some(reader))
+    }
+
+    /// For one of several files in a source. `None` if that one has no pages.
+    pub(crate) fn open_one(source: &impl ReadAt, file: Candidate) -> io::Result<Option<Self>> {
+        file.identity.map(|identity| Ok(Self::new(identity, source.size()?))).transpose()
+    }
+
+    fn new(identity: Identity, source_size: u64) -> Self {
+        Self {
+            identity,
+            health: Health::watching(),
+            is_forgiving: false,
+            second_file: None,
+            source_size,
+            end: OnceLock::new(),
+            atlas: Mutex::default(),
+            recent: Mutex::default(),
+            gathering: Mutex::new(Group::new(identity, 0)),
+        }
     }
 
     /// As [`ReadAt::size`]. Of a file that is cut, it is what is left, which can still be read.
@@ -175,6 +192,9 @@ impl Positional {
     }
 
     fn end(&self, source: &impl ReadAt) -> io::Result<End> {
+        if let Some(loss) = self.second_file.filter(|_| !self.is_forgiving) {
+            return Err(loss.into());
+        }
         if let Some(&end) = self.end.get() {
             return Ok(end);
         }
@@ -197,10 +217,10 @@ impl Positional {
         let mut end = self.measure(source, frame)?;
         let after = offset + PAGE as u64;
         if end.loss.is_none()
-            && self.source_size > self.identity.written_size(end.size)
-            && ending::is_another_file(source, after, self.source_size)?
+            && !self.is_forgiving
+            && ending::has_trace_of_another(source, self.identity, after, self.source_size)?
         {
-            end.loss = Some(Loss { group: frame.group(), cause: Cause::Followed(after) });
+            end.loss = Stream::find_second_file(source, self.identity)?;
         }
         Ok(end)
     }

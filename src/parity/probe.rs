@@ -49,12 +49,17 @@ pub(crate) fn explain_absence(start: &[u8]) -> Option<Error> {
     Frame::parse(start).map(|_| Loss { group: 0, cause: Cause::NoPages }.into())
 }
 
-/// Which file a source is, and its last page if the source ends with that. `None` if no sound page
-/// is found.
-pub(super) fn identify(
-    source: &impl ReadAt,
-    size: u64,
-) -> io::Result<Option<(Identity, Option<Frame>)>> {
+/// What a look at a source's start and end tells.
+pub(super) struct Identified {
+    pub identity: Identity,
+    /// The file's last page, if the source ends with that.
+    pub last: Option<Frame>,
+    /// Whether any trace of another file was seen.
+    pub is_contested: bool,
+}
+
+/// Which file a source is. `None` if no sound page is found.
+pub(super) fn identify(source: &impl ReadAt, size: u64) -> io::Result<Option<Identified>> {
     let last_offset = size.saturating_sub(PAGE_SIZE);
     let (first, last) = (page_at(source, 0)?, page_at(source, last_offset)?);
     let identity_of = |page: Option<Frame>| page.map(|frame| frame.identity);
@@ -62,18 +67,21 @@ pub(super) fn identify(
         && identity_of(last) == Some(identity)
         && identity_of(page_at(source, size / PAGE_SIZE / 2 * PAGE_SIZE)?) == Some(identity)
     {
-        return Ok(Some((identity, last)));
+        return Ok(Some(Identified { identity, last, is_contested: false }));
     }
 
     let Some(witness) = last.or(first).map_or_else(|| search(source, size), |f| Ok(Some(f)))?
     else {
         return Ok(None);
     };
-    let mut election = Election::default();
+    let (mut scanner, mut election) = (Scanner::at(0), Election::default());
     election.allow_for(witness.identity);
-    let winner = election.run(&mut Scanner::at(0), Section(Disk(source), 0..size), false)?;
+    let winner = election.run(&mut scanner, Section(Disk(source), 0..size), false)?;
     let identity = winner.unwrap_or(witness.identity);
-    Ok(Some((identity, last.filter(|frame| frame.identity == identity))))
+    let is_contested =
+        election.is_contested() || witness.identity != identity || !scanner.starts.is_empty();
+    let last = last.filter(|frame| frame.identity == identity);
+    Ok(Some(Identified { identity, last, is_contested }))
 }
 
 fn search(source: &impl ReadAt, size: u64) -> io::Result<Option<Frame>> {

@@ -111,6 +111,12 @@ impl Report {
         self.loss.map(Error::from)
     }
 
+    /// Whether the reason is that the input holds a second file.
+    #[doc(hidden)]
+    pub fn has_second_file(&self) -> bool {
+        self.loss.is_some_and(|loss| loss.is_second_file())
+    }
+
     /// Counts so many groups of this shape, each with so many sound pages.
     pub(super) fn add(&mut self, groups: u64, shape: Shape, sound: usize) {
         let bad = (shape.pages() - sound) as u64;

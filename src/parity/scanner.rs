@@ -8,12 +8,15 @@ use std::ops::ControlFlow;
 use memchr::memmem;
 
 use super::page::{FRAME, Frame, PAGE, SIGNATURE};
+use super::rivals::{BEGIN, Starts};
 use crate::aligned::Aligned;
-use crate::armor;
 
 /// The buffer starts small, for the sake of small files, and grows while reads fill it.
 const FIRST_BUFFER: usize = 4 * PAGE;
 const MAX_BUFFER: usize = 64 * PAGE;
+
+/// How both a page and a version 1 file start.
+const MAGIC: &[u8] = SIGNATURE.split_at(8).0;
 
 /// A page of any file.
 pub(super) struct Found<'a> {
@@ -44,8 +47,9 @@ pub(super) struct Scanner {
     fault: Option<io::Error>,
     /// Where the last sound page ended.
     after_sound_page: u64,
-    /// Where a file without parity last started straight after a sound page.
-    pub other_file_at: Option<u64>,
+    /// Where the payload of the last first page started. The header there is no stray.
+    first_payload: Option<u64>,
+    pub starts: Starts,
 }
 
 impl Scanner {
@@ -59,7 +63,8 @@ impl Scanner {
             has_ended: false,
             fault: None,
             after_sound_page: base,
-            other_file_at: None,
+            first_payload: None,
+            starts: Starts::default(),
         }
     }
 
@@ -87,14 +92,20 @@ impl Scanner {
                 return None;
             }
             let Some(frame) = Frame::parse(rest) else {
-                if offset == self.after_sound_page && starts_another_file(rest) {
-                    self.other_file_at = Some(offset);
+                if Some(offset) != self.first_payload {
+                    self.starts.see(&rest[..rest.len().min(PAGE)], offset);
                 }
-                // With no signature in sight, one may still have begun in the last few bytes.
-                let unsearched = rest.len().saturating_sub(SIGNATURE.len());
-                self.start += 1 + memmem::find(&rest[1..], SIGNATURE).unwrap_or(unsearched);
+                // With no magic number in sight, that or armor may have begun in the last bytes.
+                let unsearched = rest.len().saturating_sub(BEGIN.len());
+                let skip = 1 + memmem::find(&rest[1..], MAGIC).unwrap_or(unsearched);
+                let skipped = &rest[..rest.len().min(skip + BEGIN.len() - 1)];
+                self.starts.see_text(skipped, offset, offset == self.after_sound_page);
+                self.start += skip;
                 continue;
             };
+            if frame.number == 0 {
+                self.first_payload = Some(offset + FRAME as u64);
+            }
             let is_sound = frame.is_sound(rest);
             let payload = self.start + FRAME..self.end.min(self.start + FRAME + frame.used());
             // A damaged page may have lost bytes, and then the next one starts inside it.
@@ -139,7 +150,7 @@ impl Scanner {
 
     /// Shows `visit` each page, until it breaks off or the input ends.
     pub(super) fn scan<T>(
-        mut self,
+        &mut self,
         mut input: impl Read,
         mut visit: impl FnMut(Found) -> ControlFlow<T>,
     ) -> io::Result<Option<T>> {
@@ -153,10 +164,4 @@ impl Scanner {
         }
         self.check_end().map(|()| None)
     }
-}
-
-/// Whether these bytes are the start of a version 1 file, or of one in armor.
-pub(super) fn starts_another_file(bytes: &[u8]) -> bool {
-    bytes.strip_prefix(&SIGNATURE[..8]).is_some_and(|rest| rest.starts_with(&[1]))
-        || armor::looks_like_armor(&bytes[..bytes.len().min(PAGE)])
 }

@@ -9,11 +9,11 @@ use std::io::{self, Read, Write};
 use super::disk::Disk;
 use super::election::Election;
 use super::gatherer::Gatherer;
-use super::group::{Cause, Slot};
+use super::group::{Cause, Loss, Slot};
 use super::page::{GROUP_BYTES, Identity, PAYLOAD};
 use super::plumbing::{copy, pour};
 use super::scanner::{Found, Scanner};
-use super::{Health, Percent, Positional, Report, Writer};
+use super::{Candidate, Health, Percent, Positional, Report, Writer, probe};
 use crate::read_at::{ReadAt, Section};
 use crate::{Error, Result};
 
@@ -61,7 +61,27 @@ impl Stream {
 
     /// For the file that `positional` reads, with which it shares its health.
     pub(crate) fn beside(positional: &Positional) -> Self {
-        Self::new(positional.identity, positional.health.clone())
+        let mut stream = Self::new(positional.identity, positional.health.clone());
+        stream.gatherer.report.loss = positional.second_file;
+        stream
+    }
+
+    /// Reads all of a source, and gives the error for a second file if it holds one.
+    pub(super) fn find_second_file(
+        source: &impl ReadAt,
+        identity: Identity,
+    ) -> io::Result<Option<Loss>> {
+        let mut stream = Self::new(identity, Health::default());
+        stream.skip(stream.rest_of(source))?;
+        Ok(stream.gatherer.report.loss.filter(Loss::is_second_file))
+    }
+
+    /// Reads all of a source, and gives the files in it if there are several.
+    pub(crate) fn candidates(source: &impl ReadAt) -> io::Result<Vec<Candidate>> {
+        let Some(found) = probe::identify(source, source.size()?)? else { return Ok(Vec::new()) };
+        let mut stream = Self::new(found.identity, Health::default());
+        stream.skip(stream.rest_of(source))?;
+        Ok(stream.gatherer.candidates(&stream.scanner))
     }
 
     fn new(identity: Identity, health: Health) -> Self {
@@ -116,8 +136,12 @@ impl Stream {
     }
 
     /// Goes through the rest of the input without handing it on.
-    pub(crate) fn check(&mut self, mut input: impl Read) -> io::Result<Report> {
+    pub(crate) fn check(&mut self, input: impl Read) -> io::Result<Report> {
         self.is_thorough = true;
+        self.skip(input).map(|()| self.gatherer.report.clone())
+    }
+
+    fn skip(&mut self, mut input: impl Read) -> io::Result<()> {
         loop {
             match self.step() {
                 Step::Moved => {}
@@ -126,7 +150,7 @@ impl Stream {
             }
         }
         (self.position, self.zeros_due) = (GROUP_BYTES, 0);
-        self.scanner.check_end().map(|()| self.gatherer.report.clone())
+        self.scanner.check_end()
     }
 
     /// Writes the file again as it was first written: the same bytes make the same pages.

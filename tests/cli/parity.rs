@@ -4,6 +4,7 @@ mod faults;
 mod protect;
 mod readers;
 mod repair;
+mod two_files;
 
 use crate::sandbox::*;
 

@@ -14,6 +14,8 @@ use crate::plan::Plan;
 use crate::report::{Name, Problem, Status};
 
 const ONE_FILE: &str = "one run puts one file together";
+/// The most files in one input among which `--header` chooses. Each costs a scan.
+const MAX_CANDIDATES: usize = 8;
 
 pub type Open<'a> = Box<dyn FnMut(usize) -> io::Result<Source<'a>> + 'a>;
 
@@ -61,7 +63,13 @@ impl Inputs {
         let open = |location| Part::new(location, &plan.reading);
         let header = args.header.as_deref().map(Location::of).map(open).transpose()?;
         let parts: Vec<_> = locations.into_iter().map(open).collect::<Result<_, _>>()?;
-        let parts = Part::joined(&parts).map_or(parts, |whole| vec![whole]);
+        let whole_parts = Part::joined(&parts).map_or(parts, |whole| vec![whole]);
+        // The header may be any file's, and only the tags can tell which.
+        let limit = if header.is_some() { MAX_CANDIDATES } else { 1 };
+        let mut parts = Vec::new();
+        for part in whole_parts {
+            parts.extend(part.separate(limit, header.is_some() && mode == Mode::Forgiving)?);
+        }
         Ok((Self { mode, parts, header, opener }, output))
     }
 
@@ -97,13 +105,13 @@ impl Inputs {
         let mut strays = Vec::new();
         for (number, part) in self.parts.iter().enumerate() {
             let (name, count) = (part.location.name(), recovery.stray_bytes()[number]);
+            if !part.candidates.is_empty() {
+                strays.extend((part.chosen == 0).then(|| Stray::OtherFile(self.two_files(part))));
+                continue;
+            }
             let inside = recovery.other_file_in(number).map_err(|e| Problem::of(&name, e))?;
-            let problem = match inside.or_else(|| part.armor_that_follows(count)) {
-                Some(offset) => Some(self.other_file(&name, offset)),
-                None => {
-                    part.file_after_pages().map(|error| Problem::of(&name, error).hint(ONE_FILE))
-                }
-            };
+            let offset = inside.or_else(|| part.armor_that_follows(count));
+            let problem = offset.map(|offset| self.other_file(&name, offset));
             let is_unreadable = part.has_failed_to_read();
             strays.extend(match (problem, &part.layer_problem) {
                 (Some(problem), _) => Some(Stray::OtherFile(problem)),
@@ -158,6 +166,11 @@ impl Inputs {
     }
 
     fn explain_lack_of_header(&self) -> Problem {
+        if let Some(part) = self.parts.iter().find(|part| !part.candidates.is_empty()) {
+            let cause = "holds two xtink files, and the one with more in it has lost its header";
+            let problem = Problem::failed(&part.location.name(), cause).status(Status::BadFile);
+            return problem.hint(how_to_choose(part));
+        }
         let explain = |part: &Part| match self.find_header(part).map(Result::err) {
             // That is how any part looks.
             Ok(Some(Error::NotXtink(_))) if self.parts.len() > 1 => None,
@@ -172,6 +185,23 @@ impl Inputs {
         let hint = "add the header, another copy of the file, or a backup with --header";
         let hint = self.with_advice_on_pieces(hint, problem.is_some());
         problem.unwrap_or_else(|| Problem::new(Status::BadFile, Error::NoHeader)).hint(hint)
+    }
+
+    /// The problem of an input that has candidates, of which there are never fewer than two.
+    fn two_files(&self, part: &Part) -> Problem {
+        let (name, first, second) = (part.location.name(), part.candidates[0], part.candidates[1]);
+        if second.is_appended && self.header.is_none() {
+            return self.other_file(&name, second.offset);
+        }
+        let (early, late) = (first.offset.min(second.offset), first.offset.max(second.offset));
+        let cause =
+            format_args!("holds two xtink files: one at byte {early}, and one at byte {late}");
+        Problem::failed(&name, cause).status(Status::BadFile).hint(match self.header {
+            Some(_) => ONE_FILE.into(),
+            None => {
+                format!("this run took the one at byte {}; {}", first.offset, how_to_choose(part))
+            }
+        })
     }
 
     fn other_file(&self, name: &Name, offset: u64) -> Problem {
@@ -195,6 +225,15 @@ impl Inputs {
             }
         }
     }
+}
+
+/// How to name another file than the first of a part's candidates.
+fn how_to_choose(part: &Part) -> String {
+    let (name, start) = (part.location.name().for_shell(), part.candidates[1].offset + 1);
+    format!(
+        "name either with `xtink recover --header`: a backup, or for the other one what \
+         `tail -c +{start} {name} | head -c 4096` gives"
+    )
 }
 
 /// The regular files in a folder, by name; or the input itself if it is no folder.

@@ -7,9 +7,9 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use memchr::memmem;
+use xtink::ReadAt;
 use xtink::layers::{Layers, Peeled};
-use xtink::parity::Health;
-use xtink::{Error, ReadAt};
+use xtink::parity::{Candidate, Health};
 
 use super::failing_disk::FailingDisk;
 use crate::input::{Encrypted, Input, Location, Reading};
@@ -36,6 +36,10 @@ pub struct Part {
     pub size: u64,
     /// Why its layers couldn't be taken off, or not all the way to its end.
     pub layer_problem: Option<Problem>,
+    /// The files in it, if it holds several that parity would hide from one scan.
+    pub candidates: Vec<Candidate>,
+    /// Which of those this part stands for.
+    pub chosen: usize,
     /// What its parity has met, in each reading.
     health: Mutex<Vec<Health>>,
     has_failed_to_read: AtomicBool,
@@ -66,22 +70,48 @@ impl Part {
         (whole.has_sound_layers() && !whole.layers.is_bare()).then_some(whole)
     }
 
+    /// A part for each of the first `limit` files in this one, if it holds several; or else itself.
+    /// Unless `may_hide_pages`, one that starts without parity is taken to have none.
+    pub fn separate(self, limit: usize, may_hide_pages: bool) -> Result<Vec<Self>, Problem> {
+        if self.layers.has_armor() || self.layers.is_bare() && !may_hide_pages {
+            return Ok(vec![self]);
+        }
+        // Any failure to read is met again, by a scan that knows what to do about it.
+        let candidates = Peeled::candidates(&self.stored(&Reading::default())?).unwrap_or_default();
+        if candidates.is_empty() {
+            return Ok(vec![self]);
+        }
+        let one = |chosen| {
+            let copy = self.copy.as_ref().map(File::try_clone).transpose();
+            let copy = copy.map_err(|error| Problem::io(&self.location.name(), "read", error))?;
+            let (candidates, size) = (candidates.clone(), self.size);
+            Ok(Self { candidates, chosen, size, ..Self::unread(self.location.clone(), copy) })
+        };
+        (0..candidates.len().min(limit)).map(one).collect()
+    }
+
     /// Whether nothing is known to be wrong with any layers that it has.
     fn has_sound_layers(&self) -> bool {
         self.layer_problem.is_none() && self.damage().is_none()
     }
 
-    fn of(location: Location, copy: Option<File>) -> Result<Self, Problem> {
-        let mut part = Self {
+    fn unread(location: Location, copy: Option<File>) -> Self {
+        Self {
             location,
             copy,
             unarmored: None,
             layers: Layers::default(),
             size: 0,
             layer_problem: None,
+            candidates: Vec::new(),
+            chosen: 0,
             health: Mutex::default(),
             has_failed_to_read: AtomicBool::new(false),
-        };
+        }
+    }
+
+    fn of(location: Location, copy: Option<File>) -> Result<Self, Problem> {
+        let mut part = Self::unread(location, copy);
         let input = part.stored(&Reading::default())?;
         part.size = input.size.unwrap_or(0);
         match part.peel(input) {
@@ -104,6 +134,10 @@ impl Part {
             return Ok(Box::new(self.reopen(unarmored, reading)?));
         }
         let source = self.stored(reading)?;
+        if let Some(&file) = self.candidates.get(self.chosen).filter(|file| file.has_pages()) {
+            let peeled = Peeled::one_of(source, file);
+            return Ok(Box::new(peeled.map_err(|e| Problem::of(&self.location.name(), e))?));
+        }
         Ok(match mode {
             _ if !self.layers.is_bare() => Box::new(self.peel(source)?),
             Mode::Strict => Box::new(source),
@@ -123,20 +157,12 @@ impl Part {
         readings.iter().filter(|it| it.is_damaged()).max_by_key(|it| it.is_beyond_repair()).cloned()
     }
 
-    /// The error for a file that follows this one's parity pages, which they hide from a scan.
-    pub fn file_after_pages(&self) -> Option<Error> {
-        self.damage().filter(|it| it.is_beyond_repair() && self.unarmored.is_none())?;
-        // With parity, that is the only damage that leaves the size in doubt.
-        let pages = Encrypted::peel(self.stored(&Reading::default()).ok()?).ok()?;
-        pages.size().err()?.downcast().ok()
-    }
-
     /// Where an armored file starts after this one, which has `stray` bytes that are not its own.
     pub fn armor_that_follows(&self, stray: u64) -> Option<u64> {
         const BEGIN: &[u8] = b"-----BEGIN XTINK";
         let mut offset = match self.layers.is_bare() {
             true => self.size.saturating_sub(stray),
-            false if self.has_sound_layers() => return None,
+            false if self.has_sound_layers() || !self.layers.has_armor() => return None,
             false => 0,
         };
         let stored = (offset < self.size).then(|| self.stored(&Reading::default()))?.ok()?;

@@ -40,6 +40,10 @@ fn verify(job: &Job, reading: &Reading, opener: &Opener, plan: &Plan) -> Result<
     };
     let failed = |error| Problem::of(&name, error);
     let ((report, catalog), pages) = (verified.map_err(failed)?, file.check().map_err(failed)?);
+    if let Some(error) = pages.as_ref().filter(|it| it.has_second_file()).and_then(|it| it.error())
+    {
+        return Err(failed(error));
+    }
     let losses = match catalog {
         _ if report.is_ok() => None,
         Some(catalog) => Losses::new(&catalog, &report),

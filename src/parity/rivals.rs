@@ -1,0 +1,158 @@
+//! Telling whether an input holds a second file.
+//!
+//! Whatever isn't one of a file's pages is damage, which readers pass over and a repair drops. But
+//! if it makes up a file of its own, then nobody can tell which of the two was wanted.
+
+use std::collections::HashMap;
+
+use memchr::memmem;
+
+use super::page::{GROUP_BYTES, Identity, PAGE, PAYLOAD};
+use super::scanner::Found;
+use crate::{Header, armor};
+
+/// How a version 1 file starts.
+const VERSION_1: &[u8] = b"\x89XTK\r\n\x1a\n\x01";
+/// How armor starts, as it is written.
+pub(super) const BEGIN: &[u8] = b"-----BEGIN XTINK";
+/// No version 1 file is shorter than a header without its slots, and an empty record.
+const MIN_FILE: u64 = 128;
+/// The most headers, and the most ids, that are examined. One more counts as a second file.
+const MAX_TRACES: usize = 256;
+
+/// The starts of files without parity, among the bytes that are in no sound page.
+#[derive(Default)]
+pub(super) struct Starts {
+    /// Each one's offset, and as much of its header as a page would hold.
+    headers: Vec<(u64, Box<[u8]>)>,
+    attempts: usize,
+    /// Where the first armor starts, or the first header that there was no time to examine.
+    unexamined: Option<u64>,
+}
+
+impl Starts {
+    /// Looks at what starts here. `bytes` is a page's worth, unless the input ends sooner.
+    pub(super) fn see(&mut self, bytes: &[u8], offset: u64) {
+        if !(bytes.starts_with(VERSION_1) && Header::could_start_with(bytes)) {
+            return;
+        }
+        self.attempts += 1;
+        if self.attempts > MAX_TRACES {
+            self.unexamined.get_or_insert(offset);
+        } else if let Ok(size) = Header::size_from_start(bytes)
+            && (size > PAGE || Header::read(bytes).is_ok())
+        {
+            self.headers.push((offset, bytes[..size.min(PAYLOAD).min(bytes.len())].into()));
+        }
+    }
+
+    /// Looks for armor anywhere in `bytes`. Straight after a page, it may be in any form.
+    pub(super) fn see_text(&mut self, bytes: &[u8], offset: u64, follows_a_page: bool) {
+        let is_armor = follows_a_page && armor::looks_like_armor(&bytes[..bytes.len().min(PAGE)]);
+        let at = is_armor.then_some(0).or_else(|| memmem::find(bytes, BEGIN));
+        self.unexamined = self.unexamined.or(at.map(|at| offset + at as u64));
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.headers.is_empty() && self.unexamined.is_none()
+    }
+
+    /// The first that isn't a stray copy of the start of the file in the pages, which is `own`
+    /// unless it is lost. Without a key nobody can tell whether the rest of it is there, so all of
+    /// the `stray` bytes are taken for its own.
+    pub(super) fn rival(&self, own: Option<&[u8]>, past: u64, stray: u64) -> Option<Candidate> {
+        let is_rival = |(offset, header): &&(u64, Box<[u8]>)| {
+            *offset >= past || own.map_or(*offset == 0, |own| !own.starts_with(header))
+        };
+        let header = self.headers.iter().find(is_rival).map(|&(offset, _)| (offset, stray));
+        let (offset, bytes) = header.or(self.unexamined.map(|offset| (offset, 0)))?;
+        Some(Candidate { identity: None, offset, bytes, is_appended: true })
+    }
+}
+
+/// The sound pages of other files.
+#[derive(Default)]
+pub(super) struct Rivals {
+    files: HashMap<Identity, Rival>,
+    /// Where the first page lies for whose id there was no room.
+    overflow: Option<u64>,
+}
+
+#[derive(Default)]
+struct Rival {
+    /// Where the first of them lies, and whether it is its file's first page.
+    offset: u64,
+    has_start: bool,
+    pages: u64,
+    /// The size of the file inside, once a page has told.
+    size: Option<u64>,
+    /// Where the last one lies that is its file's first page, or is where it was written.
+    last_in_place: Option<u64>,
+}
+
+impl Rivals {
+    pub(super) fn see(&mut self, found: &Found) {
+        let Found { frame, offset, is_sound: true, .. } = *found else { return };
+        if self.files.len() == MAX_TRACES && !self.files.contains_key(&frame.identity) {
+            self.overflow.get_or_insert(offset);
+            return;
+        }
+        let new = Rival { offset, has_start: frame.number == 0, ..Rival::default() };
+        let rival = self.files.entry(frame.identity).or_insert(new);
+        rival.pages += 1;
+        if let Some(shape) = frame.shape().filter(|shape| shape.is_last()) {
+            rival.size = Some(frame.group() * GROUP_BYTES as u64 + shape.length as u64);
+        }
+        if frame.number == 0 || offset == frame.home() {
+            rival.last_in_place = Some(offset);
+        }
+    }
+
+    /// Those that are a file: enough pages to rebuild it, or ones from `past` on that were not
+    /// carried there by damage, but appended or left when the start was written over.
+    pub(super) fn files(&self, past: u64) -> impl Iterator<Item = Candidate> {
+        let is_whole = |rival: &Rival| {
+            rival.size.is_some_and(|size| size >= MIN_FILE && rival.pages > size / PAYLOAD as u64)
+        };
+        let files = self.files.iter();
+        let files = files.filter(move |(_, it)| is_whole(it) || it.last_in_place >= Some(past));
+        let unexamined =
+            |offset| Candidate { identity: None, offset, bytes: 0, is_appended: false };
+        files
+            .map(|(&identity, rival)| Candidate {
+                is_appended: rival.has_start,
+                ..Candidate::with_pages(identity, rival.offset, rival.pages)
+            })
+            .chain(self.overflow.map(unexamined))
+    }
+
+    pub(super) fn pages(&self) -> u64 {
+        self.files.values().map(|rival| rival.pages).sum()
+    }
+}
+
+/// One of the files in an input that holds several.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Candidate {
+    /// `None` for a file without parity.
+    pub(super) identity: Option<Identity>,
+    /// Where the first trace of it lies.
+    pub offset: u64,
+    /// Whether it starts there, after the end of the file that won the vote.
+    pub is_appended: bool,
+    /// Roughly how much of it there is.
+    pub(super) bytes: u64,
+}
+
+impl Candidate {
+    pub(super) fn with_pages(identity: Identity, offset: u64, pages: u64) -> Self {
+        let bytes = pages * PAYLOAD as u64 * 100 / (100 + u64::from(identity.percent.get()));
+        Self { identity: Some(identity), offset, is_appended: false, bytes }
+    }
+
+    /// Whether it has parity.
+    pub fn has_pages(&self) -> bool {
+        self.identity.is_some()
+    }
+}

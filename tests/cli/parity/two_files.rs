@@ -1,0 +1,123 @@
+//! Bytes that could give two files. Nothing chooses between them in silence, or drops either.
+
+use super::*;
+
+const TWO: &str = "two xtink files";
+
+fn encrypt(t: &Sandbox, plaintext: &[u8], options: &str) -> Vec<u8> {
+    t.write("plain", plaintext);
+    t.sh(&format!("xtink encrypt -k key {options} < plain")).ok().stdout
+}
+
+fn written_over(old: &[u8], at: usize, new: &[u8]) -> Vec<u8> {
+    [&old[..at], new, &old[at + new.len()..]].concat()
+}
+
+/// Writes `two.xtk`, and checks that every command refuses it with this cause, and leaves it alone.
+#[track_caller]
+fn assert_refused(t: &Sandbox, both: &[u8], cause: &str) {
+    t.write("two.xtk", both);
+    for line in [
+        "decrypt -k key --rm",
+        "decrypt -k key -o - <",
+        "verify -k key",
+        "repair",
+        "repair -o copy",
+        "protect --remove",
+        "rekey -k key --new-key key",
+    ] {
+        t.sh(&format!("xtink {line} two.xtk")).fails(4, cause);
+        assert!(t.read("two.xtk") == both, "{line}");
+    }
+    t.sh("cat two.xtk | xtink decrypt -k key").fails(4, cause);
+    assert!(!t.path("two").exists() && !t.path("copy").exists());
+}
+
+/// Runs `recover`, with the header of this file if there is one.
+fn recover(t: &Sandbox, wanted: Option<&[u8]>) -> Run {
+    let header = wanted.inspect(|file| t.write("header", &file[..file.len().min(PAGE)]));
+    let option = header.map_or("", |_| "--header header");
+    t.sh(&format!("xtink recover -k key {option} two.xtk -o -")).fails(4, "xtink file")
+}
+
+#[test]
+fn a_tiny_file_over_any_part_of_a_larger_one() {
+    let (t, plaintext) = (Sandbox::new(), pattern(200_000));
+    let large = encrypt(&t, &plaintext, "--parity 5");
+    let tiny = encrypt(&t, b"tiny", "--parity 5");
+    for page in [0, 10, 50] {
+        assert_refused(&t, &written_over(&large, page * PAGE, &tiny), "xtink file");
+        recover(&t, None).prints(&plaintext);
+        recover(&t, Some(&large)).prints(&plaintext);
+        recover(&t, Some(&tiny)).prints("tiny");
+    }
+}
+
+#[test]
+fn a_new_version_1_file_over_the_start_of_an_old_one() {
+    let (t, plaintext) = (Sandbox::new(), pattern(200_000));
+    let (old, new) = (encrypt(&t, &plaintext, "--parity 5"), encrypt(&t, b"new", ""));
+    assert_refused(&t, &written_over(&old, 0, &new), TWO);
+    t.sh("xtink decrypt -k key --offset 100000 --length 1 two.xtk").fails(4, TWO).prints("");
+    recover(&t, None).says("tail -c +1 two.xtk | head -c 4096").prints(&plaintext);
+    recover(&t, Some(&t.read("two.xtk"))).prints("new");
+}
+
+#[test]
+fn the_data_of_one_version_with_the_parity_of_another() {
+    let t = Sandbox::new();
+    let old = encrypt(&t, &[b'o'; 50_000], "--parity 100");
+    let new = encrypt(&t, &[b'n'; 50_000], "--parity 100");
+    assert_refused(&t, &written_over(&new, 0, &old[..old.len() / 2]), TWO);
+    recover(&t, None).prints([b'n'; 50_000]);
+    recover(&t, Some(&old)).prints([b'o'; 50_000]);
+}
+
+#[test]
+fn pages_inside_a_version_1_file_never_take_its_place() {
+    let t = Sandbox::new();
+    let (outer, planted) = (encrypt(&t, &pattern(SIZE), ""), encrypt(&t, b"other", "--parity 5"));
+    for at in [1000, 5000] {
+        t.write("two.xtk", written_over(&outer, at, &planted[PAGE..]));
+        t.sh("xtink decrypt -k key two.xtk -o -").fails(4, "").prints("");
+        t.sh("cat two.xtk | xtink decrypt -k key").fails(4, "").prints("");
+    }
+}
+
+#[test]
+fn more_pages_of_another_file_than_the_parity_can_mend() {
+    let (t, plaintext) = (Sandbox::new(), pattern(20_000_000));
+    let large = encrypt(&t, &plaintext, "--parity 5");
+    let intruder = encrypt(&t, &[7; 1_000_000], "--parity 5");
+    assert_refused(&t, &written_over(&large, 0, &intruder[..206 * PAGE]), TWO);
+    recover(&t, None).says("lost its header").prints("");
+    let saved = recover(&t, Some(&large)).stdout;
+    assert!(saved[900_000..] == plaintext[900_000..]);
+
+    t.write("two.xtk", written_over(&large, 0, &intruder[..205 * PAGE]));
+    t.sh("xtink repair two.xtk").ok();
+    assert!(t.read("two.xtk") == large);
+}
+
+#[test]
+fn what_is_left_of_a_file_is_not_cut_off_the_end_of_one_that_was_written_over_it() {
+    let t = Sandbox::new();
+    let large = encrypt(&t, &pattern(SIZE), "--parity 5");
+    let small = encrypt(&t, &[7; 50_000], "--parity 5");
+    assert_refused(&t, &written_over(&large, 0, &small), TWO);
+}
+
+#[test]
+fn a_file_after_one_that_is_cut_short() {
+    let t = Sandbox::new();
+    let first = encrypt(&t, &pattern(LEN), "--parity 5");
+    for layers in ["--armor", "", "--parity 5"] {
+        let second = encrypt(&t, &[7; 50_000], layers);
+        assert_refused(&t, &[&first[..first.len() - 100], &second].concat(), "xtink file");
+        recover(&t, Some(&first)).prints(pattern(LEN));
+        if layers != "--armor" {
+            recover(&t, Some(&second)).prints([7; 50_000]);
+            recover(&t, None).prints([7; 50_000]);
+        }
+    }
+}
