@@ -71,9 +71,7 @@ fn patch(location: &Location, report: &Report, plan: &Plan) -> Result<bool, Prob
     // Only its owner may set a file's time, and it is whole without that.
     _ = modified.and_then(|time| file.set_modified(time));
     match patched {
-        Ok(true) if plan.outputs.syncs() => xtink::output::flush(&file)
-            .map(|()| true)
-            .map_err(|error| Problem::io(&name, "flush to disk", error)),
+        Ok(true) => output::confirm(&file, &name, plan.outputs.syncs()).map(|()| true),
         // A bad sector may refuse to be written too, and a new file avoids it.
         Err(xtink::Error::Write(_)) => Ok(false),
         result => result.map_err(|error| Problem::of(&name, error)),
