@@ -6,7 +6,7 @@ use std::io::BufRead;
 use std::ops::Range;
 
 use super::index::{Cursor, Index};
-use super::member::{steps, tidy};
+use super::member::{composed, steps, tidy};
 use super::source::{Pipe, Source, Window};
 use super::walk::{Findings, Gap, Walk};
 use super::{Kind, Member, Result, carrier};
@@ -16,6 +16,7 @@ use crate::ReadAt;
 pub struct Catalog {
     pub(super) index: Index,
     pub(super) gaps: Vec<Gap>,
+    is_index_backed: Option<bool>,
 }
 
 impl Catalog {
@@ -32,15 +33,15 @@ impl Catalog {
     pub(super) fn from_headers(source: &mut dyn Source) -> Result<Self> {
         let mut walk = Walk::default();
         while walk.next(source)?.is_some() {}
-        let Findings { index, gaps, .. } = walk.finish();
-        Ok(Self { index, gaps })
+        let Findings { index, gaps, is_index_backed, .. } = walk.finish();
+        Ok(Self { index, gaps, is_index_backed })
     }
 
     /// It is `None` if there is no usable index.
     pub(super) fn from_index(window: &mut Window<impl ReadAt>) -> Result<Option<Self>> {
         Ok(carrier::load(window)?.map(|(index, damage)| {
             let gaps = damage.map(|cause| Gap::at_start(&index, cause)).into_iter().collect();
-            Self { index, gaps }
+            Self { index, gaps, is_index_backed: None }
         }))
     }
 
@@ -50,15 +51,29 @@ impl Catalog {
     }
 
     /// The member with this name, whatever slashes and `./` either is spelled with. Of several it
-    /// is the last, as that is the one that unpacking leaves. This goes through the whole list.
+    /// is the last, as that is the one that unpacking leaves. Failing that, it is one whose accents
+    /// are composed differently. This goes through the whole list.
     pub fn find(&self, name: &[u8]) -> Option<Member> {
-        let (mut cursor, mut found) = (Cursor::default(), None);
-        while let Some(member) = cursor.next(&self.index) {
-            if steps(&member.name).eq(steps(name)) {
-                found = Some(member.clone());
+        let last = |is_match: &dyn Fn(&[u8]) -> bool| {
+            let (mut cursor, mut found) = (Cursor::default(), None);
+            while let Some(member) = cursor.next(&self.index) {
+                if is_match(&member.name) {
+                    found = Some(member.clone());
+                }
             }
-        }
-        found
+            found
+        };
+        let typed = composed(name);
+        last(&|stored| steps(stored).eq(steps(name)))
+            .or_else(|| last(&|stored| composed(stored) == typed))
+    }
+
+    /// Whether a header backs each entry of the archive's index, and each header has its entry.
+    /// That holds for another program's tar, which has no index. It is `None` if the headers were
+    /// not read, or did not lead to the index.
+    #[doc(hidden)]
+    pub fn is_index_backed(&self) -> Option<bool> {
+        self.is_index_backed
     }
 
     /// The members that damage to `ranges` of the plaintext would cost: those that lie partly or

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use unicode_normalization::UnicodeNormalization;
+
 /// The longest name or link target. Systems stop at about a quarter of this.
 pub(super) const MAX_NAME: usize = 16 << 10;
 pub(super) const NAME_TOO_LONG: &str = "a name is longer than the limit of 16 KiB";
@@ -110,6 +112,18 @@ pub(super) fn steps(name: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 pub(super) fn is_too_deep(name: &[u8]) -> bool {
     name.len() > 2 * MAX_DEPTH && steps(name).nth(MAX_DEPTH).is_some()
+}
+
+/// The tidy name with its accents composed, for comparing with one that a person has typed.
+pub(super) fn composed(name: &[u8]) -> Vec<u8> {
+    let path = tidy(name);
+    if path.is_ascii() {
+        return path;
+    }
+    let compose = |chunk: std::str::Utf8Chunk| {
+        [chunk.valid().nfc().collect::<String>().as_bytes(), chunk.invalid()].concat()
+    };
+    path.utf8_chunks().flat_map(compose).collect()
 }
 
 /// The one spelling that all names for the same place share: `/a//b/` and `./a/b` become `a/b`.

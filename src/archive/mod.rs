@@ -53,7 +53,7 @@ pub use extract::{Extractor, Outcome};
 pub use member::{Kind, Member};
 pub use pack::{Fate, Omission, Packer};
 pub use past_damage::past_damage;
-pub use seekable::{Archive, Contents};
+pub use seekable::{Archive, Contents, check_index};
 pub use selection::Selection;
 pub use sniff::is_tar;
 pub use walk::Gap;

@@ -11,10 +11,11 @@ mod unix {
     use std::fs::{File, Metadata, Permissions};
     use std::io;
     use std::os::unix::ffi::OsStrExt;
-    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown, lchown};
     use std::path::Path;
 
     use rustix::fs::{AtFlags, CWD, Mode, OFlags, Timespec, Timestamps};
+    use rustix::process::{getegid, geteuid};
 
     use crate::archive::header::Owner;
 
@@ -31,6 +32,19 @@ mod unix {
 
     pub fn owner(metadata: &Metadata) -> Owner {
         Owner { user: metadata.uid(), group: metadata.gid() }
+    }
+
+    /// This process's user and group, if that user is root.
+    pub fn own_if_root() -> Option<Owner> {
+        geteuid().is_root().then(|| Owner { user: 0, group: getegid().as_raw() })
+    }
+
+    pub fn set_owner(file: &File, owner: Owner) -> io::Result<()> {
+        fchown(file, Some(owner.user), Some(owner.group))
+    }
+
+    pub fn set_symlink_owner(path: &Path, owner: Owner) -> io::Result<()> {
+        lchown(path, Some(owner.user), Some(owner.group))
     }
 
     /// What the names of a file share, if it has more than one.
@@ -93,6 +107,18 @@ mod windows {
 
     pub fn owner(_: &Metadata) -> Owner {
         Owner::default()
+    }
+
+    pub fn own_if_root() -> Option<Owner> {
+        None
+    }
+
+    pub fn set_owner(_: &File, _: Owner) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn set_symlink_owner(_: &Path, _: Owner) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
     }
 
     pub fn shared_identity(_: &Metadata) -> Option<(u64, u64)> {

@@ -105,10 +105,28 @@ impl<P: ReadAt> Archive<P> {
     }
 }
 
+/// Whether every entry of the index agrees with its header, if the plaintext has an index.
+///
+/// # Errors
+///
+/// [`Error::Read`] and [`Error::Limit`].
+#[doc(hidden)]
+pub fn check_index(plaintext: impl ReadAt) -> Result<bool> {
+    let catalog = match Catalog::from_index(&mut Window::new(&plaintext)) {
+        Ok(Some(catalog)) => catalog,
+        Ok(None) | Err(Error::Limit(_)) => return Ok(true),
+        Err(error) => return Err(error),
+    };
+    let archive = Archive { plaintext, catalog, is_indexed: true };
+    archive.confirms(archive.catalog.members())
+}
+
 /// Reads the headers of a member that the index lists, and insists that they say the same.
 pub(super) fn confirm(source: &mut dyn Source, member: &Member) -> Result<Header> {
     match header::read(source, member.bytes.start) {
-        Ok(Found::Member(header)) if header.member == *member => Ok(*header),
+        Ok(Found::Member(header)) if header.member == *member && header.index_start().is_none() => {
+            Ok(*header)
+        }
         Ok(_) | Err(Error::Malformed { .. }) => Err(Error::IndexDisagrees),
         Err(error) => Err(error),
     }

@@ -1,18 +1,21 @@
 //! Which members are wanted, and which of those have turned up.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::member::tidy;
+use super::member::composed;
 use super::{Kind, Member};
 
 /// Members chosen by name. A name chooses the member that has it and everything under it, however
-/// either is spelled with slashes and `./`. Names are not patterns. The default chooses everything.
+/// either is spelled with slashes and `./`, and whether its accents are composed or decomposed.
+/// Names are not patterns. The default chooses everything.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     /// The names as they were given.
     names: Vec<Vec<u8>>,
-    /// What each has matched so far, under its tidy spelling.
+    /// What each has matched so far, under its composed spelling.
     matches: HashMap<Vec<u8>, Match>,
+    /// The names, and the folders above them.
+    ancestry: HashSet<Vec<u8>>,
     longest: usize,
     /// Where the furthest member starts that has turned up.
     furthest: Option<u64>,
@@ -31,9 +34,11 @@ impl Selection {
     pub fn new(names: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
         let names: Vec<_> = names.into_iter().map(|name| name.as_ref().to_vec()).collect();
         // An empty name, as from a variable that isn't set, must not stand for `.` and so for all.
-        let paths = names.iter().filter(|name| !name.is_empty()).map(|name| tidy(name));
+        let paths = names.iter().filter(|name| !name.is_empty()).map(|name| composed(name));
         let matches: HashMap<_, _> = paths.map(|path| (path, Match::Nothing)).collect();
+        let ancestry = matches.keys().flat_map(|path| prefixes(path, path.len()));
         Self {
+            ancestry: ancestry.map(Vec::from).collect(),
             longest: matches.keys().map(Vec::len).max().unwrap_or(0),
             names,
             matches,
@@ -44,8 +49,13 @@ impl Selection {
     /// Whether the member is chosen.
     pub fn includes(&self, member: &Member) -> bool {
         self.is_everything()
-            || prefixes(&tidy(&member.name), self.longest)
+            || prefixes(&composed(&member.name), self.longest)
                 .any(|path| self.matches.contains_key(path))
+    }
+
+    /// Whether the member is a folder that one of the names leads through.
+    pub(super) fn leads_through(&self, member: &Member) -> bool {
+        member.kind == Kind::Folder && self.ancestry.contains(&composed(&member.name))
     }
 
     /// Like [`includes`](Self::includes), but also notes that the member has turned up.
@@ -65,7 +75,7 @@ impl Selection {
     }
 
     fn note_matches(&mut self, member: &Member) -> bool {
-        let (path, mut is_chosen) = (tidy(&member.name), false);
+        let (path, mut is_chosen) = (composed(&member.name), false);
         for prefix in prefixes(&path, self.longest) {
             if let Some(matched) = self.matches.get_mut(prefix) {
                 let is_leaf = prefix.len() == path.len() && member.kind != Kind::Folder;
@@ -79,7 +89,7 @@ impl Selection {
     /// The names for which no member has turned up.
     pub fn missing(&self) -> impl Iterator<Item = &[u8]> {
         let is_missing = |name: &&[u8]| {
-            name.is_empty() || self.matches.get(&tidy(name)) == Some(&Match::Nothing)
+            name.is_empty() || self.matches.get(&composed(name)) == Some(&Match::Nothing)
         };
         self.names.iter().map(Vec::as_slice).filter(is_missing)
     }

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::carrier::Parts;
-use super::header::{self, BLOCK, END_MARKER, Found, Header, Trail};
-use super::index::{Cursor, Index};
+use super::header::{self, END_MARKER, Found, Header, Trail};
+use super::index::Index;
 use super::member::tidy;
 use super::resync::{self, Habits};
 use super::source::Source;
-use super::{Error, Result, sniff};
+use super::{Error, Member, Result, sniff};
 
 /// A stretch of an archive where headers should be, and can't be read.
 #[derive(Debug)]
@@ -71,6 +71,8 @@ pub(super) struct Findings {
     pub gaps: Vec<Gap>,
     /// Whether the archive's own index disagrees with a header.
     pub is_index_wrong: bool,
+    /// See [`Catalog::is_index_backed`](super::Catalog::is_index_backed).
+    pub is_index_backed: Option<bool>,
 }
 
 /// A pass over an archive from its start.
@@ -155,14 +157,18 @@ impl Walk {
     pub(super) fn finish(self) -> Findings {
         let carried = self.carried.and_then(Parts::into_index);
         let is_own = carried.is_some() && self.starts_as_ours && self.ends_as_ours;
-        let (agreed, mut gaps) = (carried.filter(|index| includes(index, &self.seen)), self.gaps);
+        let mut gaps = self.gaps;
+        let agreed = carried.filter(|index| fits(index, &self.seen, &gaps));
         let agrees = agreed.is_some();
         let index = agreed.unwrap_or(self.seen);
         for gap in &mut gaps {
             gap.may_hide_members &= !(agrees && gap.bytes.end <= index.end());
             gap.leaves_doubt = !(agrees && is_own) && gap.bytes.start < index.end();
         }
-        Findings { index, gaps, is_index_wrong: is_own && !agrees }
+        let is_backed = agrees && gaps.first().is_none_or(|gap| gap.bytes.start >= index.end());
+        let is_index_backed =
+            if self.starts_as_ours { is_own.then_some(is_backed) } else { Some(true) };
+        Findings { index, gaps, is_index_wrong: is_own && !agrees, is_index_backed }
     }
 
     fn reach_end(&mut self, source: &mut dyn Source, trail: &Trail) -> Result<()> {
@@ -177,7 +183,7 @@ impl Walk {
         }
         self.has_ended = true;
         let (cause, may_hide_members) = match source.size() {
-            Ok(size) if size.next_multiple_of(BLOCK) >= offset => {
+            Ok(size) if size >= offset => {
                 self.ends_as_ours = self.is_in_carriers && size == offset + END_MARKER;
                 // Carriers that stop short of the end may be inside a file, and hide what follows.
                 self.carried.take_if(|_| !self.ends_as_ours);
@@ -203,17 +209,12 @@ impl Walk {
     }
 }
 
-/// Whether `index` lists every member of `part`, each just as `part` does.
-fn includes(index: &Index, part: &Index) -> bool {
-    let (mut listed, mut seen) = (Cursor::default(), Cursor::default());
-    while let Some(member) = seen.next(part) {
-        loop {
-            match listed.next(index) {
-                Some(entry) if entry.bytes.start < member.bytes.start => {}
-                Some(entry) if entry == member => break,
-                _ => return false,
-            }
-        }
-    }
-    true
+/// Whether `index` lists the members that were `seen`, each just as it was, and has no others but
+/// in the gaps.
+fn fits(index: &Index, seen: &Index, gaps: &[Gap]) -> bool {
+    let mut seen = seen.members().peekable();
+    let is_explained = |entry: Member| {
+        seen.next_if_eq(&entry).is_some() || Gap::cause_at(gaps, entry.bytes.start).is_some()
+    };
+    index.members().all(is_explained) && seen.next().is_none()
 }

@@ -1,6 +1,7 @@
 //! `encrypt FOLDER`, `list` and `extract`.
 
 mod damage;
+mod extracting;
 mod other_tars;
 mod packing;
 #[path = "../library/archive/trees.rs"]
@@ -161,4 +162,21 @@ fn an_index_that_disagrees_with_a_header_is_not_believed() {
     t.sh("xtink play -k key --player false lying.xtk --member top/b")
         .fails(1, "has no file or folder top/b");
     t.sh("xtink extract -k key lying.xtk top/b -o -").fails(4, "no member 'top/b'").prints("");
+    t.sh("cat lying.xtk | xtink list -k key -").ok().says("index disagrees");
+}
+
+#[test]
+fn verify_compares_the_whole_index_with_the_headers() {
+    let t = Sandbox::new();
+    put(t.path("top/a"), pattern(5 << 20));
+    put(t.path("top/b"), "");
+    t.sh("xtink encrypt -k key top -o - | xtink decrypt -k key > tar").ok();
+    for (name, status, message) in [(b"top/b", 0, ""), (b"tob/p", 4, "index disagrees")] {
+        t.edit("tar", |tar| tar[1024 + (5 << 20)..][..5].copy_from_slice(name));
+        t.sh("xtink encrypt -k key -f tar; xtink encrypt -k key -f tar --parity 1 -o p.xtk").ok();
+        let site = serve(t.read("tar.xtk"));
+        for input in ["tar.xtk", "p.xtk", "-", &site.url] {
+            t.sh(&format!("cat tar.xtk | xtink verify -k key {input}")).fails(status, message);
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod ambiguity;
 mod damage;
 mod dialects;
 mod forgery;

@@ -6,38 +6,41 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 use std::{fs, io};
 
-use crate::archive::header::Header;
+use super::attributes::{Attributes, Owners};
 use crate::archive::{Error, Result, os};
 use crate::output::{Fault, Outputs};
 
 const THROUGH_SYMLINK: &str = "a folder in its path is a symlink, which is never followed";
 const THROUGH_FILE: &str = "a folder in its path is a file";
 
+/// What folders get if they have to be made for the sake of something in them, by tidy path.
+pub(super) type Described = HashMap<Vec<u8>, Attributes>;
+
 pub(super) struct Folders<'a> {
     top: &'a Path,
     outputs: &'a Outputs,
+    is_dry_run: bool,
     /// Those that have been checked or made, by tidy path. The target itself is the empty path.
     known: HashMap<Vec<u8>, Folder>,
 }
 
 struct Folder {
     is_new: bool,
-    /// The mode and time that it gets at the end.
-    attributes: Option<(u32, Option<SystemTime>)>,
+    /// What it gets at the end, if it is a member.
+    attributes: Option<Attributes>,
 }
 
 impl<'a> Folders<'a> {
     /// Makes the target if need be. The user named it, so it may itself be behind a symlink.
-    pub(super) fn new(top: &'a Path, outputs: &'a Outputs) -> Result<Self> {
+    pub(super) fn new(top: &'a Path, outputs: &'a Outputs, is_dry_run: bool) -> Result<Self> {
         let is_new = !top.is_dir();
-        if is_new {
+        if is_new && !is_dry_run {
             outputs.create_folder(top, 0o777).map_err(Error::Write)?;
         }
         let known = [(Vec::new(), Folder { is_new, attributes: None })].into();
-        Ok(Self { top, outputs, known })
+        Ok(Self { top, outputs, is_dry_run, known })
     }
 
     /// Where a tidy path is on the disk.
@@ -55,6 +58,7 @@ impl<'a> Folders<'a> {
     pub(super) fn reach(
         &mut self,
         path: &[u8],
+        described: &Described,
         taken: impl Fn(&[u8]) -> Option<bool>,
     ) -> Result<()> {
         if self.contains(&path[..memchr::memrchr(b'/', path).unwrap_or(0)]) {
@@ -63,6 +67,7 @@ impl<'a> Folders<'a> {
         for folder in memchr::memchr_iter(b'/', path).map(|slash| &path[..slash]) {
             match taken(folder) {
                 Some(is_symlink) => return Err(not_a_folder(is_symlink)),
+                None if described.contains_key(folder) => self.enter(folder, 0o700)?,
                 None => self.enter(folder, 0o777)?,
             };
         }
@@ -71,12 +76,12 @@ impl<'a> Folders<'a> {
 
     /// Makes a member that is a folder, whose parents have been reached. It stays private and
     /// writable until [`finish`](Self::finish).
-    pub(super) fn add(&mut self, path: &[u8], header: &Header) -> Result<()> {
+    pub(super) fn add(&mut self, path: &[u8], attributes: Attributes) -> Result<()> {
         // Without force, nothing that was there before is changed. The target never is.
-        let may_change = self.outputs.forces() && !path.is_empty();
-        let (folder, mode) = (self.enter(path, 0o700)?, header.member.mode & 0o1777);
+        let may_change = self.outputs.forces() && !path.is_empty() && !self.is_dry_run;
+        let (folder, mode) = (self.enter(path, 0o700)?, attributes.mode & 0o1777);
         if folder.is_new || may_change {
-            folder.attributes = Some((mode, header.modified()));
+            folder.attributes = Some(attributes);
         }
         // An earlier extraction of this same folder has left it read-only.
         if !folder.is_new && may_change && mode & 0o200 == 0 {
@@ -95,7 +100,7 @@ impl<'a> Folders<'a> {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => true,
                 Err(error) => return Err(Error::Write(Fault::Create(error).into())),
             };
-            if is_new {
+            if is_new && !self.is_dry_run {
                 self.outputs.create_folder(&on_disk, mode).map_err(Error::Write)?;
             }
             self.known.insert(path.into(), Folder { is_new, attributes: None });
@@ -103,20 +108,25 @@ impl<'a> Folders<'a> {
         Ok(self.known.get_mut(path).expect("the folder was there, or has just been added"))
     }
 
-    /// Gives the folders their modes and times, the inner ones first since a mode may shut us out.
-    pub(super) fn finish(self) -> Result<()> {
-        let mut folders: Vec<_> = self
-            .known
-            .iter()
-            .filter_map(|(path, folder)| Some((path, folder.attributes?)))
+    /// Gives the folders their attributes, the inner ones first since a mode may shut us out.
+    pub(super) fn finish(self, described: &Described, owners: &Owners) -> Result<()> {
+        if self.is_dry_run {
+            return Ok(());
+        }
+        let mut folders: Vec<_> = (self.known.iter())
+            .filter_map(|(path, folder)| {
+                let if_new = || described.get(path).copied().filter(|_| folder.is_new);
+                Some((path, folder.attributes.or_else(if_new)?))
+            })
             .collect();
         folders.sort_unstable_by(|a, b| b.0.cmp(a.0));
-        for (path, (mode, modified)) in folders {
+        for (path, attributes) in folders {
             let path = self.locate(path)?;
             // A disk that has no modes refuses, and so does a folder that is someone else's.
             if let Ok(folder) = os::open_folder(&path) {
-                _ = modified.map(|time| folder.set_modified(time));
-                _ = os::set_mode(&folder, mode);
+                owners.give(attributes.owner, |owner| os::set_owner(&folder, owner));
+                _ = attributes.modified().map(|time| folder.set_modified(time));
+                _ = os::set_mode(&folder, attributes.mode & 0o1777);
             }
             self.outputs.note_changed(&path);
         }

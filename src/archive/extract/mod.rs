@@ -1,5 +1,6 @@
 //! Getting members out of an archive: into a folder, or as bytes.
 
+mod attributes;
 mod folders;
 mod ledger;
 mod tour;
@@ -8,14 +9,14 @@ mod writers;
 
 use std::fmt;
 use std::io::{self, BufRead, Read, Write};
-use std::path::Path;
-use std::rc::Rc;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use self::ledger::Ledger;
 use self::tour::{Stop, Tour};
 use self::unpack::Unpacker;
 use super::header::Header;
-use super::source::{Pipe, Window};
+use super::source::{Pipe, Source, Window};
 use super::{Catalog, Error, Gap, Kind, Member, Result, Selection};
 use crate::{Outputs, ReadAt};
 
@@ -27,6 +28,8 @@ use crate::{Outputs, ReadAt};
 pub struct Extractor<'a> {
     tour: Tour<'a>,
     threads: usize,
+    same_owner: bool,
+    is_dry_run: bool,
 }
 
 /// How a pass ended. The members that failed have been handed to the callback.
@@ -43,13 +46,20 @@ pub struct Outcome {
     pub gaps: Vec<Gap>,
     /// Whether the index disagreed with a header, which no honest writer makes it do.
     pub found_index_wrong: bool,
+    /// How many members the system wouldn't give their owners. If that wasn't asked for, it is how
+    /// many belonged to others, and only root counts them.
+    #[doc(hidden)]
+    pub lost_owners: u64,
+    /// The files and links that a dry run would write, and whether each would replace something.
+    #[doc(hidden)]
+    pub planned: Vec<(PathBuf, bool)>,
 }
 
 impl<'a> Extractor<'a> {
     /// For a plaintext that can only be read in order. It is read to its end. See
     /// [`past_damage`](super::past_damage()) for one that may be damaged.
     pub fn new(plaintext: impl BufRead + 'a) -> Self {
-        Self { tour: Tour::new(Box::new(Pipe::new(plaintext)), false, None), threads: 0 }
+        Self::of(Tour::new(Box::new(Pipe::new(plaintext)), None, None))
     }
 
     /// For a plaintext that can be read anywhere. With an index, only the chosen members are read.
@@ -58,9 +68,14 @@ impl<'a> Extractor<'a> {
     ///
     /// [`Error::Read`] and [`Error::Limit`].
     pub fn seekable(plaintext: impl ReadAt + 'a) -> Result<Self> {
-        let mut window = Window::new(plaintext);
+        let plaintext = Arc::new(plaintext);
+        let (mut window, behind) = (Window::new(Arc::clone(&plaintext)), Window::new(plaintext));
         let catalog = Catalog::from_index(&mut window)?;
-        Ok(Self { tour: Tour::new(Box::new(window), true, catalog), threads: 0 })
+        Ok(Self::of(Tour::new(Box::new(window), Some(Box::new(behind)), catalog)))
+    }
+
+    fn of(tour: Tour<'a>) -> Self {
+        Self { tour, threads: 0, same_owner: false, is_dry_run: false }
     }
 
     /// Chooses members. The default is all of them.
@@ -70,10 +85,25 @@ impl<'a> Extractor<'a> {
         self
     }
 
-    /// Sets the threads that write files, up to 64. The default, 0, is as many as help.
+    /// Sets the threads that write files, up to 64 and as far as the limit on open files allows.
+    /// The default, 0, is as many as help.
     #[must_use]
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
+    }
+
+    /// Sets whether [`unpack`](Self::unpack) gives members their stored users and groups.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn same_owner(self, same_owner: bool) -> Self {
+        Self { same_owner, ..self }
+    }
+
+    /// Sets whether [`unpack`](Self::unpack) only finds out what it would write.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn dry_run(self, is_dry_run: bool) -> Self {
+        Self { is_dry_run, ..self }
     }
 
     /// Writes the members under `folder`, which is made if need be, by the rules of `outputs`.
@@ -91,11 +121,13 @@ impl<'a> Extractor<'a> {
         outputs: &Outputs,
         mut on_failure: impl FnMut(&Member, Error) + Send,
     ) -> Result<Outcome> {
-        let (tour, ledger) = (&mut self.tour, Ledger::new(&mut on_failure));
+        let (tour, ledger) = (&mut self.tour, Ledger::new(&mut on_failure, self.same_owner));
+        tour.needs_owners = self.same_owner;
         // No folder is made for what turns out not to be an archive, or not to have the member.
         let mut next = tour.next()?;
         if next.is_some() || tour.selection.is_everything() {
             writers::with_writers(outputs, &ledger, self.threads, |writers| {
+                let writers = (!self.is_dry_run).then_some(writers);
                 let mut unpacker = Unpacker::new(folder.as_ref(), outputs, &ledger, writers)?;
                 let mut visit_all = || {
                     while let Some(stop) = next.take() {
@@ -106,11 +138,11 @@ impl<'a> Extractor<'a> {
                     Ok(())
                 };
                 let visited = visit_all();
-                let finished = unpacker.finish();
+                let finished = unpacker.finish(&tour.passed_folders);
                 visited.and(finished)
             })?;
         }
-        Ok(self.outcome(&ledger))
+        Ok(self.outcome(ledger))
     }
 
     /// Writes the bytes of the chosen files one after another, and nothing for other members. Of a
@@ -124,19 +156,21 @@ impl<'a> Extractor<'a> {
         mut output: impl Write,
         mut on_failure: impl FnMut(&Member, Error) + Send,
     ) -> Result<Outcome> {
-        let (tour, ledger) = (&mut self.tour, Ledger::new(&mut on_failure));
+        let (tour, ledger) = (&mut self.tour, Ledger::new(&mut on_failure, false));
         while let Some(stop) = tour.next()? {
             let mut written = Ok(());
             visit(stop, &ledger, |header| {
-                let file = match header.member.kind {
-                    Kind::File => Rc::new(header),
+                let original;
+                let (file, source): (&Header, &mut dyn Source) = match header.member.kind {
+                    Kind::File => (&header, &mut *tour.source),
                     Kind::HardLink => {
-                        let original = tour.original_of(&header.member)?;
-                        tour.go_back_to(&original)?
+                        let member = tour.original_of(&header.member)?;
+                        original = tour.go_back_to(&member)?;
+                        (&original, tour.behind()?)
                     }
                     _ => return Ok(()),
                 };
-                match copy_file(tour, &file, &mut output) {
+                match copy_file(source, file, &mut output) {
                     Err(error @ Error::Write(_)) => written = Err(error),
                     copied => ledger.record(&file.member, Ok(copied?)),
                 }
@@ -145,13 +179,14 @@ impl<'a> Extractor<'a> {
             written?;
         }
         output.flush().map_err(Error::Write)?;
-        Ok(self.outcome(&ledger))
+        Ok(self.outcome(ledger))
     }
 
-    fn outcome(self, ledger: &Ledger) -> Outcome {
-        let (members, bytes) = ledger.totals();
+    fn outcome(self, ledger: Ledger) -> Outcome {
+        let lost_owners = ledger.owners.lost();
+        let (members, bytes, planned) = ledger.into_totals();
         let Tour { selection, gaps, found_index_wrong, .. } = self.tour;
-        Outcome { members, bytes, selection, gaps, found_index_wrong }
+        Outcome { members, bytes, selection, gaps, found_index_wrong, lost_owners, planned }
     }
 }
 
@@ -171,13 +206,13 @@ fn visit(stop: Stop, ledger: &Ledger, work: impl FnOnce(Header) -> Result<()>) -
     }
 }
 
-fn copy_file(tour: &mut Tour, file: &Header, output: &mut impl Write) -> Result<()> {
+fn copy_file(source: &mut dyn Source, file: &Header, output: &mut impl Write) -> Result<()> {
     let write_zeros = |output: &mut _, len| io::copy(&mut io::repeat(0).take(len), output);
     let mut written = 0;
     for extent in &file.extents {
         write_zeros(&mut *output, extent.offset - written).map_err(Error::Write)?;
         let mut write = |bytes: &[u8]| output.write_all(bytes).map_err(Error::Write);
-        tour.source.copy(extent.stored_at, extent.len, &mut write)?;
+        source.copy(extent.stored_at, extent.len, &mut write)?;
         written = extent.offset + extent.len;
     }
     write_zeros(output, file.member.size - written).map(drop).map_err(Error::Write)

@@ -4,13 +4,16 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::{mem, vec};
 
+use super::attributes::Attributes;
+use super::folders::Described;
 use crate::archive::header::Header;
 use crate::archive::index::{Cursor, Index};
+use crate::archive::member::tidy;
 use crate::archive::originals::Originals;
 use crate::archive::seekable::confirm;
 use crate::archive::source::Source;
 use crate::archive::walk::{Findings, Gap, Walk};
-use crate::archive::{Catalog, Error, Member, Result, Selection};
+use crate::archive::{Catalog, Error, Kind, Member, Result, Selection};
 
 const LINK_IN_PIPE: &str = "it is a hard link, and a pipe can't go back to the file that it names";
 
@@ -36,9 +39,15 @@ enum Route {
 
 pub(super) struct Tour<'a> {
     pub source: Box<dyn Source + 'a>,
-    can_go_back: bool,
+    /// The same plaintext, unless it is a pipe, for going back to the files that hard links name.
+    /// With one buffer for both, each link would throw away what had been read ahead.
+    behind: Option<Box<dyn Source + 'a>>,
     route: Route,
     pub selection: Selection,
+    /// The folders that are above chosen members, or whose headers are lost.
+    pub passed_folders: Described,
+    /// Whether the headers of those are worth reading for their owners, which the index lacks.
+    pub needs_owners: bool,
     pub gaps: Vec<Gap>,
     pub found_index_wrong: bool,
     /// Where the members start that the index has led to, in order.
@@ -53,16 +62,18 @@ pub(super) struct Tour<'a> {
 impl<'a> Tour<'a> {
     pub(super) fn new(
         source: Box<dyn Source + 'a>,
-        can_go_back: bool,
+        behind: Option<Box<dyn Source + 'a>>,
         catalog: Option<Catalog>,
     ) -> Self {
         let (index, gaps) = catalog.map(|catalog| (catalog.index, catalog.gaps)).unzip();
         let by_index = |index| Route::Index { index, cursor: Cursor::default(), run_end: 0 };
         Self {
             source,
-            can_go_back,
+            behind,
             route: index.map_or_else(|| Route::Headers(Walk::default()), by_index),
             selection: Selection::default(),
+            passed_folders: Described::new(),
+            needs_owners: false,
             gaps: gaps.unwrap_or_default(),
             found_index_wrong: false,
             visited: Vec::new(),
@@ -72,7 +83,15 @@ impl<'a> Tour<'a> {
     }
 
     pub(super) fn next(&mut self) -> Result<Option<Stop>> {
-        let Self { source, selection, visited, .. } = self;
+        let stop = self.advance()?;
+        if let Some(Stop::Lost(folder @ Member { kind: Kind::Folder, .. }, _)) = &stop {
+            self.passed_folders.insert(tidy(&folder.name), Attributes::listed(folder));
+        }
+        Ok(stop)
+    }
+
+    fn advance(&mut self) -> Result<Option<Stop>> {
+        let Self { source, selection, visited, passed_folders, needs_owners, .. } = self;
         let is_new =
             |visited: &[u64], member: &Member| visited.binary_search(&member.bytes.start).is_err();
         loop {
@@ -81,6 +100,15 @@ impl<'a> Tour<'a> {
                     let member = loop {
                         match cursor.next(index) {
                             Some(member) if selection.includes(member) => break member.clone(),
+                            Some(folder) if selection.leads_through(folder) => {
+                                source.plan(Some(folder.bytes.end));
+                                let header = needs_owners.then(|| confirm(&mut **source, folder));
+                                let attributes = match header {
+                                    Some(Ok(header)) => Attributes::of(&header),
+                                    _ => Attributes::listed(folder),
+                                };
+                                passed_folders.insert(tidy(&folder.name), attributes);
+                            }
                             Some(_) => {}
                             None => return Ok(None),
                         }
@@ -113,9 +141,12 @@ impl<'a> Tour<'a> {
                     while let Some(header) = walk.next(&mut **source)? {
                         if is_new(visited, &header.member) && selection.accept(&header.member) {
                             return Ok(Some(Stop::Intact(header)));
+                        } else if selection.leads_through(&header.member) {
+                            passed_folders
+                                .insert(tidy(&header.member.name), Attributes::of(&header));
                         }
                     }
-                    let Findings { index, gaps, is_index_wrong } = mem::take(walk).finish();
+                    let Findings { index, gaps, is_index_wrong, .. } = mem::take(walk).finish();
                     self.found_index_wrong |= is_index_wrong;
                     let if_lost = |member: Member| {
                         let cause = Gap::cause_at(&gaps, member.bytes.start)?;
@@ -132,11 +163,14 @@ impl<'a> Tour<'a> {
         }
     }
 
+    /// The source from which a file's data is read after [`go_back_to`](Self::go_back_to).
+    pub(super) fn behind(&mut self) -> Result<&mut (dyn Source + 'a)> {
+        self.behind.as_deref_mut().ok_or(Error::Refused(LINK_IN_PIPE))
+    }
+
     /// The file that a chosen hard link names.
     pub(super) fn original_of(&mut self, link: &Member) -> Result<Rc<Member>> {
-        if !self.can_go_back {
-            return Err(Error::Refused(LINK_IN_PIPE));
-        }
+        self.behind()?;
         let is_chosen = |member: &Member| self.selection.includes(member);
         let originals = match (self.originals.take(), &self.route) {
             (Some(originals), _) => originals,
@@ -150,14 +184,14 @@ impl<'a> Tour<'a> {
 
     /// Goes back to a file that [`original_of`](Self::original_of) gave, in order to read its data.
     pub(super) fn go_back_to(&mut self, file: &Member) -> Result<Rc<Header>> {
-        self.source.plan(Some(file.bytes.end));
+        self.behind()?.plan(Some(file.bytes.end));
         let start = file.bytes.start;
         match self.headers.get(&start) {
             Some(Ok(header)) => return Ok(Rc::clone(header)),
             Some(Err(error)) => error.repeated().map_or(Ok(()), Err)?,
             None => {}
         }
-        let header = confirm(&mut *self.source, file).map(|mut header| {
+        let header = confirm(self.behind()?, file).map(|mut header| {
             header.extents.retain(|extent| extent.len > 0);
             Rc::new(Header { comment: Vec::new(), ..header })
         });

@@ -5,17 +5,17 @@
 //! is what is shared out.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
-use std::time::SystemTime;
-use std::{mem, thread};
+use std::{fs, mem, thread};
 
+use super::attributes::{Attributes, Owners};
 use super::ledger::Ledger;
-use crate::archive::header::Header;
+use crate::archive::header::Extent;
 use crate::archive::source::Source;
 use crate::archive::{Error, Member, Result, os};
-use crate::output::{self, Batch, Fault, NewFile, Outputs};
+use crate::output::{self, Batch, Fault, NewFile, Outputs, Temporary};
 use crate::sync::lock;
 
 /// With the two limits below, this bounds the plaintext that waits in memory to about 30 MiB.
@@ -27,6 +27,24 @@ const WAITING_PIECES: usize = 8;
 const USEFUL_THREADS: usize = 8;
 const MAX_THREADS: usize = 64;
 
+/// Batches may hold half of the descriptors, and a thread has a few open at once.
+const DESCRIPTORS_PER_THREAD: usize = 16;
+
+/// Something to be put on the disk.
+pub(super) struct Item {
+    pub member: Member,
+    pub attributes: Attributes,
+    pub path: PathBuf,
+    /// Whether an earlier member of this run is at the path. It stays until this one is whole.
+    pub supersedes: bool,
+}
+
+impl Item {
+    pub(super) fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+}
+
 /// A run of a file's bytes.
 #[derive(Default)]
 struct Piece {
@@ -36,9 +54,7 @@ struct Piece {
 }
 
 struct Job {
-    path: PathBuf,
-    member: Member,
-    modified: Option<SystemTime>,
+    item: Item,
     first: Piece,
     /// The other pieces, if there are any. If they stop before the last, the file is abandoned.
     rest: Option<Receiver<Piece>>,
@@ -60,23 +76,34 @@ pub(super) fn with_writers<T>(
     threads: usize,
     work: impl FnOnce(Writers) -> Result<T>,
 ) -> Result<T> {
-    let batch = Batch::new(outputs, |member: Member, committed: io::Result<()>| {
-        ledger.record(&member, committed.map_err(Error::Write));
-    });
+    let batch = Batch::new(
+        outputs,
+        |(item, hidden): (Item, Option<Temporary>), committed: io::Result<()>| {
+            let named = committed.and_then(|()| match hidden {
+                Some(hidden) => {
+                    outputs.note_changed(item.folder());
+                    Ok(fs::rename(hidden.path(), &item.path).map_err(Fault::Create)?)
+                }
+                None => Ok(()),
+            });
+            ledger.record(&item.member, named.map_err(Error::Write));
+        },
+    );
     let threads = match threads {
         // One of them is usually waiting for a flush.
         0 => thread::available_parallelism().map_or(1, usize::from).min(USEFUL_THREADS) + 1,
         _ => threads.min(MAX_THREADS),
     };
+    let threads = threads.min(output::open_file_limit() / DESCRIPTORS_PER_THREAD);
     let (jobs, queue) = mpsc::sync_channel::<Job>(WAITING_FILES);
     let queue = Mutex::new(queue);
     let take = || lock(&queue).recv();
     let serve = || {
         while let Ok(mut job) = take() {
-            match write(&mut job, outputs) {
-                Ok(Some(file)) => batch.push(file, mem::take(&mut job.member)),
+            match write(&mut job, outputs, &ledger.owners) {
+                Ok(Some((file, hidden))) => batch.push(file, (job.item, hidden)),
                 Ok(None) => {}
-                Err(error) => ledger.record(&job.member, Err(Error::Write(error))),
+                Err(error) => ledger.record(&job.item.member, Err(Error::Write(error))),
             }
         }
     };
@@ -92,30 +119,28 @@ pub(super) fn with_writers<T>(
 }
 
 impl Writers<'_> {
-    /// Reads the data that `file` describes and has it written to `path`, on behalf of `member`.
-    /// An error here is one of reading: the writer records its own.
+    /// Reads a file's extents and has them written. An error here is one of reading: the writer
+    /// records its own.
     pub(super) fn send(
         &self,
         source: &mut dyn Source,
-        file: &Header,
-        member: Member,
-        path: PathBuf,
+        extents: &[Extent],
+        item: Item,
     ) -> Result<()> {
-        let (mut unsent, mut later) = (Some((member, path)), None::<SyncSender<Piece>>);
+        let (mut unsent, mut later) = (Some(item), None::<SyncSender<Piece>>);
         let mut hand_over = |piece: Piece| match (unsent.take(), &later) {
-            (Some((member, path)), _) => {
+            (Some(item), _) => {
                 let channel = (!piece.is_last).then(|| mpsc::sync_channel(WAITING_PIECES));
                 let rest;
                 (later, rest) = channel.unzip();
-                let (modified, _unfinished) = (file.modified(), self.unfinished.0.clone());
-                let job = Job { path, member, modified, first: piece, rest, _unfinished };
-                self.jobs.send(job).is_ok()
+                let _unfinished = self.unfinished.0.clone();
+                self.jobs.send(Job { item, first: piece, rest, _unfinished }).is_ok()
             }
             (None, later) => later.as_ref().is_some_and(|later| later.send(piece).is_ok()),
         };
 
         let mut piece = Piece::default();
-        for extent in file.extents.iter().filter(|extent| extent.len > 0) {
+        for extent in extents.iter().filter(|extent| extent.len > 0) {
             for done in (0..extent.len).step_by(PIECE) {
                 // A writer that has failed takes no more, and the rest need not be read.
                 if !piece.bytes.is_empty() && !hand_over(mem::take(&mut piece)) {
@@ -140,18 +165,30 @@ impl Writers<'_> {
 }
 
 /// Writes a file but for its name. It is `None` if the reader gave up on it.
-fn write(job: &mut Job, outputs: &Outputs) -> io::Result<Option<NewFile>> {
-    let mut file = outputs.create(&job.path, output::PRIVATE)?;
+///
+/// [`Outputs`] lets no file of a run replace another, so one that is meant to is committed under a
+/// hidden name, which is returned with it.
+fn write(
+    job: &mut Job,
+    outputs: &Outputs,
+    owners: &Owners,
+) -> io::Result<Option<(NewFile, Option<Temporary>)>> {
+    let Item { member, attributes, path, supersedes } = &job.item;
+    let hidden = supersedes.then(|| Temporary::new(job.item.folder(), "", |_| Ok(())));
+    let hidden = hidden.transpose()?.map(|((), hidden)| hidden);
+    let path = hidden.as_ref().map_or(path.as_path(), Temporary::path);
+    let mut file = outputs.create(path, output::PRIVATE)?;
     let rest = job.rest.take().into_iter().flatten();
     for piece in [mem::take(&mut job.first)].into_iter().chain(rest) {
         file.skip(piece.offset - file.written());
         file.write_all(&piece.bytes).map_err(Fault::Write)?;
         if piece.is_last {
-            file.skip(job.member.size - file.written());
+            file.skip(member.size - file.written());
+            owners.give(attributes.owner, |owner| os::set_owner(file.file(), owner));
             // A disk that has no modes refuses, and the data is worth more than its mode.
-            _ = os::set_mode(file.file(), job.member.mode & 0o777);
-            job.modified.into_iter().for_each(|time| file.set_modified(time));
-            return Ok(Some(file));
+            _ = os::set_mode(file.file(), attributes.mode & 0o777);
+            attributes.modified().into_iter().for_each(|time| file.set_modified(time));
+            return Ok(Some((file, hidden)));
         }
     }
     Ok(None)

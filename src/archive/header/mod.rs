@@ -10,11 +10,10 @@ mod sparse;
 mod write;
 
 use std::ops::Range;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 pub(super) use self::read::{Found, Trail, read, read_with_trail};
 pub(super) use self::sparse::Extent;
-pub(super) use self::write::{Owner, write};
+pub(super) use self::write::write;
 use super::source::Source;
 use super::{Kind, Member, Result};
 
@@ -30,12 +29,20 @@ const TOO_LARGE: &str = "a member's headers are larger than the limit of 8 MiB";
 
 pub(super) type Block = [u8; BLOCK as usize];
 
+/// The numbers of a file's owner and group.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Owner {
+    pub user: u32,
+    pub group: u32,
+}
+
 /// Everything that a member's headers say.
 #[derive(Debug)]
 pub(super) struct Header {
     pub member: Member,
     /// The part of a second that pax can add to the time.
     pub nanoseconds: u32,
+    pub owner: Owner,
     /// The runs of a file that aren't holes, in order. A file that isn't sparse has one.
     pub extents: Vec<Extent>,
     pub stamp: Option<Stamp>,
@@ -44,16 +51,6 @@ pub(super) struct Header {
 }
 
 impl Header {
-    /// The modification time, if this system can express it.
-    pub(super) fn modified(&self) -> Option<SystemTime> {
-        let seconds = Duration::from_secs(self.member.modified.unsigned_abs());
-        let time = match self.member.modified {
-            0.. => UNIX_EPOCH.checked_add(seconds),
-            _ => UNIX_EPOCH.checked_sub(seconds),
-        };
-        time?.checked_add(Duration::from_nanos(self.nanoseconds.into()))
-    }
-
     /// Whether xtink wrote this member, and wrote it where it now is.
     pub(super) fn is_in_place(&self) -> bool {
         self.stamp == Some(Stamp::Member(self.member.bytes.start))

@@ -10,6 +10,8 @@ pub(super) struct Records {
     pub size: Option<u64>,
     /// Seconds and nanoseconds.
     pub modified: Option<(i64, u32)>,
+    pub user: Option<u32>,
+    pub group: Option<u32>,
     pub comment: Vec<u8>,
     /// The name and the length that a sparse file has once it is unpacked.
     pub sparse_name: Option<Vec<u8>>,
@@ -35,6 +37,13 @@ impl Records {
         Some(())
     }
 
+    /// Whether they change what a member is called, or which bytes it has.
+    pub(super) fn change_name_or_data(&self) -> bool {
+        [&self.path, &self.link_path, &self.sparse_name].into_iter().any(Option::is_some)
+            || self.size.or(self.sparse_size).is_some()
+            || self.has_map_in_data
+    }
+
     fn set(&mut self, key: &[u8], value: &[u8]) -> Option<()> {
         match key {
             _ if value.is_empty() => {}
@@ -42,6 +51,8 @@ impl Records {
             b"linkpath" => self.link_path = Some(value.into()),
             b"size" => self.size = Some(decimal(value)?),
             b"mtime" => self.modified = time(value),
+            b"uid" => self.user = decimal(value),
+            b"gid" => self.group = decimal(value),
             b"comment" => self.comment = value.into(),
             b"GNU.sparse.name" => self.sparse_name = Some(value.into()),
             b"GNU.sparse.size" | b"GNU.sparse.realsize" => self.sparse_size = Some(decimal(value)?),

@@ -1,13 +1,25 @@
 //! Reading the headers of one member.
 
+use std::io;
+
 use super::pax::Records;
-use super::{BLOCK, Block, Header, MAX_HEADERS, Stamp, TOO_LARGE, is_header, read_block, sparse};
+use super::{
+    BLOCK, Block, Header, MAX_HEADERS, Owner, Stamp, TOO_LARGE, is_header, read_block, sparse,
+};
 use crate::archive::member::{MAX_NAME, NAME_TOO_LONG, TOO_DEEP, is_too_deep};
 use crate::archive::source::Source;
 use crate::archive::{Error, Kind, Member, Result};
 
 /// No file system holds a larger file, and offsets that stay below this can't overflow.
 const MAX_OFFSET: u64 = i64::MAX as u64;
+
+const ILL_FORMED: &str = "an extended header is not well formed";
+
+// Tars differ on what each of these means, so a listing could hide what another tar writes.
+const STACKED: &str = "an extended header is followed by another that tars read differently";
+const GLOBAL: &str = "a global header sets a name or a size, which tars read differently";
+const TWO_NAMES: &str = "a member has two long names, and tars differ on which counts";
+const FOLDER_WITH_DATA: &str = "a file is named like a folder, and tars differ on what its data is";
 
 /// What stands where a member might start.
 pub(in crate::archive) enum Found {
@@ -43,7 +55,7 @@ pub(in crate::archive) fn read_with_trail(
         return Ok(Found::Nothing);
     }
     let (mut position, mut records) = (start, Records::default());
-    let (mut long_name, mut long_target) = (None, None);
+    let (mut long_name, mut long_target, mut has_records) = (None, None, false);
     loop {
         let malformed = |cause| Error::Malformed { offset: position, cause };
         let block = read_block(source, position)?;
@@ -66,17 +78,33 @@ pub(in crate::archive) fn read_with_trail(
             _ if is_extension && next - start > MAX_HEADERS => {
                 return Err(Error::Limit(TOO_LARGE));
             }
-            b'L' => long_name = Some(source.read(body, len)?),
-            b'K' => long_target = Some(source.read(body, len)?),
-            b'x' | b'X' => {
-                let added = records.add(&source.read(body, len)?);
-                added.ok_or(malformed("an extended header is not well formed"))?;
+            b'L' if long_name.is_none() => long_name = Some(checked_name(source.read(body, len)?)?),
+            b'K' if long_target.is_none() => {
+                long_target = Some(checked_name(source.read(body, len)?)?);
             }
-            // A global header or a volume's label, which says nothing that is needed here.
-            b'g' | b'V' => {}
+            b'x' | b'X' if !has_records => {
+                records.add(&source.read(body, len)?).ok_or(malformed(ILL_FORMED))?;
+                has_records = true;
+            }
+            _ if is_extension && (has_records || long_name.is_some() || long_target.is_some()) => {
+                return Err(malformed(STACKED));
+            }
+            b'g' => {
+                let mut global = Records::default();
+                global.add(&source.read(body, len)?).ok_or(malformed(ILL_FORMED))?;
+                if global.change_name_or_data() {
+                    return Err(malformed(GLOBAL));
+                }
+            }
+            // A volume's label says nothing that is needed here.
+            b'V' => {}
             _ => {
-                records.path = records.sparse_name.take().or(records.path).or(long_name);
-                records.link_path = records.link_path.or(long_target);
+                let agreed = |pax: Option<Vec<u8>>, gnu| match (pax, gnu) {
+                    (Some(pax), Some(gnu)) if pax != gnu => Err(malformed(TWO_NAMES)),
+                    (pax, gnu) => Ok(pax.or(gnu)),
+                };
+                records.path = records.sparse_name.take().or(agreed(records.path, long_name)?);
+                records.link_path = agreed(records.link_path, long_target)?;
                 let len = records.size.unwrap_or(len);
                 let mut data = body;
                 let found = describe(source, &block, records, start, &mut data, len);
@@ -115,6 +143,9 @@ fn describe(
         b'2' => Kind::Symlink,
         b'5' | b'D' => Kind::Folder,
         b'3' | b'4' | b'6' | b'M' | b'N' => Kind::Special,
+        _ if name.ends_with(b"/") && len > 0 => {
+            return Err(Error::Malformed { offset: start, cause: FOLDER_WITH_DATA });
+        }
         // The oldest tars have no flag for a folder.
         _ if name.ends_with(b"/") => Kind::Folder,
         _ => Kind::File,
@@ -151,10 +182,14 @@ fn describe(
     let whole_seconds = || (fields.mtime().unwrap_or(0).cast_signed(), 0);
     let (modified, nanoseconds) = records.modified.unwrap_or_else(whole_seconds);
     let mode = fields.mode().unwrap_or(0o600) & 0o7777;
+    let id = |field: io::Result<u64>| field.ok().and_then(|id| id.try_into().ok()).unwrap_or(0);
+    let user = records.user.unwrap_or_else(|| id(fields.uid()));
+    let group = records.group.unwrap_or_else(|| id(fields.gid()));
     let bytes = start..end.next_multiple_of(BLOCK);
     Ok(Found::Member(Box::new(Header {
         member: Member { name, kind, mode, size, modified, target, bytes },
         nanoseconds,
+        owner: Owner { user, group },
         extents,
         stamp: Stamp::of(block),
         comment: records.comment,

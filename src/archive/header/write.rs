@@ -1,18 +1,11 @@
 //! Writing the headers of one member.
 
-use super::{BLOCK, CHECKSUM, Stamp, checksum};
+use super::{BLOCK, CHECKSUM, Owner, Stamp, checksum};
 use crate::archive::Member;
 
 /// One more than the largest numbers that ustar's short and long fields hold.
 const SHORT_FIELD: u64 = 1 << 21;
 const LONG_FIELD: u64 = 1 << 33;
-
-/// The numbers of a file's owner and group. They are kept for tar, which restores them for root.
-#[derive(Clone, Copy, Debug, Default)]
-pub(in crate::archive) struct Owner {
-    pub user: u32,
-    pub group: u32,
-}
 
 /// Appends a member's headers: a ustar block, after an extended header if anything doesn't fit in it.
 pub(in crate::archive) fn write(
@@ -42,11 +35,13 @@ pub(in crate::archive) fn write(
         extend("linkpath", b'K', &member.target);
     }
 
-    let mut fit = |key, number: i128, limit| {
-        u64::try_from(number).ok().filter(|&number| number < limit).unwrap_or_else(|| {
+    // A number that is too large goes in its field too, in base 256, for tars that pass over pax
+    // records. They would take a 0 there for an empty file, or for root.
+    let mut fit = |key, number: i128, limit: u64| {
+        if !(0..limit.into()).contains(&number) {
             add_record(&mut records, key, number.to_string().as_bytes());
-            0
-        })
+        }
+        number.try_into().unwrap_or(0)
     };
     header.set_size(fit("size", member.size.into(), LONG_FIELD));
     header.set_mtime(fit("mtime", member.modified.into(), LONG_FIELD));

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use xtink::archive::{self, Catalog, Kind, Member, Selection};
 
 use super::extract::plaintext::Plaintext;
-use super::extract::problems::{as_text, conclude, problem};
+use super::extract::problems::{WRONG_INDEX, as_text, conclude, problem};
 use super::extract::spot_check;
 use crate::args::List;
 use crate::input::{Encrypted, mention_mending};
@@ -36,6 +36,9 @@ pub fn run(args: &List, plan: &Plan) -> anyhow::Result<()> {
         (Catalog::read(archive::past_damage(decryptor.reader(&mut file))).map_err(failed)?, None)
     };
 
+    if !is_seekable && catalog.gaps().is_empty() && catalog.is_index_backed() == Some(false) {
+        plan.console.notice(format_args!("{name}: {WRONG_INDEX}"));
+    }
     print(catalog.members().filter(|member| selection.accept(member)), args)?;
     mention_mending(&health, name, &plan.console);
     conclude(name, &selection, catalog.gaps(), end, &plan.console);

@@ -124,7 +124,11 @@ impl<'a> Tally<'a> {
         if problem.stops_the_run() && self.stop.is_some() {
             return console.count(problem);
         }
-        if self.is_tree { self.repeats.report(problem, console) } else { console.report(problem) }
+        if self.is_tree {
+            self.repeats.report(problem, console)
+        } else {
+            console.report(problem)
+        }
         if problem.stops_the_run() {
             self.stop = Some(problem.clone());
         }

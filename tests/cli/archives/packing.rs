@@ -50,3 +50,32 @@ fn a_file_that_changes_while_it_is_read_is_noticed() {
         t.sh("xtink verify -k key out.xtk").fails(status, "");
     }
 }
+
+#[test]
+fn an_exclude_is_never_empty_may_be_absolute_and_is_named_if_it_misses() {
+    let t = Sandbox::new();
+    for name in ["a", "private/b", "cafe\u{301}"] {
+        put(t.path("[x]/top").join(name), "");
+    }
+    t.sh("ln -s '[x]' alias").ok();
+    let pack = |options: &str| {
+        t.sh(&format!("cd '[x]'; xtink encrypt -k ../key -f top -o ../out.xtk {options}"))
+    };
+    pack("--exclude ''").fails(2, "no name in it");
+    for path in ["\"$PWD/top/private\"", "\"$PWD/../alias/top/priv*/\""] {
+        assert_eq!(pack(&format!("--exclude {path} --exclude caf\u{e9}")).ok().stderr, "");
+        t.sh("xtink list -k key out.xtk").ok().prints("top/\ntop/a\n");
+    }
+    let missed = pack("--exclude top/privat --exclude '*.tmp'").ok().says("matched nothing");
+    assert!(missed.stderr.contains("top/privat") && !missed.stderr.contains("tmp"));
+}
+
+#[test]
+fn what_is_named_like_a_temporary_file_is_not_skipped_in_silence() {
+    let t = Sandbox::new();
+    let names = ["top/.xtink-0123456789abcdef", "top/.xtink-fedcba9876543210"];
+    put(t.path(names[0]), "");
+    put(t.path(names[1]).join("inside"), "");
+    let run = t.sh("xtink encrypt -k key top").ok();
+    assert!(names.iter().all(|name| run.stderr.contains(&format!("{name}: skipped"))));
+}

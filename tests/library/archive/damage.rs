@@ -1,6 +1,7 @@
 //! Damage costs the members that it touches, and no others.
 
 use std::ops::Range;
+use std::os::unix::fs::MetadataExt;
 
 use tempfile::TempDir;
 use xtink::ErrorKind;
@@ -147,4 +148,42 @@ fn zeros_in_place_of_damage_do_not_end_the_listing() {
     tar[hole].fill(0);
     tar[end..].fill(0);
     assert_eq!(names(Archive::open(&tar).unwrap().catalog())[1..], spared);
+}
+
+#[test]
+fn a_tar_that_was_cut_in_a_members_padding_is_reported() {
+    let tar = Tar::default().file("a", "whole").file("b", "x").end();
+    for run in both_ways(&tar[..700]).map(Run::new) {
+        assert_eq!(run.read("a"), b"whole");
+        assert!(run.outcome.gaps[0].may_hide_members());
+    }
+}
+
+#[test]
+fn a_later_member_replaces_an_earlier_one_of_its_name_only_if_it_is_whole() {
+    let tar = Tar::default().file("f", "first").file("f", "second").file("f", pattern(9 * S));
+    let tar = tar.file("g", "first").hard_link("g", "nothing").end();
+    let file = with_bad_segments(&encrypt(&tar), &[6]);
+    for force in [false, true] {
+        let (decryptor, records) = open(&file).unwrap();
+        let extractor = Extractor::new(past_damage(decryptor.reader(records)));
+        let run = Run::within(TempDir::new().unwrap(), extractor, force);
+        assert_eq!(run.failed(), ["f", "g"]);
+        assert_eq!(leaves(&run.out), ["f", "g"]);
+        assert_eq!([run.read("f"), run.read("g")].concat(), b"secondfirst");
+    }
+}
+
+#[test]
+fn a_folder_whose_header_is_lost_gets_its_mode_from_the_index() {
+    let scratch = TempDir::new().unwrap();
+    // The header of `private` fills the end of segment 1.
+    put(scratch.path().join("top/a"), pattern(512));
+    put(scratch.path().join("top/private/b"), "secret");
+    set_mode(scratch.path().join("top/private"), 0o700);
+    let file = with_bad_segments(&encrypt(&pack(&scratch.path().join("top"))), &[1]);
+    for run in extract_both_ways(&file) {
+        assert_eq!(run.read("top/private/b"), b"secret");
+        assert_eq!(std::fs::metadata(run.out.join("top/private")).unwrap().mode() & 0o777, 0o700);
+    }
 }

@@ -138,3 +138,12 @@ fn whatever_the_index_says_extraction_gives_what_the_headers_do() {
         prop_assert!(bytes == pattern(600).repeat(3));
     });
 }
+
+#[test]
+fn hard_links_do_not_cost_a_read_each() {
+    let tar = (0..500).fold(Tar::default(), |tar, i| tar.file(&format!("a/{i}"), "x"));
+    let tar = (0..500).fold(tar, |tar, i| tar.hard_link(&format!("b/{i}"), &format!("a/{i}")));
+    let (tar, mut bytes) = (Counted::new(tar.end()), Vec::new());
+    Extractor::seekable(&tar).unwrap().copy_to(&mut bytes, |_, error| panic!("{error}")).unwrap();
+    assert!(bytes == [b'x'; 1000] && tar.take() < 5 * tar.0.len());
+}

@@ -152,3 +152,12 @@ fn a_file_too_large_for_ustar_gets_its_size_from_pax() {
     let catalog = Catalog::read(&start[..]).unwrap();
     assert_eq!(catalog.members().last().unwrap().size(), 9 << 30);
 }
+
+#[test]
+fn such_a_size_is_in_its_field_too_for_tars_that_pass_over_pax() {
+    let scratch = TempDir::new().unwrap();
+    File::create(scratch.path().join("huge")).unwrap().set_len(9 << 30).unwrap();
+    let mut start = [0; 2048];
+    Packer::new(scratch.path()).unwrap().read_exact(&mut start).unwrap();
+    assert_eq!(tar::Header::from_byte_slice(&start[1536..]).entry_size().unwrap(), 9 << 30);
+}

@@ -5,7 +5,7 @@ pub(super) mod problems;
 pub(super) mod spot_check;
 
 use std::io::{self, BufWriter};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use xtink::ErrorKind;
@@ -19,11 +19,18 @@ use crate::input::{Encrypted, mention_mending};
 use crate::keys::Opener;
 use crate::output::{Contents, Destination, Output};
 use crate::plan::Plan;
-use crate::report::{Console, Name, Problem};
+use crate::report::{self, Console, Name, Problem, Repeats};
 
 pub fn run(args: &Extract, plan: &Plan) -> anyhow::Result<()> {
     let folder = args.output.as_deref().unwrap_or(Path::new("."));
-    let (destination, opener) = (Destination::named(Some(folder)), Opener::new(&args.open, plan)?);
+    let destination = Destination::named(Some(folder));
+    if destination.is_stdout() && (args.dry_run || args.same_owner) {
+        let cause = "--dry-run and --same-owner are for extracting into a folder, not to stdout";
+        bail!(Problem::usage(cause));
+    } else if args.dry_run {
+        crate::output::check_stdout(&plan.outputs)?;
+    }
+    let opener = Opener::new(&args.open, plan)?;
     let stdout = destination
         .is_stdout()
         .then(|| Output::create(&destination, Contents::Secret, &plan.outputs));
@@ -43,10 +50,16 @@ pub fn run(args: &Extract, plan: &Plan) -> anyhow::Result<()> {
 
     // What parity can't mend reads as zeros, so that the tags show which segments it costs.
     let (health, mut file) = (source.file.health(), source.file.forgiving());
-    let mut failures = Failures { console: &plan.console, lost: 0, has_hinted_force: false };
+    let mut failures = Failures {
+        console: &plan.console,
+        repeats: Repeats::default(),
+        lost: 0,
+        has_hinted_force: false,
+    };
     let mut extract = |extractor: Extractor| {
         let selection = Selection::new(args.members.iter().map(|name| name.as_encoded_bytes()));
         let extractor = extractor.select(selection).threads(plan.threads);
+        let extractor = extractor.same_owner(args.same_owner).dry_run(args.dry_run);
         let on_failure = |member: &Member, error| failures.report(member, error);
         match &mut stdout {
             Some(output) => {
@@ -62,12 +75,15 @@ pub fn run(args: &Extract, plan: &Plan) -> anyhow::Result<()> {
     } else {
         (extract(Extractor::new(archive::past_damage(decryptor.reader(&mut file)))), None)
     };
+    failures.repeats.finish();
     let outcome = outcome.map_err(|error| match error {
         archive::Error::Write(_) => problem(&destination.name(), error),
         _ => problem(name, error),
     })?;
     stdout.map_or(Ok(()), |output| output.commit(&plan.outputs))?;
+    print_plan(&outcome.planned)?;
 
+    mention_owners(outcome.lost_owners, args.same_owner, name, &plan.console);
     mention_mending(&health, name, &plan.console);
     if outcome.found_index_wrong {
         plan.console.report(&damaged(name, WRONG_INDEX));
@@ -82,9 +98,32 @@ pub fn run(args: &Extract, plan: &Plan) -> anyhow::Result<()> {
     Ok(())
 }
 
+fn print_plan(planned: &[(PathBuf, bool)]) -> Result<(), Problem> {
+    let line = |(path, replaces): &(PathBuf, bool)| {
+        let act = if *replaces { "replace" } else { "write" };
+        format!("would {act} {}\n", Name::new(path.strip_prefix(".").unwrap_or(path)))
+    };
+    let print = |some: &[_]| report::print(some.iter().map(line).collect::<String>());
+    planned.chunks(1000).try_for_each(print)
+}
+
+fn mention_owners(lost: u64, were_asked_for: bool, name: &Name, console: &Console) {
+    match (lost, were_asked_for) {
+        (0, _) => {}
+        (_, true) => console.report(
+            &Problem::failed(name, format_args!("members written without their owners: {lost}"))
+                .hint("restoring them takes root, and a disk that keeps owners"),
+        ),
+        (_, false) => console.notice(format_args!(
+            "{name}: members with other owners: {lost}; only --same-owner restores those"
+        )),
+    }
+}
+
 /// Reports members as they fail. There may be thousands, so no hint is repeated.
 struct Failures<'a> {
     console: &'a Console,
+    repeats: Repeats,
     lost: u64,
     has_hinted_force: bool,
 }
@@ -114,6 +153,6 @@ impl Failures<'_> {
             }
             _ => problem(&name, error),
         };
-        self.console.report(&problem);
+        self.repeats.report(&problem, self.console);
     }
 }

@@ -76,6 +76,11 @@ impl Members {
     pub fn select(&self, name: &Path) -> Result<Vec<PathBuf>, Problem> {
         let is_step = |step: &Component| !matches!(step, Component::RootDir | Component::CurDir);
         let path: PathBuf = name.components().filter(is_step).collect();
+        // The archive may spell its accents otherwise.
+        let stored = self.archive.catalog().find(&key(&path)).and_then(|member| {
+            member.path()?.split(|&byte| byte == b'/').map(name_from_bytes).collect()
+        });
+        let path: PathBuf = stored.unwrap_or(path);
         if self.by_path.contains_key(&key(&path)) {
             return Ok(vec![path]);
         }

@@ -1,16 +1,16 @@
-//! Naming the members of an archive that damage touches.
+//! Checking an archive's index, and naming the members that damage touches.
 
 use std::io::{self, PipeWriter, Read, Write};
 use std::thread;
 
 use xtink::archive::{self, Archive, Catalog};
 use xtink::layers::Peeled;
-use xtink::{Decryptor, Report};
+use xtink::{Decryptor, ReadAt, Report};
 
 use crate::commands::extract::plaintext::Plaintext;
-use crate::commands::extract::problems::{as_text, extent};
+use crate::commands::extract::problems::{as_text, damaged, extent, problem};
 use crate::input::Input;
-use crate::report::{Name, escape_text};
+use crate::report::{Name, Problem, escape_text};
 
 /// What `extract` would lose.
 pub(super) struct Losses {
@@ -65,6 +65,32 @@ impl Losses {
         let nameless =
             self.nameless.iter().map(|bytes| format!("{name}: lost: any members from {bytes}\n"));
         named.chain(nameless).collect()
+    }
+}
+
+/// Compares the whole index of an authentic archive with its headers. `catalog` is what
+/// [`verify_and_list`] found, if the file went through that.
+pub(super) fn check_index(
+    name: &Name,
+    decryptor: &Decryptor,
+    file: &Peeled<Input>,
+    is_seekable: bool,
+    catalog: Option<&Catalog>,
+) -> Option<Problem> {
+    let is_backed = match catalog.map(Catalog::is_index_backed) {
+        Some(Some(is_backed)) => Ok(is_backed),
+        // It was listed as it went by, and is no archive.
+        None if file.prefers_order() => return None,
+        _ if !is_seekable => return None,
+        _ => decryptor.seekable(file).map_err(archive::Error::Read).and_then(archive::check_index),
+    };
+    match is_backed {
+        Ok(true) => None,
+        Ok(false) => Some(
+            damaged(name, "its index disagrees with the members' own headers")
+                .hint("`xtink extract` writes only what the headers say"),
+        ),
+        Err(error) => Some(problem(name, error)),
     }
 }
 

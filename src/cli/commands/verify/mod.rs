@@ -2,7 +2,7 @@
 
 mod members;
 
-use xtink::{Report, parity};
+use xtink::{ReadAt, Report, parity};
 
 use self::members::Losses;
 use crate::args::Verify;
@@ -33,7 +33,7 @@ fn verify(job: &Job, reading: &Reading, opener: &Opener, plan: &Plan) -> Result<
     let mut file = source.file.forgiving();
     let verified = if is_side_by_side {
         decryptor.seekable(&file).and_then(|reader| reader.verify()).map(|report| (report, None))
-    } else if is_seekable {
+    } else if is_seekable && !file.prefers_order() {
         decryptor.verify(&mut file).map(|report| (report, None))
     } else {
         members::verify_and_list(&decryptor, &mut file)
@@ -44,10 +44,10 @@ fn verify(job: &Job, reading: &Reading, opener: &Opener, plan: &Plan) -> Result<
     {
         return Err(failed(error));
     }
-    let losses = match catalog {
+    let losses = match &catalog {
         _ if report.is_ok() => None,
-        Some(catalog) => Losses::new(&catalog, &report),
-        None => is_seekable.then(|| Losses::find(&decryptor, &file, &report)).flatten(),
+        _ if is_seekable => Losses::find(&decryptor, &file, &report),
+        catalog => catalog.as_ref().and_then(|catalog| Losses::new(catalog, &report)),
     };
     let pages = pages.filter(|pages| !pages.is_intact());
 
@@ -58,6 +58,16 @@ fn verify(job: &Job, reading: &Reading, opener: &Opener, plan: &Plan) -> Result<
         outcome.json["members"] = losses.members.into();
     }
     outcome.problems.extend(conclude(&name, &report, pages.as_ref()));
+    if report.is_ok() {
+        let catalog = catalog.as_ref();
+        outcome.problems.extend(members::check_index(
+            &name,
+            &decryptor,
+            &file,
+            is_seekable,
+            catalog,
+        ));
+    }
     if outcome.problems.is_empty() && !plan.console.quiet {
         outcome.text = format!("{name}: ok\n");
     }

@@ -1,0 +1,96 @@
+//! The options of `extract`, and what it gives members besides their bytes.
+
+use std::os::unix::fs::MetadataExt;
+
+use super::*;
+
+#[test]
+fn a_dry_run_says_what_would_be_written_and_changes_nothing() {
+    let t = Sandbox::new();
+    t.sh("mkdir -p top/d; echo 1 > top/a; ln top/a top/d/b; ln -s a top/c").ok();
+    t.sh("xtink encrypt -k key top; rm -r top/d; echo mine > top/a").ok();
+    let before = snapshot(&t.path(""));
+    let dry_run = |options: &str| t.sh(&format!("xtink extract -k key --dry-run {options}"));
+    for input in ["top.tar.xtk", "- < top.tar.xtk"] {
+        dry_run(&format!("-o new {input}"))
+            .ok()
+            .prints("would write new/top/a\nwould write new/top/d/b\nwould write new/top/c\n");
+        dry_run(&format!("-f {input}"))
+            .ok()
+            .prints("would replace top/a\nwould write top/d/b\nwould replace top/c\n");
+        dry_run(input).fails(1, "top/a: already exists").prints("");
+    }
+    dry_run("top.tar.xtk -o -").fails(2, "into a folder");
+    assert_eq!(snapshot(&t.path("")), before);
+}
+
+#[test]
+fn the_folders_above_a_chosen_member_get_their_stored_modes() {
+    let t = Sandbox::new();
+    put(t.path("top/private/will"), "");
+    t.sh("chmod 750 top; chmod 700 top/private; xtink encrypt -k key top").ok();
+    for input in ["top.tar.xtk", "- < top.tar.xtk"] {
+        let extract = format!("xtink extract -k key -f -o out {input} top/private/will");
+        t.sh(&format!("rm -rf out; {extract}")).ok();
+        assert_eq!((t.mode("out/top"), t.mode("out/top/private")), (0o750, 0o700));
+        t.sh(&format!("chmod 755 out/top; {extract}")).ok();
+        assert_eq!(t.mode("out/top"), 0o755, "it was there, and was not chosen");
+    }
+}
+
+#[test]
+fn owners_are_restored_when_asked_and_never_lost_in_silence_by_root() {
+    let t = Sandbox::new();
+    t.sh("mkdir top; touch top/a; ln -s a top/b").ok();
+    t.sh("xtink encrypt -k key top -o - | xtink decrypt -k key > tar").ok();
+    t.edit("tar", |tar| {
+        for block in tar.chunks_mut(512).take(3) {
+            let mut header = tar::Header::from_byte_slice(block).clone();
+            header.set_uid(1234);
+            header.set_gid(2345);
+            header.set_cksum();
+            block.copy_from_slice(header.as_bytes());
+        }
+    });
+    t.sh("xtink encrypt -k key tar").ok();
+    let plain = t.sh("xtink extract -k key tar.xtk -o plain").ok();
+    let same = t.sh("xtink extract -k key tar.xtk -o same --same-owner top/a top/b");
+    let owners = |folder: &str| {
+        let stats =
+            ["top", "top/a", "top/b"].map(|name| t.path(folder).join(name).symlink_metadata());
+        stats.map(Result::unwrap).map(|stat| (stat.uid(), stat.gid()))
+    };
+    if rustix::process::geteuid().is_root() {
+        plain.says("other owners: 3; only --same-owner");
+        assert_eq!(same.ok().stderr, "");
+        assert_eq!(owners("same"), [(1234, 2345); 3]);
+        assert_eq!(owners("plain").map(|(user, _)| user), [0; 3]);
+    } else {
+        assert_eq!(plain.stderr, "");
+        same.fails(1, "without their owners: 3");
+        assert_eq!(owners("same"), owners("plain"));
+    }
+}
+
+#[test]
+fn a_name_matches_however_its_accents_are_composed() {
+    for (stored, typed) in [("e\u{301}", "\u{e9}"), ("\u{e9}", "e\u{301}")] {
+        let t = Sandbox::new();
+        put(t.path(format!("top/{stored}/{stored}")), "found");
+        t.sh("xtink encrypt -k key top").ok();
+        t.sh(&format!("xtink extract -k key top.tar.xtk top/{typed} -o -")).ok().prints("found");
+        let member = format!("--member top/{typed}/{typed}");
+        t.sh(&format!("xtink play -k key --player true top.tar.xtk {member}")).ok();
+    }
+}
+
+#[test]
+fn many_members_need_few_descriptors_and_their_failures_few_lines() {
+    let t = Sandbox::new();
+    (0..600).for_each(|i| put(t.path(format!("top/{i}")), "x"));
+    t.sh("xtink encrypt -k key top; ulimit -n 64; xtink extract -k key -j 64 top.tar.xtk -o out")
+        .ok();
+    assert_eq!(leaves(&t.path("out")).len(), 600);
+    let again = t.sh("xtink extract -k key top.tar.xtk -o out").fails(1, "595 more");
+    assert!(again.stderr.lines().count() < 10, "{}", again.stderr);
+}
