@@ -1,5 +1,8 @@
 //! `--recursive`.
 
+mod counts;
+mod links;
+
 use crate::false_success::objects;
 use crate::faults_injected::STRACE;
 use crate::paused::Paused;
@@ -162,4 +165,21 @@ fn a_tree_has_one_prompt_and_one_salt() {
     }
     assert!(!terminal::finish(session, 0).contains("assphrase for"));
     assert_eq!(t.read("v/a/1.jpg.xtk")[63..79], t.read("v/x.xtk.xtk")[63..79]);
+}
+
+#[test]
+fn a_script_can_still_be_run() {
+    let t = Sandbox::new();
+    t.sh("echo 'echo ran' > run; chmod 755 run; xtink -e -k key --rm run").ok();
+    assert_eq!(t.mode("run.xtk"), 0o744);
+    t.sh("xtink -d -k key run.xtk && ./run").ok().prints("ran\n");
+    assert_eq!(t.mode("run"), 0o700);
+}
+
+#[test]
+fn rm_keeps_a_file_that_has_other_text_round_its_armor() {
+    let t = Sandbox::new();
+    t.sh("mkdir d; { echo Hello,; echo secret | xtink -e -a -k key; echo Bye; } > d/mail.xtk").ok();
+    t.sh("xtink -d -k key --rm --recursive d").fails(1, "other text");
+    t.sh("ls d").ok().prints("mail.xtk\n");
 }

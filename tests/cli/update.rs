@@ -1,5 +1,9 @@
 //! `encrypt --update`.
 
+mod deleting;
+mod dry_run;
+mod replacing;
+
 use crate::false_success::objects;
 use crate::faults_injected::STRACE;
 use crate::sandbox::*;
@@ -62,8 +66,7 @@ fn a_wrong_secret_writes_nothing() {
     }
     assert!(vault(&t) == before);
     t.sh(&format!("xtink keygen --public -o id 2> public; {UPDATE} -R public"))
-        .ok()
-        .says("can't check");
+        .fails(3, "nothing was written");
 }
 
 #[test]
@@ -73,9 +76,8 @@ fn the_other_files_where_the_outputs_go_are_checked_too() {
     t.sh("xtink keygen -o typo; echo new > photos/new; echo 1 > one").ok();
     for place in ["--recursive photos", "one -o photos/a"] {
         t.sh(&format!("xtink -e --update -k typo {place}")).fails(3, "nothing was written");
-        t.sh(&format!("xtink -e --update -k key {place}"))
-            .ok()
-            .says("has 2 keys, and new files get 1");
+        t.sh(&format!("xtink -e --update -k key {place}")).fails(3, "1 of its 2 keys");
+        t.sh(&format!("xtink -e --update -k key -k k2 {place}")).ok();
     }
 }
 

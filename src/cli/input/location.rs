@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::os;
+use crate::os::{self, Found};
 use crate::report::Name;
 use crate::report::url::{is_url, without_secrets};
 
@@ -15,7 +15,7 @@ pub enum Location {
     Stdin,
     Path(PathBuf),
     /// A regular file in a tree. Unlike a named one, it is never followed if it becomes a link.
-    Found(PathBuf),
+    Found(Found),
     Url(String),
 }
 
@@ -30,7 +30,7 @@ impl Location {
 
     pub fn path(&self) -> Option<&Path> {
         match self {
-            Self::Path(path) | Self::Found(path) => Some(path),
+            Self::Path(path) | Self::Found(Found { path, .. }) => Some(path),
             Self::Stdin | Self::Url(_) => None,
         }
     }
@@ -52,7 +52,7 @@ impl Location {
     pub fn name(&self) -> Name {
         match self {
             Self::Stdin => Name::stdin(),
-            Self::Path(path) | Self::Found(path) => Name::new(path),
+            Self::Path(path) | Self::Found(Found { path, .. }) => Name::new(path),
             Self::Url(url) => Name::new(url),
         }
     }
@@ -70,6 +70,13 @@ impl Location {
         // Once decoded it may hold slashes, and must not lead out of the folder.
         let last = percent_encoding::percent_decode_str(last).decode_utf8_lossy();
         Path::new(&*last).file_name().map(Into::into)
+    }
+
+    /// Whether this is where macOS keeps another file's attributes, on a disk that has no room for
+    /// them. Such a file may itself have been encrypted, and then it is one like any other.
+    pub fn is_apple_double(&self) -> bool {
+        self.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"))
+            && !self.path().is_some_and(xtink::output::is_encrypted)
     }
 
     /// The file name without `.xtk`, if it has that suffix.

@@ -45,7 +45,7 @@ impl Input {
         let opened = match location {
             Location::Stdin => os::stdin().and_then(from_file),
             Location::Path(path) => File::open(path).and_then(from_file),
-            Location::Found(path) => os::open_found(path).and_then(from_file).and_then(|input| {
+            Location::Found(found) => found.open().and_then(from_file).and_then(|input| {
                 let changed = || io::Error::other("it is no longer a regular file");
                 if input.metadata.is_some() { Ok(input) } else { Err(changed()) }
             }),
@@ -108,6 +108,10 @@ impl Input {
 
     pub fn modified(&self) -> Option<SystemTime> {
         self.metadata.as_ref()?.modified().ok()
+    }
+
+    pub fn is_executable(&self) -> bool {
+        self.metadata.as_ref().is_some_and(os::is_executable)
     }
 
     /// Whether the only way forward is to read, as opposed to a server that would have to be made

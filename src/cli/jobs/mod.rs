@@ -1,7 +1,9 @@
 //! Running one job for each file: side by side, committed in batches, and reported in order.
 
+mod dry_run;
 mod folders;
 mod outcome;
+mod removal;
 mod runner;
 mod tally;
 

@@ -5,13 +5,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
-use xtink::output::{self, Batch, Stamp};
+use xtink::output::{self, Batch};
 
 use super::folders::Folders;
 use super::outcome::Outcome;
 use super::tally::{Finished, Tally};
+use super::{dry_run, removal};
 use crate::input::{Location, Reading};
-use crate::plan::{Entry, Job, Listing, Plan};
+use crate::plan::{Entry, Job, Listing, Orphan, OutputState, Plan};
 use crate::report::Problem;
 use crate::sync::lock;
 
@@ -38,9 +39,14 @@ pub fn run_entries(
     entries: impl Iterator<Item = Entry> + Send,
     work: impl Fn(&Job, &Reading) -> Result<Outcome, Problem> + Sync,
 ) {
+    let work = |job: &Job, reading: &Reading| match plan.is_dry_run {
+        true => dry_run::preview(job, listing.is_recursive(), plan),
+        false => work(job, reading),
+    };
+    let queue = Queue { entries, number: 0, folders: Folders::default(), orphans: Vec::new() };
     let runner = Runner {
         plan,
-        queue: Mutex::new(Queue { entries, number: 0, folders: Folders::default() }),
+        queue: Mutex::new(queue),
         tally: Mutex::new(Tally::new(plan, listing.is_recursive())),
         reading: plan.reading_with_progress(),
         is_unordered: listing.is_unordered(),
@@ -49,7 +55,7 @@ pub fn run_entries(
     let batch = Batch::new(&plan.outputs, |(number, finished), committed| {
         runner.conclude(number, finished, committed);
     });
-    let step = || runner.step(&work, &batch);
+    let step = || runner.step(work, &batch);
 
     let (progress, is_over) = (&runner.reading.progress, AtomicBool::new(false));
     thread::scope(|scope| {
@@ -74,7 +80,7 @@ pub fn run_entries(
         is_over.store(true, Ordering::Relaxed);
     });
     batch.finish();
-    runner.finish(listing.is_recursive());
+    runner.finish(listing);
 }
 
 fn thread_count(plan: &Plan) -> usize {
@@ -102,6 +108,7 @@ struct Queue<I> {
     /// The place in the report of the next file.
     number: u64,
     folders: Folders,
+    orphans: Vec<Orphan>,
 }
 
 impl<I: Iterator<Item = Entry>> Runner<'_, I> {
@@ -127,7 +134,8 @@ impl<I: Iterator<Item = Entry>> Runner<'_, I> {
 
         let output = result.as_mut().ok().and_then(|outcome| outcome.output.take());
         let name = output.as_ref().map(|output| output.name.clone());
-        let finished = Finished { input: job.input, output: name, result };
+        let is_new = matches!(job.output_state, OutputState::Unknown);
+        let finished = Finished { input: job.input, output: name, is_new, result };
         match output.map_or(Ok(None), |output| output.finish()) {
             Ok(Some(file)) => batch.push(file, (number, finished)),
             Ok(None) => self.conclude(number, finished, Ok(())),
@@ -152,7 +160,11 @@ impl<I: Iterator<Item = Entry>> Runner<'_, I> {
                     lock(&self.tally).skip(why);
                     continue;
                 }
-                Entry::Folder(_) if is_stopped => continue,
+                Entry::Orphan(orphan) => {
+                    queue.orphans.push(orphan);
+                    continue;
+                }
+                Entry::Folder(_) if is_stopped || self.plan.is_dry_run => continue,
                 Entry::Folder(folder) => {
                     let location = Location::Path(folder.path.clone());
                     let Err(problem) = queue.folders.create(folder, &self.plan.outputs) else {
@@ -162,7 +174,7 @@ impl<I: Iterator<Item = Entry>> Runner<'_, I> {
                 }
                 Entry::Failed(input, problem) => (input, problem),
             };
-            let finished = Finished { input, output: None, result: Err(problem) };
+            let finished = Finished { input, output: None, is_new: false, result: Err(problem) };
             lock(&self.tally).add(queue.take_number(), finished);
         }
     }
@@ -176,34 +188,39 @@ impl<I: Iterator<Item = Entry>> Runner<'_, I> {
         if let Ok(outcome) = &mut finished.result
             && let Some(stamp) = outcome.remove_input.take().filter(|_| outcome.problems.is_empty())
         {
-            outcome.problems.extend(self.remove_input(&finished.input, &stamp).err());
+            match removal::remove_input(&finished.input, &stamp, self.plan) {
+                Ok(notice) => outcome.notices.extend(notice),
+                Err(problem) => outcome.problems.push(problem),
+            }
         }
         self.reading.progress.add_file();
         lock(&self.tally).add(number, finished);
     }
 
-    fn remove_input(&self, input: &Location, opened: &Stamp) -> Result<(), Problem> {
-        let name = input.name();
-        let kept = |why| Problem::failed(&name, format_args!("not removed: {why}"));
-        match input.path() {
-            _ if self.plan.is_secret(opened) => Err(kept("it is a key or passphrase of this run")),
-            Some(path) if opened.is_current(path) => {
-                self.plan.outputs.remove(path).map_err(|error| Problem::io(&name, "remove", error))
-            }
-            _ => Err(kept("it has changed since it was opened")),
-        }
-    }
-
-    fn finish(self, is_tree: bool) {
+    fn finish(self, listing: &Listing) {
         let Self { plan, queue, tally, reading, .. } = self;
         drop(reading);
-        let folders = queue.into_inner().unwrap_or_else(PoisonError::into_inner).folders;
-        if let Err(problem) = folders.finish(&plan.outputs) {
+        let queue = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut tally = tally.into_inner().unwrap_or_else(PoisonError::into_inner);
+        // A file that was renamed has an orphan and a new output, and must not lose both.
+        if tally.lacks_new_output && queue.orphans.iter().any(|orphan| orphan.is_removed) {
+            plan.console
+                .notice("nothing is removed, since a new file failed that may be a renamed one");
+        }
+        for orphan in &queue.orphans {
+            let is_due = orphan.is_removed && !tally.lacks_new_output && tally.stop.is_none();
+            tally.add_orphan(orphan, is_due.then(|| removal::remove_orphan(orphan, plan)));
+        }
+        if let Err(problem) = queue.folders.finish(&plan.outputs) {
             plan.console.report(&problem);
         }
-        if is_tree {
-            lock(&tally).repeats.finish();
-            plan.console.notice(lock(&tally).summary());
+        // A dry run doesn't walk a folder that it would pack.
+        if tally.stop.is_none() && (listing.is_recursive() || !plan.is_dry_run) {
+            listing.mention_unmatched_patterns();
+        }
+        tally.repeats.finish();
+        if listing.is_recursive() {
+            plan.console.notice(tally.summary());
         }
     }
 }

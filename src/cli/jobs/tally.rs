@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::outcome::Outcome;
 use crate::input::Location;
-use crate::plan::{Plan, Skip};
+use crate::plan::{Orphan, Plan, Skip};
 use crate::report::json::{self, Shape};
 use crate::report::{self, Name, Problem, Repeats};
 
@@ -14,6 +14,8 @@ use crate::report::{self, Name, Problem, Repeats};
 pub(super) struct Finished {
     pub input: Location,
     pub output: Option<Name>,
+    /// Whether no earlier output is known to stand for it.
+    pub is_new: bool,
     pub result: Result<Outcome, Problem>,
 }
 
@@ -25,6 +27,11 @@ pub(super) struct Tally<'a> {
     early: BTreeMap<u64, Finished>,
     done: u64,
     failed: u64,
+    /// Of the files in a mirror that have no input, those that have gone and those that stay.
+    removed: u64,
+    orphans: u64,
+    /// Whether a new file has failed.
+    pub lacks_new_output: bool,
     pub repeats: Repeats,
     skipped: BTreeMap<Skip, u64>,
     /// The problem that has stopped the run.
@@ -41,6 +48,9 @@ impl<'a> Tally<'a> {
             early,
             done: 0,
             failed: 0,
+            removed: 0,
+            orphans: 0,
+            lacks_new_output: false,
             repeats: Repeats::default(),
             skipped,
             stop: None,
@@ -55,7 +65,30 @@ impl<'a> Tally<'a> {
         self.early.insert(number, finished);
         while let Some(finished) = self.early.remove(&self.due) {
             self.due += 1;
-            self.report(finished);
+            let is_new = finished.is_new;
+            match self.report(finished) {
+                None => {
+                    self.failed += 1;
+                    self.lacks_new_output |= is_new;
+                }
+                Some(outcome) if outcome.is_unchanged => self.skip(Skip::Unchanged),
+                Some(_) => self.done += 1,
+            }
+        }
+    }
+
+    /// Takes an orphan, and what came of removing it if that was tried.
+    pub(super) fn add_orphan(&mut self, orphan: &Orphan, result: Option<Result<Outcome, Problem>>) {
+        let files = u64::from(orphan.file.is_some());
+        let Some(result) = result else { return self.orphans += files };
+        match self.report(Finished {
+            input: orphan.location(),
+            output: None,
+            is_new: false,
+            result,
+        }) {
+            Some(_) => self.removed += files,
+            None => self.failed += 1,
         }
     }
 
@@ -67,14 +100,28 @@ impl<'a> Tally<'a> {
             Skip::Special => plural(count, "special file"),
             Skip::Encrypted => format!("{count} already ending in .xtk"),
             Skip::NotEncrypted => format!("{count} not ending in .xtk"),
+            Skip::Temporary => format!("{count} named like xtink's temporary files"),
+            Skip::AppleDouble => format!("{count} of macOS's ._ files"),
         };
         let reasons = self.skipped.iter().map(reason).collect::<Vec<_>>().join(", ");
         let reasons = if reasons.is_empty() { reasons } else { format!(" ({reasons})") };
         let (done, skipped) = (plural(self.done, "file"), self.skipped.values().sum::<u64>());
-        format!("{done} done, {skipped} skipped{reasons}, {} failed", self.failed)
+        let mode = if self.plan.is_dry_run { "dry run: " } else { "" };
+        let mut text =
+            format!("{mode}{done} done, {skipped} skipped{reasons}, {} failed", self.failed);
+        if self.removed > 0 {
+            text += &format!(", {} removed", self.removed);
+        }
+        // With --rm, every earlier input is gone by design.
+        if self.orphans > 0 && !self.plan.removes_inputs {
+            let have = if self.orphans == 1 { "has" } else { "have" };
+            text += &format!("; {} {have} no input any more", plural(self.orphans, "output"));
+        }
+        text
     }
 
-    fn report(&mut self, finished: Finished) {
+    /// Returns the outcome, unless the file has failed.
+    fn report(&mut self, finished: Finished) -> Option<Outcome> {
         if !self.stop.as_ref().is_some_and(Problem::spoils_stdout)
             && let Err(problem) = self.print(&finished)
         {
@@ -85,14 +132,10 @@ impl<'a> Tally<'a> {
         let outcome = finished.result.unwrap_or_else(failure);
         outcome.notices.iter().for_each(|notice| self.plan.console.notice(notice));
         outcome.problems.iter().for_each(|problem| self.show(problem));
-        match (outcome.problems.is_empty(), outcome.is_unchanged) {
-            (false, _) => self.failed += 1,
-            (true, true) => self.skip(Skip::Unchanged),
-            (true, false) => self.done += 1,
-        }
+        outcome.problems.is_empty().then_some(outcome)
     }
 
-    fn print(&self, Finished { input, output, result }: &Finished) -> Result<(), Problem> {
+    fn print(&self, Finished { input, output, result, .. }: &Finished) -> Result<(), Problem> {
         let (shape, outcome) = match (self.plan.json, result) {
             (None, Ok(outcome)) if !outcome.text.is_empty() => return report::print(&outcome.text),
             (None, _) => return Ok(()),

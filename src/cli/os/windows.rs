@@ -19,9 +19,15 @@ pub fn stored_metadata(file: &File) -> io::Result<Option<Metadata>> {
     winapi_util::file::typ(file)?.is_disk().then(|| file.metadata()).transpose()
 }
 
-pub fn open_found(path: &Path) -> io::Result<File> {
-    File::open(path)
+pub fn device(_: &Metadata) -> u64 {
+    0
 }
+
+pub fn is_executable(_: &Metadata) -> bool {
+    false
+}
+
+pub fn make_executable(_: &File) {}
 
 pub fn has_other_links(_: &Metadata) -> bool {
     false

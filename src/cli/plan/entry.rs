@@ -2,12 +2,21 @@
 
 use std::ffi::OsString;
 use std::fs::Metadata;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use xtink::layers::Layers;
+use xtink::output::Stamp;
+use xtink::{KdfCost, SegmentSize};
+
 use crate::input::{Location, SUFFIX};
+use crate::os::{self, Found};
 use crate::output::Destination;
 use crate::report::Problem;
+
+/// The most bytes in a name, on nearly every disk.
+const MAX_NAME: usize = 255;
 
 pub enum Entry {
     File(Job),
@@ -16,15 +25,51 @@ pub enum Entry {
     Skipped(Skip),
     /// Something in a tree that couldn't even be listed.
     Failed(Location, Problem),
+    Orphan(Orphan),
+}
+
+impl Entry {
+    /// What a walk from `top` has failed to read.
+    pub fn unread(top: &Path, error: walkdir::Error) -> Self {
+        let location = Location::Path(error.path().unwrap_or(top).into());
+        let error = error.into_io_error().unwrap_or(io::ErrorKind::Other.into());
+        let problem = Problem::io(&location.name(), "read", error);
+        Self::Failed(location, problem)
+    }
+}
+
+/// A file or a folder in a mirror, whose input is gone.
+pub struct Orphan {
+    pub found: Found,
+    /// A file as it was when it was checked. `None` for a folder.
+    pub file: Option<Stamp>,
+    /// Whether it is to go, once the new outputs are safe.
+    pub is_removed: bool,
+}
+
+impl Orphan {
+    pub fn location(&self) -> Location {
+        Location::Found(self.found.clone())
+    }
 }
 
 /// What `--update` has found where a job's output goes.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub enum OutputState {
     /// Nothing, or nothing that is xtink's to replace. Without that option it is always this.
     Unknown,
-    Stale,
+    Stale(Old),
     Current,
+}
+
+/// How an output that is to be replaced was made.
+#[derive(Clone, Copy, Default)]
+pub struct Old {
+    pub layers: Layers,
+    pub segment_size: SegmentSize,
+    pub cost: Option<KdfCost>,
+    /// Whether it is newer than its input.
+    pub is_newer: bool,
 }
 
 /// One file to work on.
@@ -33,6 +78,7 @@ pub struct Job {
     /// The size and the time of an input that was a regular file when it was listed.
     pub size: Option<u64>,
     pub modified: Option<SystemTime>,
+    pub is_executable: bool,
     pub output_state: OutputState,
     /// The problem is boxed because `--update` holds every job at once, and few have one.
     destination: Option<Result<Destination, Box<Problem>>>,
@@ -53,6 +99,7 @@ impl Job {
         Self {
             input,
             size: metadata.as_ref().map(Metadata::len),
+            is_executable: metadata.as_ref().is_some_and(os::is_executable),
             modified: metadata.and_then(|metadata| metadata.modified().ok()),
             output_state: OutputState::Unknown,
             destination: destination.map(|destination| destination.map_err(Box::new)),
@@ -68,6 +115,30 @@ impl Job {
     /// Where the output goes, if the job has one and nothing is wrong with its name.
     pub fn sound_destination(&self) -> Option<&Destination> {
         self.destination.as_ref()?.as_ref().ok()
+    }
+
+    /// The output that this one replaces under `--update`.
+    pub fn old(&self) -> Option<Old> {
+        if let OutputState::Stale(old) = self.output_state { Some(old) } else { None }
+    }
+
+    /// Points out that newer work `is` replaced, or `would be`.
+    pub fn notice_if_newer(&self, is: &str) -> Option<String> {
+        let output = self.sound_destination().filter(|_| self.old().is_some_and(|o| o.is_newer))?;
+        Some(format!("{}: {is} replaced, though {} is older", output.name(), self.input.name()))
+    }
+
+    /// Adds a way round to a failure to create the output, if the suffix made its name too long.
+    pub fn explain(&self, problem: Problem) -> Problem {
+        let output = self.sound_destination().and_then(|to| to.path()?.file_name());
+        let has_fitted = self.input.file_name().is_some_and(|name| name.len() <= MAX_NAME);
+        match output.filter(|name| has_fitted && name.len() > MAX_NAME) {
+            None => problem,
+            Some(_) => problem.hint(format_args!(
+                "with {SUFFIX} a name must fit in {MAX_NAME} bytes; shorten it, leave it out with \
+                 --exclude, or pack its folder as an archive"
+            )),
+        }
     }
 
     pub fn refuse_destination(&mut self, problem: Problem) {
@@ -90,6 +161,9 @@ pub enum Skip {
     Special,
     Encrypted,
     NotEncrypted,
+    /// It is named like the hidden files that xtink works in.
+    Temporary,
+    AppleDouble,
 }
 
 /// Where a command that writes a new file for each input puts it.

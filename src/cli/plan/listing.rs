@@ -14,7 +14,7 @@ use super::tree::Walk;
 use crate::args::Tree;
 use crate::input::{Location, SUFFIX};
 use crate::output::Destination;
-use crate::report::{Name, Problem};
+use crate::report::{Name, Problem, escape_text};
 
 /// The files of a run.
 pub struct Listing<'a> {
@@ -103,6 +103,21 @@ impl<'a> Listing<'a> {
         })
     }
 
+    /// Each folder that is walked, with its mirror unless the outputs go beside their inputs.
+    pub fn trees(&self) -> impl Iterator<Item = (&'a Path, Option<PathBuf>)> {
+        let folders = self.plan.inputs.iter().filter(|it| self.is_recursive && it.is_folder());
+        folders.filter_map(Location::path).map(|top| (top, self.walk(top).into_mirror()))
+    }
+
+    /// Points out the patterns that are likely mistyped. For when every walk has ended.
+    pub fn mention_unmatched_patterns(&self) {
+        let has_folder = self.plan.inputs.iter().any(Location::is_folder);
+        for pattern in self.excludes.unmatched().filter(|_| has_folder) {
+            let pattern = escape_text(pattern);
+            self.plan.console.notice(format_args!("--exclude '{pattern}' matched nothing"));
+        }
+    }
+
     fn walk(&self, top: &Path) -> Walk<'_> {
         let output = self.target.and_then(|target| target.output);
         // One tree is mirrored in the output folder itself. Of several, each gets a folder there.
@@ -149,8 +164,8 @@ impl<'a> Listing<'a> {
         let outputs = &self.plan.outputs;
         let Some(destination) = job.sound_destination() else { return };
         // Without --force nothing that exists is replaced, so only then is this worth its cost.
-        if let (Location::Found(path), true) = (&job.input, outputs.forces()) {
-            outputs.protect(path);
+        if let (Location::Found(found), true) = (&job.input, outputs.forces()) {
+            outputs.protect(&found.path);
         }
         let exists = job.size.is_some() || job.input.path().is_none_or(Path::exists);
         if let Some(path) = destination.path().filter(|_| exists && self.has_many())

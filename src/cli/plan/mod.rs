@@ -10,13 +10,13 @@ use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 
-pub use entry::{Entry, Folder, Job, OutputState, Rename, Skip, Target};
+pub use entry::{Entry, Folder, Job, Old, Orphan, OutputState, Rename, Skip, Target};
 pub use listing::Listing;
 use xtink::Outputs;
 use xtink::output::Stamp;
 
 use self::named::Named;
-use crate::args::{Cli, Out};
+use crate::args::{Cli, Command, Out};
 use crate::input::{Location, Reading};
 use crate::os;
 use crate::output::{self, Output};
@@ -35,6 +35,9 @@ pub struct Plan {
     pub threads: usize,
     /// The kind of object that `--json` prints for each input.
     pub json: Option<Shape>,
+    /// `--dry-run` and `--rm`, of the commands that write a file for each input.
+    pub is_dry_run: bool,
+    pub removes_inputs: bool,
     /// The key file that the environment names, if it applies.
     pub default_key_file: Option<PathBuf>,
     /// The key, recipients and passphrase files.
@@ -62,7 +65,14 @@ impl Plan {
         let clash = Problem::usage("--json and the data can't both go to stdout");
         let clash = clash.hint("name an output with -o").for_stdout();
         let clash = (named.json.is_some() && named.writes_stdout).then_some(clash);
+        let out = match &cli.command {
+            Command::Encrypt(args) => Some(&args.out),
+            Command::Decrypt(args) => Some(&args.out),
+            _ => None,
+        };
         Self {
+            is_dry_run: out.is_some_and(|out| out.dry_run),
+            removes_inputs: out.is_some_and(|out| out.rm),
             outputs,
             console: Console::new(cli.global.quiet),
             reading: Reading { connections: cli.global.connections, ..Reading::default() },

@@ -1,6 +1,5 @@
 //! Walking one folder for `--recursive`, in an order that is the same every time.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
@@ -8,8 +7,8 @@ use xtink::Excludes;
 use xtink::output::Temporary;
 
 use super::entry::{Entry, Folder, Job, Rename, Skip};
-use crate::input::Location;
-use crate::os;
+use crate::input::{Location, SUFFIX};
+use crate::os::{self, Found};
 use crate::output::Destination;
 use crate::report::{Name, Problem};
 
@@ -27,6 +26,8 @@ pub(super) struct Walk<'a> {
     output: Option<&'a Path>,
     /// The path within `mirror` that leads back to `top`, if one does.
     way_back: Option<PathBuf>,
+    /// Whether the command reads encrypted files, and has met neither one nor a failure yet.
+    lacks_files: bool,
 }
 
 impl<'a> Walk<'a> {
@@ -47,7 +48,12 @@ impl<'a> Walk<'a> {
             mirror: mirror.filter(|_| !is_beside),
             output,
             way_back: way_back.filter(|_| !is_beside),
+            lacks_files: rename != Some(Rename::AddSuffix),
         }
+    }
+
+    pub(super) fn into_mirror(self) -> Option<PathBuf> {
+        self.mirror
     }
 
     /// `None` for what is left out without a word.
@@ -55,17 +61,23 @@ impl<'a> Walk<'a> {
         let (path, kind) = (found.path(), found.file_type());
         let is_folder = kind.is_dir() || found.depth() == 0;
         let is_left_out = found.depth() > 0
-            && (Temporary::is_name(found.file_name())
-                || self.excludes.matches(&self.top, path, is_folder)
+            && (self.excludes.matches(&self.top, path, is_folder)
                 || is_folder && self.is_output(path));
-        if is_left_out {
+        if is_left_out || found.depth() > 0 && Temporary::is_name(found.file_name()) {
             if is_folder {
                 self.entries.skip_current_dir();
             }
-            return Ok(None);
+            return Ok((!is_left_out).then_some(Entry::Skipped(Skip::Temporary)));
         }
         if is_folder {
             let Some(path) = self.mirrored(path) else { return Ok(None) };
+            if Some(&*path) != self.output && path.is_symlink() {
+                self.entries.skip_current_dir();
+                let cause = "is a symbolic link, which nothing is written through";
+                let problem = Problem::failed(&Name::new(path), cause)
+                    .hint("put a folder in its place, or name the link itself with -o");
+                return Ok(Some(Entry::Failed(Location::Path(found.into_path()), problem)));
+            }
             let metadata = found.path().metadata().or_else(|_| found.metadata())?;
             let (mode, modified) = (os::mirrored_mode(&metadata), metadata.modified().ok());
             return Ok(Some(Entry::Folder(Folder { path, mode, modified })));
@@ -78,11 +90,12 @@ impl<'a> Walk<'a> {
             })));
         }
 
-        let input = Location::Found(path.into());
+        let input = Location::Found(Found { path: path.into(), depth: found.depth() });
         Ok(Some(match (self.rename == Some(Rename::AddSuffix), input.plain_name().is_some()) {
             // Beside their inputs, these are the outputs of an earlier run.
             (true, true) if self.mirror.is_none() => Entry::Skipped(Skip::Encrypted),
             (false, false) => Entry::Skipped(Skip::NotEncrypted),
+            (false, true) if input.is_apple_double() => Entry::Skipped(Skip::AppleDouble),
             _ => {
                 let destination = self.rename.map(|rename| self.destination(rename, &input, path));
                 Entry::File(Job::listed(input, Some(found.metadata()?), destination))
@@ -126,18 +139,20 @@ impl Iterator for Walk<'_> {
     type Item = Entry;
 
     fn next(&mut self) -> Option<Entry> {
-        loop {
-            match self.entries.next()?.and_then(|found| self.entry(found)) {
-                Ok(None) => {}
-                Ok(entry) => return entry,
-                Err(error) => {
-                    let location = Location::Path(error.path().unwrap_or(&self.top).into());
-                    let error = error.into_io_error().unwrap_or(io::ErrorKind::Other.into());
-                    let problem = Problem::io(&location.name(), "read", error);
-                    return Some(Entry::Failed(location, problem));
-                }
+        while let Some(found) = self.entries.next() {
+            let entry = found.and_then(|found| self.entry(found));
+            if let Some(entry) = entry.unwrap_or_else(|error| Some(Entry::unread(&self.top, error)))
+            {
+                self.lacks_files &= !matches!(entry, Entry::File(_) | Entry::Failed(..));
+                return Some(entry);
             }
         }
+        // An empty mount point must not pass for a mirror that is sound.
+        std::mem::take(&mut self.lacks_files).then(|| {
+            let top = Location::Path(self.top.clone());
+            let problem = Problem::failed(&top.name(), format_args!("has no {SUFFIX} file"));
+            Entry::Failed(top, problem)
+        })
     }
 }
 

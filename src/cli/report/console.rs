@@ -90,7 +90,11 @@ pub fn say(line: fmt::Arguments) {
 
 /// Prints to stdout. Unlike `print`, it reports every failure, and without a panic.
 pub fn print(text: impl AsRef<[u8]>) -> Result<(), Problem> {
-    let write = |file| os::Stream::new(file, true).write_all(text.as_ref());
+    let write = |file| {
+        let mut stream = os::Stream::new(file, true);
+        stream.write_all(text.as_ref())?;
+        xtink::output::check_close(stream.file())
+    };
     match progress::hidden_during(|| os::stdout().and_then(write)) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => os::die_of_broken_pipe(),
         result => result.map_err(|error| Problem::io(&Name::stdout(), "write", error).for_stdout()),

@@ -12,6 +12,7 @@ use crate::args::Decrypt;
 use crate::input::{Encrypted, Location, Reading, mention_mending};
 use crate::jobs::{self, Outcome};
 use crate::keys::Opener;
+use crate::os;
 use crate::output::{Contents, Destination, Output};
 use crate::plan::{Entry, Job, Listing, Plan, Rename, Target};
 use crate::report::{Problem, json};
@@ -50,8 +51,11 @@ fn decrypt(
     let input = Encrypted::open_raw(&job.input, reading)?;
     let mut output = Output::create(job.destination()?, Contents::Secret, &plan.outputs)?;
     let remove_input = plan.removal(&args.out, &input, &output)?;
-    let is_pipe = input.is_pipe();
+    let (is_pipe, is_executable) = (input.is_pipe(), input.is_executable());
     let mut source = Encrypted::of(input, &job.input)?;
+    if args.out.rm {
+        _ = &mut source; //PARITY
+    }
     selection.map_or(Ok(()), |selection| selection.check(&source, is_pipe))?;
     let (name, health) = (source.name.clone(), source.file.health());
     let decryptor = opener.open(&source.header, &name)?;
@@ -61,6 +65,9 @@ fn decrypt(
     } else {
         output.start_progress(&reading.progress, &name, source.size);
         output.set_modified(source.modified);
+        if is_executable && output.is_new_file() {
+            os::make_executable(output.file());
+        }
         if source.suits_many_readers() {
             decryptor.decrypt_at(&source.file, &mut output)
         } else {
@@ -90,6 +97,12 @@ fn decrypt(
 fn decrypt_parts(args: &Decrypt, header: &Path, plan: &Plan) -> anyhow::Result<()> {
     let opener = Opener::new(&args.open, plan)?;
     let destination = Destination::named(args.out.output());
+    if plan.is_dry_run {
+        let job = Entry::File(Job::new(plan.inputs[0].clone(), destination));
+        let listing = Listing::new(plan, &args.tree, None)?;
+        jobs::run_entries(plan, &listing, [job].into_iter(), |_, _| Ok(Outcome::default()));
+        return Ok(());
+    }
     let mut output = Output::create(&destination, Contents::Secret, &plan.outputs)?;
     let header = Encrypted::open(&Location::of(header), &plan.reading)?;
     let decryptor = opener.open(&header.header, &header.name)?;

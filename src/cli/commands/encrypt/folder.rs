@@ -27,13 +27,14 @@ pub(super) fn pack(
     for file in replaced.iter().chain([output.file()]) {
         packer.leave_out(file).map_err(|error| Problem::io(&output.name, "open", error))?;
     }
-    let encryptor = sealer.encryptor(&name)?;
+    let locks = sealer.locks(job)?;
+    let encryptor = sealer.encryptor(&locks, job);
     if !output.is_terminal() {
         reading.progress.start(&name, None);
     }
 
     let input = Counted::new(&mut packer, |len| reading.progress.add_bytes(len));
-    let sealed = sealer.write(&mut output, &name, |writer| encryptor.encrypt(input, writer));
+    let sealed = sealer.write(job, &mut output, &name, |writer| encryptor.encrypt(input, writer));
     sealer.plan.advise_if_stdout_was_meant(&sealer.args.out, &output);
     let mut outcome = Outcome::of(output);
     for Omission { path, fate, cause, .. } in packer.into_omissions() {

@@ -1,12 +1,13 @@
 //! `xtink encrypt`
 
 mod folder;
+mod orphans;
+mod probe;
 mod seal;
 mod spellings;
 mod update;
 
 use anyhow::bail;
-use xtink::layers::Layers;
 
 use self::seal::Sealer;
 use crate::args::Encrypt;
@@ -20,20 +21,16 @@ pub fn run(args: &Encrypt, plan: &Plan) -> anyhow::Result<()> {
     check_options(args, plan)?;
     let target = Target { output: args.out.output(), rename: Rename::AddSuffix };
     let listing = Listing::new(plan, &args.tree, Some(target))?;
-    let sealer = Sealer {
-        args,
-        plan,
-        locker: locker(args, plan)?,
-        layers: Layers::default().with_armor(args.armor).with_parity(args.parity),
-        excludes: &listing.excludes,
-    };
+    let sealer = Sealer { args, plan, locker: locker(args, plan)?, excludes: &listing.excludes };
 
     if args.from_command {
         let job = Job::new(plan.inputs[0].clone(), Destination::named(target.output));
         let entries = [Entry::File(job)].into_iter();
         jobs::run_entries(plan, &listing, entries, |job, reading| sealer.command(job, reading));
     } else if args.update {
-        let entries = update::survey(&listing, &sealer.locker, plan)?.into_iter();
+        let entries = update::survey(&listing, &sealer)?;
+        let orphans = orphans::find(&entries, &listing, &sealer)?;
+        let entries = entries.into_iter().chain(orphans);
         jobs::run_entries(plan, &listing, entries, |job, reading| sealer.file(job, reading));
     } else {
         jobs::run(plan, &listing, |job, reading| sealer.file(job, reading));

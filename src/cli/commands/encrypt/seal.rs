@@ -1,10 +1,11 @@
 //! Encrypting one input into one output.
 
 use std::fs;
+use std::sync::Arc;
 
-use xtink::layers::{LayeredWriter, Layers};
+use xtink::layers::LayeredWriter;
 use xtink::output::{Stamp, Watch, holds_secret_key};
-use xtink::{Encryptor, Error, Excludes};
+use xtink::{Encryptor, Error, Excludes, Locks};
 
 use crate::args::Encrypt;
 use crate::input::{Counted, Input, Live, Location, Pipe, Producer, Reading};
@@ -23,14 +24,13 @@ pub(super) struct Sealer<'a> {
     pub args: &'a Encrypt,
     pub plan: &'a Plan,
     pub locker: Locker,
-    pub layers: Layers,
     pub excludes: &'a Excludes,
 }
 
 impl Sealer<'_> {
     /// Encrypts a file, a folder or stdin.
     pub(super) fn file(&self, job: &Job, reading: &Reading) -> Result<Outcome, Problem> {
-        if job.output_state == OutputState::Current {
+        if let OutputState::Current = job.output_state {
             return Ok(Outcome::unchanged());
         }
         let name = job.input.name();
@@ -43,8 +43,12 @@ impl Sealer<'_> {
         }
         let mut input = Input::open(&job.input, reading)?;
         let output = self.create(job)?;
+        if input.is_executable() && output.is_new_file() {
+            os::make_executable(output.file());
+        }
         let remove_input = self.plan.removal(&self.args.out, &input, &output)?;
-        let encryptor = self.encryptor(&name)?;
+        let locks = self.locks(job)?;
+        let encryptor = self.encryptor(&locks, job);
         output.start_progress(&reading.progress, &name, input.size);
 
         // A shell may have opened stdin long ago, and may mean it to change, so it isn't watched.
@@ -52,13 +56,16 @@ impl Sealer<'_> {
         let watch = watched.and_then(|(stream, metadata)| Watch::new(stream.file(), metadata));
         let (modified, is_named) = (input.modified(), watch.is_some());
         let mut outcome = match watch {
-            Some(watch) if !self.args.live => self.seal_file(encryptor, &mut input, &watch, output),
+            Some(watch) if !self.args.live => {
+                self.seal_file(encryptor, &mut input, &watch, job, output)
+            }
             _ => self.seal_stream(encryptor, input, &name, job, output),
         }?;
         if let Some(output) = &mut outcome.output {
             output.set_modified(modified);
             self.advise(job, output, modified.filter(|_| is_named));
         }
+        outcome.notices.extend(job.notice_if_newer("is"));
         // With public keys alone, this may be the very identity that opens the outputs.
         if remove_input.is_some()
             && !self.locker.can_check()
@@ -74,7 +81,8 @@ impl Sealer<'_> {
     pub(super) fn command(&self, job: &Job, reading: &Reading) -> Result<Outcome, Problem> {
         let (program, arguments) = self.args.files.split_first().expect("the option requires one");
         let (name, output) = (job.input.name(), self.create(job)?);
-        let encryptor = self.encryptor(&name)?;
+        let locks = self.locks(job)?;
+        let encryptor = self.encryptor(&locks, job);
         output.start_progress(&reading.progress, &name, None);
         let stdin_is_used_up = self.plan.stdin_holds_a_secret();
         let producer =
@@ -84,26 +92,39 @@ impl Sealer<'_> {
 
     pub(super) fn create(&self, job: &Job) -> Result<Output, Problem> {
         let contents = if self.args.armor { Contents::Armor } else { Contents::Ciphertext };
-        let (outputs, replace) = (&self.plan.outputs, job.output_state == OutputState::Stale);
-        Output::create_with(job.destination()?, contents, outputs, replace || outputs.forces())
+        let outputs = &self.plan.outputs;
+        let force = job.old().is_some() || outputs.forces();
+        Output::create_with(job.destination()?, contents, outputs, force)
+            .map_err(|problem| job.explain(problem))
     }
 
     /// Asks for the passphrase, if this is the first file to need it.
-    pub(super) fn encryptor(&self, name: &Name) -> Result<Encryptor<'_>, Problem> {
-        Ok(Encryptor::new(self.locker.locks(name)?)
+    pub(super) fn locks(&self, job: &Job) -> Result<Arc<Locks>, Problem> {
+        self.locker.locks_keeping(job.old().and_then(|old| old.cost), &job.input.name())
+    }
+
+    /// Here and in the layers, what no option says is as in the output that is replaced.
+    pub(super) fn encryptor<'a>(&'a self, locks: &'a Locks, job: &Job) -> Encryptor<'a> {
+        Encryptor::new(locks)
             .context(self.args.secrets.context())
-            .segment_size(self.args.segment_size.unwrap_or_default())
-            .threads(self.plan.threads))
+            .segment_size(
+                self.args.segment_size.unwrap_or(job.old().unwrap_or_default().segment_size),
+            )
+            .threads(self.plan.threads)
     }
 
     /// Has `encrypt` write a file into `output`, inside any armor and parity.
     pub(super) fn write<T>(
         &self,
+        job: &Job,
         output: &mut Output,
         name: &Name,
         encrypt: impl FnOnce(&mut LayeredWriter<&mut Output>) -> xtink::Result<T>,
     ) -> Result<T, Problem> {
-        let written = self.layers.writer(output).and_then(|mut writer| {
+        let old = job.old().unwrap_or_default().layers;
+        let layers = old.with_armor(self.args.armor || old.has_armor());
+        let layers = layers.with_parity(self.args.parity.or(old.parity()));
+        let written = layers.writer(output).and_then(|mut writer| {
             let result = encrypt(&mut writer)?;
             writer.finish().map(|_| result)
         });
@@ -116,6 +137,7 @@ impl Sealer<'_> {
         encryptor: Encryptor,
         input: &mut Input,
         watch: &Watch,
+        job: &Job,
         mut output: Output,
     ) -> Result<Outcome, Problem> {
         let name = input.name.clone();
@@ -124,7 +146,7 @@ impl Sealer<'_> {
         let mut was_touched = false;
         let judge = |len| watch.needs_comparing(&file, len).inspect(|&needs| was_touched = needs);
         let len =
-            self.write(&mut output, &name, |to| encryptor.encrypt_watched(input, to, judge))?;
+            self.write(job, &mut output, &name, |to| encryptor.encrypt_watched(input, to, judge))?;
         let has_grown = was_touched && watch.has_grown(&file);
         let grown = || format!("{name}: grew while it was read; its first {len} bytes are sealed");
         let notices = has_grown.then(grown).into_iter().collect();
@@ -140,7 +162,7 @@ impl Sealer<'_> {
         mut output: Output,
     ) -> Result<Outcome, Problem> {
         if self.args.live {
-            return self.seal_live(encryptor, input, name, output);
+            return self.seal_live(encryptor, input, name, job, output);
         }
         let would_be_lost = output.is_new_file() && job.size.is_none();
         if would_be_lost && self.plan.console.is_watched() {
@@ -148,7 +170,7 @@ impl Sealer<'_> {
         }
         let mut length = 0;
         let input = Counted::new(input, |len| length += len);
-        let sealed = self.write(&mut output, name, |writer| encryptor.encrypt(input, writer));
+        let sealed = self.write(job, &mut output, name, |writer| encryptor.encrypt(input, writer));
         os::set_last_words("");
         sealed?;
 
@@ -173,6 +195,7 @@ impl Sealer<'_> {
         encryptor: Encryptor,
         input: impl Pipe + Send,
         name: &Name,
+        job: &Job,
         output: Output,
     ) -> Result<Outcome, Problem> {
         os::stop_gently().map_err(|error| Problem::io(name, "watch for signals", error))?;
@@ -182,7 +205,7 @@ impl Sealer<'_> {
         let file = output.file().try_clone().ok().filter(|_| outputs.syncs());
 
         let mut seal =
-            || self.write(&mut output, name, |writer| encryptor.encrypt(&mut input, writer));
+            || self.write(job, &mut output, name, |writer| encryptor.encrypt(&mut input, writer));
         let (sealed, flushed) = match &file {
             Some(file) => output::keep_flushing(file, seal),
             None => (seal(), Ok(())),

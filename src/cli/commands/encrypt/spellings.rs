@@ -28,6 +28,13 @@ impl Spellings {
     }
 }
 
+/// What is left of a path without the differences that some disk ignores.
+pub(super) fn folded(path: &Path) -> Vec<String> {
+    path.iter()
+        .map(|name| composed(name).to_uppercase().trim_end_matches(['.', ' ']).into())
+        .collect()
+}
+
 /// macOS may store a name's accents in another form than it was given.
 fn composed(name: &OsStr) -> String {
     name.to_string_lossy().nfc().collect()

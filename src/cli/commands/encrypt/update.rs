@@ -1,115 +1,171 @@
 //! `xtink encrypt --update`: finding out what has changed, before anything is written.
 
+use std::fs::{self, Metadata};
 use std::io;
 use std::path::Path;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use walkdir::WalkDir;
-use xtink::output::{self, Fault};
-use xtink::{Header, KeylessWalk, ReadAt};
+use xtink::output::{Fault, holds_secret_key};
+use xtink::{KeylessWalk, ReadAt};
 
+use super::probe::Probes;
+use super::seal::Sealer;
 use super::spellings::Spellings;
 use crate::input::{Encrypted, Location};
-use crate::keys::Locker;
+use crate::keys::{Locker, kdf_cost};
+use crate::os::{self, Found};
 use crate::output::Destination;
-use crate::plan::{Entry, Job, Listing, OutputState, Plan};
-use crate::report::{Problem, Status};
+use crate::plan::{Entry, Job, Listing, Old, OutputState, Plan};
+use crate::report::{Name, Problem, Status};
 
-/// How many of a vault's other files are tried, when none belongs to any of the inputs.
+/// How many of a mirror's other files are tried, when none belongs to any of the inputs.
 const MAX_SAMPLES: usize = 8;
 
-/// Compares every input with its output, and makes sure that this run's secrets open those outputs.
+/// Compares every input with its output, and makes sure that this run's keys are those outputs'.
 /// Returns what there is to do.
-pub(super) fn survey(
-    listing: &Listing,
-    locker: &Locker,
-    plan: &Plan,
-) -> Result<Vec<Entry>, Problem> {
-    let (mut entries, mut spellings) = (Vec::new(), Spellings::default());
-    // Of the files that are there already, the one with the most keys.
-    let mut witness = None::<Encrypted>;
-    listing.visit(|mut entry| {
-        if let Entry::File(job) = &mut entry
-            && let Some(path) = job.sound_destination().and_then(Destination::path)
-            && let Ok(mut output) = Encrypted::open(&Location::Found(path.into()), &plan.reading)
-        {
-            locker.check_opens(&output.header, &output.name).map_err(would_split)?;
-            if is_current(&mut output, path, job) {
-                job.output_state = OutputState::Current;
-            } else if plan.outputs.forces() || spellings.is_exact(path, listing.output_folder()) {
-                job.output_state = OutputState::Stale;
-            } else {
-                job.refuse_destination(Problem::io(&output.name, "create", Fault::Alias.into()));
-            }
-            let both = witness.take().into_iter().chain([output]);
-            witness = both.max_by_key(|file| file.header.slots().count());
+pub(super) fn survey(listing: &Listing, sealer: &Sealer) -> Result<Vec<Entry>, Problem> {
+    let Sealer { locker, plan, .. } = sealer;
+    let (probes, spellings) = (Probes::new(plan.is_dry_run), Spellings::default());
+    let mut survey = Survey { listing, locker, plan, probes, spellings, has_old_files: false };
+    let mut entries = Vec::new();
+    let visited = listing.visit(|mut entry| {
+        if let Entry::File(job) = &mut entry {
+            survey.compare(job)?;
         }
         entries.push(entry);
-        Ok::<_, Problem>(())
-    })?;
-    let witness = witness.map_or_else(|| sample(listing, locker, plan), |file| Ok(Some(file)))?;
-    let is_to_do = |entry: &Entry| match entry {
-        Entry::File(job) => job.output_state != OutputState::Current,
-        _ => false,
-    };
-    match witness {
-        Some(_) if !locker.can_check() => {
-            let notice = "with public keys alone, xtink can't check that they match the old files";
-            plan.console.notice(notice);
-        }
-        Some(old) if entries.iter().any(is_to_do) => mention_fewer_keys(&old, locker, plan)?,
-        _ => {}
+        Ok(())
+    });
+    let checked = visited.and_then(|()| Ok(survey.has_old_files || sample(listing, locker, plan)?));
+    if checked.as_ref().is_err_and(|problem: &Problem| problem.exit_status() == Status::WrongKey) {
+        plan.console.notice("nothing was written, since --update must keep the old files' keys");
+    }
+    if checked? && !locker.can_check() {
+        let notice = "with public keys alone, xtink can't check that they match the old files";
+        plan.console.notice(notice);
     }
     Ok(entries)
 }
 
-/// One of the first few files in the folders that the outputs go to, which the secrets must open.
-fn sample(listing: &Listing, locker: &Locker, plan: &Plan) -> Result<Option<Encrypted>, Problem> {
+struct Survey<'a> {
+    listing: &'a Listing<'a>,
+    locker: &'a Locker,
+    plan: &'a Plan,
+    probes: Probes,
+    spellings: Spellings,
+    has_old_files: bool,
+}
+
+impl Survey<'_> {
+    /// Notes in a job what is where its output goes. An error stops the whole run.
+    fn compare(&mut self, job: &mut Job) -> Result<(), Problem> {
+        let Some(path) = job.sound_destination().and_then(Destination::path) else { return Ok(()) };
+        let Some(stored) = fs::symlink_metadata(path).ok().filter(Metadata::is_file) else {
+            return Ok(());
+        };
+        let (path, name, force) = (path.to_owned(), Name::new(path), self.plan.outputs.forces());
+        let refusal = match self.open(&path)? {
+            Ok(mut file) => {
+                self.has_old_files = true;
+                job.output_state = self.state(&mut file, &path, &stored, job);
+                if force || job.old().is_none() {
+                    return Ok(());
+                } else if !self.spellings.is_exact(&path, self.listing.output_folder()) {
+                    Problem::io(&name, "create", Fault::Alias.into())
+                } else if self.plan.removes_inputs {
+                    Problem::failed(&name, "already exists, and after --rm may be the only copy")
+                        .hint("give the input another name, or use --force to replace it")
+                } else {
+                    return Ok(());
+                }
+            }
+            Err(_) if holds_secret_key(&path) => return Ok(()),
+            Err(problem) => {
+                job.output_state = OutputState::Stale(Old::default());
+                if force {
+                    return Ok(());
+                }
+                let problem = problem.to_string();
+                let cause = problem.strip_prefix(&format!("{name}: ")).unwrap_or(&problem);
+                let cause = if stored.len() == 0 { "it is empty" } else { cause };
+                Problem::failed(
+                    &name,
+                    format_args!("already exists, but can't be compared: {cause}"),
+                )
+                .hint("use --force to replace it")
+            }
+        };
+        job.refuse_destination(refusal);
+        Ok(())
+    }
+
+    /// The inner error is this file's alone.
+    fn open(&self, path: &Path) -> Result<Result<Encrypted, Problem>, Problem> {
+        let location = Location::Found(Found { path: path.into(), depth: 1 });
+        let file = match Encrypted::open(&location, &self.plan.reading) {
+            Ok(file) => file,
+            failed => return Ok(failed),
+        };
+        match self.locker.check_same_keys(&file.header, &file.name) {
+            Err(_) if !file.header.is_intact() => {
+                Ok(Err(Problem::failed(&file.name, "the header is damaged")))
+            }
+            checked => checked.map(|()| Ok(file)),
+        }
+    }
+
+    fn state(
+        &mut self,
+        file: &mut Encrypted,
+        path: &Path,
+        stored: &Metadata,
+        input: &Job,
+    ) -> OutputState {
+        let has_size = plaintext_size(file).is_some_and(|size| Some(size) == input.size);
+        let lead = file.modified.zip(input.modified).and_then(|(a, b)| a.duration_since(b).ok());
+        let has_time = (has_size || lead.is_some())
+            && input.modified.is_some_and(|time| self.probes.has_time(path, stored, time));
+        if has_size
+            && has_time
+            && (os::is_executable(stored) == input.is_executable
+                || !self.probes.keeps_execute_bit(path, stored))
+        {
+            return OutputState::Current;
+        }
+        OutputState::Stale(Old {
+            layers: file.file.layers(),
+            segment_size: file.header.segment_size(),
+            cost: kdf_cost(&file.header),
+            is_newer: !has_time && lead.is_some_and(|lead| !(has_size && is_from_rekey(lead))),
+        })
+    }
+}
+
+/// Whether an output is ahead of its input by just what a few rekeys add: a hair over 2 seconds each.
+fn is_from_rekey(lead: Duration) -> bool {
+    matches!(lead.as_secs(), 2 | 4 | 6 | 8 | 10) && lead.subsec_micros() <= 10
+}
+
+/// Whether the folders that the outputs go to hold other files. If so, one of the first few must
+/// have this run's keys.
+fn sample(listing: &Listing, locker: &Locker, plan: &Plan) -> Result<bool, Problem> {
     let beside = plan.inputs.iter().filter(|input| input.is_folder()).filter_map(Location::path);
     let folders: Vec<_> = listing.output_folder().map_or_else(|| beside.collect(), |to| vec![to]);
     let depth = if listing.is_recursive() { usize::MAX } else { 1 };
     let found =
         folders.into_iter().flat_map(|folder| WalkDir::new(folder).max_depth(depth)).flatten();
     let found = found.filter(|entry| entry.file_type().is_file());
-    let named =
-        found.map(|file| Location::Found(file.into_path())).filter(|at| at.plain_name().is_some());
+    let named = found
+        .map(|file| Location::Found(Found { path: file.into_path(), depth: 1 }))
+        .filter(|at| at.plain_name().is_some());
     let mut failure = None;
     for file in named.filter_map(|at| Encrypted::open(&at, &plan.reading).ok()).take(MAX_SAMPLES) {
-        match locker.check_opens(&file.header, &file.name) {
-            Ok(()) => return Ok(Some(file)),
+        match locker.check_same_keys(&file.header, &file.name) {
+            Ok(()) => return Ok(true),
             Err(problem) => _ = failure.get_or_insert(problem),
         }
     }
-    failure.map_or(Ok(None), |problem| Err(would_split(problem)))
-}
-
-/// A spare key that was left off the command line would no longer open what is written now.
-fn mention_fewer_keys(old: &Encrypted, locker: &Locker, plan: &Plan) -> Result<(), Problem> {
-    let before = old.header.slots().count();
-    if before > 1 {
-        let empty = xtink::encrypt(locker.locks(&old.name)?, b"");
-        let header = empty.and_then(|file| Header::read(&file[..]));
-        let now = header.map_err(|error| Problem::of(&old.name, error))?.slots().count();
-        if now < before {
-            let name = &old.name;
-            plan.console.notice(format_args!("{name}: has {before} keys, and new files get {now}"));
-        }
-    }
-    Ok(())
-}
-
-fn would_split(problem: Problem) -> Problem {
-    if problem.exit_status() != Status::WrongKey {
-        return problem;
-    }
-    problem.hint("nothing was written, since --update must not split the files between two keys")
-}
-
-fn is_current(file: &mut Encrypted, path: &Path, input: &Job) -> bool {
-    let times = file.modified.zip(input.modified);
-    let is_rounded = |stored, wanted| is_same_time(stored, wanted) && !output::is_local(path);
-    times.is_some_and(|(stored, wanted)| stored == wanted || is_rounded(stored, wanted))
-        && plaintext_size(file).is_some_and(|size| Some(size) == input.size)
+    failure.map_or(Ok(false), Err)
 }
 
 fn plaintext_size(file: &mut Encrypted) -> Option<u64> {
@@ -120,33 +176,4 @@ fn plaintext_size(file: &mut Encrypted) -> Option<u64> {
     let mut walk = KeylessWalk::new(&file.header);
     io::copy(&mut walk.watch(&mut file.file), &mut io::sink()).ok()?;
     walk.plaintext_size()
-}
-
-/// Whether `stored` is what a file system makes of `wanted`. FAT keeps times to 2 seconds, many
-/// servers to 1, exFAT to 10 ms and SMB to 100 ns, and a time's own zeros show which may apply.
-fn is_same_time(stored: SystemTime, wanted: SystemTime) -> bool {
-    let distance = |a: SystemTime, b| a.duration_since(b).unwrap_or_else(|error| error.duration());
-    let since_epoch = distance(stored, SystemTime::UNIX_EPOCH).as_nanos();
-    let steps = [2_000_000_000, 1_000_000_000, 10_000_000, 1_000_000, 1000, 100, 1];
-    let step = steps.into_iter().find(|&step| since_epoch.is_multiple_of(step.into())).unwrap_or(1);
-    distance(stored, wanted) < Duration::from_nanos(step)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_time_matches_what_a_coarser_disk_keeps_of_it() {
-        let at = |seconds, nanos| SystemTime::UNIX_EPOCH + Duration::new(seconds, nanos);
-        let wanted = at(1001, 123_456_789);
-        for stored in
-            [wanted, at(1001, 123_456_700), at(1001, 120_000_000), at(1001, 0), at(1002, 0)]
-        {
-            assert!(is_same_time(stored, wanted), "{stored:?}");
-        }
-        for stored in [at(1001, 123_456_788), at(1001, 110_000_000), at(1003, 0), at(998, 0)] {
-            assert!(!is_same_time(stored, wanted), "{stored:?}");
-        }
-    }
 }

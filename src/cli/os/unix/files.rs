@@ -1,11 +1,9 @@
 //! Opening inputs, and what kind of thing each is.
 
-use std::fs::{File, Metadata};
+use std::fs::{File, Metadata, Permissions};
 use std::io;
-use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt};
 use std::path::Path;
-
-use rustix::fs::OFlags;
 
 /// The metadata of what lies on a disk: a regular file, a folder or the disk itself. A pipe, a
 /// socket or a terminal has none that means anything.
@@ -16,11 +14,19 @@ pub fn stored_metadata(file: &File) -> io::Result<Option<Metadata>> {
     Ok(Some(file.metadata()?).filter(is_stored))
 }
 
-/// Opens what a walk found to be a regular file. If it has become a link or a FIFO since, this
-/// neither follows it nor waits for it.
-pub fn open_found(path: &Path) -> io::Result<File> {
-    let flags = OFlags::NOFOLLOW | OFlags::NONBLOCK;
-    File::options().read(true).custom_flags(flags.bits().cast_signed()).open(path)
+pub fn device(metadata: &Metadata) -> u64 {
+    metadata.dev()
+}
+
+/// Whether its owner may run it.
+pub fn is_executable(metadata: &Metadata) -> bool {
+    metadata.mode() & 0o100 != 0
+}
+
+/// Lets its owner run it. Some file systems refuse, and the data is worth more than the bit.
+pub fn make_executable(file: &File) {
+    let with_bit = |metadata: Metadata| Permissions::from_mode(metadata.mode() & 0o7777 | 0o100);
+    _ = file.metadata().and_then(|metadata| file.set_permissions(with_bit(metadata)));
 }
 
 pub fn has_other_links(metadata: &Metadata) -> bool {
@@ -32,7 +38,7 @@ pub fn mirrored_mode(folder: &Metadata) -> u32 {
     folder.mode() & 0o777 | 0o700
 }
 
-/// Opens a folder so that its time can be set.
+/// Opens a folder, or a file, so that its time can be set.
 pub fn open_folder(path: &Path) -> io::Result<File> {
     File::open(path)
 }

@@ -1,0 +1,218 @@
+//! Finding the outputs whose inputs are gone, which `--update` counts and `--delete` removes.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+use xtink::output::{Stamp, Temporary};
+
+use super::seal::Sealer;
+use super::spellings::folded;
+use crate::input::{Encrypted, Location};
+use crate::os::Found;
+use crate::output::Destination;
+use crate::plan::{Entry, Listing, Orphan};
+use crate::report::{Name, Problem};
+
+/// What has become of the input of something in a mirror.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fate {
+    Gone,
+    /// A file has become a folder, or the reverse, so a restore would need one name for both.
+    Clash,
+    /// It is there, or is left out, or nothing is known of it.
+    Kept,
+}
+
+/// Goes through the mirrors of a run whose own entries are `entries`. A folder comes after what is
+/// in it.
+pub(super) fn find(
+    entries: &[Entry],
+    listing: &Listing,
+    sealer: &Sealer,
+) -> Result<Vec<Entry>, Problem> {
+    let mut search =
+        Search { listing, sealer, unseen: HashSet::new(), unread: HashSet::new(), met: Vec::new() };
+    for entry in entries {
+        match entry {
+            Entry::File(job) => {
+                search.unseen.extend(job.sound_destination().and_then(Destination::path));
+            }
+            Entry::Folder(folder) => _ = search.unseen.insert(&folder.path),
+            Entry::Failed(input, _) => search.unread.extend(input.path()),
+            Entry::Skipped(_) | Entry::Orphan(_) => {}
+        }
+    }
+    // Two folders of one name share a mirror.
+    let mut mirrors = BTreeMap::<_, Vec<_>>::new();
+    for (top, mirror) in listing.trees() {
+        if sealer.args.delete && !search.unread.contains(top) {
+            check_deletion(top, mirror.as_deref(), entries, sealer)?;
+        }
+        if let Some(mirror) = mirror.filter(|_| !search.unread.contains(top)) {
+            mirrors.entry(mirror).or_default().push(top);
+        }
+    }
+    let mut failures = Vec::new();
+    for (mirror, tops) in mirrors.iter().filter(|(mirror, _)| mirror.is_dir()) {
+        failures.extend(search.walk(mirror, tops));
+    }
+    failures.extend(search.conclude());
+    Ok(failures)
+}
+
+fn check_deletion(
+    top: &Path,
+    mirror: Option<&Path>,
+    entries: &[Entry],
+    sealer: &Sealer,
+) -> Result<(), Problem> {
+    if mirror.is_none() {
+        // Beside the inputs, a file with no plaintext is as likely the only copy.
+        return Err(Problem::usage("--delete needs a mirror in another folder, named with -o"));
+    }
+    let is_inside = |input: &Location| input.path().is_some_and(|path| path.starts_with(top));
+    let has_file = entries.iter().any(|it| matches!(it, Entry::File(job) if is_inside(&job.input)));
+    if has_file || sealer.args.out.force {
+        return Ok(());
+    }
+    let problem = Problem::failed(&Name::new(top), "has no files, so --delete would remove all");
+    Err(problem.hint("check that its disk is mounted; to empty the mirror, use --force"))
+}
+
+struct Search<'a> {
+    listing: &'a Listing<'a>,
+    sealer: &'a Sealer<'a>,
+    /// This run's outputs, until they are met in a mirror.
+    unseen: HashSet<&'a Path>,
+    /// The inputs that couldn't be listed.
+    unread: HashSet<&'a Path>,
+    /// Everything else in the mirrors, each folder before what is in it.
+    met: Vec<(DirEntry, Fate)>,
+}
+
+impl Search<'_> {
+    /// Returns what couldn't be read, if that keeps `--delete` from its work.
+    fn walk(&mut self, mirror: &Path, tops: &[&Path]) -> Vec<Entry> {
+        let inputs = self.sealer.plan.inputs.iter().filter_map(Location::path);
+        let inputs: HashSet<_> = inputs.filter_map(|input| input.canonicalize().ok()).collect();
+        let real = mirror.canonicalize().unwrap_or_default();
+        let mut walk = WalkDir::new(mirror).min_depth(1).sort_by_file_name().into_iter();
+        let mut failures = Vec::new();
+        while let Some(found) = walk.next() {
+            let found = match found {
+                Ok(found) => found,
+                Err(error) => {
+                    // A folder that can't be listed isn't known to be empty.
+                    let unread = self.met.last_mut().filter(|it| Some(it.0.path()) == error.path());
+                    unread.into_iter().for_each(|(_, fate)| *fate = Fate::Kept);
+                    failures.extend(self.sealer.args.delete.then(|| Entry::unread(mirror, error)));
+                    continue;
+                }
+            };
+            let inside = found.path().strip_prefix(mirror).expect("the walk began there");
+            let is_folder = found.file_type().is_dir();
+            let is_input = || inputs.contains(&real.join(inside));
+            if self.unseen.remove(found.path()) && self.is_expected(&found, inside, tops) {
+                if is_folder && is_input() {
+                    walk.skip_current_dir();
+                }
+                continue;
+            }
+            let fates = tops.iter().map(|top| self.fate(&found, top, inside));
+            let fate = fates.max().filter(|_| !is_input()).unwrap_or(Fate::Kept);
+            if is_folder && fate == Fate::Kept {
+                walk.skip_current_dir();
+            }
+            self.met.push((found, fate));
+        }
+        failures
+    }
+
+    /// Whether something that has the name of an output needs no second look.
+    fn is_expected(&self, found: &DirEntry, inside: &Path, tops: &[&Path]) -> bool {
+        !found.file_type().is_dir()
+            || tops.iter().all(|top| !self.unread.contains(&*top.join(inside)))
+    }
+
+    fn fate(&self, found: &DirEntry, top: &Path, inside: &Path) -> Fate {
+        let (kind, path) = (found.file_type(), top.join(inside));
+        let input = match Location::Path(path.clone()).plain_name() {
+            _ if kind.is_dir() && !Temporary::is_name(found.file_name()) => path,
+            Some(name) if kind.is_file() => path.with_file_name(name),
+            _ => return Fate::Kept,
+        };
+        if self.listing.excludes.matches(top, &input, kind.is_dir())
+            || self.unread.contains(&*input)
+        {
+            return Fate::Kept;
+        }
+        match fs::symlink_metadata(&input).map_err(|error| error.kind()) {
+            Err(ErrorKind::NotFound | ErrorKind::NotADirectory) => Fate::Gone,
+            Ok(now) if now.is_dir() && kind.is_file() || now.is_file() && kind.is_dir() => {
+                Fate::Clash
+            }
+            _ => Fate::Kept,
+        }
+    }
+
+    fn conclude(self) -> Vec<Entry> {
+        if self.met.iter().all(|(_, fate)| *fate == Fate::Kept) {
+            return Vec::new();
+        }
+        // An output that exists and wasn't met is stored under another spelling, which is no orphan.
+        let respelled = self.unseen.iter().filter(|path| path.exists());
+        let respelled: HashSet<_> = respelled.map(|path| folded(path)).collect();
+        let (mut entries, mut in_use) = (Vec::new(), HashSet::<PathBuf>::new());
+        for (met, fate) in self.met.iter().rev() {
+            let found = Found { path: met.path().into(), depth: met.depth() };
+            let mut is_removed = false;
+            if *fate != Fate::Kept && !respelled.contains(&folded(&found.path)) {
+                let orphan = match met.file_type().is_dir() {
+                    true => {
+                        let is_removed = self.sealer.args.delete && !in_use.contains(&found.path);
+                        Some(Orphan { found, file: None, is_removed })
+                    }
+                    false => self.file(found),
+                };
+                is_removed = orphan.as_ref().is_some_and(|orphan| orphan.is_removed);
+                if *fate == Fate::Clash && !is_removed {
+                    entries.push(self.clash(met));
+                }
+                entries.extend(orphan.map(Entry::Orphan));
+            }
+            if !is_removed {
+                in_use.extend(met.path().parent().map(Into::into));
+            }
+        }
+        entries
+    }
+
+    fn file(&self, found: Found) -> Option<Orphan> {
+        let Sealer { args, plan, locker, .. } = self.sealer;
+        let (stamp, location) = (Stamp::of_path(&found.path).ok()?, Location::Found(found.clone()));
+        if location.is_apple_double() {
+            return None;
+        }
+        let opens = |file: Encrypted| locker.opens(&file.header, &file.name);
+        let is_removed = args.delete && Encrypted::open(&location, &plan.reading).is_ok_and(opens);
+        if args.delete && !is_removed {
+            let remark = "has no input, but stays, as does any file that this key doesn't open";
+            plan.console.notice_once(&location.name(), remark);
+        }
+        Some(Orphan { found, file: Some(stamp), is_removed })
+    }
+
+    fn clash(&self, met: &DirEntry) -> Entry {
+        let now = if met.file_type().is_dir() { "file" } else { "folder" };
+        let cause = format!("its input is now a {now}, and a restore can't give both that name");
+        let hint = match self.sealer.args {
+            args if args.delete || args.out.rm => "move it to another name",
+            _ => "--delete removes it",
+        };
+        let problem = Problem::failed(&Name::new(met.path()), cause).hint(hint);
+        Entry::Failed(Location::Path(met.path().into()), problem)
+    }
+}
