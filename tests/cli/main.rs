@@ -14,6 +14,7 @@ mod basics;
 mod brought_keys;
 mod collections;
 mod docs;
+mod edit;
 mod false_success;
 mod faults_injected;
 mod faults_input;

@@ -9,7 +9,7 @@ pub const TEMPLATE: &str =
 
 /// The commands by what they are for, with the everyday ones first.
 const GROUPS: [(&str, &[&str]); 5] = [
-    ("Everyday", &["encrypt", "decrypt", "list", "extract"]),
+    ("Everyday", &["encrypt", "decrypt", "edit", "list", "extract"]),
     ("Video", &["play", "serve"]),
     ("Keys", &["keygen", "rekey"]),
     ("Damage", &["verify", "protect", "repair", "recover"]),
@@ -44,17 +44,23 @@ pub const ENCRYPT: &str = "\
 Examples:
   xtink encrypt report.pdf         # asks for a passphrase, writes report.pdf.xtk
   xtink encrypt photos             # one archive, photos.tar.xtk
-  xtink encrypt -k backup.key --recursive --update photos -o vault
+  xtink encrypt -k backup.key --recursive --update --delete photos -o mirror
   xtink encrypt -R ~/.ssh/id_ed25519.pub --parity 5% movie.mp4
   xtink encrypt -R team.txt -o docs.tar.xtk --from-command -- tar c docs";
 
 pub const DECRYPT: &str = "\
 Examples:
   xtink decrypt report.pdf.xtk     # writes report.pdf
-  xtink decrypt -k backup.key --recursive vault -o photos
+  xtink decrypt -k backup.key --recursive mirror -o photos
   xtink decrypt -k backup.key < docs.tar.xtk | tar x
   xtink decrypt -k backup.key --offset -1M app.log.xtk | less
   xtink decrypt --header parts/header parts/0000000007.part";
+
+pub const EDIT: &str = "\
+Examples:
+  xtink edit notes.txt.xtk         # asks for the passphrase, runs $VISUAL or $EDITOR
+  EDITOR='code --wait' xtink edit -k backup.key config.yaml.xtk
+  xtink edit -i identity.key -R team.txt passwords.md.xtk";
 
 pub const LIST: &str = "\
 Examples:
@@ -70,18 +76,18 @@ Examples:
 pub const PROTECT: &str = "\
 Examples:
   xtink protect movie.mp4.xtk      # adds 5% parity
-  xtink protect --parity 20% --recursive vault";
+  xtink protect --parity 20% --recursive mirror";
 
 pub const REPAIR: &str = "\
 Examples:
   xtink repair movie.mp4.xtk
-  xtink repair --check --recursive vault
+  xtink repair --check --recursive mirror
   xtink repair /media/dvd/movie.mp4.xtk -o movie.mp4.xtk";
 
 pub const VERIFY: &str = "\
 Examples:
   xtink verify movie.mp4.xtk
-  xtink verify -k backup.key --json --recursive vault";
+  xtink verify -k backup.key --json --recursive mirror";
 
 pub const INSPECT: &str = "\
 Examples:
@@ -119,13 +125,13 @@ Examples:
 pub const KEYGEN: &str = "\
 Examples:
   xtink keygen -o backup.key
-  xtink keygen --public -o identity.key 2> recipient.txt
-  xtink keygen -y identity.key     # prints its public key again";
+  xtink keygen --public -o identity.key
+  xtink keygen -y identity.key > recipient.txt";
 
 pub const REKEY: &str = "\
 Examples:
   xtink rekey movie.mp4.xtk        # asks for the old passphrase, then a new one
-  xtink rekey -k old.key --new-key new.key --recursive vault
+  xtink rekey -k old.key --new-key new.key --recursive mirror
   xtink rekey --keep --new-key spare.key movie.mp4.xtk";
 
 pub const COMPLETIONS: &str = "\
@@ -145,6 +151,7 @@ Environment:
   XTINK_KEY_FILE    the key file, unless an option names a key or a passphrase
   XTINK_PASSPHRASE  used unless an option names a key or a passphrase file
   XTINK_BACKEND     avx512, avx2, sse2, neon or portable
+  VISUAL, EDITOR    the editor for `edit`, with any arguments
 
 Exit status:
   0  all of it succeeded

@@ -1,6 +1,7 @@
 //! The command line. Help, the man pages and the completions all come from this one definition.
 
 mod care;
+mod edit;
 mod everyday;
 mod habits;
 mod help;
@@ -14,6 +15,7 @@ mod video;
 pub use care::{Join, Protect, Recover, Repair, Split};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
+pub use edit::Edit;
 pub use everyday::{Decrypt, Encrypt, Extract, Inspect, List, Verify};
 pub use keys::{Keygen, Rekey};
 pub use shared::{Cost, Global, Open, Out, Secrets, Tree};
@@ -39,6 +41,9 @@ pub enum Command {
     /// Decrypt FILE.xtk to FILE, or stdin to stdout, or just a part
     #[command(help_template = help::TEMPLATE, before_help = help::DECRYPT)]
     Decrypt(Decrypt),
+    /// Change an encrypted file in your editor, or write a new one
+    #[command(help_template = help::TEMPLATE, before_help = help::EDIT)]
+    Edit(Edit),
     /// List the members of an encrypted archive
     #[command(help_template = help::TEMPLATE, before_help = help::LIST)]
     List(List),

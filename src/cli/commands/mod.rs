@@ -1,6 +1,7 @@
 //! What each command does with one file.
 
 mod decrypt;
+mod edit;
 mod encrypt;
 mod extract;
 mod inspect;
@@ -28,6 +29,7 @@ pub fn run(command: &Command, plan: &'static Plan) -> anyhow::Result<()> {
     match command {
         Command::Encrypt(args) => encrypt::run(args, plan),
         Command::Decrypt(args) => decrypt::run(args, plan),
+        Command::Edit(args) => edit::run(args, plan),
         Command::List(args) => list::run(args, plan),
         Command::Extract(args) => extract::run(args, plan),
         #[cfg(feature = "http")]

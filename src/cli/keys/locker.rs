@@ -11,6 +11,7 @@ use super::same_keys::{self, NewKeys};
 use super::secrets::{self, PassphraseSource};
 use super::{key_files, prompt};
 use crate::args::Cost;
+use crate::input::Location;
 use crate::os;
 use crate::plan::Plan;
 use crate::report::{Name, Problem};
@@ -64,6 +65,45 @@ impl Locker {
         let by_passphrase =
             has_passphrase.then(|| opener(Keyring::new(), false, options.passphrase.clone()));
         Ok(Self { by_key, by_passphrase, ..Self::of(locks, options) })
+    }
+
+    /// Opens a file with what the options name, and takes from those the very keys that it has.
+    /// Keys at hand that it lacks are left out, and one of its own that is not at hand is an error.
+    pub fn with_keys_of(
+        old: &Header,
+        name: &Name,
+        options: LockOptions,
+        max_kdf_memory: Option<u64>,
+        plan: &Plan,
+    ) -> Result<(Self, Decryptor), Problem> {
+        let has_passphrase = kdf_cost(old).is_some();
+        check_cost(options.cost, has_passphrase, plan)?;
+        let opener = |keyring, has_keys, source| {
+            Opener::with(keyring, has_keys, source, options.context, plan)
+                .allowing(max_kdf_memory.unwrap_or(MAX_KDF_MEMORY))
+        };
+        // A passphrase that is not the file's own may be that of an identity.
+        let (of_file, of_identity) = match options.passphrase.clone() {
+            source if has_passphrase => (source, PassphraseSource::Nowhere),
+            source => (PassphraseSource::Nowhere, source),
+        };
+        let paths: Vec<_> = options.keys.iter().copied().chain(options.identities).collect();
+        let by_key = opener(key_files::usable_keys(&paths, plan)?, !paths.is_empty(), of_identity);
+        let by_passphrase = (!matches!(of_file, PassphraseSource::Nowhere))
+            .then(|| opener(Keyring::new(), false, of_file));
+
+        // With no key for a file that also has a passphrase, the comparison says more.
+        let is_for_keys = !has_passphrase || (!paths.is_empty() && has_key_slot(old));
+        let opened = is_for_keys.then(|| by_key.open(old, name)).transpose()?;
+        let mut keys = empty_locks();
+        add_recipients(&mut keys, &options, plan)?;
+        let added = by_key.with_keyring(|keyring| keys.add_keys_in(old, keyring));
+        added.map_err(|error| Problem::of(name, error))?;
+
+        let locker = Self { by_key: Some(by_key), by_passphrase, ..Self::of(keys, options) };
+        locker.compare(old, name, 0)?;
+        let opened = locker.open_by_passphrase(old, name)?.or(opened);
+        Ok((locker, opened.ok_or_else(|| Problem::of(name, xtink::Error::WrongKey))?))
     }
 
     fn of(keys: Locks, options: LockOptions) -> Self {
@@ -125,7 +165,9 @@ impl Locker {
     /// Makes sure that a new file would have the very keys that `old` has. A passphrase that passes
     /// needn't be typed twice. Call this before [`locks`](Self::locks).
     pub fn check_same_keys(&self, old: &Header, name: &Name) -> Result<(), Problem> {
-        self.open_by_key(old, name)?;
+        if let Some(opener) = self.by_key.as_ref().filter(|_| has_key_slot(old)) {
+            opener.open(old, name)?;
+        }
         let extra = self.with_keyring(|keyring| keyring.count_extra_keys(old)).transpose();
         self.compare(old, name, extra.map_err(|error| Problem::of(name, error))?.unwrap_or(0))?;
         self.open_by_passphrase(old, name).map(drop)
@@ -162,11 +204,6 @@ impl Locker {
         self.by_key.as_ref().map(|opener| opener.with_keyring(look))
     }
 
-    fn open_by_key(&self, old: &Header, name: &Name) -> Result<Option<Decryptor>, Problem> {
-        let has_key_slot = old.slots().any(|slot| matches!(slot, SlotKind::Key | SlotKind::Age));
-        self.by_key.as_ref().filter(|_| has_key_slot).map(|key| key.open(old, name)).transpose()
-    }
-
     fn open_by_passphrase(&self, old: &Header, name: &Name) -> Result<Option<Decryptor>, Problem> {
         let Some((opener, cost)) = self.by_passphrase.as_ref().zip(kdf_cost(old)) else {
             return Ok(None);
@@ -194,22 +231,39 @@ impl Locker {
     }
 }
 
-/// Every lock but the passphrase, and a keyring with the secrets among them.
-fn gather(options: &LockOptions, plan: &Plan) -> Result<(Locks, Keyring), Problem> {
-    let (mut locks, mut keyring) = (Locks::new(), key_files::all_keys(options.identities, plan)?);
+fn has_key_slot(header: &Header) -> bool {
+    header.slots().any(|slot| matches!(slot, SlotKind::Key | SlotKind::Age))
+}
+
+/// Locks whose plugins ask their questions on the terminal.
+fn empty_locks() -> Locks {
+    #[cfg_attr(not(feature = "age"), expect(unused_mut))]
+    let mut locks = Locks::new();
     #[cfg(feature = "age")]
     locks.set_prompter(Arc::new(super::asker::Asker));
+    locks
+}
+
+/// Every lock but the passphrase, and a keyring with the secrets among them.
+fn gather(options: &LockOptions, plan: &Plan) -> Result<(Locks, Keyring), Problem> {
+    let (mut locks, mut keyring) = (empty_locks(), key_files::all_keys(options.identities, plan)?);
     locks.add_keys_of(&mut keyring).map_err(|error| Problem::of(&Name::new("-i"), error))?;
     for path in &options.keys {
         let add = |file: &[u8]| locks.add_key_file(file).and_then(|()| keyring.add_key_file(file));
         key_files::read(path, plan, add)?;
     }
+    add_recipients(&mut locks, options, plan)?;
+    Ok((locks, keyring))
+}
+
+fn add_recipients(locks: &mut Locks, options: &LockOptions, plan: &Plan) -> Result<(), Problem> {
     // No plugin takes part in encrypting to these, so nothing shows that the token's can decrypt.
     let is_tagged = |text: &[u8]| memchr::memmem::find(text, b"age1tag").is_some();
     let mut has_tagged = options.recipients.iter().any(|recipient| is_tagged(recipient.as_bytes()));
     for path in options.recipients_files {
+        let add = |file: &[u8]| Ok(locks.add_recipients_file(file).map(|()| is_tagged(file)));
         has_tagged |=
-            secrets::read(path, |file| locks.add_recipients_file(file).map(|()| is_tagged(file)))?;
+            secrets::read(path, add)?.map_err(|error| bad_recipients_file(path, error))?;
     }
     for (i, recipient) in options.recipients.iter().enumerate() {
         locks.add_recipient(recipient).map_err(|error| bad_recipient(i + 1, recipient, error))?;
@@ -220,7 +274,19 @@ fn gather(options: &LockOptions, plan: &Plan) -> Result<(Locks, Keyring), Proble
              that your token opens the file",
         );
     }
-    Ok((locks, keyring))
+    Ok(())
+}
+
+fn bad_recipients_file(path: &Path, error: xtink::Error) -> Problem {
+    let is_unusable = matches!(error, xtink::Error::UnusableKey(_));
+    let problem = Problem::of(&Location::of(path).name(), error);
+    if !is_unusable {
+        return problem;
+    }
+    problem.hint(
+        "ask its owner for a key from `ssh-keygen -t ed25519`, or go without: \
+         `grep -E 'ssh-(ed25519|rsa) |^age1' FILE` leaves the lines that work",
+    )
 }
 
 /// A recipient is named by its number, since it may be a secret key given by mistake.

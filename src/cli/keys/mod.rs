@@ -15,6 +15,4 @@ pub use locker::{LockOptions, Locker};
 #[cfg(feature = "http")]
 pub use opener::Unlock;
 pub use opener::{Opener, kdf_cost};
-pub use secrets::PassphraseSource;
-#[cfg(feature = "http")]
-pub use secrets::VARIABLE;
+pub use secrets::{PassphraseSource, VARIABLE};

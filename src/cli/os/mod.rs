@@ -2,6 +2,7 @@
 //! Nothing else in the command knows which system it is on.
 
 mod found;
+mod editing;
 #[cfg(feature = "http")]
 mod serving;
 #[cfg(unix)]
@@ -10,6 +11,7 @@ mod unix;
 mod windows;
 
 pub use found::Found;
+pub use editing::*;
 #[cfg(feature = "http")]
 pub use serving::{name_from_bytes, open_beneath};
 #[cfg(unix)]

@@ -49,6 +49,10 @@ impl Named {
                 }
                 named.secrets(&args.open.secrets, false)
             }
+            Command::Edit(args) => none
+                .inputs(slice::from_ref(&args.file))
+                .secrets(&args.open.secrets, args.has_recipients() && !args.file_exists())
+                .secret_files(&args.recipients_files),
             Command::List(args) => none
                 .inputs(slice::from_ref(&args.archive))
                 .secrets(&args.open.secrets, false)

@@ -27,7 +27,7 @@ fn an_unusable_key_is_named_and_blocks_only_encrypting() {
     let t = with_ssh_keys();
     let named = "line 1: SSH keys of the kind ecdsa-sha2-nistp256";
     t.sh("cat ecdsa ed25519 > both && cat ecdsa.pub ed25519.pub > both.pub").ok();
-    t.sh("xtink encrypt -R both.pub a").fails(3, &format!("both.pub: {named}"));
+    t.sh("xtink encrypt -R both.pub a").fails(3, &format!("both.pub: {named}")).says("hint: ask");
     t.sh("xtink encrypt -i both a").fails(3, &format!("both: {named}"));
     t.sh("xtink encrypt -R ed25519.pub a").ok();
     t.sh("xtink verify -k both a.xtk").ok().says(&format!("both: {named}"));

@@ -24,6 +24,9 @@ const FATAL: [i32; 10] =
 /// Those that ask a recording to stop.
 const STOPPING: [i32; 3] = [SIGHUP, SIGINT, SIGTERM];
 
+/// Those that keys send to all of a terminal's foreground: Ctrl-C and Ctrl-\.
+const FROM_KEYS: [i32; 2] = [SIGINT, SIGQUIT];
+
 /// `timeout` signals its child and then its whole group, and that is one request, not two.
 const ECHO: Duration = Duration::from_millis(50);
 
@@ -31,6 +34,7 @@ const ECHO: Duration = Duration::from_millis(50);
 static ARRIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 static STOPS_GENTLY: AtomicBool = AtomicBool::new(false);
+static IS_EDITING: AtomicBool = AtomicBool::new(false);
 static FIRST_REQUEST: OnceLock<Instant> = OnceLock::new();
 static WAS_ASKED_AGAIN: AtomicBool = AtomicBool::new(false);
 
@@ -48,20 +52,45 @@ pub(super) fn watch_signals() -> io::Result<()> {
     static WATCHING: Mutex<bool> = Mutex::new(false);
     let mut watching = lock(&WATCHING);
     if !*watching {
-        let ignored = ignored_signals();
-        let watched = FATAL.into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0);
-        let mut signals = Signals::new(watched.clone())?;
-        for signal in watched {
-            signal_hook::flag::register_usize(signal, Arc::clone(&ARRIVED), signal as usize)?;
-        }
-        let watcher = thread::Builder::new().stack_size(256 * 1024);
-        watcher.spawn(move || signals.forever().for_each(respond))?;
+        watch(FATAL.into_iter())?;
         *watching = true;
     }
     Ok(())
 }
 
+fn watch(fatal: impl Iterator<Item = i32>) -> io::Result<()> {
+    let ignored = ignored_signals();
+    let watched: Vec<_> = fatal.filter(|signal| ignored >> (signal - 1) & 1 == 0).collect();
+    let mut signals = Signals::new(&watched)?;
+    for signal in watched {
+        signal_hook::flag::register_usize(signal, Arc::clone(&ARRIVED), signal as usize)?;
+    }
+    let watcher = thread::Builder::new().stack_size(256 * 1024);
+    watcher.spawn(move || signals.forever().for_each(respond)).map(drop)
+}
+
+/// Also cleans up after the fatal signals that are hardly ever sent, for when plaintext is at stake.
+pub fn watch_rare_signals() -> io::Result<()> {
+    // SIGSTKFLT, SIGIO, SIGPWR, and the real-time signals that no C library keeps for itself.
+    let of_linux = [16, 29, 30].into_iter().chain(35..=64).filter(|_| cfg!(target_os = "linux"));
+    watch([SIGABRT, SIGSYS, SIGTRAP].into_iter().chain(of_linux))
+}
+
+/// From now on SIGINT and SIGQUIT don't end the process. What they mean is up to its child.
+pub fn leave_interrupts_to_editor() {
+    IS_EDITING.store(true, Ordering::Relaxed);
+}
+
+fn is_for_editor(signal: i32) -> bool {
+    IS_EDITING.load(Ordering::Relaxed) && FROM_KEYS.contains(&signal)
+}
+
 fn respond(signal: i32) {
+    if is_for_editor(signal) {
+        let is_unshared = |_: &Signal| !terminal::is_in_foreground();
+        let unshared = Signal::from_named_raw(signal).filter(is_unshared);
+        return unshared.into_iter().for_each(children::signal_all);
+    }
     if !is_request_to_stop(signal) {
         die(signal);
     }
@@ -107,7 +136,7 @@ pub fn set_last_words(words: &'static str) {
 /// of its output must not be sealed or committed in the moment before the watching thread acts.
 pub fn die_if_signalled() {
     let signal = ARRIVED.load(Ordering::SeqCst) as i32;
-    if signal != 0 && !is_request_to_stop(signal) {
+    if signal != 0 && !is_request_to_stop(signal) && !is_for_editor(signal) {
         die(signal);
     }
 }
