@@ -32,9 +32,9 @@ fn every_reader_takes_a_url_and_uses_get_alone() {
     );
     assert_eq!(Served::start(&t, &url).get("Range: bytes=-9\n").body, pattern(SIZE)[SIZE - 9..]);
 
-    let log = mock.log.lock().unwrap();
+    let log = mock.requests();
     assert!(
-        log.iter().all(|(line, _)| line == "GET /a/..%2F..%2Fmy%20film.xtk?sig=a%2Fb HTTP/1.1")
+        log.iter().all(|r| r.method == "GET" && r.target == "/a/..%2F..%2Fmy%20film.xtk?sig=a%2Fb")
     );
     assert!(log.len() < 20, "reading ahead keeps requests few: {}", log.len());
 }
@@ -81,8 +81,14 @@ fn broken_replies_are_resumed_and_retries_are_bounded() {
     });
     t.sh(&format!("xtink decrypt -k key -o - {}/a", flaky.url)).ok().prints(pattern(SIZE));
 
-    let dying =
-        Mock::start(|r| if r.first < 1_000_000 { r.partial(file, "1") } else { Vec::new() });
+    let dead = Mock::start(|_| Vec::new());
+    t.sh(&format!("xtink decrypt -k key {}/a.xtk", dead.url)).fails(1, "can't open");
+    assert_eq!(dead.requests().len(), 5);
+
+    let dying = Mock::start(|r| match r.number {
+        0 => r.partial(file, "1")[..1_000_000].into(),
+        _ => reply(404, "", b""),
+    });
     t.sh(&format!("xtink decrypt -k key {}/a.xtk", dying.url)).fails(1, "can't read");
     assert!(dying.log.lock().unwrap().len() <= 10);
     assert_eq!(t.listing(), "key plain");

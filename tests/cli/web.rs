@@ -2,8 +2,11 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::Duration;
 
 use crate::sandbox::*;
 
@@ -71,19 +74,62 @@ fn field<'a>(head: &'a str, name: &str) -> Option<&'a str> {
 }
 
 /// A request to a [`Mock`].
+#[derive(Clone, Debug)]
 pub struct Request {
     /// How many came before it.
     pub number: usize,
-    pub first: usize,
-    pub last: usize,
+    /// How many were waiting for their replies when it came, itself among them.
+    pub waiting: usize,
+    /// How many had replies that weren't sent in full when it came, itself among them.
+    pub open: usize,
+    pub method: String,
+    pub target: String,
+    pub authorization: Option<String>,
+    /// It ends at `usize::MAX` if it is open-ended.
+    pub range: Option<Range<usize>>,
 }
 
 impl Request {
-    /// The right reply.
+    fn read(stream: &TcpStream) -> Option<Self> {
+        let lines = BufReader::new(stream).lines().map_while(Result::ok);
+        let head = lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
+        let (method, rest) = head.split_once(' ')?;
+        let range = field(&head, "range").map(|range| {
+            let (first, last) = range.strip_prefix("bytes=").unwrap().split_once('-').unwrap();
+            first.parse().unwrap()..last.parse().map_or(usize::MAX, |last: usize| last + 1)
+        });
+        Some(Self {
+            number: 0,
+            waiting: 0,
+            open: 0,
+            method: method.into(),
+            target: rest.split_once(' ')?.0.into(),
+            authorization: field(&head, "authorization").map(Into::into),
+            range,
+        })
+    }
+
+    /// The bytes of `file` that it asks for.
+    pub fn within(&self, file: &[u8]) -> Range<usize> {
+        let range = self.range.clone().unwrap_or(0..file.len());
+        range.start..range.end.min(file.len())
+    }
+
+    /// A reply with those bytes, which gives the file's size as `size`.
+    pub fn part(&self, file: &[u8], status: u16, size: &str, fields: &str) -> Vec<u8> {
+        let Range { start, end } = self.within(file);
+        let fields = format!("Content-Range: bytes {start}-{}/{size}\r\n{fields}", end - 1);
+        reply(status, &fields, &file[start..end])
+    }
+
+    /// The right reply, with some more fields.
+    pub fn answer(&self, file: &[u8], fields: &str) -> Vec<u8> {
+        self.part(file, 206, &file.len().to_string(), fields)
+    }
+
+    /// The right reply, with an `ETag`.
     pub fn partial(&self, file: &[u8], etag: &str) -> Vec<u8> {
-        let (first, last, size) = (self.first, self.last.min(file.len() - 1), file.len());
-        let fields = format!("Content-Range: bytes {first}-{last}/{size}\r\nETag: \"{etag}\"\r\n");
-        reply(206, &fields, &file[first..=last])
+        self.answer(file, &format!("ETag: \"{etag}\"\r\n"))
     }
 }
 
@@ -95,33 +141,57 @@ pub fn reply(status: u16, fields: &str, body: &[u8]) -> Vec<u8> {
     [head.as_bytes(), body].concat()
 }
 
-/// A web server whose replies a test writes.
+/// A web server whose replies a test writes. Each connection has a thread of its own.
 pub struct Mock {
     pub url: String,
-    /// The request line and the bytes asked for, of each request.
-    pub log: Arc<Mutex<Vec<(String, usize)>>>,
+    /// Each request, and how many bytes it asked for.
+    pub log: Arc<Mutex<Vec<(Request, usize)>>>,
 }
 
 impl Mock {
-    pub fn start(answer: impl Fn(&Request) -> Vec<u8> + Send + 'static) -> Self {
+    pub fn start(answer: impl Fn(&Request) -> Vec<u8> + Send + Sync + 'static) -> Self {
+        Self::paced(Duration::ZERO, answer)
+    }
+
+    /// A server that pauses after each 256 KiB of a reply.
+    pub fn paced(
+        pause: Duration,
+        answer: impl Fn(&Request) -> Vec<u8> + Send + Sync + 'static,
+    ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let mock =
-            Self { url: format!("http://{}", listener.local_addr().unwrap()), log: Arc::default() };
-        let log = Arc::clone(&mock.log);
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        let mock = Self { url, log: Arc::default() };
+        let (log, waiting, open) =
+            (Arc::clone(&mock.log), AtomicUsize::new(0), AtomicUsize::new(0));
+        let serve = move |mut stream: TcpStream| {
+            let Some(mut request) = Request::read(&stream) else { return };
+            request.waiting = waiting.fetch_add(1, SeqCst) + 1;
+            request.open = open.fetch_add(1, SeqCst) + 1;
+            let mut log = log.lock().unwrap();
+            request.number = log.len();
+            log.push((request.clone(), request.range.as_ref().map_or(usize::MAX, Range::len)));
+            drop(log);
+            let bytes = answer(&request);
+            waiting.fetch_sub(1, SeqCst);
+            // The count falls before the last byte goes, and so before the client can ask again.
+            let (most, last) = bytes.split_at(bytes.len().saturating_sub(1));
+            _ = most
+                .chunks(256 << 10)
+                .try_for_each(|chunk| stream.write_all(chunk).map(|()| thread::sleep(pause)));
+            open.fetch_sub(1, SeqCst);
+            _ = stream.write_all(last);
+        };
         thread::spawn(move || {
-            for (number, stream) in listener.incoming().enumerate() {
-                let mut stream = stream.unwrap();
-                let lines = BufReader::new(&stream).lines().map_while(Result::ok);
-                let lines: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-                let head = lines.join("\n");
-                let (first, last) = field(&head, "range").unwrap()[6..].split_once('-').unwrap();
-                let request =
-                    Request { number, first: first.parse().unwrap(), last: last.parse().unwrap() };
-                log.lock().unwrap().push((lines[0].clone(), request.last - request.first + 1));
-                let bytes = answer(&request);
-                thread::spawn(move || stream.write_all(&bytes));
-            }
+            thread::scope(|scope| {
+                for stream in listener.incoming() {
+                    scope.spawn(|| serve(stream.unwrap()));
+                }
+            });
         });
         mock
+    }
+
+    pub fn requests(&self) -> Vec<Request> {
+        self.log.lock().unwrap().iter().map(|(request, _)| request.clone()).collect()
     }
 }

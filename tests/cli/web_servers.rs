@@ -1,5 +1,5 @@
-//! Web servers as they really are: what they get wrong, and how they take several connections.
+//! Web servers as they really are: wrong replies, several connections, and URLs that expire.
 
 mod connections;
-mod mock;
+mod expiry;
 mod replies;

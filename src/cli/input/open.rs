@@ -17,6 +17,8 @@ use crate::report::{Name, Problem, Progress};
 pub struct Reading {
     /// The most that a URL may use at once.
     pub connections: Option<NonZeroUsize>,
+    /// Whether all of an input is going to be read, so that a URL can be asked for it at once.
+    pub is_whole: bool,
     /// Counts the bytes.
     pub progress: Progress,
 }
@@ -88,7 +90,10 @@ impl Input {
 
     #[cfg(feature = "http")]
     fn from_url(url: &str, name: &Name, reading: &Reading) -> io::Result<Self> {
-        let mut remote = Box::new(xtink::http::Remote::open(url)?);
+        use xtink::http::Remote;
+
+        let open = if reading.is_whole { Remote::open_whole } else { Remote::open };
+        let mut remote = Box::new(open(url)?);
         reading.connections.inspect(|&connections| remote.set_connections(connections));
         let (size, progress) = (remote.size().ok(), reading.progress.clone());
         Ok(Self {
@@ -102,7 +107,7 @@ impl Input {
 
     #[cfg(not(feature = "http"))]
     fn from_url(_: &str, _: &Name, reading: &Reading) -> io::Result<Self> {
-        _ = reading.connections;
+        _ = (reading.connections, reading.is_whole);
         Err(io::Error::other("this xtink was built without the `http` feature"))
     }
 

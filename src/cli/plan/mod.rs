@@ -70,12 +70,22 @@ impl Plan {
             Command::Decrypt(args) => Some(&args.out),
             _ => None,
         };
+        let is_whole = match &cli.command {
+            Command::Decrypt(args) => {
+                let is_range = args.offset.is_some() || args.length.is_some();
+                !is_range && args.segments.is_none() && args.header.is_none()
+            }
+            Command::Extract(args) => args.members.is_empty(),
+            Command::Verify(_) => true,
+            _ => false,
+        };
+        let connections = cli.global.connections;
         Self {
             is_dry_run: out.is_some_and(|out| out.dry_run),
             removes_inputs: out.is_some_and(|out| out.rm),
             outputs,
             console: Console::new(cli.global.quiet),
-            reading: Reading { connections: cli.global.connections, ..Reading::default() },
+            reading: Reading { connections, is_whole, ..Reading::default() },
             threads: cli.global.threads.unwrap_or(0),
             json: named.json,
             conflict: clash.or(conflict),

@@ -14,6 +14,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::file::File;
+use super::origin::BUSY_TIMEOUT;
 use super::setback::Setback;
 
 /// A shorter stretch would spend most of its time waiting for its first byte.
@@ -24,20 +25,20 @@ const WINDOW: u64 = 32 << 20;
 const CHUNK: u64 = 64 * 1024;
 /// A server that has objected is tried with one more connection after each so many bytes.
 const BYTES_TO_EARN_A_CONNECTION: u64 = 256 << 20;
-/// A server that takes one client at a time refuses nobody: it just doesn't answer the others.
-const PATIENCE: Duration = Duration::from_secs(3);
 
 /// The connections that all the readers of a file may use between them.
 pub(super) struct Allowance {
     wanted: AtomicUsize,
+    /// How many of those an open-ended request takes.
+    reserved: usize,
     in_use: AtomicUsize,
     /// What the server is thought to put up with, counted in bytes that have earned connections.
     earned: AtomicU64,
 }
 
 impl Allowance {
-    pub(super) fn new(wanted: usize) -> Self {
-        Self { wanted: wanted.into(), in_use: 0.into(), earned: (u64::MAX / 2).into() }
+    pub(super) fn new(wanted: usize, reserved: usize) -> Self {
+        Self { wanted: wanted.into(), reserved, in_use: 0.into(), earned: (u64::MAX / 2).into() }
     }
 
     pub(super) fn set_wanted(&self, wanted: usize) {
@@ -46,7 +47,7 @@ impl Allowance {
 
     pub(super) fn connections(&self) -> u64 {
         let earned = self.earned.load(Relaxed) / BYTES_TO_EARN_A_CONNECTION;
-        earned.min(self.wanted.load(Relaxed) as u64)
+        earned.min((self.wanted.load(Relaxed) - self.reserved) as u64)
     }
 
     pub(super) fn earn(&self, bytes: usize) {
@@ -58,7 +59,7 @@ impl Allowance {
         WINDOW / self.connections().clamp(1, 8)
     }
 
-    fn lower_to(&self, connections: usize) {
+    pub(super) fn lower_to(&self, connections: usize) {
         self.earned.store(connections.max(1) as u64 * BYTES_TO_EARN_A_CONNECTION, Relaxed);
     }
 
@@ -164,7 +165,7 @@ impl Stretch {
         let silent = || Setback::temporary("the server doesn't answer another connection");
         while self.left.start + self.chunk.len() as u64 <= offset {
             self.left.start += self.chunk.len() as u64;
-            let patience = if self.is_answered { Duration::MAX } else { PATIENCE };
+            let patience = if self.is_answered { Duration::MAX } else { BUSY_TIMEOUT };
             self.chunk = self.chunks.recv_timeout(patience).map_err(|_| silent())??.into();
             self.is_answered = true;
         }

@@ -2,14 +2,13 @@
 
 use std::collections::VecDeque;
 use std::io::Read;
-use std::mem;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::ahead::{Ahead, Allowance};
 use super::download::Download;
 use super::file::{File, MIN_REQUEST};
-use super::setback::{Setback, retry};
+use super::setback::Setback;
 
 const MAX_REQUEST: u64 = 64 << 20;
 /// The longest hop forward that still counts as reading in order. Parity leaves such gaps.
@@ -27,11 +26,18 @@ const QUICK_ENOUGH: f64 = 250e6;
 const NOTICEABLE_WAIT: Duration = Duration::from_millis(50);
 /// A reader that has been away this long may have gone for good, as a player does when it seeks.
 const ABSENCE: Duration = Duration::from_secs(1);
+/// While other connections supply the bytes, the open-ended request is read at this fraction of
+/// their pace, and its bytes are thrown away. A server closes a connection that nobody reads.
+const KEEP_ALIVE_DIVISOR: u64 = 32;
+/// After so many failures of new requests, the open-ended one is used however far behind it is.
+const FAILURES_BEFORE_FALLBACK: usize = 3;
 
 /// One reader's way through a file.
 ///
 /// It never asks for much more than it has already read. So a seek costs only its own bytes, and a
-/// reader that stops has wasted no more than it used.
+/// reader that stops has wasted no more than it used. The exception is a reader that has said
+/// that it wants the whole file. That one keeps an open-ended request for as long as it flows,
+/// because the URL may expire, and then no new request would work.
 pub(super) struct Cursor {
     /// The offset after the last byte that was read.
     position: u64,
@@ -44,6 +50,9 @@ pub(super) struct Cursor {
     /// Its own request, which is read on the caller's thread, and how many bytes that asked for.
     download: Option<Download>,
     asked: u64,
+    /// Whether its reader wants the whole file, and the open-ended request for that.
+    pub wants_all: bool,
+    open_ended: Option<Download>,
     /// Whether one connection has proved too slow.
     pub reads_ahead: bool,
     ahead: Ahead,
@@ -63,9 +72,16 @@ impl Cursor {
             last_used: Instant::now(),
             asked: if download.is_some() { MIN_REQUEST } else { 0 },
             download,
+            wants_all: false,
+            open_ended: None,
             reads_ahead: false,
             ahead: Ahead::new(allowance),
         }
+    }
+
+    /// For reading the whole file, of which `open_ended` has yet to give the first byte.
+    pub(super) fn for_all(open_ended: Option<Download>, allowance: Arc<Allowance>) -> Self {
+        Self { wants_all: true, open_ended, ..Self::new(0, None, allowance) }
     }
 
     /// Whether a read at `offset` follows on from the last one.
@@ -97,14 +113,16 @@ impl Cursor {
             return Ok(rest.read(buffer).expect("memory can be read"));
         }
         let start = Instant::now();
-        // After a failure it tries alone, which shows whether the other connections were the cause.
-        let mut is_first_try = true;
-        let len = retry(|| self.try_read(file, buffer, offset, mem::take(&mut is_first_try)))?;
+        let len = file.retry(|failures| self.try_read(file, buffer, offset, failures))?;
         self.last_used = Instant::now();
         self.waited += self.last_used - start;
         self.bytes_read += len as u64;
         self.ahead.allowance.earn(len);
         self.keep(&buffer[..len], offset);
+        self.open_ended.take_if(|download| {
+            let next = download.left.start + len as u64 / KEEP_ALIVE_DIVISOR;
+            download.skip_to(next.min(self.position).min(download.left.end)).is_err()
+        });
         Ok(len)
     }
 
@@ -113,28 +131,55 @@ impl Cursor {
         file: &Arc<File>,
         buffer: &mut [u8],
         offset: u64,
-        may_read_ahead: bool,
+        failures: usize,
     ) -> Result<usize, Setback> {
-        let open = self.download.take().filter(|download| download.left.contains(&offset));
-        let mut download = match open {
-            Some(download) => download,
-            None => {
-                self.reads_ahead |= file.has_ranges && self.is_held_back();
-                if self.reads_ahead && may_read_ahead {
-                    self.ahead.extend(file, offset, self.bytes_read);
-                }
-                if let Some(len) = self.ahead.read(buffer, offset)? {
-                    return Ok(len);
-                }
-                let len = self.next_request().max(buffer.len() as u64);
-                let Some(download) = file.request(offset, len)? else { return Ok(0) };
-                self.asked = len;
-                download
+        self.download.take_if(|download| !download.left.contains(&offset));
+        self.open_ended.take_if(|download| !download.left.contains(&offset));
+        if self.download.is_none() {
+            self.reads_ahead |= file.has_ranges && self.is_held_back();
+            // After a failure it tries alone, which shows whether other connections were the cause.
+            if self.reads_ahead && failures == 0 {
+                self.ahead.extend(file, offset, self.bytes_read);
             }
-        };
+            if let Some(len) = self.ahead.read(buffer, offset)? {
+                return Ok(len);
+            }
+            self.request(file, offset, buffer.len() as u64, failures)?;
+        }
+        let source =
+            if self.download.is_some() { &mut self.download } else { &mut self.open_ended };
+        // A download that fails is not put back.
+        let Some(mut download) = source.take() else { return Ok(0) };
         let len = if download.skip_to(offset)? { download.read(buffer)? } else { 0 };
-        self.download = Some(download);
+        *source = Some(download);
         Ok(len)
+    }
+
+    /// Starts a download of at least `len` bytes at `offset`, unless the open-ended one is to give
+    /// them or the file ends there.
+    fn request(
+        &mut self,
+        file: &File,
+        offset: u64,
+        len: u64,
+        failures: usize,
+    ) -> Result<(), Setback> {
+        match &self.open_ended {
+            Some(download) if offset - download.left.start <= MAX_HOP => {}
+            None if self.wants_all => self.open_ended = file.request(offset, u64::MAX)?,
+            fallback => {
+                let len = self.next_request().max(len);
+                match file.request(offset, len) {
+                    Ok(download) => (self.download, self.asked) = (download, len),
+                    Err(error) if fallback.is_none() => return Err(error),
+                    Err(error) if error.is_temporary() && failures < FAILURES_BEFORE_FALLBACK => {
+                        return Err(error);
+                    }
+                    Err(_) => self.ahead.allowance.lower_to(1),
+                }
+            }
+        }
+        Ok(())
     }
 
     fn is_held_back(&self) -> bool {

@@ -19,7 +19,10 @@ pub(super) const MAX_CONNECTIONS: usize = 64;
 const MAX_REDIRECTS: usize = 10;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// The longest silence from a server. It doesn't count time in which nobody is reading.
-const READ_TIMEOUT: Duration = Duration::from_secs(20);
+pub(super) const READ_TIMEOUT: Duration = Duration::from_secs(20);
+/// The longest wait for an answer on an extra connection. A server that takes one client at a time
+/// refuses nobody: it just doesn't answer the others.
+pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// A URL, and the connections to whatever it leads to.
 pub(super) struct Origin {
@@ -35,26 +38,36 @@ impl Origin {
         Self { url, redirected: Mutex::default(), agents: Mutex::default() }
     }
 
-    /// Asks for a range that isn't empty, or for the whole file. The reply is 200, 206 or 416.
+    /// Asks for a range that isn't empty, or for the whole file. A range that ends at `u64::MAX` is
+    /// open-ended. The reply is 200, 206 or 416, and must begin within `timeout`.
     ///
     /// It uses GET alone, since a presigned URL allows no other method.
-    pub(super) fn get(&self, range: Option<&Range<u64>>) -> Result<Response<Body>, Setback> {
+    pub(super) fn get(
+        &self,
+        range: Option<&Range<u64>>,
+        timeout: Duration,
+    ) -> Result<Response<Body>, Setback> {
         let Some(redirected) = lock(&self.redirected).clone() else {
-            return self.follow(self.url.clone(), range);
+            return self.follow(self.url.clone(), range, timeout);
         };
-        match self.follow(redirected, range) {
+        match self.follow(redirected, range, timeout) {
             // The place may have expired, and then the first URL gives a new one. But if it is the
             // first URL that is spent, a failure that may pass is the one to act on.
             Err(first) if !first.asks_to_wait() => self
-                .follow(self.url.clone(), range)
+                .follow(self.url.clone(), range, timeout)
                 .map_err(|second| if first.is_temporary() { first } else { second }),
             outcome => outcome,
         }
     }
 
-    fn follow(&self, mut url: Url, range: Option<&Range<u64>>) -> Result<Response<Body>, Setback> {
+    fn follow(
+        &self,
+        mut url: Url,
+        range: Option<&Range<u64>>,
+        timeout: Duration,
+    ) -> Result<Response<Body>, Setback> {
         for redirects in 0..=MAX_REDIRECTS {
-            let reply = self.send(&url, range)?;
+            let reply = self.send(&url, range, timeout)?;
             let status = reply.status();
             if let Some(location) = reply.headers().get(header::LOCATION)
                 && matches!(status.as_u16(), 301..=303 | 307 | 308)
@@ -79,17 +92,24 @@ impl Origin {
         Err(Setback::permanent("too many redirects"))
     }
 
-    fn send(&self, url: &Url, range: Option<&Range<u64>>) -> Result<Response<Body>, Setback> {
+    fn send(
+        &self,
+        url: &Url,
+        range: Option<&Range<u64>>,
+        timeout: Duration,
+    ) -> Result<Response<Body>, Setback> {
         let variable = |name: &str| Some(env::var_os(name)?.to_string_lossy().into_owned());
         let proxy = proxy::choose(url, variable)?;
         let mut request = lock(&self.agents).entry(proxy).or_insert_with_key(agent).get(&url.uri);
         if let Some(Range { start, end }) = range {
-            request = request.header(header::RANGE, format!("bytes={start}-{}", end - 1));
+            let last = if *end == u64::MAX { String::new() } else { (end - 1).to_string() };
+            request = request.header(header::RANGE, format!("bytes={start}-{last}"));
         }
         if let Some(authorization) = &url.authorization {
             request = request.header(header::AUTHORIZATION, authorization);
         }
-        Ok(request.call()?)
+        let limits = request.config().timeout_connect(Some(timeout.min(CONNECT_TIMEOUT)));
+        Ok(limits.timeout_recv_response(Some(timeout)).build().call()?)
     }
 }
 
@@ -111,8 +131,6 @@ fn agent(proxy: &Option<Proxy>) -> Agent {
         .user_agent(concat!("xtink/", env!("CARGO_PKG_VERSION")))
         .accept_encoding("identity")
         .timeout_resolve(Some(CONNECT_TIMEOUT))
-        .timeout_connect(Some(CONNECT_TIMEOUT))
-        .timeout_recv_response(Some(READ_TIMEOUT))
         .timeout_per_read(Some(READ_TIMEOUT))
         .timeout_per_write(Some(READ_TIMEOUT))
         .build()

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use super::ahead::Allowance;
 use super::cursor::Cursor;
-use super::file::File;
+use super::file::{File, MIN_REQUEST};
 use super::origin::{MAX_CONNECTIONS, Origin};
 use super::url::Url;
 use crate::ReadAt;
@@ -22,12 +22,14 @@ const MAX_IDLE: usize = 8;
 /// A read at a new offset asks for just its own bytes. While reads follow on from each other, each
 /// request asks for twice as much as the one before, and if the server still keeps the reader
 /// waiting, [several connections](Self::set_connections) fetch what comes next. A request that
-/// fails in a way that may pass is tried up to four more times, from where it stopped. A file that
+/// fails in a way that may pass is tried again for up to a minute, from where it stopped. A file that
 /// changes is an error.
 ///
 /// Proxies are taken from the environment, by curl's rules. Errors never hold the URL.
 pub struct Remote {
     file: Arc<File>,
+    /// Whether the server turned down a second request while the first was open.
+    is_single_use: bool,
     allowance: Arc<Allowance>,
     /// The one that was used longest ago comes first.
     idle: Mutex<Vec<Cursor>>,
@@ -43,12 +45,34 @@ impl Remote {
     /// If the URL isn't valid, the environment names a proxy that can't be used, or the server
     /// can't be reached or refuses.
     pub fn open(url: &str) -> io::Result<Self> {
-        let invalid = || io::Error::other("the URL is not valid");
-        let (file, first) =
-            File::open(Origin::new(Url::parse(url.as_bytes()).ok_or_else(invalid)?))?;
-        let allowance = Arc::new(Allowance::new(DEFAULT_CONNECTIONS));
-        let idle = Mutex::new(vec![Cursor::new(0, first, Arc::clone(&allowance))]);
-        Ok(Self { file: Arc::new(file), allowance, idle, position: 0 })
+        Self::open_for(url, false)
+    }
+
+    /// Opens a file that is going to be read in order, to its end.
+    ///
+    /// The first request asks for all of it, and is kept for as long as it flows, so the URL may
+    /// expire meanwhile. If the server takes no second request, the file is not seekable.
+    #[doc(hidden)]
+    pub fn open_whole(url: &str) -> io::Result<Self> {
+        Self::open_for(url, true)
+    }
+
+    fn open_for(url: &str, wants_all: bool) -> io::Result<Self> {
+        let url =
+            Url::parse(url.as_bytes()).ok_or_else(|| io::Error::other("the URL is not valid"))?;
+        let len = if wants_all { u64::MAX } else { MIN_REQUEST };
+        let (mut file, first) = File::open(Origin::new(url), len)?;
+        let allowance = Arc::new(Allowance::new(DEFAULT_CONNECTIONS, wants_all.into()));
+        let is_single_use = wants_all && !file.takes_second_request()?;
+        if is_single_use {
+            allowance.lower_to(1);
+        }
+        let cursor = match wants_all {
+            true => Cursor::for_all(first, Arc::clone(&allowance)),
+            false => Cursor::new(0, first, Arc::clone(&allowance)),
+        };
+        let idle = Mutex::new(vec![cursor]);
+        Ok(Self { file: Arc::new(file), is_single_use, allowance, idle, position: 0 })
     }
 
     /// Whether the server honours ranges and states the file's size. If not, only [`Read`] works,
@@ -73,17 +97,19 @@ impl Remote {
         let len = cursor.read(&self.file, buffer, offset)?;
         let mut idle = lock(&self.idle);
         if idle.len() == MAX_IDLE {
-            idle.remove(0);
+            let oldest = usize::from(idle[0].wants_all);
+            idle.remove(oldest);
         }
         idle.push(cursor);
         Ok(len)
     }
 
-    /// Of the cursors that lead to `offset`, the one that has got into its stride; or a new one.
+    /// Of the cursors that lead to `offset`, the one for the whole file, or else the one that has
+    /// read most. If there is none, a new one.
     fn take_cursor(&self, offset: u64) -> Cursor {
         let mut idle = lock(&self.idle);
         let leading = (0..idle.len()).filter(|&i| idle[i].leads_to(offset));
-        let Some(best) = leading.max_by_key(|&i| idle[i].bytes_read) else {
+        let Some(best) = leading.max_by_key(|&i| (idle[i].wants_all, idle[i].bytes_read)) else {
             return Cursor::new(offset, None, Arc::clone(&self.allowance));
         };
         let cursor = idle.remove(best);
@@ -101,6 +127,7 @@ impl ReadAt for Remote {
 
     fn size(&self) -> io::Result<u64> {
         let cause = match (self.file.has_ranges, self.file.size()) {
+            _ if self.is_single_use => "the server takes only one request",
             (true, Some(size)) => return Ok(size),
             (true, None) => "the server doesn't say how long the file is",
             (false, _) => "the server ignores range requests",

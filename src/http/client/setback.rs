@@ -1,13 +1,13 @@
 //! Why a request failed, and when to try again.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 use ureq::http::StatusCode;
 
-/// The pauses, in milliseconds, before each new try.
+/// The pauses, in milliseconds, before each new try. Any further tries repeat the last.
 const BACKOFF: [u64; 4] = [100, 400, 1000, 2500];
 /// The longest `Retry-After` that is waited for.
 const MAX_WAIT: Duration = Duration::from_secs(60);
@@ -32,7 +32,8 @@ impl Setback {
     /// A reply that has none of the file, with its `Retry-After` field.
     pub(super) fn refusal(status: StatusCode, retry_after: Option<&str>) -> Self {
         let message = format!("the server answered {status}");
-        if !matches!(status.as_u16(), 408 | 429 | 500 | 502..=504) {
+        // The last five are Cloudflare's, for a server behind it that is down or slow.
+        if !matches!(status.as_u16(), 408 | 429 | 500 | 502..=504 | 520..=524) {
             return Self::permanent(message);
         }
         let wait = retry_after.and_then(|field| delay(field, Timestamp::now())).unwrap_or_default();
@@ -84,15 +85,26 @@ impl From<Setback> for io::Error {
     }
 }
 
-/// Calls `attempt` until it works, fails for good, or has had its five tries.
-pub(super) fn retry<T>(mut attempt: impl FnMut() -> Result<T, Setback>) -> Result<T, Setback> {
-    for pause in BACKOFF.map(Duration::from_millis) {
-        match attempt() {
-            Err(Setback { wait: Some(wait), .. }) => thread::sleep(pause.max(wait)),
-            outcome => return outcome,
-        }
+/// Calls `attempt`, with the number of earlier failures, until it works or fails for good. It gives
+/// up once there have been five tries and `limit` has passed.
+pub(super) fn retry<T>(
+    limit: Duration,
+    mut attempt: impl FnMut(usize) -> Result<T, Setback>,
+) -> Result<T, Setback> {
+    let (start, mut failures) = (Instant::now(), 0);
+    loop {
+        let outcome = attempt(failures);
+        let Err(Setback { wait: Some(wait), .. }) = outcome else { return outcome };
+        let Some(pause) = pause(failures, start.elapsed(), limit) else { return outcome };
+        thread::sleep(pause.max(wait));
+        failures += 1;
     }
-    attempt()
+}
+
+/// The pause before the next try, or `None` if there should be none.
+fn pause(failures: usize, elapsed: Duration, limit: Duration) -> Option<Duration> {
+    let pause = BACKOFF.get(failures).or(BACKOFF.last().filter(|_| elapsed < limit));
+    pause.copied().map(Duration::from_millis)
 }
 
 /// A `Retry-After` field is a number of seconds or a date: RFC 9110, section 10.2.3.
@@ -106,6 +118,21 @@ fn delay(field: &str, now: Timestamp) -> Option<Duration> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn tries_go_on_until_both_the_pauses_and_the_time_are_used_up() {
+        for (failures, seconds, limit, expected) in [
+            (0, 0, 0, Some(100)),
+            (3, 90, 60, Some(2500)),
+            (4, 4, 0, None),
+            (4, 4, 60, Some(2500)),
+            (26, 59, 60, Some(2500)),
+            (27, 61, 60, None),
+        ] {
+            let pause = pause(failures, Duration::from_secs(seconds), Duration::from_secs(limit));
+            assert_eq!(pause, expected.map(Duration::from_millis), "{failures}");
+        }
+    }
 
     #[test]
     fn retry_after_is_seconds_or_a_date() {

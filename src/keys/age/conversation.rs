@@ -13,12 +13,12 @@ use crate::sync::lock;
 /// Secret answers, by their question.
 type Answers = HashMap<String, Zeroizing<String>>;
 
-/// The secret answers that have worked with one plugin.
+/// The secret answers that have worked with one plugin, for each of its keys.
 ///
 /// The age library starts a plugin anew for each file, so without these a tree would ask for the
 /// PIN once a file.
 #[derive(Default)]
-pub(super) struct Memory(Mutex<Answers>);
+pub(super) struct Memory(Mutex<HashMap<usize, Answers>>);
 
 impl Memory {
     /// Runs a plugin through `run`. Other threads wait, since a token and a person can each attend
@@ -26,13 +26,18 @@ impl Memory {
     ///
     /// A token locks after a few wrong PINs. So an answer is remembered only once it has worked, it
     /// is given only once in a run, and it is forgotten the first time that a run with it fails.
+    ///
+    /// A plugin may ask the same question for each of its keys, so answers are kept apart by `key`,
+    /// the index of the only one that this run is given. A run with several remembers nothing.
     pub(super) fn converse<T>(
         &self,
         program: &str,
+        key: Option<usize>,
         user: &User,
         run: impl Fn(Conversation) -> Result<T>,
     ) -> Result<T> {
-        let mut remembered = lock(&self.0);
+        let (mut by_key, mut discarded) = (lock(&self.0), Answers::new());
+        let remembered = key.map_or(&mut discarded, |key| by_key.entry(key).or_default());
         loop {
             let state = State { unused: remembered.clone(), ..State::default() };
             let state = Arc::new(Mutex::new(state));

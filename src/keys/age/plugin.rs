@@ -17,7 +17,7 @@ use crate::{Error, Result};
 
 const MISSING: &str = "is not installed: no folder on the PATH has it";
 
-/// A plugin, with all of its identities or all of its recipients, which it is given in one run.
+/// A plugin, with all of its identities or all of its recipients.
 pub(super) struct Plugin<K> {
     name: String,
     pub keys: Vec<K>,
@@ -47,9 +47,23 @@ pub(super) fn check_installed(name: &str) -> Result<()> {
 }
 
 impl Plugin<Identity> {
+    /// Runs the plugin once for each identity, since only then is it known which one a PIN is for.
+    /// One that fails doesn't stop the others from being tried.
     pub(super) fn unlock(&mut self, file: &[u8], user: &User) -> Result<FileKey> {
-        let result = self.memory.converse(&program(&self.name), user, |conversation| {
-            let plugin = IdentityPluginV1::new(&self.name, &self.keys, conversation);
+        let mut failure = None;
+        for key in 0..self.keys.len() {
+            match self.unlock_with(key, file, user) {
+                Ok(file_key) => return Ok(file_key),
+                Err(Error::WrongKey) => {}
+                Err(error) => failure = failure.or(Some(error)),
+            }
+        }
+        Err(failure.unwrap_or(Error::WrongKey))
+    }
+
+    fn unlock_with(&mut self, key: usize, file: &[u8], user: &User) -> Result<FileKey> {
+        let result = self.memory.converse(&program(&self.name), Some(key), user, |conversation| {
+            let plugin = IdentityPluginV1::new(&self.name, &self.keys[key..=key], conversation);
             let plugin = plugin.map_err(|_| self.failure(MISSING))?;
             slot::open(file, [&plugin as _], |error| {
                 self.failure(match error {
@@ -103,8 +117,9 @@ impl Plugin<Addressee> {
                 Addressee::Identity(identity) => identities.push(identity.clone()),
             }
         }
+        let only_key = (self.keys.len() == 1).then_some(0);
         let (stanzas, labels) =
-            self.memory.converse(&program(&self.name), user, |conversation| {
+            self.memory.converse(&program(&self.name), only_key, user, |conversation| {
                 let plugin =
                     RecipientPluginV1::new(&self.name, &recipients, &identities, conversation);
                 plugin.map_err(|_| self.failure(MISSING))?.wrap_file_key(key).map_err(|error| {

@@ -26,7 +26,8 @@ pub trait Prompter: Send + Sync + RefUnwindSafe {
 
     /// Asks a plugin's question without showing the answer, which is usually a PIN.
     ///
-    /// An answer that worked is given again when the plugin asks the same for another file.
+    /// An answer that worked is given again when the plugin asks the same, about the same key, for
+    /// another file.
     fn ask_secret(&self, program: &str, question: &str) -> Option<Zeroizing<String>> {
         None
     }

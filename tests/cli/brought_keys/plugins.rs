@@ -10,6 +10,7 @@ const PLUGIN: &str = r#"#!/bin/sh
 cd "$(dirname "$0")"
 echo "$1" >> runs
 while read -r line && [ "$line" != "-> done" ]; do
+    case $line in "-> add-identity "*) identities="$identities ${line##* }" ;; esac
     case $line in "-> wrap-file-key" | "-> recipient-stanza 0 mock") read -r key ;; esac
 done
 read -r line
@@ -130,6 +131,23 @@ fn many_files_ask_for_the_pin_once_and_a_wrong_one_is_never_repeated() {
     let decrypt = format!("{ON_PATH} xtink decrypt -k id tree/*.xtk");
     converse(&t, &decrypt, &[("PIN? ", "1234")], 0);
     converse(&t, &format!("{ON_PATH} xtink encrypt -f -R to tree/?"), &[("PIN? ", "1234")], 0);
+}
+
+#[test]
+fn a_pin_goes_only_to_the_key_that_it_was_typed_for() {
+    let t = with_plugin();
+    let second = bech32::encode::<Bech32>(Hrp::parse("age-plugin-mock-").unwrap(), b"2").unwrap();
+    t.write("id2", second.to_uppercase());
+    // Files are for the two identities by turns, and each asks the same question.
+    let behaviour = r#"case "$identities" in
+        *"$(cat id)"*) say request-secret UElOPw; echo "$answer" >> answers
+                       mv id was; mv id2 id; mv was id2 ;;
+        *) key= ;;
+    esac"#;
+    t.write("behaviour", behaviour);
+    let verify = format!("{ON_PATH} xtink verify -k id -k id2 tree/*.xtk");
+    converse(&t, &verify, &[("PIN? ", "1234"), ("PIN? ", "5678")], 0);
+    assert_eq!(t.read("answers"), b"MTIzNA\nNTY3OA\nMTIzNA\n");
 }
 
 #[test]

@@ -8,22 +8,21 @@ use std::time::Duration;
 use xtink::ReadAt;
 use xtink::http::Remote;
 
-use super::mock::{Host, Request};
 use crate::sandbox::*;
-use crate::web::reply;
+use crate::web::{Mock, Request, reply};
 
 const MIB: usize = 1 << 20;
 static FILE: LazyLock<Vec<u8>> = LazyLock::new(|| pattern(40 * MIB + 17));
 
 /// A server that is far away. A client adds connections only when it is kept waiting.
-fn far(answer: impl Fn(&Request) -> Vec<u8> + Send + Sync + 'static) -> Host {
-    Host::start(move |request| {
+fn far(answer: impl Fn(&Request) -> Vec<u8> + Send + Sync + 'static) -> Mock {
+    Mock::start(move |request| {
         thread::sleep(Duration::from_millis(60));
         answer(request)
     })
 }
 
-fn open(host: &Host, connections: usize) -> Remote {
+fn open(host: &Mock, connections: usize) -> Remote {
     let mut remote = Remote::open(&host.url).unwrap();
     remote.set_connections(connections.try_into().unwrap());
     remote
@@ -45,21 +44,46 @@ fn check_range(remote: &Remote, mut offset: usize, len: usize) {
     }
 }
 
-fn largest_crowd(host: &Host) -> usize {
-    host.requests().iter().map(|request| request.crowd).max().unwrap()
+fn most_at_once(host: &Mock) -> usize {
+    host.requests().iter().map(|request| request.open).max().unwrap()
 }
 
-fn bytes_asked(host: &Host) -> usize {
+fn bytes_asked(host: &Mock) -> usize {
     host.requests().iter().map(|request| request.within(&FILE).len()).sum()
 }
 
 #[test]
 fn each_byte_is_fetched_once_on_no_more_connections_than_allowed() {
-    for (connections, crowds) in [(1, 1..=1), (3, 2..=3), (8, 2..=8)] {
+    for (connections, expected) in [(1, 1..=1), (3, 2..=3), (8, 2..=8)] {
         let host = far(|r| r.answer(&FILE, ""));
         assert!(read_all(open(&host, connections)).unwrap() == *FILE);
-        assert!(crowds.contains(&largest_crowd(&host)), "{}", largest_crowd(&host));
+        assert!(expected.contains(&most_at_once(&host)), "{}", most_at_once(&host));
         assert_eq!(bytes_asked(&host), FILE.len());
+    }
+}
+
+#[test]
+fn a_slow_open_ended_request_is_helped_and_counts_as_a_connection() {
+    for (connections, expected) in [(1, 1..=1), (4, 3..=4)] {
+        let host = Mock::paced(Duration::from_millis(5), |r| r.answer(&FILE, ""));
+        let mut remote = Remote::open_whole(&host.url).unwrap();
+        remote.set_connections(connections.try_into().unwrap());
+        assert!(read_all(remote).unwrap() == *FILE);
+        // The second request only finds out whether the server takes one.
+        let most = host.requests()[2..].iter().map(|request| request.open).max().unwrap_or(1);
+        assert!(expected.contains(&most), "{most}");
+    }
+}
+
+#[test]
+fn the_open_ended_request_catches_up_when_the_others_stop_working() {
+    for refusal in [403, 503] {
+        let host = Mock::paced(Duration::from_millis(5), move |r| {
+            let has_expired = r.within(&FILE).start > 20 * MIB;
+            if has_expired { reply(refusal, "", b"") } else { r.answer(&FILE, "") }
+        });
+        assert!(read_all(Remote::open_whole(&host.url).unwrap()).unwrap() == *FILE);
+        assert!(host.requests().iter().any(|r| r.within(&FILE).start > 20 * MIB));
     }
 }
 
@@ -75,7 +99,7 @@ fn reads_that_step_back_a_little_or_hop_forward_are_in_order() {
             break;
         }
     }
-    assert!(largest_crowd(&host) > 1 && host.requests().len() < 50);
+    assert!(most_at_once(&host) > 1 && host.requests().len() < 50);
 }
 
 #[test]
@@ -84,7 +108,7 @@ fn a_reader_that_stops_has_wasted_no_more_than_it_used() {
         let host = far(|r| r.answer(&FILE, ""));
         let remote = open(&host, 8);
         (0..len).step_by(65_536).for_each(|at| check_range(&remote, 5 * MIB + at, 65_536));
-        assert!(largest_crowd(&host) <= most_connections && bytes_asked(&host) <= 2 * len + 4096);
+        assert!(most_at_once(&host) <= most_connections && bytes_asked(&host) <= 2 * len + 4096);
 
         check_range(&remote, 30 * MIB, 65_576);
         assert!(host.requests().iter().any(|r| r.range == Some(30 * MIB..30 * MIB + 65_576)));
@@ -101,20 +125,22 @@ fn several_readers_share_one_remote() {
             scope.spawn(move || offsets.for_each(|offset| check_range(remote, offset, MIB)));
         }
     });
+    // The four are shared, and a reader that gets none of them still has its own request.
+    assert!((2..=4 + 3).contains(&most_at_once(&host)), "{}", most_at_once(&host));
 }
 
 #[test]
 fn a_server_that_objects_gets_fewer_connections() {
     for objection in [reply(429, "", b""), reply(403, "", b""), Vec::new()] {
-        let host = Host::start(move |r| {
-            if r.crowd > 1 {
+        let host = Mock::start(move |r| {
+            if r.waiting > 1 {
                 return objection.clone();
             }
             thread::sleep(Duration::from_millis(60));
             r.answer(&FILE, "")
         });
         assert!(read_all(open(&host, 8)).unwrap() == *FILE);
-        let refused = host.requests().iter().filter(|request| request.crowd > 1).count();
+        let refused = host.requests().iter().filter(|request| request.waiting > 1).count();
         assert!((1..40).contains(&refused), "{refused}");
     }
 }
@@ -140,5 +166,5 @@ fn a_change_is_noticed_on_any_connection() {
     let host =
         far(|r| r.answer(&FILE, &format!("ETag: \"{}\"\r\n", r.within(&FILE).start > 20 * MIB)));
     let error = read_all(open(&host, 8)).map(drop).unwrap_err();
-    assert!(error.to_string().contains("the file changed") && largest_crowd(&host) > 1);
+    assert!(error.to_string().contains("the file changed") && most_at_once(&host) > 1);
 }

@@ -54,7 +54,7 @@ fn decrypt(
     let (is_pipe, is_executable) = (input.is_pipe(), input.is_executable());
     let mut source = Encrypted::of(input, &job.input)?;
     if args.out.rm {
-        _ = &mut source; //PARITY
+        source.file.refuse_other_text();
     }
     selection.map_or(Ok(()), |selection| selection.check(&source, is_pipe))?;
     let (name, health) = (source.name.clone(), source.file.health());
