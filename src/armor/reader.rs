@@ -29,6 +29,13 @@ pub(crate) struct Reader<R> {
     outcome: Option<Result<(), Fault>>,
 }
 
+impl<R> Reader<R> {
+    /// Whether the text so far has more in it than the armor, such as a greeting or a signature.
+    pub(crate) fn has_other_text(&self) -> bool {
+        self.parser.has_other_text()
+    }
+}
+
 impl<R: Read> Reader<R> {
     pub(crate) fn new(text: R) -> Self {
         Self {
@@ -39,11 +46,6 @@ impl<R: Read> Reader<R> {
             decoded: io::Cursor::default(),
             outcome: None,
         }
-    }
-
-    /// Whether the text so far has more in it than the armor, such as a greeting or a signature.
-    pub(crate) fn has_other_text(&self) -> bool {
-        self.parser.has_other_text()
     }
 
     /// Replaces `decoded` with whatever the next chunk of text holds, which may be nothing.

@@ -179,10 +179,6 @@ impl Locker {
         !self.can_check() || openers.any(|opener| opener.open(header, name).is_ok())
     }
 
-    pub fn check_opens(&self, old: &Header, name: &Name) -> Result<(), Problem> {
-        self.check_same_keys(old, name)
-    }
-
     fn compare(&self, old: &Header, name: &Name, extra: usize) -> Result<(), Problem> {
         let sample = || {
             let empty = xtink::encrypt(&self.keys, b"");

@@ -1,8 +1,8 @@
 //! What differs between operating systems, for a process: its streams, signals and terminal.
 //! Nothing else in the command knows which system it is on.
 
-mod found;
 mod editing;
+mod found;
 #[cfg(feature = "http")]
 mod serving;
 #[cfg(unix)]
@@ -10,8 +10,8 @@ mod unix;
 #[cfg(windows)]
 mod windows;
 
-pub use found::Found;
 pub use editing::*;
+pub use found::Found;
 #[cfg(feature = "http")]
 pub use serving::{name_from_bytes, open_beneath};
 #[cfg(unix)]
