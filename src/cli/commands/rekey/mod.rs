@@ -80,7 +80,7 @@ impl Rekeyer<'_> {
             return Ok(Outcome::unchanged());
         }
         let has_other_links = target.has_other_links();
-        let Encrypted { file, header: old, size, modified, .. } =
+        let Encrypted { mut file, header: old, size, modified, .. } =
             Encrypted::of(target.input(reading)?, &job.input)?;
         let new = self.new_header(&old, &path, &name)?;
 
@@ -96,6 +96,7 @@ impl Rekeyer<'_> {
         } else {
             reading.progress.start(&name, size);
             let health = file.health();
+            file.refuse_other_text();
             target.replace(&self.plan.outputs, |output| {
                 output.set_modified(modified);
                 copy(&new, file, output).map_err(|error| Problem::of(&name, error))
