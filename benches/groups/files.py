@@ -122,12 +122,12 @@ def small(bench):
     }
     bench.times("1 KiB", {job: bench.race(bench.with_earlier(c), repeat=10) for job, c in jobs.items()})
 
-    sh("mkdir many vault")
+    sh("mkdir many mirror")
     for i in range(bench.size(1000)):
         Path(f"many/{i}").write_bytes(Path("plain").read_bytes())
-    sh("xtink encrypt --passphrase-file pw -o vault many/*")
+    sh("xtink encrypt --passphrase-file pw -o mirror many/*")
     races = {}
-    for job, one, all_of_them in [("encrypt", "many/0", "many/*"), ("decrypt", "vault/0.xtk", "vault/*")]:
+    for job, one, all_of_them in [("encrypt", "many/0", "many/*"), ("decrypt", "mirror/0.xtk", "mirror/*")]:
         command = f"xtink {job} --passphrase-file pw -o out"
         commands = {"1 file": f"{command} {one}", "1,000 files": f"{command} {all_of_them}"}
         races[job] = bench.race(commands, prepare="rm -rf out; mkdir out")

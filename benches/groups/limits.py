@@ -58,8 +58,8 @@ def growth(bench, things, counts, mean_size, jobs, setup="true"):
 
 def large_trees(bench):
     jobs = {
-        "`encrypt --recursive`": "xtink encrypt --recursive -k key tree -o vault",
-        "`decrypt --recursive`": "xtink decrypt --recursive -k key vault -o back",
+        "`encrypt --recursive`": "xtink encrypt --recursive -k key tree -o mirror",
+        "`decrypt --recursive`": "xtink decrypt --recursive -k key mirror -o back",
     }
     peaks = growth(bench, "files of about 1 KB, under `ulimit -n 64`", [10_000, 100_000], 1000, jobs, "ulimit -n 64")
     bench.target("100,000 files: peak MiB", max(peaks.values()), at_most=64)

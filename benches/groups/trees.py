@@ -17,7 +17,7 @@ def trees(bench):
         for name in ("out", "crypt")
     ))
     rclone, xtink = "rclone --config rclone.conf copy", "xtink {} --recursive -k key".format
-    sh(f"{xtink('encrypt')} tree -o vault; {rclone} tree crypt:; rsync -a tree/ mirror")
+    sh(f"{xtink('encrypt')} tree -o mirror; {rclone} tree crypt:; rsync -a tree/ copy")
 
     def race(ours, rclone_paths, check=None):
         commands = {
@@ -31,11 +31,11 @@ def trees(bench):
 
     races = {
         "encrypt": race(f"{xtink('encrypt')} tree", "tree out:"),
-        "decrypt": race(f"{xtink('decrypt')} vault", "crypt: out", check="diff -r tree out"),
+        "decrypt": race(f"{xtink('decrypt')} mirror", "crypt: out", check="diff -r tree out"),
     }
     update = bench.race({
-        "xtink": f"{xtink('encrypt')} --update tree -o vault",
-        "`rsync -a`": "rsync -a tree/ mirror",
+        "xtink": f"{xtink('encrypt')} --update tree -o mirror",
+        "`rsync -a`": "rsync -a tree/ copy",
         "rclone crypt": f"{rclone} tree crypt:",
     })
 

@@ -41,8 +41,8 @@ def a_large_folder(bench):
     # All in one folder, since that makes the longest page.
     for path in [*Path("many").glob("*/*")]:
         path.rename(f"many/{path.parent.name}-{path.name}.mp4")
-    sh("xtink encrypt --recursive -k key many -o vault")
-    command, peaks = "ulimit -n 256; exec xtink serve -q -k key vault", []
+    sh("xtink encrypt --recursive -k key many -o mirror")
+    command, peaks = "ulimit -n 256; exec xtink serve -q -k key mirror", []
 
     def until_url():
         start = time.perf_counter()

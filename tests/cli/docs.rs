@@ -9,7 +9,7 @@ use crate::sandbox::*;
 use crate::web::Mock;
 
 const SAMPLES: &str = "
-    mkdir docs photos vault restored
+    mkdir docs photos mirror restored
     echo notes > docs/notes.txt; echo 1 > photos/1.jpg; echo 2 > photos/2.jpg
     echo report > report.pdf; seq 500000 > app.log
     echo 'an old passphrase' > old.txt; echo 'a new passphrase' > new.txt

@@ -127,8 +127,13 @@ fn what_could_not_be_saved_whole_is_refused_first() {
     let t = with_note("-k key -a", APPEND);
     t.sh("(echo Hello; cat n.txt.xtk) > mail.xtk; xtink -e -k key < pw | head -c 180 > cut.xtk")
         .ok();
+    t.sh("for layers in -a --parity=5 -q; do xtink -e -k key $layers < pw > one; cat one one > two$layers; done")
+        .ok();
     for (file, status, cause) in [
         ("mail.xtk", 1, "other text"),
+        ("two-a", 4, "a second armored file"),
+        ("two--parity=5", 4, "another xtink file"),
+        ("two-q", 4, "two-q"),
         ("cut.xtk", 4, "cut.xtk"),
         ("pw", 4, "not an xtink file"),
         ("n.txt", 1, "did you mean n.txt.xtk?"),

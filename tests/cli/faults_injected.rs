@@ -1,6 +1,6 @@
 //! Faults in system calls, which strace injects into the real binary.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::Write;
 use std::os::unix::process::ExitStatusExt;
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -214,19 +214,6 @@ fn a_shared_flush_is_not_trusted_on_a_disk_that_has_gone_read_only() {
 }
 
 #[test]
-#[ignore = "needs root and strace"]
-fn on_overlayfs_each_file_has_its_own_flush() {
-    let t = Sandbox::new();
-    let script = "mkdir low disk top; mount -t tmpfs none disk && mkdir disk/up disk/work &&
-        mount -t overlay none -o lowerdir=low,upperdir=disk/up,workdir=disk/work top &&
-        for i in $(seq 20); do echo $i > top/$i; done &&
-        strace -qq -f -e trace=fsync,syncfs xtink encrypt -k key --rm top/*";
-    t.write("script", script);
-    let trace = t.sh("unshare --mount sh script").ok().stderr;
-    assert!(!trace.contains("syncfs") && trace.matches("fsync(").count() >= 40, "{trace}");
-}
-
-#[test]
 #[ignore = "needs strace"]
 fn rm_keeps_an_input_that_was_rewritten_with_the_same_size_and_time() {
     let t = Sandbox::new();
@@ -245,58 +232,4 @@ fn a_mount_that_answers_link_with_an_io_error_works() {
     let decrypt = format!("{STRACE} {NO_UNNAMED_FILES} {lacks} xtink decrypt -k key a.xtk");
     t.sh(&decrypt).ok();
     assert_eq!((t.read("a"), t.listing()), (pattern(LEN), "a a.xtk key".into()));
-}
-
-/// An rclone mount at `mnt` of the folder `store`, which takes files only in order and only at close.
-struct Mount<'a> {
-    t: &'a Sandbox,
-    _programs: [Running; 2],
-}
-
-impl<'a> Mount<'a> {
-    /// The server refuses a file of over 2,048 blocks, as a full one would.
-    fn new(t: &'a Sandbox) -> Self {
-        t.sh("mkdir store mnt").ok();
-        let rclone = "env no_proxy=127.0.0.1 rclone --config /dev/null --cache-dir cache";
-        let serve = format!("{rclone} serve webdav --addr 127.0.0.1:0 store");
-        let mut server = t.spawn(&format!("sh -c 'ulimit -f 2048; exec {serve}'"));
-        let mut log = BufReader::new(server.0.stderr.as_mut().unwrap()).lines().map(Result::unwrap);
-        let port = log.find_map(|line| {
-            Some(line.split_once("http://127.0.0.1:")?.1.split('/').next()?.to_owned())
-        });
-        let mount = t.spawn(&format!(
-            "{rclone} mount :webdav: mnt --webdav-url http://127.0.0.1:{} --low-level-retries 1 \
-             --streaming-upload-cutoff 8M 2> /dev/null",
-            port.unwrap()
-        ));
-        let mount = Self { t, _programs: [mount, server] };
-        wait_until(|| t.sh("mountpoint -q mnt").status == 0);
-        mount
-    }
-}
-
-impl Drop for Mount<'_> {
-    fn drop(&mut self) {
-        self.t.sh("fusermount3 -uz mnt");
-    }
-}
-
-#[test]
-#[ignore = "needs rclone, FUSE and GNU tar"]
-fn a_cloud_mount_gets_whole_files_or_else_the_input_stays() {
-    let t = Sandbox::new();
-    let _mount = Mount::new(&t);
-    t.sh("head -c 3000000 /dev/urandom > big; echo small > small").ok();
-    t.sh("xtink encrypt -k key --rm big -o mnt/big.xtk").fails(1, "mnt/big.xtk: can't write");
-    t.sh("xtink encrypt -k key < big > mnt/piped.xtk").fails(1, "stdout: can't write");
-    t.sh("xtink encrypt -k key --live -o mnt/live.xtk < big").fails(1, "mnt/live.xtk: can't");
-    t.sh("test -s big && test ! -e store/big.xtk").ok();
-
-    t.sh("xtink encrypt -k key --live -o mnt/recorded.xtk < small").ok();
-    t.sh("xtink encrypt -k key --rm small -o mnt/small.xtk").ok();
-    t.sh("xtink -dc -i key store/small.xtk store/recorded.xtk").ok().prints("small\nsmall\n");
-
-    t.sh("truncate -s 300K holes; echo data >> holes; truncate -s 600K holes").ok();
-    t.sh("tar cS holes | xtink encrypt -k key | xtink extract -k key - -o mnt").ok();
-    assert!(t.read("store/holes") == t.read("holes"));
 }

@@ -208,12 +208,12 @@ fn on_a_case_blind_disk_no_spelling_replaces_an_input_or_another_output() {
         xtink encrypt -f --passphrase-file pw a.xtk -o PW; echo $?
         xtink decrypt -k key a.xtk -o - >> A.XTK; echo $?
         cmp a.xtk ../a.xtk && cat pw
-        for again in "" -f; do xtink encrypt -k key --recursive ../tree -o vault $again; echo $?; done
-        xtink -dc -i key vault/*.xtk
-        rm ../tree/name; xtink encrypt -k key --recursive --update ../tree -o vault
+        for again in "" -f; do xtink encrypt -k key --recursive ../tree -o mirror $again; echo $?; done
+        xtink -dc -i key mirror/*.xtk
+        rm ../tree/name; xtink encrypt -k key --recursive --update ../tree -o mirror
         mv ../tree/Name ../tree/NAME; echo 4 >> ../tree/NAME
-        xtink encrypt -k key --recursive --update ../tree -o vault; echo $?
-        xtink -dc -i key vault/Name.xtk"#;
+        xtink encrypt -k key --recursive --update ../tree -o mirror; echo $?
+        xtink -dc -i key mirror/Name.xtk"#;
     t.sh(script)
         .ok()
         .prints("1\n1\n1\n1\npw\n1\n1\n1\n3\n1\n1\n")

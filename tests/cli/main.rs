@@ -20,6 +20,7 @@ mod faults_injected;
 mod faults_input;
 mod faults_output;
 mod faults_secrets;
+mod file_systems;
 mod habits;
 mod live;
 mod losses;

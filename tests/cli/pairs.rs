@@ -32,11 +32,11 @@ fn a_tree_in_any_layers_moves_under_an_ssh_key_and_a_new_one() {
         let t = with_tree();
         t.sh(&format!(
             "set -e; cp -rp photos kept
-             xtink -e -R '{keys}/ed25519.pub' {layers} --rm --recursive photos -o vault
-             xtink rekey -i '{keys}/ed25519' --new-key key --recursive vault
-             xtink protect --parity 10 --recursive vault; xtink repair --check --recursive vault
-             xtink -d -k key --rm --recursive vault -o photos
-             diff -r kept photos; test -z \"$(find vault -type f)\""
+             xtink -e -R '{keys}/ed25519.pub' {layers} --rm --recursive photos -o mirror
+             xtink rekey -i '{keys}/ed25519' --new-key key --recursive mirror
+             xtink protect --parity 10 --recursive mirror; xtink repair --check --recursive mirror
+             xtink -d -k key --rm --recursive mirror -o photos
+             diff -r kept photos; test -z \"$(find mirror -type f)\""
         ))
         .ok();
     }

@@ -28,8 +28,8 @@ fn a_share_that_lacks_a_flush_a_lock_a_mode_or_a_link_still_works() {
         on_share("xtink split a.xtk -o p -f");
         on_share("xtink join -k key p -o out -f");
         on_share("xtink encrypt -k key --live -o live.xtk < out");
-        on_share("xtink encrypt -k key --recursive d -o vault");
-        on_share("xtink decrypt -k key --recursive vault -o back");
+        on_share("xtink encrypt -k key --recursive d -o mirror");
+        on_share("xtink decrypt -k key --recursive mirror -o back");
         t.sh("diff -r d back && xtink decrypt -k key < live.xtk").ok().prints(pattern(LEN));
         t.sh("find . -name '.xtink-*'").ok().prints("");
     }

@@ -136,6 +136,14 @@ fn the_date_survives_and_yet_differs_in_its_seconds() {
 }
 
 #[test]
+#[ignore = "needs rsync"]
+fn rsync_sends_the_new_header() {
+    let t = sandbox();
+    t.sh(&format!("rsync -a a.xtk copy && {IN_PLACE} && rsync -a a.xtk copy")).ok();
+    t.sh("xtink verify -k new copy").ok();
+}
+
+#[test]
 fn the_hint_on_keep_says_who_would_be_left() {
     let t = sandbox();
     t.sh("xtink keygen --public -o id 2> bob.pub").ok();

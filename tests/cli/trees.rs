@@ -30,13 +30,13 @@ pub fn assert_same(t: &Sandbox, first: &str, second: &str) {
 #[test]
 fn a_tree_comes_back_with_its_empty_folders_and_its_times() {
     let t = with_tree();
-    t.sh("xtink encrypt -k key --recursive photos -o deep/vault")
+    t.sh("xtink encrypt -k key --recursive photos -o deep/mirror")
         .ok()
         .says("42 files done, 0 skipped, 0 failed");
-    t.sh("xtink decrypt -k key < deep/vault/a/3.jpg.xtk").ok().prints("1\n2\n3\n");
-    t.sh("xtink decrypt -k key --recursive deep/vault/ -o back").ok().says("42 files done");
+    t.sh("xtink decrypt -k key < deep/mirror/a/3.jpg.xtk").ok().prints("1\n2\n3\n");
+    t.sh("xtink decrypt -k key --recursive deep/mirror/ -o back").ok().says("42 files done");
     assert_same(&t, "photos", "back");
-    t.sh("xtink encrypt -k key --recursive photos -o deep/vault")
+    t.sh("xtink encrypt -k key --recursive photos -o deep/mirror")
         .fails(1, "0 files done, 0 skipped, 42 failed");
 }
 
@@ -44,18 +44,20 @@ fn a_tree_comes_back_with_its_empty_folders_and_its_times() {
 fn every_command_for_many_files_takes_a_tree_and_reports_in_order() {
     let t = with_tree();
     t.sh(
-        "xtink keygen -o k2; xtink encrypt -k key --recursive photos -o vault; echo > vault/README",
+        "xtink keygen -o k2; xtink encrypt -k key --recursive photos -o mirror; echo > mirror/README",
     )
     .ok();
-    t.sh("xtink rekey -k key --new-key k2 --recursive vault").ok().says("42 files done, 1 skipped");
-    t.edit("vault/a/2.jpg.xtk", |file| file[H] ^= 1);
-    let files = t.sh("find vault -name '*.xtk' | sort").ok().text().to_owned();
+    t.sh("xtink rekey -k key --new-key k2 --recursive mirror")
+        .ok()
+        .says("42 files done, 1 skipped");
+    t.edit("mirror/a/2.jpg.xtk", |file| file[H] ^= 1);
+    let files = t.sh("find mirror -name '*.xtk' | sort").ok().text().to_owned();
     for (line, status) in [("verify -k k2", 4), ("inspect", 0)] {
         let objects =
-            objects(&t.sh(&format!("xtink {line} --json --recursive vault")).fails(status, ""));
+            objects(&t.sh(&format!("xtink {line} --json --recursive mirror")).fails(status, ""));
         assert!(objects.iter().map(|object| object["file"].as_str().unwrap()).eq(files.lines()));
     }
-    let run = t.sh("xtink verify -k key --recursive vault").fails(3, "42 failed");
+    let run = t.sh("xtink verify -k key --recursive mirror").fails(3, "42 failed");
     assert_eq!(run.stderr.matches("wrong key").count(), 5);
 }
 
@@ -85,7 +87,7 @@ fn links_and_special_files_are_counted_and_patterns_leave_paths_out() {
 fn outputs_never_become_inputs_or_replace_them() {
     let t = with_tree();
     for _ in 0..2 {
-        t.sh("xtink encrypt -k key -f --recursive photos -o photos/a/vault")
+        t.sh("xtink encrypt -k key -f --recursive photos -o photos/a/mirror")
             .ok()
             .says("42 files done");
     }

@@ -4,16 +4,17 @@ mod deleting;
 mod dry_run;
 mod replacing;
 
+pub use self::deleting::with_mirror;
 use crate::false_success::objects;
 use crate::faults_injected::STRACE;
 use crate::sandbox::*;
 use crate::terminal;
 use crate::trees::{DESCRIBE, assert_same, with_tree};
 
-const UPDATE: &str = "xtink encrypt --recursive --update photos -o vault";
+const UPDATE: &str = "xtink encrypt --recursive --update photos -o mirror";
 
-fn vault(t: &Sandbox) -> Vec<u8> {
-    t.sh(&format!("{DESCRIBE}; describe vault")).ok().stdout
+fn mirror(t: &Sandbox) -> Vec<u8> {
+    t.sh(&format!("{DESCRIBE}; describe mirror")).ok().stdout
 }
 
 #[test]
@@ -21,9 +22,9 @@ fn only_what_is_new_or_changed_is_written_and_nothing_is_deleted() {
     for options in ["-k key", "-k key --parity 5", "-k key -a --context c --segment-size 1K"] {
         let (t, update) = (with_tree(), format!("{UPDATE} {options}"));
         t.sh(&update).ok().says("42 files done");
-        let (before, kept) = (vault(&t), t.read("vault/a/9.jpg.xtk"));
+        let (before, kept) = (mirror(&t), t.read("mirror/a/9.jpg.xtk"));
         t.sh(&update).ok().says("0 files done, 42 skipped (42 unchanged)");
-        assert!(vault(&t) == before);
+        assert!(mirror(&t) == before);
 
         t.sh("cd photos/a; touch 1.jpg; echo longer >> 2.jpg; touch -r 3.jpg 2.jpg; echo new > new; rm 4.jpg").ok();
         let changed = objects(&t.sh(&format!("{update} --json")).ok().says("3 files done"));
@@ -33,17 +34,17 @@ fn only_what_is_new_or_changed_is_written_and_nothing_is_deleted() {
             "photos/a/2.jpg",
             "photos/a/new"
         ]));
-        assert!(t.read("vault/a/9.jpg.xtk") == kept && t.path("vault/a/4.jpg.xtk").exists());
+        assert!(t.read("mirror/a/9.jpg.xtk") == kept && t.path("mirror/a/4.jpg.xtk").exists());
     }
 }
 
 #[test]
 fn a_cut_output_is_written_again_and_a_strange_one_is_left_alone() {
     let t = with_tree();
-    t.sh(&format!("{UPDATE} -k key; cd vault/a; echo mine > 1.jpg.xtk; truncate -s -1 2.jpg.xtk; touch -r 3.jpg.xtk 2.jpg.xtk")).ok();
+    t.sh(&format!("{UPDATE} -k key; cd mirror/a; echo mine > 1.jpg.xtk; truncate -s -1 2.jpg.xtk; touch -r 3.jpg.xtk 2.jpg.xtk")).ok();
     t.sh(&format!("{UPDATE} -k key")).fails(1, "1.jpg.xtk: already exists").says("1 file done");
-    assert_eq!(t.read("vault/a/1.jpg.xtk"), b"mine\n");
-    t.sh("xtink verify -k key vault/a/2.jpg.xtk").ok();
+    assert_eq!(t.read("mirror/a/1.jpg.xtk"), b"mine\n");
+    t.sh("xtink verify -k key mirror/a/2.jpg.xtk").ok();
 }
 
 #[test]
@@ -51,7 +52,7 @@ fn a_wrong_secret_writes_nothing() {
     let t = with_tree();
     t.sh(&format!("echo right > pw; echo wrong > typo; xtink keygen -o k2; {UPDATE} {CHEAP} -k key --passphrase-file pw")).ok();
     t.sh("mkdir photos/0; echo new > photos/0/first; mkdir other; echo > other/file").ok();
-    let before = vault(&t);
+    let before = mirror(&t);
     for secrets in [
         "-k k2",
         "--passphrase-file typo",
@@ -64,7 +65,7 @@ fn a_wrong_secret_writes_nothing() {
         t.sh(&format!("{} {secrets}", UPDATE.replace("photos", "other")))
             .fails(3, "nothing was written");
     }
-    assert!(vault(&t) == before);
+    assert!(mirror(&t) == before);
     t.sh(&format!("xtink keygen --public -o id 2> public; {UPDATE} -R public"))
         .fails(3, "nothing was written");
 }
@@ -99,12 +100,12 @@ fn a_passphrase_is_typed_once_and_keeps_its_salt() {
     t.sh(&format!("XTINK_PASSPHRASE=secret {UPDATE} {CHEAP}; echo new > photos/new")).ok();
     let mut session = terminal::start(&t, &format!("{UPDATE} {CHEAP}"));
     for typed in ["typo", "secret"] {
-        session.exp_string("Passphrase for vault").unwrap();
+        session.exp_string("Passphrase for mirror").unwrap();
         session.send_line(typed).unwrap();
     }
     assert!(terminal::finish(session, 0).contains("1 file done"));
-    assert_eq!(t.read("vault/new.xtk")[51..79], t.read("vault/a/1.jpg.xtk")[51..79]);
-    t.sh("XTINK_PASSPHRASE=secret xtink verify --recursive vault").ok();
+    assert_eq!(t.read("mirror/new.xtk")[51..79], t.read("mirror/a/1.jpg.xtk")[51..79]);
+    t.sh("XTINK_PASSPHRASE=secret xtink verify --recursive mirror").ok();
 }
 
 #[test]
@@ -120,9 +121,9 @@ fn it_finishes_a_run_that_was_killed_at_any_point() {
     ] {
         for nth in nths {
             let killed = format!("{STRACE} -e inject={call}:signal=KILL:when={nth}");
-            t.sh(&format!("rm -rf vault back; ulimit -n 64; {killed} {UPDATE} -j 1 -k key"))
+            t.sh(&format!("rm -rf mirror back; ulimit -n 64; {killed} {UPDATE} -j 1 -k key"))
                 .fails(137, "");
-            t.sh(&format!("{UPDATE} -k key && xtink decrypt -k key --recursive vault -o back"))
+            t.sh(&format!("{UPDATE} -k key && xtink decrypt -k key --recursive mirror -o back"))
                 .ok();
             assert_same(&t, "photos", "back");
         }

@@ -1,4 +1,4 @@
-//! The folders of a mirrored tree.
+//! The folders of a mirror.
 
 use xtink::Outputs;
 

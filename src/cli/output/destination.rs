@@ -12,7 +12,7 @@ pub enum Destination {
     /// stdout, because `-o -` asked for it.
     Stdout,
     Path(PathBuf),
-    /// A path in a mirrored tree. Unlike a named one, it is never a FIFO or a device to write into.
+    /// A path in a mirror. Unlike a named one, it is never a FIFO or a device to write into.
     InTree(PathBuf),
 }
 

@@ -82,3 +82,12 @@ fn old_formats_and_archives_that_tar_has_edited_are_read() {
             .prints(names);
     }
 }
+
+#[test]
+#[ignore = "needs BusyBox"]
+fn a_tar_that_passes_over_pax_sees_the_size_of_a_huge_member() {
+    let t = Sandbox::new();
+    let start = "xtink encrypt -k key top -o - | xtink decrypt -k key | head -c 4096";
+    let listed = t.sh(&format!("mkdir top; truncate -s 9G top/huge; {start} | busybox tar tv"));
+    assert!(listed.text().contains(&(9_u64 << 30).to_string()), "{}", listed.text());
+}

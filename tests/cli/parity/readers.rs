@@ -105,9 +105,9 @@ fn a_slow_pipe_is_not_held_back() {
 fn trees_and_archives_get_parity() {
     let t = sandbox();
     t.sh("mkdir d out; cp plain d/a; echo text > d/b
-        xtink encrypt -k key --parity 10 --recursive d -o vault && xtink encrypt -k key --parity 10 d")
+        xtink encrypt -k key --parity 10 --recursive d -o mirror && xtink encrypt -k key --parity 10 d")
         .ok();
-    let lines = t.sh("xtink repair --check --json --recursive vault d.tar.xtk").ok();
+    let lines = t.sh("xtink repair --check --json --recursive mirror d.tar.xtk").ok();
     assert_eq!(lines.text().matches(r#""parity":10"#).count(), 3);
     zero_pages(&t, "d.tar.xtk", 0..5);
     assert!(t.sh("xtink list -k key d.tar.xtk").ok().says(NOTICE).text().contains("d/b"));

@@ -39,6 +39,19 @@ fn no_key_is_dropped_or_added() {
 }
 
 #[test]
+fn a_recipient_who_is_not_named_again_is_not_dropped() {
+    let t = Sandbox::new();
+    let update = "xtink encrypt --recursive --update s -o v -R ann.pub";
+    t.sh(&format!(
+        "for who in ann bob; do xtink keygen --public -o $who; xtink keygen -y $who > $who.pub; done
+         mkdir s; echo 1 > s/a; {update} -R bob.pub; echo 22 > s/a"
+    ))
+    .ok();
+    t.sh(update).fails(3, "would lose 1 of its 2 recipients").says("-r or -R");
+    t.sh(&format!("{update} -R bob.pub && xtink -dc -k bob v/a.xtk")).ok().prints("22\n");
+}
+
+#[test]
 fn a_new_version_is_made_as_the_old_one_was() {
     let t = Sandbox::new();
     let update = "echo more >> a; XTINK_PASSPHRASE=pw xtink encrypt --update a";
@@ -91,20 +104,4 @@ fn a_disk_that_keeps_fine_times_is_found_out_whatever_it_is_called() {
     for time in ["1700000000", "1700000001.5"] {
         t.sh(&format!("touch -d @{time} s/a; {unknown_disk} {UPDATE}")).ok().says("1 file done");
     }
-}
-
-#[test]
-#[ignore = "needs root, a loop device and exfat-fuse"]
-fn a_disk_with_coarse_times_one_mode_and_no_case_is_left_as_it_is() {
-    let t = with_mirror();
-    t.sh(&format!(
-        r#"truncate -s 16M image && mkfs.exfat image > /dev/null && loop=$(losetup -f --show image) || exit 9
-        trap 'umount -l v; losetup -d $loop' EXIT
-        mount.exfat-fuse $loop v > /dev/null 2>&1 || exit 9
-        touch -d @1700000001.987654321 s/a; {UPDATE} -q; mv s/d s/D; {UPDATE} --delete
-        find v -type f | sort"#
-    ))
-    .ok()
-    .says("0 files done, 3 skipped (3 unchanged), 0 failed\n")
-    .prints("v/a.xtk\nv/d/b.xtk\nv/d/e/c.xtk\n");
 }
