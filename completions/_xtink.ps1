@@ -33,6 +33,7 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('encrypt', 'encrypt', [CompletionResultType]::ParameterValue, 'Encrypt FILE to FILE.xtk, a folder to FOLDER.tar.xtk, or stdin to stdout')
             [CompletionResult]::new('decrypt', 'decrypt', [CompletionResultType]::ParameterValue, 'Decrypt FILE.xtk to FILE, or stdin to stdout, or just a part')
+            [CompletionResult]::new('edit', 'edit', [CompletionResultType]::ParameterValue, 'Change an encrypted file in your editor, or write a new one')
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the members of an encrypted archive')
             [CompletionResult]::new('extract', 'extract', [CompletionResultType]::ParameterValue, 'Unpack an encrypted archive, or some of its members')
             [CompletionResult]::new('play', 'play', [CompletionResultType]::ParameterValue, 'Play encrypted videos, with no plaintext on disk')
@@ -77,13 +78,15 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Replace an existing output, though never an input or a key')
             [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'Replace an existing output, though never an input or a key')
             [CompletionResult]::new('--rm', '--rm', [CompletionResultType]::ParameterName, 'Remove each input once its output is safely on disk. Removing is not erasing')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Print what would be written, replaced and removed, and change nothing')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object for each input')
             [CompletionResult]::new('-a', '-a', [CompletionResultType]::ParameterName, 'Write text that can be pasted into a message')
             [CompletionResult]::new('--armor', '--armor', [CompletionResultType]::ParameterName, 'Write text that can be pasted into a message')
             [CompletionResult]::new('--from-command', '--from-command', [CompletionResultType]::ParameterName, 'Run the arguments after -- as a command, and seal its output only if it succeeds')
             [CompletionResult]::new('--live', '--live', [CompletionResultType]::ParameterName, 'For a recording: name the output from the start, and seal it at Ctrl-C')
             [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Go through folders file by file')
-            [CompletionResult]::new('--update', '--update', [CompletionResultType]::ParameterName, 'Encrypt only what is new or has changed, by size and time; never delete')
+            [CompletionResult]::new('--update', '--update', [CompletionResultType]::ParameterName, 'Encrypt only what is new or has changed, by size and time')
+            [CompletionResult]::new('--delete', '--delete', [CompletionResultType]::ParameterName, 'With --recursive --update, remove the outputs whose inputs are gone')
             [CompletionResult]::new('--keep-going', '--keep-going', [CompletionResultType]::ParameterName, 'Seal an archive even if some files can''t be read or change; list them and exit with 1')
             [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
             [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
@@ -117,8 +120,38 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Replace an existing output, though never an input or a key')
             [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'Replace an existing output, though never an input or a key')
             [CompletionResult]::new('--rm', '--rm', [CompletionResultType]::ParameterName, 'Remove each input once its output is safely on disk. Removing is not erasing')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Print what would be written, replaced and removed, and change nothing')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object for each input')
             [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Go through folders file by file')
+            [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
+            [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
+            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'xtink;edit' {
+            [CompletionResult]::new('--parity', '--parity', [CompletionResultType]::ParameterName, 'Save it with this much parity: 1% to 100% [default: as it is]')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--identity', '--identity', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
+            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
+            [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
+            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'An age or SSH public key that the file is for (repeatable)')
+            [CompletionResult]::new('--recipient', '--recipient', [CompletionResultType]::ParameterName, 'An age or SSH public key that the file is for (repeatable)')
+            [CompletionResult]::new('-R', '-R ', [CompletionResultType]::ParameterName, 'A file of public keys that the file is for (repeatable)')
+            [CompletionResult]::new('--recipients-file', '--recipients-file', [CompletionResultType]::ParameterName, 'A file of public keys that the file is for (repeatable)')
+            [CompletionResult]::new('--kdf-memory', '--kdf-memory', [CompletionResultType]::ParameterName, 'The memory that Argon2 spends on the passphrase [default: 256M]')
+            [CompletionResult]::new('--kdf-passes', '--kdf-passes', [CompletionResultType]::ParameterName, 'The passes that Argon2 makes over it [default: 3]')
+            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
+            [CompletionResult]::new('-a', '-a', [CompletionResultType]::ParameterName, 'Save it as text that can be pasted into a message [default: as it is]')
+            [CompletionResult]::new('--armor', '--armor', [CompletionResultType]::ParameterName, 'Save it as text that can be pasted into a message [default: as it is]')
             [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
             [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
             [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
@@ -166,6 +199,8 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Replace existing files, though never the archive or a key')
             [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'Replace existing files, though never the archive or a key')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Print what would be written and replaced, and change nothing')
+            [CompletionResult]::new('--same-owner', '--same-owner', [CompletionResultType]::ParameterName, 'Give each member its stored owner and group, which usually takes root')
             [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
             [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
             [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
@@ -427,6 +462,7 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
         'xtink;help' {
             [CompletionResult]::new('encrypt', 'encrypt', [CompletionResultType]::ParameterValue, 'Encrypt FILE to FILE.xtk, a folder to FOLDER.tar.xtk, or stdin to stdout')
             [CompletionResult]::new('decrypt', 'decrypt', [CompletionResultType]::ParameterValue, 'Decrypt FILE.xtk to FILE, or stdin to stdout, or just a part')
+            [CompletionResult]::new('edit', 'edit', [CompletionResultType]::ParameterValue, 'Change an encrypted file in your editor, or write a new one')
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the members of an encrypted archive')
             [CompletionResult]::new('extract', 'extract', [CompletionResultType]::ParameterValue, 'Unpack an encrypted archive, or some of its members')
             [CompletionResult]::new('play', 'play', [CompletionResultType]::ParameterValue, 'Play encrypted videos, with no plaintext on disk')
@@ -448,6 +484,9 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             break
         }
         'xtink;help;decrypt' {
+            break
+        }
+        'xtink;help;edit' {
             break
         }
         'xtink;help;list' {

@@ -32,6 +32,7 @@ complete -c xtink -n "__fish_xtink_needs_command" -s h -l help -d 'Print help (s
 complete -c xtink -n "__fish_xtink_needs_command" -s V -l version -d 'Print version'
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "encrypt" -d 'Encrypt FILE to FILE.xtk, a folder to FOLDER.tar.xtk, or stdin to stdout'
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "decrypt" -d 'Decrypt FILE.xtk to FILE, or stdin to stdout, or just a part'
+complete -c xtink -n "__fish_xtink_needs_command" -f -a "edit" -d 'Change an encrypted file in your editor, or write a new one'
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "list" -d 'List the members of an encrypted archive'
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "extract" -d 'Unpack an encrypted archive, or some of its members'
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "play" -d 'Play encrypted videos, with no plaintext on disk'
@@ -65,12 +66,14 @@ complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l connections -d '
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s c -l stdout -d 'Write to stdout, as `-o -` does'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s f -l force -d 'Replace an existing output, though never an input or a key'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l rm -d 'Remove each input once its output is safely on disk. Removing is not erasing'
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l dry-run -d 'Print what would be written, replaced and removed, and change nothing'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l json -d 'Print one JSON object for each input'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s a -l armor -d 'Write text that can be pasted into a message'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l from-command -d 'Run the arguments after -- as a command, and seal its output only if it succeeds'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l live -d 'For a recording: name the output from the start, and seal it at Ctrl-C'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l recursive -d 'Go through folders file by file'
-complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l update -d 'Encrypt only what is new or has changed, by size and time; never delete'
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l update -d 'Encrypt only what is new or has changed, by size and time'
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l delete -d 'With --recursive --update, remove the outputs whose inputs are gone'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l keep-going -d 'Seal an archive even if some files can\'t be read or change; list them and exit with 1'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
@@ -92,12 +95,30 @@ complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l connections -d '
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s c -l stdout -d 'Write to stdout, as `-o -` does'
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s f -l force -d 'Replace an existing output, though never an input or a key'
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l rm -d 'Remove each input once its output is safely on disk. Removing is not erasing'
+complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l dry-run -d 'Print what would be written, replaced and removed, and change nothing'
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l json -d 'Print one JSON object for each input'
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l recursive -d 'Go through folders file by file'
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s h -l help -d 'Print help'
+complete -c xtink -n "__fish_xtink_using_subcommand edit" -l parity -d 'Save it with this much parity: 1% to 100% [default: as it is]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand edit" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand edit" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand edit" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand edit" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand edit" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand edit" -s r -l recipient -d 'An age or SSH public key that the file is for (repeatable)' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand edit" -s R -l recipients-file -d 'A file of public keys that the file is for (repeatable)' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand edit" -l kdf-memory -d 'The memory that Argon2 spends on the passphrase [default: 256M]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand edit" -l kdf-passes -d 'The passes that Argon2 makes over it [default: 3]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand edit" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand edit" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand edit" -s a -l armor -d 'Save it as text that can be pasted into a message [default: as it is]'
+complete -c xtink -n "__fish_xtink_using_subcommand edit" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
+complete -c xtink -n "__fish_xtink_using_subcommand edit" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
+complete -c xtink -n "__fish_xtink_using_subcommand edit" -s q -l quiet -d 'Show no progress or notices'
+complete -c xtink -n "__fish_xtink_using_subcommand edit" -s h -l help -d 'Print help'
 complete -c xtink -n "__fish_xtink_using_subcommand list" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand list" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand list" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
@@ -120,6 +141,8 @@ complete -c xtink -n "__fish_xtink_using_subcommand extract" -l max-kdf-memory -
 complete -c xtink -n "__fish_xtink_using_subcommand extract" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand extract" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand extract" -s f -l force -d 'Replace existing files, though never the archive or a key'
+complete -c xtink -n "__fish_xtink_using_subcommand extract" -l dry-run -d 'Print what would be written and replaced, and change nothing'
+complete -c xtink -n "__fish_xtink_using_subcommand extract" -l same-owner -d 'Give each member its stored owner and group, which usually takes root'
 complete -c xtink -n "__fish_xtink_using_subcommand extract" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand extract" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand extract" -s q -l quiet -d 'Show no progress or notices'
@@ -272,20 +295,21 @@ complete -c xtink -n "__fish_xtink_using_subcommand completions" -l connections 
 complete -c xtink -n "__fish_xtink_using_subcommand completions" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand completions" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "encrypt" -d 'Encrypt FILE to FILE.xtk, a folder to FOLDER.tar.xtk, or stdin to stdout'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "decrypt" -d 'Decrypt FILE.xtk to FILE, or stdin to stdout, or just a part'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "list" -d 'List the members of an encrypted archive'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "extract" -d 'Unpack an encrypted archive, or some of its members'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "play" -d 'Play encrypted videos, with no plaintext on disk'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "serve" -d 'Serve the plaintext at private URLs, for browsers and players'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "keygen" -d 'Make a key file, or a key pair'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "rekey" -d 'Change the keys that open a file, without encrypting it again'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "verify" -d 'Check every tag and list the damage, writing no plaintext'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "protect" -d 'Add parity to encrypted files, change it or remove it, with no key'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "repair" -d 'Mend files from their parity, with no key'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "recover" -d 'Save every authentic segment of damaged files or parts'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "inspect" -d 'Show what a header says, with no key'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "split" -d 'Cut a file into a header and parts, with no key'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "join" -d 'Decrypt a header and all of its parts, in any order'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "completions" -d 'Print the completion script for a shell'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "encrypt" -d 'Encrypt FILE to FILE.xtk, a folder to FOLDER.tar.xtk, or stdin to stdout'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "decrypt" -d 'Decrypt FILE.xtk to FILE, or stdin to stdout, or just a part'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "edit" -d 'Change an encrypted file in your editor, or write a new one'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "list" -d 'List the members of an encrypted archive'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "extract" -d 'Unpack an encrypted archive, or some of its members'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "play" -d 'Play encrypted videos, with no plaintext on disk'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "serve" -d 'Serve the plaintext at private URLs, for browsers and players'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "keygen" -d 'Make a key file, or a key pair'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "rekey" -d 'Change the keys that open a file, without encrypting it again'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "verify" -d 'Check every tag and list the damage, writing no plaintext'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "protect" -d 'Add parity to encrypted files, change it or remove it, with no key'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "repair" -d 'Mend files from their parity, with no key'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "recover" -d 'Save every authentic segment of damaged files or parts'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "inspect" -d 'Show what a header says, with no key'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "split" -d 'Cut a file into a header and parts, with no key'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "join" -d 'Decrypt a header and all of its parts, in any order'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "completions" -d 'Print the completion script for a shell'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
