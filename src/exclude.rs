@@ -66,8 +66,7 @@ impl Excludes {
 
     /// The patterns with a `/` that have matched nothing so far, here or in a clone. Such a pattern
     /// usually means one particular path, so it was probably mistyped.
-    #[doc(hidden)]
-    pub fn unmatched(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn unmatched(&self) -> impl Iterator<Item = &str> {
         let unmatched = self.0.iter().filter(|one| !one.has_matched.load(Ordering::Relaxed));
         unmatched.map(|pattern| pattern.given.as_str()).filter(|given| given.contains('/'))
     }

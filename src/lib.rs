@@ -47,10 +47,15 @@
 //! | `http` | the `http` module: a range server and a range client |
 //! | `cli` | the `xtink` binary |
 
+// Some of what is private serves only the command.
+#![cfg_attr(not(all(feature = "cli", feature = "http")), allow(dead_code, unused_imports))]
+
 mod aligned;
 #[cfg(feature = "fs")]
 pub mod archive;
 mod armor;
+#[cfg(feature = "cli")]
+mod cli;
 mod crypto;
 mod error;
 #[cfg(feature = "fs")]
@@ -63,13 +68,14 @@ mod keys;
 pub mod layers;
 mod one_call;
 #[cfg(feature = "fs")]
-#[doc(hidden)]
-pub mod output;
+mod output;
 pub mod parity;
 mod read_at;
 mod stream;
 mod sync;
 
+#[cfg(feature = "cli")]
+pub use cli::main;
 pub use crypto::Tink;
 pub use error::{Error, ErrorKind, Flaw, Result};
 #[cfg(feature = "fs")]

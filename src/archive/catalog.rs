@@ -71,14 +71,12 @@ impl Catalog {
     /// Whether a header backs each entry of the archive's index, and each header has its entry.
     /// That holds for another program's tar, which has no index. It is `None` if the headers were
     /// not read, or did not lead to the index.
-    #[doc(hidden)]
-    pub fn is_index_backed(&self) -> Option<bool> {
+    pub(crate) fn is_index_backed(&self) -> Option<bool> {
         self.is_index_backed
     }
 
     /// The members that damage to `ranges` of the plaintext would cost: those that lie partly or
     /// wholly in one, and the hard links to those. The ranges must be in order.
-    #[doc(hidden)]
     pub fn touched_by(&self, ranges: &[Range<u64>]) -> impl Iterator<Item = Member> {
         let mut lost_files = HashSet::new();
         self.members().filter(move |member| {

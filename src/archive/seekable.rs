@@ -47,14 +47,12 @@ impl<P: ReadAt> Archive<P> {
     }
 
     /// The members, without the plaintext.
-    #[doc(hidden)]
-    pub fn into_catalog(self) -> Catalog {
+    pub(crate) fn into_catalog(self) -> Catalog {
         self.catalog
     }
 
     /// The same members, to be read from another view of the same plaintext.
-    #[doc(hidden)]
-    pub fn with_plaintext<Q>(self, plaintext: Q) -> Archive<Q> {
+    pub(crate) fn with_plaintext<Q>(self, plaintext: Q) -> Archive<Q> {
         Archive { plaintext, catalog: self.catalog, is_indexed: self.is_indexed }
     }
 
@@ -64,7 +62,6 @@ impl<P: ReadAt> Archive<P> {
     /// # Errors
     ///
     /// [`Error::Read`] and [`Error::Limit`].
-    #[doc(hidden)]
     pub fn confirms(&self, members: impl IntoIterator<Item = Member>) -> Result<bool> {
         let mut window = Window::new(&self.plaintext);
         // Without a plan the window would read further ahead with each header.
@@ -110,8 +107,7 @@ impl<P: ReadAt> Archive<P> {
 /// # Errors
 ///
 /// [`Error::Read`] and [`Error::Limit`].
-#[doc(hidden)]
-pub fn check_index(plaintext: impl ReadAt) -> Result<bool> {
+pub(crate) fn check_index(plaintext: impl ReadAt) -> Result<bool> {
     let catalog = match Catalog::from_index(&mut Window::new(&plaintext)) {
         Ok(Some(catalog)) => catalog,
         Ok(None) | Err(Error::Limit(_)) => return Ok(true),

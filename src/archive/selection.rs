@@ -59,8 +59,7 @@ impl Selection {
     }
 
     /// Like [`includes`](Self::includes), but also notes that the member has turned up.
-    #[doc(hidden)]
-    pub fn accept(&mut self, member: &Member) -> bool {
+    pub(crate) fn accept(&mut self, member: &Member) -> bool {
         let is_chosen = self.is_everything() || self.note_matches(member);
         if is_chosen {
             self.furthest = self.furthest.max(Some(member.bytes.start));
@@ -69,8 +68,7 @@ impl Selection {
     }
 
     /// Whether a chosen member has turned up at or after this offset in the plaintext.
-    #[doc(hidden)]
-    pub fn reaches(&self, offset: u64) -> bool {
+    pub(crate) fn reaches(&self, offset: u64) -> bool {
         self.furthest >= Some(offset)
     }
 
@@ -96,14 +94,12 @@ impl Selection {
 
     /// Whether every name has turned up as a file or a link, so that members that were lost
     /// elsewhere are no loss to this selection.
-    #[doc(hidden)]
-    pub fn is_satisfied(&self) -> bool {
+    pub(crate) fn is_satisfied(&self) -> bool {
         !self.is_everything() && self.matches.values().all(|&matched| matched == Match::Leaf)
     }
 
     /// Whether no names were given.
-    #[doc(hidden)]
-    pub fn is_everything(&self) -> bool {
+    pub(crate) fn is_everything(&self) -> bool {
         self.names.is_empty()
     }
 }

@@ -19,7 +19,6 @@ const COMPRESSORS: [(&[u8], &str); 7] = [
 ];
 
 /// Whether a plaintext is a tar with something in it. Its first 512 bytes are enough to tell.
-#[doc(hidden)]
 pub fn is_tar(start: &[u8]) -> bool {
     start.first_chunk().is_some_and(is_header)
 }

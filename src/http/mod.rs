@@ -5,4 +5,5 @@ mod range;
 mod server;
 
 pub use client::Remote;
-pub use server::{Details, Entry, Plaintext, Running, Server, Token, Tree, sort_naturally};
+pub(crate) use server::sort_naturally;
+pub use server::{Details, Entry, Plaintext, Running, Server, Token, Tree};

@@ -7,10 +7,9 @@ use super::{Key, Keyring, Locks};
 use crate::Result;
 use crate::format::{Header, Slot};
 
-#[doc(hidden)]
 impl Keyring {
     /// How many of the header's slots for key files none of these keys opens.
-    pub fn count_missing_keys(&self, header: &Header) -> usize {
+    pub(crate) fn count_missing_keys(&self, header: &Header) -> usize {
         let is_missing = |slot: &&Slot| {
             matches!(slot, Slot::Symmetric(None, _))
                 && !self.keys().iter().any(|key| opens(key, slot, header))
@@ -19,7 +18,7 @@ impl Keyring {
     }
 
     /// How many of these keys and identities the header lacks. No plugin is asked about its own.
-    pub fn count_extra_keys(&mut self, header: &Header) -> Result<usize> {
+    pub(crate) fn count_extra_keys(&mut self, header: &Header) -> Result<usize> {
         let extra = self.keys().len() - self.keys_in(header).count();
         #[cfg(feature = "age")]
         let extra = {
@@ -44,13 +43,12 @@ impl Keyring {
     }
 }
 
-#[doc(hidden)]
 impl Locks {
     /// Like [`add_keys_of`](Self::add_keys_of), for only those that `header` has.
     ///
     /// A plugin doesn't tell the public key of its identity, so that is added only if there are no
     /// recipients yet. Otherwise it might be there twice.
-    pub fn add_keys_in(&mut self, header: &Header, keyring: &mut Keyring) -> Result<()> {
+    pub(crate) fn add_keys_in(&mut self, header: &Header, keyring: &mut Keyring) -> Result<()> {
         keyring.keys_in(header).try_for_each(|key| self.add_key(key.clone()))?;
         #[cfg(feature = "age")]
         {
@@ -62,10 +60,9 @@ impl Locks {
     }
 }
 
-#[doc(hidden)]
 impl Header {
     /// All that it shows of each recipient: the kind of stanza and, for an SSH key, its short hash.
-    pub fn recipient_marks(&self) -> Vec<&[u8]> {
+    pub(crate) fn recipient_marks(&self) -> Vec<&[u8]> {
         let lines = self.age_slot().unwrap_or_default().split(|&byte| byte == b'\n');
         let lines = lines.take_while(|line| !line.starts_with(b"---"));
         let marks = lines.filter_map(|line| line.strip_prefix(b"-> ")).map(|stanza| {

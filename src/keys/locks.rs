@@ -144,8 +144,7 @@ impl Locks {
     }
 
     /// A copy that has room for a passphrase, or the reason why there is none.
-    #[doc(hidden)]
-    pub fn copy_for_passphrase(&self) -> Result<Self> {
+    pub(crate) fn copy_for_passphrase(&self) -> Result<Self> {
         self.check_room_for_passphrase()?;
         let mut copy = Self::new();
         copy.secrets.clone_from(&self.secrets);
@@ -162,8 +161,7 @@ impl Locks {
         self.secrets.iter().any(|(_, params)| params.is_some())
     }
 
-    #[doc(hidden)]
-    pub fn has_recipients(&self) -> bool {
+    pub(crate) fn has_recipients(&self) -> bool {
         #[cfg(feature = "age")]
         return !self.recipients.is_empty();
         #[cfg(not(feature = "age"))]

@@ -157,14 +157,12 @@ impl<S: ReadAt> Peeled<S> {
 
     /// The files in a source that holds several, one or more of them with parity; otherwise none.
     /// The one to recover unless another is named comes first. This reads all of the source.
-    #[doc(hidden)]
-    pub fn candidates(source: &S) -> Result<Vec<Candidate>> {
+    pub(crate) fn candidates(source: &S) -> Result<Vec<Candidate>> {
         Stream::candidates(source).map_err(Error::reading)
     }
 
     /// For reading one of the [`candidates`](Self::candidates) at offsets, past any damage.
-    #[doc(hidden)]
-    pub fn one_of(source: S, file: Candidate) -> Result<Self> {
+    pub(crate) fn one_of(source: S, file: Candidate) -> Result<Self> {
         let pages = Positional::open_one(&source, file).map_err(Error::reading)?.map(Pages::of);
         let peeled = Self::of(Input::Binary(Replay::new(source)), pages);
         Ok(Self { as_read_at: Some(|source| source), ..peeled }.forgiving())
@@ -205,8 +203,7 @@ impl<S> Peeled<S> {
 
     /// For a caller that will remove or replace the source. Reading then fails, by the end at the
     /// latest, if there is other text round its armor, which would be lost.
-    #[doc(hidden)]
-    pub fn refuse_other_text(&mut self) {
+    pub(crate) fn refuse_other_text(&mut self) {
         self.refuses_other_text = true;
     }
 

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 /// Travels inside an [`io::Error`]. Each message follows the output's name.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "each variant's message says what it means")]
 pub enum Fault {
     #[error("already exists")]
     Exists,

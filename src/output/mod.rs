@@ -5,9 +5,6 @@
 //! hidden one, until it is whole and flushed. [`Outputs::commit`] does that for one file, and a
 //! [`Batch`] for many at the price of a few flushes. A [`NewSet`] replaces several files of one
 //! folder together.
-//!
-//! Only [`Outputs`] and its documented methods are part of the API. The rest is visible for the
-//! `xtink` command, and may change in any release.
 
 mod batch;
 mod claims;

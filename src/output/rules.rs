@@ -72,48 +72,47 @@ impl Outputs {
     }
 }
 
-#[doc(hidden)]
 impl Outputs {
-    pub fn forces(&self) -> bool {
+    pub(crate) fn forces(&self) -> bool {
         self.force
     }
 
-    pub fn syncs(&self) -> bool {
+    pub(crate) fn syncs(&self) -> bool {
         self.sync
     }
 
     /// [`protect`](Self::protect) for a file that has been looked at already, or has no path.
-    pub fn protect_stamp(&self, stamp: &Stamp, path: Option<&Path>) {
+    pub(crate) fn protect_stamp(&self, stamp: &Stamp, path: Option<&Path>) {
         lock(&self.inputs).insert(stamp, path);
     }
 
     /// Reserves a path for one output. The first to ask gets it, so ask in the inputs' order.
-    pub fn claim(&self, path: &Path) -> io::Result<()> {
+    pub(crate) fn claim(&self, path: &Path) -> io::Result<()> {
         Ok(lock(&self.claims).claim(path)?)
     }
 
     /// Gives up a claim, for a caller that has removed its own output.
-    pub fn release(&self, path: &Path) {
+    pub(crate) fn release(&self, path: &Path) {
         lock(&self.claims).release(path);
     }
 
     /// Refuses a file that is one of the inputs.
-    pub fn check_not_input(&self, stamp: &Stamp, path: Option<&Path>) -> io::Result<()> {
+    pub(crate) fn check_not_input(&self, stamp: &Stamp, path: Option<&Path>) -> io::Result<()> {
         if lock(&self.inputs).contains(stamp, path) { Err(Fault::IsInput.into()) } else { Ok(()) }
     }
 
     /// Checks that a path may be written, and returns whether something is there to be replaced.
-    pub fn check(&self, path: &Path) -> io::Result<bool> {
+    pub(crate) fn check(&self, path: &Path) -> io::Result<bool> {
         Ok(self.check_with(path, self.force)?)
     }
 
     /// Checks a path and starts a file for it, with `mode` less the umask.
-    pub fn create(&self, path: &Path, mode: u32) -> io::Result<NewFile> {
+    pub(crate) fn create(&self, path: &Path, mode: u32) -> io::Result<NewFile> {
         self.create_with(path, mode, self.force)
     }
 
     /// [`create`](Self::create), with `force` decided for this one path.
-    pub fn create_with(&self, path: &Path, mode: u32, force: bool) -> io::Result<NewFile> {
+    pub(crate) fn create_with(&self, path: &Path, mode: u32, force: bool) -> io::Result<NewFile> {
         // Looking for a name that isn't there is a twentieth of the work for a small file. In a new
         // folder there is none, and naming the file would refuse one anyway.
         let is_in_new_folder = !force && lock(&self.made).contains(folder_of(path));
@@ -135,7 +134,7 @@ impl Outputs {
     /// Starts a new version of `old`, which is open under `path`, with the same owner, mode and
     /// attributes. Committing it fails if by then the path leads elsewhere, or the file has
     /// changed. Close `old` first, since some network file systems can't replace an open file.
-    pub fn rewrite(&self, path: &Path, old: &File) -> io::Result<NewFile> {
+    pub(crate) fn rewrite(&self, path: &Path, old: &File) -> io::Result<NewFile> {
         let metadata = old.metadata()?;
         let existing = Existing::ReplaceIfStill(Stamp::of_open(old, &metadata));
         // Where a mode can't be changed later, the one that it is created with has to do.
@@ -146,7 +145,7 @@ impl Outputs {
 
     /// Makes a folder and those above it that are missing, with `mode` less the umask. They are
     /// flushed with the next commit.
-    pub fn create_folder(&self, path: &Path, mode: u32) -> io::Result<()> {
+    pub(crate) fn create_folder(&self, path: &Path, mode: u32) -> io::Result<()> {
         let mut made = os::create_folder(path, mode);
         if made.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
             && let Some(parent) = path.parent().filter(|parent| !parent.as_os_str().is_empty())
@@ -165,13 +164,13 @@ impl Outputs {
     }
 
     /// Removes a file. That is flushed with the next commit.
-    pub fn remove(&self, path: &Path) -> io::Result<()> {
+    pub(crate) fn remove(&self, path: &Path) -> io::Result<()> {
         fs::remove_file(path).map(|()| self.note_changed(folder_of(path)))
     }
 
     /// Has `unlink` remove an input, and returns `true`, unless it has changed in any way since it
     /// was `opened`.
-    pub fn remove_unchanged(
+    pub(crate) fn remove_unchanged(
         &self,
         path: &Path,
         opened: &Stamp,
@@ -182,26 +181,26 @@ impl Outputs {
     }
 
     /// Notes a folder whose entries, mode or time the caller has changed, for the next flush.
-    pub fn note_changed(&self, folder: &Path) {
+    pub(crate) fn note_changed(&self, folder: &Path) {
         if self.sync {
             lock(&self.unflushed).insert(folder.into());
         }
     }
 
     /// Flushes the folders that have changed since the last commit.
-    pub fn flush_folders(&self) -> io::Result<()> {
+    pub(crate) fn flush_folders(&self) -> io::Result<()> {
         let folders = mem::take(&mut *lock(&self.unflushed));
         commit::flush_folders(folders.iter().map(PathBuf::as_path)).map_err(Fault::flush)
     }
 
     /// Flushes a finished file, gives it its name and flushes that.
-    pub fn commit(&self, mut file: NewFile) -> io::Result<()> {
+    pub(crate) fn commit(&self, mut file: NewFile) -> io::Result<()> {
         self.commit_one(&mut file)
     }
 
     /// The same, for a caller that goes on writing, and then has to [`check_close`](os::check_close).
     /// The file that has the name may be a copy of the one that was created.
-    pub fn commit_and_keep_open(&self, mut file: NewFile) -> io::Result<File> {
+    pub(crate) fn commit_and_keep_open(&self, mut file: NewFile) -> io::Result<File> {
         file.stays_open = true;
         self.commit_one(&mut file).map(|()| file.into_file())
     }

@@ -43,7 +43,6 @@ pub(crate) use plumbing::pour;
 pub(crate) use positional::Positional;
 pub(crate) use probe::{ends_with_its_last_page, explain_absence, has_page, starts_inside_a_page};
 pub use report::{Health, Report};
-#[doc(hidden)]
-pub use rivals::Candidate;
+pub(crate) use rivals::Candidate;
 pub(crate) use stream::Stream;
 pub(crate) use writer::Writer;

@@ -112,8 +112,7 @@ impl Report {
     }
 
     /// Whether the reason is that the input holds a second file.
-    #[doc(hidden)]
-    pub fn has_second_file(&self) -> bool {
+    pub(crate) fn has_second_file(&self) -> bool {
         self.loss.is_some_and(|loss| loss.is_second_file())
     }
 

@@ -132,9 +132,8 @@ impl Rivals {
 }
 
 /// One of the files in an input that holds several.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
-pub struct Candidate {
+pub(crate) struct Candidate {
     /// `None` for a file without parity.
     pub(super) identity: Option<Identity>,
     /// Where the first trace of it lies.

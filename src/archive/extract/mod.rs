@@ -48,11 +48,9 @@ pub struct Outcome {
     pub found_index_wrong: bool,
     /// How many members the system wouldn't give their owners. If that wasn't asked for, it is how
     /// many belonged to others, and only root counts them.
-    #[doc(hidden)]
-    pub lost_owners: u64,
+    pub(crate) lost_owners: u64,
     /// The files and links that a dry run would write, and whether each would replace something.
-    #[doc(hidden)]
-    pub planned: Vec<(PathBuf, bool)>,
+    pub(crate) planned: Vec<(PathBuf, bool)>,
 }
 
 impl<'a> Extractor<'a> {
@@ -93,16 +91,14 @@ impl<'a> Extractor<'a> {
     }
 
     /// Sets whether [`unpack`](Self::unpack) gives members their stored users and groups.
-    #[doc(hidden)]
     #[must_use]
-    pub fn same_owner(self, same_owner: bool) -> Self {
+    pub(crate) fn same_owner(self, same_owner: bool) -> Self {
         Self { same_owner, ..self }
     }
 
     /// Sets whether [`unpack`](Self::unpack) only finds out what it would write.
-    #[doc(hidden)]
     #[must_use]
-    pub fn dry_run(self, is_dry_run: bool) -> Self {
+    pub(crate) fn dry_run(self, is_dry_run: bool) -> Self {
         Self { is_dry_run, ..self }
     }
 

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::ValueHint::{AnyPath, DirPath, FilePath, Other};
-use xtink::parity::Percent;
 
 use super::shared::{Open, Tree};
-use crate::parse;
+use crate::cli::parse;
+use crate::parity::Percent;
 
 #[derive(Args)]
 pub struct Repair {

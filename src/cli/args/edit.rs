@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::ValueHint::{FilePath, Other};
-use xtink::parity::Percent;
 
 use super::shared::{Cost, KEYS, Open};
+use crate::parity::Percent;
 
 #[derive(Args)]
 pub struct Edit {

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use clap::ValueHint::{AnyPath, DirPath, FilePath, Other};
 use clap::{ArgGroup, Args};
-use xtink::SegmentSize;
-use xtink::parity::Percent;
 
 use super::shared::{Cost, FOLDERS, KEYS, Open, Out, Secrets, Tree};
-use crate::parse::{self, Offset, Segments};
+use crate::SegmentSize;
+use crate::cli::parse::{self, Offset, Segments};
+use crate::parity::Percent;
 
 #[derive(Args)]
 pub struct Encrypt {

@@ -94,7 +94,7 @@ mod tests {
 
     #[test]
     fn the_flags_become_a_command_and_values_stay_values() {
-        let xtink = crate::args::Cli::command();
+        let xtink = crate::cli::args::Cli::command();
         for (typed, meant) in [
             ("-dc -i key a b", "decrypt -c -i key a b"),
             ("-e -k key -d", "decrypt -k key"),

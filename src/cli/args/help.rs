@@ -171,7 +171,7 @@ mod tests {
 
     #[test]
     fn every_command_is_in_a_group() {
-        let xtink = crate::args::Cli::command();
+        let xtink = crate::cli::args::Cli::command();
         let grouped = GROUPS.iter().flat_map(|(_, names)| names.iter().copied());
         assert!(grouped.eq(xtink.get_subcommands().map(Command::get_name)));
     }

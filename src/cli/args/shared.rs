@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueHint::{FilePath, Other};
 use clap::{Args, value_parser};
 
-use crate::parse;
+use crate::cli::parse;
 
 pub(super) const KEYS: &str = "Keys";
 pub(super) const FOLDERS: &str = "Folders";

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
-use crate::report::{self, PRIVATE_KEY, Problem, Status, escape_text, say, url};
+use crate::cli::report::{self, PRIVATE_KEY, Problem, Status, escape_text, say, url};
 
 pub fn show(mut message: clap::Error) -> anyhow::Result<Status> {
     if message.use_stderr() {

@@ -8,7 +8,7 @@ use clap::Args;
 use clap::ValueHint::{AnyPath, CommandName, FilePath, Other};
 
 use super::shared::Open;
-use crate::parse;
+use crate::cli::parse;
 
 #[derive(Args)]
 pub struct Serve {

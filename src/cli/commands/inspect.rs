@@ -5,15 +5,15 @@ use std::path::Path;
 
 use indicatif::HumanBytes;
 use serde_json::{Value, json};
-use xtink::layers::Layers;
-use xtink::{Header, KeylessWalk, SlotKind};
 
-use crate::args::Inspect;
-use crate::input::{Encrypted, Input, Location, Reading, mention_mending};
-use crate::jobs::{self, Outcome};
-use crate::output::{self, Contents, Destination, Output};
-use crate::plan::{Job, Listing, Plan};
-use crate::report::Problem;
+use crate::cli::args::Inspect;
+use crate::cli::input::{Encrypted, Input, Location, Reading, mention_mending};
+use crate::cli::jobs::{self, Outcome};
+use crate::cli::output::{self, Contents, Destination, Output};
+use crate::cli::plan::{Job, Listing, Plan};
+use crate::cli::report::Problem;
+use crate::layers::Layers;
+use crate::{Header, KeylessWalk, SlotKind};
 
 pub fn run(args: &Inspect, plan: &Plan) -> anyhow::Result<()> {
     if args.save_header.is_some() && plan.inputs.len() > 1 {

@@ -1,11 +1,10 @@
 //! `xtink join`
 
-use xtink::Report;
-
 use super::recover::{Inputs, Mode, Stray};
-use crate::args::Join;
-use crate::plan::Plan;
-use crate::report::{Problem, Status};
+use crate::Report;
+use crate::cli::args::Join;
+use crate::cli::plan::Plan;
+use crate::cli::report::{Problem, Status};
 
 pub fn run(args: &Join, plan: &Plan) -> anyhow::Result<()> {
     let (inputs, mut output) = Inputs::gather(args, Mode::Strict, plan)?;

@@ -3,14 +3,14 @@
 use std::io::IsTerminal;
 
 use anyhow::Result;
-use xtink::Key;
 use zeroize::Zeroizing;
 
 use self::public::{key_pair, public_keys};
-use crate::args::Keygen;
-use crate::output::{Contents, Destination, Output};
-use crate::plan::Plan;
-use crate::report::say;
+use crate::Key;
+use crate::cli::args::Keygen;
+use crate::cli::output::{Contents, Destination, Output};
+use crate::cli::plan::Plan;
+use crate::cli::report::say;
 
 pub fn run(args: &Keygen, plan: &Plan) -> Result<()> {
     let destination = Destination::named(args.output.as_deref());
@@ -20,7 +20,7 @@ pub fn run(args: &Keygen, plan: &Plan) -> Result<()> {
         return Ok(output.commit(&plan.outputs)?);
     }
     let mut output = Output::create(&destination, Contents::Secret, &plan.outputs)?;
-    xtink::output::make_private(output.file());
+    crate::output::make_private(output.file());
 
     let (secret, recipient) = if args.public {
         key_pair(args.classic).map(|(secret, recipient)| (secret, Some(recipient)))?
@@ -48,14 +48,14 @@ pub fn run(args: &Keygen, plan: &Plan) -> Result<()> {
 mod public {
     use std::path::PathBuf;
 
+    use crate::Identity;
     use anyhow::{Result, bail};
-    use xtink::Identity;
     use zeroize::Zeroizing;
 
-    use crate::input::Location;
-    use crate::keys::all_keys;
-    use crate::plan::Plan;
-    use crate::report::{Problem, Status};
+    use crate::cli::input::Location;
+    use crate::cli::keys::all_keys;
+    use crate::cli::plan::Plan;
+    use crate::cli::report::{Problem, Status};
 
     pub fn key_pair(is_classic: bool) -> Result<(Zeroizing<String>, String)> {
         let identity =
@@ -86,7 +86,7 @@ mod public {
         bail!(MISSING)
     }
 
-    pub fn public_keys(_: &std::path::Path, _: &crate::plan::Plan) -> Result<Vec<String>> {
+    pub fn public_keys(_: &std::path::Path, _: &crate::cli::plan::Plan) -> Result<Vec<String>> {
         bail!(MISSING)
     }
 }

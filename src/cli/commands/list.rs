@@ -3,17 +3,17 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
-use xtink::archive::{self, Catalog, Kind, Member, Selection};
 
 use super::extract::plaintext::Plaintext;
 use super::extract::problems::{WRONG_INDEX, as_text, conclude, problem};
 use super::extract::spot_check;
-use crate::args::List;
-use crate::input::{Encrypted, mention_mending};
-use crate::keys::Opener;
-use crate::output;
-use crate::plan::Plan;
-use crate::report::{self, Problem, escape_text};
+use crate::archive::{self, Catalog, Kind, Member, Selection};
+use crate::cli::args::List;
+use crate::cli::input::{Encrypted, mention_mending};
+use crate::cli::keys::Opener;
+use crate::cli::output;
+use crate::cli::plan::Plan;
+use crate::cli::report::{self, Problem, escape_text};
 
 pub fn run(args: &List, plan: &Plan) -> anyhow::Result<()> {
     output::check_stdout(&plan.outputs)?;

@@ -19,9 +19,9 @@ mod serve;
 mod split;
 mod verify;
 
-use crate::args::{self, Command};
-use crate::plan::Plan;
-use crate::{output, report};
+use crate::cli::args::{self, Command};
+use crate::cli::plan::Plan;
+use crate::cli::{output, report};
 
 /// A command that fails as a whole returns its error. A failure of one file among several has been
 /// reported to the plan's console.

@@ -4,15 +4,15 @@ use std::io::{self, Write};
 
 use anyhow::bail;
 use serde_json::json;
-use xtink::layers::Peeled;
-use xtink::parity::Percent;
 
 use super::repair::{check_is_file, repairable, rewrite};
-use crate::args::Protect;
-use crate::input::{Encrypted, Input, Location, Reading};
-use crate::jobs::{self, Outcome};
-use crate::plan::{Job, Listing, Plan};
-use crate::report::Problem;
+use crate::cli::args::Protect;
+use crate::cli::input::{Encrypted, Input, Location, Reading};
+use crate::cli::jobs::{self, Outcome};
+use crate::cli::plan::{Job, Listing, Plan};
+use crate::cli::report::Problem;
+use crate::layers::Peeled;
+use crate::parity::Percent;
 
 pub fn run(args: &Protect, plan: &Plan) -> anyhow::Result<()> {
     if plan.inputs.iter().any(|input| input.path().is_none()) {

@@ -2,16 +2,16 @@
 
 use anyhow::bail;
 use serde_json::json;
-use xtink::Header;
-use xtink::layers::Peeled;
-use xtink::parity::{self, Report};
 
-use crate::args::Repair;
-use crate::input::{Encrypted, Input, Location, Reading, SUFFIX};
-use crate::jobs::{self, Outcome};
-use crate::output::{self, Contents, Output, Rewritable};
-use crate::plan::{Job, Listing, Plan, Rename, Target};
-use crate::report::{Name, Problem, Status};
+use crate::Header;
+use crate::cli::args::Repair;
+use crate::cli::input::{Encrypted, Input, Location, Reading, SUFFIX};
+use crate::cli::jobs::{self, Outcome};
+use crate::cli::output::{self, Contents, Output, Rewritable};
+use crate::cli::plan::{Job, Listing, Plan, Rename, Target};
+use crate::cli::report::{Name, Problem, Status};
+use crate::layers::Peeled;
+use crate::parity::{self, Report};
 
 pub fn run(args: &Repair, plan: &Plan) -> anyhow::Result<()> {
     let output = args.output.as_deref();
@@ -73,7 +73,7 @@ fn patch(location: &Location, report: &Report, plan: &Plan) -> Result<bool, Prob
     match patched {
         Ok(true) => output::confirm(&file, &name, plan.outputs.syncs()).map(|()| true),
         // A bad sector may refuse to be written too, and a new file avoids it.
-        Err(xtink::Error::Write(_)) => Ok(false),
+        Err(crate::Error::Write(_)) => Ok(false),
         result => result.map_err(|error| Problem::of(&name, error)),
     }
 }
@@ -117,7 +117,7 @@ fn with_parity(
     Err(match Header::read(&mut file) {
         Ok(_) => Problem::failed(&name, "has no parity, so it can't be repaired")
             .hint(format_args!("{protect}; with the key, `xtink verify` checks the file as it is")),
-        Err(error @ xtink::Error::DamagedHeader(_)) => {
+        Err(error @ crate::Error::DamagedHeader(_)) => {
             let cause = format_args!("has no parity, which `xtink protect` adds, and {error}");
             Problem::failed(&name, cause).status(Status::BadFile).suggest_recover(&name)
         }

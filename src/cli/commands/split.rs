@@ -5,14 +5,14 @@ use std::io::{self, BufReader, Read};
 use std::path::Path;
 
 use anyhow::bail;
-use xtink::KeylessWalk;
-use xtink::output::NewSet;
 
-use crate::args::Split;
-use crate::input::{Encrypted, mention_mending};
-use crate::output::Destination;
-use crate::plan::Plan;
-use crate::report::{Name, Problem};
+use crate::KeylessWalk;
+use crate::cli::args::Split;
+use crate::cli::input::{Encrypted, mention_mending};
+use crate::cli::output::Destination;
+use crate::cli::plan::Plan;
+use crate::cli::report::{Name, Problem};
+use crate::output::NewSet;
 
 const HEADER: &str = "header";
 

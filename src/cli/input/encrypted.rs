@@ -4,13 +4,12 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use xtink::layers::Peeled;
-use xtink::parity::Health;
-use xtink::{Error, Header, ReadAt};
-
 use super::location::Location;
 use super::open::{Input, Reading};
-use crate::report::{Console, Name, Problem, Status};
+use crate::cli::report::{Console, Name, Problem, Status};
+use crate::layers::Peeled;
+use crate::parity::Health;
+use crate::{Error, Header, ReadAt};
 
 /// An xtink file with its armor and parity taken off, and its header read.
 pub struct Encrypted {

@@ -4,8 +4,8 @@ use std::io::{self, IoSliceMut, Read};
 use std::time::Duration;
 
 use super::open::Input;
-use crate::os::{self, Stream};
-use crate::report::Console;
+use crate::cli::os::{self, Stream};
+use crate::cli::report::Console;
 
 /// How long a producer has to finish after the first signal.
 const GRACE: Duration = Duration::from_secs(5);

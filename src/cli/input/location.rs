@@ -3,9 +3,9 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::os::{self, Found};
-use crate::report::Name;
-use crate::report::url::{is_url, without_secrets};
+use crate::cli::os::{self, Found};
+use crate::cli::report::Name;
+use crate::cli::report::url::{is_url, without_secrets};
 
 pub const SUFFIX: &str = ".xtk";
 
@@ -76,7 +76,7 @@ impl Location {
     /// them. Such a file may itself have been encrypted, and then it is one like any other.
     pub fn is_apple_double(&self) -> bool {
         self.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"))
-            && !self.path().is_some_and(xtink::output::is_encrypted)
+            && !self.path().is_some_and(crate::output::is_encrypted)
     }
 
     /// The file name without `.xtk`, if it has that suffix.

@@ -5,12 +5,11 @@ use std::io::{self, IoSliceMut, Read, Seek};
 use std::num::NonZeroUsize;
 use std::time::SystemTime;
 
-use xtink::ReadAt;
-
 use super::location::Location;
-use crate::os::{self, Stream};
-use crate::report::url::other_scheme;
-use crate::report::{Name, Problem, Progress};
+use crate::ReadAt;
+use crate::cli::os::{self, Stream};
+use crate::cli::report::url::other_scheme;
+use crate::cli::report::{Name, Problem, Progress};
 
 /// How inputs are read.
 #[derive(Clone, Default)]
@@ -37,7 +36,7 @@ pub struct Input {
 enum Source {
     File(Stream),
     #[cfg(feature = "http")]
-    Remote(Box<xtink::http::Remote>),
+    Remote(Box<crate::http::Remote>),
 }
 
 impl Input {
@@ -90,7 +89,7 @@ impl Input {
 
     #[cfg(feature = "http")]
     fn from_url(url: &str, name: &Name, reading: &Reading) -> io::Result<Self> {
-        use xtink::http::Remote;
+        use crate::http::Remote;
 
         let open = if reading.is_whole { Remote::open_whole } else { Remote::open };
         let mut remote = Box::new(open(url)?);

@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use super::live::Pipe;
 use super::open::{Input, Reading};
-use crate::os::{self, Child};
-use crate::report::{Name, Problem};
+use crate::cli::os::{self, Child};
+use crate::cli::report::{Name, Problem};
 
 /// A command's output, which has an end only if the command succeeds. Otherwise the last read is
 /// an error, and so the last record is never written. Dropping it stops the command.

@@ -4,13 +4,13 @@ use std::fs;
 use std::path::Path;
 
 use serde_json::json;
-use xtink::output::Fault;
 
 use super::outcome::Outcome;
-use crate::input::{Input, Location};
-use crate::output::Destination;
-use crate::plan::{Job, OutputState, Plan};
-use crate::report::Problem;
+use crate::cli::input::{Input, Location};
+use crate::cli::output::Destination;
+use crate::cli::plan::{Job, OutputState, Plan};
+use crate::cli::report::Problem;
+use crate::output::Fault;
 
 /// `makes_folders` is whether the real run would make the output's folder.
 pub(super) fn preview(job: &Job, makes_folders: bool, plan: &Plan) -> Result<Outcome, Problem> {

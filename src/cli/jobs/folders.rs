@@ -1,10 +1,9 @@
 //! The folders of a mirror.
 
-use xtink::Outputs;
-
-use crate::os;
-use crate::plan::Folder;
-use crate::report::{Name, Problem};
+use crate::Outputs;
+use crate::cli::os;
+use crate::cli::plan::Folder;
+use crate::cli::report::{Name, Problem};
 
 /// The folders whose times are still to be set.
 #[derive(Default)]

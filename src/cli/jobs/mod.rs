@@ -7,11 +7,10 @@ mod removal;
 mod runner;
 mod tally;
 
+use crate::cli::plan::Plan;
+use crate::cli::report::{Problem, json};
 pub use outcome::Outcome;
 pub use runner::{run, run_entries};
-
-use crate::plan::Plan;
-use crate::report::{Problem, json};
 
 /// Reports a problem that has ended a run. A script that reads the JSON must not take silence for
 /// success, so if no input has had its object yet, each gets one now.

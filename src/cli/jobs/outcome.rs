@@ -1,10 +1,10 @@
 //! What a job has to show for its work.
 
 use serde_json::Value;
-use xtink::output::Stamp;
 
-use crate::output::Output;
-use crate::report::Problem;
+use crate::cli::output::Output;
+use crate::cli::report::Problem;
+use crate::output::Stamp;
 
 /// A job that fails outright returns its [`Problem`] instead.
 #[derive(Default)]

@@ -3,13 +3,13 @@
 use std::fs;
 
 use serde_json::json;
-use xtink::output::Stamp;
 
 use super::outcome::Outcome;
-use crate::input::Location;
-use crate::os;
-use crate::plan::{Orphan, Plan};
-use crate::report::Problem;
+use crate::cli::input::Location;
+use crate::cli::os;
+use crate::cli::plan::{Orphan, Plan};
+use crate::cli::report::Problem;
+use crate::output::Stamp;
 
 /// Removes an input that is as it was when it was opened. Returns a notice if its data stays.
 pub(super) fn remove_input(

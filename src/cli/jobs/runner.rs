@@ -5,15 +5,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
-use xtink::output::{self, Batch};
-
 use super::folders::Folders;
 use super::outcome::Outcome;
 use super::tally::{Finished, Tally};
 use super::{dry_run, removal};
-use crate::input::{Location, Reading};
-use crate::plan::{Entry, Job, Listing, Orphan, OutputState, Plan};
-use crate::report::Problem;
+use crate::cli::input::{Location, Reading};
+use crate::cli::plan::{Entry, Job, Listing, Orphan, OutputState, Plan};
+use crate::cli::report::Problem;
+use crate::output::{self, Batch};
 use crate::sync::lock;
 
 /// A file over this size keeps every core busy by itself. Such files take turns, which bounds

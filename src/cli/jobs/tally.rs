@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::outcome::Outcome;
-use crate::input::Location;
-use crate::plan::{Orphan, Plan, Skip};
-use crate::report::json::{self, Shape};
-use crate::report::{self, Name, Problem, Repeats};
+use crate::cli::input::Location;
+use crate::cli::plan::{Orphan, Plan, Skip};
+use crate::cli::report::json::{self, Shape};
+use crate::cli::report::{self, Name, Problem, Repeats};
 
 /// A file that has been dealt with.
 pub(super) struct Finished {

@@ -3,12 +3,12 @@
 use std::io::{self, BufRead, BufReader, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use xtink::Prompter;
 use zeroize::Zeroizing;
 
 use super::prompt;
-use crate::os::Terminal;
-use crate::report::{self, Console, Name, Problem, escape_text, say};
+use crate::Prompter;
+use crate::cli::os::Terminal;
+use crate::cli::report::{self, Console, Name, Problem, escape_text, say};
 
 /// Set once there is nobody to ask, so that a tree doesn't say so for each of its files.
 static HAS_STOPPED: AtomicBool = AtomicBool::new(false);

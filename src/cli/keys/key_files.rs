@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use xtink::Keyring;
-
 use super::secrets;
-use crate::input::Location;
-use crate::plan::Plan;
-use crate::report::{Problem, Status};
+use crate::Keyring;
+use crate::cli::input::Location;
+use crate::cli::plan::Plan;
+use crate::cli::report::{Problem, Status};
 
 /// How many unusable keys are named, of the thousands that a wrong file might have.
 const MAX_NOTICES: usize = 5;
@@ -65,7 +64,7 @@ fn add(
 pub fn read<T>(
     path: &Path,
     plan: &Plan,
-    parse: impl FnOnce(&[u8]) -> xtink::Result<T>,
+    parse: impl FnOnce(&[u8]) -> crate::Result<T>,
 ) -> Result<T, Problem> {
     secrets::read(path, parse).map_err(|problem| match &plan.default_key_file {
         Some(default) if default == path => {

@@ -4,18 +4,17 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use xtink::{Decryptor, Header, KdfCost, Keyring, Locks, Passphrase, SlotKind};
-
 use super::opener::{MAX_KDF_MEMORY, Opener, kdf_cost};
 use super::same_keys::{self, NewKeys};
 use super::secrets::{self, PassphraseSource};
 use super::{key_files, prompt};
-use crate::args::Cost;
-use crate::input::Location;
-use crate::os;
-use crate::plan::Plan;
-use crate::report::{Name, Problem};
+use crate::cli::args::Cost;
+use crate::cli::input::Location;
+use crate::cli::os;
+use crate::cli::plan::Plan;
+use crate::cli::report::{Name, Problem};
 use crate::sync::lock;
+use crate::{Decryptor, Header, KdfCost, Keyring, Locks, Passphrase, SlotKind};
 
 const WEAK_MEMORY: u64 = 8 << 20;
 
@@ -103,7 +102,7 @@ impl Locker {
         let locker = Self { by_key: Some(by_key), by_passphrase, ..Self::of(keys, options) };
         locker.compare(old, name, 0)?;
         let opened = locker.open_by_passphrase(old, name)?.or(opened);
-        Ok((locker, opened.ok_or_else(|| Problem::of(name, xtink::Error::WrongKey))?))
+        Ok((locker, opened.ok_or_else(|| Problem::of(name, crate::Error::WrongKey))?))
     }
 
     fn of(keys: Locks, options: LockOptions) -> Self {
@@ -181,7 +180,7 @@ impl Locker {
 
     fn compare(&self, old: &Header, name: &Name, extra: usize) -> Result<(), Problem> {
         let sample = || {
-            let empty = xtink::encrypt(&self.keys, b"");
+            let empty = crate::encrypt(&self.keys, b"");
             empty.and_then(|file| Header::read(&file[..])).map_err(|error| Problem::of(name, error))
         };
         let recipient_marks = match self.keys.has_recipients() {
@@ -273,8 +272,8 @@ fn add_recipients(locks: &mut Locks, options: &LockOptions, plan: &Plan) -> Resu
     Ok(())
 }
 
-fn bad_recipients_file(path: &Path, error: xtink::Error) -> Problem {
-    let is_unusable = matches!(error, xtink::Error::UnusableKey(_));
+fn bad_recipients_file(path: &Path, error: crate::Error) -> Problem {
+    let is_unusable = matches!(error, crate::Error::UnusableKey(_));
     let problem = Problem::of(&Location::of(path).name(), error);
     if !is_unusable {
         return problem;
@@ -286,7 +285,7 @@ fn bad_recipients_file(path: &Path, error: xtink::Error) -> Problem {
 }
 
 /// A recipient is named by its number, since it may be a secret key given by mistake.
-fn bad_recipient(number: usize, text: &str, error: xtink::Error) -> Problem {
+fn bad_recipient(number: usize, text: &str, error: crate::Error) -> Problem {
     let problem = Problem::of(&Name::new(format!("recipient {number}")), error);
     match Path::new(text) {
         path if path.is_dir() => Problem::failed(&Name::new(path), "is a folder, not a recipient")
@@ -320,7 +319,7 @@ fn check_cost(options: Cost, has_passphrase: bool, plan: &Plan) -> Result<u64, P
         // Other tools count this option in KiB.
         console.advise("so little --kdf-memory makes guessing cheap; a bare number is bytes");
     }
-    let Err(xtink::Error::KdfLimit { needed_limit, .. }) = Keyring::new().check_kdf_cost(cost)
+    let Err(crate::Error::KdfLimit { needed_limit, .. }) = Keyring::new().check_kdf_cost(cost)
     else {
         return Ok(MAX_KDF_MEMORY);
     };

@@ -2,15 +2,14 @@
 
 use std::sync::{Mutex, MutexGuard};
 
-use xtink::{Decryptor, Error, Header, KdfCost, Keyring, Locks, Passphrase, SlotKind};
-
 use super::secrets::PassphraseSource;
 use super::{key_files, prompt};
-use crate::args::Open;
-use crate::os;
-use crate::plan::Plan;
-use crate::report::{Name, Problem, Status};
+use crate::cli::args::Open;
+use crate::cli::os;
+use crate::cli::plan::Plan;
+use crate::cli::report::{Name, Problem, Status};
 use crate::sync::lock;
+use crate::{Decryptor, Error, Header, KdfCost, Keyring, Locks, Passphrase, SlotKind};
 
 const TRIES: u8 = 3;
 
@@ -18,7 +17,7 @@ const TRIES: u8 = 3;
 pub(super) const MAX_KDF_MEMORY: u64 = 1 << 30;
 
 /// [`Decryptor::new`] or [`Decryptor::for_recovery`].
-pub type Unlock = fn(&Header, &mut Keyring, &[u8]) -> xtink::Result<Decryptor>;
+pub type Unlock = fn(&Header, &mut Keyring, &[u8]) -> crate::Result<Decryptor>;
 
 /// Any thread may use it. They take turns, so there is one prompt and one Argon2 run for them all.
 pub struct Opener {
@@ -143,7 +142,7 @@ impl Opener {
         header: &Header,
         cost: KdfCost,
         locks: &mut Locks,
-    ) -> xtink::Result<()> {
+    ) -> crate::Result<()> {
         let held = self.held();
         match &held.passphrase {
             _ if locks.add_passphrase_of(&held.keyring, header, cost)? => Ok(()),

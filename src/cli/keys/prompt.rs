@@ -2,11 +2,11 @@
 
 use std::io;
 
-use xtink::Passphrase;
 use zeroize::Zeroizing;
 
-use crate::os::{self, Terminal};
-use crate::report::{self, Name, Problem, Status, say};
+use crate::Passphrase;
+use crate::cli::os::{self, Terminal};
+use crate::cli::report::{self, Name, Problem, Status, say};
 
 pub const WRONG: &str = "Wrong passphrase; try again.\n";
 

@@ -1,9 +1,8 @@
 //! The rule that a file which replaces another has the same keys: none fewer, and none more.
 
-use xtink::{Header, SlotKind};
-
 use super::opener::kdf_cost;
-use crate::report::{Name, Problem, Status};
+use crate::cli::report::{Name, Problem, Status};
+use crate::{Header, SlotKind};
 
 /// How the keys for a new file stand to the header of the old one.
 pub(super) struct NewKeys<'a> {

@@ -3,13 +3,13 @@
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
-use xtink::Passphrase;
 use zeroize::Zeroizing;
 
-use crate::args::Secrets;
-use crate::input::{Input, Location, Reading};
-use crate::plan::Plan;
-use crate::report::{Name, Problem, Status};
+use crate::Passphrase;
+use crate::cli::args::Secrets;
+use crate::cli::input::{Input, Location, Reading};
+use crate::cli::plan::Plan;
+use crate::cli::report::{Name, Problem, Status};
 
 pub const VARIABLE: &str = "XTINK_PASSPHRASE";
 
@@ -77,7 +77,7 @@ impl PassphraseSource {
 }
 
 /// Reads a file of secrets once, since it may be a pipe, and has `parse` make sense of it.
-pub fn read<T>(path: &Path, parse: impl FnOnce(&[u8]) -> xtink::Result<T>) -> Result<T, Problem> {
+pub fn read<T>(path: &Path, parse: impl FnOnce(&[u8]) -> crate::Result<T>) -> Result<T, Problem> {
     let upper = Zeroizing::new(path.to_string_lossy().to_ascii_uppercase());
     let has_any = |marks: &[&str]| marks.iter().any(|mark| upper.contains(mark));
     let is_secret = has_any(&["XTINK-KEY-1", "AGE-SECRET-KEY-", " PRIVATE KEY-----"])

@@ -155,7 +155,7 @@ pub fn set_last_words(_: &'static str) {}
 pub fn die_if_signalled() {}
 
 pub fn die_interrupted() -> ! {
-    xtink::output::remove_temporaries();
+    crate::output::remove_temporaries();
     process::exit(1)
 }
 

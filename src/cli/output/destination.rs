@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::os;
-use crate::report::Name;
+use crate::cli::os;
+use crate::cli::report::Name;
 
 #[derive(Clone, Debug)]
 pub enum Destination {

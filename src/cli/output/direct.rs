@@ -4,12 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, IoSlice, Write};
 use std::sync::OnceLock;
 
-use xtink::Outputs;
-use xtink::output::{self, Stamp};
-
 use super::destination::Destination;
-use crate::os::{self, Stream};
-use crate::report::{Name, Problem};
+use crate::Outputs;
+use crate::cli::os::{self, Stream};
+use crate::cli::report::{Name, Problem};
+use crate::output::{self, Stamp};
 
 /// How much is written between two nudges to the disk, so that the last flush has little to do.
 const WRITE_BEHIND: u64 = 8 << 20;

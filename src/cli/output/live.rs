@@ -18,7 +18,7 @@ pub fn keep_flushing<T>(file: &File, write: impl FnOnce() -> T) -> (T, io::Resul
         while finished.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
             let len = file.metadata()?.len();
             if len != std::mem::replace(&mut flushed, len) {
-                xtink::output::flush(file)?;
+                crate::output::flush(file)?;
             }
         }
         Ok(())
@@ -29,6 +29,6 @@ pub fn keep_flushing<T>(file: &File, write: impl FnOnce() -> T) -> (T, io::Resul
         drop(writing);
         let rethrow = |panic| std::panic::resume_unwind(panic);
         let flushed = flusher.and_then(|flusher| flusher.join().unwrap_or_else(rethrow));
-        (written, flushed.and_then(|()| xtink::output::check_close(file)))
+        (written, flushed.and_then(|()| crate::output::check_close(file)))
     })
 }

@@ -3,13 +3,12 @@
 use std::fs::{File, TryLockError};
 use std::path::PathBuf;
 
-use xtink::Outputs;
-use xtink::output::{self, Handover, Stamp};
-
 use super::writer::Output;
-use crate::input::{Input, Location, Reading};
-use crate::os;
-use crate::report::{Console, Name, Problem};
+use crate::Outputs;
+use crate::cli::input::{Input, Location, Reading};
+use crate::cli::os;
+use crate::cli::report::{Console, Name, Problem};
+use crate::output::{self, Handover, Stamp};
 
 /// A regular file that is open for writing, and that no other xtink is changing.
 pub struct Rewritable {

@@ -4,15 +4,14 @@ use std::fs::File;
 use std::io::{self, IoSlice, IsTerminal, Read, Seek, SeekFrom, Write};
 use std::time::SystemTime;
 
-use xtink::Outputs;
-use xtink::output::{self, NewFile};
-
 use super::destination::Destination;
 use super::direct::{Direct, confirm};
 use super::terminal::TextCheck;
-use crate::os;
-use crate::report::url::{is_url, other_scheme};
-use crate::report::{Name, Problem, Progress};
+use crate::Outputs;
+use crate::cli::os;
+use crate::cli::report::url::{is_url, other_scheme};
+use crate::cli::report::{Name, Problem, Progress};
+use crate::output::{self, NewFile};
 
 /// What an output will hold, which decides its mode and whether a terminal may have it.
 #[derive(Clone, Copy, PartialEq, Eq)]

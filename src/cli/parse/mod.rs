@@ -5,9 +5,9 @@ mod size;
 
 use std::net::{IpAddr, SocketAddr};
 
+use crate::SegmentSize;
 pub use segments::{Segments, segments};
 pub use size::{Offset, offset, size};
-use xtink::SegmentSize;
 
 pub fn segment_size(text: &str) -> Result<SegmentSize, String> {
     SegmentSize::new(size(text)?).map_err(|error| error.to_string())

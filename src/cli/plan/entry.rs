@@ -6,14 +6,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use xtink::layers::Layers;
-use xtink::output::Stamp;
-use xtink::{KdfCost, SegmentSize};
-
-use crate::input::{Location, SUFFIX};
-use crate::os::{self, Found};
-use crate::output::Destination;
-use crate::report::Problem;
+use crate::cli::input::{Location, SUFFIX};
+use crate::cli::os::{self, Found};
+use crate::cli::output::Destination;
+use crate::cli::report::Problem;
+use crate::layers::Layers;
+use crate::output::Stamp;
+use crate::{KdfCost, SegmentSize};
 
 /// The most bytes in a name, on nearly every disk.
 const MAX_NAME: usize = 255;

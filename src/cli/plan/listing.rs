@@ -6,15 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::thread;
 
-use xtink::Excludes;
-
 use super::Plan;
 use super::entry::{Entry, Job, Rename, Target};
 use super::tree::Walk;
-use crate::args::Tree;
-use crate::input::{Location, SUFFIX};
-use crate::output::Destination;
-use crate::report::{Name, Problem, escape_text};
+use crate::Excludes;
+use crate::cli::args::Tree;
+use crate::cli::input::{Location, SUFFIX};
+use crate::cli::output::Destination;
+use crate::cli::report::{Name, Problem, escape_text};
 
 /// The files of a run.
 pub struct Listing<'a> {

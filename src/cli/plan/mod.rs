@@ -10,18 +10,17 @@ use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 
+use self::named::Named;
+use crate::Outputs;
+use crate::cli::args::{Cli, Command, Out};
+use crate::cli::input::{Location, Reading};
+use crate::cli::os;
+use crate::cli::output::{self, Output};
+use crate::cli::report::json::Shape;
+use crate::cli::report::{Console, Problem};
+use crate::output::Stamp;
 pub use entry::{Entry, Folder, Job, Old, Orphan, OutputState, Rename, Skip, Target};
 pub use listing::Listing;
-use xtink::Outputs;
-use xtink::output::Stamp;
-
-use self::named::Named;
-use crate::args::{Cli, Command, Out};
-use crate::input::{Location, Reading};
-use crate::os;
-use crate::output::{self, Output};
-use crate::report::json::Shape;
-use crate::report::{Console, Problem};
 
 /// What every job of a run shares. Any thread may use it.
 pub struct Plan {

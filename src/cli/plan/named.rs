@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::{env, slice};
 
-use crate::args::{Command, Join, Out, Secrets};
-use crate::input::Location;
-use crate::output::Destination;
-use crate::report::json::Shape;
+use crate::cli::args::{Command, Join, Out, Secrets};
+use crate::cli::input::Location;
+use crate::cli::output::Destination;
+use crate::cli::report::json::Shape;
 
 #[derive(Default)]
 pub(super) struct Named {

@@ -1,12 +1,11 @@
 //! When `--rm` may be used.
 
-use xtink::output::Stamp;
-
 use super::Plan;
-use crate::args::Out;
-use crate::input::{Input, Location};
-use crate::output::{Destination, Output};
-use crate::report::Problem;
+use crate::cli::args::Out;
+use crate::cli::input::{Input, Location};
+use crate::cli::output::{Destination, Output};
+use crate::cli::report::Problem;
+use crate::output::Stamp;
 
 impl Plan {
     /// Refuses `--rm` wherever xtink couldn't be sure that an output is safely on disk.

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
-use xtink::Excludes;
-use xtink::output::Temporary;
 
 use super::entry::{Entry, Folder, Job, Rename, Skip};
-use crate::input::{Location, SUFFIX};
-use crate::os::{self, Found};
-use crate::output::Destination;
-use crate::report::{Name, Problem};
+use crate::Excludes;
+use crate::cli::input::{Location, SUFFIX};
+use crate::cli::os::{self, Found};
+use crate::cli::output::Destination;
+use crate::cli::report::{Name, Problem};
+use crate::output::Temporary;
 
 /// Each folder is listed whole before anything in it is handed out, so the walk never meets the
 /// outputs that are written beside their inputs.

@@ -8,7 +8,7 @@ use super::escape::escape_text;
 use super::name::Name;
 use super::problem::{Problem, Status};
 use super::progress::{self, Progress};
-use crate::os;
+use crate::cli::os;
 use crate::sync::lock;
 
 /// Where notices and problems go. Any thread may use it.
@@ -93,7 +93,7 @@ pub fn print(text: impl AsRef<[u8]>) -> Result<(), Problem> {
     let write = |file| {
         let mut stream = os::Stream::new(file, true);
         stream.write_all(text.as_ref())?;
-        xtink::output::check_close(stream.file())
+        crate::output::check_close(stream.file())
     };
     match progress::hidden_during(|| os::stdout().and_then(write)) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => os::die_of_broken_pipe(),

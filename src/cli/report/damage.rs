@@ -1,7 +1,8 @@
 //! Damage to a file, for people and as JSON.
 
 use serde_json::{Value, json};
-use xtink::{Damage, Report};
+
+use crate::{Damage, Report};
 
 /// Like `segments 3-5 (bytes 196608-393215)`.
 pub fn describe(damage: &Damage) -> String {

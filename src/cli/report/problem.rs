@@ -4,10 +4,9 @@ use std::fmt::{self, Display};
 use std::io;
 use std::sync::Arc;
 
-use xtink::output::Fault;
-use xtink::{Error, ErrorKind};
-
 use super::name::Name;
+use crate::output::Fault;
+use crate::{Error, ErrorKind};
 
 /// The exit statuses. With several files, the highest wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,7 +71,7 @@ impl Problem {
 
     /// One for each hidden name that this process has failed to remove.
     pub fn of_leftovers() -> impl Iterator<Item = Self> {
-        xtink::output::take_leftovers().into_iter().map(|(path, error)| {
+        crate::output::take_leftovers().into_iter().map(|(path, error)| {
             Self::io(&Name::new(path), "remove this temporary copy", error).hint(
                 "remove it yourself: it may hold plaintext, or open with keys that were replaced",
             )

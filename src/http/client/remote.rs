@@ -52,7 +52,10 @@ impl Remote {
     ///
     /// The first request asks for all of it, and is kept for as long as it flows, so the URL may
     /// expire meanwhile. If the server takes no second request, the file is not seekable.
-    #[doc(hidden)]
+    ///
+    /// # Errors
+    ///
+    /// Those of [`open`](Self::open).
     pub fn open_whole(url: &str) -> io::Result<Self> {
         Self::open_for(url, true)
     }

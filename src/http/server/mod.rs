@@ -25,7 +25,7 @@ mod token;
 mod tree;
 
 pub use listener::{Running, Server};
-pub use names::sort_naturally;
+pub(crate) use names::sort_naturally;
 pub use plaintext::Plaintext;
 pub use token::Token;
 pub use tree::{Details, Entry, Tree};

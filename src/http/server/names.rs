@@ -8,8 +8,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_e
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// Sorts by path as people expect: episode 2 before episode 10, and with no regard to letter case.
-#[doc(hidden)]
-pub fn sort_naturally<T>(items: &mut [T], path: impl Fn(&T) -> &Path) {
+pub(crate) fn sort_naturally<T>(items: &mut [T], path: impl Fn(&T) -> &Path) {
     items.sort_by_cached_key(|item| {
         let path = path(item);
         (path.iter().map(natural_key).collect::<Vec<_>>(), path.to_owned())

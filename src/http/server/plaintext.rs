@@ -59,7 +59,6 @@ impl Plaintext {
 
     /// Sets a check that is made before each request. Once it fails, the file is opened again.
     #[must_use]
-    #[doc(hidden)]
     pub fn reuse_while(self, is_current: impl Fn() -> bool + Send + Sync + 'static) -> Self {
         Self { is_current: Arc::new(is_current), ..self }
     }

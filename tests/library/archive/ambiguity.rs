@@ -2,7 +2,7 @@
 
 use tempfile::TempDir;
 use xtink::ErrorKind;
-use xtink::archive::{Archive, Catalog, check_index};
+use xtink::archive::{Archive, Catalog};
 
 use super::support::*;
 use super::trees::*;
@@ -38,8 +38,6 @@ fn an_entry_that_no_header_backs_is_not_listed_from_a_pipe() {
     let scratch = TempDir::new().unwrap();
     ["top/a", "top/b", "top/c"].into_iter().for_each(|name| put(scratch.path().join(name), ""));
     let mut tar = pack(&scratch.path().join("top"));
-    assert!(check_index(&tar).unwrap());
-    assert_eq!(Catalog::read(&tar[..]).unwrap().is_index_backed(), Some(true));
 
     // The header of b becomes that of a carrier, which no listing shows.
     edit_header(&mut tar, 1024, |header| {
@@ -47,8 +45,6 @@ fn an_entry_that_no_header_backs_is_not_listed_from_a_pipe() {
         header.as_mut_bytes()[500..504].copy_from_slice(b"xtki");
     });
     assert_eq!(names(Archive::open(&tar).unwrap().catalog()).len(), 4);
-    assert!(!check_index(&tar).unwrap());
     let catalog = Catalog::read(&tar[..]).unwrap();
     assert_eq!(names(&catalog), ["top/", "top/a", "top/c"]);
-    assert_eq!(catalog.is_index_backed(), Some(false));
 }

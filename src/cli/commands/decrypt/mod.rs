@@ -5,17 +5,17 @@ mod selection;
 use std::path::Path;
 
 use anyhow::bail;
-use xtink::Error;
 
 use self::selection::Selection;
-use crate::args::Decrypt;
-use crate::input::{Encrypted, Location, Reading, mention_mending};
-use crate::jobs::{self, Outcome};
-use crate::keys::Opener;
-use crate::os;
-use crate::output::{Contents, Destination, Output};
-use crate::plan::{Entry, Job, Listing, Plan, Rename, Target};
-use crate::report::{Problem, json};
+use crate::Error;
+use crate::cli::args::Decrypt;
+use crate::cli::input::{Encrypted, Location, Reading, mention_mending};
+use crate::cli::jobs::{self, Outcome};
+use crate::cli::keys::Opener;
+use crate::cli::os;
+use crate::cli::output::{Contents, Destination, Output};
+use crate::cli::plan::{Entry, Job, Listing, Plan, Rename, Target};
+use crate::cli::report::{Problem, json};
 
 pub fn run(args: &Decrypt, plan: &Plan) -> anyhow::Result<()> {
     if let Some(header) = &args.header {

@@ -3,13 +3,12 @@
 use std::io::{self, Read};
 use std::ops::{Range, RangeInclusive};
 
-use xtink::{Decryptor, Error, ReadAt};
-
-use crate::args::Decrypt;
-use crate::input::Encrypted;
-use crate::output::Output;
-use crate::parse::Offset;
-use crate::report::{Name, Problem};
+use crate::cli::args::Decrypt;
+use crate::cli::input::Encrypted;
+use crate::cli::output::Output;
+use crate::cli::parse::Offset;
+use crate::cli::report::{Name, Problem};
+use crate::{Decryptor, Error, ReadAt};
 
 #[derive(Clone, Copy)]
 pub enum Selection<'a> {
@@ -57,7 +56,7 @@ impl<'a> Selection<'a> {
         decryptor: &Decryptor,
         input: Encrypted,
         output: &mut Output,
-    ) -> xtink::Result<()> {
+    ) -> crate::Result<()> {
         if input.is_seekable() {
             self.seek(decryptor, input, output)
         } else {
@@ -70,7 +69,7 @@ impl<'a> Selection<'a> {
         decryptor: &Decryptor,
         input: Encrypted,
         output: &mut Output,
-    ) -> xtink::Result<()> {
+    ) -> crate::Result<()> {
         let (name, layout) = (input.name, input.header.layout());
         let reader = decryptor.seekable(&input.file)?;
         match self {
@@ -103,13 +102,13 @@ impl<'a> Selection<'a> {
         decryptor: &Decryptor,
         input: Encrypted,
         output: &mut Output,
-    ) -> xtink::Result<()> {
+    ) -> crate::Result<()> {
         let (name, layout) = (input.name, input.header.layout());
         let size = input.header.segment_size().get();
         let mut reader = decryptor.reader(input.file);
         let mut position = 0;
         // Copies a range, and returns where that leaves the reader: at its end, or at the file's.
-        let mut copy = |range: Range<u64>| -> xtink::Result<u64> {
+        let mut copy = |range: Range<u64>| -> crate::Result<u64> {
             position += reader.skip(range.start - position)?;
             let mut wanted = reader.by_ref().take(range.end - range.start);
             let copied = io::copy(&mut wanted, output);

@@ -7,13 +7,13 @@ use std::hash::{BuildHasher, Hasher, RandomState};
 use std::io::{self, Read};
 use std::path::{self, Path, PathBuf};
 
-use xtink::output::{self, Temporary};
 use zeroize::Zeroizing;
 
-use crate::keys::VARIABLE;
-use crate::os::{self, Child};
-use crate::plan::Plan;
-use crate::report::{Name, Problem};
+use crate::cli::keys::VARIABLE;
+use crate::cli::os::{self, Child};
+use crate::cli::plan::Plan;
+use crate::cli::report::{Name, Problem};
+use crate::output::{self, Temporary};
 
 /// A file in a private folder. The folder goes when this is dropped or a signal ends the process,
 /// and with it whatever the editor has put there.

@@ -8,17 +8,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::bail;
-use xtink::layers::Layers;
-use xtink::output::Stamp;
-use xtink::{Encryptor, Error, Header, Locks, SegmentSize};
 
 use self::draft::Draft;
-use crate::args::Edit;
-use crate::input::{Encrypted, Location, SUFFIX};
-use crate::keys::{LockOptions, Locker, PassphraseSource, kdf_cost};
-use crate::output::{Contents, Destination, Output, Rewritable};
-use crate::plan::Plan;
-use crate::report::{Name, Problem};
+use crate::cli::args::Edit;
+use crate::cli::input::{Encrypted, Location, SUFFIX};
+use crate::cli::keys::{LockOptions, Locker, PassphraseSource, kdf_cost};
+use crate::cli::output::{Contents, Destination, Output, Rewritable};
+use crate::cli::plan::Plan;
+use crate::cli::report::{Name, Problem};
+use crate::layers::Layers;
+use crate::output::Stamp;
+use crate::{Encryptor, Error, Header, Locks, SegmentSize};
 
 /// A draft, and all that it takes to save it.
 struct Session<'a> {

@@ -3,13 +3,12 @@
 use std::fs::File;
 use std::path::Path;
 
-use xtink::archive::{Fate, Omission, Packer};
-
 use super::seal::Sealer;
-use crate::input::{Counted, Reading};
-use crate::jobs::Outcome;
-use crate::plan::Job;
-use crate::report::{Name, Problem, Status};
+use crate::archive::{Fate, Omission, Packer};
+use crate::cli::input::{Counted, Reading};
+use crate::cli::jobs::Outcome;
+use crate::cli::plan::Job;
+use crate::cli::report::{Name, Problem, Status};
 
 pub(super) fn pack(
     sealer: &Sealer,

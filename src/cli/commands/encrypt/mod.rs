@@ -10,12 +10,12 @@ mod update;
 use anyhow::bail;
 
 use self::seal::Sealer;
-use crate::args::Encrypt;
-use crate::jobs;
-use crate::keys::{LockOptions, Locker, PassphraseSource};
-use crate::output::Destination;
-use crate::plan::{Entry, Job, Listing, Plan, Rename, Target};
-use crate::report::Problem;
+use crate::cli::args::Encrypt;
+use crate::cli::jobs;
+use crate::cli::keys::{LockOptions, Locker, PassphraseSource};
+use crate::cli::output::Destination;
+use crate::cli::plan::{Entry, Job, Listing, Plan, Rename, Target};
+use crate::cli::report::Problem;
 
 pub fn run(args: &Encrypt, plan: &Plan) -> anyhow::Result<()> {
     check_options(args, plan)?;

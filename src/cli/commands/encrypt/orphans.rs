@@ -6,15 +6,15 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
-use xtink::output::{Stamp, Temporary};
 
 use super::seal::Sealer;
 use super::spellings::folded;
-use crate::input::{Encrypted, Location};
-use crate::os::Found;
-use crate::output::Destination;
-use crate::plan::{Entry, Listing, Orphan};
-use crate::report::{Name, Problem};
+use crate::cli::input::{Encrypted, Location};
+use crate::cli::os::Found;
+use crate::cli::output::Destination;
+use crate::cli::plan::{Entry, Listing, Orphan};
+use crate::cli::report::{Name, Problem};
+use crate::output::{Stamp, Temporary};
 
 /// What has become of the input of something in a mirror.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -7,9 +7,8 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use xtink::output::{self, Temporary};
-
-use crate::os;
+use crate::cli::os;
+use crate::output::{self, Temporary};
 
 /// A time that moves by more nanoseconds than this has hit a limit of the disk, not been rounded.
 const MAX_ROUNDING: i128 = 60_000_000_000;

@@ -3,18 +3,17 @@
 use std::fs;
 use std::sync::Arc;
 
-use xtink::layers::LayeredWriter;
-use xtink::output::{Stamp, Watch, holds_secret_key};
-use xtink::{Encryptor, Error, Excludes, Locks};
-
-use crate::args::Encrypt;
-use crate::input::{Counted, Input, Live, Location, Pipe, Producer, Reading};
-use crate::jobs::Outcome;
-use crate::keys::Locker;
-use crate::os;
-use crate::output::{self, Contents, Output};
-use crate::plan::{Job, OutputState, Plan};
-use crate::report::{Name, Problem};
+use crate::cli::args::Encrypt;
+use crate::cli::input::{Counted, Input, Live, Location, Pipe, Producer, Reading};
+use crate::cli::jobs::Outcome;
+use crate::cli::keys::Locker;
+use crate::cli::os;
+use crate::cli::output::{self, Contents, Output};
+use crate::cli::plan::{Job, OutputState, Plan};
+use crate::cli::report::{Name, Problem};
+use crate::layers::LayeredWriter;
+use crate::output::{Stamp, Watch, holds_secret_key};
+use crate::{Encryptor, Error, Excludes, Locks};
 
 const THROWN_AWAY: &str = "\nxtink: stopped, so what was piped in is thrown away\n  \
                            hint: --live keeps a recording that is stopped by Ctrl-C\n";
@@ -119,7 +118,7 @@ impl Sealer<'_> {
         job: &Job,
         output: &mut Output,
         name: &Name,
-        encrypt: impl FnOnce(&mut LayeredWriter<&mut Output>) -> xtink::Result<T>,
+        encrypt: impl FnOnce(&mut LayeredWriter<&mut Output>) -> crate::Result<T>,
     ) -> Result<T, Problem> {
         let old = job.old().unwrap_or_default().layers;
         let layers = old.with_armor(self.args.armor || old.has_armor());

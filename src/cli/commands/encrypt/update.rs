@@ -6,18 +6,18 @@ use std::path::Path;
 use std::time::Duration;
 
 use walkdir::WalkDir;
-use xtink::output::{Fault, holds_secret_key};
-use xtink::{KeylessWalk, ReadAt};
 
 use super::probe::Probes;
 use super::seal::Sealer;
 use super::spellings::Spellings;
-use crate::input::{Encrypted, Location};
-use crate::keys::{Locker, kdf_cost};
-use crate::os::{self, Found};
-use crate::output::Destination;
-use crate::plan::{Entry, Job, Listing, Old, OutputState, Plan};
-use crate::report::{Name, Problem, Status};
+use crate::cli::input::{Encrypted, Location};
+use crate::cli::keys::{Locker, kdf_cost};
+use crate::cli::os::{self, Found};
+use crate::cli::output::Destination;
+use crate::cli::plan::{Entry, Job, Listing, Old, OutputState, Plan};
+use crate::cli::report::{Name, Problem, Status};
+use crate::output::{Fault, holds_secret_key};
+use crate::{KeylessWalk, ReadAt};
 
 /// How many of a mirror's other files are tried, when none belongs to any of the inputs.
 const MAX_SAMPLES: usize = 8;

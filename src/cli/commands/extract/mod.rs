@@ -8,18 +8,18 @@ use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
-use xtink::ErrorKind;
-use xtink::archive::{self, Extractor, Member, Selection};
-use xtink::output::Fault;
 
 use self::plaintext::Plaintext;
 use self::problems::{WRONG_INDEX, as_text, conclude, damaged, problem};
-use crate::args::Extract;
-use crate::input::{Encrypted, mention_mending};
-use crate::keys::Opener;
-use crate::output::{Contents, Destination, Output};
-use crate::plan::Plan;
-use crate::report::{self, Console, Name, Problem, Repeats};
+use crate::ErrorKind;
+use crate::archive::{self, Extractor, Member, Selection};
+use crate::cli::args::Extract;
+use crate::cli::input::{Encrypted, mention_mending};
+use crate::cli::keys::Opener;
+use crate::cli::output::{Contents, Destination, Output};
+use crate::cli::plan::Plan;
+use crate::cli::report::{self, Console, Name, Problem, Repeats};
+use crate::output::Fault;
 
 pub fn run(args: &Extract, plan: &Plan) -> anyhow::Result<()> {
     let folder = args.output.as_deref().unwrap_or(Path::new("."));
@@ -28,7 +28,7 @@ pub fn run(args: &Extract, plan: &Plan) -> anyhow::Result<()> {
         let cause = "--dry-run and --same-owner are for extracting into a folder, not to stdout";
         bail!(Problem::usage(cause));
     } else if args.dry_run {
-        crate::output::check_stdout(&plan.outputs)?;
+        crate::cli::output::check_stdout(&plan.outputs)?;
     }
     let opener = Opener::new(&args.open, plan)?;
     let stdout = destination

@@ -1,9 +1,8 @@
 //! The plaintext of an archive, opened so that damage costs as little as it can.
 
-use xtink::layers::Peeled;
-use xtink::{Decryptor, Error, ErrorKind, ReadAt, Salvaged, SeekableReader};
-
-use crate::input::Input;
+use crate::cli::input::Input;
+use crate::layers::Peeled;
+use crate::{Decryptor, Error, ErrorKind, ReadAt, Salvaged, SeekableReader};
 
 /// The plaintext of a file that can be read at any offset.
 pub enum Plaintext<'a> {
@@ -14,7 +13,7 @@ pub enum Plaintext<'a> {
 }
 
 impl<'a> Plaintext<'a> {
-    pub fn open(decryptor: &Decryptor, file: &'a Peeled<Input>) -> xtink::Result<Self> {
+    pub fn open(decryptor: &Decryptor, file: &'a Peeled<Input>) -> crate::Result<Self> {
         let reader = decryptor.seekable(file)?;
         match reader.plaintext_size() {
             Ok(_) => Ok(Self::InPlace(reader)),

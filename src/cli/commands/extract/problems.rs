@@ -2,10 +2,9 @@
 
 use std::fmt::Display;
 
-use xtink::ErrorKind;
-use xtink::archive::{Error, Gap, Selection};
-
-use crate::report::{Console, Name, Problem, Status};
+use crate::ErrorKind;
+use crate::archive::{Error, Gap, Selection};
+use crate::cli::report::{Console, Name, Problem, Status};
 
 pub const WRONG_INDEX: &str = "its index disagrees with a member's own header, so it was not used";
 pub const UNCONFIRMED: &str = "nothing confirms the members found past the damage, so a crafted file in the archive could have forged them";
@@ -53,7 +52,7 @@ pub fn conclude(
     name: &Name,
     selection: &Selection,
     gaps: &[Gap],
-    end: Option<xtink::Error>,
+    end: Option<crate::Error>,
     console: &Console,
 ) {
     let tell = |cause: &dyn Display, is_loss| match is_loss {

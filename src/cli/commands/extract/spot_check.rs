@@ -1,10 +1,9 @@
 //! Opening an archive for a command that shows its names without reading every header.
 
-use xtink::ReadAt;
-use xtink::archive::{self, Archive, Selection};
-
 use super::problems::WRONG_INDEX;
-use crate::report::{Console, Name};
+use crate::ReadAt;
+use crate::archive::{self, Archive, Selection};
+use crate::cli::report::{Console, Name};
 
 /// The index is checked against the headers in this much of the start of an archive: as much as a
 /// disk gives in a moment, or a server in one request.

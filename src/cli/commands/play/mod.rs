@@ -11,10 +11,10 @@ use anyhow::{Context, Result, bail};
 use self::player::{Item, Player};
 use self::tracks::{Gatherer, Media, Track};
 use super::serve::{self, Supplier};
-use crate::args::Play;
-use crate::input::Input;
-use crate::plan::Plan;
-use crate::report::{Problem, Status};
+use crate::cli::args::Play;
+use crate::cli::input::Input;
+use crate::cli::plan::Plan;
+use crate::cli::report::{Problem, Status};
 
 pub fn run(args: &Play, plan: &'static Plan) -> Result<()> {
     let player = Player::find(args.player.as_deref(), &args.player_args);
@@ -30,7 +30,7 @@ pub fn run(args: &Play, plan: &'static Plan) -> Result<()> {
     let mut url =
         |Media { path, open }| server.add_file(path.file_name().unwrap_or_default(), open);
     let item = |Track { media, subtitles }| {
-        let subtitles = subtitles.into_iter().map(&mut url).collect::<xtink::Result<_>>()?;
+        let subtitles = subtitles.into_iter().map(&mut url).collect::<crate::Result<_>>()?;
         Ok(Item { url: url(media)?, subtitles })
     };
     let items = gatherer.finish(&plan.console).into_iter().map(item).collect::<Result<Vec<_>>>()?;

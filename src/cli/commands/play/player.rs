@@ -9,10 +9,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use xtink::output::{Temporary, create_new};
-
-use crate::report::{Name, Problem, Status};
-use crate::{keys, os};
+use crate::cli::report::{Name, Problem, Status};
+use crate::cli::{keys, os};
+use crate::output::{Temporary, create_new};
 
 const PLAYERS: [&str; 4] = ["mpv", "vlc", "/Applications/VLC.app/Contents/MacOS/VLC", "ffplay"];
 

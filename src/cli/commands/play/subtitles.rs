@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
-use xtink::http::sort_naturally;
+use crate::http::sort_naturally;
 
 const EXTENSIONS: [&str; 4] = ["srt", "ass", "ssa", "vtt"];
 

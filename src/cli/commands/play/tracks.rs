@@ -5,12 +5,11 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use xtink::http::{Tree, sort_naturally};
-
 use super::subtitles::{Subtitles, is_subtitle};
-use crate::commands::serve::{Folder, Members, Open, Supplier, served_name};
-use crate::input::Location;
-use crate::report::{Console, Name, Problem};
+use crate::cli::commands::serve::{Folder, Members, Open, Supplier, served_name};
+use crate::cli::input::Location;
+use crate::cli::report::{Console, Name, Problem};
+use crate::http::{Tree, sort_naturally};
 
 /// A file for the server.
 pub struct Media {

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use xtink::ReadAt;
+use crate::ReadAt;
 
 /// The unit in which disks and the page cache fail.
 const BLOCK: u64 = 4096;

@@ -3,15 +3,14 @@
 use std::path::PathBuf;
 use std::{fs, io};
 
-use xtink::{Decryptor, Error, Header, Recovery};
-
 use super::part::{Mode, Part, Source};
-use crate::args::Join;
-use crate::input::{Encrypted, Location, Reading, SUFFIX, mention_mending};
-use crate::keys::Opener;
-use crate::output::{Contents, Destination, Output};
-use crate::plan::Plan;
-use crate::report::{Name, Problem, Status};
+use crate::cli::args::Join;
+use crate::cli::input::{Encrypted, Location, Reading, SUFFIX, mention_mending};
+use crate::cli::keys::Opener;
+use crate::cli::output::{Contents, Destination, Output};
+use crate::cli::plan::Plan;
+use crate::cli::report::{Name, Problem, Status};
+use crate::{Decryptor, Error, Header, Recovery};
 
 const ONE_FILE: &str = "one run puts one file together";
 /// The most files in one input among which `--header` chooses. Each costs a scan.
@@ -158,7 +157,7 @@ impl Inputs {
     }
 
     /// The outer error is one that stands in the way of looking.
-    fn find_header(&self, part: &Part) -> Result<xtink::Result<Header>, Problem> {
+    fn find_header(&self, part: &Part) -> Result<crate::Result<Header>, Problem> {
         match (Header::find(&part.open(self.mode, &Reading::default())?), &part.layer_problem) {
             (Err(_), Some(problem)) => Err(problem.clone()),
             (found, _) => Ok(found),

@@ -4,14 +4,13 @@ mod failing_disk;
 mod inputs;
 mod part;
 
+use crate::Report;
+use crate::cli::args::Recover;
+use crate::cli::plan::Plan;
+use crate::cli::report::json::{self, Shape};
+use crate::cli::report::{Problem, Status, damage, say};
 pub(super) use inputs::{Inputs, Stray};
 pub(super) use part::Mode;
-use xtink::Report;
-
-use crate::args::Recover;
-use crate::plan::Plan;
-use crate::report::json::{self, Shape};
-use crate::report::{Problem, Status, damage, say};
 
 pub fn run(args: &Recover, plan: &Plan) -> anyhow::Result<()> {
     let (recovered, file) = (recover(args, plan), plan.inputs[0].json_name());

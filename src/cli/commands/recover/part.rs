@@ -7,13 +7,13 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use memchr::memmem;
-use xtink::ReadAt;
-use xtink::layers::{Layers, Peeled};
-use xtink::parity::{Candidate, Health};
 
 use super::failing_disk::FailingDisk;
-use crate::input::{Encrypted, Input, Location, Reading};
-use crate::report::{Name, Problem, Status};
+use crate::ReadAt;
+use crate::cli::input::{Encrypted, Input, Location, Reading};
+use crate::cli::report::{Name, Problem, Status};
+use crate::layers::{Layers, Peeled};
+use crate::parity::{Candidate, Health};
 use crate::sync::lock;
 
 pub type Source<'a> = Box<dyn ReadAt + Sync + 'a>;

@@ -5,12 +5,11 @@ use std::io::{self, Seek, Write};
 use std::path::Path;
 use std::time::SystemTime;
 
-use xtink::output::{self, Fault, PRIVATE};
-use xtink::{Header, Outputs};
-
-use crate::input::saved_header;
-use crate::output::Rewritable;
-use crate::report::{Name, Problem};
+use crate::cli::input::saved_header;
+use crate::cli::output::Rewritable;
+use crate::cli::report::{Name, Problem};
+use crate::output::{self, Fault, PRIVATE};
+use crate::{Header, Outputs};
 
 /// Whether the file's name leaves room for the ending of its saved header.
 pub(super) fn has_room(path: &Path) -> bool {

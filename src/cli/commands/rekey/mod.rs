@@ -9,18 +9,18 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::bail;
-use xtink::layers::Peeled;
-use xtink::output::{FileId, Stamp};
-use xtink::{Error, Header, KdfCost, SlotKind};
 
-use crate::args::Rekey;
-use crate::input::{Encrypted, Input, Reading, saved_header};
-use crate::jobs::{self, Outcome};
-use crate::keys::{LockOptions, Locker, Opener, PassphraseSource, kdf_cost};
-use crate::output::{Output, Rewritable};
-use crate::plan::{Job, Listing, Plan};
-use crate::report::{Name, Problem};
+use crate::cli::args::Rekey;
+use crate::cli::input::{Encrypted, Input, Reading, saved_header};
+use crate::cli::jobs::{self, Outcome};
+use crate::cli::keys::{LockOptions, Locker, Opener, PassphraseSource, kdf_cost};
+use crate::cli::output::{Output, Rewritable};
+use crate::cli::plan::{Job, Listing, Plan};
+use crate::cli::report::{Name, Problem};
+use crate::layers::Peeled;
+use crate::output::{FileId, Stamp};
 use crate::sync::lock;
+use crate::{Error, Header, KdfCost, SlotKind};
 
 /// A file's time is its plaintext's date, so it should stay. But `rsync` passes over a file of the
 /// same size and time, whose copy would keep the old keys. Two seconds is the least step that FAT
@@ -186,7 +186,7 @@ impl Rekeyer<'_> {
 }
 
 /// Writes the records behind a new header, in the layers that they had.
-fn copy(header: &Header, records: Peeled<Input>, output: &mut Output) -> xtink::Result<()> {
+fn copy(header: &Header, records: Peeled<Input>, output: &mut Output) -> crate::Result<()> {
     let mut writer = records.layers().writer(output)?;
     let mut whole = BufReader::with_capacity(256 * 1024, header.as_bytes().chain(records));
     // The errors of the writing side already name it.

@@ -5,14 +5,13 @@ use std::fs::{self, DirEntry};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use xtink::http::{Details, Entry, Plaintext, Tree};
-use xtink::{Header, ReadAt};
-
 use super::supplier::Supplier;
-use crate::input::{Encrypted, Input, Location, SUFFIX};
-use crate::keys::kdf_cost;
-use crate::os::open_beneath;
-use crate::report::{Name, Problem, Status};
+use crate::cli::input::{Encrypted, Input, Location, SUFFIX};
+use crate::cli::keys::kdf_cost;
+use crate::cli::os::open_beneath;
+use crate::cli::report::{Name, Problem, Status};
+use crate::http::{Details, Entry, Plaintext, Tree};
+use crate::{Header, ReadAt};
 
 /// Each wrong passphrase may cost an Argon2 run, so the search for a file that opens tries no more
 /// than this many.

@@ -5,15 +5,14 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use xtink::ReadAt;
-use xtink::archive::{self, Archive, Contents, Gap, Kind, Member, Selection};
-use xtink::http::{Details, Entry, Plaintext, Tree};
-
 use super::supplier::{Bytes, Opened};
-use crate::commands::extract::problems::{UNCONFIRMED, damaged, problem};
-use crate::commands::extract::spot_check;
-use crate::os::name_from_bytes;
-use crate::report::{Name, Problem};
+use crate::ReadAt;
+use crate::archive::{self, Archive, Contents, Gap, Kind, Member, Selection};
+use crate::cli::commands::extract::problems::{UNCONFIRMED, damaged, problem};
+use crate::cli::commands::extract::spot_check;
+use crate::cli::os::name_from_bytes;
+use crate::cli::report::{Name, Problem};
+use crate::http::{Details, Entry, Plaintext, Tree};
 
 /// A tar rounds each member up to a multiple of this.
 const BLOCK: u64 = 512;

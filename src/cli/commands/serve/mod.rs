@@ -10,15 +10,15 @@ mod warnings;
 use std::net::SocketAddr;
 
 use anyhow::{Context, Result};
+
+use crate::cli::args::Serve;
+use crate::cli::output;
+use crate::cli::plan::Plan;
+use crate::cli::report::{self, Name, Problem, say};
+use crate::http::Server;
 pub use folder::Folder;
 pub use members::Members;
 pub use supplier::{Open, Supplier, served_name};
-use xtink::http::Server;
-
-use crate::args::Serve;
-use crate::output;
-use crate::plan::Plan;
-use crate::report::{self, Name, Problem, say};
 
 /// What one argument puts under its URL.
 enum Served {

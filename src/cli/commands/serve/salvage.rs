@@ -3,10 +3,9 @@
 use std::io;
 use std::sync::{Arc, Once};
 
-use xtink::{Error, ReadAt, Salvaged};
-
 use super::warnings::Warnings;
-use crate::report::{Name, damage};
+use crate::cli::report::{Name, damage};
+use crate::{Error, ReadAt, Salvaged};
 
 /// A local file of up to this size is searched for gaps at once, since nobody will notice the wait.
 /// Any other is searched only if a gap is met, which for most files is never.

@@ -6,19 +6,18 @@ use std::io;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Once};
 
-use xtink::http::Plaintext;
-use xtink::output::Stamp;
-use xtink::parity::Health;
-use xtink::{Decryptor, Error, Header, ReadAt};
-
 use super::salvage::Patched;
 use super::warnings::Warnings;
-use crate::args;
-use crate::input::{Encrypted, Input, Location, mention_mending};
-use crate::keys::{Opener, Unlock};
-use crate::plan::Plan;
-use crate::report::{Console, Name, Problem, Status};
+use crate::cli::args;
+use crate::cli::input::{Encrypted, Input, Location, mention_mending};
+use crate::cli::keys::{Opener, Unlock};
+use crate::cli::plan::Plan;
+use crate::cli::report::{Console, Name, Problem, Status};
+use crate::http::Plaintext;
+use crate::output::Stamp;
+use crate::parity::Health;
 use crate::sync::lock;
+use crate::{Decryptor, Error, Header, ReadAt};
 
 /// What a server calls when a client asks for a file.
 pub type Open = Box<dyn Fn() -> io::Result<Plaintext> + Send + Sync>;

@@ -6,11 +6,11 @@ use std::path::Path;
 
 use anyhow::Result;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use xtink::http::Token;
-use xtink::output::{Stamp, holds_secret_key};
 
-use crate::plan::Plan;
-use crate::report::{Name, Problem};
+use crate::cli::plan::Plan;
+use crate::cli::report::{Name, Problem};
+use crate::http::Token;
+use crate::output::{Stamp, holds_secret_key};
 
 /// Far more than any token, in any encoding.
 const MAX_FILE: u64 = 4096;

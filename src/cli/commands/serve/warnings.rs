@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::io;
 use std::sync::Mutex;
 
-use crate::report::{Console, Name, Problem, say};
+use crate::cli::report::{Console, Name, Problem, say};
 use crate::sync::lock;
 
 /// After this many different messages, the old ones may be shown again.

@@ -3,14 +3,13 @@
 use std::io::{self, PipeWriter, Read, Write};
 use std::thread;
 
-use xtink::archive::{self, Archive, Catalog};
-use xtink::layers::Peeled;
-use xtink::{Decryptor, ReadAt, Report};
-
-use crate::commands::extract::plaintext::Plaintext;
-use crate::commands::extract::problems::{as_text, damaged, extent, problem};
-use crate::input::Input;
-use crate::report::{Name, Problem, escape_text};
+use crate::archive::{self, Archive, Catalog};
+use crate::cli::commands::extract::plaintext::Plaintext;
+use crate::cli::commands::extract::problems::{as_text, damaged, extent, problem};
+use crate::cli::input::Input;
+use crate::cli::report::{Name, Problem, escape_text};
+use crate::layers::Peeled;
+use crate::{Decryptor, ReadAt, Report};
 
 /// What `extract` would lose.
 pub(super) struct Losses {
@@ -99,7 +98,7 @@ pub(super) fn check_index(
 pub(super) fn verify_and_list(
     decryptor: &Decryptor,
     input: impl Read + Send,
-) -> xtink::Result<(Report, Option<Catalog>)> {
+) -> crate::Result<(Report, Option<Catalog>)> {
     thread::scope(|scope| {
         let started = io::pipe().and_then(|(records, copy)| {
             let list = || Catalog::read(archive::past_damage(decryptor.reader(records))).ok();

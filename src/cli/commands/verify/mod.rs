@@ -2,17 +2,16 @@
 
 mod members;
 
-use xtink::{ReadAt, Report, parity};
-
 use self::members::Losses;
-use crate::args::Verify;
-use crate::input::{Encrypted, Reading};
-use crate::jobs::{self, Outcome};
-use crate::keys::Opener;
-use crate::output;
-use crate::plan::{Job, Listing, Plan};
-use crate::report::damage::{self, describe};
-use crate::report::{Name, Problem, Status};
+use crate::cli::args::Verify;
+use crate::cli::input::{Encrypted, Reading};
+use crate::cli::jobs::{self, Outcome};
+use crate::cli::keys::Opener;
+use crate::cli::output;
+use crate::cli::plan::{Job, Listing, Plan};
+use crate::cli::report::damage::{self, describe};
+use crate::cli::report::{Name, Problem, Status};
+use crate::{ReadAt, Report, parity};
 
 pub fn run(args: &Verify, plan: &Plan) -> anyhow::Result<()> {
     output::check_stdout(&plan.outputs)?;

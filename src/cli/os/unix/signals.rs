@@ -45,7 +45,7 @@ pub(super) fn set_handlers() {
     _ = signal_hook::flag::register(SIGXFSZ, Arc::default());
     // A parent may leave this one ignored, and then a child's exit status is thrown away.
     _ = signal_hook::flag::register(SIGCHLD, Arc::default());
-    xtink::output::before_each_temporary(watch_signals);
+    crate::output::before_each_temporary(watch_signals);
 }
 
 pub(super) fn watch_signals() -> io::Result<()> {
@@ -154,9 +154,9 @@ fn die(signal: i32) -> ! {
     // The first thread to come holds this until the end, and any other waits here.
     let words = lock(&LAST_WORDS);
     terminal::restore();
-    xtink::output::remove_temporaries();
+    crate::output::remove_temporaries();
     children::stop_all();
-    for (path, error) in xtink::output::take_leftovers() {
+    for (path, error) in crate::output::take_leftovers() {
         _ = writeln!(io::stderr(), "xtink: {path:?}: can't remove this temporary copy: {error}");
     }
     _ = io::stderr().write_all(words.as_bytes());

@@ -4,7 +4,7 @@
 //!
 //! | module | job |
 //! |---|---|
-//! | `os`, `parse`, `sync` | what differs between systems; the values of options; locks |
+//! | `os`, `parse` | what differs between systems; the values of options |
 //! | `report` | names, problems, notices, progress and JSON |
 //! | `args` | the command line and its help |
 //! | `input`, `output` | where data comes from, and where it goes |
@@ -23,17 +23,15 @@ mod output;
 mod parse;
 mod plan;
 mod report;
-#[path = "../sync.rs"]
-mod sync;
 
 use std::process::ExitCode;
 
-use xtink::Backend;
+use crate::Backend;
+use crate::cli::plan::Plan;
+use crate::cli::report::{Console, Problem, Status};
 
-use crate::plan::Plan;
-use crate::report::{Console, Problem, Status};
-
-fn main() -> ExitCode {
+/// Runs the `xtink` command on this process's arguments, and takes over its signals.
+pub fn main() -> ExitCode {
     os::init();
     let status = run().unwrap_or_else(|error| {
         let (console, problem) = (Console::new(false), Problem::from(error));
