@@ -6,7 +6,7 @@ use std::{io, mem};
 
 use super::new_file::NewFile;
 use super::os;
-use super::rules::Outputs;
+use super::outputs::Outputs;
 use crate::sync::lock;
 
 /// Larger batches save no more time.
@@ -23,12 +23,12 @@ const MAX_WAIT: Duration = Duration::from_secs(2);
 pub struct Batch<'a, T, F> {
     outputs: &'a Outputs,
     capacity: usize,
-    waiting: Mutex<Waiting<T>>,
+    waiting: Mutex<PendingFiles<T>>,
     committing: Mutex<()>,
     done: F,
 }
 
-struct Waiting<T> {
+struct PendingFiles<T> {
     files: Vec<NewFile>,
     tokens: Vec<T>,
     bytes: u64,
@@ -40,7 +40,7 @@ impl<'a, T, F: Fn(T, io::Result<()>)> Batch<'a, T, F> {
         // With nothing to flush there is nothing to wait for. Otherwise two batches get half of
         // the descriptors between them, and the threads' inputs and outputs have the rest.
         let capacity = if outputs.syncs() { os::open_file_limit() / 4 } else { 1 };
-        let (waiting, committing) = (Mutex::new(Waiting::new()), Mutex::new(()));
+        let (waiting, committing) = (Mutex::new(PendingFiles::new()), Mutex::new(()));
         Self { outputs, capacity: capacity.clamp(1, MAX_FILES), waiting, committing, done }
     }
 
@@ -72,10 +72,11 @@ impl<'a, T, F: Fn(T, io::Result<()>)> Batch<'a, T, F> {
         self.drain();
     }
 
-    fn commit(&self, mut waiting: MutexGuard<Waiting<T>>) {
-        // Waiting for this turn with the other lock held is what stops a third batch from filling.
-        let _turn = lock(&self.committing);
-        let Waiting { mut files, tokens, .. } = mem::replace(&mut *waiting, Waiting::new());
+    fn commit(&self, mut waiting: MutexGuard<PendingFiles<T>>) {
+        // `waiting` stays locked until the previous commit ends, so no third batch can fill.
+        let _lock = lock(&self.committing);
+        let PendingFiles { mut files, tokens, .. } =
+            mem::replace(&mut *waiting, PendingFiles::new());
         drop(waiting);
         if !files.is_empty() {
             let results = self.outputs.commit_all(&mut files);
@@ -85,7 +86,7 @@ impl<'a, T, F: Fn(T, io::Result<()>)> Batch<'a, T, F> {
     }
 }
 
-impl<T> Waiting<T> {
+impl<T> PendingFiles<T> {
     fn new() -> Self {
         Self { files: Vec::new(), tokens: Vec::new(), bytes: 0 }
     }

@@ -12,15 +12,15 @@ use super::fault::Fault;
 use super::temporary::Temporary;
 
 #[derive(Debug, Default)]
-pub(super) struct Claims {
+pub(super) struct ClaimedNames {
     /// The paths, under a hash of what is left when case and accents' encodings are ignored.
     by_folded: HashMap<u64, Vec<Box<Path>>>,
     hasher: RandomState,
 }
 
-impl Claims {
-    /// How many spellings of one name are kept. More arise only by design, and one that the disk
-    /// told from so many others is told from the rest too.
+impl ClaimedNames {
+    /// How many spellings of one name are kept. Each costs a probe, and a disk that tells this
+    /// many apart will tell the rest apart too.
     const MAX_SPELLINGS: usize = 16;
 
     pub(super) fn claim(&mut self, path: &Path) -> Result<(), Fault> {
@@ -43,7 +43,7 @@ impl Claims {
         spellings.retain(|claimed| **claimed != *path);
     }
 
-    /// The path in its plainest form, and those that have been claimed and fold like it.
+    /// The path without `.` components, and the claimed paths that [`fold`] to the same text.
     fn spellings_of(&mut self, path: &Path) -> (PathBuf, &mut Vec<Box<Path>>) {
         let path: PathBuf = path.components().filter(|part| *part != Component::CurDir).collect();
         let key = self.hasher.hash_one(fold(path.as_os_str()));

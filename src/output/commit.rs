@@ -1,4 +1,4 @@
-//! Making finished files last: flush their bytes, give them their names, and flush the names.
+//! Making finished files durable: flush their bytes, give them their names, and flush the names.
 
 use std::collections::{BTreeSet, HashSet};
 use std::fs::File;
@@ -7,22 +7,21 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use super::fault::Fault;
-use super::identity::Stamp;
-use super::naming::folder_of;
-use super::new_file::NewFile;
+use super::new_file::{NewFile, folder_of};
 use super::os::{self, FileId};
+use super::stamp::Stamp;
 use crate::sync::lock;
 
 /// From this many files on, one flush of their whole file system is quicker than one of each.
-/// Fewer keep to their own, so that they don't wait for what other programs have written.
+/// Fewer are flushed one by one, so that they don't wait for what other programs have written.
 pub(super) const MANY: usize = 8;
 
-/// The files that a run has named with the right to replace others. Through a link, two different
-/// paths can lead to one name, and the later file must not take it from the earlier.
+/// The files that this run has published with `--force`. Through a link, two paths can lead to one
+/// name, and the later output must not replace the earlier.
 #[derive(Debug, Default)]
-pub(super) struct Written(Mutex<HashSet<FileId>>);
+pub(super) struct Published(Mutex<HashSet<FileId>>);
 
-impl Written {
+impl Published {
     fn publish(&self, file: &mut NewFile) -> io::Result<bool> {
         if !file.replaces_anything() {
             return file.publish();
@@ -36,18 +35,18 @@ impl Written {
     }
 }
 
-/// Commits files together, and returns how each fared. `folders` have other changes to flush.
+/// Commits files together, and returns a result for each. `folders` have other changes to flush.
 pub(super) fn commit(
     files: &mut [NewFile],
     folders: &[PathBuf],
     sync: bool,
-    written: &Written,
+    published: &Published,
 ) -> Vec<io::Result<()>> {
     let mut results: Vec<_> = files.iter_mut().map(NewFile::finish).collect();
     if !sync {
         let finished = files.iter_mut().zip(results);
         return finished
-            .map(|(file, result)| result.and_then(|()| written.publish(file).map(drop)))
+            .map(|(file, result)| result.and_then(|()| published.publish(file).map(drop)))
             .collect();
     }
 
@@ -58,7 +57,7 @@ pub(super) fn commit(
         if result.is_ok() {
             let flushed = flushed.as_ref().map_or_else(|| os::flush(file.file()), copy_of);
             *result =
-                flushed.map_err(Fault::flush).and_then(|()| written.publish(file)).map(|did| {
+                flushed.map_err(Fault::flush).and_then(|()| published.publish(file)).map(|did| {
                     *replaced = did;
                 });
         }
@@ -75,7 +74,7 @@ pub(super) fn commit(
             && let Err(error) = copy_of(&names).and_then(|()| again())
         {
             if !replaced {
-                file.withdraw();
+                file.unpublish();
             }
             *result = Err(Fault::Flush { error, replaced }.into());
         }
@@ -91,7 +90,7 @@ pub(super) fn flush_folders<'a>(folders: impl Iterator<Item = &'a Path>) -> io::
         let file = match File::open(folder) {
             // Someone has removed a folder that --rm had emptied, say.
             Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
-            // A drop box can be written to but not opened, and so can any folder on Windows.
+            // A drop box can be published to but not opened, and so can any folder on Windows.
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => continue,
             file => file?,
         };

@@ -30,7 +30,7 @@ pub enum Fault {
     #[error("can't flush to disk: {error}")]
     Flush { error: io::Error, replaced: bool },
     #[error("can't replace it, and the old one may be gone: {error}; all is kept in {kept:?}")]
-    Stranded { error: io::Error, kept: PathBuf },
+    ReplaceFailed { error: io::Error, kept: PathBuf },
 }
 
 impl Fault {
@@ -60,7 +60,7 @@ impl From<Fault> for io::Error {
             Fault::Create(error)
             | Fault::Write(error)
             | Fault::Flush { error, .. }
-            | Fault::Stranded { error, .. } => error.kind(),
+            | Fault::ReplaceFailed { error, .. } => error.kind(),
         };
         Self::new(kind, fault)
     }

@@ -1,5 +1,4 @@
-//! Writing files so that nothing is lost: the one place where outputs are checked, staged and
-//! committed.
+//! Writing files so that nothing is lost: outputs are checked, staged and committed.
 //!
 //! [`Outputs`] holds the rules of one run, and makes each [`NewFile`]. A new file has no name, or a
 //! hidden one, until it is whole and flushed. [`Outputs::commit`] does that for one file, and a
@@ -11,32 +10,28 @@ mod claims;
 mod commit;
 mod contents;
 mod fault;
-mod handover;
-mod identity;
-mod naming;
 mod new_file;
 mod new_set;
 mod os;
-mod removal;
-mod rules;
+mod outputs;
+mod replace_lock;
 mod sparse;
+mod stamp;
 mod temporary;
-mod watch;
 
 pub use batch::Batch;
 pub use contents::{holds_secret_key, is_encrypted};
 pub use fault::Fault;
-pub use handover::Handover;
-pub use identity::Stamp;
 pub use new_file::NewFile;
 pub use new_set::NewSet;
 pub use os::{
     FileId, check_close, create_new, flush, is_local, is_unsupported, make_private,
     open_file_limit, start_flush,
 };
-pub use rules::Outputs;
+pub use outputs::Outputs;
+pub use replace_lock::ReplaceLock;
+pub use stamp::{Stamp, Watch};
 pub use temporary::{Temporary, before_each_temporary, remove_temporaries, take_leftovers};
-pub use watch::Watch;
 
 /// The mode of plaintext and keys: for their owner alone.
 pub const PRIVATE: u32 = 0o600;

@@ -6,33 +6,45 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Instant, SystemTime};
 
+use tempfile::TempPath;
+
 use super::contents::has_same_bytes;
 use super::fault::Fault;
-use super::identity::Stamp;
-use super::naming::{self, Existing, folder_of};
 use super::os;
 use super::sparse::SparseFile;
+use super::stamp::Stamp;
 use super::temporary::Temporary;
 
-/// How much is written between two nudges to the disk, so that the last flush has little to do.
+/// Writeback is started each time this much has been written, so the last flush has little to do.
 const WRITE_BEHIND: u64 = 8 << 20;
 
 /// Set once a file system has made an unnamed file and then refused to name it. The files after
 /// that one get hidden names from the start, which saves copying each.
 static LINKING_IS_REFUSED: AtomicBool = AtomicBool::new(false);
 
-/// A file on its way to a path. Dropping it leaves nothing.
+/// What to do about a file that already has the name.
+#[derive(Debug)]
+pub(super) enum Existing {
+    Refuse,
+    Replace,
+    /// It holds a key, so only the same bytes may replace it. Those are compared before the rename.
+    ReplaceIfEqual,
+    /// Replace this file, from which the new one was made, and nothing else.
+    ReplaceIfStill(Stamp),
+}
+
+/// A file that is being written, and has no name or a hidden one. Dropping it leaves nothing.
 #[derive(Debug)]
 pub struct NewFile {
     contents: SparseFile,
     path: PathBuf,
     existing: Existing,
-    /// Its name meanwhile, where the system has no unnamed files.
+    /// Its hidden name, where the system has no unnamed files.
     temporary: Option<Temporary>,
     modified: Option<SystemTime>,
     sync: bool,
     /// How much of it the disk has been told to start writing.
-    nudged: u64,
+    writeback_len: u64,
     pub(super) opened: Instant,
     /// Whether writing goes on after it is named. Some mounts take no more once it has been closed.
     pub(super) stays_open: bool,
@@ -63,7 +75,7 @@ impl NewFile {
             temporary,
             modified: None,
             sync,
-            nudged: 0,
+            writeback_len: 0,
             opened,
             stays_open: false,
         })
@@ -74,7 +86,7 @@ impl NewFile {
         &self.contents.file
     }
 
-    /// The name that it is waiting for.
+    /// The name that it gets when it is committed.
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -132,11 +144,11 @@ impl NewFile {
                 Err(error) => return Err(Fault::create(error)),
             },
         };
-        naming::rename(&temporary, &self.path, &self.existing).map_err(Fault::create)
+        rename(&temporary, &self.path, &self.existing).map_err(Fault::create)
     }
 
-    /// Takes its name away again, if that name is still its own.
-    pub(super) fn withdraw(&self) {
+    /// Undoes [`publish`](Self::publish), unless another file has taken the name since.
+    pub(super) fn unpublish(&self) {
         let stamps = Stamp::of_file(self.file()).ok().zip(Stamp::of_path(&self.path).ok());
         if stamps.is_some_and(|(ours, named)| ours.is_same_file(&named)) {
             _ = fs::remove_file(&self.path);
@@ -161,7 +173,7 @@ impl NewFile {
     fn copy_to_hidden_file(&mut self) -> io::Result<Temporary> {
         let (file, temporary) = hidden_file(folder_of(&self.path), super::PRIVATE)?;
         let mut unnamed = std::mem::replace(&mut self.contents, SparseFile::new(file)).file;
-        self.nudged = 0;
+        self.writeback_len = 0;
         unnamed.rewind().map_err(Fault::Write)?;
         let mut reader = io::BufReader::with_capacity(256 * 1024, &unnamed);
         io::copy(&mut reader, self).map_err(Fault::Write)?;
@@ -181,9 +193,9 @@ impl Write for NewFile {
 
     fn write_vectored(&mut self, slices: &[IoSlice]) -> io::Result<usize> {
         let len = self.contents.write(slices)?;
-        if self.sync && self.written() - self.nudged >= WRITE_BEHIND {
-            os::start_flush(self.file(), self.nudged..self.written());
-            self.nudged = self.written();
+        if self.sync && self.written() - self.writeback_len >= WRITE_BEHIND {
+            os::start_flush(self.file(), self.writeback_len..self.written());
+            self.writeback_len = self.written();
         }
         Ok(len)
     }
@@ -195,4 +207,58 @@ impl Write for NewFile {
 
 fn hidden_file(folder: &Path, mode: u32) -> io::Result<(File, Temporary)> {
     Temporary::new(folder, "", |path| os::create_new(path, mode)).map_err(Fault::create)
+}
+
+/// Renames a whole file from its hidden name to its own. Returns whether it replaced another.
+fn rename(temporary: &Temporary, to: &Path, existing: &Existing) -> io::Result<bool> {
+    temporary.without_cleanup(|from, keep| {
+        let replaces = fs::symlink_metadata(to).is_ok();
+        let renamed = match existing {
+            Existing::Refuse => return rename_new(from, to).map(|()| false),
+            Existing::Replace | Existing::ReplaceIfEqual => fs::rename(from, to),
+            Existing::ReplaceIfStill(old) if old.is_current(to) => swap_with(old, from, to, keep),
+            Existing::ReplaceIfStill(_) => return Err(Fault::Superseded.into()),
+        };
+        let Err(error) = renamed else { return Ok(replaces) };
+        // Some network file systems remove the old file first, and then fail to rename.
+        if *keep || replaces && fs::symlink_metadata(to).is_err() {
+            *keep = true;
+            return Err(Fault::ReplaceFailed { error, kept: from.into() }.into());
+        }
+        Err(error)
+    })
+}
+
+/// Replaces `to` only if it is still `old`. Another program may replace it between a check and a
+/// rename, so this exchanges the two names, checks what came out, and undoes that if need be.
+fn swap_with(old: &Stamp, from: &Path, to: &Path, keep: &mut bool) -> io::Result<()> {
+    match os::exchange(from, to) {
+        Err(error) if os::is_unsupported(&error) => fs::rename(from, to),
+        Err(error) => Err(error),
+        Ok(()) if old.is_current(from) => Ok(()),
+        Ok(()) => {
+            os::exchange(from, to).inspect_err(|_| *keep = true)?;
+            Err(Fault::Superseded.into())
+        }
+    }
+}
+
+/// Renames, unless `to` exists.
+fn rename_new(from: &Path, to: &Path) -> io::Result<()> {
+    let mut path = TempPath::try_from_path(from)?;
+    path.disable_cleanup(true);
+    match path.persist_noclobber(to).map_err(|failure| failure.error) {
+        // With neither an exclusive rename nor hard links, look and then rename. Claiming the name
+        // with an empty file would close that race, but a crash would leave the empty file.
+        Err(error) if os::may_lack_links(&error) => match fs::symlink_metadata(to) {
+            Ok(_) => Err(Fault::Exists.into()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => fs::rename(from, to),
+            Err(error) => Err(error),
+        },
+        result => result,
+    }
+}
+
+pub(super) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

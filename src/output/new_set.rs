@@ -8,14 +8,14 @@ use std::path::{Path, PathBuf};
 
 use super::commit::{MANY, flush_folders};
 use super::fault::Fault;
-use super::identity::Stamp;
-use super::naming::folder_of;
+use super::new_file::folder_of;
 use super::os;
-use super::rules::Outputs;
+use super::outputs::Outputs;
+use super::stamp::Stamp;
 use super::temporary::{Temporary, note_leftover};
 
-/// A folder with more other files in it than this is somebody's own, and is never swapped.
-const MAX_BYSTANDERS: usize = 256;
+/// A folder with more other files in it than this is never exchanged as a whole.
+const MAX_OTHER_FILES: usize = 256;
 
 /// A set of files that is written in a hidden folder, so that a failure leaves no part of it and
 /// harms no earlier one.
@@ -31,10 +31,11 @@ pub struct NewSet<'a> {
     names: Vec<OsString>,
 }
 
-struct StandIn {
+/// A hidden folder with the contents that the real one should get, to be exchanged with it.
+struct SwapFolder {
     hidden: Temporary,
     /// The other files in the folder, as they were when they were linked.
-    bystanders: HashMap<OsString, Stamp>,
+    other_files: HashMap<OsString, Stamp>,
 }
 
 impl<'a> NewSet<'a> {
@@ -54,7 +55,7 @@ impl<'a> NewSet<'a> {
         Ok(Self { outputs, folder, is_member, staging, volume, is_new, names: Vec::new() })
     }
 
-    /// The names of the earlier set, in falling order. All must go, since one that stayed would be
+    /// The names of the earlier set, in descending order. All must go, since one that stayed would be
     /// taken for a member of the new set.
     pub fn earlier(&self) -> io::Result<Vec<OsString>> {
         let mut names = Vec::new();
@@ -109,8 +110,8 @@ impl<'a> NewSet<'a> {
         for name in &earlier {
             self.outputs.check(&self.folder.join(name))?;
         }
-        let changed = match self.stand_in(&earlier) {
-            Some(stand_in) if self.swap_in(&stand_in, &earlier) => folder_of(&self.folder),
+        let changed = match self.swap_folder(&earlier) {
+            Some(swap_folder) if self.swap_in(&swap_folder, &earlier) => folder_of(&self.folder),
             _ => self.move_in(&earlier).map(|()| self.folder.as_path()).map_err(Fault::create)?,
         };
         self.flush(changed).map_err(|error| Fault::Flush { error, replaced: true }.into())
@@ -118,7 +119,7 @@ impl<'a> NewSet<'a> {
 
     fn commit_as_new_folder(&self) -> io::Result<()> {
         self.flush(self.staging.path()).map_err(Fault::flush)?;
-        self.staging.uninterrupted(|staging, _| {
+        self.staging.without_cleanup(|staging, _| {
             // This can replace only an empty folder.
             fs::rename(staging, &self.folder).map_err(Fault::create)?;
             let flushed = self.flush(folder_of(&self.folder)).map_err(Fault::flush);
@@ -126,41 +127,41 @@ impl<'a> NewSet<'a> {
         })
     }
 
-    /// A hidden folder beside the real one that is what the real one should become: hard links to
-    /// the new set, and to the few other files that are there. `None` if that can't be had.
-    fn stand_in(&self, earlier: &[OsString]) -> Option<StandIn> {
-        let mut bystanders = HashMap::new();
+    /// Fills a hidden folder beside the real one with hard links to the new set, and to the few
+    /// other files that the real one has. `None` if that fails, or it has too many or subfolders.
+    fn swap_folder(&self, earlier: &[OsString]) -> Option<SwapFolder> {
+        let mut other_files = HashMap::new();
         for entry in fs::read_dir(&self.folder).ok()? {
             let entry = entry.ok()?;
             if entry.path() == self.staging.path() || (self.is_member)(&entry.file_name()) {
                 continue;
             }
             let is_file = entry.file_type().ok()?.is_file();
-            if !is_file || earlier.is_empty() || bystanders.len() == MAX_BYSTANDERS {
+            if !is_file || earlier.is_empty() || other_files.len() == MAX_OTHER_FILES {
                 return None;
             }
-            bystanders.insert(entry.file_name(), Stamp::of_path(&entry.path()).ok()?);
+            other_files.insert(entry.file_name(), Stamp::of_path(&entry.path()).ok()?);
         }
 
         let make = |path: &Path| os::create_folder(path, 0o700);
         let ((), hidden) = Temporary::new(self.folder.parent()?, "", make).ok()?;
         let members = self.names.iter().map(|name| (self.staging.path(), name));
-        for (from, name) in members.chain(bystanders.keys().map(|name| (&*self.folder, name))) {
+        for (from, name) in members.chain(other_files.keys().map(|name| (&*self.folder, name))) {
             fs::hard_link(from.join(name), hidden.path().join(name)).ok()?;
         }
         os::copy_access(&File::open(&self.folder).ok()?, &File::open(hidden.path()).ok()?).ok()?;
-        self.flush(hidden.path()).ok().map(|()| StandIn { hidden, bystanders })
+        self.flush(hidden.path()).ok().map(|()| SwapFolder { hidden, other_files })
     }
 
-    /// Exchanges the folder with its stand-in, which replaces the whole set in one step even if the
+    /// Exchanges the folder with the hidden one, which replaces the whole set in one step even if the
     /// process is killed. Returns whether the file system could.
-    fn swap_in(&self, stand_in: &StandIn, earlier: &[OsString]) -> bool {
-        stand_in.hidden.uninterrupted(|hidden, keep| {
+    fn swap_in(&self, swap_folder: &SwapFolder, earlier: &[OsString]) -> bool {
+        swap_folder.hidden.without_cleanup(|hidden, keep| {
             if os::exchange(hidden, &self.folder).is_err() {
                 return false;
             }
             // The real folder may be some shell's working folder, so it is brought up to date while
-            // it is hidden, and put back. If that fails, the stand-in does in its place.
+            // it is hidden, and put back. If that fails, the other one keeps the name.
             let staging = hidden.join(self.staging.path().file_name().unwrap_or_default());
             let update = || {
                 self.flush(folder_of(&self.folder))?;
@@ -170,7 +171,7 @@ impl<'a> NewSet<'a> {
                 os::exchange(hidden, &self.folder)
             };
             _ = update().or_else(|_| fs::remove_dir_all(&staging));
-            let clear = || self.clear(hidden, &stand_in.bystanders);
+            let clear = || self.clear(hidden, &swap_folder.other_files);
             if let Err(error) = clear().or_else(|_| clear()) {
                 *keep = true;
                 note_leftover(hidden, error);
@@ -181,12 +182,12 @@ impl<'a> NewSet<'a> {
 
     /// Removes the folder that has ended up hidden. Other programs may have saved files in it while
     /// it had the name, and those go to the one that has the name now.
-    fn clear(&self, hidden: &Path, bystanders: &HashMap<OsString, Stamp>) -> io::Result<()> {
+    fn clear(&self, hidden: &Path, other_files: &HashMap<OsString, Stamp>) -> io::Result<()> {
         for entry in fs::read_dir(hidden)? {
             let (path, name) = entry.map(|entry| (entry.path(), entry.file_name()))?;
             let visible = self.folder.join(&name);
             let is_as_listed = |path: &Path| {
-                let stamps = bystanders.get(&name).zip(Stamp::of_path(path).ok());
+                let stamps = other_files.get(&name).zip(Stamp::of_path(path).ok());
                 stamps.is_some_and(|(listed, now)| listed.is_same_file(&now))
             };
             let has_newer = visible.exists() && !is_as_listed(&visible);
@@ -202,7 +203,7 @@ impl<'a> NewSet<'a> {
     /// Moves the old set out and the new one in, a file at a time, and undoes that on a failure.
     /// The last member goes first and comes last, so a folder that has one has all the others.
     fn move_in(&self, earlier: &[OsString]) -> io::Result<()> {
-        self.staging.uninterrupted(|staging, keep| {
+        self.staging.without_cleanup(|staging, keep| {
             let aside = staging.join("replaced");
             fs::create_dir(&aside)?;
             let (moved_out, moved_in, error) = match move_all(earlier, &self.folder, &aside) {
@@ -215,7 +216,11 @@ impl<'a> NewSet<'a> {
             let undone = move_all(&self.names[..moved_in], &self.folder, staging)
                 .and_then(|()| move_all(earlier[..moved_out].iter().rev(), &aside, &self.folder));
             *keep = undone.is_err();
-            Err(if *keep { Fault::Stranded { error, kept: staging.into() }.into() } else { error })
+            Err(if *keep {
+                Fault::ReplaceFailed { error, kept: staging.into() }.into()
+            } else {
+                error
+            })
         })
     }
 

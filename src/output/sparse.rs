@@ -22,7 +22,7 @@ pub(super) struct SparseFile {
     len: u64,
     /// The first bytes, if they have not been written yet.
     held: Vec<u8>,
-    /// The length of that hole. The file's own offset is still at its start.
+    /// The length of the hole at the end. The file's own offset is still at its start.
     hole: u64,
     /// Asked of the file system at the first long run of zeros.
     allows_holes: Option<bool>,
@@ -111,8 +111,8 @@ impl SparseFile {
     }
 }
 
-/// The start and the length of the first run of zeros that is worth a hole. One that goes on from
-/// a hole is, however short.
+/// The start and the length of the first run of zeros that is worth a hole. Zeros that continue
+/// a hole always are, however few.
 fn first_hole(slices: &[IoSlice], after_hole: bool) -> Option<(usize, usize)> {
     static ZEROS: [u8; BLOCK] = [0; BLOCK];
     let is_worth = |start, end| end - start >= MIN_HOLE || after_hole && start == 0 && end > 0;

@@ -48,9 +48,9 @@ impl Temporary {
         &self.path
     }
 
-    /// Runs `steps` on its path, with no clean-up between them. If they set the flag that they are
-    /// given, what has this name is the only copy of something, and stays for good.
-    pub(super) fn uninterrupted<T>(&self, steps: impl FnOnce(&Path, &mut bool) -> T) -> T {
+    /// Runs `steps` on its path, while a signal's clean-up waits. They set their `keep` flag if the
+    /// path now holds the only copy of something, and then it is never removed.
+    pub(super) fn without_cleanup<T>(&self, steps: impl FnOnce(&Path, &mut bool) -> T) -> T {
         let (mut names, mut keep) = (names(), false);
         let result = steps(&self.path, &mut keep);
         if keep {

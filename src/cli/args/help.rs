@@ -3,11 +3,11 @@
 use clap::Command;
 use clap::builder::StyledStr;
 
-/// Leads with the examples.
+/// The layout of a command's help, with the examples first.
 pub const TEMPLATE: &str =
     "{about}\n\n{before-help}{usage-heading} {usage}\n\n{all-args}{after-help}";
 
-/// The commands by what they are for, with the everyday ones first.
+/// The commands under their headings in `xtink --help`, the most used first.
 const GROUPS: [(&str, &[&str]); 5] = [
     ("Everyday", &["encrypt", "decrypt", "edit", "list", "extract"]),
     ("Video", &["play", "serve"]),

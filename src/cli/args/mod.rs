@@ -1,26 +1,18 @@
 //! The command line. Help, the man pages and the completions all come from this one definition.
 
-mod care;
-mod edit;
-mod everyday;
-mod habits;
+mod commands;
+mod gzip_flags;
 mod help;
-mod keys;
 #[cfg(test)]
 mod manual;
 mod shared;
 mod usage;
-mod video;
 
-pub use care::{Join, Protect, Recover, Repair, Split};
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
-pub use edit::Edit;
-pub use everyday::{Decrypt, Encrypt, Extract, Inspect, List, Verify};
-pub use keys::{Keygen, Rekey};
-pub use shared::{Cost, Global, Open, Out, Secrets, Tree};
+pub use commands::*;
+pub use shared::*;
 pub use usage::show;
-pub use video::{Play, Serve};
 
 /// Encrypt files, folders and pipes; seek in them, verify them, mend them
 #[derive(Parser)]
@@ -88,16 +80,10 @@ pub enum Command {
     Completions(Completions),
 }
 
-#[derive(Args)]
-pub struct Completions {
-    /// The shell
-    pub shell: Shell,
-}
-
 /// Reads this process's arguments. `version` is what `--version` prints.
 pub fn parse(version: String) -> Result<Cli, clap::Error> {
     let definition = Cli::command().version(version);
-    let arguments = habits::spell_out(std::env::args_os().collect(), &definition);
+    let arguments = gzip_flags::to_command(std::env::args_os().collect(), &definition);
     let template = help::overview(&definition);
     Cli::from_arg_matches(&definition.help_template(template).try_get_matches_from(arguments)?)
 }

@@ -10,6 +10,7 @@ use clap::{Args, value_parser};
 use crate::cli::parse;
 
 pub(super) const KEYS: &str = "Keys";
+pub(super) const NEW_KEYS: &str = "New keys";
 pub(super) const FOLDERS: &str = "Folders";
 
 #[derive(Args, Clone, Copy)]
@@ -30,7 +31,7 @@ pub struct Global {
 }
 
 #[derive(Args)]
-pub struct Out {
+pub struct OutputOptions {
     /// Where to write; - is stdout. With several inputs, an existing folder
     #[arg(short, long, value_name = "PATH", value_hint = FilePath)]
     output: Option<PathBuf>,
@@ -51,7 +52,7 @@ pub struct Out {
     pub json: bool,
 }
 
-impl Out {
+impl OutputOptions {
     /// What `-o` or `-c` names.
     pub fn output(&self) -> Option<&Path> {
         if self.stdout { Some(Path::new("-")) } else { self.output.as_deref() }
@@ -59,7 +60,7 @@ impl Out {
 }
 
 #[derive(Args)]
-pub struct Tree {
+pub struct FolderOptions {
     /// Go through folders file by file
     #[arg(long, help_heading = FOLDERS)]
     pub recursive: bool,
@@ -69,7 +70,7 @@ pub struct Tree {
 }
 
 #[derive(Args)]
-pub struct Secrets {
+pub struct KeyOptions {
     /// A key file; for opening, also an age identity or an SSH key (repeatable)
     #[arg(short, long = "key", value_name = "FILE", value_hint = FilePath)]
     pub keys: Vec<PathBuf>,
@@ -87,7 +88,7 @@ pub struct Secrets {
     pub context: Option<OsString>,
 }
 
-impl Secrets {
+impl KeyOptions {
     pub fn context(&self) -> &[u8] {
         self.context.as_deref().unwrap_or_default().as_encoded_bytes()
     }
@@ -105,16 +106,16 @@ impl Secrets {
 
 #[derive(Args)]
 #[command(next_help_heading = KEYS)]
-pub struct Open {
+pub struct UnlockOptions {
     #[command(flatten)]
-    pub secrets: Secrets,
+    pub secrets: KeyOptions,
     /// The most memory that a file's passphrase may cost [default: 1G]
     #[arg(long, value_name = "SIZE", value_hint = Other, value_parser = parse::size)]
     pub max_kdf_memory: Option<u64>,
 }
 
 #[derive(Args, Clone, Copy)]
-pub struct Cost {
+pub struct KdfOptions {
     /// The memory that Argon2 spends on the passphrase [default: 256M]
     #[arg(long, value_name = "SIZE", value_hint = Other, value_parser = parse::size)]
     pub kdf_memory: Option<u64>,

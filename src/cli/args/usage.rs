@@ -40,7 +40,7 @@ fn hide_url(text: String, argument: OsString) -> String {
     }
 }
 
-/// What to use in place of a habit from gzip, age or gpg.
+/// What to use in place of an option of gzip, age or gpg that xtink doesn't have.
 fn tip(mistake: &clap::Error) -> Option<&'static str> {
     const COMMAND: &str =
         "name a command first, as in `xtink encrypt FILE` or `xtink decrypt FILE`";

@@ -1,11 +1,10 @@
 //! Running one job for each file: side by side, committed in batches, and reported in order.
 
 mod dry_run;
-mod folders;
 mod outcome;
 mod removal;
+mod reporter;
 mod runner;
-mod tally;
 
 use crate::cli::plan::Plan;
 use crate::cli::report::{Problem, json};
@@ -16,7 +15,8 @@ pub use runner::{run, run_entries};
 /// success, so if no input has had its object yet, each gets one now.
 pub fn abandon(plan: &Plan, problem: &Problem) {
     plan.console.report(problem);
-    let Some(shape) = plan.json.filter(|_| !problem.spoils_stdout() && !json::has_printed()) else {
+    let Some(shape) = plan.json.filter(|_| !problem.forbids_stdout() && !json::has_printed())
+    else {
         return;
     };
     let mut objects = plan.inputs.iter().map(|input| shape.failure(input.json_name(), problem));

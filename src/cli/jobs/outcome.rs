@@ -1,4 +1,4 @@
-//! What a job has to show for its work.
+//! The result of one job.
 
 use serde_json::Value;
 
@@ -6,7 +6,7 @@ use crate::cli::output::Output;
 use crate::cli::report::Problem;
 use crate::output::Stamp;
 
-/// A job that fails outright returns its [`Problem`] instead.
+/// What a job has written, and what to report. A job that fails outright returns its [`Problem`] instead.
 #[derive(Default)]
 pub struct Outcome {
     /// A whole output, to be committed.

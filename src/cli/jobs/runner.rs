@@ -5,13 +5,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
-use super::folders::Folders;
 use super::outcome::Outcome;
-use super::tally::{Finished, Tally};
+use super::reporter::{FinishedJob, Reporter};
 use super::{dry_run, removal};
+use crate::Outputs;
 use crate::cli::input::{Location, Reading};
-use crate::cli::plan::{Entry, Job, Listing, Orphan, OutputState, Plan};
-use crate::cli::report::Problem;
+use crate::cli::os;
+use crate::cli::plan::{Entry, Folder, Job, Listing, Orphan, OutputState, Plan};
+use crate::cli::report::{Name, Problem};
 use crate::output::{self, Batch};
 use crate::sync::lock;
 
@@ -42,17 +43,18 @@ pub fn run_entries(
         true => dry_run::preview(job, listing.is_recursive(), plan),
         false => work(job, reading),
     };
-    let queue = Queue { entries, number: 0, folders: Folders::default(), orphans: Vec::new() };
+    let queue =
+        Queue { entries, number: 0, folders: CreatedFolders::default(), orphans: Vec::new() };
     let runner = Runner {
         plan,
         queue: Mutex::new(queue),
-        tally: Mutex::new(Tally::new(plan, listing.is_recursive())),
+        reporter: Mutex::new(Reporter::new(plan, listing.is_recursive())),
         reading: plan.reading_with_progress(),
         is_unordered: listing.is_unordered(),
-        large_turn: Mutex::new(()),
+        large_file_lock: Mutex::new(()),
     };
     let batch = Batch::new(&plan.outputs, |(number, finished), committed| {
-        runner.conclude(number, finished, committed);
+        runner.finish_job(number, finished, committed);
     });
     let step = || runner.step(work, &batch);
 
@@ -93,20 +95,22 @@ fn thread_count(plan: &Plan) -> usize {
     wanted.min(output::open_file_limit() / 16)
 }
 
+/// What the threads of a run share.
 struct Runner<'a, I> {
     plan: &'a Plan,
     queue: Mutex<Queue<I>>,
-    tally: Mutex<Tally<'a>>,
+    reporter: Mutex<Reporter<'a>>,
     reading: Reading,
     is_unordered: bool,
-    large_turn: Mutex<()>,
+    large_file_lock: Mutex<()>,
 }
 
+/// The entries that no thread has taken yet, and the work that is left for the end.
 struct Queue<I> {
     entries: I,
     /// The place in the report of the next file.
     number: u64,
-    folders: Folders,
+    folders: CreatedFolders,
     orphans: Vec<Orphan>,
 }
 
@@ -115,17 +119,17 @@ impl<I: Iterator<Item = Entry>> Runner<'_, I> {
     fn step(
         &self,
         work: impl Fn(&Job, &Reading) -> Result<Outcome, Problem>,
-        batch: &Batch<(u64, Finished), impl Fn((u64, Finished), io::Result<()>)>,
+        batch: &Batch<(u64, FinishedJob), impl Fn((u64, FinishedJob), io::Result<()>)>,
     ) -> bool {
         let Some((number, job)) = self.next_job() else { return false };
-        let stop = lock(&self.tally).stop.clone();
+        let stop = lock(&self.reporter).stop.clone();
         let is_large = job.size.is_none_or(|size| size > LARGE);
         if is_large {
-            // What is finished shouldn't wait for this to get its name.
+            // FinishedJob files shouldn't wait for this one before they get their names.
             batch.drain();
         }
         let mut result = stop.map_or(Ok(()), Err).and_then(|()| {
-            let _turn = is_large.then(|| lock(&self.large_turn));
+            let _turn = is_large.then(|| lock(&self.large_file_lock));
             // Files that go one by one have a bar each.
             let own = (!self.is_unordered).then(|| self.plan.reading_with_progress());
             work(&job, own.as_ref().unwrap_or(&self.reading))
@@ -134,21 +138,21 @@ impl<I: Iterator<Item = Entry>> Runner<'_, I> {
         let output = result.as_mut().ok().and_then(|outcome| outcome.output.take());
         let name = output.as_ref().map(|output| output.name.clone());
         let is_new = matches!(job.output_state, OutputState::Unknown);
-        let finished = Finished { input: job.input, output: name, is_new, result };
+        let finished = FinishedJob { input: job.input, output: name, is_new, result };
         match output.map_or(Ok(None), |output| output.finish()) {
             Ok(Some(file)) => batch.push(file, (number, finished)),
-            Ok(None) => self.conclude(number, finished, Ok(())),
-            Err(problem) => self.conclude(number, finished, Err(problem.into())),
+            Ok(None) => self.finish_job(number, finished, Ok(())),
+            Err(problem) => self.finish_job(number, finished, Err(problem.into())),
         }
         true
     }
 
-    /// Deals with the entries up to the next file. Folders are made here, under the lock, so that
+    /// Deals with the entries up to the next file. CreatedFolders are made here, under the lock, so that
     /// each is there before any thread gets a file that goes in it.
     fn next_job(&self) -> Option<(u64, Job)> {
         let mut queue = lock(&self.queue);
         loop {
-            let is_stopped = lock(&self.tally).stop.is_some();
+            let is_stopped = lock(&self.reporter).stop.is_some();
             // With --json even a run that has stopped gives each input its object.
             if is_stopped && self.plan.json.is_none() {
                 return None;
@@ -156,7 +160,7 @@ impl<I: Iterator<Item = Entry>> Runner<'_, I> {
             let (input, problem) = match queue.entries.next()? {
                 Entry::File(job) => return Some((queue.take_number(), job)),
                 Entry::Skipped(why) => {
-                    lock(&self.tally).skip(why);
+                    lock(&self.reporter).skip(why);
                     continue;
                 }
                 Entry::Orphan(orphan) => {
@@ -173,13 +177,13 @@ impl<I: Iterator<Item = Entry>> Runner<'_, I> {
                 }
                 Entry::Failed(input, problem) => (input, problem),
             };
-            let finished = Finished { input, output: None, is_new: false, result: Err(problem) };
-            lock(&self.tally).add(queue.take_number(), finished);
+            let finished = FinishedJob { input, output: None, is_new: false, result: Err(problem) };
+            lock(&self.reporter).add(queue.take_number(), finished);
         }
     }
 
     /// Takes a job whose output, if it has one, has been committed or has failed to be.
-    fn conclude(&self, number: u64, mut finished: Finished, committed: io::Result<()>) {
+    fn finish_job(&self, number: u64, mut finished: FinishedJob, committed: io::Result<()>) {
         if let Err(error) = committed {
             let name = finished.output.take().unwrap_or_else(|| finished.input.name());
             finished.result = Err(Problem::io(&name, "create", error));
@@ -193,33 +197,33 @@ impl<I: Iterator<Item = Entry>> Runner<'_, I> {
             }
         }
         self.reading.progress.add_file();
-        lock(&self.tally).add(number, finished);
+        lock(&self.reporter).add(number, finished);
     }
 
     fn finish(self, listing: &Listing) {
-        let Self { plan, queue, tally, reading, .. } = self;
+        let Self { plan, queue, reporter, reading, .. } = self;
         drop(reading);
         let queue = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let mut tally = tally.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut reporter = reporter.into_inner().unwrap_or_else(PoisonError::into_inner);
         // A file that was renamed has an orphan and a new output, and must not lose both.
-        if tally.lacks_new_output && queue.orphans.iter().any(|orphan| orphan.is_removed) {
+        if reporter.new_file_failed && queue.orphans.iter().any(|orphan| orphan.is_removed) {
             plan.console
                 .notice("nothing is removed, since a new file failed that may be a renamed one");
         }
         for orphan in &queue.orphans {
-            let is_due = orphan.is_removed && !tally.lacks_new_output && tally.stop.is_none();
-            tally.add_orphan(orphan, is_due.then(|| removal::remove_orphan(orphan, plan)));
+            let is_due = orphan.is_removed && !reporter.new_file_failed && reporter.stop.is_none();
+            reporter.add_orphan(orphan, is_due.then(|| removal::remove_orphan(orphan, plan)));
         }
         if let Err(problem) = queue.folders.finish(&plan.outputs) {
             plan.console.report(&problem);
         }
         // A dry run doesn't walk a folder that it would pack.
-        if tally.stop.is_none() && (listing.is_recursive() || !plan.is_dry_run) {
+        if reporter.stop.is_none() && (listing.is_recursive() || !plan.is_dry_run) {
             listing.mention_unmatched_patterns();
         }
-        tally.repeats.finish();
+        reporter.repeats.finish();
         if listing.is_recursive() {
-            plan.console.notice(tally.summary());
+            plan.console.notice(reporter.summary());
         }
     }
 }
@@ -228,5 +232,33 @@ impl<I> Queue<I> {
     fn take_number(&mut self) -> u64 {
         self.number += 1;
         self.number - 1
+    }
+}
+
+/// The folders that a run has made in a mirror. Their times are set last.
+#[derive(Default)]
+struct CreatedFolders(Vec<Folder>);
+
+impl CreatedFolders {
+    fn create(&mut self, folder: Folder, outputs: &Outputs) -> Result<(), Problem> {
+        let made = outputs.create_folder(&folder.path, folder.mode);
+        made.map_err(|error| Problem::io(&Name::new(&folder.path), "create", error))?;
+        self.0.push(folder);
+        Ok(())
+    }
+
+    /// Sets their times, which every new file in them has changed, and flushes what is left.
+    fn finish(self, outputs: &Outputs) -> Result<(), Problem> {
+        for Folder { path, modified, .. } in &self.0 {
+            let now = path.metadata().and_then(|metadata| metadata.modified()).ok();
+            // Some file systems refuse, and the data is worth more than the date.
+            if let Some(time) = modified.filter(|&time| Some(time) != now)
+                && os::open_folder(path).and_then(|folder| folder.set_modified(time)).is_ok()
+            {
+                outputs.note_changed(path);
+            }
+        }
+        let name = Name::new(self.0.first().map_or(".".as_ref(), |top| top.path.as_os_str()));
+        outputs.flush_folders().map_err(|error| Problem::io(&name, "flush to disk", error))
     }
 }

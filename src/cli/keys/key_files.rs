@@ -16,7 +16,7 @@ pub fn empty_keyring() -> Keyring {
     #[cfg_attr(not(feature = "age"), expect(unused_mut))]
     let mut keyring = Keyring::new();
     #[cfg(feature = "age")]
-    keyring.set_prompter(std::sync::Arc::new(super::asker::Asker));
+    keyring.set_prompter(std::sync::Arc::new(super::prompter::TerminalPrompter));
     keyring
 }
 
@@ -60,7 +60,7 @@ fn add(
     Ok(errors.into_iter().map(move |error| Problem::of(&name, error)))
 }
 
-/// Reads a key file. Nothing on the command line may show why this one is being read.
+/// Reads a key file. If `XTINK_KEY_FILE` named it, an error says so.
 pub fn read<T>(
     path: &Path,
     plan: &Plan,

@@ -5,20 +5,19 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::opener::{MAX_KDF_MEMORY, Opener, kdf_cost};
-use super::same_keys::{self, NewKeys};
 use super::secrets::{self, PassphraseSource};
 use super::{key_files, prompt};
-use crate::cli::args::Cost;
+use crate::cli::args::KdfOptions;
 use crate::cli::input::Location;
 use crate::cli::os;
 use crate::cli::plan::Plan;
-use crate::cli::report::{Name, Problem};
+use crate::cli::report::{Name, Problem, Status};
 use crate::sync::lock;
 use crate::{Decryptor, Header, KdfCost, Keyring, Locks, Passphrase, SlotKind};
 
 const WEAK_MEMORY: u64 = 8 << 20;
 
-/// What the options name.
+/// The keys that the options name for new files.
 pub struct LockOptions<'a> {
     pub keys: Vec<&'a PathBuf>,
     /// Files of keys and identities, where an identity stands for its public key.
@@ -26,7 +25,7 @@ pub struct LockOptions<'a> {
     pub recipients: &'a [String],
     pub recipients_files: &'a [PathBuf],
     pub passphrase: PassphraseSource,
-    pub cost: Cost,
+    pub cost: KdfOptions,
     pub context: &'a [u8],
     /// The options to suggest when there is no terminal.
     pub alternatives: &'static str,
@@ -38,16 +37,17 @@ pub struct Locker {
     keys: Arc<Locks>,
     for_new_files: OnceLock<Result<(Arc<Locks>, Option<Passphrase>), Problem>>,
     source: PassphraseSource,
-    cost: Cost,
+    cost: KdfOptions,
     alternatives: &'static str,
     /// The same secrets, for checking that they open what an earlier run wrote.
     by_key: Option<Opener>,
     by_passphrase: Option<Opener>,
-    /// For each cost, a header that the passphrase has opened, and then the locks at that cost.
-    proofs: Mutex<HashMap<KdfCost, Header>>,
+    /// For each cost, a header that the passphrase has opened.
+    opened_headers: Mutex<HashMap<KdfCost, Header>>,
+    /// For each cost, the locks with the passphrase.
     by_cost: Mutex<HashMap<KdfCost, Arc<Locks>>>,
-    /// A header for the recipients. What a plugin makes of its own shows only once it has run.
-    sample: OnceLock<Result<Header, Problem>>,
+    /// A header made for the recipients, since a plugin's stanzas are known only once it has run.
+    sample_header: OnceLock<Result<Header, Problem>>,
 }
 
 impl Locker {
@@ -55,9 +55,10 @@ impl Locker {
         let has_passphrase = !matches!(options.passphrase, PassphraseSource::Nowhere);
         let needed_limit = check_cost(options.cost, has_passphrase, plan)?;
 
-        let (locks, keyring) = gather(&options, plan)?;
+        let (locks, keyring) = load_keys(&options, plan)?;
         let opener = |keyring, has_keys, source| {
-            Opener::with(keyring, has_keys, source, options.context, plan).allowing(needed_limit)
+            Opener::with(keyring, has_keys, source, options.context, plan)
+                .with_max_kdf_memory(needed_limit)
         };
         let has_keys = !options.keys.is_empty() || !options.identities.is_empty();
         let by_key = has_keys.then(|| opener(keyring, true, PassphraseSource::Nowhere));
@@ -66,8 +67,8 @@ impl Locker {
         Ok(Self { by_key, by_passphrase, ..Self::of(locks, options) })
     }
 
-    /// Opens a file with what the options name, and takes from those the very keys that it has.
-    /// Keys at hand that it lacks are left out, and one of its own that is not at hand is an error.
+    /// Opens a file, and makes a locker with exactly the keys that it has. Other keys that the
+    /// options name are left out, and a key of the file that they don't name is an error.
     pub fn with_keys_of(
         old: &Header,
         name: &Name,
@@ -79,7 +80,7 @@ impl Locker {
         check_cost(options.cost, has_passphrase, plan)?;
         let opener = |keyring, has_keys, source| {
             Opener::with(keyring, has_keys, source, options.context, plan)
-                .allowing(max_kdf_memory.unwrap_or(MAX_KDF_MEMORY))
+                .with_max_kdf_memory(max_kdf_memory.unwrap_or(MAX_KDF_MEMORY))
         };
         // A passphrase that is not the file's own may be that of an identity.
         let (of_file, of_identity) = match options.passphrase.clone() {
@@ -91,7 +92,7 @@ impl Locker {
         let by_passphrase = (!matches!(of_file, PassphraseSource::Nowhere))
             .then(|| opener(Keyring::new(), false, of_file));
 
-        // With no key for a file that also has a passphrase, the comparison says more.
+        // With no key for a file that also has a passphrase, `compare` gives the better message.
         let is_for_keys = !has_passphrase || (!paths.is_empty() && has_key_slot(old));
         let opened = is_for_keys.then(|| by_key.open(old, name)).transpose()?;
         let mut keys = empty_locks();
@@ -114,9 +115,9 @@ impl Locker {
             alternatives: options.alternatives,
             by_key: None,
             by_passphrase: None,
-            proofs: Mutex::default(),
+            opened_headers: Mutex::default(),
             by_cost: Mutex::default(),
-            sample: OnceLock::new(),
+            sample_header: OnceLock::new(),
         }
     }
 
@@ -135,10 +136,10 @@ impl Locker {
     /// The locks for a file that replaces one whose passphrase had the cost `old`. It keeps that
     /// cost, unless an option says otherwise. `None` gives [`locks`](Self::locks).
     pub fn locks_keeping(&self, old: Option<KdfCost>, file: &Name) -> Result<Arc<Locks>, Problem> {
-        let proofs = lock(&self.proofs);
-        let proof = old.and_then(|old| Some((old, proofs.get(&old)?)));
-        let (Some((old, proof)), Some(opener)) = (proof, &self.by_passphrase) else {
-            drop(proofs);
+        let opened_headers = lock(&self.opened_headers);
+        let header = old.and_then(|old| Some((old, opened_headers.get(&old)?)));
+        let (Some((old, header)), Some(opener)) = (header, &self.by_passphrase) else {
+            drop(opened_headers);
             return self.locks(file).cloned();
         };
         let (cost, mut by_cost) = (choose_cost(self.cost, old)?, lock(&self.by_cost));
@@ -147,7 +148,9 @@ impl Locker {
         }
         let failed = |error| Problem::of(file, error);
         let mut locks = self.keys.copy_for_passphrase().map_err(failed)?;
-        opener.pass_on(proofs.get(&cost).unwrap_or(proof), cost, &mut locks).map_err(failed)?;
+        opener
+            .add_passphrase_to(opened_headers.get(&cost).unwrap_or(header), cost, &mut locks)
+            .map_err(failed)?;
         Ok(by_cost.entry(cost).or_insert(locks.into()).clone())
     }
 
@@ -178,21 +181,60 @@ impl Locker {
         !self.can_check() || openers.any(|opener| opener.open(header, name).is_ok())
     }
 
+    /// Refuses to replace `old` with a file that has fewer keys, or more. `extra` is the number of
+    /// new keys that don't open it. Most recipients are anonymous, so only their number is compared.
     fn compare(&self, old: &Header, name: &Name, extra: usize) -> Result<(), Problem> {
-        let sample = || {
+        let sample_header = || {
             let empty = crate::encrypt(&self.keys, b"");
             empty.and_then(|file| Header::read(&file[..])).map_err(|error| Problem::of(name, error))
         };
-        let recipient_marks = match self.keys.has_recipients() {
-            true => {
-                self.sample.get_or_init(sample).as_ref().map_err(Clone::clone)?.recipient_marks()
-            }
+        let mut added = match self.keys.has_recipients() {
+            true => self
+                .sample_header
+                .get_or_init(sample_header)
+                .as_ref()
+                .map_err(Clone::clone)?
+                .recipient_marks(),
             false => Vec::new(),
         };
         let count = |keyring: &mut Keyring| keyring.count_missing_keys(old);
         let missing = self.with_keyring(count).unwrap_or_else(|| count(&mut Keyring::new()));
         let has_passphrase = self.by_passphrase.is_some();
-        same_keys::check(old, name, NewKeys { missing, extra, has_passphrase, recipient_marks })
+
+        let old_marks = old.recipient_marks();
+        let mut take =
+            |mark| added.iter().position(|new| *new == mark).map(|at| added.swap_remove(at));
+        let lost = old_marks.iter().filter(|&&mark| take(mark).is_none()).count();
+        let keys = old.slots().filter(|&slot| slot == SlotKind::Key).count();
+        let had_passphrase = kdf_cost(old).is_some();
+        let loss = |lost, all, what| match all {
+            1 => format!("would lose its {what}"),
+            _ => format!("would lose {lost} of its {all} {what}s"),
+        };
+
+        let (cause, remedy) = if old.slots().any(|slot| matches!(slot, SlotKind::Unknown(_))) {
+            ("would lose a key of a kind that this xtink doesn't know".into(), "try a newer xtink")
+        } else if missing > 0 && had_passphrase {
+            let remedy = "name every one of its key files with -k, and add -p or --passphrase-file";
+            (loss(missing, keys, "key"), remedy)
+        } else if missing > 0 {
+            (loss(missing, keys, "key"), "name every one of its key files with -k")
+        } else if had_passphrase && !has_passphrase {
+            (loss(1, 1, "passphrase"), "add -p or --passphrase-file")
+        } else if lost > 0 {
+            (
+                loss(lost, old_marks.len(), "recipient"),
+                "name every one of its recipients with -r or -R",
+            )
+        } else if has_passphrase && !had_passphrase {
+            ("has no passphrase, and would gain one".into(), "name only the keys that it has")
+        } else if extra > 0 || !added.is_empty() {
+            ("would gain a key that doesn't open it now".into(), "name only the keys that it has")
+        } else {
+            return Ok(());
+        };
+        let hint = format!("{remedy}; to change its keys, use `xtink rekey` first");
+        Err(Problem::failed(name, cause).status(Status::WrongKey).hint(hint))
     }
 
     fn with_keyring<T>(&self, look: impl FnOnce(&mut Keyring) -> T) -> Option<T> {
@@ -204,14 +246,14 @@ impl Locker {
             return Ok(None);
         };
         let decryptor = opener.open(old, name)?;
-        lock(&self.proofs).entry(cost).or_insert_with(|| old.clone());
+        lock(&self.opened_headers).entry(cost).or_insert_with(|| old.clone());
         Ok(Some(decryptor))
     }
 
     fn finish(&self, file: &Name) -> Result<(Arc<Locks>, Option<Passphrase>), Problem> {
         let work =
             |cost: &KdfCost| (cost.memory().saturating_mul(cost.passes().into()), cost.memory());
-        let highest = lock(&self.proofs).keys().copied().max_by_key(work);
+        let highest = lock(&self.opened_headers).keys().copied().max_by_key(work);
         let passphrase = match &self.source {
             _ if highest.is_some() => return Ok((self.locks_keeping(highest, file)?, None)),
             PassphraseSource::Nowhere => return Ok((self.keys.clone(), None)),
@@ -235,12 +277,12 @@ fn empty_locks() -> Locks {
     #[cfg_attr(not(feature = "age"), expect(unused_mut))]
     let mut locks = Locks::new();
     #[cfg(feature = "age")]
-    locks.set_prompter(Arc::new(super::asker::Asker));
+    locks.set_prompter(Arc::new(super::prompter::TerminalPrompter));
     locks
 }
 
 /// Every lock but the passphrase, and a keyring with the secrets among them.
-fn gather(options: &LockOptions, plan: &Plan) -> Result<(Locks, Keyring), Problem> {
+fn load_keys(options: &LockOptions, plan: &Plan) -> Result<(Locks, Keyring), Problem> {
     let (mut locks, mut keyring) = (empty_locks(), key_files::all_keys(options.identities, plan)?);
     locks.add_keys_of(&mut keyring).map_err(|error| Problem::of(&Name::new("-i"), error))?;
     for path in &options.keys {
@@ -252,7 +294,7 @@ fn gather(options: &LockOptions, plan: &Plan) -> Result<(Locks, Keyring), Proble
 }
 
 fn add_recipients(locks: &mut Locks, options: &LockOptions, plan: &Plan) -> Result<(), Problem> {
-    // No plugin takes part in encrypting to these, so nothing shows that the token's can decrypt.
+    // No plugin takes part in encrypting to these, so nothing checks that it could decrypt.
     let is_tagged = |text: &[u8]| memchr::memmem::find(text, b"age1tag").is_some();
     let mut has_tagged = options.recipients.iter().any(|recipient| is_tagged(recipient.as_bytes()));
     for path in options.recipients_files {
@@ -302,7 +344,7 @@ fn bad_recipient(number: usize, text: &str, error: crate::Error) -> Problem {
 }
 
 /// The cost that the options ask for, with `usual` for what they leave out.
-fn choose_cost(options: Cost, usual: KdfCost) -> Result<KdfCost, Problem> {
+fn choose_cost(options: KdfOptions, usual: KdfCost) -> Result<KdfCost, Problem> {
     if options.kdf_memory.is_none() && options.kdf_passes.is_none() {
         return Ok(usual);
     }
@@ -311,7 +353,7 @@ fn choose_cost(options: Cost, usual: KdfCost) -> Result<KdfCost, Problem> {
 }
 
 /// Remarks on the cost that the options ask for, and returns the limit that a reader needs for it.
-fn check_cost(options: Cost, has_passphrase: bool, plan: &Plan) -> Result<u64, Problem> {
+fn check_cost(options: KdfOptions, has_passphrase: bool, plan: &Plan) -> Result<u64, Problem> {
     let (cost, console) = (choose_cost(options, KdfCost::default())?, &plan.console);
     if !has_passphrase && (options.kdf_memory.is_some() || options.kdf_passes.is_some()) {
         console.notice("--kdf-memory and --kdf-passes have no effect without a passphrase");

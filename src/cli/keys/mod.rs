@@ -1,12 +1,11 @@
 //! Gathering the keys and passphrases that lock and open files.
 
-#[cfg(feature = "age")]
-mod asker;
 mod key_files;
 mod locker;
 mod opener;
 mod prompt;
-mod same_keys;
+#[cfg(feature = "age")]
+mod prompter;
 mod secrets;
 
 #[cfg(feature = "age")]

@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use super::secrets::PassphraseSource;
 use super::{key_files, prompt};
-use crate::cli::args::Open;
+use crate::cli::args::UnlockOptions;
 use crate::cli::os;
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, Status};
@@ -19,16 +19,18 @@ pub(super) const MAX_KDF_MEMORY: u64 = 1 << 30;
 /// [`Decryptor::new`] or [`Decryptor::for_recovery`].
 pub type Unlock = fn(&Header, &mut Keyring, &[u8]) -> crate::Result<Decryptor>;
 
-/// Any thread may use it. They take turns, so there is one prompt and one Argon2 run for them all.
+/// Unlocks headers with the user's keys, and asks for a passphrase if they don't suffice.
+///
+/// Threads take turns at it, so there is one prompt and one Argon2 run for them all.
 pub struct Opener {
     context: Vec<u8>,
     threads: usize,
     max_kdf_memory: u64,
-    held: Mutex<Held>,
+    secrets: Mutex<KnownSecrets>,
 }
 
 /// The secrets that the user has given so far.
-struct Held {
+struct KnownSecrets {
     keyring: Keyring,
     has_keys: bool,
     passphrase: Option<Passphrase>,
@@ -37,17 +39,17 @@ struct Held {
 }
 
 impl Opener {
-    pub fn new(options: &Open, plan: &Plan) -> Result<Self, Problem> {
+    pub fn new(options: &UnlockOptions, plan: &Plan) -> Result<Self, Problem> {
         let paths: Vec<_> = options.secrets.key_files().chain(&plan.default_key_file).collect();
         let (keyring, has_keys) = (key_files::usable_keys(&paths, plan)?, !paths.is_empty());
         let passphrase = PassphraseSource::for_opening(&options.secrets)?;
         let opener = Self::with(keyring, has_keys, passphrase, options.secrets.context(), plan);
-        Ok(opener.allowing(options.max_kdf_memory.unwrap_or(MAX_KDF_MEMORY)))
+        Ok(opener.with_max_kdf_memory(options.max_kdf_memory.unwrap_or(MAX_KDF_MEMORY)))
     }
 
     /// Sets the most memory that a file's passphrase may cost.
-    pub(super) fn allowing(self, max_kdf_memory: u64) -> Self {
-        self.held().keyring.set_max_kdf_memory(max_kdf_memory);
+    pub(super) fn with_max_kdf_memory(self, max_kdf_memory: u64) -> Self {
+        self.secrets().keyring.set_max_kdf_memory(max_kdf_memory);
         Self { max_kdf_memory, ..self }
     }
 
@@ -58,14 +60,14 @@ impl Opener {
         context: &[u8],
         plan: &Plan,
     ) -> Self {
-        let mut held = Held { keyring, has_keys, passphrase: None, tries: 0 };
+        let mut secrets = KnownSecrets { keyring, has_keys, passphrase: None, tries: 0 };
         match passphrase {
             PassphraseSource::Nowhere => {}
-            PassphraseSource::Known(passphrase) => held.set_passphrase(passphrase),
-            PassphraseSource::Terminal => held.tries = TRIES,
+            PassphraseSource::Known(passphrase) => secrets.set_passphrase(passphrase),
+            PassphraseSource::Terminal => secrets.tries = TRIES,
         }
-        let (context, held) = (context.into(), Mutex::new(held));
-        Self { context, threads: plan.threads, max_kdf_memory: MAX_KDF_MEMORY, held }
+        let (context, secrets) = (context.into(), Mutex::new(secrets));
+        Self { context, threads: plan.threads, max_kdf_memory: MAX_KDF_MEMORY, secrets }
     }
 
     pub fn open(&self, header: &Header, name: &Name) -> Result<Decryptor, Problem> {
@@ -78,12 +80,15 @@ impl Opener {
         header: &Header,
         name: &Name,
     ) -> Result<Decryptor, Problem> {
-        let (mut held, cost) = (self.held(), kdf_cost(header));
+        let (mut secrets, cost) = (self.secrets(), kdf_cost(header));
         os::reap_plugins();
-        let mut result = unlock(header, &mut held.keyring, &self.context);
-        while let (Err(Error::WrongKey), Some(cost), 1..) = (&result, cost, held.tries) {
-            held.keyring.check_kdf_cost(cost).map_err(|error| held.explain(error, header, name))?;
-            let remark = match held.tries {
+        let mut result = unlock(header, &mut secrets.keyring, &self.context);
+        while let (Err(Error::WrongKey), Some(cost), 1..) = (&result, cost, secrets.tries) {
+            secrets
+                .keyring
+                .check_kdf_cost(cost)
+                .map_err(|error| secrets.problem_for(error, header, name))?;
+            let remark = match secrets.tries {
                 _ if !header.is_intact() => {
                     "The header is damaged, so even the right one may fail.\n"
                 }
@@ -91,82 +96,82 @@ impl Opener {
                 _ => prompt::WRONG,
             };
             // A prompt that fails is not repeated for the next file.
-            let tries = std::mem::take(&mut held.tries);
+            let tries = std::mem::take(&mut secrets.tries);
             if let Some(passphrase) = prompt::existing(name, remark)? {
-                held.set_passphrase(passphrase);
-                result = unlock(header, &mut held.keyring, &self.context);
+                secrets.set_passphrase(passphrase);
+                result = unlock(header, &mut secrets.keyring, &self.context);
             }
-            held.tries = tries - 1;
+            secrets.tries = tries - 1;
         }
-        if held.passphrase.is_some() && !matches!(result, Err(Error::WrongKey)) {
-            held.tries = 0;
+        if secrets.passphrase.is_some() && !matches!(result, Err(Error::WrongKey)) {
+            secrets.tries = 0;
         }
-        Ok(result.map_err(|error| held.explain(error, header, name))?.threads(self.threads))
+        Ok(result.map_err(|error| secrets.problem_for(error, header, name))?.threads(self.threads))
     }
 
     /// Whether a file's passphrase is still to be asked for on the terminal.
     #[cfg(feature = "http")]
     pub fn may_ask_for_passphrase(&self) -> bool {
-        self.held().tries > 0
+        self.secrets().tries > 0
     }
 
     /// From now on nothing prompts, whether for a passphrase or a PIN. What was typed stays known.
     #[cfg(feature = "http")]
     pub fn stop_asking(&self) {
-        self.held().tries = 0;
+        self.secrets().tries = 0;
         #[cfg(feature = "age")]
-        super::asker::stop_asking();
+        super::prompter::stop_asking();
     }
 
     /// Whether what the user has given would open a header that was just made with `passphrase`.
     /// This asks for nothing, and runs no Argon2 and no plugin, so public keys don't count.
     pub fn would_open(&self, header: &Header, passphrase: Option<&Passphrase>) -> bool {
-        let mut held = self.held();
-        if passphrase.is_some() && held.passphrase.as_ref() == passphrase {
+        let mut secrets = self.secrets();
+        if passphrase.is_some() && secrets.passphrase.as_ref() == passphrase {
             return true;
         }
-        if !held.has_keys || !header.slots().any(|slot| slot == SlotKind::Key) {
+        if !secrets.has_keys || !header.slots().any(|slot| slot == SlotKind::Key) {
             return false;
         }
         // With no memory allowed, the passphrase is refused before it is hashed.
-        held.keyring.set_max_kdf_memory(0);
-        let opened = Decryptor::new(header, &mut held.keyring, &self.context);
-        held.keyring.set_max_kdf_memory(self.max_kdf_memory);
+        secrets.keyring.set_max_kdf_memory(0);
+        let opened = Decryptor::new(header, &mut secrets.keyring, &self.context);
+        secrets.keyring.set_max_kdf_memory(self.max_kdf_memory);
         opened.is_ok()
     }
 
     /// Adds the passphrase that has opened `header` to `locks`. If the cost is the same it keeps its
     /// salt, so that one Argon2 run serves both the old files and the new.
-    pub(super) fn pass_on(
+    pub(super) fn add_passphrase_to(
         &self,
         header: &Header,
         cost: KdfCost,
         locks: &mut Locks,
     ) -> crate::Result<()> {
-        let held = self.held();
-        match &held.passphrase {
-            _ if locks.add_passphrase_of(&held.keyring, header, cost)? => Ok(()),
+        let secrets = self.secrets();
+        match &secrets.passphrase {
+            _ if locks.add_passphrase_of(&secrets.keyring, header, cost)? => Ok(()),
             Some(passphrase) => locks.add_passphrase(passphrase, cost),
             None => Err(Error::WrongKey),
         }
     }
 
     pub(super) fn with_keyring<T>(&self, look: impl FnOnce(&mut Keyring) -> T) -> T {
-        look(&mut self.held().keyring)
+        look(&mut self.secrets().keyring)
     }
 
-    fn held(&self) -> MutexGuard<'_, Held> {
-        lock(&self.held)
+    fn secrets(&self) -> MutexGuard<'_, KnownSecrets> {
+        lock(&self.secrets)
     }
 }
 
-impl Held {
+impl KnownSecrets {
     fn set_passphrase(&mut self, passphrase: Passphrase) {
         self.keyring.set_passphrase(passphrase.clone());
         self.passphrase = Some(passphrase);
     }
 
-    fn explain(&self, error: Error, header: &Header, name: &Name) -> Problem {
+    fn problem_for(&self, error: Error, header: &Header, name: &Name) -> Problem {
         match error {
             Error::OutOfMemory(_) => Problem::of(name, error),
             // Its flags, cost and slots may all be wrong, so the user's secret can't be blamed.
@@ -180,7 +185,7 @@ impl Held {
         }
     }
 
-    /// Says what the file wants, given what was tried.
+    /// Says which kind of key the file needs, given what was tried.
     fn wrong_key(&self, header: &Header, name: &Name) -> Problem {
         let wrong = |cause| Problem::failed(name, cause).status(Status::WrongKey);
         let has = |kind| header.slots().any(|slot| slot == kind);

@@ -6,7 +6,7 @@ use std::path::Path;
 use zeroize::Zeroizing;
 
 use crate::Passphrase;
-use crate::cli::args::Secrets;
+use crate::cli::args::KeyOptions;
 use crate::cli::input::{Input, Location, Reading};
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, Status};
@@ -25,7 +25,7 @@ pub enum PassphraseSource {
 
 impl PassphraseSource {
     /// The source that the options choose for opening files.
-    pub fn for_opening(options: &Secrets) -> Result<Self, Problem> {
+    pub fn for_opening(options: &KeyOptions) -> Result<Self, Problem> {
         match &options.passphrase_file {
             Some(path) => read(path, Passphrase::from_file).map(Self::Known),
             None => Self::without_file(options, options.key_files().next().is_some()),
@@ -34,7 +34,7 @@ impl PassphraseSource {
 
     /// The source that the options choose for locking files.
     pub fn for_locking(
-        options: &Secrets,
+        options: &KeyOptions,
         has_recipients: bool,
         plan: &Plan,
     ) -> Result<Self, Problem> {
@@ -61,7 +61,7 @@ impl PassphraseSource {
         Ok(Self::Known(passphrase))
     }
 
-    fn without_file(options: &Secrets, has_keys: bool) -> Result<Self, Problem> {
+    fn without_file(options: &KeyOptions, has_keys: bool) -> Result<Self, Problem> {
         if has_keys {
             return Ok(if options.passphrase { Self::Terminal } else { Self::Nowhere });
         }

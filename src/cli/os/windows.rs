@@ -142,7 +142,7 @@ pub fn reap_plugins() {}
 pub fn init() {}
 
 /// Ctrl-C ends the process here, as a power cut would.
-pub fn stop_gently() -> io::Result<()> {
+pub fn catch_stop_signals() -> io::Result<()> {
     Ok(())
 }
 
@@ -150,7 +150,7 @@ pub fn asked_to_stop() -> Option<Duration> {
     None
 }
 
-pub fn set_last_words(_: &'static str) {}
+pub fn set_signal_message(_: &'static str) {}
 
 pub fn die_if_signalled() {}
 

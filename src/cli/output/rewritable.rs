@@ -8,7 +8,7 @@ use crate::Outputs;
 use crate::cli::input::{Input, Location, Reading};
 use crate::cli::os;
 use crate::cli::report::{Console, Name, Problem};
-use crate::output::{self, Handover, Stamp};
+use crate::output::{self, ReplaceLock, Stamp};
 
 /// A regular file that is open for writing, and that no other xtink is changing.
 pub struct Rewritable {
@@ -46,7 +46,7 @@ impl Rewritable {
                 return Err(Problem::io(&name, "lock", error));
             }
             // Whoever had the lock may be putting a new file under the name.
-            Handover::wait(&path);
+            ReplaceLock::wait(&path);
             let opened = Self { file, path: path.clone(), name: name.clone() };
             if opened.still_has_its_name() {
                 return Ok(opened);
@@ -77,7 +77,7 @@ impl Rewritable {
         let new = new.map_err(|error| Problem::io(&self.name, "create", error))?;
         let mut output = Output::of_new_file(new, self.name);
         let written = write(&mut output)?;
-        let _turn = Handover::begin(&self.path);
+        let _lock = ReplaceLock::acquire(&self.path);
         drop(self.file);
         output.commit(outputs).map(|()| written)
     }

@@ -10,7 +10,7 @@ use super::Plan;
 use super::entry::{Entry, Job, Rename, Target};
 use super::tree::Walk;
 use crate::Excludes;
-use crate::cli::args::Tree;
+use crate::cli::args::FolderOptions;
 use crate::cli::input::{Location, SUFFIX};
 use crate::cli::output::Destination;
 use crate::cli::report::{Name, Problem, escape_text};
@@ -26,7 +26,11 @@ pub struct Listing<'a> {
 
 impl<'a> Listing<'a> {
     /// Checks that the options suit the inputs.
-    pub fn new(plan: &'a Plan, tree: &Tree, target: Option<Target<'a>>) -> Result<Self, Problem> {
+    pub fn new(
+        plan: &'a Plan,
+        tree: &FolderOptions,
+        target: Option<Target<'a>>,
+    ) -> Result<Self, Problem> {
         let excludes = Excludes::new(&tree.exclude).map_err(Problem::usage)?;
         let has_folder = plan.inputs.iter().any(Location::is_folder);
         if !tree.exclude.is_empty() && !has_folder {

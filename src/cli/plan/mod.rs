@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 use self::named::Named;
 use crate::Outputs;
-use crate::cli::args::{Cli, Command, Out};
+use crate::cli::args::{Cli, Command, OutputOptions};
 use crate::cli::input::{Location, Reading};
 use crate::cli::os;
 use crate::cli::output::{self, Output};
@@ -113,7 +113,7 @@ impl Plan {
     }
 
     /// age and gpg write to stdout by default, so their users redirect it and find nothing there.
-    pub fn advise_if_stdout_was_meant(&self, out: &Out, output: &Output) {
+    pub fn advise_if_stdout_was_meant(&self, out: &OutputOptions, output: &Output) {
         let is_beside = output.is_new_file() && out.output().is_none();
         let is_redirected =
             || stamp_of(os::stdout()).is_some_and(|stdout| stdout.is_file_or_pipe());

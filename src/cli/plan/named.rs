@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, slice};
 
-use crate::cli::args::{Command, Join, Out, Secrets};
+use crate::cli::args::{Command, Join, KeyOptions, OutputOptions};
 use crate::cli::input::Location;
 use crate::cli::output::Destination;
 use crate::cli::report::json::Shape;
@@ -114,7 +114,7 @@ impl Named {
         self
     }
 
-    fn out(self, out: &Out) -> Self {
+    fn out(self, out: &OutputOptions) -> Self {
         let writes_stdout = match out.output() {
             None => self.inputs.iter().any(|input| matches!(input, Location::Stdin)),
             output => is_stdout(output),
@@ -122,7 +122,7 @@ impl Named {
         Self { force: out.force, writes_stdout, ..self }.json(out.json, Shape::Outcome)
     }
 
-    fn secrets(mut self, secrets: &Secrets, has_recipients: bool) -> Self {
+    fn secrets(mut self, secrets: &KeyOptions, has_recipients: bool) -> Self {
         let variable = env::var_os("XTINK_KEY_FILE").filter(|path| !path.is_empty());
         let default =
             variable.map(PathBuf::from).filter(|_| !secrets.names_any() && !has_recipients);

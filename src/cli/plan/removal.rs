@@ -1,7 +1,7 @@
 //! When `--rm` may be used.
 
 use super::Plan;
-use crate::cli::args::Out;
+use crate::cli::args::OutputOptions;
 use crate::cli::input::{Input, Location};
 use crate::cli::output::{Destination, Output};
 use crate::cli::report::Problem;
@@ -9,7 +9,7 @@ use crate::output::Stamp;
 
 impl Plan {
     /// Refuses `--rm` wherever xtink couldn't be sure that an output is safely on disk.
-    pub fn check_removal(&self, out: &Out) -> Result<(), Problem> {
+    pub fn check_removal(&self, out: &OutputOptions) -> Result<(), Problem> {
         let is_stdout = out.output().is_some_and(|to| Destination::named(Some(to)).is_stdout());
         let is_file = |input: &Location| input.path().is_some() && input.descriptor().is_none();
         Err(Problem::usage(match () {
@@ -24,7 +24,7 @@ impl Plan {
     /// With `--rm`, the state that an input must still be in when its output has been committed.
     pub fn removal(
         &self,
-        out: &Out,
+        out: &OutputOptions,
         input: &Input,
         output: &Output,
     ) -> Result<Option<Stamp>, Problem> {

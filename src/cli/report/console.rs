@@ -1,5 +1,6 @@
 //! Writing to stderr and stdout, and keeping the status that the run will end with.
 
+use std::collections::HashMap;
 use std::fmt::{self, Display};
 use std::io::{self, IsTerminal, Write};
 use std::sync::Mutex;
@@ -10,6 +11,9 @@ use super::problem::{Problem, Status};
 use super::progress::{self, Progress};
 use crate::cli::os;
 use crate::sync::lock;
+
+/// How many problems with one cause [`Repeats`] shows.
+const SHOWN: u64 = 5;
 
 /// Where notices and problems go. Any thread may use it.
 pub struct Console {
@@ -34,7 +38,7 @@ impl Console {
 
     /// Shows a problem, and counts it towards the exit status.
     pub fn report(&self, problem: &Problem) {
-        // Names are escaped already, but a server or another program may have had a say too.
+        // Names are escaped already, but a server or another program may have supplied text too.
         let mut text = format!("xtink: {}", escape_text(&problem.to_string()));
         if let Some(hint) = &problem.hint {
             text += &format!("\n  hint: {}", escape_text(hint));
@@ -43,7 +47,7 @@ impl Console {
         self.count(problem);
     }
 
-    /// Counts a problem that the user has already seen the like of.
+    /// Counts a problem towards the exit status, without showing it.
     pub fn count(&self, problem: &Problem) {
         let mut status = lock(&self.status);
         *status = problem.status.max(*status);
@@ -65,7 +69,7 @@ impl Console {
         }
     }
 
-    /// A notice of a likely slip, for a person. A script that does the same may well mean it.
+    /// A notice of a likely mistake, shown only on a terminal, since a script probably means it.
     pub fn advise(&self, text: impl Display) {
         if self.is_watched {
             self.notice(text);
@@ -77,7 +81,7 @@ impl Console {
         self.is_watched && !self.quiet
     }
 
-    /// A bar for one piece of work, which shows only if anyone is watching.
+    /// A bar for one piece of work, which shows only on a terminal.
     pub fn progress(&self) -> Progress {
         if self.is_watched() { Progress::new() } else { Progress::default() }
     }
@@ -98,5 +102,33 @@ pub fn print(text: impl AsRef<[u8]>) -> Result<(), Problem> {
     match progress::hidden_during(|| os::stdout().and_then(write)) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => os::die_of_broken_pipe(),
         result => result.map_err(|error| Problem::io(&Name::stdout(), "write", error).for_stdout()),
+    }
+}
+
+/// Shows the first few problems with each cause and counts the rest, so that thousands of the same
+/// failure don't hide one that differs.
+#[derive(Default)]
+pub struct Repeats(HashMap<String, u64>);
+
+impl Repeats {
+    pub fn report(&mut self, problem: &Problem, console: &Console) {
+        // Which files are damaged is the very thing that the user needs to know.
+        if problem.exit_status() == Status::BadFile {
+            return console.report(problem);
+        }
+        // A message starts with a file's name and ends with the cause.
+        let message = problem.to_string();
+        let cause = message.rsplit(": ").next().unwrap_or_default();
+        let count = self.0.entry(cause.into()).or_default();
+        *count += 1;
+        if *count <= SHOWN { console.report(problem) } else { console.count(problem) }
+    }
+
+    /// Says how many were not shown, if any.
+    pub fn finish(&self) {
+        let hidden: u64 = self.0.values().map(|count| count.saturating_sub(SHOWN)).sum();
+        if hidden > 0 {
+            say(format_args!("xtink: {hidden} more failed in the same ways"));
+        }
     }
 }

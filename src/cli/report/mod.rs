@@ -7,12 +7,10 @@ pub mod json;
 mod name;
 mod problem;
 mod progress;
-mod repeats;
 pub mod url;
 
-pub use console::{Console, print, say};
+pub use console::{Console, Repeats, print, say};
 pub use escape::{PRIVATE_KEY, escape_text};
 pub use name::Name;
 pub use problem::{Problem, Status};
 pub use progress::{Progress, hidden_during};
-pub use repeats::Repeats;

@@ -18,19 +18,20 @@ pub enum Status {
     BadFile = 4,
 }
 
+/// An error that is ready to be shown.
 #[derive(Clone, Debug)]
 pub struct Problem {
     pub(super) status: Status,
     message: String,
     pub(super) hint: Option<String>,
-    reach: Reach,
+    scope: Scope,
     /// What the system said, by which the parity layer knows a bad sector from other failures.
     system_error: Option<Arc<io::Error>>,
 }
 
-/// How much of a run a problem spoils.
+/// How much of a run a problem affects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Reach {
+enum Scope {
     OneFile,
     /// Every file that is left would fail the same way.
     EveryFile,
@@ -41,7 +42,7 @@ enum Reach {
 impl Problem {
     pub fn new(status: Status, message: impl Display) -> Self {
         let message = message.to_string();
-        Self { status, message, hint: None, reach: Reach::OneFile, system_error: None }
+        Self { status, message, hint: None, scope: Scope::OneFile, system_error: None }
     }
 
     pub fn usage(message: impl Display) -> Self {
@@ -91,7 +92,7 @@ impl Problem {
             Fault::Flush { replaced: true, .. } => {
                 "it is whole and has replaced the old file, but may not survive a crash"
             }
-            Fault::Stranded { .. } => "move what is there back by hand",
+            Fault::ReplaceFailed { .. } => "move what is there back by hand",
             _ => return Self::failed(name, cause(&fault)),
         };
         Self::failed(name, cause(&fault)).hint(hint)
@@ -129,20 +130,20 @@ impl Problem {
 
     /// Marks a problem that every other file would meet too, so that it is shown once.
     pub fn for_every_file(self) -> Self {
-        Self { reach: Reach::EveryFile, ..self }
+        Self { scope: Scope::EveryFile, ..self }
     }
 
     /// Marks a problem that makes stdout unfit for a report.
     pub fn for_stdout(self) -> Self {
-        Self { reach: Reach::Stdout, ..self }
+        Self { scope: Scope::Stdout, ..self }
     }
 
     pub fn stops_the_run(&self) -> bool {
-        self.reach != Reach::OneFile
+        self.scope != Scope::OneFile
     }
 
-    pub fn spoils_stdout(&self) -> bool {
-        self.reach == Reach::Stdout
+    pub fn forbids_stdout(&self) -> bool {
+        self.scope == Scope::Stdout
     }
 }
 

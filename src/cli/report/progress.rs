@@ -15,7 +15,7 @@ const WITH_SIZE: &str =
     "{msg} {wide_bar} {bytes}/{total_bytes}  {binary_bytes_per_sec}  {eta} left";
 const WITHOUT_SIZE: &str = "{msg} {bytes}  {binary_bytes_per_sec}";
 
-/// The bar that is on the screen, which makes way for messages.
+/// The bar that is on the screen, which is hidden while a message is printed.
 static DRAWN: Mutex<Option<WeakProgressBar>> = Mutex::new(None);
 
 /// A handle on a bar, which goes when the last handle does. The default one never shows.

@@ -111,14 +111,14 @@ pub fn is_local(path: &Path) -> bool {
     matches!(kind(rustix::fs::statfs(path)), EXT4 | XFS | BTRFS | F2FS | TMPFS | OVERLAY | ZFS)
 }
 
-/// Marks one number in an open folder, for as long as that stays open. The mark is a shared lock on
-/// one byte, the only kind that a folder can have, and is independent of any `flock`.
-pub fn set_mark(folder: &File, number: u32) {
+/// Locks one byte of an open folder, for as long as that stays open. It is a shared lock, the only
+/// kind that a folder can have, and is independent of any `flock`.
+pub fn lock_byte(folder: &File, number: u32) {
     _ = fcntl(folder, FcntlArg::F_OFD_SETLK(&byte_lock(libc::F_RDLCK, number)));
 }
 
-/// Whether anyone has that mark through another descriptor.
-pub fn is_marked(folder: &File, number: u32) -> bool {
+/// Whether anyone has locked that byte through another descriptor.
+pub fn is_byte_locked(folder: &File, number: u32) -> bool {
     let mut lock = byte_lock(libc::F_WRLCK, number);
     fcntl(folder, FcntlArg::F_OFD_GETLK(&mut lock)).is_ok()
         && i32::from(lock.l_type) != libc::F_UNLCK

@@ -1,4 +1,4 @@
-//! Stand-ins for what only Linux has. Each makes its caller take the careful way.
+//! Stubs for what only Linux has. Each makes its caller fall back on the portable way.
 
 use std::fs::{File, Metadata};
 use std::io;
@@ -35,9 +35,9 @@ pub fn is_local(_: &Path) -> bool {
     false
 }
 
-pub fn set_mark(_: &File, _number: u32) {}
+pub fn lock_byte(_: &File, _number: u32) {}
 
-pub fn is_marked(_: &File, _number: u32) -> bool {
+pub fn is_byte_locked(_: &File, _number: u32) -> bool {
     false
 }
 

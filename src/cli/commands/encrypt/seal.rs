@@ -165,12 +165,12 @@ impl Sealer<'_> {
         }
         let would_be_lost = output.is_new_file() && job.size.is_none();
         if would_be_lost && self.plan.console.is_watched() {
-            os::set_last_words(THROWN_AWAY);
+            os::set_signal_message(THROWN_AWAY);
         }
         let mut length = 0;
         let input = Counted::new(input, |len| length += len);
         let sealed = self.write(job, &mut output, name, |writer| encryptor.encrypt(input, writer));
-        os::set_last_words("");
+        os::set_signal_message("");
         sealed?;
 
         // A producer that failed looks just like this, but an empty file may also be meant.
@@ -197,7 +197,7 @@ impl Sealer<'_> {
         job: &Job,
         output: Output,
     ) -> Result<Outcome, Problem> {
-        os::stop_gently().map_err(|error| Problem::io(name, "watch for signals", error))?;
+        os::catch_stop_signals().map_err(|error| Problem::io(name, "watch for signals", error))?;
         let (is_kept, outputs) = (output.is_new_file(), &self.plan.outputs);
         let mut output = output.commit_early(outputs)?;
         let (mut input, shown) = (Live::new(input, &self.plan.console), output.name.clone());

@@ -44,7 +44,7 @@ pub struct Supplier {
 impl Supplier {
     /// It lasts as long as the process, as the server's threads may.
     pub fn new(
-        options: &args::Open,
+        options: &args::UnlockOptions,
         salvages: bool,
         plan: &'static Plan,
     ) -> Result<&'static Self, Problem> {

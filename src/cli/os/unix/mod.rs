@@ -1,16 +1,17 @@
 //! Linux, macOS and the BSDs.
 
-mod children;
+mod child;
 mod descriptors;
 mod files;
-mod ignored;
+mod processes;
 mod signals;
 mod stream;
 mod terminal;
 
-pub use children::{Child, reap_plugins};
+pub use child::Child;
 pub use descriptors::*;
 pub use files::*;
+pub use processes::reap_plugins;
 pub use signals::*;
 pub use stream::Stream;
 pub use terminal::Terminal;

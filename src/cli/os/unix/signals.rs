@@ -3,18 +3,20 @@
 //! Most runs have nothing to clean up, and leave the signals at their defaults. A thread starts to
 //! watch them only once there is a temporary name, a child, or a terminal with its echo off.
 
+use std::fs::{self, File};
 use std::io::{self, Write};
+use std::process::{self, Command, Stdio};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{process, thread};
 
 use rustix::process::Signal;
+use rustix::termios::{OptionalActions, Termios, tcgetpgrp, tcsetattr};
 use signal_hook::consts::signal::*;
 use signal_hook::iterator::Signals;
 
-use super::ignored::ignored_signals;
-use super::{children, terminal};
+use super::processes;
 use crate::sync::lock;
 
 /// Those that end a process, can be caught, and come from outside it.
@@ -28,17 +30,21 @@ const STOPPING: [i32; 3] = [SIGHUP, SIGINT, SIGTERM];
 const FROM_KEYS: [i32; 2] = [SIGINT, SIGQUIT];
 
 /// `timeout` signals its child and then its whole group, and that is one request, not two.
-const ECHO: Duration = Duration::from_millis(50);
+const SAME_REQUEST: Duration = Duration::from_millis(50);
 
 /// The latest signal, which the handler itself stores, before the watching thread has woken.
 static ARRIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
-static STOPS_GENTLY: AtomicBool = AtomicBool::new(false);
+static CATCHES_STOP_SIGNALS: AtomicBool = AtomicBool::new(false);
 static IS_EDITING: AtomicBool = AtomicBool::new(false);
 static FIRST_REQUEST: OnceLock<Instant> = OnceLock::new();
 static WAS_ASKED_AGAIN: AtomicBool = AtomicBool::new(false);
 
-static LAST_WORDS: Mutex<&str> = Mutex::new("");
+/// What to print if a signal ends the process.
+static SIGNAL_MESSAGE: Mutex<&str> = Mutex::new("");
+
+/// The terminal and its settings as they were, while they are changed.
+pub(super) static SAVED_TERMINAL: Mutex<Option<(File, Termios)>> = Mutex::new(None);
 
 pub(super) fn set_handlers() {
     // With any handler, passing the file size limit is an error from `write` and not a core dump.
@@ -87,33 +93,35 @@ fn is_for_editor(signal: i32) -> bool {
 
 fn respond(signal: i32) {
     if is_for_editor(signal) {
-        let is_unshared = |_: &Signal| !terminal::is_in_foreground();
+        let is_unshared = |_: &Signal| !is_in_foreground();
         let unshared = Signal::from_named_raw(signal).filter(is_unshared);
-        return unshared.into_iter().for_each(children::signal_all);
+        return unshared.into_iter().for_each(processes::signal_all);
     }
     if !is_request_to_stop(signal) {
         die(signal);
     }
     match FIRST_REQUEST.get() {
-        Some(first) => _ = WAS_ASKED_AGAIN.fetch_or(first.elapsed() > ECHO, Ordering::Relaxed),
+        Some(first) => {
+            _ = WAS_ASKED_AGAIN.fetch_or(first.elapsed() > SAME_REQUEST, Ordering::Relaxed)
+        }
         None => {
             _ = FIRST_REQUEST.set(Instant::now());
             // A terminal has signalled the children too, and ffmpeg takes a second signal as an
             // order to drop what it has not written.
-            if signal == SIGTERM || !terminal::is_in_foreground() {
-                Signal::from_named_raw(signal).into_iter().for_each(children::signal_all);
+            if signal == SIGTERM || !is_in_foreground() {
+                Signal::from_named_raw(signal).into_iter().for_each(processes::signal_all);
             }
         }
     }
 }
 
 fn is_request_to_stop(signal: i32) -> bool {
-    STOPS_GENTLY.load(Ordering::Relaxed) && STOPPING.contains(&signal)
+    CATCHES_STOP_SIGNALS.load(Ordering::Relaxed) && STOPPING.contains(&signal)
 }
 
 /// From now on SIGINT, SIGTERM and SIGHUP don't end the process, but show in [`asked_to_stop`].
-pub fn stop_gently() -> io::Result<()> {
-    watch_signals().map(|()| STOPS_GENTLY.store(true, Ordering::Relaxed))
+pub fn catch_stop_signals() -> io::Result<()> {
+    watch_signals().map(|()| CATCHES_STOP_SIGNALS.store(true, Ordering::Relaxed))
 }
 
 /// How long ago a stop was asked for. A second request makes that for ever.
@@ -126,9 +134,9 @@ pub fn asked_to_stop() -> Option<Duration> {
 }
 
 /// Sets what to tell the user if a signal ends the process.
-pub fn set_last_words(words: &'static str) {
+pub fn set_signal_message(words: &'static str) {
     if words.is_empty() || watch_signals().is_ok() {
-        *lock(&LAST_WORDS) = words;
+        *lock(&SIGNAL_MESSAGE) = words;
     }
 }
 
@@ -152,14 +160,68 @@ pub fn die_of_broken_pipe() -> ! {
 
 fn die(signal: i32) -> ! {
     // The first thread to come holds this until the end, and any other waits here.
-    let words = lock(&LAST_WORDS);
-    terminal::restore();
+    let words = lock(&SIGNAL_MESSAGE);
+    restore_terminal();
     crate::output::remove_temporaries();
-    children::stop_all();
+    processes::stop_all();
     for (path, error) in crate::output::take_leftovers() {
         _ = writeln!(io::stderr(), "xtink: {path:?}: can't remove this temporary copy: {error}");
     }
     _ = io::stderr().write_all(words.as_bytes());
     _ = signal_hook::low_level::emulate_default_handler(signal);
     process::exit(128 + signal)
+}
+
+pub(super) fn restore_terminal() {
+    // Held throughout, so that a second thread can't end the process half-way through.
+    let mut saved = lock(&SAVED_TERMINAL);
+    if let Some((terminal, original)) = saved.take() {
+        _ = tcsetattr(terminal, OptionalActions::Now, &original);
+    }
+}
+
+/// Whether the keys pressed at the terminal, Ctrl-C among them, go to this process's group.
+fn is_in_foreground() -> bool {
+    let foreground = File::open("/dev/tty").ok().and_then(|terminal| tcgetpgrp(terminal).ok());
+    foreground == Some(rustix::process::getpgrp())
+}
+
+/// The signals that the parent chose to ignore, as `nohup` does: a bit for each, signal 1 lowest.
+/// A handler would undo that choice, and only unsafe code can ask for a signal's disposition.
+fn ignored_signals() -> u64 {
+    ignored_according_to_proc().unwrap_or_else(ignored_by_a_child)
+}
+
+fn ignored_according_to_proc() -> Option<u64> {
+    let status = fs::read("/proc/self/status").ok()?;
+    let status = String::from_utf8_lossy(&status);
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
+    u64::from_str_radix(mask.trim(), 16).ok()
+}
+
+/// A child inherits what is ignored, so it survives sending itself just those signals. SIGQUIT
+/// would leave a core file, and is taken to go with SIGINT, as it does in a background job.
+fn ignored_by_a_child() -> u64 {
+    let bit = |signal: i32| 1 << (signal - 1);
+    let probes = [("HUP", bit(SIGHUP)), ("INT", bit(SIGINT) | bit(SIGQUIT))];
+    let is_ignored = |name| survives(name, &mut Command::new("/bin/sh"));
+    probes.into_iter().filter(|(name, _)| is_ignored(name)).map(|(_, bits)| bits).sum()
+}
+
+fn survives(signal: &str, shell: &mut Command) -> bool {
+    shell.args(["-c", &format!("kill -s {signal} $$")]);
+    shell.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    shell.status().is_ok_and(|status| status.success())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_child_survives_only_a_signal_that_is_ignored() {
+        let ignoring = r#"trap "" USR2; exec /bin/sh "$@""#;
+        assert!(survives("USR2", Command::new("/bin/sh").args(["-c", ignoring, "sh"])));
+        assert!(!survives("USR2", &mut Command::new("/bin/sh")));
+    }
 }

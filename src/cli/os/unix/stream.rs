@@ -9,8 +9,9 @@ use rustix::fs::{OFlags, fcntl_getfl, fcntl_setfl};
 
 /// How long a read waits before it reports an interruption. That lets the library notice that
 /// another stage has failed, rather than sit on a silent pipe.
-const PATIENCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 200_000_000 };
+const POLL_TIMEOUT: Timespec = Timespec { tv_sec: 0, tv_nsec: 200_000_000 };
 
+/// A file or a pipe. A read that waits long returns `Interrupted`, and none returns `WouldBlock`.
 pub struct Stream {
     file: File,
     /// Whether a read can wait for ever.
@@ -57,7 +58,7 @@ impl Stream {
             _ => read(&self.file),
         };
         if let Ok(0) = result {
-            super::die_if_signalled();
+            super::signals::die_if_signalled();
         }
         self.unblock(result, PollFlags::IN)
     }
@@ -73,7 +74,7 @@ impl Stream {
     }
 
     fn wait(&self, event: PollFlags) -> io::Result<()> {
-        match poll(&mut [PollFd::new(&self.file, event)], Some(&PATIENCE))? {
+        match poll(&mut [PollFd::new(&self.file, event)], Some(&POLL_TIMEOUT))? {
             0 => Err(io::ErrorKind::Interrupted.into()),
             _ => Ok(()),
         }

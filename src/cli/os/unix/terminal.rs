@@ -1,15 +1,12 @@
-//! Having the terminal to ourselves for a prompt.
+//! Taking sole use of the terminal for a prompt.
 
 use std::fs::File;
 use std::io;
-use std::sync::{Mutex, MutexGuard};
 
-use rustix::termios::{LocalModes, OptionalActions, Termios, tcgetattr, tcgetpgrp, tcsetattr};
+use rustix::termios::{LocalModes, OptionalActions, tcgetattr, tcsetattr};
 
+use super::signals::{SAVED_TERMINAL, restore_terminal, watch_signals};
 use crate::sync::lock;
-
-/// The terminal and its settings as they were, while they are changed.
-static SAVED: Mutex<Option<(File, Termios)>> = Mutex::new(None);
 
 /// This process's turn at the terminal, with echo off.
 pub struct Terminal {
@@ -26,11 +23,11 @@ impl Terminal {
 
         // rpassword turns echo off only after it has shown the prompt, which is too late for a
         // quick typist, and turns it on again for no signal but its own.
-        super::watch_signals()?;
+        watch_signals()?;
         let original = tcgetattr(&terminal)?;
         let mut silent = original.clone();
         silent.local_modes -= LocalModes::ECHO;
-        let mut saved = saved();
+        let mut saved = lock(&SAVED_TERMINAL);
         tcsetattr(&terminal, OptionalActions::Now, &silent)?;
         *saved = Some((terminal, original));
         Ok(Self { _turn: turn })
@@ -39,29 +36,15 @@ impl Terminal {
     /// Turns echo on again, and opens the keyboard and the screen for an answer that is no secret.
     #[cfg(feature = "age")]
     pub fn with_echo(&self) -> io::Result<(File, File)> {
-        restore();
+        restore_terminal();
         Ok((File::open("/dev/tty")?, File::options().write(true).open("/dev/tty")?))
     }
 }
 
 impl Drop for Terminal {
     fn drop(&mut self) {
-        restore();
+        restore_terminal();
     }
-}
-
-pub(super) fn restore() {
-    // Held throughout, so that a second thread can't end the process half-way through.
-    let mut saved = saved();
-    if let Some((terminal, original)) = saved.take() {
-        _ = tcsetattr(terminal, OptionalActions::Now, &original);
-    }
-}
-
-/// Whether the keys pressed at the terminal, Ctrl-C among them, go to this process's group.
-pub(super) fn is_in_foreground() -> bool {
-    let foreground = File::open("/dev/tty").ok().and_then(|terminal| tcgetpgrp(terminal).ok());
-    foreground == Some(rustix::process::getpgrp())
 }
 
 /// Something to lock that belongs to this terminal's session. On Linux `/dev/tty` is one inode for
@@ -69,8 +52,4 @@ pub(super) fn is_in_foreground() -> bool {
 fn session_folder() -> Option<File> {
     let session = rustix::process::getsid(None).ok()?;
     File::open(format!("/proc/{session}")).ok()
-}
-
-fn saved() -> MutexGuard<'static, Option<(File, Termios)>> {
-    lock(&SAVED)
 }

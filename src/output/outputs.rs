@@ -6,12 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::{io, mem, slice};
 
-use super::claims::Claims;
+use super::claims::ClaimedNames;
 use super::fault::Fault;
-use super::identity::{FileSet, Stamp};
-use super::naming::{Existing, folder_of};
-use super::new_file::NewFile;
-use super::removal::Removals;
+use super::new_file::{Existing, NewFile, folder_of};
+use super::stamp::{FileSet, Removals, Stamp};
 use super::{commit, contents, os};
 use crate::sync::lock;
 
@@ -28,8 +26,8 @@ pub struct Outputs {
     force: bool,
     sync: bool,
     inputs: Mutex<FileSet>,
-    claims: Mutex<Claims>,
-    written: commit::Written,
+    claims: Mutex<ClaimedNames>,
+    published: commit::Published,
     removals: Removals,
     /// The folders that this run has made.
     made: Mutex<HashSet<PathBuf>>,
@@ -45,7 +43,7 @@ impl Outputs {
             sync: true,
             inputs: Mutex::default(),
             claims: Mutex::default(),
-            written: commit::Written::default(),
+            published: commit::Published::default(),
             removals: Removals::default(),
             made: Mutex::default(),
             unflushed: Mutex::default(),
@@ -70,9 +68,7 @@ impl Outputs {
             self.protect_stamp(&stamp, Some(path.as_ref()));
         }
     }
-}
 
-impl Outputs {
     pub(crate) fn forces(&self) -> bool {
         self.force
     }
@@ -81,7 +77,7 @@ impl Outputs {
         self.sync
     }
 
-    /// [`protect`](Self::protect) for a file that has been looked at already, or has no path.
+    /// [`protect`](Self::protect) for a file whose stamp is at hand, or that has no path.
     pub(crate) fn protect_stamp(&self, stamp: &Stamp, path: Option<&Path>) {
         lock(&self.inputs).insert(stamp, path);
     }
@@ -118,7 +114,7 @@ impl Outputs {
         let is_in_new_folder = !force && lock(&self.made).contains(folder_of(path));
         let checked = if is_in_new_folder { Ok(false) } else { self.check_with(path, force) };
         let (replaces, existing) = match checked {
-            // Plaintext may turn out to be that very key. Ciphertext, which isn't private, can't.
+            // A private file is plaintext, which may turn out to be the same key again.
             Err(Fault::HoldsKey) if force && mode & 0o077 == 0 => (true, Existing::ReplaceIfEqual),
             checked => (checked?, if force { Existing::Replace } else { Existing::Refuse }),
         };
@@ -211,7 +207,7 @@ impl Outputs {
 
     pub(super) fn commit_all(&self, files: &mut [NewFile]) -> Vec<io::Result<()>> {
         let folders: Vec<_> = mem::take(&mut *lock(&self.unflushed)).into_iter().collect();
-        let results = commit::commit(files, &folders, self.sync, &self.written);
+        let results = commit::commit(files, &folders, self.sync, &self.published);
         if results.iter().all(Result::is_err) {
             // The folders may not have been flushed, and later files rely on them.
             lock(&self.unflushed).extend(folders);

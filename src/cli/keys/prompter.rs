@@ -10,16 +10,16 @@ use crate::Prompter;
 use crate::cli::os::Terminal;
 use crate::cli::report::{self, Console, Name, Problem, escape_text, say};
 
-/// Set once there is nobody to ask, so that a tree doesn't say so for each of its files.
+/// Set once there is nobody to ask, so that this is reported once and not for every file.
 static HAS_STOPPED: AtomicBool = AtomicBool::new(false);
 
 pub fn stop_asking() {
     HAS_STOPPED.store(true, Ordering::Relaxed);
 }
 
-pub struct Asker;
+pub struct TerminalPrompter;
 
-impl Prompter for Asker {
+impl Prompter for TerminalPrompter {
     fn key_passphrase(&self, key_file: &str, was_wrong: bool) -> Option<Zeroizing<String>> {
         let (name, remark) = (Name::new(key_file), if was_wrong { prompt::WRONG } else { "" });
         unless_stopped(|| {
@@ -30,20 +30,20 @@ impl Prompter for Asker {
 
     /// This is no notice, so `--quiet` doesn't hide it: the plugin may be waiting for a touch.
     fn show(&self, program: &str, message: &str) {
-        say(format_args!("{}", spoken(program, message)));
+        say(format_args!("{}", prefixed(program, message)));
     }
 
     fn ask_secret(&self, program: &str, question: &str) -> Option<Zeroizing<String>> {
         unless_stopped(|| {
             let terminal = take_terminal(program, question)?;
-            prompt::ask(&terminal, &Name::new(program), spoken(program, question) + " ")
+            prompt::ask(&terminal, &Name::new(program), prefixed(program, question) + " ")
         })
     }
 
     fn ask_text(&self, program: &str, question: &str) -> Option<String> {
         unless_stopped(|| {
             let terminal = take_terminal(program, question)?;
-            report::hidden_during(|| read_line(&terminal, &spoken(program, question)))
+            report::hidden_during(|| read_line(&terminal, &prefixed(program, question)))
                 .map_err(|error| Problem::io(&Name::new(program), "get an answer", error))
         })
     }
@@ -76,7 +76,7 @@ fn unless_stopped<T>(ask: impl FnOnce() -> Result<T, Problem>) -> Option<T> {
 }
 
 /// A plugin's words, with its name on every line so that it can't pass for xtink.
-fn spoken(program: &str, words: &str) -> String {
+fn prefixed(program: &str, words: &str) -> String {
     let lines = words.trim_end().split('\n').map(|line| escape_text(&format!("{program}: {line}")));
     lines.collect::<Vec<_>>().join("\n")
 }

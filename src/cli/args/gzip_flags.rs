@@ -10,49 +10,51 @@ use clap::{Arg, Command};
 const DIRECTIONS: [(char, &str); 2] = [('e', "encrypt"), ('d', "decrypt")];
 
 /// One option with its value, or one other argument, as the words that spell it.
-struct Item<'a> {
+struct Argument<'a> {
     option: Option<&'a Arg>,
     words: Vec<OsString>,
 }
 
+/// Replaces `-e` or `-d` with the name of its command.
+///
 /// Returns the arguments as they are if they name a command, or have neither flag.
-pub fn spell_out(arguments: Vec<OsString>, xtink: &Command) -> Vec<OsString> {
+pub fn to_command(arguments: Vec<OsString>, xtink: &Command) -> Vec<OsString> {
     let commands = DIRECTIONS.map(|(_, name)| xtink.find_subcommand(name).expect("it is defined"));
     let options: Vec<&Arg> =
         commands.into_iter().chain([xtink]).flat_map(Command::get_arguments).collect();
     let Some((program, rest)) = arguments.split_first() else { return arguments };
 
-    let (mut items, mut directions) = (Vec::new(), Vec::new());
+    let (mut parsed, mut directions) = (Vec::new(), Vec::new());
     let mut words = rest.iter();
     while let Some(word) = words.next() {
         let is_command = word == "help" || xtink.find_subcommand(word).is_some();
         if word == "--" {
             let words = [word].into_iter().chain(words.by_ref()).cloned().collect();
-            items.push(Item { option: None, words });
+            parsed.push(Argument { option: None, words });
         } else if is_command && directions.is_empty() {
             return arguments;
-        } else if split_word(word, &options, &mut items, &mut directions) {
-            items.last_mut().expect("an option was added").words.extend(words.next().cloned());
+        } else if split_word(word, &options, &mut parsed, &mut directions) {
+            parsed.last_mut().expect("an option was added").words.extend(words.next().cloned());
         }
     }
     let Some(&name) = directions.last() else { return arguments };
 
-    // `tar -I 'xtink -e -a'` adds `-d` to read, and then what only encrypting takes has no use.
+    // `tar -I 'xtink -e -a'` adds `-d` when it reads, so drop the other command's options.
     let has_both = directions.iter().any(|&other| other != name);
     let command = xtink.find_subcommand(name).expect("it is defined");
     let is_taken = |option: &Arg| {
         command.get_arguments().chain(xtink.get_arguments()).any(|a| a.get_id() == option.get_id())
     };
-    items.retain(|item| !has_both || item.option.is_none_or(is_taken));
-    let rest = items.into_iter().flat_map(|item| item.words);
+    parsed.retain(|argument| !has_both || argument.option.is_none_or(is_taken));
+    let rest = parsed.into_iter().flat_map(|argument| argument.words);
     [program.clone(), name.into()].into_iter().chain(rest).collect()
 }
 
-/// Adds what one word holds, and returns whether the next word is the value of its last option.
+/// Parses one word. Returns whether its last option takes the next word as a value.
 fn split_word<'a>(
     word: &OsStr,
     options: &[&'a Arg],
-    items: &mut Vec<Item<'a>>,
+    parsed: &mut Vec<Argument<'a>>,
     directions: &mut Vec<&'static str>,
 ) -> bool {
     let takes_value = |option: Option<&Arg>| option.is_some_and(|o| o.get_action().takes_values());
@@ -62,14 +64,14 @@ fn split_word<'a>(
         let option = options.iter().copied().find(|option| option.get_long() == Some(name));
         match DIRECTIONS.iter().find(|(_, direction)| *direction == long) {
             Some((_, direction)) => directions.push(direction),
-            None => items.push(Item { option, words: vec![word.into()] }),
+            None => parsed.push(Argument { option, words: vec![word.into()] }),
         }
         return takes_value(option) && value.is_none();
     }
     let Some(cluster) =
         word.to_str().and_then(|word| word.strip_prefix('-')).filter(|c| !c.is_empty())
     else {
-        items.push(Item { option: None, words: vec![word.into()] });
+        parsed.push(Argument { option: None, words: vec![word.into()] });
         return false;
     };
     for (at, letter) in cluster.char_indices() {
@@ -77,10 +79,10 @@ fn split_word<'a>(
         if let Some((_, direction)) = DIRECTIONS.iter().find(|(flag, _)| *flag == letter) {
             directions.push(direction);
         } else if takes_value(option) {
-            items.push(Item { option, words: vec![format!("-{}", &cluster[at..]).into()] });
+            parsed.push(Argument { option, words: vec![format!("-{}", &cluster[at..]).into()] });
             return cluster.len() == at + 1;
         } else {
-            items.push(Item { option, words: vec![format!("-{letter}").into()] });
+            parsed.push(Argument { option, words: vec![format!("-{letter}").into()] });
         }
     }
     false
@@ -109,7 +111,7 @@ mod tests {
             ("-k key a", "-k key a"),
         ] {
             let words = |line| ["xtink"].into_iter().chain(str::split(line, ' ')).map(Into::into);
-            assert!(words(meant).eq(spell_out(words(typed).collect(), &xtink)), "{typed}");
+            assert!(words(meant).eq(to_command(words(typed).collect(), &xtink)), "{typed}");
         }
     }
 }

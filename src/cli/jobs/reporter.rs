@@ -11,34 +11,35 @@ use crate::cli::report::json::{self, Shape};
 use crate::cli::report::{self, Name, Problem, Repeats};
 
 /// A file that has been dealt with.
-pub(super) struct Finished {
+pub(super) struct FinishedJob {
     pub input: Location,
     pub output: Option<Name>,
-    /// Whether no earlier output is known to stand for it.
+    /// Whether it has no output from an earlier run, as far as is known.
     pub is_new: bool,
     pub result: Result<Outcome, Problem>,
 }
 
-pub(super) struct Tally<'a> {
+/// Prints each file's report and problems, and counts the files for the summary.
+pub(super) struct Reporter<'a> {
     plan: &'a Plan,
     is_tree: bool,
     /// The number of the file whose report is due, and those that have finished before their turn.
     due: u64,
-    early: BTreeMap<u64, Finished>,
+    early: BTreeMap<u64, FinishedJob>,
     done: u64,
     failed: u64,
     /// Of the files in a mirror that have no input, those that have gone and those that stay.
     removed: u64,
     orphans: u64,
     /// Whether a new file has failed.
-    pub lacks_new_output: bool,
+    pub new_file_failed: bool,
     pub repeats: Repeats,
     skipped: BTreeMap<Skip, u64>,
     /// The problem that has stopped the run.
     pub stop: Option<Problem>,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> Reporter<'a> {
     pub(super) fn new(plan: &'a Plan, is_tree: bool) -> Self {
         let (early, skipped) = (BTreeMap::new(), BTreeMap::new());
         Self {
@@ -50,7 +51,7 @@ impl<'a> Tally<'a> {
             failed: 0,
             removed: 0,
             orphans: 0,
-            lacks_new_output: false,
+            new_file_failed: false,
             repeats: Repeats::default(),
             skipped,
             stop: None,
@@ -61,7 +62,7 @@ impl<'a> Tally<'a> {
         *self.skipped.entry(why).or_default() += 1;
     }
 
-    pub(super) fn add(&mut self, number: u64, finished: Finished) {
+    pub(super) fn add(&mut self, number: u64, finished: FinishedJob) {
         self.early.insert(number, finished);
         while let Some(finished) = self.early.remove(&self.due) {
             self.due += 1;
@@ -69,7 +70,7 @@ impl<'a> Tally<'a> {
             match self.report(finished) {
                 None => {
                     self.failed += 1;
-                    self.lacks_new_output |= is_new;
+                    self.new_file_failed |= is_new;
                 }
                 Some(outcome) if outcome.is_unchanged => self.skip(Skip::Unchanged),
                 Some(_) => self.done += 1,
@@ -77,11 +78,11 @@ impl<'a> Tally<'a> {
         }
     }
 
-    /// Takes an orphan, and what came of removing it if that was tried.
+    /// Counts an output that has no input. `result` is that of removing it, if that was tried.
     pub(super) fn add_orphan(&mut self, orphan: &Orphan, result: Option<Result<Outcome, Problem>>) {
         let files = u64::from(orphan.file.is_some());
         let Some(result) = result else { return self.orphans += files };
-        match self.report(Finished {
+        match self.report(FinishedJob {
             input: orphan.location(),
             output: None,
             is_new: false,
@@ -121,8 +122,8 @@ impl<'a> Tally<'a> {
     }
 
     /// Returns the outcome, unless the file has failed.
-    fn report(&mut self, finished: Finished) -> Option<Outcome> {
-        if !self.stop.as_ref().is_some_and(Problem::spoils_stdout)
+    fn report(&mut self, finished: FinishedJob) -> Option<Outcome> {
+        if !self.stop.as_ref().is_some_and(Problem::forbids_stdout)
             && let Err(problem) = self.print(&finished)
         {
             self.stop = None;
@@ -135,7 +136,10 @@ impl<'a> Tally<'a> {
         outcome.problems.is_empty().then_some(outcome)
     }
 
-    fn print(&self, Finished { input, output, result, .. }: &Finished) -> Result<(), Problem> {
+    fn print(
+        &self,
+        FinishedJob { input, output, result, .. }: &FinishedJob,
+    ) -> Result<(), Problem> {
         let (shape, outcome) = match (self.plan.json, result) {
             (None, Ok(outcome)) if !outcome.text.is_empty() => return report::print(&outcome.text),
             (None, _) => return Ok(()),
