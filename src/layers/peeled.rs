@@ -201,8 +201,8 @@ impl<S> Peeled<S> {
         Self { input, as_read_at: None, pages, refuses_other_text: false }
     }
 
-    /// For a caller that will remove or replace the source. Reading then fails, by the end at the
-    /// latest, if there is other text round its armor, which would be lost.
+    /// For a caller that will remove or replace the source. Reading then fails at the end if
+    /// there is other text round its armor, which would be lost.
     pub(crate) fn refuse_other_text(&mut self) {
         self.refuses_other_text = true;
     }
@@ -277,7 +277,9 @@ impl<S: Read> Read for Peeled<S> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let paged = self.with_pages(|stream, input| stream.read(input, buffer));
         let len = paged.unwrap_or_else(|| self.input.reader().read(buffer))?;
-        self.check_text()?;
+        if len == 0 {
+            self.check_text()?;
+        }
         Ok(len)
     }
 

@@ -60,7 +60,7 @@ fn armor_that_is_cut_or_has_company_is_status_4() {
         ("head -n 1 t.xtk", "truncated"),
         ("cat t.xtk t.xtk", "a second armored file"),
         ("(cat t.xtk; echo And; cat t.xtk)", "a second armored file"),
-        ("(cat t.xtk; xtink encrypt -k key)", "not text follows"),
+        ("(cat t.xtk; xtink encrypt -k key | cat)", "not text follows"),
         ("sed '40s/./!/' t.xtk", "at line 40"),
     ] {
         t.sh(&format!("{form} > bad.xtk; xtink decrypt -k key bad.xtk")).fails(4, cause);

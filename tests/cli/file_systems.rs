@@ -25,7 +25,7 @@ fn a_disk_with_coarse_times_one_mode_and_no_case_is_left_as_it_is() {
     t.sh(&format!(
         r#"truncate -s 16M image && mkfs.exfat image > /dev/null && loop=$(losetup -f --show image) || exit 9
         trap 'umount -l v; losetup -d $loop' EXIT
-        mount.exfat-fuse $loop v > /dev/null 2>&1 || exit 9
+        rm -r v/* && mount.exfat-fuse $loop v > /dev/null 2>&1 || exit 9
         touch -d @1700000001.987654321 s/a; {update} -q; mv s/d s/D; {update} --delete
         find v -type f | sort"#
     ))

@@ -18,11 +18,14 @@ pub(super) fn preview(job: &Job, makes_folders: bool, plan: &Plan) -> Result<Out
         return Ok(Outcome::unchanged());
     }
     let input = job.input.name();
-    if job.size.is_some() {
-        Input::open(&job.input, &plan.reading)?;
-    } else if let Location::Path(path) = &job.input {
+    match &job.input {
+        _ if plan.runs_command => {}
+        file if job.size.is_some() => drop(Input::open(file, &plan.reading)?),
         // Opening a FIFO would disturb whoever writes to it.
-        fs::metadata(path).map_err(|error| Problem::io(&input, "open", error))?;
+        Location::Path(path) => {
+            _ = fs::metadata(path).map_err(|e| Problem::io(&input, "open", e))?
+        }
+        _ => {}
     }
     let destination = job.destination()?;
     let output = destination.name();

@@ -27,10 +27,10 @@ fn moved() -> io::Error {
 impl Found {
     /// This doesn't wait for a FIFO.
     pub fn open(&self) -> io::Result<File> {
-        use rustix::fs::{AtFlags, Mode, OFlags, fstat, open, statat};
+        use rustix::fs::{AtFlags, CWD, Mode, OFlags, fstat, openat, statat};
 
         let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
-        let file = File::from(open(&self.path, flags, Mode::empty())?);
+        let file = File::from(openat(CWD, &self.path, flags, Mode::empty())?);
         if let Some((folder, name)) = self.open_folder()? {
             let (opened, meant) = (fstat(&file)?, statat(folder, name, AtFlags::SYMLINK_NOFOLLOW)?);
             if (opened.st_dev, opened.st_ino) != (meant.st_dev, meant.st_ino) {

@@ -37,6 +37,8 @@ pub struct Plan {
     /// `--dry-run` and `--rm`, of the commands that write a file for each input.
     pub is_dry_run: bool,
     pub removes_inputs: bool,
+    /// Whether the input names a program for `--from-command`, and not a file.
+    pub runs_command: bool,
     /// The key file that the environment names, if it applies.
     pub default_key_file: Option<PathBuf>,
     /// The key, recipients and passphrase files.
@@ -82,6 +84,7 @@ impl Plan {
         Self {
             is_dry_run: out.is_some_and(|out| out.dry_run),
             removes_inputs: out.is_some_and(|out| out.rm),
+            runs_command: matches!(&cli.command, Command::Encrypt(args) if args.from_command),
             outputs,
             console: Console::new(cli.global.quiet),
             reading: Reading { connections, is_whole, ..Reading::default() },

@@ -74,8 +74,10 @@ impl<'a> Walk<'a> {
             if Some(&*path) != self.output && path.is_symlink() {
                 self.entries.skip_current_dir();
                 let cause = "is a symbolic link, which nothing is written through";
-                let problem = Problem::failed(&Name::new(path), cause)
-                    .hint("put a folder in its place, or name the link itself with -o");
+                let problem = Problem::failed(&Name::new(path), cause).hint(
+                    "it could lead to an earlier file, or to another's; put a folder in its \
+                     place, or name the link itself with -o",
+                );
                 return Ok(Some(Entry::Failed(Location::Path(found.into_path()), problem)));
             }
             let metadata = found.path().metadata().or_else(|_| found.metadata())?;

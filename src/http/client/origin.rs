@@ -17,6 +17,7 @@ use crate::sync::lock;
 
 pub(super) const MAX_CONNECTIONS: usize = 64;
 const MAX_REDIRECTS: usize = 10;
+const INPUT_BUFFER: usize = 128 << 10;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// The longest silence from a server. It doesn't count time in which nobody is reading.
 pub(super) const READ_TIMEOUT: Duration = Duration::from_secs(20);
@@ -130,6 +131,9 @@ fn agent(proxy: &Option<Proxy>) -> Agent {
         .max_idle_connections_per_host(MAX_CONNECTIONS)
         .user_agent(concat!("xtink/", env!("CARGO_PKG_VERSION")))
         .accept_encoding("identity")
+        // After a 103, ureq counts all that is in its buffer towards the size of the next header.
+        .input_buffer_size(INPUT_BUFFER)
+        .max_response_header_size(INPUT_BUFFER)
         .timeout_resolve(Some(CONNECT_TIMEOUT))
         .timeout_per_read(Some(READ_TIMEOUT))
         .timeout_per_write(Some(READ_TIMEOUT))

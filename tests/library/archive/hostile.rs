@@ -119,7 +119,9 @@ fn hard_links_copy_a_file_at_most_once_and_never_one_that_was_refused() {
     let tar = (0..5).fold(Tar::default().file("../big", "data"), links).end();
     assert!(leaves(&Run::new(Extractor::seekable(&tar).unwrap()).out).is_empty());
     let run = Run::new(Extractor::seekable(&tar).unwrap().select(only(&["d"])));
-    assert_eq!(leaves(&run.out), ["d/0"]);
+    // The first `d/l` stays, since those after it are refused. It and `d/0` are one file.
+    assert_eq!(leaves(&run.out), ["d/0", "d/l"]);
+    assert_eq!(fs::metadata(run.out.join("d/l")).unwrap().nlink(), 2);
 }
 
 #[test]
