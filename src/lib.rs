@@ -54,6 +54,7 @@ mod aligned;
 #[cfg(feature = "fs")]
 pub mod archive;
 mod armor;
+mod bad_sectors;
 #[cfg(feature = "cli")]
 mod cli;
 mod crypto;

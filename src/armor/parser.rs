@@ -9,13 +9,14 @@ const CLOSING: &str = "-----ENDXTINK";
 
 /// What is wrong with some armor.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Fault {
+pub(super) struct ArmorError {
     pub line: Option<u64>,
     pub cause: &'static str,
 }
 
+/// The part of the text that the parser is in.
 #[derive(Clone, Copy)]
-enum Place {
+enum Section {
     Before,
     Body,
     Padding,
@@ -24,9 +25,9 @@ enum Place {
     After,
 }
 
-/// Nothing here depends on where lines break, so a line may have any length.
+/// Takes the Base64 out of armor. Line breaks mean nothing, so a line may have any length.
 pub(super) struct Parser {
-    place: Place,
+    section: Section,
     line: u64,
     /// The latest characters before the body or after the END line, in upper case.
     recent: [u8; WHOLE_OPENING.len()],
@@ -36,7 +37,7 @@ pub(super) struct Parser {
 
 impl Parser {
     pub(super) fn new() -> Self {
-        Self { place: Place::Before, line: 1, recent: [0; _], outside: 0 }
+        Self { section: Section::Before, line: 1, recent: [0; _], outside: 0 }
     }
 
     /// Whether anything but filler has come before the BEGIN line or after the END line.
@@ -45,9 +46,13 @@ impl Parser {
     }
 
     /// Appends the symbols in `text` to `symbols`, as far as the first fault. Padding is left out.
-    pub(super) fn parse(&mut self, mut text: &str, symbols: &mut Vec<u8>) -> Result<(), Fault> {
+    pub(super) fn parse(
+        &mut self,
+        mut text: &str,
+        symbols: &mut Vec<u8>,
+    ) -> Result<(), ArmorError> {
         loop {
-            if let Place::Body = self.place {
+            if let Section::Body = self.section {
                 let (run, rest) = text.split_at(leading_symbols(text.as_bytes()));
                 symbols.extend_from_slice(run.as_bytes());
                 text = rest;
@@ -58,37 +63,41 @@ impl Parser {
             if character == '\n' {
                 self.line += 1;
             } else if !is_filler(character) {
-                let place = self.place_after(character);
-                self.place = place.map_err(|cause| Fault { line: Some(self.line), cause })?;
+                let section = self.section_after(character);
+                self.section =
+                    section.map_err(|cause| ArmorError { line: Some(self.line), cause })?;
             }
         }
     }
 
     /// Whether the END line has begun, so that no more symbols can come.
     pub(super) fn is_past_body(&self) -> bool {
-        matches!(self.place, Place::End(_) | Place::After)
+        matches!(self.section, Section::End(_) | Section::After)
     }
 
     /// Checks that the text may end here.
-    pub(super) fn finish(&self) -> Result<(), Fault> {
-        match self.place {
-            Place::After => Ok(()),
-            _ => Err(Fault { line: None, cause: "it is truncated before the end of its END line" }),
+    pub(super) fn finish(&self) -> Result<(), ArmorError> {
+        match self.section {
+            Section::After => Ok(()),
+            _ => Err(ArmorError {
+                line: None,
+                cause: "it is truncated before the end of its END line",
+            }),
         }
     }
 
-    /// The place after a character that is neither filler nor a symbol of the body.
-    fn place_after(&mut self, character: char) -> Result<Place, &'static str> {
-        match (self.place, character) {
-            (Place::Before | Place::After, _) => self.place_after_text(character),
-            (Place::Body | Place::Padding, '=') => Ok(Place::Padding),
-            (Place::Body | Place::Padding, '-') => Ok(Place::End(&END[1..])),
-            (Place::Body, _) => Err("it has a character that is not Base64"),
-            (Place::Padding, _) => Err("its Base64 goes on after an `=`"),
-            (Place::End(line), _) => {
+    /// The section after a character that is neither filler nor a symbol of the body.
+    fn section_after(&mut self, character: char) -> Result<Section, &'static str> {
+        match (self.section, character) {
+            (Section::Before | Section::After, _) => self.section_after_text(character),
+            (Section::Body | Section::Padding, '=') => Ok(Section::Padding),
+            (Section::Body | Section::Padding, '-') => Ok(Section::End(&END[1..])),
+            (Section::Body, _) => Err("it has a character that is not Base64"),
+            (Section::Padding, _) => Err("its Base64 goes on after an `=`"),
+            (Section::End(line), _) => {
                 match line.trim_start().strip_prefix(character.to_ascii_uppercase()) {
-                    Some("") => Ok(Place::After),
-                    Some(rest) => Ok(Place::End(rest)),
+                    Some("") => Ok(Section::After),
+                    Some(rest) => Ok(Section::End(rest)),
                     None => Err("a `-` starts something other than its END line"),
                 }
             }
@@ -97,24 +106,24 @@ impl Parser {
 
     /// Passes over the text round the armor, unless it shows a second file. One that has lost its
     /// BEGIN line still has its END line, and a binary one has a control character for a version.
-    fn place_after_text(&mut self, character: char) -> Result<Place, &'static str> {
+    fn section_after_text(&mut self, character: char) -> Result<Section, &'static str> {
         self.outside += 1;
         self.recent.rotate_left(1);
         self.recent[WHOLE_OPENING.len() - 1] =
             u8::try_from(character.to_ascii_uppercase()).unwrap_or(u8::MAX);
         let ends = |line: &str| self.recent.ends_with(line.as_bytes());
-        match self.place {
-            Place::Before if ends(WHOLE_OPENING) => Ok(Place::Body),
-            Place::Before if ends(CLOSING) || character.is_control() => {
+        match self.section {
+            Section::Before if ends(WHOLE_OPENING) => Ok(Section::Body),
+            Section::Before if ends(CLOSING) || character.is_control() => {
                 Err("its BEGIN line is wrong or missing")
             }
-            Place::After if ends(OPENING) || ends(CLOSING) => {
+            Section::After if ends(OPENING) || ends(CLOSING) => {
                 Err("a second armored file follows the first; save each by itself")
             }
-            Place::After if character.is_control() => {
+            Section::After if character.is_control() => {
                 Err("something that is not text follows its END line")
             }
-            place => Ok(place),
+            section => Ok(section),
         }
     }
 }

@@ -7,7 +7,7 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 use encoding_rs_io::DecodeReaderBytes;
 
 use super::characters;
-use super::parser::{Fault, Parser};
+use super::parser::{ArmorError, Parser};
 use crate::Error;
 
 /// How much text is handled at a time.
@@ -26,7 +26,7 @@ pub(crate) struct Reader<R> {
     symbols: Vec<u8>,
     decoded: io::Cursor<Vec<u8>>,
     /// How the text ended, once it has.
-    outcome: Option<Result<(), Fault>>,
+    outcome: Option<Result<(), ArmorError>>,
 }
 
 impl<R> Reader<R> {
@@ -65,7 +65,7 @@ impl<R: Read> Reader<R> {
     }
 
     /// Decodes each whole group of four symbols, and the shorter one that may end the body.
-    fn decode(&mut self, is_last: bool) -> Result<(), Fault> {
+    fn decode(&mut self, is_last: bool) -> Result<(), ArmorError> {
         self.decoded.set_position(0);
         let bytes = self.decoded.get_mut();
         bytes.clear();
@@ -77,7 +77,7 @@ impl<R: Read> Reader<R> {
         if is_last {
             let cause = "characters of its Base64 were lost, added or changed";
             let last = STANDARD_NO_PAD.decode(&self.symbols);
-            bytes.extend(last.map_err(|_| Fault { line: None, cause })?);
+            bytes.extend(last.map_err(|_| ArmorError { line: None, cause })?);
             self.symbols.clear();
         }
         Ok(())
@@ -92,7 +92,7 @@ impl<R: Read> Read for Reader<R> {
                 _ if len > 0 || buffer.is_empty() => return Ok(len),
                 None => self.refill()?,
                 Some(Ok(())) => return Ok(0),
-                Some(Err(Fault { line, cause })) => {
+                Some(Err(ArmorError { line, cause })) => {
                     return Err(Error::DamagedArmor { line, cause }.into());
                 }
             }

@@ -29,7 +29,6 @@
 //! ```
 
 mod peeled;
-mod replay;
 mod sniff;
 mod writer;
 

@@ -4,9 +4,10 @@ use std::fmt;
 use std::io::{self, IoSliceMut, Read, Write};
 
 use super::Layers;
-use super::replay::{Known, Replay};
-use super::sniff::{self, Start};
-use crate::parity::{self, Candidate, Health, PAGE, Percent, Positional, Report, Stream};
+use super::sniff::{self, CachedStart, Replay, Start};
+use crate::parity::{
+    self, Candidate, Health, PAGE, Percent, PositionalReader, Report, SequentialReader,
+};
 use crate::read_at::{ReadAt, Section};
 use crate::{Error, Header, KeylessWalk, Result, armor};
 
@@ -23,22 +24,23 @@ const PIPE_STEP: usize = 2 * PAGE;
 /// An input with no layers is passed on unchanged even if it is no xtink file, so that
 /// [`Header::read`] can say what it is.
 pub struct Peeled<S> {
-    input: Input<S>,
+    input: Unarmored<S>,
     /// Present if the source is known to be readable at any offset.
     as_read_at: Option<fn(&S) -> &dyn ReadAt>,
-    pages: Option<Box<Pages>>,
+    pages: Option<Box<PageReaders>>,
     refuses_other_text: bool,
 }
 
 /// The source, less any armor.
-enum Input<S> {
+enum Unarmored<S> {
     Binary(Replay<S>),
     Text(Box<Replay<armor::Reader<Replay<S>>>>),
 }
 
-struct Pages {
-    stream: Stream,
-    positional: Option<Positional>,
+/// The readers of a file with parity. Only a seekable source has the second.
+struct PageReaders {
+    sequential: SequentialReader,
+    positional: Option<PositionalReader>,
 }
 
 impl<S: Read + ReadAt> Peeled<S> {
@@ -71,8 +73,8 @@ impl<S: Read> Peeled<S> {
         match sniff::start_of(&mut input, PIPE_STEP) {
             Start::Armor => Self::armored(input),
             start => {
-                let pages = Pages::in_order(&mut input, start)?;
-                Ok(Self::of(Input::Binary(input), pages))
+                let pages = PageReaders::in_order(&mut input, start)?;
+                Ok(Self::of(Unarmored::Binary(input), pages))
             }
         }
     }
@@ -80,8 +82,8 @@ impl<S: Read> Peeled<S> {
     fn armored(text: Replay<S>) -> Result<Self> {
         let mut input = Box::new(Replay::new(armor::Reader::new(text)));
         let start = sniff::start_of(&mut input, PIPE_STEP);
-        let pages = Pages::in_order(&mut input, start)?;
-        Ok(Self::of(Input::Text(input), pages))
+        let pages = PageReaders::in_order(&mut input, start)?;
+        Ok(Self::of(Unarmored::Text(input), pages))
     }
 
     /// Looks at every page that [`Read`] hasn't reached, and reports on the whole file. It needs no
@@ -91,7 +93,9 @@ impl<S: Read> Peeled<S> {
     ///
     /// [`Error::Read`] and [`Error::DamagedArmor`]. Damage to the pages is in the report.
     pub fn check(&mut self) -> Result<Option<Report>> {
-        self.with_pages(|stream, input| stream.check(input)).transpose().map_err(Error::reading)
+        self.with_pages(|sequential, input| sequential.check(input))
+            .transpose()
+            .map_err(Error::reading)
     }
 
     /// Writes the file byte for byte as it was first written, with the same layers, and reports
@@ -103,7 +107,7 @@ impl<S: Read> Peeled<S> {
     /// as truncated. [`Error::Invalid`] if there is no parity, or [`Read`] has been used.
     pub fn repair(mut self, output: impl Write) -> Result<Report> {
         let mut output = self.layers().with_parity(None).writer(output)?;
-        let repaired = self.with_pages(|stream, input| stream.repair(input, &mut output));
+        let repaired = self.with_pages(|sequential, input| sequential.repair(input, &mut output));
         let report = repaired.ok_or(Error::Invalid("it has no parity to repair it with"))??;
         self.check_text()?;
         output.finish()?;
@@ -127,15 +131,19 @@ impl<S: Read> Peeled<S> {
         output.finish().map(drop)
     }
 
-    /// Lends the rest of the input to the reader of pages, if there is one.
-    fn with_pages<T>(&mut self, act: impl FnOnce(&mut Stream, &mut dyn Read) -> T) -> Option<T> {
-        let stream = &mut self.pages.as_mut()?.stream;
+    /// Calls `act` with the reader of pages and the rest of the input, if the file has parity.
+    fn with_pages<T>(
+        &mut self,
+        act: impl FnOnce(&mut SequentialReader, &mut dyn Read) -> T,
+    ) -> Option<T> {
+        let sequential = &mut self.pages.as_mut()?.sequential;
         Some(match (&mut self.input, self.as_read_at) {
-            (Input::Binary(input), Some(as_read_at)) => {
-                let mut rest = stream.rest_of(Known(&input.start, as_read_at(&input.rest)));
-                act(stream, &mut rest)
+            (Unarmored::Binary(input), Some(as_read_at)) => {
+                let mut rest =
+                    sequential.rest_of(CachedStart(&input.start, as_read_at(&input.rest)));
+                act(sequential, &mut rest)
             }
-            (input, _) => act(stream, input.reader()),
+            (input, _) => act(sequential, input.reader()),
         })
     }
 }
@@ -152,41 +160,42 @@ impl<S: ReadAt> Peeled<S> {
         if start == Start::Armor {
             return Err(Error::Read(armor_is_not_seekable()));
         }
-        Self::seekable(Replay::knowing(looked_at.start, source), start)
+        Self::seekable(Replay::with_cached_start(looked_at.start, source), start)
     }
 
     /// The files in a source that holds several, one or more of them with parity; otherwise none.
     /// The one to recover unless another is named comes first. This reads all of the source.
     pub(crate) fn candidates(source: &S) -> Result<Vec<Candidate>> {
-        Stream::candidates(source).map_err(Error::reading)
+        SequentialReader::candidates(source).map_err(Error::reading)
     }
 
     /// For reading one of the [`candidates`](Self::candidates) at offsets, past any damage.
     pub(crate) fn one_of(source: S, file: Candidate) -> Result<Self> {
-        let pages = Positional::open_one(&source, file).map_err(Error::reading)?.map(Pages::of);
-        let peeled = Self::of(Input::Binary(Replay::new(source)), pages);
+        let pages =
+            PositionalReader::open_one(&source, file).map_err(Error::reading)?.map(PageReaders::of);
+        let peeled = Self::of(Unarmored::Binary(Replay::new(source)), pages);
         Ok(Self { as_read_at: Some(|source| source), ..peeled }.forgiving())
     }
 
     fn seekable(input: Replay<S>, start: Start) -> Result<Self> {
-        let source = Known(&input.start, &input.rest);
+        let source = CachedStart(&input.start, &input.rest);
         let may_have_pages = start == Start::Other
             || parity::ends_with_its_last_page(&source).map_err(Error::reading)?;
         let positional = match may_have_pages {
-            true => Positional::open(&source).map_err(Error::reading)?,
+            true => PositionalReader::open(&source).map_err(Error::reading)?,
             false => None,
         };
         let pages = match positional {
-            Some(positional) => Some(Pages::of(positional)),
-            None => Pages::absent(&input)?,
+            Some(positional) => Some(PageReaders::of(positional)),
+            None => PageReaders::absent(&input)?,
         };
-        Ok(Self { as_read_at: Some(|source| source), ..Self::of(Input::Binary(input), pages) })
+        Ok(Self { as_read_at: Some(|source| source), ..Self::of(Unarmored::Binary(input), pages) })
     }
 
     /// The source for reads at an offset, and the reader of its pages if it has any.
-    fn random(&self) -> io::Result<(Known<'_>, Option<&Positional>)> {
-        let Input::Binary(input) = &self.input else { return Err(armor_is_not_seekable()) };
-        let source = Known(&input.start, &input.rest);
+    fn random_access(&self) -> io::Result<(CachedStart<'_>, Option<&PositionalReader>)> {
+        let Unarmored::Binary(input) = &self.input else { return Err(armor_is_not_seekable()) };
+        let source = CachedStart(&input.start, &input.rest);
         match self.pages.as_ref().map(|pages| &pages.positional) {
             None => Ok((source, None)),
             Some(Some(positional)) => Ok((source, Some(positional))),
@@ -197,7 +206,7 @@ impl<S: ReadAt> Peeled<S> {
 }
 
 impl<S> Peeled<S> {
-    fn of(input: Input<S>, pages: Option<Box<Pages>>) -> Self {
+    fn of(input: Unarmored<S>, pages: Option<Box<PageReaders>>) -> Self {
         Self { input, as_read_at: None, pages, refuses_other_text: false }
     }
 
@@ -209,7 +218,7 @@ impl<S> Peeled<S> {
 
     fn check_text(&self) -> Result<()> {
         match &self.input {
-            Input::Text(input) if self.refuses_other_text && input.rest.has_other_text() => {
+            Unarmored::Text(input) if self.refuses_other_text && input.rest.has_other_text() => {
                 Err(Error::Invalid(
                     "has other text round its armor, which would be lost; save the armor by itself",
                 ))
@@ -220,14 +229,14 @@ impl<S> Peeled<S> {
 
     /// The layers that the source has.
     pub fn layers(&self) -> Layers {
-        let parity = self.pages.as_ref().map(|pages| pages.stream.percent());
-        Layers::default().with_armor(matches!(self.input, Input::Text(_))).with_parity(parity)
+        let parity = self.pages.as_ref().map(|pages| pages.sequential.percent());
+        Layers::default().with_armor(matches!(self.input, Unarmored::Text(_))).with_parity(parity)
     }
 
     /// A handle on the damage that reading finds. Reads at an offset look only at the pages that
     /// they need, whereas reading in order to the end looks at them all.
     pub fn health(&self) -> Health {
-        self.pages.as_ref().map(|pages| pages.stream.health().clone()).unwrap_or_default()
+        self.pages.as_ref().map(|pages| pages.sequential.health().clone()).unwrap_or_default()
     }
 
     /// Makes reads go on through damage that is beyond repair, for readers that check tags and keep
@@ -236,26 +245,26 @@ impl<S> Peeled<S> {
     #[must_use]
     pub fn forgiving(mut self) -> Self {
         if let Some(pages) = &mut self.pages {
-            pages.stream.is_forgiving = true;
+            pages.sequential.is_forgiving = true;
             pages.positional.iter_mut().for_each(|positional| positional.is_forgiving = true);
         }
         self
     }
 }
 
-impl Pages {
-    fn of(positional: Positional) -> Box<Self> {
-        Box::new(Self { stream: Stream::beside(&positional), positional: Some(positional) })
+impl PageReaders {
+    fn of(positional: PositionalReader) -> Box<Self> {
+        Box::new(Self { sequential: positional.sequential(), positional: Some(positional) })
     }
 
     fn in_order(input: &mut Replay<impl Read>, start: Start) -> Result<Option<Box<Self>>> {
         if start == Start::Header || !sniff::has_page(input) {
             return Self::absent(input);
         }
-        let stream = Stream::open(input).map_err(Error::reading)?;
-        let stream =
-            stream.ok_or(Error::DamagedHeader("too many of its first pages are damaged"))?;
-        Ok(Some(Box::new(Self { stream, positional: None })))
+        let sequential = SequentialReader::open(input).map_err(Error::reading)?;
+        let sequential =
+            sequential.ok_or(Error::DamagedHeader("too many of its first pages are damaged"))?;
+        Ok(Some(Box::new(Self { sequential, positional: None })))
     }
 
     /// For an input in which no page was found. If it starts like one, it is not "too new".
@@ -264,7 +273,7 @@ impl Pages {
     }
 }
 
-impl<S: Read> Input<S> {
+impl<S: Read> Unarmored<S> {
     fn reader(&mut self) -> &mut dyn Read {
         match self {
             Self::Binary(input) => input,
@@ -275,7 +284,7 @@ impl<S: Read> Input<S> {
 
 impl<S: Read> Read for Peeled<S> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let paged = self.with_pages(|stream, input| stream.read(input, buffer));
+        let paged = self.with_pages(|sequential, input| sequential.read(input, buffer));
         let len = paged.unwrap_or_else(|| self.input.reader().read(buffer))?;
         if len == 0 {
             self.check_text()?;
@@ -293,14 +302,14 @@ impl<S: Read> Read for Peeled<S> {
 
 impl<S: ReadAt> ReadAt for Peeled<S> {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-        match self.random()? {
+        match self.random_access()? {
             (source, Some(positional)) => positional.read_at(&source, buffer, offset),
             (source, None) => source.read_at(buffer, offset),
         }
     }
 
     fn size(&self) -> io::Result<u64> {
-        match self.random()? {
+        match self.random_access()? {
             (source, Some(positional)) => positional.size(&source),
             (source, None) => source.size(),
         }
@@ -308,7 +317,8 @@ impl<S: ReadAt> ReadAt for Peeled<S> {
 
     /// It does if it has parity, since only reading in order looks at every page.
     fn prefers_order(&self) -> bool {
-        self.random().map_or(true, |(source, pages)| pages.is_some() || source.prefers_order())
+        self.random_access()
+            .map_or(true, |(source, pages)| pages.is_some() || source.prefers_order())
     }
 }
 

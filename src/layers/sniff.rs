@@ -1,15 +1,15 @@
-//! Telling from its first bytes which layer an input has on the outside.
+//! Telling from its first bytes which layer an input has on the outside, without using them up.
 
-use std::io::{self, Read};
+use std::io::{self, IoSliceMut, Read};
 
-use super::replay::Replay;
 use crate::parity::{self, PAGE};
-use crate::{Header, armor};
+use crate::{Header, ReadAt, armor};
 
-/// How far into a pipe the first sound page may lie. All that is kept, in case there is none.
+/// How far into a pipe the first sound page may lie. It is all buffered, to be replayed.
 const MAX_SEARCH: u64 = 4 << 20;
 const SEARCH_STEP: usize = 16 * PAGE;
 
+/// What an input starts with.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Start {
     /// A sound version 1 header.
@@ -43,4 +43,118 @@ pub(super) fn has_page(input: &mut Replay<impl Read>) -> bool {
 
 fn first_page(bytes: &[u8]) -> &[u8] {
     &bytes[..bytes.len().min(PAGE)]
+}
+
+/// An input whose first bytes have been taken out, and are put back in front of it.
+pub(super) struct Replay<R> {
+    pub start: Vec<u8>,
+    /// How much of `start` has been read again.
+    replayed: usize,
+    /// The end or the error that peeking met, if any. It is passed on after `start`.
+    stop: Option<PeekEnd>,
+    pub rest: R,
+}
+
+enum PeekEnd {
+    End,
+    Failure(io::Error),
+}
+
+impl<R> Replay<R> {
+    pub(super) fn new(input: R) -> Self {
+        Self::with_cached_start(Vec::new(), input)
+    }
+
+    /// For an input whose `start` was read at an offset, and so hasn't been taken out of it.
+    pub(super) fn with_cached_start(start: Vec<u8>, input: R) -> Self {
+        Self { replayed: start.len(), start, stop: None, rest: input }
+    }
+
+    pub(super) fn has_failed(&self) -> bool {
+        matches!(self.stop, Some(PeekEnd::Failure(_)))
+    }
+}
+
+impl<R: Read> Replay<R> {
+    /// Reads from the start without using anything up. It takes up to `step` bytes at a time from
+    /// the input, and a failure looks like the end.
+    pub(super) fn peek(&mut self, step: usize) -> impl Read {
+        Peek { replay: self, position: 0, step }
+    }
+
+    fn extend(&mut self, step: usize) {
+        let known = self.start.len();
+        self.start.resize((known + 1).next_multiple_of(step), 0);
+        let result = self.rest.read(&mut self.start[known..]);
+        self.start.truncate(known + result.as_ref().map_or(0, |&len| len));
+        self.stop = match result {
+            Ok(0) => Some(PeekEnd::End),
+            Err(error) if error.kind() != io::ErrorKind::Interrupted => {
+                Some(PeekEnd::Failure(error))
+            }
+            _ => None,
+        };
+    }
+
+    fn read_with(
+        &mut self,
+        read: impl FnOnce(&mut dyn Read) -> io::Result<usize>,
+    ) -> io::Result<usize> {
+        if self.replayed < self.start.len() {
+            return read(&mut &self.start[self.replayed..]).inspect(|len| self.replayed += len);
+        }
+        match self.stop.take() {
+            Some(PeekEnd::End) => Ok(0),
+            Some(PeekEnd::Failure(error)) => Err(error),
+            None => read(&mut self.rest),
+        }
+    }
+}
+
+impl<R: Read> Read for Replay<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.read_with(|input| input.read(buffer))
+    }
+
+    fn read_vectored(&mut self, buffers: &mut [IoSliceMut]) -> io::Result<usize> {
+        self.read_with(|input| input.read_vectored(buffers))
+    }
+}
+
+/// Reads from the start of a [`Replay`], and adds to it as needed.
+struct Peek<'a, R> {
+    replay: &'a mut Replay<R>,
+    position: usize,
+    step: usize,
+}
+
+impl<R: Read> Read for Peek<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.position == self.replay.start.len() && self.replay.stop.is_none() {
+            self.replay.extend(self.step);
+        }
+        (&self.replay.start[self.position..]).read(buffer).inspect(|len| self.position += len)
+    }
+}
+
+/// A source whose first bytes are known, and aren't asked for again.
+pub(super) struct CachedStart<'a>(pub &'a [u8], pub &'a dyn ReadAt);
+
+impl ReadAt for CachedStart<'_> {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        let Self(start, source) = self;
+        if offset < start.len() as u64 {
+            start.read_at(buffer, offset)
+        } else {
+            source.read_at(buffer, offset)
+        }
+    }
+
+    fn size(&self) -> io::Result<u64> {
+        self.1.size()
+    }
+
+    fn prefers_order(&self) -> bool {
+        self.1.prefers_order()
+    }
 }

@@ -1,54 +1,54 @@
 //! The pages of one group, in whatever order they turn up.
 
-use super::code::{self, Encoder};
-use super::mend::mend;
-use super::page::{GROUP_BYTES, Identity, Kind, PAYLOAD, Payload, Shape};
-use super::scanner::Found;
+use super::page::{FileIdentity, GROUP_BYTES, GroupShape, PAYLOAD, PageKind, Payload};
+use super::reed_solomon::{self, Encoder, mend};
+use super::scanner::ScannedPage;
 use crate::Error;
 
 /// What a group has for one of its pages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Slot {
     Empty,
-    /// So many bytes of a data page that is damaged. They are of no use to the code, but most of
-    /// them may be right, and beyond repair the tags can tell which.
+    /// A damaged data page, with this many bytes. They can't help with mending, but if the group
+    /// is beyond repair, some records in them may still pass their tags.
     Damaged(usize),
     /// A sound page, found at this offset.
     Sound(u64),
     Mended,
 }
 
+/// The pages that have been found of one group, by their slot in it.
 pub(super) struct Group {
-    pub identity: Identity,
+    pub identity: FileIdentity,
     pub number: u64,
-    /// Unknown until a page tells it.
-    pub shape: Option<Shape>,
+    /// Unknown until the last data page or a parity page is found.
+    pub shape: Option<GroupShape>,
     slots: Vec<Slot>,
     /// At least as many as `slots`. The memory is kept from one group to the next.
     payloads: Vec<Payload>,
-    /// The sound pages.
+    /// The number of sound pages.
     pub sound: usize,
     /// The slots up to and including that of the last sound data page.
     sound_data_end: usize,
 }
 
 impl Group {
-    pub(super) fn new(identity: Identity, number: u64) -> Self {
+    pub(super) fn new(identity: FileIdentity, number: u64) -> Self {
         let (slots, payloads) = (Vec::new(), Vec::new());
         Self { identity, number, shape: None, slots, payloads, sound: 0, sound_data_end: 0 }
     }
 
-    pub(super) fn start_again_as(&mut self, number: u64) {
+    pub(super) fn reset(&mut self, number: u64) {
         (self.number, self.shape, self.sound, self.sound_data_end) = (number, None, 0, 0);
         self.slots.clear();
     }
 
     /// Takes in a page of this group, and returns whether it was a sound one that it lacked.
-    pub(super) fn insert(&mut self, found: &Found) -> bool {
+    pub(super) fn insert(&mut self, found: &ScannedPage) -> bool {
         let slot = found.frame.slot();
         let is_wanted = match self.slot(slot) {
             Slot::Sound(_) => false,
-            Slot::Empty if !found.is_sound => found.frame.kind == Kind::Data,
+            Slot::Empty if !found.is_sound => found.frame.kind == PageKind::Data,
             _ => found.is_sound && self.agrees_with(found),
         };
         if !is_wanted {
@@ -65,14 +65,14 @@ impl Group {
         self.slots[slot] = Slot::Sound(found.offset);
         self.shape = self.shape.or(found.frame.shape());
         self.sound += 1;
-        if found.frame.kind == Kind::Data {
+        if found.frame.kind == PageKind::Data {
             self.sound_data_end = self.sound_data_end.max(slot + 1);
         }
         true
     }
 
     /// Whether a sound page fits with those before it. Only a forged one doesn't.
-    fn agrees_with(&self, found: &Found) -> bool {
+    fn agrees_with(&self, found: &ScannedPage) -> bool {
         match (self.shape, found.frame.shape()) {
             (Some(known), Some(told)) => known == told,
             (Some(known), None) => found.frame.slot() + 1 < known.data,
@@ -92,7 +92,7 @@ impl Group {
     }
 
     pub(super) fn is_last(&self) -> bool {
-        self.shape.is_some_and(Shape::is_last)
+        self.shape.is_some_and(GroupShape::is_last)
     }
 
     /// Whether there are enough sound pages to make up the rest.
@@ -136,39 +136,39 @@ impl Group {
     /// Makes up the data pages that it lacks, if it can.
     pub(super) fn mend(&mut self) {
         let Some(shape) = self.shape.filter(|_| self.is_within_reach()) else { return };
-        if (0..shape.data).all(|slot| self.slot(slot).is_right()) {
+        if (0..shape.data).all(|slot| self.slot(slot).is_usable()) {
             return;
         }
         self.make_room(shape.pages());
         let is_sound = |slot: usize| matches!(self.slots[slot], Slot::Sound(_));
         mend(&mut self.payloads[..shape.pages()], shape.data, is_sound);
-        let mended = self.slots[..shape.data].iter_mut().filter(|slot| !slot.is_right());
+        let mended = self.slots[..shape.data].iter_mut().filter(|slot| !slot.is_usable());
         mended.for_each(|slot| *slot = Slot::Mended);
     }
 
     /// Whether a sound parity page isn't the parity of the data. That takes a forgery, a writer
-    /// with bad memory, or damage that a checksum has missed. Data that is lacking shows nothing.
+    /// with bad memory, or damage that a checksum has missed. `false` if data is missing.
     pub(super) fn contradicts_itself(&self) -> bool {
-        let has_data = |shape: &Shape| (0..shape.data).all(|slot| self.slot(slot).is_right());
+        let has_data = |shape: &GroupShape| (0..shape.data).all(|slot| self.slot(slot).is_usable());
         self.shape
             .filter(has_data)
             .is_some_and(|shape| self.disagrees_with(&self.encode(shape), shape))
     }
 
     /// Works out the parity of a group that has all its data.
-    pub(super) fn encode(&self, shape: Shape) -> Encoder {
-        code::encode(&self.payloads[..shape.data], shape.parity)
+    pub(super) fn encode(&self, shape: GroupShape) -> Encoder {
+        reed_solomon::encode(&self.payloads[..shape.data], shape.parity)
     }
 
-    pub(super) fn disagrees_with(&self, encoder: &Encoder, shape: Shape) -> bool {
+    pub(super) fn disagrees_with(&self, encoder: &Encoder, shape: GroupShape) -> bool {
         let mut expected = [0; PAYLOAD];
-        (shape.data..shape.pages()).filter(|&slot| self.slot(slot).is_right()).any(|slot| {
+        (shape.data..shape.pages()).filter(|&slot| self.slot(slot).is_usable()).any(|slot| {
             encoder.parity(slot - shape.data, &mut expected);
             expected != self.payloads[slot]
         })
     }
 
-    /// Why it can't give a page that it should have.
+    /// Why a missing page can't be mended.
     pub(super) fn loss(&self) -> Loss {
         let cause = match self.shape {
             _ if self.is_within_reach() => Cause::Contradiction,
@@ -182,7 +182,7 @@ impl Group {
 }
 
 impl Slot {
-    pub(super) fn is_right(self) -> bool {
+    pub(super) fn is_usable(self) -> bool {
         matches!(self, Self::Sound(_) | Self::Mended)
     }
 }
@@ -194,6 +194,7 @@ pub(super) struct Loss {
     pub cause: Cause,
 }
 
+/// Why damage can't be repaired.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(super) enum Cause {
     #[error("{bad} pages are bad, and at most {reach} can be mended")]

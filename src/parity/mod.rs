@@ -13,36 +13,32 @@
 //! A group is mended as long as no more of its pages are bad than it has parity pages. That number
 //! is its *reach*.
 
-mod atlas;
-mod code;
-mod coder;
-mod disk;
-mod election;
-mod ending;
-mod gatherer;
+mod assembler;
 mod group;
-mod mend;
+mod identify;
+mod other_files;
 mod page;
 #[cfg(any(unix, windows))]
 mod patch;
 mod percent;
 mod plumbing;
 mod positional;
-mod probe;
+mod reed_solomon;
 mod report;
-mod rivals;
 mod scanner;
-mod stream;
+mod sequential;
 mod writer;
 
+pub(crate) use identify::{
+    ends_with_its_last_page, explain_absence, has_page, starts_inside_a_page,
+};
+pub(crate) use other_files::Candidate;
 pub(crate) use page::PAGE;
 #[cfg(any(unix, windows))]
 pub use patch::patch;
 pub use percent::Percent;
 pub(crate) use plumbing::pour;
-pub(crate) use positional::Positional;
-pub(crate) use probe::{ends_with_its_last_page, explain_absence, has_page, starts_inside_a_page};
+pub(crate) use positional::PositionalReader;
 pub use report::{Health, Report};
-pub(crate) use rivals::Candidate;
-pub(crate) use stream::Stream;
+pub(crate) use sequential::SequentialReader;
 pub(crate) use writer::Writer;

@@ -22,14 +22,14 @@ const MAX_PAGES: u64 = 1 << 50;
 pub(super) type Page = [u8; PAGE];
 pub(super) type Payload = [u8; PAYLOAD];
 
-/// What all the pages of a file have in common.
+/// What all the pages of a file have in common, and those of any other file don't.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Identity {
+pub(super) struct FileIdentity {
     pub id: [u8; 16],
     pub percent: Percent,
 }
 
-impl Identity {
+impl FileIdentity {
     /// The parity pages in each group of a file that has several.
     pub(super) fn reach(self) -> usize {
         self.percent.of(GROUP_PAGES)
@@ -41,11 +41,11 @@ impl Identity {
     }
 
     /// The pages of a group that carries `length` bytes.
-    pub(super) fn shape(self, group: u64, length: usize) -> Shape {
+    pub(super) fn shape(self, group: u64, length: usize) -> GroupShape {
         // The file's last data page is always short, even if it must be empty. So that page tells
         // where the file ends when all the parity after it is gone.
         let data = (length / PAYLOAD + 1).min(GROUP_PAGES);
-        Shape {
+        GroupShape {
             length,
             data,
             parity: if group == 0 { self.percent.of(data) } else { self.reach() },
@@ -65,14 +65,14 @@ impl Identity {
 
 /// The size of a group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Shape {
+pub(super) struct GroupShape {
     /// The bytes that it carries.
     pub length: usize,
     pub data: usize,
     pub parity: usize,
 }
 
-impl Shape {
+impl GroupShape {
     pub(super) fn is_last(self) -> bool {
         self.length < GROUP_BYTES
     }
@@ -88,18 +88,18 @@ impl Shape {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum PageKind {
     Data = 0,
     Parity = 1,
 }
 
-/// What a page says about itself.
+/// The first 64 bytes of a page, which say what it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Frame {
-    pub identity: Identity,
+    pub identity: FileIdentity,
     /// Its place among all the pages of the file.
     pub number: u64,
-    pub kind: Kind,
+    pub kind: PageKind,
     /// The bytes that a data page carries, or that a parity page's whole group does.
     pub length: usize,
 }
@@ -109,12 +109,12 @@ impl Frame {
     pub(super) fn parse(bytes: &[u8]) -> Option<Self> {
         let bytes = bytes.first_chunk::<FRAME>()?;
         let frame = Self {
-            identity: Identity {
+            identity: FileIdentity {
                 id: *bytes[16..].first_chunk()?,
                 percent: Percent::new(bytes[9]).ok()?,
             },
             number: u64::from_le_bytes(*bytes[32..].first_chunk()?),
-            kind: if bytes[10] == Kind::Data as u8 { Kind::Data } else { Kind::Parity },
+            kind: if bytes[10] == PageKind::Data as u8 { PageKind::Data } else { PageKind::Parity },
             length: u32::from_le_bytes(*bytes[12..].first_chunk()?) as usize,
         };
         (bytes.starts_with(&frame.encode()) && frame.is_possible()).then_some(frame)
@@ -150,31 +150,40 @@ impl Frame {
     }
 
     /// Where in the file it was written.
-    pub(super) fn home(self) -> u64 {
+    pub(super) fn original_offset(self) -> u64 {
         self.number * PAGE as u64
     }
 
     /// The bytes of its payload that aren't padding.
     pub(super) fn used(self) -> usize {
-        if self.kind == Kind::Data { self.length } else { PAYLOAD }
+        if self.kind == PageKind::Data { self.length } else { PAYLOAD }
     }
 
     /// The shape of its group, which the last data page and every parity page tell.
-    pub(super) fn shape(self) -> Option<Shape> {
+    pub(super) fn shape(self) -> Option<GroupShape> {
         let length = match self.kind {
-            Kind::Parity => self.length,
-            Kind::Data if self.length == PAYLOAD && self.slot() + 1 < GROUP_PAGES => return None,
-            Kind::Data => self.slot() * PAYLOAD + self.length,
+            PageKind::Parity => self.length,
+            PageKind::Data if self.length == PAYLOAD && self.slot() + 1 < GROUP_PAGES => {
+                return None;
+            }
+            PageKind::Data => self.slot() * PAYLOAD + self.length,
         };
         Some(self.identity.shape(self.group(), length))
     }
 
+    /// The size of the file inside the pages, which only the last group's shape tells.
+    pub(super) fn file_size(self) -> Option<u64> {
+        let shape = self.shape().filter(|shape| shape.is_last())?;
+        Some(self.group() * GROUP_BYTES as u64 + shape.length as u64)
+    }
+
     fn is_possible(self) -> bool {
-        let is_among_parity = |shape: Shape| (shape.data..shape.pages()).contains(&self.slot());
+        let is_among_parity =
+            |shape: GroupShape| (shape.data..shape.pages()).contains(&self.slot());
         self.number < MAX_PAGES
             && match self.kind {
-                Kind::Data => self.length <= PAYLOAD && self.slot() < GROUP_PAGES,
-                Kind::Parity => {
+                PageKind::Data => self.length <= PAYLOAD && self.slot() < GROUP_PAGES,
+                PageKind::Parity => {
                     self.length <= GROUP_BYTES && self.shape().is_some_and(is_among_parity)
                 }
             }

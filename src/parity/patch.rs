@@ -1,16 +1,13 @@
-//! Repairing a file where it lies.
+//! Repairing a file in place.
 
 use std::fs::File;
 use std::io::{Seek, SeekFrom, Write};
-use std::ops::ControlFlow;
 
 use super::Report;
-use super::disk::Disk;
 use super::group::{Cause, Group, Loss, Slot};
-use super::page::{self, Frame, Kind, PAGE, Shape};
-use super::scanner::Scanner;
-use crate::read_at::{ReadAt, Section};
-use crate::{Error, Result};
+use super::page::{self, Frame, GroupShape, PAGE, PageKind};
+use super::scanner::{ScannedPage, for_each_page};
+use crate::{Error, ReadAt, Result};
 
 /// Repairs the file that `report` describes by writing over its bad pages, and returns `true`.
 ///
@@ -30,8 +27,8 @@ pub fn patch(file: &File, report: &Report) -> Result<bool> {
     }
     let mut group = Group::new(report.identity, 0);
     for &number in &report.damaged_groups {
-        group.start_again_as(number);
-        gather(file, &mut group)?;
+        group.reset(number);
+        read_group(file, &mut group)?;
         let Some(shape) = group.shape.filter(|_| group.is_within_reach()) else { return Ok(false) };
         group.mend();
         write_bad_pages(file, &group, shape)?;
@@ -42,19 +39,18 @@ pub fn patch(file: &File, report: &Report) -> Result<bool> {
     Ok(true)
 }
 
-/// Takes in those of a group's pages that are where they were written.
-fn gather(file: &File, group: &mut Group) -> Result<()> {
+/// Reads those of a group's pages that are where they were written.
+fn read_group(file: &File, group: &mut Group) -> Result<()> {
     let [start, end] = [0, 1].map(|i| group.identity.first_page(group.number + i) * PAGE as u64);
-    let scanned = Scanner::at(start).scan(Section(Disk(file), start..end), |found| {
-        if found.frame.identity == group.identity && found.offset == found.frame.home() {
+    let insert_if_in_place = |found: ScannedPage| {
+        if found.frame.identity == group.identity && found.offset == found.frame.original_offset() {
             group.insert(&found);
         }
-        ControlFlow::<()>::Continue(())
-    });
-    scanned.map(drop).map_err(Error::Read)
+    };
+    for_each_page(file, start..end, insert_if_in_place).map_err(Error::Read)
 }
 
-fn write_bad_pages(mut file: &File, group: &Group, shape: Shape) -> Result<()> {
+fn write_bad_pages(mut file: &File, group: &Group, shape: GroupShape) -> Result<()> {
     let encoder = group.encode(shape);
     if group.disagrees_with(&encoder, shape) {
         return Err(Loss { group: group.number, cause: Cause::Contradiction }.into());
@@ -65,15 +61,16 @@ fn write_bad_pages(mut file: &File, group: &Group, shape: Shape) -> Result<()> {
         let (kind, length) = if slot < shape.data {
             let bytes = group.bytes(slot);
             payload[..bytes.len()].copy_from_slice(bytes);
-            (Kind::Data, bytes.len())
+            (PageKind::Data, bytes.len())
         } else {
             encoder.parity(slot - shape.data, payload);
-            (Kind::Parity, shape.length)
+            (PageKind::Parity, shape.length)
         };
         let number = group.identity.first_page(group.number) + slot as u64;
         let frame = Frame { identity: group.identity, number, kind, length };
         frame.seal(&mut page);
-        let written = file.seek(SeekFrom::Start(frame.home())).and_then(|_| file.write_all(&page));
+        let written =
+            file.seek(SeekFrom::Start(frame.original_offset())).and_then(|_| file.write_all(&page));
         written.map_err(Error::Write)?;
     }
     Ok(())

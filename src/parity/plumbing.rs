@@ -16,10 +16,3 @@ pub(crate) fn pour(mut input: impl Read, mut output: impl Write) -> Result<()> {
         }
     }
 }
-
-/// Copies as much as fits, and returns how much.
-pub(super) fn copy(from: &[u8], to: &mut [u8]) -> usize {
-    let len = from.len().min(to.len());
-    to[..len].copy_from_slice(&from[..len]);
-    len
-}

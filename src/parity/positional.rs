@@ -1,22 +1,23 @@
 //! Reading pages at any offset.
 //!
-//! A read goes straight to where its pages should be. Only if they aren't there is their group
-//! gathered and mended, and what comes of that is kept in the [`Atlas`].
+//! A read goes straight to where its pages should be. Only if they aren't there is their whole
+//! group read and mended, and the result is kept in a [`RepairCache`].
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::io;
-use std::ops::ControlFlow;
+use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::atlas::{Atlas, Chart, Place};
-use super::disk::Disk;
-use super::group::{Cause, Group, Loss};
-use super::page::{FRAME, Frame, GROUP_BYTES, Identity, Kind, PAGE, PAYLOAD};
-use super::plumbing::copy;
-use super::scanner::{Found, Scanner};
-use super::{Candidate, Health, Stream, ending, probe};
+use super::group::{Cause, Group, Loss, Slot};
+use super::identify::{has_trace_of_another, identify, last_page};
+use super::other_files::Candidate;
+use super::page::{FRAME, FileIdentity, Frame, GROUP_BYTES, PAGE, PAYLOAD, PageKind};
+use super::report::Health;
+use super::scanner::{ScannedPage, Scanner, section};
+use super::sequential::SequentialReader;
 use crate::aligned::Aligned;
-use crate::read_at::{ReadAt, Section, read_exact_at};
+use crate::bad_sectors::ZeroBadSectors;
+use crate::read_at::{ReadAt, read_exact_at};
 use crate::sync::lock;
 
 /// The most pages that one call reads.
@@ -25,25 +26,30 @@ const MAX_RUN: usize = 128;
 const RECENT_PAGES: usize = 16;
 /// The most offsets from which one group is sought. This keeps the time linear.
 const MAX_SEARCHES: usize = 6;
+/// The memory for repaired groups: at the default parity, 18 with all the damage they can take.
+const CACHE_BYTES: usize = 16 << 20;
+/// The most shifts that are kept. Only a forged file needs more.
+const MAX_SHIFTS: usize = 1 << 16;
 
-/// The state of a reader. The source is lent to it for each call.
-pub(crate) struct Positional {
-    pub(super) identity: Identity,
-    pub(super) health: Health,
-    /// Whether what is beyond repair is handed on as well as can be, rather than being an error.
+/// Reads the file inside the pages at any offset. It doesn't own the source: each call is given it.
+pub(crate) struct PositionalReader {
+    identity: FileIdentity,
+    health: Health,
+    /// Whether what is beyond repair is handed on as it is, or as zeros, and is no error.
     pub is_forgiving: bool,
-    /// Set if the look at the source's start and end led to a second file.
-    pub(super) second_file: Option<Loss>,
+    /// Set if a second file was found when the source was opened.
+    second_file: Option<Loss>,
     source_size: u64,
     end: OnceLock<End>,
-    atlas: Mutex<Atlas>,
+    cache: Mutex<RepairCache>,
     /// Pages, by number, in which a read stopped. The next read starts there, and a web server
     /// would have to be asked anew for a source that steps back.
     recent: Mutex<VecDeque<(u64, Box<[u8]>)>>,
-    /// The room for gathering a group. Threads take turns at it, so none is gathered twice.
-    gathering: Mutex<Group>,
+    /// The buffer for repairing a group. Threads take turns at it, so none is repaired twice.
+    group_buffer: Mutex<Group>,
 }
 
+/// Where the file ends.
 #[derive(Clone, Copy)]
 struct End {
     /// The size of the file inside the pages. If it is cut, of what is left.
@@ -52,18 +58,18 @@ struct End {
     loss: Option<Loss>,
 }
 
-impl Positional {
+impl PositionalReader {
     /// `None` if the source has no sound page.
     pub(crate) fn open(source: &impl ReadAt) -> io::Result<Option<Self>> {
         let source_size = source.size()?;
-        let Some(found) = probe::identify(source, source_size)? else { return Ok(None) };
+        let Some(found) = identify(source, source_size)? else { return Ok(None) };
         let identity = found.identity;
         let mut reader = Self::new(identity, source_size);
-        if found.is_contested {
-            reader.second_file = Stream::find_second_file(source, identity)?;
+        if found.has_other_file {
+            reader.second_file = SequentialReader::find_second_file(source, identity)?;
             reader.second_file.inspect(|_| reader.health.note_loss());
         }
-        match found.last.and_then(size_told_by) {
+        match found.last.and_then(Frame::file_size) {
             Some(size) if identity.written_size(size) == source_size => {
                 reader.end.get_or_init(|| End { size, loss: None });
             }
@@ -77,18 +83,23 @@ impl Positional {
         file.identity.map(|identity| Ok(Self::new(identity, source.size()?))).transpose()
     }
 
-    fn new(identity: Identity, source_size: u64) -> Self {
+    fn new(identity: FileIdentity, source_size: u64) -> Self {
         Self {
             identity,
-            health: Health::watching(),
+            health: Health::new(),
             is_forgiving: false,
             second_file: None,
             source_size,
             end: OnceLock::new(),
-            atlas: Mutex::default(),
+            cache: Mutex::default(),
             recent: Mutex::default(),
-            gathering: Mutex::new(Group::new(identity, 0)),
+            group_buffer: Mutex::new(Group::new(identity, 0)),
         }
+    }
+
+    /// A reader of the same file from its start, which shares this one's health.
+    pub(crate) fn sequential(&self) -> SequentialReader {
+        SequentialReader::known(self.identity, self.health.clone(), self.second_file)
     }
 
     /// As [`ReadAt::size`]. Of a file that is cut, it is what is left, which can still be read.
@@ -122,32 +133,32 @@ impl Positional {
         if let Some((_, bytes)) = lock(&self.recent).iter().find(|(number, _)| *number == page)
             && skip < bytes.len()
         {
-            return Ok(copy(&bytes[skip..], buffer));
+            return bytes.read_at(buffer, skip as u64);
         }
-        let (chart, guesses) = {
-            let atlas = lock(&self.atlas);
-            (atlas.chart(group), atlas.guesses(page..=page))
+        let (repaired, likely_offsets) = {
+            let cache = lock(&self.cache);
+            (cache.get(group), cache.likely_offsets(page..=page))
         };
-        for guess in guesses.into_iter().filter(|_| chart.is_none()) {
-            if let len @ 1.. = self.read_run(source, page, guess, skip, buffer)? {
+        for start in likely_offsets.into_iter().filter(|_| repaired.is_none()) {
+            if let len @ 1.. = self.read_run(source, page, start, skip, buffer)? {
                 return Ok(len);
             }
         }
 
-        let chart = chart.map_or_else(|| self.chart(source, group), Ok)?;
+        let repaired = repaired.map_or_else(|| self.repair_group(source, group), Ok)?;
         // Forged pages can give the file one size and its last group another.
-        let bytes = match chart.places.get(slot).filter(|_| within < chart.length) {
-            Some(&Place::At(at)) => match self.read_run(source, page, at, skip, buffer)? {
+        let bytes = match repaired.pages.get(slot).filter(|_| within < repaired.length) {
+            Some(&PageData::At(at)) => match self.read_run(source, page, at, skip, buffer)? {
                 0 => return Err(io::Error::other("the file changed while it was being read")),
                 len => return Ok(len),
             },
-            Some(Place::Mended(bytes)) => &bytes[..],
-            _ if !self.is_forgiving => return Err(chart.loss.into()),
-            Some(Place::Lost(bytes)) => bytes,
+            Some(PageData::Mended(bytes)) => &bytes[..],
+            _ if !self.is_forgiving => return Err(repaired.loss.into()),
+            Some(PageData::Lost(bytes)) => bytes,
             None => &[],
         };
         let len = buffer.len().min(PAYLOAD - skip);
-        let copied = copy(bytes.get(skip..).unwrap_or_default(), &mut buffer[..len]);
+        let copied = bytes.read_at(&mut buffer[..len], skip as u64)?;
         buffer[copied..len].fill(0);
         Ok(len)
     }
@@ -165,18 +176,19 @@ impl Positional {
         let len = (skip + buffer.len()).div_ceil(PAYLOAD) * PAGE;
         let mut pages =
             Aligned::new(self.source_size.saturating_sub(offset).min(len as u64) as usize);
-        read_exact_at(&Disk(source), &mut pages, offset)?;
+        read_exact_at(&ZeroBadSectors::new(source), &mut pages, offset)?;
         let mut filled = 0;
         for (number, page) in (first..).zip(pages.chunks_exact(PAGE)) {
             let is_expected = |frame: &Frame| {
-                (frame.identity, frame.number, frame.kind) == (self.identity, number, Kind::Data)
+                (frame.identity, frame.number, frame.kind)
+                    == (self.identity, number, PageKind::Data)
             };
             let Some(frame) = Frame::of_sound_page(page).filter(is_expected) else {
                 self.health.note_damage();
                 break;
             };
             let payload = &page[FRAME..][..frame.length];
-            let len = copy(payload.get(skip..).unwrap_or_default(), &mut buffer[filled..]);
+            let len = payload.read_at(&mut buffer[filled..], skip as u64)?;
             filled += len;
             if skip + len < payload.len() {
                 let mut recent = lock(&self.recent);
@@ -209,37 +221,37 @@ impl Positional {
 
     /// For a source that doesn't end as it was written.
     fn find_end(&self, source: &impl ReadAt) -> io::Result<End> {
-        let last = ending::last_page(source, self.source_size, |found| self.is_ours(found))?;
+        let last = last_page(source, self.source_size, |found| self.is_ours(found))?;
         let Some((frame, offset)) = last else {
             return Ok(End { size: 0, loss: Some(Loss { group: 0, cause: Cause::Cut }) });
         };
-        lock(&self.atlas).mark(frame, offset);
+        lock(&self.cache).note_shift(frame, offset);
         let mut end = self.measure(source, frame)?;
         let after = offset + PAGE as u64;
         if end.loss.is_none()
             && !self.is_forgiving
-            && ending::has_trace_of_another(source, self.identity, after, self.source_size)?
+            && has_trace_of_another(source, self.identity, after, self.source_size)?
         {
-            end.loss = Stream::find_second_file(source, self.identity)?;
+            end.loss = SequentialReader::find_second_file(source, self.identity)?;
         }
         Ok(end)
     }
 
-    /// Learns the size from the page that comes last in the source. That may be a stray from
-    /// further back, so if it doesn't tell, its group and those after it are gathered.
+    /// Learns the size from the page that comes last in the source. That may be misplaced, so if it
+    /// doesn't tell the size, its group and those after it are read.
     fn measure(&self, source: &impl ReadAt, last: Frame) -> io::Result<End> {
-        if let Some(size) = size_told_by(last) {
+        if let Some(size) = last.file_size() {
             return Ok(End { size, loss: None });
         }
         let (mut group, mut size) = (last.group(), 0);
         loop {
-            let chart = self.chart(source, group)?;
-            if !chart.has_pages {
+            let repaired = self.repair_group(source, group)?;
+            if !repaired.has_pages {
                 let loss = Loss { group: size / GROUP_BYTES as u64, cause: Cause::Cut };
                 return Ok(End { size, loss: Some(loss) });
             }
-            size = group * GROUP_BYTES as u64 + chart.length as u64;
-            if chart.is_last {
+            size = group * GROUP_BYTES as u64 + repaired.length as u64;
+            if repaired.is_last {
                 return Ok(End { size, loss: None });
             }
             group += 1;
@@ -248,28 +260,30 @@ impl Positional {
 
     /// Whether a page is a sound one of this file, and could belong in a source of this size. One
     /// forged page with a huge number would otherwise make a file that takes years to read.
-    fn is_ours(&self, found: &Found) -> bool {
+    fn is_ours(&self, found: &ScannedPage) -> bool {
         found.is_sound
             && found.frame.identity == self.identity
-            && found.frame.home() / 4 <= self.source_size + GROUP_BYTES as u64
+            && found.frame.original_offset() / 4 <= self.source_size + GROUP_BYTES as u64
     }
 
-    fn chart(&self, source: &impl ReadAt, number: u64) -> io::Result<Arc<Chart>> {
-        let mut group = lock(&self.gathering);
-        if let Some(chart) = lock(&self.atlas).chart(number) {
-            return Ok(chart);
+    /// A group from the cache, or else read, mended and added to it.
+    fn repair_group(&self, source: &impl ReadAt, number: u64) -> io::Result<Arc<RepairedGroup>> {
+        let mut group = lock(&self.group_buffer);
+        if let Some(repaired) = lock(&self.cache).get(number) {
+            return Ok(repaired);
         }
-        group.start_again_as(number);
+        group.reset(number);
         let pages = self.identity.first_page(number)..=self.identity.first_page(number + 1) - 1;
         let mut tried = Vec::new();
-        // Each search leaves landmarks, so one that starts in the wrong place leads to the right one.
+        // Each search records shifts, so one that starts in the wrong place leads to the right one.
         while !group.is_within_reach() && tried.len() < MAX_SEARCHES {
-            let guesses = lock(&self.atlas).guesses(pages.clone());
-            let Some(guess) = guesses.into_iter().find(|guess| !tried.contains(guess)) else {
+            let likely_offsets = lock(&self.cache).likely_offsets(pages.clone());
+            let Some(start) = likely_offsets.into_iter().find(|start| !tried.contains(start))
+            else {
                 break;
             };
-            self.gather(source, &mut group, guess)?;
-            tried.push(guess);
+            self.read_group(source, &mut group, start)?;
+            tried.push(start);
         }
         if self.end.get().is_some_and(|end| end.size / GROUP_BYTES as u64 > number) {
             group.assume_full();
@@ -278,17 +292,17 @@ impl Positional {
             self.health.note_loss();
         }
         group.mend();
-        let chart = Arc::new(Chart::of(&group));
-        lock(&self.atlas).keep(chart.clone());
-        Ok(chart)
+        let repaired = Arc::new(RepairedGroup::of(&group));
+        lock(&self.cache).insert(repaired.clone());
+        Ok(repaired)
     }
 
     /// Searches from `start` on, until the group can be mended or has been left behind.
-    fn gather(&self, source: &impl ReadAt, group: &mut Group, start: u64) -> io::Result<()> {
+    fn read_group(&self, source: &impl ReadAt, group: &mut Group, start: u64) -> io::Result<()> {
         let two_groups = self.identity.first_page(2) * PAGE as u64;
-        let input = Section(Disk(source), start..self.source_size.min(start + two_groups));
+        let input = section(source, start..self.source_size.min(start + two_groups));
         let (mut first, mut last, mut later_pages) = (None, None, 0);
-        Scanner::at(start).scan(input, |found| {
+        Scanner::at(start).find_map(input, |found| {
             if found.frame.identity == self.identity && found.frame.group() == group.number {
                 group.insert(&found);
             }
@@ -298,16 +312,114 @@ impl Positional {
                 later_pages += usize::from(found.frame.group() > group.number);
             }
             let is_done = group.is_within_reach() || later_pages > self.identity.reach();
-            if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            is_done.then_some(())
         })?;
-        let mut atlas = lock(&self.atlas);
-        first.into_iter().chain(last).for_each(|(frame, offset)| atlas.mark(frame, offset));
+        let mut cache = lock(&self.cache);
+        first.into_iter().chain(last).for_each(|(frame, offset)| cache.note_shift(frame, offset));
         Ok(())
     }
 }
 
-/// The size of the file inside the pages, if this page tells it.
-fn size_told_by(frame: Frame) -> Option<u64> {
-    let shape = frame.shape().filter(|shape| shape.is_last())?;
-    Some(frame.group() * GROUP_BYTES as u64 + shape.length as u64)
+/// Where to get one data page.
+enum PageData {
+    At(u64),
+    Mended(Box<[u8]>),
+    /// What is left of a page that is beyond repair, which may be nothing.
+    Lost(Box<[u8]>),
+}
+
+/// A group that has been read and mended. Of its sound pages only the offsets are kept.
+struct RepairedGroup {
+    group: u64,
+    pages: Vec<PageData>,
+    /// The bytes that the group carries.
+    length: usize,
+    has_pages: bool,
+    /// Whether the file is known to end with this group.
+    is_last: bool,
+    /// The error for a page that is lost.
+    loss: Loss,
+    /// The memory that this takes.
+    memory: usize,
+}
+
+impl RepairedGroup {
+    fn of(group: &Group) -> Self {
+        let mut memory = 0;
+        let pages = (0..group.length().div_ceil(PAYLOAD)).map(|slot| {
+            memory += size_of::<PageData>();
+            let mut keep = || {
+                memory += group.bytes(slot).len();
+                group.bytes(slot).into()
+            };
+            match group.slot(slot) {
+                Slot::Sound(offset) => PageData::At(offset),
+                Slot::Mended => PageData::Mended(keep()),
+                Slot::Empty | Slot::Damaged(_) => PageData::Lost(keep()),
+            }
+        });
+        Self {
+            pages: pages.collect(),
+            group: group.number,
+            length: group.length(),
+            has_pages: group.sound > 0,
+            is_last: group.is_last(),
+            loss: group.loss(),
+            memory: memory + PAGE,
+        }
+    }
+}
+
+/// What has been learnt about a damaged file: where its pages have moved, and what bad ones held.
+#[derive(Default)]
+struct RepairCache {
+    /// For some pages, by number, how far they lie from where they were written. The pages near one
+    /// have most likely moved as far.
+    shifts: BTreeMap<u64, i64>,
+    /// The oldest first.
+    groups: VecDeque<Arc<RepairedGroup>>,
+}
+
+impl RepairCache {
+    fn note_shift(&mut self, frame: Frame, offset: u64) {
+        if self.shifts.len() == MAX_SHIFTS {
+            self.shifts.pop_first();
+        }
+        self.shifts
+            .insert(frame.number, offset.wrapping_sub(frame.original_offset()).cast_signed());
+    }
+
+    /// The offsets at which a run of pages may start, the likeliest first: by the shifts on each
+    /// side of its first page, by those on each side of its last, and where it was written.
+    fn likely_offsets(&self, pages: RangeInclusive<u64>) -> Vec<u64> {
+        let beside = |page: u64| {
+            let before = self.shifts.range(..=page).next_back();
+            [before, self.shifts.range(page..).next()].map(|known| known.map_or(0, |(_, &by)| by))
+        };
+        let (page, last) = pages.into_inner();
+        let mut likely_offsets = Vec::new();
+        for shift in beside(page).into_iter().chain(beside(last)).chain([0]) {
+            let offset = (page * PAGE as u64).saturating_add_signed(shift);
+            if !likely_offsets.contains(&offset) {
+                likely_offsets.push(offset);
+            }
+        }
+        likely_offsets
+    }
+
+    fn get(&self, group: u64) -> Option<Arc<RepairedGroup>> {
+        self.groups.iter().find(|repaired| repaired.group == group).cloned()
+    }
+
+    /// Keeps a group, and drops the oldest ones to make room for it.
+    fn insert(&mut self, repaired: Arc<RepairedGroup>) {
+        let mut memory =
+            repaired.memory + self.groups.iter().map(|repaired| repaired.memory).sum::<usize>();
+        while memory > CACHE_BYTES
+            && let Some(oldest) = self.groups.pop_front()
+        {
+            memory -= oldest.memory;
+        }
+        self.groups.push_back(repaired);
+    }
 }

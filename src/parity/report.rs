@@ -6,20 +6,20 @@ use std::sync::atomic::{AtomicU8, Ordering};
 
 use super::Percent;
 use super::group::Loss;
-use super::page::{Identity, Shape};
+use super::page::{FileIdentity, GroupShape};
 use crate::Error;
 
 const DAMAGED: u8 = 1;
 const BEYOND_REPAIR: u8 = 2;
 
-/// What a reader has met so far. Every clone sees the same, from any thread.
+/// The damage that a reader has found so far. Every clone sees the same, from any thread.
 ///
 /// It tells only of pages, so it stays clean for a file that has no parity.
 #[derive(Clone, Debug, Default)]
 pub struct Health(Option<Arc<AtomicU8>>);
 
 impl Health {
-    pub(super) fn watching() -> Self {
+    pub(super) fn new() -> Self {
         Self(Some(Arc::default()))
     }
 
@@ -72,13 +72,13 @@ pub struct Report {
     pub reach: u64,
     /// The first damage that can't be repaired.
     pub(super) loss: Option<Loss>,
-    pub(super) identity: Identity,
+    pub(super) identity: FileIdentity,
     /// The groups that have bad pages, or that other bytes follow.
     pub(super) damaged_groups: Vec<u64>,
 }
 
 impl Report {
-    pub(super) fn new(identity: Identity) -> Self {
+    pub(super) fn new(identity: FileIdentity) -> Self {
         Self {
             percent: identity.percent,
             pages: 0,
@@ -117,7 +117,7 @@ impl Report {
     }
 
     /// Counts so many groups of this shape, each with so many sound pages.
-    pub(super) fn add(&mut self, groups: u64, shape: Shape, sound: usize) {
+    pub(super) fn add(&mut self, groups: u64, shape: GroupShape, sound: usize) {
         let bad = (shape.pages() - sound) as u64;
         self.pages += groups * shape.pages() as u64;
         self.bad_pages += groups * bad;

@@ -3,13 +3,15 @@
 use std::borrow::Cow;
 use std::io::{self, Read};
 use std::mem;
-use std::ops::ControlFlow;
+use std::ops::Range;
 
 use memchr::memmem;
 
+use super::other_files::{BEGIN, ForeignStarts};
 use super::page::{FRAME, Frame, PAGE, SIGNATURE};
-use super::rivals::{BEGIN, Starts};
 use crate::aligned::Aligned;
+use crate::bad_sectors::ZeroBadSectors;
+use crate::read_at::{ReadAt, Section};
 
 /// The buffer starts small, for the sake of small files, and grows while reads fill it.
 const FIRST_BUFFER: usize = 4 * PAGE;
@@ -18,8 +20,8 @@ const MAX_BUFFER: usize = 64 * PAGE;
 /// How both a page and a version 1 file start.
 const MAGIC: &[u8] = SIGNATURE.split_at(8).0;
 
-/// A page of any file.
-pub(super) struct Found<'a> {
+/// A page that a scanner has found. It may belong to any file.
+pub(super) struct ScannedPage<'a> {
     pub frame: Frame,
     pub offset: u64,
     /// If not, the page is damaged or cut short, and even its frame may be wrong.
@@ -28,9 +30,9 @@ pub(super) struct Found<'a> {
     pub payload: Cow<'a, [u8]>,
 }
 
-impl Found<'_> {
-    pub(super) fn into_owned(self) -> Found<'static> {
-        Found { payload: self.payload.into_owned().into(), ..self }
+impl ScannedPage<'_> {
+    pub(super) fn into_owned(self) -> ScannedPage<'static> {
+        ScannedPage { payload: self.payload.into_owned().into(), ..self }
     }
 }
 
@@ -47,9 +49,10 @@ pub(super) struct Scanner {
     fault: Option<io::Error>,
     /// Where the last sound page ended.
     after_sound_page: u64,
-    /// Where the payload of the last first page started. The header there is no stray.
+    /// Where the payload of the last first page started. The header there is no second file.
     first_payload: Option<u64>,
-    pub starts: Starts,
+    /// The signs of other files in the bytes between the pages.
+    pub foreign_starts: ForeignStarts,
 }
 
 impl Scanner {
@@ -64,7 +67,7 @@ impl Scanner {
             fault: None,
             after_sound_page: base,
             first_payload: None,
-            starts: Starts::default(),
+            foreign_starts: ForeignStarts::default(),
         }
     }
 
@@ -84,7 +87,7 @@ impl Scanner {
     }
 
     /// The next page among the bytes that have been read.
-    pub(super) fn next(&mut self) -> Option<Found<'_>> {
+    pub(super) fn next(&mut self) -> Option<ScannedPage<'_>> {
         loop {
             let rest = &self.buffer[self.start..self.end];
             let offset = self.base + self.start as u64;
@@ -93,13 +96,13 @@ impl Scanner {
             }
             let Some(frame) = Frame::parse(rest) else {
                 if Some(offset) != self.first_payload {
-                    self.starts.see(&rest[..rest.len().min(PAGE)], offset);
+                    self.foreign_starts.note(&rest[..rest.len().min(PAGE)], offset);
                 }
-                // With no magic number in sight, that or armor may have begun in the last bytes.
+                // The last bytes are kept, since a magic number or armor may begin in them.
                 let unsearched = rest.len().saturating_sub(BEGIN.len());
                 let skip = 1 + memmem::find(&rest[1..], MAGIC).unwrap_or(unsearched);
                 let skipped = &rest[..rest.len().min(skip + BEGIN.len() - 1)];
-                self.starts.see_text(skipped, offset, offset == self.after_sound_page);
+                self.foreign_starts.note_armor(skipped, offset, offset == self.after_sound_page);
                 self.start += skip;
                 continue;
             };
@@ -113,7 +116,12 @@ impl Scanner {
             if is_sound {
                 self.after_sound_page = offset + PAGE as u64;
             }
-            return Some(Found { frame, offset, is_sound, payload: self.buffer[payload].into() });
+            return Some(ScannedPage {
+                frame,
+                offset,
+                is_sound,
+                payload: self.buffer[payload].into(),
+            });
         }
     }
 
@@ -128,7 +136,7 @@ impl Scanner {
         self.base += self.start as u64;
         (self.start, self.end) = (0, self.end - self.start);
         let len = match input.read(&mut self.buffer[self.end..]) {
-            // The pages before damaged armor are still of use, so that error waits for its turn.
+            // The pages before damaged armor are still of use, so `check_end` reports that later.
             Err(error) if error.kind() == io::ErrorKind::InvalidData => {
                 self.fault = Some(error);
                 0
@@ -141,27 +149,45 @@ impl Scanner {
     }
 
     /// Like [`fill`](Self::fill), but an interruption only means that nothing was read.
-    pub(super) fn fill_patiently(&mut self, input: impl Read) -> io::Result<()> {
+    pub(super) fn fill_unless_interrupted(&mut self, input: impl Read) -> io::Result<()> {
         match self.fill(input) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => Ok(()),
             result => result,
         }
     }
 
-    /// Shows `visit` each page, until it breaks off or the input ends.
-    pub(super) fn scan<T>(
+    /// Calls `visit` on each page, until it returns something or the input ends.
+    pub(super) fn find_map<T>(
         &mut self,
         mut input: impl Read,
-        mut visit: impl FnMut(Found) -> ControlFlow<T>,
+        mut visit: impl FnMut(ScannedPage) -> Option<T>,
     ) -> io::Result<Option<T>> {
         while !self.has_ended {
-            self.fill_patiently(&mut input)?;
+            self.fill_unless_interrupted(&mut input)?;
             while let Some(found) = self.next() {
-                if let ControlFlow::Break(value) = visit(found) {
+                if let Some(value) = visit(found) {
                     return Ok(Some(value));
                 }
             }
         }
         self.check_end().map(|()| None)
     }
+}
+
+/// A range of a source as a scanner's input, in which a bad sector is only a bad page.
+pub(super) fn section<S: ReadAt>(source: S, bytes: Range<u64>) -> impl Read {
+    Section(ZeroBadSectors::new(source), bytes)
+}
+
+/// Calls `visit` on each page in a range of a source.
+pub(super) fn for_each_page(
+    source: &impl ReadAt,
+    bytes: Range<u64>,
+    mut visit: impl FnMut(ScannedPage),
+) -> io::Result<()> {
+    let visit = |found: ScannedPage| {
+        visit(found);
+        None::<()>
+    };
+    Scanner::at(bytes.start).find_map(section(source, bytes), visit).map(drop)
 }

@@ -1,17 +1,17 @@
 //! `xtink join`
 
-use super::recover::{Inputs, Mode, Stray};
+use super::recover::{Inputs, Leftover, Mode};
 use crate::Report;
 use crate::cli::args::Join;
 use crate::cli::plan::Plan;
 use crate::cli::report::{Problem, Status};
 
 pub fn run(args: &Join, plan: &Plan) -> anyhow::Result<()> {
-    let (inputs, mut output) = Inputs::gather(args, Mode::Strict, plan)?;
+    let (inputs, mut output) = Inputs::open(args, Mode::Strict, plan)?;
     let mut recovery = inputs.scan(&output, plan)?;
-    let (report, strays) = (recovery.report(), inputs.strays(&mut recovery)?);
+    let (report, leftovers) = (recovery.report(), inputs.leftovers(&mut recovery)?);
 
-    let mut problems: Vec<_> = strays.iter().map(refusal).collect();
+    let mut problems: Vec<_> = leftovers.iter().map(refusal).collect();
     if !report.is_ok() {
         let list = missing(&report);
         problems.push(Problem::failed(&output.name, format_args!("missing segments: {list}")));
@@ -22,7 +22,7 @@ pub fn run(args: &Join, plan: &Plan) -> anyhow::Result<()> {
             .for_each(|problem| plan.console.report(&problem.status(Status::BadFile)));
         let hint =
             "nothing was written; `xtink recover` takes the same inputs and keeps what it can";
-        anyhow::bail!(last.status(Status::BadFile).hint(inputs.hint(hint, &strays)));
+        anyhow::bail!(last.status(Status::BadFile).hint(inputs.hint(hint, &leftovers)));
     }
 
     recovery.write_to(&mut output).map_err(|error| Problem::of(&output.name, error))?;
@@ -30,10 +30,10 @@ pub fn run(args: &Join, plan: &Plan) -> anyhow::Result<()> {
     Ok(output.commit(&plan.outputs)?)
 }
 
-fn refusal(stray: &Stray) -> Problem {
-    match stray {
-        Stray::OtherFile(problem) | Stray::DamagedLayer(problem) => problem.clone(),
-        Stray::Bytes { name, .. } => {
+fn refusal(leftover: &Leftover) -> Problem {
+    match leftover {
+        Leftover::OtherFile(problem) | Leftover::DamagedLayer(problem) => problem.clone(),
+        Leftover::Bytes { name, .. } => {
             Problem::failed(name, "is not a part of this file: it is from another file, or damaged")
         }
     }

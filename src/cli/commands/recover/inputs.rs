@@ -1,9 +1,9 @@
-//! What `join` and `recover` share: from a heap of inputs to the authentic records in them.
+//! What `join` and `recover` share: finding the header and the authentic records in their inputs.
 
 use std::path::PathBuf;
 use std::{fs, io};
 
-use super::part::{Mode, Part, Source};
+use super::part::{Mode, Part, PartReader};
 use crate::cli::args::Join;
 use crate::cli::input::{Encrypted, Location, Reading, SUFFIX, mention_mending};
 use crate::cli::keys::Opener;
@@ -16,8 +16,10 @@ const ONE_FILE: &str = "one run puts one file together";
 /// The most files in one input among which `--header` chooses. Each costs a scan.
 const MAX_CANDIDATES: usize = 8;
 
-pub type Open<'a> = Box<dyn FnMut(usize) -> io::Result<Source<'a>> + 'a>;
+/// Opens a part by its number.
+pub type OpenPart<'a> = Box<dyn FnMut(usize) -> io::Result<PartReader<'a>> + 'a>;
 
+/// All the inputs of one run, and the keys to open them with.
 pub struct Inputs {
     mode: Mode,
     parts: Vec<Part>,
@@ -27,7 +29,7 @@ pub struct Inputs {
 }
 
 /// Something in an input that is not of the file that was put together.
-pub enum Stray {
+pub enum Leftover {
     /// Another xtink file, which may be somebody's only copy of it.
     OtherFile(Problem),
     /// Armor or parity that couldn't be taken off all the way.
@@ -41,7 +43,7 @@ pub enum Stray {
 
 impl Inputs {
     /// Lists the inputs and opens the output, which must be none of them.
-    pub fn gather(args: &Join, mode: Mode, plan: &Plan) -> Result<(Self, Output), Problem> {
+    pub fn open(args: &Join, mode: Mode, plan: &Plan) -> Result<(Self, Output), Problem> {
         let mut locations = Vec::new();
         for input in &plan.inputs {
             locations.extend(files_in(input, plan)?);
@@ -73,7 +75,7 @@ impl Inputs {
     }
 
     /// Finds a header that opens, and the records that belong to it.
-    pub fn scan(&self, output: &Output, plan: &Plan) -> Result<Recovery<Open<'_>>, Problem> {
+    pub fn scan(&self, output: &Output, plan: &Plan) -> Result<Recovery<OpenPart<'_>>, Problem> {
         let reading = plan.reading_with_progress();
         let progress = reading.progress.clone();
         let unlock = |part: &Part, header: &Header| {
@@ -85,7 +87,8 @@ impl Inputs {
             }
             Ok::<_, Problem>(decryptor)
         };
-        let open: Open = Box::new(move |number| Ok(self.parts[number].open(self.mode, &reading)?));
+        let open: OpenPart =
+            Box::new(move |number| Ok(self.parts[number].open(self.mode, &reading)?));
         let count = self.parts.len();
         let recovery = match &self.header {
             Some(part) => unlock(part, &self.header_of(part)?)?.recover(count, open),
@@ -99,27 +102,28 @@ impl Inputs {
         })
     }
 
-    /// What the inputs hold besides, as far as it is worth a word.
-    pub fn strays(&self, recovery: &mut Recovery<Open>) -> Result<Vec<Stray>, Problem> {
-        let mut strays = Vec::new();
+    /// What else the inputs hold, if the user should hear of it.
+    pub fn leftovers(&self, recovery: &mut Recovery<OpenPart>) -> Result<Vec<Leftover>, Problem> {
+        let mut leftovers = Vec::new();
         for (number, part) in self.parts.iter().enumerate() {
             let (name, count) = (part.location.name(), recovery.stray_bytes()[number]);
             if !part.candidates.is_empty() {
-                strays.extend((part.chosen == 0).then(|| Stray::OtherFile(self.two_files(part))));
+                leftovers
+                    .extend((part.chosen == 0).then(|| Leftover::OtherFile(self.two_files(part))));
                 continue;
             }
             let inside = recovery.other_file_in(number).map_err(|e| Problem::of(&name, e))?;
             let offset = inside.or_else(|| part.armor_that_follows(count));
             let problem = offset.map(|offset| self.other_file(&name, offset));
             let is_unreadable = part.has_failed_to_read();
-            strays.extend(match (problem, &part.layer_problem) {
-                (Some(problem), _) => Some(Stray::OtherFile(problem)),
-                (None, Some(problem)) => Some(Stray::DamagedLayer(problem.clone())),
-                _ if count == 0 || part.is_desktop_litter() => None,
-                _ => Some(Stray::Bytes { name, count, is_unreadable }),
+            leftovers.extend(match (problem, &part.layer_problem) {
+                (Some(problem), _) => Some(Leftover::OtherFile(problem)),
+                (None, Some(problem)) => Some(Leftover::DamagedLayer(problem.clone())),
+                _ if count == 0 || part.is_desktop_metadata() => None,
+                _ => Some(Leftover::Bytes { name, count, is_unreadable }),
             });
         }
-        Ok(strays)
+        Ok(leftovers)
     }
 
     /// Gives the notice for each input that its parity had to mend.
@@ -130,8 +134,11 @@ impl Inputs {
     }
 
     /// Adds advice to a hint, if the inputs could be pieces that weren't put back together.
-    pub fn hint(&self, hint: &str, strays: &[Stray]) -> String {
-        self.with_advice_on_pieces(hint, strays.iter().any(|it| !matches!(it, Stray::OtherFile(_))))
+    pub fn hint(&self, hint: &str, leftovers: &[Leftover]) -> String {
+        self.with_advice_on_pieces(
+            hint,
+            leftovers.iter().any(|it| !matches!(it, Leftover::OtherFile(_))),
+        )
     }
 
     fn with_advice_on_pieces(&self, hint: &str, any_looks_cut: bool) -> String {
@@ -156,7 +163,7 @@ impl Inputs {
         self.find_header(part)?.map_err(|error| Encrypted::header_problem(&part.location, error))
     }
 
-    /// The outer error is one that stands in the way of looking.
+    /// The outer error is for a part that can't be opened, and the inner for one with no header.
     fn find_header(&self, part: &Part) -> Result<crate::Result<Header>, Problem> {
         match (Header::find(&part.open(self.mode, &Reading::default())?), &part.layer_problem) {
             (Err(_), Some(problem)) => Err(problem.clone()),

@@ -1,6 +1,5 @@
 //! `xtink recover`
 
-mod failing_disk;
 mod inputs;
 mod part;
 
@@ -9,7 +8,7 @@ use crate::cli::args::Recover;
 use crate::cli::plan::Plan;
 use crate::cli::report::json::{self, Shape};
 use crate::cli::report::{Problem, Status, damage, say};
-pub(super) use inputs::{Inputs, Stray};
+pub(super) use inputs::{Inputs, Leftover};
 pub(super) use part::Mode;
 
 pub fn run(args: &Recover, plan: &Plan) -> anyhow::Result<()> {
@@ -30,9 +29,9 @@ pub fn run(args: &Recover, plan: &Plan) -> anyhow::Result<()> {
 
 /// Writes what there is, says what is lost, and returns the gaps.
 fn recover(args: &Recover, plan: &Plan) -> Result<Report, Problem> {
-    let (inputs, mut output) = Inputs::gather(&args.join, Mode::Forgiving, plan)?;
+    let (inputs, mut output) = Inputs::open(&args.join, Mode::Forgiving, plan)?;
     let mut recovery = inputs.scan(&output, plan)?;
-    let (name, strays) = (output.name.clone(), inputs.strays(&mut recovery)?);
+    let (name, leftovers) = (output.name.clone(), inputs.leftovers(&mut recovery)?);
     recovery.write_to(&mut output).map_err(|error| Problem::of(&name, error))?;
     let (report, has_any) = (recovery.report(), recovery.segments_found() > 0);
     // This takes the progress bar with it.
@@ -42,24 +41,24 @@ fn recover(args: &Recover, plan: &Plan) -> Result<Report, Problem> {
     }
 
     inputs.mention_mending(plan);
-    strays.iter().for_each(|stray| mention(stray, plan));
+    leftovers.iter().for_each(|leftover| mention(leftover, plan));
     if has_any && !args.json {
         for lost in &report.damaged {
             say(format_args!("xtink: {name}: lost {}", damage::describe(lost)));
         }
     }
-    if let Some((cause, hint)) = shortfall(&report, has_any, args) {
+    if let Some((cause, hint)) = what_is_missing(&report, has_any, args) {
         let problem = Problem::failed(&name, cause).status(Status::BadFile);
-        plan.console.report(&problem.hint(inputs.hint(hint, &strays)));
+        plan.console.report(&problem.hint(inputs.hint(hint, &leftovers)));
     }
     Ok(report)
 }
 
-fn mention(stray: &Stray, plan: &Plan) {
-    match stray {
-        Stray::OtherFile(problem) => plan.console.report(problem),
-        Stray::DamagedLayer(problem) => plan.console.notice(problem),
-        Stray::Bytes { name, count, is_unreadable } => {
+fn mention(leftover: &Leftover, plan: &Plan) {
+    match leftover {
+        Leftover::OtherFile(problem) => plan.console.report(problem),
+        Leftover::DamagedLayer(problem) => plan.console.notice(problem),
+        Leftover::Bytes { name, count, is_unreadable } => {
             let unit = if *count == 1 { "byte" } else { "bytes" };
             let why = if *is_unreadable { "unreadable" } else { "damaged or foreign" };
             plan.console.notice(format_args!("{name}: skipped {count} {why} {unit}"));
@@ -68,7 +67,7 @@ fn mention(stray: &Stray, plan: &Plan) {
 }
 
 /// What is wrong with the output, if anything is, and a hint.
-fn shortfall(
+fn what_is_missing(
     report: &Report,
     has_any: bool,
     args: &Recover,

@@ -8,15 +8,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use memchr::memmem;
 
-use super::failing_disk::FailingDisk;
 use crate::ReadAt;
+use crate::bad_sectors::ZeroBadSectors;
 use crate::cli::input::{Encrypted, Input, Location, Reading};
 use crate::cli::report::{Name, Problem, Status};
 use crate::layers::{Layers, Peeled};
 use crate::parity::{Candidate, Health};
 use crate::sync::lock;
 
-pub type Source<'a> = Box<dyn ReadAt + Sync + 'a>;
+/// A part without its layers.
+pub type PartReader<'a> = Box<dyn ReadAt + Sync + 'a>;
 
 /// Whether damage to a header or to the disk is an error, or something to get past.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,6 +26,7 @@ pub enum Mode {
     Forgiving,
 }
 
+/// One input: a part, a copy of the whole file, or a header.
 pub struct Part {
     pub location: Location,
     /// A copy of an input that can be read only once.
@@ -40,7 +42,7 @@ pub struct Part {
     pub candidates: Vec<Candidate>,
     /// Which of those this part stands for.
     pub chosen: usize,
-    /// What its parity has met, in each reading.
+    /// The damage that its parity has found, for each time that it was opened.
     health: Mutex<Vec<Health>>,
     has_failed_to_read: AtomicBool,
 }
@@ -76,7 +78,7 @@ impl Part {
         if self.layers.has_armor() || self.layers.is_bare() && !may_hide_pages {
             return Ok(vec![self]);
         }
-        // Any failure to read is met again, by a scan that knows what to do about it.
+        // A failure to read is left to the scan for records, which will meet it too.
         let candidates = Peeled::candidates(&self.stored(&Reading::default())?).unwrap_or_default();
         if candidates.is_empty() {
             return Ok(vec![self]);
@@ -129,7 +131,7 @@ impl Part {
     }
 
     /// The version 1 file, or the part of one, that is inside its layers.
-    pub fn open(&self, mode: Mode, reading: &Reading) -> Result<Source<'_>, Problem> {
+    pub fn open(&self, mode: Mode, reading: &Reading) -> Result<PartReader<'_>, Problem> {
         if let Some(unarmored) = &self.unarmored {
             return Ok(Box::new(self.reopen(unarmored, reading)?));
         }
@@ -142,7 +144,7 @@ impl Part {
             _ if !self.layers.is_bare() => Box::new(self.peel(source)?),
             Mode::Strict => Box::new(source),
             Mode::Forgiving => {
-                Box::new(FailingDisk { source, has_failed: &self.has_failed_to_read })
+                Box::new(ZeroBadSectors { source, has_failed: Some(&self.has_failed_to_read) })
             }
         })
     }
@@ -151,7 +153,7 @@ impl Part {
         self.has_failed_to_read.load(Ordering::Relaxed)
     }
 
-    /// The worst that its parity has met, if that is anything.
+    /// The worst damage that its parity has found, if any.
     pub fn damage(&self) -> Option<Health> {
         let readings = lock(&self.health);
         readings.iter().filter(|it| it.is_damaged()).max_by_key(|it| it.is_beyond_repair()).cloned()
@@ -180,10 +182,10 @@ impl Part {
     }
 
     /// Whether it has the name of a file that macOS or Windows adds to a folder by itself.
-    pub fn is_desktop_litter(&self) -> bool {
+    pub fn is_desktop_metadata(&self) -> bool {
         let name = self.location.file_name().unwrap_or_default();
         name.as_encoded_bytes().starts_with(b"._")
-            || [".DS_Store", "Thumbs.db", "desktop.ini"].iter().any(|litter| name == *litter)
+            || [".DS_Store", "Thumbs.db", "desktop.ini"].iter().any(|known| name == *known)
     }
 
     /// Its bytes as they are stored.

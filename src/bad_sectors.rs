@@ -1,21 +1,34 @@
-//! Sources with bad sectors.
+//! Reading past the sectors that a disk can't read.
 
 use std::error::Error;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::{io, iter};
 
-use super::page::PAGE;
 use crate::ReadAt;
 
-/// Reads zeros for each sector that the system can't read, which makes it a bad page.
-pub(super) struct Disk<S>(pub S);
+/// The unit in which disks and the page cache fail.
+const SECTOR: usize = 4096;
 
-impl<S: ReadAt> ReadAt for Disk<S> {
+/// Reads zeros for each bad sector. No checksum or tag accepts them, so they count as damage.
+pub(crate) struct ZeroBadSectors<'a, S> {
+    pub source: S,
+    /// Set when a bad sector is met.
+    pub has_failed: Option<&'a AtomicBool>,
+}
+
+impl<S> ZeroBadSectors<'_, S> {
+    pub(crate) fn new(source: S) -> Self {
+        Self { source, has_failed: None }
+    }
+}
+
+impl<S: ReadAt> ReadAt for ZeroBadSectors<'_, S> {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-        let mut result = self.0.read_at(buffer, offset);
-        let len = buffer.len().min(PAGE - (offset % PAGE as u64) as usize);
+        let mut result = self.source.read_at(buffer, offset);
+        let len = buffer.len().min(SECTOR - (offset % SECTOR as u64) as usize);
         // A large read may have failed for a sector further on.
         if len < buffer.len() && result.as_ref().is_err_and(is_bad_sector) {
-            result = self.0.read_at(&mut buffer[..len], offset);
+            result = self.source.read_at(&mut buffer[..len], offset);
         }
         if !result.as_ref().is_err_and(is_bad_sector) {
             return result;
@@ -23,22 +36,23 @@ impl<S: ReadAt> ReadAt for Disk<S> {
         // A disk that has died fails past its end too, and must not be read for ever.
         let len = self.size()?.saturating_sub(offset).min(len as u64) as usize;
         buffer[..len].fill(0);
+        self.has_failed.inspect(|flag| flag.store(true, Ordering::Relaxed));
         Ok(len)
     }
 
     fn size(&self) -> io::Result<u64> {
-        self.0.size()
+        self.source.size()
     }
 }
 
 /// Whether the system itself failed the read, as with `EIO` or a file system's wrong checksum. A
-/// lost connection is no such thing: it says nothing about the page, and is passed on.
+/// lost connection is no such thing: it says nothing about the sector, and is passed on.
 fn is_bad_sector(error: &io::Error) -> bool {
     use io::ErrorKind::*;
     let inner = error.get_ref().map(|inner| inner as &(dyn Error + 'static));
     let causes = iter::successors(inner, |&cause| cause.source());
     iter::once(error).chain(causes.filter_map(|cause| cause.downcast_ref())).any(|error| {
-        let is_passing = matches!(error.kind(), Interrupted | WouldBlock | TimedOut);
+        let is_temporary = matches!(error.kind(), Interrupted | WouldBlock | TimedOut);
         let is_network = matches!(
             error.kind(),
             ConnectionRefused
@@ -51,6 +65,6 @@ fn is_bad_sector(error: &io::Error) -> bool {
                 | NetworkDown
                 | StaleNetworkFileHandle
         );
-        error.raw_os_error().is_some() && !is_passing && !is_network
+        error.raw_os_error().is_some() && !is_temporary && !is_network
     })
 }

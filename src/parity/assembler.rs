@@ -4,65 +4,69 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::group::{Cause, Group, Loss};
-use super::page::{GROUP_BYTES, Identity, PAGE, PAYLOAD};
-use super::rivals::{Candidate, Rivals};
-use super::scanner::{Found, Scanner};
-use super::{Health, Report};
+use super::other_files::{Candidate, ForeignPages};
+use super::page::{FileIdentity, GROUP_BYTES, PAGE, PAYLOAD};
+use super::report::{Health, Report};
+use super::scanner::{ScannedPage, Scanner};
 
-pub(super) struct Gatherer {
-    pub identity: Identity,
+/// Collects the pages of the current group, and keeps the report on the groups so far.
+pub(super) struct GroupAssembler {
+    pub identity: FileIdentity,
     pub group: Group,
-    /// Pages of later groups, by number. A few may have strayed here, so they show that this group
+    /// Pages of later groups, by number. A few may be misplaced, so they show that this group
     /// is over only when there are more of them than its parity could mend.
-    ahead: BTreeMap<u64, Found<'static>>,
+    later_pages: BTreeMap<u64, ScannedPage<'static>>,
     /// Where the first page that the file needed started, and where the last ended.
     start: Option<u64>,
     end: u64,
-    /// The first payload, to tell a stray copy of the file's own header from another file's.
+    /// The first payload, to tell a misplaced copy of the file's own header from another file's.
     header: Option<Box<[u8]>>,
-    rivals: Rivals,
+    foreign_pages: ForeignPages,
     pub report: Report,
     pub health: Health,
 }
 
-impl Gatherer {
-    pub(super) fn new(identity: Identity, health: Health) -> Self {
+impl GroupAssembler {
+    pub(super) fn new(identity: FileIdentity, health: Health) -> Self {
         Self {
             identity,
             group: Group::new(identity, 0),
-            ahead: BTreeMap::new(),
+            later_pages: BTreeMap::new(),
             start: None,
             end: 0,
             header: None,
-            rivals: Rivals::default(),
+            foreign_pages: ForeignPages::default(),
             report: Report::new(identity),
             health,
         }
     }
 
-    pub(super) fn take(&mut self, found: Found) {
+    /// Sorts one page into the current group, a later one, or another file.
+    pub(super) fn push(&mut self, found: ScannedPage) {
         let (frame, current) = (found.frame, self.group.number);
         if frame.identity != self.identity {
-            self.rivals.see(&found);
+            if found.is_sound {
+                self.foreign_pages.note(frame, found.offset);
+            }
         } else if frame.group() == current {
             if self.insert(&found) {
-                self.forget_strays();
+                self.drop_misplaced_pages();
             }
         } else if self.group.is_last() || frame.group() < current {
             // It is a repeat, or has come too late.
         } else if found.is_sound {
-            self.ahead.insert(frame.number, found.into_owned());
+            self.later_pages.insert(frame.number, found.into_owned());
         } else if frame.group() == current + 1 {
-            self.ahead.entry(frame.number).or_insert_with(|| found.into_owned());
+            self.later_pages.entry(frame.number).or_insert_with(|| found.into_owned());
         }
     }
 
-    fn insert(&mut self, found: &Found) -> bool {
+    fn insert(&mut self, found: &ScannedPage) -> bool {
         let is_new = self.group.insert(found);
         if is_new {
             self.start.get_or_insert(found.offset);
             self.end = found.offset + PAGE as u64;
-            if found.offset != found.frame.home() {
+            if found.offset != found.frame.original_offset() {
                 self.report.moved_pages += 1;
                 self.health.note_damage();
             }
@@ -71,10 +75,10 @@ impl Gatherer {
     }
 
     /// Drops the pages of groups after the next, which would otherwise pile up. They came before a
-    /// page of this group, so they are strays and not the far side of a gap.
-    fn forget_strays(&mut self) {
-        if !self.ahead.is_empty() {
-            self.ahead.split_off(&self.identity.first_page(self.group.number + 2));
+    /// page of this group, so they are misplaced, and not what follows a gap.
+    fn drop_misplaced_pages(&mut self) {
+        if !self.later_pages.is_empty() {
+            self.later_pages.split_off(&self.identity.first_page(self.group.number + 2));
         }
     }
 
@@ -82,12 +86,12 @@ impl Gatherer {
     /// whatever follows it is damage too.
     pub(super) fn is_group_over(&self) -> bool {
         !self.group.is_last()
-            && (self.group.has_every_page() || self.ahead.len() > self.identity.reach())
+            && (self.group.has_every_page() || self.later_pages.len() > self.identity.reach())
     }
 
-    /// Accounts for a group that is over, or in which the input has ended.
+    /// Adds the group to the report, once it is over or the input has ended in it.
     pub(super) fn close_group(&mut self, scanner: &Scanner) {
-        if !self.ahead.is_empty() {
+        if !self.later_pages.is_empty() {
             self.group.assume_full();
         }
         match self.group.shape {
@@ -104,12 +108,12 @@ impl Gatherer {
             self.report.extra_bytes = scanner.position().saturating_sub(written_size);
         }
         if self.group.number == 0 {
-            if !self.group.slot(0).is_right() {
+            if !self.group.slot(0).is_usable() {
                 self.group.mend();
             }
-            self.header = self.group.slot(0).is_right().then(|| self.group.bytes(0).into());
+            self.header = self.group.slot(0).is_usable().then(|| self.group.bytes(0).into());
         }
-        match self.rivals(scanner).min_by_key(|file| file.offset) {
+        match self.other_files(scanner).min_by_key(|file| file.offset) {
             Some(file) if file.is_appended => self.lose(Cause::Followed(file.offset)),
             Some(_) => self.lose(Cause::Mixed),
             None if !self.group.is_within_reach() => self.lose(self.group.loss().cause),
@@ -122,13 +126,13 @@ impl Gatherer {
     }
 
     /// The other files in the input, as far as the group that was just closed.
-    fn rivals(&self, scanner: &Scanner) -> impl Iterator<Item = Candidate> {
+    fn other_files(&self, scanner: &Scanner) -> impl Iterator<Item = Candidate> {
         let Report { pages, bad_pages, extra_bytes, .. } = self.report;
         let past = if extra_bytes > 0 { self.end.max(pages * PAGE as u64) } else { u64::MAX };
-        let in_pages = (pages - bad_pages + self.rivals.pages()) * PAGE as u64;
+        let in_pages = (pages - bad_pages + self.foreign_pages.pages()) * PAGE as u64;
         let stray = scanner.position().saturating_sub(in_pages);
-        let without_pages = scanner.starts.rival(self.header.as_deref(), past, stray);
-        self.rivals.files(past).chain(without_pages).map(|file| Candidate {
+        let without_pages = scanner.foreign_starts.first_file(self.header.as_deref(), past, stray);
+        self.foreign_pages.files(past).chain(without_pages).map(|file| Candidate {
             is_appended: file.is_appended && file.offset >= self.end && self.is_at_end(),
             ..file
         })
@@ -139,7 +143,7 @@ impl Gatherer {
     /// The one with the most in it comes first, unless the others merely follow an intact one. Of
     /// two equals it is the later, since the earlier can be named by its header.
     pub(super) fn candidates(&self, scanner: &Scanner) -> Vec<Candidate> {
-        let mut all: Vec<_> = self.rivals(scanner).collect();
+        let mut all: Vec<_> = self.other_files(scanner).collect();
         let Report { pages, bad_pages, .. } = self.report;
         let are_joined = bad_pages == 0 && all.iter().all(|file| file.is_appended);
         if !all.is_empty() {
@@ -161,15 +165,15 @@ impl Gatherer {
     /// Goes on to the next group that has any pages, and returns how many it passed over.
     pub(super) fn open_next_group(&mut self) -> u64 {
         let next = self.group.number + 1;
-        let number = self.ahead.values().next().map_or(next, |found| found.frame.group());
+        let number = self.later_pages.values().next().map_or(next, |found| found.frame.group());
         if number > next {
-            self.group.start_again_as(next);
+            self.group.reset(next);
             self.group.assume_full();
             self.lose(self.group.loss().cause);
             self.report.add(number - next, self.identity.shape(next, GROUP_BYTES), 0);
         }
-        self.group.start_again_as(number);
-        while let Some(entry) = self.ahead.first_entry()
+        self.group.reset(number);
+        while let Some(entry) = self.later_pages.first_entry()
             && entry.get().frame.group() == number
         {
             let found = entry.remove();

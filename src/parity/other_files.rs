@@ -7,8 +7,7 @@ use std::collections::HashMap;
 
 use memchr::memmem;
 
-use super::page::{GROUP_BYTES, Identity, PAGE, PAYLOAD};
-use super::scanner::Found;
+use super::page::{FileIdentity, Frame, PAGE, PAYLOAD};
 use crate::{Header, armor};
 
 /// How a version 1 file starts.
@@ -22,17 +21,17 @@ const MAX_TRACES: usize = 256;
 
 /// The starts of files without parity, among the bytes that are in no sound page.
 #[derive(Default)]
-pub(super) struct Starts {
+pub(super) struct ForeignStarts {
     /// Each one's offset, and as much of its header as a page would hold.
     headers: Vec<(u64, Box<[u8]>)>,
     attempts: usize,
-    /// Where the first armor starts, or the first header that there was no time to examine.
+    /// Where the first armor starts, or the first header past [`MAX_TRACES`].
     unexamined: Option<u64>,
 }
 
-impl Starts {
+impl ForeignStarts {
     /// Looks at what starts here. `bytes` is a page's worth, unless the input ends sooner.
-    pub(super) fn see(&mut self, bytes: &[u8], offset: u64) {
+    pub(super) fn note(&mut self, bytes: &[u8], offset: u64) {
         if !(bytes.starts_with(VERSION_1) && Header::could_start_with(bytes)) {
             return;
         }
@@ -47,7 +46,7 @@ impl Starts {
     }
 
     /// Looks for armor anywhere in `bytes`. Straight after a page, it may be in any form.
-    pub(super) fn see_text(&mut self, bytes: &[u8], offset: u64, follows_a_page: bool) {
+    pub(super) fn note_armor(&mut self, bytes: &[u8], offset: u64, follows_a_page: bool) {
         let is_armor = follows_a_page && armor::looks_like_armor(&bytes[..bytes.len().min(PAGE)]);
         let at = is_armor.then_some(0).or_else(|| memmem::find(bytes, BEGIN));
         self.unexamined = self.unexamined.or(at.map(|at| offset + at as u64));
@@ -57,14 +56,19 @@ impl Starts {
         self.headers.is_empty() && self.unexamined.is_none()
     }
 
-    /// The first that isn't a stray copy of the start of the file in the pages, which is `own`
-    /// unless it is lost. Without a key nobody can tell whether the rest of it is there, so all of
-    /// the `stray` bytes are taken for its own.
-    pub(super) fn rival(&self, own: Option<&[u8]>, past: u64, stray: u64) -> Option<Candidate> {
-        let is_rival = |(offset, header): &&(u64, Box<[u8]>)| {
+    /// The first of these files. A copy of `own`, the first payload of the file in the pages,
+    /// counts only from the offset `past` on. Without a key nobody can tell how much of the file is
+    /// there, so its size is taken to be `stray`, the number of bytes that are in no sound page.
+    pub(super) fn first_file(
+        &self,
+        own: Option<&[u8]>,
+        past: u64,
+        stray: u64,
+    ) -> Option<Candidate> {
+        let is_other = |(offset, header): &&(u64, Box<[u8]>)| {
             *offset >= past || own.map_or(*offset == 0, |own| !own.starts_with(header))
         };
-        let header = self.headers.iter().find(is_rival).map(|&(offset, _)| (offset, stray));
+        let header = self.headers.iter().find(is_other).map(|&(offset, _)| (offset, stray));
         let (offset, bytes) = header.or(self.unexamined.map(|offset| (offset, 0)))?;
         Some(Candidate { identity: None, offset, bytes, is_appended: true })
     }
@@ -72,15 +76,16 @@ impl Starts {
 
 /// The sound pages of other files.
 #[derive(Default)]
-pub(super) struct Rivals {
-    files: HashMap<Identity, Rival>,
-    /// Where the first page lies for whose id there was no room.
+pub(super) struct ForeignPages {
+    files: HashMap<FileIdentity, ForeignFile>,
+    /// The offset of the first page that didn't fit in `files`.
     overflow: Option<u64>,
 }
 
+/// What has been seen of one other file with parity.
 #[derive(Default)]
-struct Rival {
-    /// Where the first of them lies, and whether it is its file's first page.
+struct ForeignFile {
+    /// Where the first of its pages lies, and whether it is its file's first page.
     offset: u64,
     has_start: bool,
     pages: u64,
@@ -90,44 +95,42 @@ struct Rival {
     last_in_place: Option<u64>,
 }
 
-impl Rivals {
-    pub(super) fn see(&mut self, found: &Found) {
-        let Found { frame, offset, is_sound: true, .. } = *found else { return };
+impl ForeignPages {
+    pub(super) fn note(&mut self, frame: Frame, offset: u64) {
         if self.files.len() == MAX_TRACES && !self.files.contains_key(&frame.identity) {
             self.overflow.get_or_insert(offset);
             return;
         }
-        let new = Rival { offset, has_start: frame.number == 0, ..Rival::default() };
-        let rival = self.files.entry(frame.identity).or_insert(new);
-        rival.pages += 1;
-        if let Some(shape) = frame.shape().filter(|shape| shape.is_last()) {
-            rival.size = Some(frame.group() * GROUP_BYTES as u64 + shape.length as u64);
-        }
-        if frame.number == 0 || offset == frame.home() {
-            rival.last_in_place = Some(offset);
+        let new = ForeignFile { offset, has_start: frame.number == 0, ..ForeignFile::default() };
+        let file = self.files.entry(frame.identity).or_insert(new);
+        file.pages += 1;
+        file.size = frame.file_size().or(file.size);
+        if frame.number == 0 || offset == frame.original_offset() {
+            file.last_in_place = Some(offset);
         }
     }
 
-    /// Those that are a file: enough pages to rebuild it, or ones from `past` on that were not
-    /// carried there by damage, but appended or left when the start was written over.
+    /// The files that count as a second file: those with enough pages to rebuild them, and those
+    /// with a page in place from `past` on. Such a page was appended, or was left behind when the
+    /// start of a longer file was overwritten.
     pub(super) fn files(&self, past: u64) -> impl Iterator<Item = Candidate> {
-        let is_whole = |rival: &Rival| {
-            rival.size.is_some_and(|size| size >= MIN_FILE && rival.pages > size / PAYLOAD as u64)
+        let is_whole = |file: &ForeignFile| {
+            file.size.is_some_and(|size| size >= MIN_FILE && file.pages > size / PAYLOAD as u64)
         };
         let files = self.files.iter();
         let files = files.filter(move |(_, it)| is_whole(it) || it.last_in_place >= Some(past));
         let unexamined =
             |offset| Candidate { identity: None, offset, bytes: 0, is_appended: false };
         files
-            .map(|(&identity, rival)| Candidate {
-                is_appended: rival.has_start,
-                ..Candidate::with_pages(identity, rival.offset, rival.pages)
+            .map(|(&identity, file)| Candidate {
+                is_appended: file.has_start,
+                ..Candidate::with_pages(identity, file.offset, file.pages)
             })
             .chain(self.overflow.map(unexamined))
     }
 
     pub(super) fn pages(&self) -> u64 {
-        self.files.values().map(|rival| rival.pages).sum()
+        self.files.values().map(|file| file.pages).sum()
     }
 }
 
@@ -135,17 +138,17 @@ impl Rivals {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Candidate {
     /// `None` for a file without parity.
-    pub(super) identity: Option<Identity>,
+    pub(super) identity: Option<FileIdentity>,
     /// Where the first trace of it lies.
     pub offset: u64,
-    /// Whether it starts there, after the end of the file that won the vote.
+    /// Whether it starts there, after the end of the file that is being read.
     pub is_appended: bool,
     /// Roughly how much of it there is.
     pub(super) bytes: u64,
 }
 
 impl Candidate {
-    pub(super) fn with_pages(identity: Identity, offset: u64, pages: u64) -> Self {
+    pub(super) fn with_pages(identity: FileIdentity, offset: u64, pages: u64) -> Self {
         let bytes = pages * PAYLOAD as u64 * 100 / (100 + u64::from(identity.percent.get()));
         Self { identity: Some(identity), offset, is_appended: false, bytes }
     }
