@@ -26,6 +26,7 @@ impl Pieces {
     }
 }
 
+/// Consecutive pieces, and the index of the first.
 #[derive(Debug)]
 pub(super) struct Batch {
     buffer: Aligned,

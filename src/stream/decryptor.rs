@@ -4,12 +4,12 @@ use std::fmt;
 use std::io::{self, Read, Write};
 
 use super::encryptor::check_context;
-use super::opening::Expected;
-use super::positional::Positional;
+use super::opening::{Expected, verify};
+use super::positional::PositionalInput;
 use super::records::Records;
-use super::recovery::Sought;
-use super::sequential::Sequential;
-use super::{Reader, Recovery, Report, Salvaged, SeekableReader, verify};
+use super::recovery::UnlockedFile;
+use super::sequential::SequentialInput;
+use super::{Reader, Recovery, Report, Salvaged, SeekableReader};
 use crate::ReadAt;
 use crate::format::Header;
 use crate::keys::{FileKey, Keyring, Locks};
@@ -78,7 +78,7 @@ impl Decryptor {
     /// [`Error::Read`], [`Error::Write`] and [`Error::DamagedSegment`]. What has been written is
     /// authentic, but not the whole file.
     pub fn decrypt(&self, input: impl Read + Send, output: impl Write + Send) -> Result<()> {
-        let input = Sequential::records(input, self.records.layout);
+        let input = SequentialInput::records(input, self.records.layout);
         Expected::WholeFile.decrypt(&self.records, &input, output, self.threads).map(drop)
     }
 
@@ -94,7 +94,7 @@ impl Decryptor {
         output: impl Write + Send,
     ) -> Result<()> {
         let size = source.size().map_err(Error::reading)?;
-        let input = Positional::file(source, size, self.records.layout);
+        let input = PositionalInput::file(source, size, self.records.layout);
         Expected::WholeFile.decrypt(&self.records, &input, output, self.threads).map(drop)
     }
 
@@ -107,7 +107,7 @@ impl Decryptor {
     ///
     /// [`Error::Read`], [`Error::Write`] and [`Error::DamagedPart`].
     pub fn decrypt_part(&self, input: impl Read + Send, output: impl Write + Send) -> Result<()> {
-        let input = Sequential::records(input, self.records.layout);
+        let input = SequentialInput::records(input, self.records.layout);
         Expected::Detached.decrypt(&self.records, &input, output, self.threads).map(drop)
     }
 
@@ -117,11 +117,8 @@ impl Decryptor {
     ///
     /// [`Error::Read`]. Damage is not an error here: see [`Report::is_ok`].
     pub fn verify(&self, input: impl Read + Send) -> Result<Report> {
-        verify::verify(
-            &self.records,
-            &Sequential::records(input, self.records.layout),
-            self.threads,
-        )
+        let input = SequentialInput::records(input, self.records.layout);
+        verify(&self.records, &input, self.threads)
     }
 
     /// A reader of the plaintext of `input`.
@@ -153,7 +150,7 @@ impl Decryptor {
         S: ReadAt + Sync,
         F: FnMut(usize) -> io::Result<S>,
     {
-        Recovery::new(self.sought(), count, open)
+        Recovery::new(self.unlocked_file(), count, open)
     }
 
     /// Like [`recover`](Self::recover), but first finds the header among the sources, as
@@ -196,7 +193,7 @@ impl Decryptor {
         E: From<Error>,
     {
         Recovery::with_best_header(count, open, |source, header| {
-            Ok(unlock(source, header)?.sought())
+            Ok(unlock(source, header)?.unlocked_file())
         })
     }
 
@@ -208,7 +205,7 @@ impl Decryptor {
     /// [`Error::Read`] and [`Error::Conflict`]; [`Error::DamagedSegment`] if no segment at all is
     /// authentic.
     pub fn salvage<S: ReadAt + Sync>(&self, source: S) -> Result<Salvaged<S>> {
-        Salvaged::new(self.sought(), source)
+        Salvaged::new(self.unlocked_file(), source)
     }
 
     /// A header for the same records that `locks` open, and nothing else does.
@@ -246,8 +243,12 @@ impl Decryptor {
         self.header.segment_size()
     }
 
-    fn sought(&self) -> Sought {
-        Sought { header: self.header.clone(), records: self.records.clone(), threads: self.threads }
+    fn unlocked_file(&self) -> UnlockedFile {
+        UnlockedFile {
+            header: self.header.clone(),
+            records: self.records.clone(),
+            threads: self.threads,
+        }
     }
 
     fn check_header(&self) -> Result<()> {

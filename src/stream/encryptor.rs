@@ -5,10 +5,9 @@ use std::ops::ControlFlow;
 
 use super::batch::Batch;
 use super::pipeline::{self, Input};
-use super::positional::Positional;
+use super::positional::PositionalInput;
 use super::records::Records;
-use super::sequential::Sequential;
-use super::watched;
+use super::sequential::SequentialInput;
 use super::writer::Writer;
 use crate::crypto::random;
 use crate::format::{Preamble, SegmentSize};
@@ -16,6 +15,10 @@ use crate::keys::{FileKey, Locks};
 use crate::{Error, ReadAt, Result};
 
 const MAX_CONTEXT: usize = 64 * 1024;
+
+/// A file up to this size is read in order to its end. Threads would gain it nothing, and the files
+/// of `/proc` and `/sys`, which misstate their size, are all this small.
+const SMALL_FILE: u64 = 2 << 20;
 
 /// The settings for new files. Each file gets a fresh key and salt, so one of these can make many.
 #[derive(Clone, Copy, Debug)]
@@ -62,7 +65,7 @@ impl<'a> Encryptor<'a> {
     /// reads as truncated. [`Error::Invalid`] for no locks or too long a context.
     pub fn encrypt(&self, input: impl Read + Send, mut output: impl Write + Send) -> Result<()> {
         let records = self.start(&mut output)?;
-        self.seal(&records, &Sequential::segments(input, records.layout), output)
+        self.seal(&records, &SequentialInput::segments(input, records.layout), output)
     }
 
     /// Like [`encrypt`](Self::encrypt), and faster on a large file, since the threads also read
@@ -78,7 +81,7 @@ impl<'a> Encryptor<'a> {
     ) -> Result<()> {
         let size = source.size().map_err(Error::reading)?;
         let records = self.start(&mut output)?;
-        self.seal(&records, &Positional::segments(source, size, records.layout), output)
+        self.seal(&records, &PositionalInput::segments(source, size, records.layout), output)
     }
 
     /// Encrypts a file that another program may be changing, and returns the bytes that it took.
@@ -100,7 +103,32 @@ impl<'a> Encryptor<'a> {
         before_last: impl FnOnce(u64) -> io::Result<bool>,
     ) -> Result<u64> {
         let records = self.start(&mut output)?;
-        watched::encrypt(&records, self.threads, input, output, before_last)
+        let (size, layout) = (input.size().map_err(Error::reading)?, records.layout);
+        let sealed = if size <= SMALL_FILE {
+            self.seal_but_last(
+                &records,
+                &SequentialInput::segments(&mut *input, layout),
+                &mut output,
+            )?
+        } else {
+            self.seal_but_last(
+                &records,
+                &PositionalInput::segments(input, size, layout),
+                &mut output,
+            )?
+        };
+        if before_last(sealed.length).map_err(Error::reading)? {
+            // These records use the same indices again, so they must never leave this process.
+            let again = PositionalInput::segments(input, sealed.length, layout);
+            if self.seal_but_last(&records, &again, io::sink())?.digest != sealed.digest {
+                return Err(Error::Changed);
+            }
+        }
+        output
+            .write_all(&sealed.last_record)
+            .and_then(|()| output.flush())
+            .map_err(Error::Write)?;
+        Ok(sealed.length)
     }
 
     /// Writes a header to `output`, and returns a writer for the plaintext.
@@ -135,6 +163,29 @@ impl<'a> Encryptor<'a> {
             Ok(ControlFlow::Continue(()))
         })
     }
+
+    /// Seals all of `input`, and writes the full records.
+    fn seal_but_last(
+        &self,
+        records: &Records,
+        input: &impl Input,
+        mut output: impl Write + Send,
+    ) -> Result<Sealed> {
+        let (layout, stride) = (records.layout, records.layout.record_len());
+        let mut sealed = Sealed { length: 0, last_record: Vec::new(), digest: [0; 32] };
+        let seal = |batch: &mut Batch| records.seal_batch(batch);
+        pipeline::run(input, self.threads, seal, |batch, ()| {
+            let bytes = batch.bytes();
+            for tag in bytes.chunks(stride).filter_map(<[u8]>::last_chunk::<32>) {
+                sealed.digest.iter_mut().zip(tag).for_each(|(sum, byte)| *sum ^= byte);
+            }
+            let (full, short) = bytes.split_at(bytes.len() - bytes.len() % stride);
+            sealed.length += layout.plaintext_in(bytes.len() as u64);
+            sealed.last_record.extend(short);
+            output.write_all(full).map_err(Error::Write).map(ControlFlow::Continue)
+        })?;
+        Ok(sealed)
+    }
 }
 
 pub(super) fn check_context(context: &[u8]) -> Result<()> {
@@ -142,4 +193,13 @@ pub(super) fn check_context(context: &[u8]) -> Result<()> {
         return Err(Error::Invalid("the context is longer than the limit of 64 KiB"));
     }
     Ok(())
+}
+
+/// A file whose records have all been sealed, and all but the last written.
+struct Sealed {
+    length: u64,
+    last_record: Vec<u8>,
+    /// The XOR of all tags. It stands for the plaintext, since nobody can steer a tag without the
+    /// key.
+    digest: [u8; 32],
 }

@@ -57,7 +57,7 @@ impl KeylessWalk {
 
     /// Passes on `input`, which has the next bytes of the records, and follows what is read from it.
     pub fn watch(&mut self, input: impl Read) -> impl Read {
-        Watched { walk: self, input }
+        WatchedReader { walk: self, input }
     }
 
     /// Whether nothing follows the header so far, as in a header backup.
@@ -123,12 +123,12 @@ impl KeylessWalk {
     }
 }
 
-struct Watched<'a, R> {
+struct WatchedReader<'a, R> {
     walk: &'a mut KeylessWalk,
     input: R,
 }
 
-impl<R: Read> Read for Watched<'_, R> {
+impl<R: Read> Read for WatchedReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.input.read(buffer).inspect(|&len| self.walk.follow(&buffer[..len]))
     }

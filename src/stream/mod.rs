@@ -1,24 +1,20 @@
 //! Writing and reading whole files: in order, at random, in parallel, and after damage.
 
 mod batch;
+mod decrypted;
 mod decryptor;
 mod encryptor;
-mod header_io;
-mod header_search;
 mod keyless;
-mod loaded;
 mod opening;
 mod pipeline;
 mod positional;
+mod read_header;
 mod reader;
 mod records;
 mod recovery;
 mod report;
 mod seekable;
 mod sequential;
-mod threads;
-mod verify;
-mod watched;
 mod writer;
 
 pub use decryptor::Decryptor;

@@ -8,10 +8,9 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::{Condvar, Mutex, PoisonError};
-use std::{mem, thread};
+use std::{hint, mem, thread};
 
 use super::batch::Batch;
-use super::threads;
 use crate::sync::lock;
 use crate::{Layout, Result};
 
@@ -27,6 +26,15 @@ const SERIAL_BYTES: usize = 1024 * 1024;
 
 /// This bounds the memory of all batches together, which matters with the largest segments.
 const MAX_BYTES: usize = 64 << 20;
+
+/// Reading and writing are one thread's work each, and two more keep up with them.
+const USEFUL_THREADS: usize = 4;
+
+const MAX_THREADS: usize = 64;
+
+/// The address space that another thread may take. Most of it is the arena that glibc's allocator
+/// sets aside for the thread, and the rest covers its stack and its batches.
+const ROOM_FOR_A_THREAD: usize = 128 << 20;
 
 /// Where the pipeline's pieces come from.
 pub(super) trait Input: Sync {
@@ -72,26 +80,31 @@ pub(super) fn run<T: Send>(
     drop(batch);
 
     let most_batches = MAX_BYTES / (full_room * layout.record_len());
-    let threads = threads::affordable(threads).min(most_batches);
+    let threads = thread_count(threads).min(most_batches);
     let batches = if threads == 1 { 1 } else { most_batches.min(2 * threads) };
     let free = (0..batches).map(|_| Batch::new(layout, full_room)).collect();
     let pipeline = Pipeline {
         input,
         work,
         emit: Mutex::new(emit),
-        queue: Mutex::new(Queue { free, ready: BTreeMap::new(), due, state: State::Running }),
+        queue: Mutex::new(BatchQueue {
+            free,
+            ready: BTreeMap::new(),
+            due,
+            state: RunState::Running,
+        }),
         changed: Condvar::new(),
     };
     thread::scope(|scope| {
         for _ in 1..threads {
             // If the system has no thread to give, the others do its share.
-            _ = thread::Builder::new().spawn_scoped(scope, || pipeline.serve());
+            _ = thread::Builder::new().spawn_scoped(scope, || pipeline.run_worker());
         }
-        pipeline.serve();
+        pipeline.run_worker();
     });
-    match mem::replace(&mut lock(&pipeline.queue).state, State::Running) {
-        State::Finished(outcome) => outcome,
-        State::Running | State::Panicked => unreachable!("the threads stop for nothing else"),
+    match mem::replace(&mut lock(&pipeline.queue).state, RunState::Running) {
+        RunState::Finished(outcome) => outcome,
+        RunState::Running | RunState::Panicked => unreachable!("the threads stop for nothing else"),
     }
 }
 
@@ -109,42 +122,44 @@ fn deliver<T>(
     }
 }
 
+/// What the threads of one run share.
 struct Pipeline<'a, I, W, E, T> {
     input: &'a I,
     work: W,
     emit: Mutex<E>,
-    queue: Mutex<Queue<T>>,
+    queue: Mutex<BatchQueue<T>>,
     /// Signals a free batch or a new state.
     changed: Condvar,
 }
 
-struct Queue<T> {
+struct BatchQueue<T> {
     free: Vec<Batch>,
     /// The batches that wait to be emitted, by the index of their first piece.
-    ready: BTreeMap<u64, Worked<T>>,
+    ready: BTreeMap<u64, DoneBatch<T>>,
     /// The first index of the batch to emit. It stays put while that batch is written, so that no
     /// other can be.
     due: u64,
-    state: State,
+    state: RunState,
 }
 
-struct Worked<T> {
+/// A batch that has been worked on.
+struct DoneBatch<T> {
     batch: Batch,
     result: T,
     /// How the reading of this batch ended.
     read: Result<()>,
 }
 
-enum State {
+enum RunState {
     Running,
     Finished(Result<()>),
     /// The caller's reader or writer has panicked, and the scope will pass that on.
     Panicked,
 }
 
-impl<T> Queue<T> {
+impl<T> BatchQueue<T> {
     fn is_running(&self) -> bool {
-        matches!(self.state, State::Running)
+        matches!(self.state, RunState::Running)
     }
 }
 
@@ -154,35 +169,35 @@ where
     W: Fn(&mut Batch) -> T,
     E: FnMut(&Batch, T) -> Result<ControlFlow<()>>,
 {
-    fn serve(&self) {
+    fn run_worker(&self) {
         let guard = StopOnUnwind { queue: &self.queue, changed: &self.changed };
         while let Some(mut batch) = self.take_free()
             && let Some(read) = self.input.fill(&mut batch, || !lock(&self.queue).is_running())
         {
             let result = (self.work)(&mut batch);
-            self.hand_in(Worked { batch, result, read });
+            self.hand_in(DoneBatch { batch, result, read });
         }
         mem::forget(guard);
     }
 
     fn take_free(&self) -> Option<Batch> {
-        let must_wait = |queue: &mut Queue<T>| queue.is_running() && queue.free.is_empty();
+        let must_wait = |queue: &mut BatchQueue<T>| queue.is_running() && queue.free.is_empty();
         let queue = self.changed.wait_while(lock(&self.queue), must_wait);
         let mut queue = queue.unwrap_or_else(PoisonError::into_inner);
         if queue.is_running() { queue.free.pop() } else { None }
     }
 
-    fn hand_in(&self, worked: Worked<T>) {
+    fn hand_in(&self, done: DoneBatch<T>) {
         let mut queue = lock(&self.queue);
-        queue.ready.insert(worked.batch.first, worked);
+        queue.ready.insert(done.batch.first, done);
         while let (true, due) = (queue.is_running(), queue.due)
-            && let Some(Worked { batch, result, read }) = queue.ready.remove(&due)
+            && let Some(DoneBatch { batch, result, read }) = queue.ready.remove(&due)
         {
             drop(queue);
             let outcome = deliver(&mut *lock(&self.emit), &batch, result, read);
             queue = lock(&self.queue);
             if let Some(outcome) = outcome {
-                queue.state = State::Finished(outcome);
+                queue.state = RunState::Finished(outcome);
             }
             queue.due = batch.end();
             queue.free.push(batch);
@@ -195,13 +210,36 @@ where
 /// forgets it. Asking [`thread::panicking`] would not do, since that is also true when the whole
 /// call is made from a destructor during a panic of the caller's own.
 struct StopOnUnwind<'a, T> {
-    queue: &'a Mutex<Queue<T>>,
+    queue: &'a Mutex<BatchQueue<T>>,
     changed: &'a Condvar,
 }
 
 impl<T> Drop for StopOnUnwind<'_, T> {
     fn drop(&mut self) {
-        lock(self.queue).state = State::Panicked;
+        lock(self.queue).state = RunState::Panicked;
         self.changed.notify_all();
     }
+}
+
+/// The threads to use, with the caller's own, when `wanted` were asked for. 0 asks for as many as
+/// help.
+///
+/// A thread that the system refuses is no trouble. But one that starts and then finds no memory
+/// aborts the process, so under a limit such as `ulimit -v` the number is lowered until all fit.
+fn thread_count(wanted: usize) -> usize {
+    let mut threads = match wanted {
+        0 => thread::available_parallelism().map_or(1, usize::from).min(USEFUL_THREADS),
+        _ => wanted.min(MAX_THREADS),
+    };
+    while threads > 1 && !has_room(ROOM_FOR_A_THREAD.saturating_mul(threads - 1)) {
+        threads /= 2;
+    }
+    threads
+}
+
+/// Whether this much can be allocated. The pages are never touched, so they use no real memory.
+fn has_room(bytes: usize) -> bool {
+    let mut probe = Vec::<u8>::new();
+    // The compiler may assume that an allocation succeeds if nothing looks at it.
+    probe.try_reserve_exact(bytes).is_ok() && !hint::black_box(probe.as_ptr()).is_null()
 }

@@ -13,21 +13,21 @@ use crate::{Error, Layout, Result};
 const OWN_READ: usize = 32 * 1024;
 
 /// A range of a source as the pipeline's input. A thread holds the lock only to claim its share.
-pub(super) struct Positional<'a, S: ?Sized> {
+pub(super) struct PositionalInput<'a, S: ?Sized> {
     source: &'a S,
     layout: Layout,
     pieces: Pieces,
     /// `None` once the last batch has been claimed.
-    unclaimed: Mutex<Option<Share>>,
+    unclaimed: Mutex<Option<NumberedRange>>,
 }
 
 /// Some bytes of the source, and the index of the first piece in them.
-struct Share {
+struct NumberedRange {
     first: u64,
     bytes: Range<u64>,
 }
 
-impl<'a, S: ReadAt + ?Sized> Positional<'a, S> {
+impl<'a, S: ReadAt + ?Sized> PositionalInput<'a, S> {
     /// The segments of a plaintext of `size` bytes.
     pub(super) fn segments(source: &'a S, size: u64, layout: Layout) -> Self {
         Self { pieces: Pieces::Segments, ..Self::records(source, 0..size, 0, layout) }
@@ -40,20 +40,20 @@ impl<'a, S: ReadAt + ?Sized> Positional<'a, S> {
 
     /// The records in `bytes`, numbered from `first`.
     pub(super) fn records(source: &'a S, bytes: Range<u64>, first: u64, layout: Layout) -> Self {
-        let unclaimed = Mutex::new(Some(Share { first, bytes }));
+        let unclaimed = Mutex::new(Some(NumberedRange { first, bytes }));
         Self { source, layout, pieces: Pieces::Records, unclaimed }
     }
 
     /// Fills `batch` as [`Input::fill`] does. A caller with no threads can use this by itself.
     pub(super) fn read_next(&self, batch: &mut Batch) -> Option<Result<()>> {
         let mut unclaimed = self.unclaimed.lock().ok()?;
-        let Share { first, bytes: Range { start, end } } = unclaimed.take()?;
+        let NumberedRange { first, bytes: Range { start, end } } = unclaimed.take()?;
         let room = batch.room() * self.pieces.full_len(self.layout);
         let len = (end - start).min(room as u64);
         let is_last = len < room as u64;
         if !is_last {
             *unclaimed =
-                Some(Share { first: first + batch.room() as u64, bytes: start + len..end });
+                Some(NumberedRange { first: first + batch.room() as u64, bytes: start + len..end });
         }
         let turn = self.source.prefers_order().then_some(unclaimed);
 
@@ -89,7 +89,7 @@ impl<'a, S: ReadAt + ?Sized> Positional<'a, S> {
     }
 }
 
-impl<S: ReadAt + Sync + ?Sized> Input for Positional<'_, S> {
+impl<S: ReadAt + Sync + ?Sized> Input for PositionalInput<'_, S> {
     fn layout(&self) -> Layout {
         self.layout
     }

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read};
 
 use super::batch::{Batch, Pieces};
 use super::records::{BadPiece, Records};
-use super::sequential::Slicer;
+use super::sequential::PieceReader;
 use crate::Result;
 
 /// Reads the plaintext of a stream of records, one segment at a time.
@@ -14,7 +14,7 @@ use crate::Result;
 /// reports it again, unless [`skip_damaged`](Self::skip_damaged) has passed it.
 pub struct Reader<R> {
     records: Records,
-    input: Slicer<R>,
+    input: PieceReader<R>,
     /// Holds one record.
     batch: Batch,
     /// The part of the batch that is authentic plaintext and has not been read.
@@ -24,7 +24,7 @@ pub struct Reader<R> {
 
 impl<R: Read> Reader<R> {
     pub(super) fn new(records: Records, input: R) -> Self {
-        let input = Slicer::new(input, records.layout, Pieces::Records);
+        let input = PieceReader::new(input, records.layout, Pieces::Records);
         let batch = Batch::new(records.layout, 1);
         Self { records, input, batch, unread: 0..0, damage: None }
     }

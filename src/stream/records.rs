@@ -18,7 +18,7 @@ pub(super) struct Records {
     pub layout: Layout,
 }
 
-/// What came of opening a batch.
+/// The result of opening a batch.
 pub(super) struct Opened {
     /// The bytes of plaintext, all of them authentic, that the batch now starts with.
     pub len: usize,

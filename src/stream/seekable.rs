@@ -5,12 +5,11 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::loaded::Loaded;
-use super::opening::Expected;
-use super::positional::Positional;
+use super::decrypted::DecryptedSegments;
+use super::opening::{Expected, verify};
+use super::positional::PositionalInput;
 use super::records::{BadPiece, Records, stored_index};
 use super::report::Report;
-use super::verify::verify;
 use crate::crypto::TRAILER;
 use crate::read_at::{ReadAt, read_exact_at};
 use crate::{Error, Flaw, Result};
@@ -37,7 +36,7 @@ pub struct SeekableReader<S> {
     /// reads its end next, and from a server that would be another request.
     last_segment: OnceLock<Vec<u8>>,
     position: u64,
-    current: Option<Loaded>,
+    current: Option<DecryptedSegments>,
 }
 
 impl<S: ReadAt> SeekableReader<S> {
@@ -63,7 +62,7 @@ impl<S: ReadAt> SeekableReader<S> {
         if let Some(&length) = self.length.get() {
             return Ok(length);
         }
-        let mut last = Loaded::new(self.records.layout, 1);
+        let mut last = DecryptedSegments::new(self.records.layout, 1);
         self.load(&mut last, self.last_index())?;
         let bytes = last.starting_at(last.range().start).next().unwrap_or_default();
         if bytes.len() <= MAX_KEPT {
@@ -90,7 +89,7 @@ impl<S: ReadAt> SeekableReader<S> {
             let end = layout.segment_at(range.end).min(self.last_index());
             let len = if position == layout.segment_start(first) && first < end {
                 let bytes = layout.record_start(first)..layout.record_start(end);
-                let input = Positional::records(&self.source, bytes, first, layout);
+                let input = PositionalInput::records(&self.source, bytes, first, layout);
                 Expected::UpTo(end).decrypt(&self.records, &input, &mut output, self.threads)?
             } else {
                 let bytes = self.rest_of_segment(position, &mut current)?;
@@ -117,7 +116,7 @@ impl<S: ReadAt> SeekableReader<S> {
     where
         S: Sync,
     {
-        let input = Positional::file(&self.source, self.file_size, self.records.layout);
+        let input = PositionalInput::file(&self.source, self.file_size, self.records.layout);
         verify(&self.records, &input, self.threads)
     }
 
@@ -126,10 +125,10 @@ impl<S: ReadAt> SeekableReader<S> {
     fn rest_of_segment<'a>(
         &self,
         offset: u64,
-        current: &'a mut Option<Loaded>,
+        current: &'a mut Option<DecryptedSegments>,
     ) -> Result<&'a [u8]> {
         let Some(index) = self.index_for(offset) else { return Ok(&[]) };
-        let loaded = current.get_or_insert_with(|| Loaded::new(self.records.layout, 1));
+        let loaded = current.get_or_insert_with(|| DecryptedSegments::new(self.records.layout, 1));
         if !loaded.range().contains(&offset) {
             self.load(loaded, index)?;
         }
@@ -144,7 +143,7 @@ impl<S: ReadAt> SeekableReader<S> {
     }
 
     /// Loads segment `first`, and as many authentic ones after it as there is room for.
-    fn load(&self, loaded: &mut Loaded, first: u64) -> Result<()> {
+    fn load(&self, loaded: &mut DecryptedSegments, first: u64) -> Result<()> {
         let layout = self.records.layout;
         let bytes = layout.record_start(first)..self.file_size;
         if let Some(bad) = loaded.load(&self.records, &self.source, bytes, first)? {
@@ -185,7 +184,7 @@ impl<S: ReadAt> ReadAt for SeekableReader<S> {
             return last.read_at(buffer, offset - layout.segment_start(first));
         }
         let size = layout.plaintext_in(self.file_size - layout.header_size());
-        let mut loaded = Loaded::for_read(layout, offset, buffer.len(), size);
+        let mut loaded = DecryptedSegments::for_read(layout, offset, buffer.len(), size);
         self.load(&mut loaded, first)?;
         Ok(loaded.copy_to(buffer, offset))
     }

@@ -12,7 +12,7 @@ use crate::{Error, Layout, Result};
 
 /// Fills batches from a stream.
 #[derive(Debug)]
-pub(super) struct Slicer<R> {
+pub(super) struct PieceReader<R> {
     input: R,
     layout: Layout,
     pieces: Pieces,
@@ -21,7 +21,7 @@ pub(super) struct Slicer<R> {
     carry: Vec<u8>,
 }
 
-impl<R: Read> Slicer<R> {
+impl<R: Read> PieceReader<R> {
     pub(super) fn new(input: R, layout: Layout, pieces: Pieces) -> Self {
         Self { input, layout, pieces, next_index: 0, carry: Vec::new() }
     }
@@ -69,32 +69,38 @@ impl<R: Read> Slicer<R> {
 }
 
 /// A stream as the pipeline's input. The threads take turns to read it.
-pub(super) struct Sequential<R> {
+pub(super) struct SequentialInput<R> {
     layout: Layout,
     /// `None` once the stream has ended or failed.
-    slicer: Mutex<Option<Slicer<R>>>,
+    reader: Mutex<Option<PieceReader<R>>>,
 }
 
-impl<R: Read> Sequential<R> {
+impl<R: Read> SequentialInput<R> {
     pub(super) fn segments(plaintext: R, layout: Layout) -> Self {
-        Self { layout, slicer: Mutex::new(Some(Slicer::new(plaintext, layout, Pieces::Segments))) }
+        Self {
+            layout,
+            reader: Mutex::new(Some(PieceReader::new(plaintext, layout, Pieces::Segments))),
+        }
     }
 
     pub(super) fn records(ciphertext: R, layout: Layout) -> Self {
-        Self { layout, slicer: Mutex::new(Some(Slicer::new(ciphertext, layout, Pieces::Records))) }
+        Self {
+            layout,
+            reader: Mutex::new(Some(PieceReader::new(ciphertext, layout, Pieces::Records))),
+        }
     }
 }
 
-impl<R: Read + Send> Input for Sequential<R> {
+impl<R: Read + Send> Input for SequentialInput<R> {
     fn layout(&self) -> Layout {
         self.layout
     }
 
     fn fill(&self, batch: &mut Batch, cancelled: impl Fn() -> bool) -> Option<Result<()>> {
         // A reader that has panicked is not called again.
-        let mut slicer = self.slicer.lock().ok().filter(|_| !cancelled())?;
-        let outcome = slicer.as_mut()?.fill(batch, cancelled);
-        slicer.take_if(|_| outcome.is_err() || batch.is_last);
+        let mut reader = self.reader.lock().ok().filter(|_| !cancelled())?;
+        let outcome = reader.as_mut()?.fill(batch, cancelled);
+        reader.take_if(|_| outcome.is_err() || batch.is_last);
         Some(outcome)
     }
 }

@@ -3,24 +3,23 @@
 //! Nothing stores that record's length, so the only way is to try every start before its trailer.
 //! With segments of the default size that is up to 2 GiB of hashing for one trailer, and every
 //! broken record leaves a trailer that matches nothing. So they are ranked by how likely each is to
-//! end the file. All get a look at their likeliest starts, and the rest of the budget goes to the
-//! best.
+//! end the file. A first pass tries the likeliest starts of each, and a second spends the rest of
+//! the budget on the best.
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::ops::{Range, RangeInclusive};
 
-use super::found::Found;
-use super::window::Window;
+use super::window::{FoundRecord, Window};
 use crate::stream::records::Records;
 use crate::{ReadAt, Result};
 
 /// The bytes that one recovery may hash in this search: enough to try every start for two trailers
-/// with segments of the default size, after the first look at all the others.
-const BUDGET: u64 = (4 << 30) + FIRST_LOOK;
+/// with segments of the default size, after the first pass.
+const BUDGET: u64 = (4 << 30) + FIRST_PASS;
 
-/// The part of that which is shared out equally for the first look.
-const FIRST_LOOK: u64 = 1 << 29;
+/// The part of that which is shared out equally in the first pass.
+const FIRST_PASS: u64 = 1 << 29;
 
 /// The trailers that are kept. Each broken record, and each end of zero fill, leaves up to eight.
 const MAX_KEPT: usize = 256;
@@ -29,7 +28,7 @@ const MAX_KEPT: usize = 256;
 const RECENT: usize = 32;
 
 /// Bytes that look like a trailer, and end no record that the scan could find.
-pub(super) struct LooseTrailer {
+pub(super) struct UnmatchedTrailer {
     pub index: u64,
     /// The offset after it.
     pub end: u64,
@@ -47,7 +46,7 @@ pub(super) struct LooseTrailer {
     pub is_read_early: bool,
 }
 
-impl LooseTrailer {
+impl UnmatchedTrailer {
     /// The lowest rank is the likeliest to end the file.
     fn rank(&self) -> impl Ord + use<> {
         let doubts = (self.is_read_early, self.is_followed, self.start_is_known);
@@ -64,16 +63,16 @@ impl LooseTrailer {
     }
 }
 
-/// The loose trailers of one source, as a scan meets them.
+/// The unmatched trailers of one source, as a scan meets them.
 #[derive(Default)]
-pub(super) struct LooseTrailers {
+pub(super) struct UnmatchedTrailers {
     /// The latest first. What comes next can still change their rank.
-    recent: VecDeque<LooseTrailer>,
-    older: Vec<LooseTrailer>,
+    recent: VecDeque<UnmatchedTrailer>,
+    older: Vec<UnmatchedTrailer>,
 }
 
-impl LooseTrailers {
-    pub(super) fn push(&mut self, new: LooseTrailer) {
+impl UnmatchedTrailers {
+    pub(super) fn push(&mut self, new: UnmatchedTrailer) {
         for old in &mut self.recent {
             // Index 0 proves nothing here: a true trailer whose tag starts with a zero shows it
             // when read a byte late.
@@ -85,7 +84,7 @@ impl LooseTrailers {
             self.older.extend(self.recent.pop_back());
         }
         if self.older.len() == 2 * MAX_KEPT {
-            self.older.sort_by_key(LooseTrailer::rank);
+            self.older.sort_by_key(UnmatchedTrailer::rank);
             self.older.truncate(MAX_KEPT);
         }
     }
@@ -100,7 +99,7 @@ impl LooseTrailers {
         self.recent.retain(|trailer| trailer.end <= bytes.start);
     }
 
-    pub(super) fn into_vec(mut self) -> Vec<LooseTrailer> {
+    pub(super) fn into_vec(mut self) -> Vec<UnmatchedTrailer> {
         self.older.extend(self.recent);
         self.older
     }
@@ -108,14 +107,14 @@ impl LooseTrailers {
 
 /// The best trailers of all sources, each with the number of its source.
 #[derive(Default)]
-pub(super) struct Candidates(Vec<(usize, LooseTrailer)>);
+pub(super) struct LastRecordSearch(Vec<(usize, UnmatchedTrailer)>);
 
-impl Candidates {
+impl LastRecordSearch {
     /// Adds those of a source, and drops any whose index is no longer `possible` for a last record.
     pub(super) fn add(
         &mut self,
         source: usize,
-        trailers: Vec<LooseTrailer>,
+        trailers: Vec<UnmatchedTrailer>,
         possible: impl Fn(u64) -> bool,
     ) {
         self.0.extend(trailers.into_iter().map(|trailer| (source, trailer)));
@@ -130,16 +129,16 @@ impl Candidates {
         records: &Records,
         possible: impl Fn(u64) -> bool,
         mut open: impl FnMut(usize) -> Result<S>,
-    ) -> Result<Option<(usize, Found)>> {
+    ) -> Result<Option<(usize, FoundRecord)>> {
         self.0.retain(|(_, trailer)| possible(trailer.index));
         let mut starts: Vec<_> = self.0.iter().map(|(_, it)| it.starts_outwards()).collect();
         let mut budget = BUDGET;
-        for is_first_look in [true, false] {
+        for is_first_pass in [true, false] {
             for ((number, trailer), starts) in self.0.iter().zip(&mut starts) {
-                // What is probably a misreading of another trailer gets a glance and no more.
-                let share = match (is_first_look, trailer.is_read_early) {
-                    (true, true) => FIRST_LOOK / MAX_KEPT as u64,
-                    (true, false) => FIRST_LOOK / self.0.len() as u64,
+                // One that is probably another trailer, read early, gets only the smallest share.
+                let share = match (is_first_pass, trailer.is_read_early) {
+                    (true, true) => FIRST_PASS / MAX_KEPT as u64,
+                    (true, false) => FIRST_PASS / self.0.len() as u64,
                     (false, false) if budget > 0 => budget,
                     (false, _) => continue,
                 };
@@ -151,8 +150,7 @@ impl Candidates {
                     && let Some(start) = starts.next()
                 {
                     budget = budget.saturating_sub(trailer.end - start);
-                    let piece = window.get(start..trailer.end)?;
-                    if let Some(found) = Found::check(records, piece, start) {
+                    if let Some(found) = window.record(records, start..trailer.end)? {
                         return Ok(Some((*number, found)));
                     }
                 }

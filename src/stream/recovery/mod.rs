@@ -4,15 +4,12 @@
 //! lies; the second decrypts them in order. So the gaps are known before a byte is written, and the
 //! output is written front to back.
 
-mod ahead;
-mod catalog;
-mod choice;
-mod found;
-mod joined;
+mod choose_header;
 mod last_record;
+mod record_map;
 mod salvaged;
 mod scan;
-mod strays;
+mod sources;
 mod survey;
 mod window;
 
@@ -20,14 +17,14 @@ use std::fmt;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::ops::Range;
 
-use self::joined::{Joined, Opener, Stretch};
+use self::record_map::StrayBytes;
 pub use self::salvaged::Salvaged;
-use self::strays::Strays;
-pub(super) use self::survey::Sought;
+use self::sources::{Extent, JoinedExtents, Sources};
 use self::survey::Survey;
-use super::header_search;
+pub(super) use self::survey::UnlockedFile;
 use super::opening::Expected;
-use super::positional::Positional;
+use super::positional::PositionalInput;
+use super::read_header;
 use super::report::Report;
 use crate::read_at::{ReadAt, read_exact_at};
 use crate::{Error, Header, Result};
@@ -45,22 +42,22 @@ where
     S: ReadAt + Sync,
     F: FnMut(usize) -> io::Result<S>,
 {
-    pub(super) fn new(file: Sought, count: usize, mut open: F) -> Result<Self> {
-        let survey = Survey::new(file, count, &Opener::new(&mut open))?;
+    pub(super) fn new(file: UnlockedFile, count: usize, mut open: F) -> Result<Self> {
+        let survey = Survey::new(file, count, &Sources::new(&mut open))?;
         Ok(Self::of(survey, open))
     }
 
     pub(super) fn with_best_header<E: From<Error>>(
         count: usize,
         mut open: F,
-        unlock: impl FnMut(usize, &Header) -> Result<Sought, E>,
+        unlock: impl FnMut(usize, &Header) -> Result<UnlockedFile, E>,
     ) -> Result<Self, E> {
-        let survey = choice::best_survey(count, &Opener::new(&mut open), unlock)?;
+        let survey = choose_header::best_survey(count, &Sources::new(&mut open), unlock)?;
         Ok(Self::of(survey, open))
     }
 
     fn of(survey: Survey, open: F) -> Self {
-        Self { open, stray_bytes: survey.strays.iter().map(Strays::count).collect(), survey }
+        Self { open, stray_bytes: survey.strays.iter().map(StrayBytes::count).collect(), survey }
     }
 
     /// What is missing. It is `truncated` whenever the last record is, for whatever reason, since
@@ -71,7 +68,7 @@ where
 
     /// How many segments were found.
     pub fn segments_found(&self) -> u64 {
-        self.survey.catalog.entries().map(|entry| entry.segments.end - entry.segments.start).sum()
+        self.survey.map.runs().map(|run| run.segments.end - run.segments.start).sum()
     }
 
     /// For each source, the bytes that are neither this file's header nor an authentic record.
@@ -100,8 +97,8 @@ where
         let is_other =
             |it: &Header| it.is_intact() && !it.is_for_same_file(&self.survey.file.header);
         for bytes in strays {
-            let headers = header_search::search(&source, bytes.clone(), bytes.end)?;
-            if let Some(other) = headers.iter().find(|placed| is_other(&placed.header)) {
+            let headers = read_header::search(&source, bytes.clone(), bytes.end)?;
+            if let Some(other) = headers.iter().find(|found| is_other(&found.header)) {
                 return other.start_of_file(&source).map(Some);
             }
         }
@@ -116,10 +113,10 @@ where
     ///
     /// [`Error::Read`] and [`Error::Write`]; [`Error::DamagedSegment`] if a source has changed.
     pub fn write_to(&mut self, mut output: impl Write + Seek + Send) -> Result<()> {
-        let (file, opener) = (&self.survey.file, Opener::new(&mut self.open));
+        let (file, sources) = (&self.survey.file, Sources::new(&mut self.open));
         let mut next = 0;
-        for entry in self.survey.catalog.entries() {
-            let segments = entry.segments.clone();
+        for run in self.survey.map.runs() {
+            let segments = run.segments.clone();
             if segments.start > next {
                 // Write the gap's last byte: a seek alone adds nothing before an empty last segment.
                 let gap = file.records.layout.segment_start(segments.start - next);
@@ -127,13 +124,13 @@ where
                 sought.and_then(|_| output.write_all(&[0])).map_err(Error::Write)?;
             }
             next = segments.end;
-            if let [Stretch { source, bytes }] = &entry.stretches[..] {
-                decrypt(file, &opener.open(*source)?, bytes.clone(), segments, &mut output)?;
+            if let [Extent { source, bytes }] = &run.extents[..] {
+                decrypt(file, &sources.open(*source)?, bytes.clone(), segments, &mut output)?;
             } else {
-                let mut record = vec![0; entry.len() as usize];
-                read_exact_at(&Joined::new(&opener, &entry.stretches), &mut record, 0)
+                let mut record = vec![0; run.len() as usize];
+                read_exact_at(&JoinedExtents::new(&sources, &run.extents), &mut record, 0)
                     .map_err(Error::reading)?;
-                decrypt(file, &record, 0..entry.len(), segments, &mut output)?;
+                decrypt(file, &record, 0..run.len(), segments, &mut output)?;
             }
         }
         Ok(())
@@ -142,13 +139,13 @@ where
 
 /// Decrypts the records of these segments, which lie in `bytes` of `source`.
 fn decrypt(
-    Sought { records, threads, .. }: &Sought,
+    UnlockedFile { records, threads, .. }: &UnlockedFile,
     source: &(impl ReadAt + Sync),
     bytes: Range<u64>,
     segments: Range<u64>,
     output: impl Write + Send,
 ) -> Result<()> {
-    let input = Positional::records(source, bytes, segments.start, records.layout);
+    let input = PositionalInput::records(source, bytes, segments.start, records.layout);
     Expected::UpTo(segments.end).decrypt(records, &input, output, *threads).map(drop)
 }
 

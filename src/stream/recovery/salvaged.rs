@@ -9,10 +9,10 @@ use std::ops::Range;
 use std::sync::{Mutex, OnceLock};
 use std::{fmt, io};
 
-use super::catalog::Entry;
-use super::joined::Opener;
-use super::survey::{Sought, Survey};
-use crate::stream::loaded::Loaded;
+use super::record_map::RecordRun;
+use super::sources::Sources;
+use super::survey::{Survey, UnlockedFile};
+use crate::stream::decrypted::DecryptedSegments;
 use crate::stream::records::BadPiece;
 use crate::stream::report::Report;
 use crate::sync::lock;
@@ -28,9 +28,9 @@ const END_RECORDS: u64 = 3;
 /// plaintext stops after the last authentic segment.
 pub struct Salvaged<S> {
     source: S,
-    file: Sought,
+    file: UnlockedFile,
     is_strict: bool,
-    end: End,
+    end: HighestRecord,
     survey: OnceLock<Survey>,
     /// Held during the survey, so that threads that need it wait for one and don't each make one.
     surveying: Mutex<()>,
@@ -38,7 +38,7 @@ pub struct Salvaged<S> {
 
 /// The authentic record with the highest index.
 #[derive(Clone, Copy)]
-struct End {
+struct HighestRecord {
     index: u64,
     /// Where it ends in the source, and where it would end in an undamaged file.
     offset: u64,
@@ -47,37 +47,36 @@ struct End {
     is_last: bool,
 }
 
-impl End {
+impl HighestRecord {
     fn of(survey: &Survey) -> Option<Self> {
-        let entry = survey.catalog.entries().next_back()?;
+        let run = survey.map.runs().next_back()?;
         Some(Self {
-            index: entry.segments.end - 1,
-            offset: bytes_of(entry).end,
-            unmoved_offset: survey.file.records.layout.record_start(entry.segments.start)
-                + entry.len(),
-            is_last: survey.catalog.has_end(),
+            index: run.segments.end - 1,
+            offset: bytes_of(run).end,
+            unmoved_offset: survey.file.records.layout.record_start(run.segments.start) + run.len(),
+            is_last: survey.map.has_end(),
         })
     }
 }
 
 impl<S: ReadAt + Sync> Salvaged<S> {
-    pub(in crate::stream) fn new(file: Sought, source: S) -> Result<Self> {
+    pub(in crate::stream) fn new(file: UnlockedFile, source: S) -> Result<Self> {
         let layout = file.records.layout;
         let size = source.size().map_err(Error::reading)?;
         let first = layout.last_index(size).saturating_sub(END_RECORDS - 1);
         let mut open = |_| Ok(&source);
-        let opener = Opener::new(&mut open);
+        let sources = Sources::new(&mut open);
         let near_end = match first {
             0 => None,
-            _ => End::of(&Survey::of_end(file.clone(), first, &opener)?),
+            _ => HighestRecord::of(&Survey::of_end(file.clone(), first, &sources)?),
         };
         let survey = OnceLock::new();
         // A full record that has moved may have changed places with a later one.
         let end = match near_end.filter(|end| end.is_last || end.offset == end.unmoved_offset) {
             Some(end) => Some(end),
             None => {
-                let whole = Survey::new(file.clone(), 1, &opener)?;
-                End::of(survey.get_or_init(|| whole))
+                let whole = Survey::new(file.clone(), 1, &sources)?;
+                HighestRecord::of(survey.get_or_init(|| whole))
             }
         };
         let flaw = if size <= layout.header_size() { Flaw::Truncated } else { Flaw::Altered };
@@ -113,7 +112,7 @@ impl<S: ReadAt + Sync> Salvaged<S> {
         if let Some(survey) = self.survey.get() {
             return Ok(survey);
         }
-        let survey = Survey::new(self.file.clone(), 1, &Opener::new(&mut |_| Ok(&self.source)))?;
+        let survey = Survey::new(self.file.clone(), 1, &Sources::new(&mut |_| Ok(&self.source)))?;
         Ok(self.survey.get_or_init(|| survey))
     }
 
@@ -123,7 +122,7 @@ impl<S: ReadAt + Sync> Salvaged<S> {
             return self.checked_len().map(|_| 0);
         }
         let index = layout.segment_at(offset);
-        let mut loaded = Loaded::for_read(layout, offset, buffer.len(), self.len());
+        let mut loaded = DecryptedSegments::for_read(layout, offset, buffer.len(), self.len());
         if self.survey.get().is_none() {
             for bytes in self.likely_places(index) {
                 if loaded.load(records, &self.source, bytes, index)?.is_none() {
@@ -131,12 +130,12 @@ impl<S: ReadAt + Sync> Salvaged<S> {
                 }
             }
         }
-        let catalog = &self.survey()?.catalog;
-        let Some(entry) = catalog.find(index) else {
-            return self.read_gap(catalog.gap_around(index), buffer, offset);
+        let map = &self.survey()?.map;
+        let Some(run) = map.find(index) else {
+            return self.read_gap(map.gap_around(index), buffer, offset);
         };
-        let Range { start, end } = bytes_of(entry);
-        let start = start + layout.size_of_records(index - entry.segments.start);
+        let Range { start, end } = bytes_of(run);
+        let start = start + layout.size_of_records(index - run.segments.start);
         match loaded.load(records, &self.source, start..end, index)? {
             Some(changed) => Err(changed.error(layout)),
             None => Ok(loaded.copy_to(buffer, offset)),
@@ -146,7 +145,7 @@ impl<S: ReadAt + Sync> Salvaged<S> {
     /// Where the records from `index` on lie if they haven't moved, and if they have moved as far as
     /// the end has.
     fn likely_places(&self, index: u64) -> impl Iterator<Item = Range<u64>> {
-        let End { offset: end, unmoved_offset, .. } = self.end;
+        let HighestRecord { offset: end, unmoved_offset, .. } = self.end;
         let start = self.layout().record_start(index);
         let unmoved = (start < end).then_some(start..end.min(unmoved_offset));
         let moved = end.checked_sub(unmoved_offset - start).filter(|_| end != unmoved_offset);
@@ -181,9 +180,9 @@ impl<S: ReadAt + Sync> Salvaged<S> {
     }
 }
 
-/// With a single source, no record is cut across several stretches.
-fn bytes_of(entry: &Entry) -> Range<u64> {
-    entry.stretches[0].bytes.clone()
+/// With a single source, no record is cut across several extents.
+fn bytes_of(run: &RecordRun) -> Range<u64> {
+    run.extents[0].bytes.clone()
 }
 
 impl<S: ReadAt + Sync> ReadAt for Salvaged<S> {

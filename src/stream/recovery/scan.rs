@@ -37,9 +37,8 @@
 use std::mem;
 use std::ops::Range;
 
-use super::found::Found;
-use super::last_record::{LooseTrailer, LooseTrailers};
-use super::window::Window;
+use super::last_record::{UnmatchedTrailer, UnmatchedTrailers};
+use super::window::{FoundRecord, Window};
 use crate::stream::records::{Records, stored_index};
 use crate::{ReadAt, Result};
 
@@ -66,6 +65,7 @@ pub(super) struct Position {
     pub index: u64,
 }
 
+/// Finds the authentic records of one source, in the order in which they lie there.
 pub(super) struct Scan<'a, S> {
     records: &'a Records,
     window: Window<'a, S>,
@@ -73,13 +73,13 @@ pub(super) struct Scan<'a, S> {
     floor: u64,
     expected: Position,
     /// The records that have been found and not yet returned, the first one last.
-    pending: Vec<Found>,
+    pending: Vec<FoundRecord>,
     /// The bytes of records that have followed each other with nothing between.
     streak: u64,
     /// How far the scan has got, and the bytes that it has spent on tags that failed.
     reached: u64,
     wasted: u64,
-    loose: LooseTrailers,
+    unmatched: UnmatchedTrailers,
 }
 
 impl<'a, S: ReadAt> Scan<'a, S> {
@@ -99,12 +99,12 @@ impl<'a, S: ReadAt> Scan<'a, S> {
             streak: 0,
             reached: 0,
             wasted: 0,
-            loose: LooseTrailers::default(),
+            unmatched: UnmatchedTrailers::default(),
         }
     }
 
     /// The next authentic record in the source.
-    pub(super) fn next(&mut self) -> Result<Option<Found>> {
+    pub(super) fn next(&mut self) -> Result<Option<FoundRecord>> {
         if self.pending.is_empty() {
             self.find_more()?;
         }
@@ -120,15 +120,15 @@ impl<'a, S: ReadAt> Scan<'a, S> {
     }
 
     /// Moves past a record that the caller has found for itself at the expected place.
-    pub(super) fn pass(&mut self, found: &Found) {
+    pub(super) fn pass(&mut self, found: &FoundRecord) {
         self.floor = found.bytes.end;
         self.expected = Position { offset: self.floor, index: found.index.saturating_add(1) };
-        self.loose.forget_those_within(self.floor - TRAILER..self.floor);
+        self.unmatched.forget_those_within(self.floor - TRAILER..self.floor);
     }
 
     /// Takes the trailers that matched no record.
-    pub(super) fn take_loose_trailers(&mut self) -> Vec<LooseTrailer> {
-        mem::take(&mut self.loose).into_vec()
+    pub(super) fn take_unmatched_trailers(&mut self) -> Vec<UnmatchedTrailer> {
+        mem::take(&mut self.unmatched).into_vec()
     }
 
     fn find_more(&mut self) -> Result<()> {
@@ -152,7 +152,7 @@ impl<'a, S: ReadAt> Scan<'a, S> {
         Ok(())
     }
 
-    fn search(&mut self) -> Result<Option<Found>> {
+    fn search(&mut self) -> Result<Option<FoundRecord>> {
         let layout = self.records.layout;
         let segment = layout.segment_size();
         let (mut unmoved, mut position) = (self.expected, self.floor);
@@ -165,7 +165,7 @@ impl<'a, S: ReadAt> Scan<'a, S> {
             // The last record is short. It starts where the one before it should end, or where that
             // one's trailer is seen to, or after a header that has been destroyed.
             let fits_short = |&start: &u64| start <= at && at - start < segment;
-            let after_trailer = self.loose.end_of_record_before(index);
+            let after_trailer = self.unmatched.end_of_record_before(index);
             let short_starts = [
                 (unmoved == self.expected || index == unmoved.index).then_some(unmoved.offset),
                 after_trailer,
@@ -180,7 +180,7 @@ impl<'a, S: ReadAt> Scan<'a, S> {
             }
 
             if is_likely(self.window.get(at..end)?) {
-                self.loose.push(LooseTrailer {
+                self.unmatched.push(UnmatchedTrailer {
                     index,
                     end,
                     starts: self.floor.max((at + 1).saturating_sub(segment))..=at,
@@ -217,13 +217,13 @@ impl<'a, S: ReadAt> Scan<'a, S> {
     }
 
     /// Checks whether these bytes are a record, if the budget allows.
-    fn attempt(&mut self, bytes: Range<u64>, budget: u64) -> Result<Option<Found>> {
+    fn attempt(&mut self, bytes: Range<u64>, budget: u64) -> Result<Option<FoundRecord>> {
         let len = bytes.end.saturating_sub(bytes.start);
         let head_start = HEAD_START * self.records.layout.record_size().min(self.window.size);
         if len < TRAILER || self.wasted + len > budget.saturating_mul(self.reached + head_start) {
             return Ok(None);
         }
-        let found = Found::check(self.records, self.window.get(bytes.clone())?, bytes.start);
+        let found = self.window.record(self.records, bytes)?;
         if found.is_none() {
             self.wasted += len;
         }

@@ -1,12 +1,15 @@
-//! A buffer over the part of a source that a scan has reached.
+//! A buffer over the part of a source that is being searched, and the records that are found in it.
 
 use std::ops::Range;
 
+use crate::crypto::split_trailer;
 use crate::read_at::{ReadAt, read_exact_at};
+use crate::stream::records::Records;
 use crate::{Error, Result};
 
 const READ_AHEAD: u64 = 256 * 1024;
 
+/// Buffered reads of the first `size` bytes of a source.
 pub(super) struct Window<'a, S> {
     source: &'a S,
     pub size: u64,
@@ -31,5 +34,30 @@ impl<'a, S: ReadAt> Window<'a, S> {
             read_exact_at(self.source, &mut self.buffer, self.start).map_err(Error::reading)?;
         }
         Ok(&self.buffer[(range.start - self.start) as usize..][..len as usize])
+    }
+
+    /// The record that these bytes are, if they are an authentic one.
+    pub(super) fn record(
+        &mut self,
+        records: &Records,
+        bytes: Range<u64>,
+    ) -> Result<Option<FoundRecord>> {
+        let piece = self.get(bytes.clone())?;
+        Ok(records.identify(piece).and_then(|_| FoundRecord::new(piece, bytes.start)))
+    }
+}
+
+/// An authentic record, and where it lies in its source.
+pub(super) struct FoundRecord {
+    pub index: u64,
+    pub bytes: Range<u64>,
+    pub tag: [u8; 32],
+}
+
+impl FoundRecord {
+    /// For a record whose tag has passed, and that starts at `offset` of its source.
+    pub(super) fn new(record: &[u8], offset: u64) -> Option<Self> {
+        let (_, index, tag) = split_trailer(record)?;
+        Some(Self { index, bytes: offset..offset + record.len() as u64, tag })
     }
 }

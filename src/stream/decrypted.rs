@@ -4,7 +4,7 @@ use std::io::Write;
 use std::ops::Range;
 
 use super::batch::Batch;
-use super::positional::Positional;
+use super::positional::PositionalInput;
 use super::records::{BadPiece, Records};
 use crate::{Layout, ReadAt, Result};
 
@@ -12,13 +12,13 @@ use crate::{Layout, ReadAt, Result};
 const MAX_READ: usize = 4 << 20;
 
 /// Segments that have been read and decrypted.
-pub(super) struct Loaded {
+pub(super) struct DecryptedSegments {
     batch: Batch,
     /// The bytes of the plaintext that are here. All are authentic.
     range: Range<u64>,
 }
 
-impl Loaded {
+impl DecryptedSegments {
     /// Room for this many segments, with none in it yet.
     pub(super) fn new(layout: Layout, room: u64) -> Self {
         Self { batch: Batch::new(layout, room as usize), range: 0..0 }
@@ -46,7 +46,7 @@ impl Loaded {
         bytes: Range<u64>,
         first: u64,
     ) -> Result<Option<BadPiece>> {
-        let input = Positional::records(source, bytes, first, records.layout);
+        let input = PositionalInput::records(source, bytes, first, records.layout);
         let read = input.read_next(&mut self.batch).expect("an input has at least one batch");
         let opened = records.open_batch(&mut self.batch);
         let start = records.layout.segment_start(first);

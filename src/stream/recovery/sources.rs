@@ -1,4 +1,4 @@
-//! Reading stretches of several sources as if they were one.
+//! Opening the sources of a recovery, and reading extents of several as if they were one.
 
 use std::cell::RefCell;
 use std::io;
@@ -8,24 +8,24 @@ use crate::{Error, ReadAt, Result};
 
 /// Some bytes of one of the sources.
 #[derive(Clone)]
-pub(super) struct Stretch {
+pub(super) struct Extent {
     pub source: usize,
     pub bytes: Range<u64>,
 }
 
-impl Stretch {
+impl Extent {
     pub(super) fn len(&self) -> u64 {
         self.bytes.end - self.bytes.start
     }
 }
 
 /// Opens sources by their numbers, and holds on to the latest, which is likely to be needed again.
-pub(super) struct Opener<'a, S> {
+pub(super) struct Sources<'a, S> {
     open: RefCell<&'a mut dyn FnMut(usize) -> io::Result<S>>,
     latest: RefCell<Option<(usize, S)>>,
 }
 
-impl<'a, S: ReadAt> Opener<'a, S> {
+impl<'a, S: ReadAt> Sources<'a, S> {
     pub(super) fn new(open: &'a mut dyn FnMut(usize) -> io::Result<S>) -> Self {
         Self { open: RefCell::new(open), latest: RefCell::new(None) }
     }
@@ -44,21 +44,21 @@ impl<'a, S: ReadAt> Opener<'a, S> {
     }
 }
 
-/// Stretches laid end to end.
-pub(super) struct Joined<'a, 'o, S> {
-    opener: &'a Opener<'o, S>,
-    stretches: &'a [Stretch],
-    /// The offset at which each stretch ends here.
+/// Extents laid end to end.
+pub(super) struct JoinedExtents<'a, 'o, S> {
+    sources: &'a Sources<'o, S>,
+    extents: &'a [Extent],
+    /// The offset at which each extent ends here.
     ends: Vec<u64>,
 }
 
-impl<'a, 'o, S> Joined<'a, 'o, S> {
-    pub(super) fn new(opener: &'a Opener<'o, S>, stretches: &'a [Stretch]) -> Self {
-        let add = |end: &mut u64, stretch: &Stretch| {
-            *end += stretch.len();
+impl<'a, 'o, S> JoinedExtents<'a, 'o, S> {
+    pub(super) fn new(sources: &'a Sources<'o, S>, extents: &'a [Extent]) -> Self {
+        let add = |end: &mut u64, extent: &Extent| {
+            *end += extent.len();
             Some(*end)
         };
-        Self { opener, stretches, ends: stretches.iter().scan(0, add).collect() }
+        Self { sources, extents, ends: extents.iter().scan(0, add).collect() }
     }
 
     pub(super) fn len(&self) -> u64 {
@@ -66,22 +66,22 @@ impl<'a, 'o, S> Joined<'a, 'o, S> {
     }
 
     /// Where these bytes really lie.
-    pub(super) fn locate(&self, bytes: Range<u64>) -> impl Iterator<Item = Stretch> {
+    pub(super) fn locate(&self, bytes: Range<u64>) -> impl Iterator<Item = Extent> {
         let first = self.ends.partition_point(|&end| end <= bytes.start);
-        self.stretches[first..].iter().zip(&self.ends[first..]).map_while(move |(stretch, &end)| {
-            let (from, to) = (bytes.start.max(end - stretch.len()), bytes.end.min(end));
-            let real = |offset: u64| stretch.bytes.end - (end - offset);
-            (from < to).then(|| Stretch { source: stretch.source, bytes: real(from)..real(to) })
+        self.extents[first..].iter().zip(&self.ends[first..]).map_while(move |(extent, &end)| {
+            let (from, to) = (bytes.start.max(end - extent.len()), bytes.end.min(end));
+            let real = |offset: u64| extent.bytes.end - (end - offset);
+            (from < to).then(|| Extent { source: extent.source, bytes: real(from)..real(to) })
         })
     }
 }
 
-impl<S: ReadAt> ReadAt for Joined<'_, '_, S> {
+impl<S: ReadAt> ReadAt for JoinedExtents<'_, '_, S> {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         let Some(first) = self.locate(offset..offset + buffer.len() as u64).next() else {
             return Ok(0);
         };
-        self.opener.read_at(first.source, &mut buffer[..first.len() as usize], first.bytes.start)
+        self.sources.read_at(first.source, &mut buffer[..first.len() as usize], first.bytes.start)
     }
 
     fn size(&self) -> io::Result<u64> {

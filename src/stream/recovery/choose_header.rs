@@ -1,8 +1,8 @@
 //! Which file to recover, when the sources hold the headers of several or only damaged ones.
 
-use super::joined::{Joined, Opener, Stretch};
-use super::survey::{Sought, Survey};
-use crate::stream::header_search;
+use super::sources::{Extent, JoinedExtents, Sources};
+use super::survey::{Survey, UnlockedFile};
+use crate::stream::read_header;
 use crate::{Error, Header, ReadAt, Result};
 
 /// The different headers that are tried. Each may cost an Argon2 run and a scan.
@@ -12,26 +12,26 @@ const MAX_HEADERS: usize = 8;
 /// header to try, with the number of its source.
 pub(super) fn best_survey<S: ReadAt + Sync, E: From<Error>>(
     count: usize,
-    opener: &Opener<S>,
-    mut unlock: impl FnMut(usize, &Header) -> Result<Sought, E>,
+    sources: &Sources<S>,
+    mut unlock: impl FnMut(usize, &Header) -> Result<UnlockedFile, E>,
 ) -> Result<Survey, E> {
     let (mut best, mut failure) = (None::<(usize, Survey)>, None);
-    for Choice { source, header, .. } in choices(count, opener)? {
+    for HeaderChoice { source, header, .. } in choices(count, sources)? {
         if matches!(&best, Some((1.., survey)) if survey.file.header.is_for_same_file(&header)) {
             continue;
         }
         let survey = match unlock(source, &header) {
-            Ok(file) => Survey::new(file, count, opener)?,
+            Ok(file) => Survey::new(file, count, sources)?,
             Err(error) => {
                 failure.get_or_insert(error);
                 continue;
             }
         };
-        let share = sources_with_a_share(&survey);
-        if best.as_ref().is_none_or(|&(most, _)| share > most) {
-            best = Some((share, survey));
+        let holders = count_holders(&survey);
+        if best.as_ref().is_none_or(|&(most, _)| holders > most) {
+            best = Some((holders, survey));
         }
-        if 2 * share >= count {
+        if 2 * holders >= count {
             break;
         }
     }
@@ -39,12 +39,13 @@ pub(super) fn best_survey<S: ReadAt + Sync, E: From<Error>>(
 }
 
 /// How many sources hold something of this file. None do, if it has no record in any.
-fn sources_with_a_share(survey: &Survey) -> usize {
+fn count_holders(survey: &Survey) -> usize {
     let holders = survey.strays.iter().filter(|strays| strays.is_partial());
-    if survey.catalog.next_index() == 0 { 0 } else { holders.count() }
+    if survey.map.next_index() == 0 { 0 } else { holders.count() }
 }
 
-struct Choice {
+/// A header to try, and the number of its source.
+struct HeaderChoice {
     source: usize,
     header: Header,
     /// The lowest is tried first.
@@ -52,40 +53,40 @@ struct Choice {
 }
 
 /// The headers to try. Those that start a source come first, and then the intact before the damaged.
-fn choices<S: ReadAt>(count: usize, opener: &Opener<S>) -> Result<Vec<Choice>> {
+fn choices<S: ReadAt>(count: usize, sources: &Sources<S>) -> Result<Vec<HeaderChoice>> {
     let mut choices = Vec::new();
     let mut whole = Vec::new();
     for number in 0..count {
-        let source = opener.open(number)?;
-        whole.push(Stretch { source: number, bytes: 0..source.size().map_err(Error::reading)? });
-        match header_search::at_start(&source) {
+        let source = sources.open(number)?;
+        whole.push(Extent { source: number, bytes: 0..source.size().map_err(Error::reading)? });
+        match read_header::at_start(&source) {
             Ok(header) => add(&mut choices, number, header, false),
             Err(error @ Error::Read(_)) => return Err(error),
             // That is how any part looks.
             Err(_) => {}
         }
     }
-    let lacks_intact = |choices: &[Choice]| !choices.iter().any(|it| it.header.is_intact());
-    whole.retain(|stretch| stretch.len() > 0);
+    let lacks_intact = |choices: &[HeaderChoice]| !choices.iter().any(|it| it.header.is_intact());
+    whole.retain(|extent| extent.len() > 0);
     // The file may have been cut into pieces that are smaller than its header.
     if lacks_intact(&choices)
-        && let Ok(header) = header_search::at_start(&Joined::new(opener, &whole))
+        && let Ok(header) = read_header::at_start(&JoinedExtents::new(sources, &whole))
         && header.is_intact()
     {
         add(&mut choices, whole[0].source, header, false);
     }
     for number in 0..count {
         if lacks_intact(&choices) {
-            let displaced = header_search::displaced(&opener.open(number)?)?;
-            displaced.into_iter().for_each(|placed| add(&mut choices, number, placed.header, true));
+            let displaced = read_header::displaced(&sources.open(number)?)?;
+            displaced.into_iter().for_each(|found| add(&mut choices, number, found.header, true));
         }
     }
     Ok(choices)
 }
 
-fn add(choices: &mut Vec<Choice>, source: usize, header: Header, is_displaced: bool) {
+fn add(choices: &mut Vec<HeaderChoice>, source: usize, header: Header, is_displaced: bool) {
     if choices.iter().all(|known| known.header.as_bytes() != header.as_bytes()) {
-        choices.push(Choice { source, rank: (is_displaced, !header.is_intact()), header });
+        choices.push(HeaderChoice { source, rank: (is_displaced, !header.is_intact()), header });
         choices.sort_by_key(|choice| choice.rank);
         choices.truncate(MAX_HEADERS);
     }

@@ -1,5 +1,6 @@
-//! Looking for headers that are damaged, or that have other bytes before them.
+//! Reading a header, and searching for one that is damaged or has other bytes before it.
 
+use std::io::Read;
 use std::ops::Range;
 
 use crate::format::{FIXED, Header, SlotKind, has_converted_line_ends};
@@ -20,12 +21,12 @@ const MAX_ATTEMPTS: usize = 64;
 const MAX_FRAME: u64 = 128;
 
 /// A header, and where in its source it starts.
-pub(super) struct Placed {
+pub(super) struct FoundHeader {
     pub offset: u64,
     pub header: Header,
 }
 
-impl Placed {
+impl FoundHeader {
     pub(super) fn bytes(&self) -> Range<u64> {
         self.offset..self.offset + self.header.size()
     }
@@ -40,6 +41,38 @@ impl Placed {
 }
 
 impl Header {
+    /// Reads a header and not a byte more, so `input` is left at the first record.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Read`], or one of kind [`BadFile`](crate::ErrorKind::BadFile) that says what is
+    /// wrong with the input.
+    pub fn read(mut input: impl Read) -> Result<Self> {
+        let start = read_up_to(&mut input, Vec::new(), FIXED)?;
+        Self::check_start(&start)?;
+        let size = Self::size_from_start(&start)?;
+        Self::parse(read_up_to(input, start, size)?)
+    }
+
+    /// Like [`read`](Self::read), but gets past damage to the magic number, the version, the
+    /// checksum and all but one key slot, for [`Decryptor::for_recovery`](crate::Decryptor::for_recovery).
+    ///
+    /// # Errors
+    ///
+    /// Those of [`read`](Self::read).
+    pub fn read_damaged(mut input: impl Read) -> Result<Self> {
+        let start = read_up_to(&mut input, Vec::new(), FIXED)?;
+        let strict = Self::check_start(&start);
+        let header = Self::size_from_start(&start)
+            .and_then(|size| Self::parse_unchecked(read_up_to(input, start, size)?));
+        match (strict, header) {
+            (Err(diagnosis), Err(_)) => Err(diagnosis),
+            // A right checksum shows that an unknown version is no accident.
+            (Err(diagnosis), Ok(header)) if header.is_intact() => Err(diagnosis),
+            (_, header) => header,
+        }
+    }
+
     /// Like [`read_damaged`](Self::read_damaged), but also gets past up to 1 MiB of other bytes
     /// before the header, and prefers an intact copy of it that lies within that reach.
     ///
@@ -51,7 +84,7 @@ impl Header {
             Ok(header) if header.is_intact() => return Ok(header),
             other => other,
         };
-        let mut displaced = displaced(source)?.into_iter().map(|placed| placed.header);
+        let mut displaced = displaced(source)?.into_iter().map(|found| found.header);
         match at_start {
             Ok(damaged) => {
                 let copy = displaced.find(|it| it.is_intact() && it.is_for_same_file(&damaged));
@@ -69,15 +102,15 @@ pub(super) fn at_start(source: &(impl ReadAt + ?Sized)) -> Result<Header> {
 
 /// The headers that start within the first MiB of a source but not at its start, the intact ones
 /// first.
-pub(super) fn displaced(source: &(impl ReadAt + ?Sized)) -> Result<Vec<Placed>> {
+pub(super) fn displaced(source: &(impl ReadAt + ?Sized)) -> Result<Vec<FoundHeader>> {
     let size = source.size().map_err(Error::reading)?;
     let mut start = vec![0; size.min(FIXED as u64) as usize];
     read_exact_at(source, &mut start, 0).map_err(Error::reading)?;
     let mut found = search(source, 1..size.min(MAX_PREFIX), size)?;
     // Converting line ends can move the fields of a header and leave them legible. It also ruins
     // the records, so it is more use to name the conversion.
-    found.retain(|placed| placed.header.is_intact() || !has_converted_line_ends(&start));
-    found.sort_by_cached_key(|placed| !placed.header.is_intact());
+    found.retain(|found| found.header.is_intact() || !has_converted_line_ends(&start));
+    found.sort_by_cached_key(|found| !found.header.is_intact());
     Ok(found)
 }
 
@@ -89,7 +122,7 @@ pub(super) fn search(
     source: &(impl ReadAt + ?Sized),
     starts: Range<u64>,
     end: u64,
-) -> Result<Vec<Placed>> {
+) -> Result<Vec<FoundHeader>> {
     let (mut likely, mut buffer) = (Vec::new(), Vec::new());
     for from in starts.clone().step_by(CHUNK as usize) {
         let to = end.min(starts.end.min(from + CHUNK) + FIXED as u64 - 1);
@@ -106,11 +139,18 @@ pub(super) fn search(
         let header = Header::read_damaged(Section(source, offset..end)).ok()?;
         // Almost any bytes pass for a slot of an unknown type.
         let is_real = header.is_intact() || header.slots().any(is_known);
-        is_real.then_some(Placed { offset, header })
+        is_real.then_some(FoundHeader { offset, header })
     };
     Ok(likely.into_iter().filter_map(read).collect())
 }
 
 fn is_known(slot: SlotKind) -> bool {
     !matches!(slot, SlotKind::Unknown(_))
+}
+
+fn read_up_to(input: impl Read, mut bytes: Vec<u8>, size: usize) -> Result<Vec<u8>> {
+    let missing = size - bytes.len();
+    bytes.reserve_exact(missing);
+    input.take(missing as u64).read_to_end(&mut bytes).map_err(Error::reading)?;
+    Ok(bytes)
 }
