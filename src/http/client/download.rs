@@ -9,7 +9,7 @@ use std::ops::Range;
 use ureq::http::{HeaderMap, HeaderName, Response, StatusCode, header};
 use ureq::{Body, BodyReader};
 
-use super::setback::Setback;
+use super::retry::RequestError;
 use crate::http::range::{ContentRange, content_range};
 
 /// The content codings that change bytes. Any other word in that field is a label that someone
@@ -19,14 +19,14 @@ const CODINGS: [&str; 8] =
 
 /// What tells one state of a remote file from the next.
 #[derive(Clone, Default)]
-pub(super) struct Version {
+pub(super) struct FileVersion {
     pub size: Option<u64>,
     /// Without the mark of a weak tag, which a cache may add to some replies and not to others.
     etag: Option<String>,
     modified: Option<String>,
 }
 
-impl Version {
+impl FileVersion {
     pub(super) fn empty() -> Self {
         Self { size: Some(0), ..Self::default() }
     }
@@ -44,15 +44,15 @@ impl Version {
 }
 
 /// What a server says to a request for some bytes.
-pub(super) enum Answer {
+pub(super) enum RangeReply {
     Bytes(Download),
     /// It won't send that range, of a file that has this size if it says.
     Unsatisfiable(Option<u64>),
 }
 
-impl Answer {
+impl RangeReply {
     /// Checks the reply to a request for bytes that start at `offset`.
-    pub(super) fn new(reply: Response<Body>, offset: u64) -> Result<Self, Setback> {
+    pub(super) fn new(reply: Response<Body>, offset: u64) -> Result<Self, RequestError> {
         let (reply, body) = reply.into_parts();
         let field = |name| field(&reply.headers, name);
         let stated = field(header::CONTENT_RANGE).and_then(content_range);
@@ -60,7 +60,9 @@ impl Answer {
             return Ok(Self::Unsatisfiable(stated.and_then(|stated| stated.size)));
         }
         if is_compressed(&reply.headers) {
-            return Err(Setback::permanent("the server compressed its reply, though asked not to"));
+            return Err(RequestError::permanent(
+                "the server compressed its reply, though asked not to",
+            ));
         }
 
         let length = body.content_length();
@@ -75,17 +77,21 @@ impl Answer {
                 (bytes, size, true)
             }
             _ if is_ok => (0..length.unwrap_or(u64::MAX), length, false),
-            _ => return Err(Setback::permanent("the server sent a part, and didn't say which")),
+            _ => {
+                return Err(RequestError::permanent("the server sent a part, and didn't say which"));
+            }
         };
         if is_partial && !left.contains(&offset) {
-            return Err(Setback::permanent("the server sent a range that wasn't asked for"));
+            return Err(RequestError::permanent("the server sent a range that wasn't asked for"));
         }
         if length.is_some_and(|length| length > left.end - left.start) {
-            return Err(Setback::permanent("the server's reply is longer than its Content-Range"));
+            return Err(RequestError::permanent(
+                "the server's reply is longer than its Content-Range",
+            ));
         }
         let etag = field(header::ETAG).map(|tag| tag.trim_start_matches("W/").into());
         let modified = field(header::LAST_MODIFIED).map(Into::into);
-        let version = Version { size, etag, modified };
+        let version = FileVersion { size, etag, modified };
         Ok(Self::Bytes(Download { body: Box::new(body.into_reader()), left, is_partial, version }))
     }
 }
@@ -97,24 +103,24 @@ pub(super) struct Download {
     pub left: Range<u64>,
     /// Whether the server honoured the range. If not, this is the whole file.
     pub is_partial: bool,
-    pub version: Version,
+    pub version: FileVersion,
 }
 
 impl Download {
     /// Reads some of what is left into a buffer that isn't empty. It returns 0 only at the end of
     /// a whole file that came without a length.
-    pub(super) fn read(&mut self, buffer: &mut [u8]) -> Result<usize, Setback> {
+    pub(super) fn read(&mut self, buffer: &mut [u8]) -> Result<usize, RequestError> {
         let len = (self.left.end - self.left.start).min(buffer.len() as u64) as usize;
         let len = self.body.read(&mut buffer[..len]).map_err(ureq::Error::from)?;
         if len == 0 && (self.is_partial || self.version.size.is_some()) {
-            return Err(Setback::temporary("the server's reply ended early"));
+            return Err(RequestError::temporary("the server's reply ended early"));
         }
         self.left.start += len as u64;
         Ok(len)
     }
 
     /// Throws away what comes before `offset`, and returns whether the file reaches that far.
-    pub(super) fn skip_to(&mut self, offset: u64) -> Result<bool, Setback> {
+    pub(super) fn skip_to(&mut self, offset: u64) -> Result<bool, RequestError> {
         let mut skipped = Vec::new();
         while self.left.start < offset {
             skipped.resize((offset - self.left.start).min(64 * 1024) as usize, 0);

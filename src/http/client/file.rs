@@ -5,48 +5,49 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use super::download::{Answer, Download, Version};
+use super::download::{Download, FileVersion, RangeReply};
 use super::origin::{BUSY_TIMEOUT, Origin, READ_TIMEOUT};
-use super::setback::{Setback, retry};
+use super::retry::{RequestError, retry};
 
 /// The least that a request asks for: enough for most headers.
 pub(super) const MIN_REQUEST: u64 = 4096;
 /// How long a failed request is tried again, once the server has sent some of the file.
 const RETRY_TIME: Duration = Duration::from_secs(60);
 
-pub(super) struct File {
+/// A remote file, and the version of it that the first reply had.
+pub(super) struct RemoteFile {
     pub origin: Origin,
-    version: Version,
+    version: FileVersion,
     /// Whether a request can start anywhere. A file of a few bytes can just be fetched again.
     pub has_ranges: bool,
     /// Whether the last read failed. If so, the next doesn't wait for the server all over again.
     has_failed: AtomicBool,
 }
 
-impl File {
+impl RemoteFile {
     /// Asks for the file's first `len` bytes, and returns their download too unless it is empty.
-    pub(super) fn open(origin: Origin, len: u64) -> Result<(Self, Option<Download>), Setback> {
+    pub(super) fn open(origin: Origin, len: u64) -> Result<(Self, Option<Download>), RequestError> {
         let ask = |range: Option<Range<u64>>| {
-            retry(Duration::ZERO, |_| Answer::new(origin.get(range.as_ref(), READ_TIMEOUT)?, 0))
+            retry(Duration::ZERO, |_| RangeReply::new(origin.get(range.as_ref(), READ_TIMEOUT)?, 0))
         };
         let has_failed = AtomicBool::new(false);
         // A range that reaches past the end should be cut short, but some servers refuse it.
         let answer = match ask(Some(0..len))? {
-            Answer::Unsatisfiable(Some(0)) => {
-                let version = Version::empty();
+            RangeReply::Unsatisfiable(Some(0)) => {
+                let version = FileVersion::empty();
                 return Ok((Self { origin, version, has_ranges: true, has_failed }, None));
             }
-            Answer::Unsatisfiable(Some(size)) if size < len => ask(Some(0..size))?,
-            Answer::Unsatisfiable(_) => ask(None)?,
+            RangeReply::Unsatisfiable(Some(size)) if size < len => ask(Some(0..size))?,
+            RangeReply::Unsatisfiable(_) => ask(None)?,
             bytes => bytes,
         };
-        let Answer::Bytes(first) = answer else { return Err(refused()) };
+        let RangeReply::Bytes(first) = answer else { return Err(refused()) };
 
         // This is a whole file of just the size that was asked for, or a part that isn't marked as
         // one. Asking for a byte more tells which.
         if !first.is_partial
             && (len == MIN_REQUEST && first.left.end == len)
-            && matches!(ask(Some(0..len + 1))?, Answer::Bytes(more) if more.left != first.left)
+            && matches!(ask(Some(0..len + 1))?, RangeReply::Bytes(more) if more.left != first.left)
         {
             return Err(unmarked());
         }
@@ -59,13 +60,13 @@ impl File {
     ///
     /// The reply also settles whether it has ranges, since a server that has may answer an
     /// open-ended request from 0 with a plain 200.
-    pub(super) fn takes_second_request(&mut self) -> Result<bool, Setback> {
+    pub(super) fn takes_second_request(&mut self) -> Result<bool, RequestError> {
         let Some(size) = self.size().filter(|&size| size > MIN_REQUEST) else { return Ok(true) };
         let range = MIN_REQUEST..size.min(2 * MIN_REQUEST);
         let Ok(reply) = self.origin.get(Some(&range), BUSY_TIMEOUT) else { return Ok(false) };
-        let mut download = match Answer::new(reply, range.start)? {
-            Answer::Bytes(download) => download,
-            Answer::Unsatisfiable(now) => return Err(unsatisfiable(now, size)),
+        let mut download = match RangeReply::new(reply, range.start)? {
+            RangeReply::Bytes(download) => download,
+            RangeReply::Unsatisfiable(now) => return Err(unsatisfiable(now, size)),
         };
         if !download.is_partial && download.left.end == range.end - range.start {
             return Err(unmarked());
@@ -77,11 +78,11 @@ impl File {
         Ok(true)
     }
 
-    /// Calls `attempt` as [`retry`] does, for as long as a server that has worked deserves.
+    /// Calls `attempt` as [`retry`] does, for up to a minute unless the last read failed too.
     pub(super) fn retry<T>(
         &self,
-        attempt: impl FnMut(usize) -> Result<T, Setback>,
-    ) -> Result<T, Setback> {
+        attempt: impl FnMut(usize) -> Result<T, RequestError>,
+    ) -> Result<T, RequestError> {
         let limit = if self.has_failed.load(Relaxed) { Duration::ZERO } else { RETRY_TIME };
         let outcome = retry(limit, attempt);
         self.has_failed.store(outcome.is_err(), Relaxed);
@@ -94,30 +95,33 @@ impl File {
 
     /// Asks once for `len` bytes at `offset`, which is before the end if that is known. It returns
     /// `None` if the end wasn't known, and is there.
-    pub(super) fn request(&self, offset: u64, len: u64) -> Result<Option<Download>, Setback> {
+    pub(super) fn request(&self, offset: u64, len: u64) -> Result<Option<Download>, RequestError> {
         let end = offset.saturating_add(len).min(self.size().unwrap_or(u64::MAX));
-        let ask = |end| Answer::new(self.origin.get(Some(&(offset..end)), READ_TIMEOUT)?, offset);
+        let ask =
+            |end| RangeReply::new(self.origin.get(Some(&(offset..end)), READ_TIMEOUT)?, offset);
         let mut download = match (ask(end)?, self.size()) {
-            (Answer::Bytes(download), _) => download,
-            (Answer::Unsatisfiable(now), Some(size)) => return Err(unsatisfiable(now, size)),
-            (Answer::Unsatisfiable(Some(size)), None) if size < offset => return Err(changed()),
-            (Answer::Unsatisfiable(Some(size)), None) if size == offset => return Ok(None),
+            (RangeReply::Bytes(download), _) => download,
+            (RangeReply::Unsatisfiable(now), Some(size)) => return Err(unsatisfiable(now, size)),
+            (RangeReply::Unsatisfiable(Some(size)), None) if size < offset => return Err(changed()),
+            (RangeReply::Unsatisfiable(Some(size)), None) if size == offset => return Ok(None),
             // A server that refuses any range past the end may yet have bytes before that.
-            (Answer::Unsatisfiable(size), None) => match (ask(size.unwrap_or(offset + 1))?, size) {
-                (Answer::Bytes(download), Some(_)) => download,
-                (Answer::Unsatisfiable(_), None) => return Ok(None),
-                _ => return Err(refused()),
-            },
+            (RangeReply::Unsatisfiable(size), None) => {
+                match (ask(size.unwrap_or(offset + 1))?, size) {
+                    (RangeReply::Bytes(download), Some(_)) => download,
+                    (RangeReply::Unsatisfiable(_), None) => return Ok(None),
+                    _ => return Err(refused()),
+                }
+            }
         };
         self.check_version(&download)?;
         // Without ranges, the only way to resume is to start again and skip.
         if !download.is_partial && self.has_ranges && offset > MIN_REQUEST {
-            return Err(Setback::permanent("the server has stopped honouring range requests"));
+            return Err(RequestError::permanent("the server has stopped honouring range requests"));
         }
         if download.skip_to(offset)? { Ok(Some(download)) } else { Err(changed()) }
     }
 
-    fn check_version(&self, download: &Download) -> Result<(), Setback> {
+    fn check_version(&self, download: &Download) -> Result<(), RequestError> {
         // A page that a server sends in place of the file often states nothing to contradict.
         let has_lost_size =
             !download.is_partial && download.version.size.is_none() && self.size().is_some();
@@ -128,19 +132,19 @@ impl File {
     }
 }
 
-fn changed() -> Setback {
-    Setback::permanent("the file changed on the server while it was being read")
+fn changed() -> RequestError {
+    RequestError::permanent("the file changed on the server while it was being read")
 }
 
 /// Why a range within a file of `size` bytes was refused, by a reply that gives its size as `now`.
-fn unsatisfiable(now: Option<u64>, size: u64) -> Setback {
+fn unsatisfiable(now: Option<u64>, size: u64) -> RequestError {
     if now.is_some_and(|now| now != size) { changed() } else { refused() }
 }
 
-fn unmarked() -> Setback {
-    Setback::permanent("the server sends parts without a Content-Range")
+fn unmarked() -> RequestError {
+    RequestError::permanent("the server sends parts without a Content-Range")
 }
 
-fn refused() -> Setback {
-    Setback::permanent("the server refuses a range that lies within the file")
+fn refused() -> RequestError {
+    RequestError::permanent("the server refuses a range that lies within the file")
 }

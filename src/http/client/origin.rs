@@ -11,7 +11,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body, Proxy};
 
 use super::proxy;
-use super::setback::Setback;
+use super::retry::RequestError;
 use super::url::Url;
 use crate::sync::lock;
 
@@ -47,13 +47,13 @@ impl Origin {
         &self,
         range: Option<&Range<u64>>,
         timeout: Duration,
-    ) -> Result<Response<Body>, Setback> {
+    ) -> Result<Response<Body>, RequestError> {
         let Some(redirected) = lock(&self.redirected).clone() else {
             return self.follow(self.url.clone(), range, timeout);
         };
         match self.follow(redirected, range, timeout) {
-            // The place may have expired, and then the first URL gives a new one. But if it is the
-            // first URL that is spent, a failure that may pass is the one to act on.
+            // The redirect's target may have expired, and then the first URL gives a new one. If
+            // that fails too, it may work only once, so a temporary error is the one to return.
             Err(first) if !first.asks_to_wait() => self
                 .follow(self.url.clone(), range, timeout)
                 .map_err(|second| if first.is_temporary() { first } else { second }),
@@ -66,7 +66,7 @@ impl Origin {
         mut url: Url,
         range: Option<&Range<u64>>,
         timeout: Duration,
-    ) -> Result<Response<Body>, Setback> {
+    ) -> Result<Response<Body>, RequestError> {
         for redirects in 0..=MAX_REDIRECTS {
             let reply = self.send(&url, range, timeout)?;
             let status = reply.status();
@@ -74,7 +74,9 @@ impl Origin {
                 && matches!(status.as_u16(), 301..=303 | 307 | 308)
             {
                 url = url.join(location.as_bytes()).ok_or_else(|| {
-                    Setback::permanent("the server redirects to something that is not a valid URL")
+                    RequestError::permanent(
+                        "the server redirects to something that is not a valid URL",
+                    )
                 })?;
                 continue;
             }
@@ -84,13 +86,13 @@ impl Origin {
             );
             let retry_after = reply.headers().get(header::RETRY_AFTER);
             let refusal = (!is_answer)
-                .then(|| Setback::refusal(status, retry_after.and_then(|v| v.to_str().ok())));
-            if redirects > 0 && refusal.as_ref().is_none_or(Setback::is_temporary) {
+                .then(|| RequestError::refusal(status, retry_after.and_then(|v| v.to_str().ok())));
+            if redirects > 0 && refusal.as_ref().is_none_or(RequestError::is_temporary) {
                 *lock(&self.redirected) = Some(url);
             }
             return refusal.map_or(Ok(reply), Err);
         }
-        Err(Setback::permanent("too many redirects"))
+        Err(RequestError::permanent("too many redirects"))
     }
 
     fn send(
@@ -98,7 +100,7 @@ impl Origin {
         url: &Url,
         range: Option<&Range<u64>>,
         timeout: Duration,
-    ) -> Result<Response<Body>, Setback> {
+    ) -> Result<Response<Body>, RequestError> {
         let variable = |name: &str| Some(env::var_os(name)?.to_string_lossy().into_owned());
         let proxy = proxy::choose(url, variable)?;
         let mut request = lock(&self.agents).entry(proxy).or_insert_with_key(agent).get(&url.uri);
@@ -115,7 +117,7 @@ impl Origin {
 }
 
 fn agent(proxy: &Option<Proxy>) -> Agent {
-    // rustls frowns on ring for having no post-quantum key exchange. But what travels here is
+    // rustls deprecates ring for having no post-quantum key exchange. But what travels here is
     // encrypted already, and the alternative is a far larger C library.
     #[allow(deprecated)]
     let provider = rustls::crypto::ring::default_provider();

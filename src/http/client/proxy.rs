@@ -8,14 +8,14 @@ use std::net::IpAddr;
 
 use ureq::{Proxy, ProxyProtocol};
 
-use super::setback::Setback;
+use super::retry::RequestError;
 use super::url::Url;
 
 /// The proxy for `url`, or `None` to connect directly. `variable` looks in the environment.
 pub(super) fn choose(
     url: &Url,
     variable: impl Fn(&str) -> Option<String>,
-) -> Result<Option<Proxy>, Setback> {
+) -> Result<Option<Proxy>, RequestError> {
     let first_set = |names: &[&'static str]| {
         names.iter().find_map(|&name| Some((name, variable(name).filter(|v| !v.is_empty())?)))
     };
@@ -41,10 +41,10 @@ pub(super) fn choose(
         Ok(proxy) if matches!(proxy.protocol(), ProxyProtocol::Http | ProxyProtocol::Https) => {
             Ok(Some(proxy))
         }
-        Ok(_) => Err(Setback::permanent(format!(
+        Ok(_) => Err(RequestError::permanent(format!(
             "{name} names a SOCKS proxy, and only HTTP and HTTPS proxies can be used"
         ))),
-        Err(_) => Err(Setback::permanent(format!("{name} is not the URL of a proxy"))),
+        Err(_) => Err(RequestError::permanent(format!("{name} is not the URL of a proxy"))),
     }
 }
 
@@ -92,7 +92,7 @@ mod tests {
         };
         match choose(&Url::parse(url.as_bytes()).unwrap(), variable) {
             Ok(proxy) => proxy.map_or("direct".into(), |proxy| proxy.host().into()),
-            Err(setback) => io::Error::from(setback).to_string(),
+            Err(error) => io::Error::from(error).to_string(),
         }
     }
 

@@ -5,16 +5,16 @@ use std::io::{self, Read};
 use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex};
 
-use super::ahead::Allowance;
-use super::cursor::Cursor;
-use super::file::{File, MIN_REQUEST};
+use super::file::{MIN_REQUEST, RemoteFile};
 use super::origin::{MAX_CONNECTIONS, Origin};
+use super::read_ahead::ConnectionLimit;
+use super::read_stream::ReadStream;
 use super::url::Url;
 use crate::ReadAt;
 use crate::sync::lock;
 
 const DEFAULT_CONNECTIONS: usize = 8;
-/// Cursors kept for readers that may go on where they stopped.
+/// Streams kept for readers that may go on where they stopped.
 const MAX_IDLE: usize = 8;
 
 /// A file behind an `http` or `https` URL, fetched by ranges as it is read.
@@ -27,12 +27,12 @@ const MAX_IDLE: usize = 8;
 ///
 /// Proxies are taken from the environment, by curl's rules. Errors never hold the URL.
 pub struct Remote {
-    file: Arc<File>,
+    file: Arc<RemoteFile>,
     /// Whether the server turned down a second request while the first was open.
     is_single_use: bool,
-    allowance: Arc<Allowance>,
+    limit: Arc<ConnectionLimit>,
     /// The one that was used longest ago comes first.
-    idle: Mutex<Vec<Cursor>>,
+    idle: Mutex<Vec<ReadStream>>,
     /// For [`Read`].
     position: u64,
 }
@@ -50,7 +50,7 @@ impl Remote {
 
     /// Opens a file that is going to be read in order, to its end.
     ///
-    /// The first request asks for all of it, and is kept for as long as it flows, so the URL may
+    /// The first request asks for all of it, and is kept for as long as it delivers, so the URL may
     /// expire meanwhile. If the server takes no second request, the file is not seekable.
     ///
     /// # Errors
@@ -64,18 +64,18 @@ impl Remote {
         let url =
             Url::parse(url.as_bytes()).ok_or_else(|| io::Error::other("the URL is not valid"))?;
         let len = if wants_all { u64::MAX } else { MIN_REQUEST };
-        let (mut file, first) = File::open(Origin::new(url), len)?;
-        let allowance = Arc::new(Allowance::new(DEFAULT_CONNECTIONS, wants_all.into()));
+        let (mut file, first) = RemoteFile::open(Origin::new(url), len)?;
+        let limit = Arc::new(ConnectionLimit::new(DEFAULT_CONNECTIONS, wants_all.into()));
         let is_single_use = wants_all && !file.takes_second_request()?;
         if is_single_use {
-            allowance.lower_to(1);
+            limit.lower_to(1);
         }
-        let cursor = match wants_all {
-            true => Cursor::for_all(first, Arc::clone(&allowance)),
-            false => Cursor::new(0, first, Arc::clone(&allowance)),
+        let stream = match wants_all {
+            true => ReadStream::for_all(first, Arc::clone(&limit)),
+            false => ReadStream::new(0, first, Arc::clone(&limit)),
         };
-        let idle = Mutex::new(vec![cursor]);
-        Ok(Self { file: Arc::new(file), is_single_use, allowance, idle, position: 0 })
+        let idle = Mutex::new(vec![stream]);
+        Ok(Self { file: Arc::new(file), is_single_use, limit, idle, position: 0 })
     }
 
     /// Whether the server honours ranges and states the file's size. If not, only [`Read`] works,
@@ -89,37 +89,37 @@ impl Remote {
     /// They are opened gradually, and fewer are used if the server objects. What they fetch ahead
     /// takes at most 32 MiB, or 4 MiB for each if that is more.
     pub fn set_connections(&mut self, connections: NonZeroUsize) {
-        self.allowance.set_wanted(connections.get().min(MAX_CONNECTIONS));
+        self.limit.set_wanted(connections.get().min(MAX_CONNECTIONS));
     }
 
     fn fetch(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         if buffer.is_empty() || self.file.size().is_some_and(|size| offset >= size) {
             return Ok(0);
         }
-        let mut cursor = self.take_cursor(offset);
-        let len = cursor.read(&self.file, buffer, offset)?;
+        let mut stream = self.take_stream(offset);
+        let len = stream.read(&self.file, buffer, offset)?;
         let mut idle = lock(&self.idle);
         if idle.len() == MAX_IDLE {
             let oldest = usize::from(idle[0].wants_all);
             idle.remove(oldest);
         }
-        idle.push(cursor);
+        idle.push(stream);
         Ok(len)
     }
 
-    /// Of the cursors that lead to `offset`, the one for the whole file, or else the one that has
+    /// Of the streams that `offset` continues, the one for the whole file, or else the one that has
     /// read most. If there is none, a new one.
-    fn take_cursor(&self, offset: u64) -> Cursor {
+    fn take_stream(&self, offset: u64) -> ReadStream {
         let mut idle = lock(&self.idle);
-        let leading = (0..idle.len()).filter(|&i| idle[i].leads_to(offset));
+        let leading = (0..idle.len()).filter(|&i| idle[i].continues_at(offset));
         let Some(best) = leading.max_by_key(|&i| (idle[i].wants_all, idle[i].bytes_read)) else {
-            return Cursor::new(offset, None, Arc::clone(&self.allowance));
+            return ReadStream::new(offset, None, Arc::clone(&self.limit));
         };
-        let cursor = idle.remove(best);
-        if cursor.reads_ahead {
-            idle.iter_mut().for_each(Cursor::yield_if_absent);
+        let stream = idle.remove(best);
+        if stream.reads_ahead {
+            idle.iter_mut().for_each(ReadStream::cancel_if_idle);
         }
-        cursor
+        stream
     }
 }
 

@@ -14,13 +14,13 @@ const MAX_WAIT: Duration = Duration::from_secs(60);
 
 /// A failed request. No message holds the URL, whose query may be a credential.
 #[derive(Debug)]
-pub(super) struct Setback {
+pub(super) struct RequestError {
     message: String,
     /// How long the server asks to be left alone. `None` if another try would fail in the same way.
     wait: Option<Duration>,
 }
 
-impl Setback {
+impl RequestError {
     pub(super) fn permanent(message: impl Into<String>) -> Self {
         Self { message: message.into(), wait: None }
     }
@@ -61,7 +61,7 @@ impl Setback {
     }
 }
 
-impl From<ureq::Error> for Setback {
+impl From<ureq::Error> for RequestError {
     fn from(error: ureq::Error) -> Self {
         use ureq::Error as E;
         match error {
@@ -78,10 +78,10 @@ impl From<ureq::Error> for Setback {
     }
 }
 
-impl From<Setback> for io::Error {
+impl From<RequestError> for io::Error {
     /// The kind is always `Other`: `UnexpectedEof` or `Interrupted` would mislead a caller.
-    fn from(setback: Setback) -> Self {
-        Self::other(setback.message)
+    fn from(error: RequestError) -> Self {
+        Self::other(error.message)
     }
 }
 
@@ -89,12 +89,12 @@ impl From<Setback> for io::Error {
 /// up once there have been five tries and `limit` has passed.
 pub(super) fn retry<T>(
     limit: Duration,
-    mut attempt: impl FnMut(usize) -> Result<T, Setback>,
-) -> Result<T, Setback> {
+    mut attempt: impl FnMut(usize) -> Result<T, RequestError>,
+) -> Result<T, RequestError> {
     let (start, mut failures) = (Instant::now(), 0);
     loop {
         let outcome = attempt(failures);
-        let Err(Setback { wait: Some(wait), .. }) = outcome else { return outcome };
+        let Err(RequestError { wait: Some(wait), .. }) = outcome else { return outcome };
         let Some(pause) = pause(failures, start.elapsed(), limit) else { return outcome };
         thread::sleep(pause.max(wait));
         failures += 1;

@@ -1,8 +1,8 @@
 //! Fetching what a reader will want next, on several connections at once.
 //!
-//! What lies ahead is cut into stretches, and a thread fetches each into memory. A thread tries only
-//! once. If it fails, the reader gives up all the stretches and asks for the next bytes itself, so
-//! there is one place that retries, and one that reports errors.
+//! The bytes ahead are cut into stretches, and a thread fetches each into memory. A thread tries
+//! only once. If it fails, the reader gives up all the stretches and asks for the next bytes
+//! itself, so there is one place that retries, and one that reports errors.
 
 use std::collections::VecDeque;
 use std::io::Read;
@@ -13,9 +13,9 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use super::file::File;
+use super::file::RemoteFile;
 use super::origin::BUSY_TIMEOUT;
-use super::setback::Setback;
+use super::retry::RequestError;
 
 /// A shorter stretch would spend most of its time waiting for its first byte.
 const MIN_STRETCH: u64 = 1 << 20;
@@ -23,20 +23,20 @@ const MIN_STRETCH: u64 = 1 << 20;
 const WINDOW: u64 = 32 << 20;
 /// A thread hands over its stretch in chunks, so that the reader need not wait for all of it.
 const CHUNK: u64 = 64 * 1024;
-/// A server that has objected is tried with one more connection after each so many bytes.
+/// After a server has refused a connection, one more is allowed each time this much has been read.
 const BYTES_TO_EARN_A_CONNECTION: u64 = 256 << 20;
 
 /// The connections that all the readers of a file may use between them.
-pub(super) struct Allowance {
+pub(super) struct ConnectionLimit {
     wanted: AtomicUsize,
     /// How many of those an open-ended request takes.
     reserved: usize,
     in_use: AtomicUsize,
-    /// What the server is thought to put up with, counted in bytes that have earned connections.
+    /// How many the server seems to accept, times [`BYTES_TO_EARN_A_CONNECTION`].
     earned: AtomicU64,
 }
 
-impl Allowance {
+impl ConnectionLimit {
     pub(super) fn new(wanted: usize, reserved: usize) -> Self {
         Self { wanted: wanted.into(), reserved, in_use: 0.into(), earned: (u64::MAX / 2).into() }
     }
@@ -72,7 +72,7 @@ impl Allowance {
 
 /// The right to one stretch. Its thread and its reader share it, so that it comes back only when
 /// both the connection and the memory are free.
-struct Permit(Arc<Allowance>);
+struct Permit(Arc<ConnectionLimit>);
 
 impl Drop for Permit {
     fn drop(&mut self) {
@@ -81,14 +81,14 @@ impl Drop for Permit {
 }
 
 /// The stretches that lie ahead of one reader, in order and with no gap between them.
-pub(super) struct Ahead {
-    pub allowance: Arc<Allowance>,
-    stretches: VecDeque<Stretch>,
+pub(super) struct ReadAhead {
+    pub limit: Arc<ConnectionLimit>,
+    stretches: VecDeque<Prefetch>,
 }
 
-impl Ahead {
-    pub(super) fn new(allowance: Arc<Allowance>) -> Self {
-        Self { allowance, stretches: VecDeque::new() }
+impl ReadAhead {
+    pub(super) fn new(limit: Arc<ConnectionLimit>) -> Self {
+        Self { limit, stretches: VecDeque::new() }
     }
 
     /// Where the last stretch ends.
@@ -100,18 +100,18 @@ impl Ahead {
         self.stretches.clear();
     }
 
-    /// Starts as many more stretches as the allowance permits, within `window` bytes of `offset`.
-    pub(super) fn extend(&mut self, file: &Arc<File>, offset: u64, window: u64) {
+    /// Starts as many more stretches as the limit permits, within `window` bytes of `offset`.
+    pub(super) fn extend(&mut self, file: &Arc<RemoteFile>, offset: u64, window: u64) {
         self.stretches.retain(|stretch| stretch.left.end > offset);
-        let (connections @ 2.., Some(size)) = (self.allowance.connections(), file.size()) else {
+        let (connections @ 2.., Some(size)) = (self.limit.connections(), file.size()) else {
             return;
         };
-        let len = (window / connections).clamp(MIN_STRETCH, self.allowance.max_stretch());
+        let len = (window / connections).clamp(MIN_STRETCH, self.limit.max_stretch());
         while let start = self.end().unwrap_or(offset)
             && let end = size.min(start.saturating_add(len))
             && (start < end && end - offset <= window)
-            && let Some(permit) = self.allowance.take()
-            && let Some(stretch) = Stretch::start(Arc::clone(file), start..end, permit)
+            && let Some(permit) = self.limit.take()
+            && let Some(stretch) = Prefetch::start(Arc::clone(file), start..end, permit)
         {
             self.stretches.push_back(stretch);
         }
@@ -123,37 +123,37 @@ impl Ahead {
         &mut self,
         buffer: &mut [u8],
         offset: u64,
-    ) -> Result<Option<usize>, Setback> {
+    ) -> Result<Option<usize>, RequestError> {
         let Some(stretch) = self.stretches.front_mut() else { return Ok(None) };
-        stretch.read(buffer, offset).map(Some).map_err(|setback| {
+        stretch.read(buffer, offset).map(Some).map_err(|error| {
             // Servers turn away extra connections with all sorts of statuses, or with none.
-            self.allowance.lower_to(self.stretches.len() / 2);
+            self.limit.lower_to(self.stretches.len() / 2);
             self.cancel();
-            setback.made_temporary()
+            error.made_temporary()
         })
     }
 }
 
 /// A range that a thread is fetching. The thread stops when this is dropped.
-struct Stretch {
+struct Prefetch {
     /// The bytes that the reader has yet to take.
     left: Range<u64>,
     /// The first of them.
     chunk: VecDeque<u8>,
     /// The rest, after an empty chunk that says that the server has answered.
-    chunks: mpsc::Receiver<Result<Vec<u8>, Setback>>,
+    chunks: mpsc::Receiver<Result<Vec<u8>, RequestError>>,
     is_answered: bool,
     _permit: Arc<Permit>,
 }
 
-impl Stretch {
+impl Prefetch {
     /// Returns `None` if the system has no thread to give.
-    fn start(file: Arc<File>, range: Range<u64>, permit: Arc<Permit>) -> Option<Self> {
+    fn start(file: Arc<RemoteFile>, range: Range<u64>, permit: Arc<Permit>) -> Option<Self> {
         let (sender, chunks) = mpsc::channel();
         let (left, _permit) = (range.clone(), Arc::clone(&permit));
         let work = move || {
-            if let Err(setback) = fetch(&file, range, |chunk| sender.send(Ok(chunk)).is_ok()) {
-                _ = sender.send(Err(setback));
+            if let Err(error) = fetch(&file, range, |chunk| sender.send(Ok(chunk)).is_ok()) {
+                _ = sender.send(Err(error));
             }
             drop(permit);
         };
@@ -161,12 +161,12 @@ impl Stretch {
         Some(Self { left, chunk: VecDeque::new(), chunks, is_answered: false, _permit })
     }
 
-    fn read(&mut self, buffer: &mut [u8], offset: u64) -> Result<usize, Setback> {
-        let silent = || Setback::temporary("the server doesn't answer another connection");
+    fn read(&mut self, buffer: &mut [u8], offset: u64) -> Result<usize, RequestError> {
+        let silent = || RequestError::temporary("the server doesn't answer another connection");
         while self.left.start + self.chunk.len() as u64 <= offset {
             self.left.start += self.chunk.len() as u64;
-            let patience = if self.is_answered { Duration::MAX } else { BUSY_TIMEOUT };
-            self.chunk = self.chunks.recv_timeout(patience).map_err(|_| silent())??.into();
+            let timeout = if self.is_answered { Duration::MAX } else { BUSY_TIMEOUT };
+            self.chunk = self.chunks.recv_timeout(timeout).map_err(|_| silent())??.into();
             self.is_answered = true;
         }
         self.chunk.drain(..(offset - self.left.start) as usize);
@@ -178,7 +178,11 @@ impl Stretch {
 
 /// Passes each chunk of a range to `send`, for as long as that returns true. A server may cap the
 /// size of its replies, so a range can take more than one.
-fn fetch(file: &File, mut left: Range<u64>, send: impl Fn(Vec<u8>) -> bool) -> Result<(), Setback> {
+fn fetch(
+    file: &RemoteFile,
+    mut left: Range<u64>,
+    send: impl Fn(Vec<u8>) -> bool,
+) -> Result<(), RequestError> {
     while !left.is_empty()
         && let Some(mut download) = file.request(left.start, left.end - left.start)?
     {

@@ -5,14 +5,14 @@ use std::io::Read;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::ahead::{Ahead, Allowance};
 use super::download::Download;
-use super::file::{File, MIN_REQUEST};
-use super::setback::Setback;
+use super::file::{MIN_REQUEST, RemoteFile};
+use super::read_ahead::{ConnectionLimit, ReadAhead};
+use super::retry::RequestError;
 
 const MAX_REQUEST: u64 = 64 << 20;
-/// The longest hop forward that still counts as reading in order. Parity leaves such gaps.
-const MAX_HOP: u64 = 1 << 20;
+/// The longest jump forward that still counts as reading in order. Parity leaves such gaps.
+const MAX_GAP: u64 = 1 << 20;
 /// How much of what was last read is kept. Neighbouring members of an archive share a record, and
 /// neighbouring records share a page of parity, so reading in order often steps back a little.
 const KEPT_BYTES: usize = 128 * 1024;
@@ -24,21 +24,21 @@ const BYTES_BEFORE_READING_AHEAD: u64 = 3 << 20;
 const QUICK_ENOUGH: f64 = 250e6;
 /// A shorter wait says more about the scheduler than about the server.
 const NOTICEABLE_WAIT: Duration = Duration::from_millis(50);
-/// A reader that has been away this long may have gone for good, as a player does when it seeks.
-const ABSENCE: Duration = Duration::from_secs(1);
+/// A reader that has been idle this long may never read again, as when a player seeks.
+const IDLE_TIME: Duration = Duration::from_secs(1);
 /// While other connections supply the bytes, the open-ended request is read at this fraction of
 /// their pace, and its bytes are thrown away. A server closes a connection that nobody reads.
 const KEEP_ALIVE_DIVISOR: u64 = 32;
 /// After so many failures of new requests, the open-ended one is used however far behind it is.
 const FAILURES_BEFORE_FALLBACK: usize = 3;
 
-/// One reader's way through a file.
+/// A series of reads at rising offsets, and the requests that supply them.
 ///
 /// It never asks for much more than it has already read. So a seek costs only its own bytes, and a
 /// reader that stops has wasted no more than it used. The exception is a reader that has said
-/// that it wants the whole file. That one keeps an open-ended request for as long as it flows,
+/// that it wants the whole file. That one keeps an open-ended request for as long as it delivers,
 /// because the URL may expire, and then no new request would work.
-pub(super) struct Cursor {
+pub(super) struct ReadStream {
     /// The offset after the last byte that was read.
     position: u64,
     /// The bytes just before `position`.
@@ -55,14 +55,14 @@ pub(super) struct Cursor {
     open_ended: Option<Download>,
     /// Whether one connection has proved too slow.
     pub reads_ahead: bool,
-    ahead: Ahead,
+    ahead: ReadAhead,
 }
 
-impl Cursor {
+impl ReadStream {
     pub(super) fn new(
         position: u64,
         download: Option<Download>,
-        allowance: Arc<Allowance>,
+        limit: Arc<ConnectionLimit>,
     ) -> Self {
         Self {
             position,
@@ -75,36 +75,36 @@ impl Cursor {
             wants_all: false,
             open_ended: None,
             reads_ahead: false,
-            ahead: Ahead::new(allowance),
+            ahead: ReadAhead::new(limit),
         }
     }
 
     /// For reading the whole file, of which `open_ended` has yet to give the first byte.
-    pub(super) fn for_all(open_ended: Option<Download>, allowance: Arc<Allowance>) -> Self {
-        Self { wants_all: true, open_ended, ..Self::new(0, None, allowance) }
+    pub(super) fn for_all(open_ended: Option<Download>, limit: Arc<ConnectionLimit>) -> Self {
+        Self { wants_all: true, open_ended, ..Self::new(0, None, limit) }
     }
 
-    /// Whether a read at `offset` follows on from the last one.
-    pub(super) fn leads_to(&self, offset: u64) -> bool {
-        let hop = (self.bytes_read / 4).min(MAX_HOP);
-        let last = self.position.saturating_add(hop).max(self.ahead.end().unwrap_or(0));
+    /// Whether a read at `offset` continues this series.
+    pub(super) fn continues_at(&self, offset: u64) -> bool {
+        let gap = (self.bytes_read / 4).min(MAX_GAP);
+        let last = self.position.saturating_add(gap).max(self.ahead.end().unwrap_or(0));
         (self.position - self.kept.len() as u64..=last).contains(&offset)
     }
 
-    /// Gives back its connections and their memory if its reader seems to have gone.
-    pub(super) fn yield_if_absent(&mut self) {
-        if self.last_used.elapsed() > ABSENCE {
+    /// Frees its connections and their memory if it has not been read for a while.
+    pub(super) fn cancel_if_idle(&mut self) {
+        if self.last_used.elapsed() > IDLE_TIME {
             self.ahead.cancel();
         }
     }
 
-    /// Reads at an offset that it [leads to](Self::leads_to), into a buffer that isn't empty.
+    /// Reads at an offset that [continues it](Self::continues_at), into a buffer that isn't empty.
     pub(super) fn read(
         &mut self,
-        file: &Arc<File>,
+        file: &Arc<RemoteFile>,
         buffer: &mut [u8],
         offset: u64,
-    ) -> Result<usize, Setback> {
+    ) -> Result<usize, RequestError> {
         if offset < self.position {
             let skip = self.kept.len() - (self.position - offset) as usize;
             let (older, newer) = self.kept.as_slices();
@@ -117,7 +117,7 @@ impl Cursor {
         self.last_used = Instant::now();
         self.waited += self.last_used - start;
         self.bytes_read += len as u64;
-        self.ahead.allowance.earn(len);
+        self.ahead.limit.earn(len);
         self.keep(&buffer[..len], offset);
         self.open_ended.take_if(|download| {
             let next = download.left.start + len as u64 / KEEP_ALIVE_DIVISOR;
@@ -128,15 +128,15 @@ impl Cursor {
 
     fn try_read(
         &mut self,
-        file: &Arc<File>,
+        file: &Arc<RemoteFile>,
         buffer: &mut [u8],
         offset: u64,
         failures: usize,
-    ) -> Result<usize, Setback> {
+    ) -> Result<usize, RequestError> {
         self.download.take_if(|download| !download.left.contains(&offset));
         self.open_ended.take_if(|download| !download.left.contains(&offset));
         if self.download.is_none() {
-            self.reads_ahead |= file.has_ranges && self.is_held_back();
+            self.reads_ahead |= file.has_ranges && self.is_too_slow();
             // After a failure it tries alone, which shows whether other connections were the cause.
             if self.reads_ahead && failures == 0 {
                 self.ahead.extend(file, offset, self.bytes_read);
@@ -159,13 +159,13 @@ impl Cursor {
     /// them or the file ends there.
     fn request(
         &mut self,
-        file: &File,
+        file: &RemoteFile,
         offset: u64,
         len: u64,
         failures: usize,
-    ) -> Result<(), Setback> {
+    ) -> Result<(), RequestError> {
         match &self.open_ended {
-            Some(download) if offset - download.left.start <= MAX_HOP => {}
+            Some(download) if offset - download.left.start <= MAX_GAP => {}
             None if self.wants_all => self.open_ended = file.request(offset, u64::MAX)?,
             fallback => {
                 let len = self.next_request().max(len);
@@ -175,14 +175,14 @@ impl Cursor {
                     Err(error) if error.is_temporary() && failures < FAILURES_BEFORE_FALLBACK => {
                         return Err(error);
                     }
-                    Err(_) => self.ahead.allowance.lower_to(1),
+                    Err(_) => self.ahead.limit.lower_to(1),
                 }
             }
         }
         Ok(())
     }
 
-    fn is_held_back(&self) -> bool {
+    fn is_too_slow(&self) -> bool {
         self.bytes_read >= BYTES_BEFORE_READING_AHEAD
             && self.waited >= NOTICEABLE_WAIT
             && (self.bytes_read as f64) < QUICK_ENOUGH * self.waited.as_secs_f64()
@@ -191,9 +191,9 @@ impl Cursor {
     /// Twice as much as the last time. A reader that is only waiting for connections to come free
     /// asks for less, so that it soon looks again.
     fn next_request(&self) -> u64 {
-        let allowance = &self.ahead.allowance;
-        let is_waiting = self.reads_ahead && allowance.connections() > 1;
-        let most = if is_waiting { allowance.max_stretch() } else { MAX_REQUEST };
+        let limit = &self.ahead.limit;
+        let is_waiting = self.reads_ahead && limit.connections() > 1;
+        let most = if is_waiting { limit.max_stretch() } else { MAX_REQUEST };
         self.asked.saturating_mul(2).clamp(MIN_REQUEST, most)
     }
 
