@@ -10,4 +10,4 @@ pub(crate) use header::{FIXED, Preamble};
 pub use layout::{Layout, SegmentSize};
 pub(crate) use lookalike::has_converted_line_ends;
 pub use slot::{KdfCost, SlotKind};
-pub(crate) use slot::{KdfParams, KeyBox, MAX_SLOTS, Slot};
+pub(crate) use slot::{KdfParams, KeyBox, MAX_SLOTS, Slot, age_stanzas};

@@ -185,13 +185,18 @@ fn take_slot<'a>(bytes: &mut &'a [u8]) -> Option<(u8, &'a [u8])> {
     Some((number, body))
 }
 
+/// The first line of each stanza in the header of an age file, without its `-> `.
+pub(crate) fn age_stanzas(file: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let header = file.split(|&byte| byte == b'\n').take_while(|line| !line.starts_with(b"---"));
+    header.filter_map(|line| line.strip_prefix(b"-> "))
+}
+
 /// Bounds the work that an age file can ask for, before the age library sees it.
 fn check_age_limits(file: &[u8]) -> Result<(), &'static str> {
-    let rest = file
-        .strip_prefix(b"age-encryption.org/v1\n")
-        .ok_or("its public-key slot is not a binary age v1 file")?;
-    let header = rest.split(|&byte| byte == b'\n').take_while(|line| !line.starts_with(b"---"));
-    for (i, stanza) in header.filter_map(|line| line.strip_prefix(b"-> ")).enumerate() {
+    if !file.starts_with(b"age-encryption.org/v1\n") {
+        return Err("its public-key slot is not a binary age v1 file");
+    }
+    for (i, stanza) in age_stanzas(file).enumerate() {
         if i == MAX_STANZAS {
             return Err("its public-key slot has more than 128 stanzas");
         }

@@ -1,11 +1,11 @@
-//! Which of a header's keys are at hand, for a file that is to be replaced under the same ones.
+//! Comparing a keyring with a header's slots, so that a replaced file keeps exactly its keys.
 
 #[cfg(feature = "age")]
-use super::age::PublicHalf;
-use super::file_key::BoxLock;
+use super::age::PublicKey;
+use super::file_key::KeyBoxCipher;
 use super::{Key, Keyring, Locks};
 use crate::Result;
-use crate::format::{Header, Slot};
+use crate::format::{Header, Slot, age_stanzas};
 
 impl Keyring {
     /// How many of the header's slots for key files none of these keys opens.
@@ -22,8 +22,8 @@ impl Keyring {
         let extra = self.keys().len() - self.keys_in(header).count();
         #[cfg(feature = "age")]
         let extra = {
-            let (identities, means) = self.identities();
-            let all = identities.public_halves(&means, None)?.len();
+            let (identities, access) = self.identities();
+            let all = identities.public_keys(&access, None)?.len();
             extra + all - self.identities_in(header)?.len()
         };
         Ok(extra)
@@ -35,11 +35,9 @@ impl Keyring {
     }
 
     #[cfg(feature = "age")]
-    fn identities_in(&mut self, header: &Header) -> Result<Vec<PublicHalf>> {
-        let (identities, means) = self.identities();
-        header
-            .age_slot()
-            .map_or(Ok(Vec::new()), |slot| identities.public_halves(&means, Some(slot)))
+    fn identities_in(&mut self, header: &Header) -> Result<Vec<PublicKey>> {
+        let (identities, access) = self.identities();
+        header.age_slot().map_or(Ok(Vec::new()), |slot| identities.public_keys(&access, Some(slot)))
     }
 }
 
@@ -52,9 +50,9 @@ impl Locks {
         keyring.keys_in(header).try_for_each(|key| self.add_key(key.clone()))?;
         #[cfg(feature = "age")]
         {
-            let mut halves = keyring.identities_in(header)?;
-            halves.retain(|half| matches!(half, PublicHalf::Text(_)) || !self.has_recipients());
-            halves.into_iter().try_for_each(|half| self.add_public_half(half))?;
+            let mut keys = keyring.identities_in(header)?;
+            keys.retain(|key| matches!(key, PublicKey::Text(_)) || !self.has_recipients());
+            keys.into_iter().try_for_each(|key| self.add_public_key(key))?;
         }
         Ok(())
     }
@@ -63,9 +61,7 @@ impl Locks {
 impl Header {
     /// All that it shows of each recipient: the kind of stanza and, for an SSH key, its short hash.
     pub(crate) fn recipient_marks(&self) -> Vec<&[u8]> {
-        let lines = self.age_slot().unwrap_or_default().split(|&byte| byte == b'\n');
-        let lines = lines.take_while(|line| !line.starts_with(b"---"));
-        let marks = lines.filter_map(|line| line.strip_prefix(b"-> ")).map(|stanza| {
+        let marks = age_stanzas(self.age_slot().unwrap_or_default()).map(|stanza| {
             let words = if stanza.starts_with(b"ssh-") { 2 } else { 1 };
             &stanza[..memchr::memchr_iter(b' ', stanza).nth(words - 1).unwrap_or(stanza.len())]
         });
@@ -82,6 +78,6 @@ impl Header {
 }
 
 fn opens(Key(key): &Key, slot: &Slot, header: &Header) -> bool {
-    let lock = BoxLock { key, preamble: header.preamble(), params: None };
+    let lock = KeyBoxCipher { key, preamble: header.preamble(), params: None };
     matches!(slot, Slot::Symmetric(None, key_box) if lock.unlock(key_box).is_some())
 }

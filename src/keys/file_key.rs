@@ -36,14 +36,14 @@ impl FileKey {
 }
 
 /// Locks and unlocks the box of one slot of one file.
-pub(super) struct BoxLock<'a> {
+pub(super) struct KeyBoxCipher<'a> {
     /// The key from a key file, or the hash of a passphrase.
     pub key: &'a Secret,
     pub preamble: &'a Preamble,
     pub params: Option<KdfParams>,
 }
 
-impl BoxLock<'_> {
+impl KeyBoxCipher<'_> {
     pub(super) fn lock(&self, file_key: &FileKey) -> Slot {
         let mut key_box: KeyBox = [0; _];
         let check = self.check(file_key);

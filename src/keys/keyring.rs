@@ -6,9 +6,9 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 #[cfg(feature = "age")]
-use super::age::{Identities, Identity, Means, Prompter, PublicHalf, User};
-use super::file_key::{BoxLock, FileKey};
-use super::key_text::KeyText;
+use super::age::{Identities, Identity, KeyAccess, Prompter, PublicKey, SharedPrompter};
+use super::file_key::{FileKey, KeyBoxCipher};
+use super::key_kind::KeyKind;
 use super::{Key, Passphrase, text};
 use crate::crypto::Secret;
 use crate::format::{Header, KdfCost, KdfParams, Slot};
@@ -27,7 +27,7 @@ pub struct Keyring {
     #[cfg(feature = "age")]
     identities: Identities,
     #[cfg(feature = "age")]
-    user: User,
+    prompter: SharedPrompter,
     passphrase: Option<Passphrase>,
     hashes: HashMap<KdfParams, Secret>,
     max_kdf_memory: u64,
@@ -41,7 +41,7 @@ impl Keyring {
             #[cfg(feature = "age")]
             identities: Identities::default(),
             #[cfg(feature = "age")]
-            user: User::default(),
+            prompter: SharedPrompter::default(),
             passphrase: None,
             hashes: HashMap::new(),
             max_kdf_memory: 1 << 30,
@@ -79,11 +79,11 @@ impl Keyring {
     #[cfg_attr(not(feature = "age"), expect(unused_variables))]
     pub fn add_named_key_file(&mut self, name: &str, contents: &[u8]) -> Result<Vec<Error>> {
         #[cfg(feature = "age")]
-        if contents.starts_with(super::key_text::AGE_FILE.as_bytes()) {
+        if contents.starts_with(super::key_kind::AGE_FILE.as_bytes()) {
             return self.identities.add_encrypted(name, contents.to_vec()).map(|()| Vec::new());
         }
-        text::for_usable_entries(contents, |entry| match KeyText::of(entry) {
-            KeyText::Key => Key::decode(entry).map(|key| self.add_key(key)),
+        text::for_usable_entries(contents, |entry| match KeyKind::of(entry) {
+            KeyKind::Key => Key::decode(entry).map(|key| self.add_key(key)),
             #[cfg(feature = "age")]
             _ => self.identities.add(name, entry),
             #[cfg(not(feature = "age"))]
@@ -95,7 +95,7 @@ impl Keyring {
     /// nobody is. The keyring's own passphrase, if it has one, is tried on a key file first.
     #[cfg(feature = "age")]
     pub fn set_prompter(&mut self, prompter: Arc<dyn Prompter>) {
-        self.user = User(prompter);
+        self.prompter = SharedPrompter(prompter);
     }
 
     /// The public key of each age identity and SSH key, for [`Locks`](crate::Locks).
@@ -106,8 +106,8 @@ impl Keyring {
     /// for a plugin's identity, since the protocol has no way to ask for its public key.
     #[cfg(feature = "age")]
     pub fn public_keys(&mut self) -> Result<Vec<String>> {
-        let (identities, means) = self.identities();
-        identities.public_halves(&means, None)?.into_iter().map(PublicHalf::into_text).collect()
+        let (identities, access) = self.identities();
+        identities.public_keys(&access, None)?.into_iter().map(PublicKey::into_text).collect()
     }
 
     /// Sets the passphrase, in place of any earlier one.
@@ -144,10 +144,9 @@ impl Keyring {
         let mut passphrase_slot = None;
         for slot in header.key_slots() {
             let opened = match slot {
-                Slot::Symmetric(None, key_box) => self
-                    .keys
-                    .iter()
-                    .find_map(|Key(key)| BoxLock { key, preamble, params: None }.unlock(key_box)),
+                Slot::Symmetric(None, key_box) => self.keys.iter().find_map(|Key(key)| {
+                    KeyBoxCipher { key, preamble, params: None }.unlock(key_box)
+                }),
                 Slot::Symmetric(Some(params), key_box) => {
                     passphrase_slot = Some((*params, key_box));
                     None
@@ -161,7 +160,7 @@ impl Keyring {
         }
         let Some((params, key_box)) = passphrase_slot else { return Err(failure) };
         let Some(key) = self.hash(params)? else { return Err(failure) };
-        BoxLock { key, preamble, params: Some(params) }.unlock(key_box).ok_or(Error::WrongKey)
+        KeyBoxCipher { key, preamble, params: Some(params) }.unlock(key_box).ok_or(Error::WrongKey)
     }
 
     /// The hash of the passphrase, if it is already known and opens this header.
@@ -169,7 +168,7 @@ impl Keyring {
         header.key_slots().iter().find_map(|slot| {
             let &Slot::Symmetric(Some(params), ref key_box) = slot else { return None };
             let key = self.hashes.get(&params)?;
-            let lock = BoxLock { key, preamble: header.preamble(), params: Some(params) };
+            let lock = KeyBoxCipher { key, preamble: header.preamble(), params: Some(params) };
             lock.unlock(key_box).map(|_| (key, params))
         })
     }
@@ -188,16 +187,17 @@ impl Keyring {
     }
 
     #[cfg(feature = "age")]
-    pub(super) fn identities(&mut self) -> (&mut Identities, Means<'_>) {
+    pub(super) fn identities(&mut self) -> (&mut Identities, KeyAccess<'_>) {
         let passphrase = self.passphrase.as_ref().map(Passphrase::text);
-        let means = Means { user: &self.user, passphrase, max_memory: self.max_kdf_memory };
-        (&mut self.identities, means)
+        let access =
+            KeyAccess { prompter: &self.prompter, passphrase, max_memory: self.max_kdf_memory };
+        (&mut self.identities, access)
     }
 
     #[cfg(feature = "age")]
     fn unlock_age(&mut self, file: &[u8]) -> Result<FileKey> {
-        let (identities, means) = self.identities();
-        identities.unlock(file, &means)
+        let (identities, access) = self.identities();
+        identities.unlock(file, &access)
     }
 
     #[cfg(not(feature = "age"))]

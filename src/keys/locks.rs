@@ -4,9 +4,9 @@
 use std::sync::Arc;
 
 #[cfg(feature = "age")]
-use super::age::{Prompter, PublicHalf, Recipients, User};
-use super::file_key::{BoxLock, FileKey};
-use super::key_text::KeyText;
+use super::age::{Prompter, PublicKey, Recipients, SharedPrompter};
+use super::file_key::{FileKey, KeyBoxCipher};
+use super::key_kind::KeyKind;
 use super::{Key, Keyring, Passphrase, text};
 use crate::crypto::{Secret, random};
 use crate::format::{Header, KdfCost, KdfParams, MAX_SLOTS, Preamble, Slot, SlotKind};
@@ -52,8 +52,8 @@ impl Locks {
     ///
     /// [`Error::MalformedKey`], and those of [`add_key`](Self::add_key).
     pub fn add_key_file(&mut self, contents: &[u8]) -> Result<()> {
-        text::for_each_entry(contents, |entry| match KeyText::of(entry) {
-            KeyText::Key => self.add_key(Key::decode(entry)?),
+        text::for_each_entry(contents, |entry| match KeyKind::of(entry) {
+            KeyKind::Key => self.add_key(Key::decode(entry)?),
             other => Err(other.refusal()),
         })
     }
@@ -102,9 +102,9 @@ impl Locks {
         keyring.keys().iter().try_for_each(|key| self.add_key(key.clone()))?;
         #[cfg(feature = "age")]
         {
-            let (identities, means) = keyring.identities();
-            for half in identities.public_halves(&means, None)? {
-                self.add_public_half(half)?;
+            let (identities, access) = keyring.identities();
+            for key in identities.public_keys(&access, None)? {
+                self.add_public_key(key)?;
             }
         }
         Ok(())
@@ -125,7 +125,7 @@ impl Locks {
         #[cfg(feature = "age")]
         return self.recipients.add(recipient);
         #[cfg(not(feature = "age"))]
-        Err(KeyText::of(recipient).refusal())
+        Err(KeyKind::of(recipient).refusal())
     }
 
     /// Adds every public key in the contents of a recipients file.
@@ -140,7 +140,7 @@ impl Locks {
     /// Sets who answers the plugins of recipients, and sees their messages. By default nobody does.
     #[cfg(feature = "age")]
     pub fn set_prompter(&mut self, prompter: Arc<dyn Prompter>) {
-        self.recipients.user = User(prompter);
+        self.recipients.prompter = SharedPrompter(prompter);
     }
 
     /// A copy that has room for a passphrase, or the reason why there is none.
@@ -152,9 +152,9 @@ impl Locks {
     }
 
     #[cfg(feature = "age")]
-    pub(super) fn add_public_half(&mut self, half: PublicHalf) -> Result<()> {
+    pub(super) fn add_public_key(&mut self, key: PublicKey) -> Result<()> {
         self.check_room_for_recipient()?;
-        self.recipients.add_public_half(half)
+        self.recipients.add_public_key(key)
     }
 
     fn has_passphrase(&self) -> bool {
@@ -255,7 +255,7 @@ impl Locks {
         let slots = self
             .secrets
             .iter()
-            .map(|(key, params)| BoxLock { key, preamble, params: *params }.lock(file_key));
+            .map(|(key, params)| KeyBoxCipher { key, preamble, params: *params }.lock(file_key));
         #[cfg(feature = "age")]
         let slots = slots.chain(self.recipients.lock(file_key)?);
         let slots: Vec<_> = slots.collect();

@@ -5,7 +5,7 @@ mod age;
 mod comparison;
 mod file_key;
 mod key;
-mod key_text;
+mod key_kind;
 mod keyring;
 mod locks;
 mod passphrase;

@@ -7,9 +7,9 @@ use subtle::ConstantTimeEq;
 use unicode_normalization::UnicodeNormalization;
 use zeroize::Zeroizing;
 
-use super::key_text::KeyText;
+use super::key_kind::KeyKind;
 use super::malformed;
-use super::text::{self, Text};
+use super::text::{self, TextFile};
 use crate::crypto::Secret;
 use crate::format::KdfParams;
 use crate::{Error, Result};
@@ -41,7 +41,7 @@ impl Passphrase {
     /// [`Error::MalformedKey`] for another encoding or for a file of keys, and [`Error::Invalid`] if
     /// the line is empty.
     pub fn from_file(contents: &[u8]) -> Result<Self> {
-        Self::from_first_line(&Text::decode(contents)?)
+        Self::from_first_line(&TextFile::decode(contents)?)
     }
 
     /// Like [`from_file`](Self::from_file), for a passphrase that new files will be locked with.
@@ -52,7 +52,7 @@ impl Passphrase {
     /// Those of [`from_file`](Self::from_file), and [`Error::MalformedKey`] if the first line is
     /// only the opening of a structured file, such as `{` or `---`, which anyone could guess.
     pub fn from_file_for_locking(contents: &[u8]) -> Result<(Self, usize)> {
-        let file = Text::decode(contents)?;
+        let file = TextFile::decode(contents)?;
         let passphrase = Self::from_first_line(&file)?;
         let others = || file.lines().skip(1).map(text::trim).filter(|line| !line.is_empty());
         if opens_structure(text::trim(&passphrase.0), others().last()) {
@@ -64,11 +64,11 @@ impl Passphrase {
         Ok((passphrase, others().count()))
     }
 
-    fn from_first_line(file: &Text) -> Result<Self> {
+    fn from_first_line(file: &TextFile) -> Result<Self> {
         // Either mistake would lock files with a first line that anyone can guess: a key file's is
         // a comment, and random bytes may have a line end after one or two.
         let first_entry = file.lines().map(text::trim).find(|line| text::is_entry(line));
-        if first_entry.is_some_and(KeyText::is_evident) {
+        if first_entry.is_some_and(KeyKind::is_certainly_key) {
             return Err(malformed("this is a file of keys, given where a passphrase file belongs"));
         }
         if !file.is_exact {

@@ -9,12 +9,12 @@ use std::iter;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use zeroize::Zeroizing;
 
-use super::key_text::{AGE_FILE, KeyText};
+use super::key_kind::{AGE_FILE, KeyKind};
 use super::malformed;
 use crate::{Error, Result};
 
 /// A text file's characters, with U+FFFD for any bytes that stand for none. Wiped when dropped.
-pub(super) struct Text {
+pub(super) struct TextFile {
     characters: Zeroizing<String>,
     /// Whether no bytes had to be replaced. A comment may be in any encoding, but a passphrase
     /// that had lost bytes would be the same as many others.
@@ -22,12 +22,12 @@ pub(super) struct Text {
 }
 
 /// A line that is neither blank nor a comment, or the lines of a PEM block run together.
-struct Entry {
+struct KeyEntry {
     line: usize,
     text: Zeroizing<String>,
 }
 
-impl Text {
+impl TextFile {
     pub(super) fn decode(file: &[u8]) -> Result<Self> {
         // The decoder works in a buffer of ours so that it is wiped. The result has room for the
         // worst case and for the reader's last probe, since growing would leave a copy behind.
@@ -67,7 +67,7 @@ impl Text {
     }
 
     /// The entries of a file of keys, or an error if it has none.
-    fn entries(&self) -> Result<impl Iterator<Item = Entry>> {
+    fn entries(&self) -> Result<impl Iterator<Item = KeyEntry>> {
         let lines = (1..).zip(self.lines().map(trim));
         let mut lines = lines.filter(|(_, line)| is_entry(line)).peekable();
         lines.peek().ok_or(malformed("there is no key in the file"))?;
@@ -84,13 +84,13 @@ impl Text {
                 let end = lines.next_if(|(_, line)| line.contains("-----END "));
                 parts.extend(end.map(|(_, part)| part));
             }
-            Some(Entry { line, text: Zeroizing::new(parts.concat()) })
+            Some(KeyEntry { line, text: Zeroizing::new(parts.concat()) })
         }))
     }
 }
 
-impl Entry {
-    /// Adds the number of this entry's line to a complaint about it.
+impl KeyEntry {
+    /// Adds the number of this entry's line to an error about it.
     fn locate(&self, error: Error) -> Error {
         match error {
             Error::MalformedKey { cause, .. } => {
@@ -105,26 +105,26 @@ impl Entry {
 /// Calls `take` on each entry of a file, as far as the first that it refuses.
 pub(super) fn for_each_entry(file: &[u8], mut take: impl FnMut(&str) -> Result<()>) -> Result<()> {
     if file.starts_with(AGE_FILE.as_bytes()) {
-        return Err(KeyText::EncryptedIdentity.refusal());
+        return Err(KeyKind::EncryptedIdentity.refusal());
     }
-    let text = Text::decode(file)?;
+    let text = TextFile::decode(file)?;
     text.entries()?.try_for_each(|entry| take(&entry.text).map_err(|error| entry.locate(error)))
 }
 
-/// Calls `take` on every entry of a file, and returns its complaints. If it refuses them all, the
-/// first complaint is the error.
+/// Calls `take` on every entry of a file, and returns its errors. If it refuses them all, the
+/// first of them is the error.
 pub(super) fn for_usable_entries(
     file: &[u8],
     mut take: impl FnMut(&str) -> Result<()>,
 ) -> Result<Vec<Error>> {
-    let (mut has_usable, mut complaints) = (false, Vec::new());
-    for entry in Text::decode(file)?.entries()? {
+    let (mut has_usable, mut errors) = (false, Vec::new());
+    for entry in TextFile::decode(file)?.entries()? {
         match take(&entry.text) {
             Ok(()) => has_usable = true,
-            Err(error) => complaints.push(entry.locate(error)),
+            Err(error) => errors.push(entry.locate(error)),
         }
     }
-    if has_usable { Ok(complaints) } else { Err(complaints.swap_remove(0)) }
+    if has_usable { Ok(errors) } else { Err(errors.swap_remove(0)) }
 }
 
 /// Whether a trimmed line is neither blank nor a comment.

@@ -55,8 +55,8 @@ impl<'a> NewSet<'a> {
         Ok(Self { outputs, folder, is_member, staging, volume, is_new, names: Vec::new() })
     }
 
-    /// The names of the earlier set, in descending order. All must go, since one that stayed would be
-    /// taken for a member of the new set.
+    /// The names of the earlier set, in descending order. All must go, since one that stayed would
+    /// be taken for a member of the new set.
     pub fn earlier(&self) -> io::Result<Vec<OsString>> {
         let mut names = Vec::new();
         if !self.is_new {
@@ -153,8 +153,8 @@ impl<'a> NewSet<'a> {
         self.flush(hidden.path()).ok().map(|()| SwapFolder { hidden, other_files })
     }
 
-    /// Exchanges the folder with the hidden one, which replaces the whole set in one step even if the
-    /// process is killed. Returns whether the file system could.
+    /// Exchanges the folder with the hidden one, which replaces the whole set in one step even if
+    /// the process is killed. Returns whether the file system could.
     fn swap_in(&self, swap_folder: &SwapFolder, earlier: &[OsString]) -> bool {
         swap_folder.hidden.without_cleanup(|hidden, keep| {
             if os::exchange(hidden, &self.folder).is_err() {

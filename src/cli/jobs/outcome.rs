@@ -6,7 +6,7 @@ use crate::cli::output::Output;
 use crate::cli::report::Problem;
 use crate::output::Stamp;
 
-/// What a job has written, and what to report. A job that fails outright returns its [`Problem`] instead.
+/// What a job has written, and what to report. A job that fails returns a [`Problem`] instead.
 #[derive(Default)]
 pub struct Outcome {
     /// A whole output, to be committed.

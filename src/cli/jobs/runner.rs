@@ -147,8 +147,8 @@ impl<I: Iterator<Item = Entry>> Runner<'_, I> {
         true
     }
 
-    /// Deals with the entries up to the next file. CreatedFolders are made here, under the lock, so that
-    /// each is there before any thread gets a file that goes in it.
+    /// Deals with the entries up to the next file. CreatedFolders are made here, under the lock, so
+    /// that each is there before any thread gets a file that goes in it.
     fn next_job(&self) -> Option<(u64, Job)> {
         let mut queue = lock(&self.queue);
         loop {

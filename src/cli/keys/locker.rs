@@ -182,7 +182,8 @@ impl Locker {
     }
 
     /// Refuses to replace `old` with a file that has fewer keys, or more. `extra` is the number of
-    /// new keys that don't open it. Most recipients are anonymous, so only their number is compared.
+    /// new keys that don't open it. Most recipients are anonymous, so only their number is
+    /// compared.
     fn compare(&self, old: &Header, name: &Name, extra: usize) -> Result<(), Problem> {
         let sample_header = || {
             let empty = crate::encrypt(&self.keys, b"");

@@ -10,24 +10,25 @@ use zeroize::Zeroizing;
 
 use super::identity::MISTYPED;
 use super::plugin::{self, Plugin};
-use super::protected::Protected;
+use super::prompter::Protected;
 use super::slot::{self, DAMAGED};
-use super::{Identity, Means, PublicHalf, split_pem, ssh};
-use crate::keys::key_text::KeyText;
+use super::{Identity, KeyAccess, PublicKey, split_pem, ssh};
+use crate::keys::key_kind::KeyKind;
 use crate::keys::{FileKey, malformed, text};
 use crate::{Error, Result};
 
 const DAMAGED_FILE: Error = malformed("the encrypted identity file is damaged or cut short");
 
+/// A keyring's age identities and SSH keys, by what it takes to use them.
 #[derive(Default)]
 pub(in crate::keys) struct Identities {
     native: Vec<Identity>,
     ssh: Vec<age::ssh::Identity>,
-    /// The public halves of those and of the protected SSH keys.
+    /// The public keys of those and of the protected SSH keys.
     ssh_public_keys: Vec<SshPublicKey>,
     protected_ssh: Vec<ProtectedSshKey>,
     plugins: Vec<Plugin<age::plugin::Identity>>,
-    encrypted: Vec<EncryptedFile>,
+    encrypted: Vec<EncryptedIdentityFile>,
 }
 
 impl Identities {
@@ -37,11 +38,11 @@ impl Identities {
 
     /// Adds an entry of the key file called `name`.
     pub(in crate::keys) fn add(&mut self, name: &str, entry: &str) -> Result<()> {
-        match KeyText::of(entry) {
-            KeyText::Identity => Identity::decode(entry).map(|identity| self.add_native(identity)),
-            KeyText::SshPrivate => self.add_ssh(name, entry),
-            KeyText::PluginIdentity => self.add_for_plugin(entry),
-            KeyText::EncryptedIdentity => {
+        match KeyKind::of(entry) {
+            KeyKind::Identity => Identity::decode(entry).map(|identity| self.add_native(identity)),
+            KeyKind::SshPrivate => self.add_ssh(name, entry),
+            KeyKind::PluginIdentity => self.add_for_plugin(entry),
+            KeyKind::EncryptedIdentity => {
                 let (_, body) = split_pem(entry).map_err(|_| DAMAGED_FILE)?;
                 let file = STANDARD.decode(body.split_whitespace().collect::<String>());
                 self.add_encrypted(name, file.map_err(|_| DAMAGED_FILE)?)
@@ -86,7 +87,7 @@ impl Identities {
                  have a passphrase; decrypt it with age into a pipe",
             ));
         }
-        self.encrypted.push(EncryptedFile {
+        self.encrypted.push(EncryptedIdentityFile {
             name: name.into(),
             file,
             opened: Protected::new(name),
@@ -94,37 +95,27 @@ impl Identities {
         Ok(())
     }
 
-    /// Opens a slot, troubling the user as little as it can: first with the keys that are at hand,
-    /// then with those that the slot names, and only then with those that may not fit.
-    ///
-    /// A key that fails doesn't stop the others from being tried.
-    pub(in crate::keys) fn unlock(&mut self, slot: &[u8], means: &Means) -> Result<FileKey> {
+    /// Opens a slot, with as few prompts as it can: first with the keys that need none, then with
+    /// the SSH keys that the slot names, and only then with plugins and encrypted identity files.
+    pub(in crate::keys) fn unlock(&mut self, slot: &[u8], access: &KeyAccess) -> Result<FileKey> {
         let at_hand = self.native.iter().map(Identity::as_age);
         let at_hand: Vec<_> = at_hand.chain(self.ssh.iter().map(|key| key as _)).collect();
         let attempts = (!at_hand.is_empty())
             .then(|| slot::open(slot, at_hand, |_| DAMAGED))
             .into_iter()
-            .chain(self.protected_ssh.iter_mut().map(|key| key.unlock(slot, means)))
-            .chain(self.plugins.iter_mut().map(|plugin| plugin.unlock(slot, means.user)))
-            .chain(self.encrypted.iter_mut().map(|file| file.open(means)?.unlock(slot, means)));
-        let mut failure = None;
-        for attempt in attempts {
-            match attempt {
-                Ok(file_key) => return Ok(file_key),
-                Err(Error::WrongKey) => {}
-                Err(error) => failure = failure.or(Some(error)),
-            }
-        }
-        Err(failure.unwrap_or(Error::WrongKey))
+            .chain(self.protected_ssh.iter_mut().map(|key| key.unlock(slot, access)))
+            .chain(self.plugins.iter_mut().map(|plugin| plugin.unlock(slot, access.prompter)))
+            .chain(self.encrypted.iter_mut().map(|file| file.open(access)?.unlock(slot, access)));
+        slot::first_success(attempts)
     }
 
     /// With a `slot`, leaves out those that it is not for. A plugin's stay, since trying one may
     /// take a PIN and a touch.
-    pub(in crate::keys) fn public_halves(
+    pub(in crate::keys) fn public_keys(
         &mut self,
-        means: &Means,
+        access: &KeyAccess,
         slot: Option<&[u8]>,
-    ) -> Result<Vec<PublicHalf>> {
+    ) -> Result<Vec<PublicKey>> {
         let opens = |identity: &&Identity| {
             slot.is_none_or(|slot| slot::open(slot, [identity.as_age()], |_| DAMAGED).is_ok())
         };
@@ -132,12 +123,12 @@ impl Identities {
         let native = self.native.iter().filter(opens).map(Identity::recipient);
         let texts = native.chain(ssh.map(|key| key.text.clone()));
         let of_plugins = self.plugins.iter().flat_map(|plugin| plugin.keys.iter().cloned());
-        let mut halves: Vec<_> =
-            texts.map(PublicHalf::Text).chain(of_plugins.map(PublicHalf::InPlugin)).collect();
+        let mut keys: Vec<_> =
+            texts.map(PublicKey::Text).chain(of_plugins.map(PublicKey::InPlugin)).collect();
         for file in &mut self.encrypted {
-            halves.extend(file.open(means)?.public_halves(means, slot)?);
+            keys.extend(file.open(access)?.public_keys(access, slot)?);
         }
-        Ok(halves)
+        Ok(keys)
     }
 }
 
@@ -159,6 +150,7 @@ impl SshPublicKey {
     }
 }
 
+/// A private SSH key that has a passphrase.
 struct ProtectedSshKey {
     key: age::ssh::EncryptedKey,
     public: SshPublicKey,
@@ -166,29 +158,30 @@ struct ProtectedSshKey {
 }
 
 impl ProtectedSshKey {
-    fn unlock(&mut self, slot: &[u8], means: &Means) -> Result<FileKey> {
+    fn unlock(&mut self, slot: &[u8], access: &KeyAccess) -> Result<FileKey> {
         self.public.is_in(slot).then_some(()).ok_or(Error::WrongKey)?;
         let decrypt =
             |passphrase: &str| Ok(self.key.decrypt(passphrase.into()).ok().map(Into::into));
-        slot::open(slot, [&*self.opened.open(means, decrypt)? as _], |_| DAMAGED)
+        slot::open(slot, [&*self.opened.open(access, decrypt)? as _], |_| DAMAGED)
     }
 }
 
-struct EncryptedFile {
+/// An identity file that age has encrypted with a passphrase.
+struct EncryptedIdentityFile {
     name: String,
     file: Vec<u8>,
     opened: Protected<Identities>,
 }
 
-impl EncryptedFile {
-    fn open(&mut self, means: &Means) -> Result<&mut Identities> {
-        self.opened.open(means, |passphrase| {
-            let Some(contents) = decrypt(&self.file, passphrase, means.max_memory)? else {
+impl EncryptedIdentityFile {
+    fn open(&mut self, access: &KeyAccess) -> Result<&mut Identities> {
+        self.opened.open(access, |passphrase| {
+            let Some(contents) = decrypt(&self.file, passphrase, access.max_memory)? else {
                 return Ok(None);
             };
             let mut identities = Identities::default();
-            text::for_usable_entries(&contents, |entry| match KeyText::of(entry) {
-                KeyText::Key => Err(malformed(
+            text::for_usable_entries(&contents, |entry| match KeyKind::of(entry) {
+                KeyKind::Key => Err(malformed(
                     "an encrypted identity file can't hold an xtink key; \
                      decrypt it with age into a pipe",
                 )),

@@ -4,12 +4,10 @@
 // people hold.
 #![allow(deprecated)]
 
-mod conversation;
 mod identities;
 mod identity;
 mod plugin;
 mod prompter;
-mod protected;
 mod recipients;
 mod slot;
 mod ssh;
@@ -17,21 +15,14 @@ mod ssh;
 pub(super) use identities::Identities;
 pub use identity::Identity;
 pub use prompter::Prompter;
-pub(super) use prompter::User;
-pub(super) use protected::Means;
-pub(super) use recipients::{PublicHalf, Recipients};
+pub(super) use prompter::{KeyAccess, SharedPrompter};
+pub(super) use recipients::{PublicKey, Recipients};
 
 use crate::Result;
 
 /// The age library panics if the system has no random bytes, so this finds that out first.
 fn check_randomness() -> Result<()> {
     crate::crypto::random::<1>().map(drop)
-}
-
-/// Text from a plugin or a key file, without the control characters that would steer a terminal.
-fn printable(text: &str) -> String {
-    let is_unsafe = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
-    text.replace("\r\n", "\n").replace(is_unsafe, "\u{fffd}")
 }
 
 /// The label and the body of a PEM block whose lines have been run together.

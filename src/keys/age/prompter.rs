@@ -1,10 +1,14 @@
-//! The questions that keys have for their user.
+//! Asking the user for a key file's passphrase, and passing on the questions of plugins.
 
 use std::fmt;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use zeroize::Zeroizing;
+
+use crate::{Error, Result};
+
+const TRIES: usize = 3;
 
 /// Asks the user for the passphrase of a key file, and passes on what age plugins say.
 ///
@@ -43,20 +47,69 @@ pub trait Prompter: Send + Sync + RefUnwindSafe {
     }
 }
 
-/// Whoever answers for a keyring or a set of locks.
+/// The prompter of a keyring or a set of locks. The default gives no answers.
 #[derive(Clone)]
-pub(in crate::keys) struct User(pub Arc<dyn Prompter>);
+pub(in crate::keys) struct SharedPrompter(pub Arc<dyn Prompter>);
 
-impl Default for User {
+impl Default for SharedPrompter {
     fn default() -> Self {
-        struct Nobody;
-        impl Prompter for Nobody {}
-        Self(Arc::new(Nobody))
+        struct NoAnswers;
+        impl Prompter for NoAnswers {}
+        Self(Arc::new(NoAnswers))
     }
 }
 
-impl fmt::Debug for User {
+impl fmt::Debug for SharedPrompter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("User").finish_non_exhaustive()
+        f.debug_struct("Prompter").finish_non_exhaustive()
     }
+}
+
+/// What it takes to use a key that needs a passphrase or a plugin.
+pub(in crate::keys) struct KeyAccess<'a> {
+    pub prompter: &'a SharedPrompter,
+    /// A passphrase to try before asking for one.
+    pub passphrase: Option<&'a str>,
+    /// The most bytes that hashing a passphrase may use.
+    pub max_memory: u64,
+}
+
+/// What a key file holds, once its passphrase has been asked for. That happens only once.
+pub(super) struct Protected<T> {
+    name: String,
+    outcome: Option<Result<T, String>>,
+}
+
+impl<T> Protected<T> {
+    pub(super) fn new(name: &str) -> Self {
+        Self { name: name.into(), outcome: None }
+    }
+
+    /// The keys. `decrypt` is given each passphrase to try, and returns `None` for a wrong one.
+    pub(super) fn open(
+        &mut self,
+        access: &KeyAccess,
+        decrypt: impl Fn(&str) -> Result<Option<T>>,
+    ) -> Result<&mut T> {
+        let name = &self.name;
+        let outcome = self.outcome.get_or_insert_with(|| ask(name, access, decrypt));
+        outcome.as_mut().map_err(|cause| Error::UnusableKey(cause.clone()))
+    }
+}
+
+fn ask<T>(
+    name: &str,
+    access: &KeyAccess,
+    decrypt: impl Fn(&str) -> Result<Option<T>>,
+) -> Result<T, String> {
+    let given = access.passphrase.map(|passphrase| passphrase.to_owned().into());
+    let typed = (0..TRIES).map_while(|tries| access.prompter.0.key_passphrase(name, tries > 0));
+    let mut failure = format!("{name} needs its passphrase, and none was given");
+    for passphrase in given.into_iter().chain(typed) {
+        match decrypt(&passphrase).map_err(|error| format!("{name}: {error}"))? {
+            Some(keys) => return Ok(keys),
+            None => failure = format!("wrong passphrase for {name}"),
+        }
+    }
+    Err(failure)
 }

@@ -8,11 +8,11 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use age::{EncryptError, pq, tag, tagpq, x25519};
 use age_core::format::Stanza;
 
-use super::plugin::{self, Addressee, Plugin};
-use super::slot::{self, Room, TOO_MANY};
-use super::{User, ssh};
+use super::plugin::{self, Plugin, PluginRecipient};
+use super::slot::{self, SlotCapacity, TOO_MANY};
+use super::{SharedPrompter, ssh};
 use crate::format::Slot;
-use crate::keys::key_text::KeyText;
+use crate::keys::key_kind::KeyKind;
 use crate::keys::{FileKey, malformed};
 use crate::{Error, Result};
 
@@ -27,17 +27,23 @@ const MIXED: Error = Error::Invalid(
 );
 
 /// A recipient that the age library encrypts to by itself.
-trait Native: age::Recipient + fmt::Display + Send + Sync + UnwindSafe + RefUnwindSafe {}
-impl<R: age::Recipient + fmt::Display + Send + Sync + UnwindSafe + RefUnwindSafe> Native for R {}
+trait NativeRecipient:
+    age::Recipient + fmt::Display + Send + Sync + UnwindSafe + RefUnwindSafe
+{
+}
+impl<R: age::Recipient + fmt::Display + Send + Sync + UnwindSafe + RefUnwindSafe> NativeRecipient
+    for R
+{
+}
 
-/// What it takes to encrypt to an identity.
-pub(in crate::keys) enum PublicHalf {
+/// The public key of an identity.
+pub(in crate::keys) enum PublicKey {
     Text(String),
     /// A plugin can encrypt to its own identity, but the protocol can't ask it for the public key.
     InPlugin(age::plugin::Identity),
 }
 
-impl PublicHalf {
+impl PublicKey {
     pub(in crate::keys) fn into_text(self) -> Result<String> {
         match self {
             Self::Text(text) => Ok(text),
@@ -52,15 +58,15 @@ impl PublicHalf {
 /// The public keys of one file, all post-quantum or all classic.
 #[derive(Default)]
 pub(in crate::keys) struct Recipients {
-    /// Each of them in its one right spelling, so that a repeat takes no room.
+    /// Each of them in its canonical spelling, so that a repeat takes no room.
     texts: Vec<String>,
-    native: Vec<Box<dyn Native>>,
+    native: Vec<Box<dyn NativeRecipient>>,
     /// Whether those are post-quantum, and the room that they leave. Of a plugin's recipients
     /// neither can be known before it has run.
     is_post_quantum: bool,
-    room: Room,
-    plugins: Vec<Plugin<Addressee>>,
-    pub user: User,
+    room: SlotCapacity,
+    plugins: Vec<Plugin<PluginRecipient>>,
+    pub prompter: SharedPrompter,
 }
 
 impl Recipients {
@@ -69,22 +75,22 @@ impl Recipients {
     }
 
     pub(in crate::keys) fn add(&mut self, entry: &str) -> Result<()> {
-        match KeyText::of(entry) {
-            KeyText::Recipient => self.add_bech32(&entry.to_ascii_lowercase()),
-            KeyText::SshPublic | KeyText::Unknown if ssh::is_public_key(entry) => {
+        match KeyKind::of(entry) {
+            KeyKind::Recipient => self.add_bech32(&entry.to_ascii_lowercase()),
+            KeyKind::SshPublic | KeyKind::Unknown if ssh::is_public_key(entry) => {
                 self.add_native(ssh::public_key(entry)?)
             }
             other => Err(other.refusal()),
         }
     }
 
-    pub(in crate::keys) fn add_public_half(&mut self, half: PublicHalf) -> Result<()> {
-        match half {
-            PublicHalf::Text(text) => self.add(&text),
-            PublicHalf::InPlugin(identity) => {
+    pub(in crate::keys) fn add_public_key(&mut self, key: PublicKey) -> Result<()> {
+        match key {
+            PublicKey::Text(text) => self.add(&text),
+            PublicKey::InPlugin(identity) => {
                 let name = identity.plugin().to_owned();
                 plugin::check_installed(&name)?;
-                Plugin::add(&mut self.plugins, name, Addressee::Identity(identity));
+                Plugin::add(&mut self.plugins, name, PluginRecipient::Identity(identity));
                 Ok(())
             }
         }
@@ -104,7 +110,7 @@ impl Recipients {
         }
     }
 
-    fn add_native(&mut self, recipient: impl Native + 'static) -> Result<()> {
+    fn add_native(&mut self, recipient: impl NativeRecipient + 'static) -> Result<()> {
         let text = recipient.to_string();
         if self.texts.contains(&text) {
             return Ok(());
@@ -129,7 +135,7 @@ impl Recipients {
             Plugin::add(
                 &mut self.plugins,
                 recipient.plugin().into(),
-                Addressee::Recipient(recipient),
+                PluginRecipient::Recipient(recipient),
             );
         }
         Ok(())
@@ -149,7 +155,12 @@ impl Recipients {
             return Ok(None);
         }
         let (room, failure) = (Cell::new(self.room), Cell::new(None));
-        let run = |plugin| PluginRun { plugin, user: &self.user, room: &room, failure: &failure };
+        let run = |plugin| PluginAdapter {
+            plugin,
+            prompter: &self.prompter,
+            room: &room,
+            failure: &failure,
+        };
         let runs: Vec<_> = self.plugins.iter().map(run).collect();
         let native = self.native.iter().map(|recipient| &**recipient as &dyn age::Recipient);
         let all = native.chain(runs.iter().map(|run| run as _));
@@ -175,19 +186,19 @@ impl fmt::Debug for Recipients {
 
 /// A plugin as the age library's recipient. That library's errors can't tell which plugin failed,
 /// so the true one is left in `failure`.
-struct PluginRun<'a> {
-    plugin: &'a Plugin<Addressee>,
-    user: &'a User,
-    room: &'a Cell<Room>,
+struct PluginAdapter<'a> {
+    plugin: &'a Plugin<PluginRecipient>,
+    prompter: &'a SharedPrompter,
+    room: &'a Cell<SlotCapacity>,
     failure: &'a Cell<Option<Error>>,
 }
 
-impl age::Recipient for PluginRun<'_> {
+impl age::Recipient for PluginAdapter<'_> {
     fn wrap_file_key(
         &self,
         key: &age_core::format::FileKey,
     ) -> Result<(Vec<Stanza>, HashSet<String>), EncryptError> {
-        let wrapped = self.plugin.wrap(key, self.user).and_then(|(stanzas, labels)| {
+        let wrapped = self.plugin.wrap(key, self.prompter).and_then(|(stanzas, labels)| {
             let cause = "made more than a header has room for: 127 stanzas and 64 KiB in all";
             self.room.set(self.room.get().less(&stanzas).map_err(|_| self.plugin.failure(cause))?);
             Ok((stanzas, labels))

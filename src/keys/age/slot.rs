@@ -19,12 +19,12 @@ pub(super) const TOO_MANY: Error = Error::Invalid(
 
 /// The stanzas and the bytes that a slot still has room for.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Room {
+pub(super) struct SlotCapacity {
     stanzas: usize,
     bytes: usize,
 }
 
-impl Default for Room {
+impl Default for SlotCapacity {
     /// A reader allows 128 stanzas and 64 KiB. The age library adds a random stanza of its own, and
     /// that, the first line, the MAC and the payload come to less than 400 bytes.
     fn default() -> Self {
@@ -32,7 +32,7 @@ impl Default for Room {
     }
 }
 
-impl Room {
+impl SlotCapacity {
     /// The room that these stanzas would leave.
     pub(super) fn less(self, stanzas: &[Stanza]) -> Result<Self> {
         let bytes = stanzas.iter().map(stored_len).sum();
@@ -87,4 +87,18 @@ pub(super) fn open<'a>(
         Ok(0) => Ok(FileKey(key)),
         _ => Err(DAMAGED),
     }
+}
+
+/// The first attempt that opens a slot. A key that fails doesn't stop the others from being tried,
+/// but if none works, its error says more than "wrong key".
+pub(super) fn first_success(attempts: impl Iterator<Item = Result<FileKey>>) -> Result<FileKey> {
+    let mut failure = None;
+    for attempt in attempts {
+        match attempt {
+            Ok(file_key) => return Ok(file_key),
+            Err(Error::WrongKey) => {}
+            Err(error) => failure = failure.or(Some(error)),
+        }
+    }
+    Err(failure.unwrap_or(Error::WrongKey))
 }

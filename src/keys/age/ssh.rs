@@ -6,7 +6,7 @@ use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT as BASE64;
 use zeroize::Zeroizing;
 
 use super::{slot, split_pem};
-use crate::keys::key_text::KeyText;
+use crate::keys::key_kind::KeyKind;
 use crate::keys::malformed;
 use crate::{Error, Result};
 
@@ -14,7 +14,7 @@ const MISTYPED: Error = malformed("the SSH key is mistyped or cut short");
 
 /// Whether this is a line of a `.pub` or an `authorized_keys` file.
 pub(super) fn is_public_key(line: &str) -> bool {
-    KeyText::of(split_options(line).1) == KeyText::SshPublic
+    KeyKind::of(split_options(line).1) == KeyKind::SshPublic
 }
 
 /// Reads such a line: any options, the kind of key, the key, and any comment.
@@ -38,7 +38,7 @@ pub(super) fn public_key(line: &str) -> Result<Recipient> {
 
 /// Splits off the options that may start a line. They end at the first space outside quotes.
 fn split_options(line: &str) -> (&str, &str) {
-    if KeyText::of(line) == KeyText::SshPublic {
+    if KeyKind::of(line) == KeyKind::SshPublic {
         return ("", line);
     }
     let (mut is_quoted, mut previous) = (false, ' ');

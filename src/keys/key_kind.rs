@@ -8,8 +8,9 @@ use crate::Error;
 /// How an age file starts, unless it is armored.
 pub(super) const AGE_FILE: &str = "age-encryption.org/v1";
 
+/// What kind of key a line or a PEM block is, going by how it starts.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum KeyText {
+pub(super) enum KeyKind {
     Key,
     Identity,
     PluginIdentity,
@@ -22,24 +23,24 @@ pub(super) enum KeyText {
     Unknown,
 }
 
-const STARTS: [(&str, KeyText); 14] = [
-    ("xtink-key-", KeyText::Key),
-    ("age-secret-key-", KeyText::Identity),
-    ("age-plugin-", KeyText::PluginIdentity),
-    ("age-encryption.org", KeyText::EncryptedIdentity),
-    ("-----begin age", KeyText::EncryptedIdentity),
-    ("age1", KeyText::Recipient),
-    ("-----begin openssh private", KeyText::SshPrivate),
-    ("-----begin rsa private", KeyText::SshPrivate),
-    ("ssh-", KeyText::SshPublic),
-    ("ecdsa-", KeyText::SshPublic),
-    ("sk-", KeyText::SshPublic),
-    ("-----begin ", KeyText::Foreign),
-    ("---- begin ssh2", KeyText::Foreign),
-    ("putty-user-key-file", KeyText::Foreign),
+const STARTS: [(&str, KeyKind); 14] = [
+    ("xtink-key-", KeyKind::Key),
+    ("age-secret-key-", KeyKind::Identity),
+    ("age-plugin-", KeyKind::PluginIdentity),
+    ("age-encryption.org", KeyKind::EncryptedIdentity),
+    ("-----begin age", KeyKind::EncryptedIdentity),
+    ("age1", KeyKind::Recipient),
+    ("-----begin openssh private", KeyKind::SshPrivate),
+    ("-----begin rsa private", KeyKind::SshPrivate),
+    ("ssh-", KeyKind::SshPublic),
+    ("ecdsa-", KeyKind::SshPublic),
+    ("sk-", KeyKind::SshPublic),
+    ("-----begin ", KeyKind::Foreign),
+    ("---- begin ssh2", KeyKind::Foreign),
+    ("putty-user-key-file", KeyKind::Foreign),
 ];
 
-impl KeyText {
+impl KeyKind {
     pub(super) fn of(entry: &str) -> Self {
         let entry = Zeroizing::new(entry.to_ascii_lowercase());
         let known = STARTS.iter().find(|(start, _)| entry.starts_with(start));
@@ -48,7 +49,7 @@ impl KeyText {
 
     /// Whether an entry is beyond doubt a key of some kind, or the first line of one, and not a
     /// passphrase that happens to start the same way.
-    pub(super) fn is_evident(entry: &str) -> bool {
+    pub(super) fn is_certainly_key(entry: &str) -> bool {
         /// The shortest of them is a classic recipient.
         const MIN_LEN: usize = 62;
         match Self::of(entry) {
