@@ -4,7 +4,7 @@
 use std::array::from_fn;
 
 use super::abreast::{Abreast, AbsorbRows, ExpandRows, Rows};
-use super::backend::pattern;
+use super::choose::pattern;
 use super::farfalle::{Absorb, Expand, ExpandAndAbsorb, Farfalle};
 use super::vector::{Job, MAX_WIDTH, State, Vector};
 use super::{BLOCK, Backend, Deck, Frame};

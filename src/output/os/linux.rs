@@ -100,7 +100,7 @@ pub fn flush_volume(file: &File) -> Option<io::Result<()>> {
     };
     // A container's filter answers EPERM for a call that it doesn't know.
     let is_missing = |error: &io::Error| {
-        super::is_unsupported(error) || Errno::from_io_error(error) == Some(Errno::PERM)
+        super::errno::is_unsupported(error) || Errno::from_io_error(error) == Some(Errno::PERM)
     };
     can_flush_volume(file).then(flush).filter(|flushed| !flushed.as_ref().is_err_and(is_missing))
 }

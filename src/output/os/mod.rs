@@ -1,5 +1,7 @@
 //! What differs between operating systems when files are written.
 
+#[cfg(unix)]
+mod errno;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(not(target_os = "linux"))]
@@ -9,6 +11,8 @@ mod unix;
 #[cfg(windows)]
 mod windows;
 
+#[cfg(unix)]
+pub use errno::*;
 #[cfg(target_os = "linux")]
 pub use linux::*;
 #[cfg(not(target_os = "linux"))]
@@ -17,3 +21,8 @@ pub use not_linux::*;
 pub use unix::*;
 #[cfg(windows)]
 pub use windows::*;
+
+/// Makes a folder that only its owner can enter, where the system has modes.
+pub fn create_private_folder(path: &std::path::Path) -> std::io::Result<()> {
+    create_folder(path, 0o700)
+}

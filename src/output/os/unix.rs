@@ -7,8 +7,9 @@ use std::os::unix::fs::{
 };
 use std::path::Path;
 
-use rustix::io::Errno;
 use rustix::process::{Resource, getrlimit};
+
+use super::errno::{is_not_permitted, is_unsupported};
 
 /// The same for every name of one file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,28 +60,6 @@ pub fn has_other_links(metadata: &Metadata) -> bool {
 /// How many files this process may have open at once.
 pub fn open_file_limit() -> usize {
     getrlimit(Resource::Nofile).current.and_then(|n| n.try_into().ok()).unwrap_or(usize::MAX)
-}
-
-/// Whether an error says only that this file system lacks a call, as shares and FUSE often do.
-/// That is no failure for a flush, a lock, a mode or a link, since none of them changes the bytes.
-pub fn is_unsupported(error: &io::Error) -> bool {
-    let answers =
-        [Errno::INVAL, Errno::NOSYS, Errno::NOTSUP, Errno::OPNOTSUPP, Errno::NOTTY, Errno::NOLCK];
-    error.kind() == io::ErrorKind::Unsupported
-        || Errno::from_io_error(error).is_some_and(|errno| answers.contains(&errno))
-}
-
-/// The other answers that a file system without links or modes gives.
-pub fn is_not_permitted(error: &io::Error) -> bool {
-    let answers = [Errno::PERM, Errno::ACCESS, Errno::XDEV, Errno::MLINK];
-    Errno::from_io_error(error).is_some_and(|errno| answers.contains(&errno))
-}
-
-/// Whether a failure to link may mean only that there are no links. Some FUSE mounts say EIO.
-pub fn may_lack_links(error: &io::Error) -> bool {
-    is_unsupported(error)
-        || is_not_permitted(error)
-        || Errno::from_io_error(error) == Some(Errno::IO)
 }
 
 /// Creates a file that must not exist, with `mode` less the umask.
