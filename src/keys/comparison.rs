@@ -36,8 +36,9 @@ impl Keyring {
 
     #[cfg(feature = "age")]
     fn identities_in(&mut self, header: &Header) -> Result<Vec<PublicKey>> {
+        let Some(slot) = header.age_slot() else { return Ok(Vec::new()) };
         let (identities, access) = self.identities();
-        header.age_slot().map_or(Ok(Vec::new()), |slot| identities.public_keys(&access, Some(slot)))
+        identities.public_keys(&access, Some(slot))
     }
 }
 

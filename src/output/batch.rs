@@ -1,8 +1,8 @@
 //! Committing many files with few flushes.
 
+use std::io;
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
-use std::{io, mem};
 
 use super::new_file::NewFile;
 use super::os;
@@ -23,15 +23,10 @@ const MAX_WAIT: Duration = Duration::from_secs(2);
 pub struct Batch<'a, T, F> {
     outputs: &'a Outputs,
     capacity: usize,
-    waiting: Mutex<PendingFiles<T>>,
+    /// Each file, with its token.
+    waiting: Mutex<Vec<(NewFile, T)>>,
     committing: Mutex<()>,
     done: F,
-}
-
-struct PendingFiles<T> {
-    files: Vec<NewFile>,
-    tokens: Vec<T>,
-    bytes: u64,
 }
 
 impl<'a, T, F: Fn(T, io::Result<()>)> Batch<'a, T, F> {
@@ -40,7 +35,7 @@ impl<'a, T, F: Fn(T, io::Result<()>)> Batch<'a, T, F> {
         // With nothing to flush there is nothing to wait for. Otherwise two batches get half of
         // the descriptors between them, and the threads' inputs and outputs have the rest.
         let capacity = if outputs.syncs() { os::open_file_limit() / 4 } else { 1 };
-        let (waiting, committing) = (Mutex::new(PendingFiles::new()), Mutex::new(()));
+        let (waiting, committing) = Default::default();
         Self { outputs, capacity: capacity.clamp(1, MAX_FILES), waiting, committing, done }
     }
 
@@ -51,12 +46,10 @@ impl<'a, T, F: Fn(T, io::Result<()>)> Batch<'a, T, F> {
             return (self.done)(token, self.outputs.commit(file));
         }
         let mut waiting = lock(&self.waiting);
-        waiting.bytes += file.written();
-        waiting.files.push(file);
-        waiting.tokens.push(token);
-        if waiting.files.len() >= self.capacity
-            || waiting.bytes >= MAX_BYTES
-            || waiting.files[0].opened.elapsed() >= MAX_WAIT
+        waiting.push((file, token));
+        if waiting.len() >= self.capacity
+            || waiting.iter().map(|(file, _)| file.written()).sum::<u64>() >= MAX_BYTES
+            || waiting[0].0.opened.elapsed() >= MAX_WAIT
         {
             self.commit(waiting);
         }
@@ -72,22 +65,15 @@ impl<'a, T, F: Fn(T, io::Result<()>)> Batch<'a, T, F> {
         self.drain();
     }
 
-    fn commit(&self, mut waiting: MutexGuard<PendingFiles<T>>) {
+    fn commit(&self, mut waiting: MutexGuard<Vec<(NewFile, T)>>) {
         // `waiting` stays locked until the previous commit ends, so no third batch can fill.
         let _lock = lock(&self.committing);
-        let PendingFiles { mut files, tokens, .. } =
-            mem::replace(&mut *waiting, PendingFiles::new());
+        let (mut files, tokens): (Vec<_>, Vec<_>) = waiting.drain(..).unzip();
         drop(waiting);
         if !files.is_empty() {
             let results = self.outputs.commit_all(&mut files);
             drop(files);
             tokens.into_iter().zip(results).for_each(|(token, result)| (self.done)(token, result));
         }
-    }
-}
-
-impl<T> PendingFiles<T> {
-    fn new() -> Self {
-        Self { files: Vec::new(), tokens: Vec::new(), bytes: 0 }
     }
 }

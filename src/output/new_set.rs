@@ -143,8 +143,8 @@ impl<'a> NewSet<'a> {
             other_files.insert(entry.file_name(), Stamp::of_path(&entry.path()).ok()?);
         }
 
-        let make = |path: &Path| os::create_folder(path, 0o700);
-        let ((), hidden) = Temporary::new(self.folder.parent()?, "", make).ok()?;
+        let ((), hidden) =
+            Temporary::new(self.folder.parent()?, "", os::create_private_folder).ok()?;
         let members = self.names.iter().map(|name| (self.staging.path(), name));
         for (from, name) in members.chain(other_files.keys().map(|name| (&*self.folder, name))) {
             fs::hard_link(from.join(name), hidden.path().join(name)).ok()?;

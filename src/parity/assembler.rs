@@ -27,7 +27,7 @@ pub(super) struct GroupAssembler {
 }
 
 impl GroupAssembler {
-    pub(super) fn new(identity: FileIdentity, health: Health) -> Self {
+    pub(super) fn new(identity: FileIdentity, health: Health, loss: Option<Loss>) -> Self {
         Self {
             identity,
             group: Group::new(identity, 0),
@@ -36,7 +36,7 @@ impl GroupAssembler {
             end: 0,
             header: None,
             foreign_pages: ForeignPages::default(),
-            report: Report::new(identity),
+            report: Report { loss, ..Report::new(identity) },
             health,
         }
     }

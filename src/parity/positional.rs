@@ -99,7 +99,7 @@ impl PositionalReader {
 
     /// A reader of the same file from its start, which shares this one's health.
     pub(crate) fn sequential(&self) -> SequentialReader {
-        SequentialReader::known(self.identity, self.health.clone(), self.second_file)
+        SequentialReader::new(self.identity, self.health.clone(), self.second_file)
     }
 
     /// As [`ReadAt::size`]. Of a file that is cut, it is what is left, which can still be read.

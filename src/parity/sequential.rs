@@ -56,15 +56,8 @@ impl SequentialReader {
         Ok(identity.map(|identity| Self {
             scanner,
             first_pages: counter.pages,
-            ..Self::new(identity, Health::new())
+            ..Self::new(identity, Health::new(), None)
         }))
-    }
-
-    /// For a file that has been identified already. `loss` is any that is known from the start.
-    pub(super) fn known(identity: FileIdentity, health: Health, loss: Option<Loss>) -> Self {
-        let mut reader = Self::new(identity, health);
-        reader.assembler.report.loss = loss;
-        reader
     }
 
     /// Reads all of a source, and gives the error for a second file if it holds one.
@@ -72,7 +65,7 @@ impl SequentialReader {
         source: &impl ReadAt,
         identity: FileIdentity,
     ) -> io::Result<Option<Loss>> {
-        let mut reader = Self::new(identity, Health::default());
+        let mut reader = Self::new(identity, Health::default(), None);
         reader.skip(reader.rest_of(source))?;
         Ok(reader.assembler.report.loss.filter(Loss::is_second_file))
     }
@@ -80,16 +73,17 @@ impl SequentialReader {
     /// Reads all of a source, and gives the files in it if there are several.
     pub(crate) fn candidates(source: &impl ReadAt) -> io::Result<Vec<Candidate>> {
         let Some(found) = identify(source, source.size()?)? else { return Ok(Vec::new()) };
-        let mut reader = Self::new(found.identity, Health::default());
+        let mut reader = Self::new(found.identity, Health::default(), None);
         reader.skip(reader.rest_of(source))?;
         Ok(reader.assembler.candidates(&reader.scanner))
     }
 
-    fn new(identity: FileIdentity, health: Health) -> Self {
+    /// For a file that has been identified already. `loss` is any that is known from the start.
+    pub(super) fn new(identity: FileIdentity, health: Health, loss: Option<Loss>) -> Self {
         Self {
             scanner: Scanner::at(0),
             first_pages: VecDeque::new(),
-            assembler: GroupAssembler::new(identity, health),
+            assembler: GroupAssembler::new(identity, health, loss),
             is_closed: false,
             position: 0,
             zeros_due: 0,

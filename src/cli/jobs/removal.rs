@@ -6,10 +6,9 @@ use serde_json::json;
 
 use super::outcome::Outcome;
 use crate::cli::input::Location;
-use crate::cli::os;
 use crate::cli::plan::{Orphan, Plan};
 use crate::cli::report::Problem;
-use crate::output::Stamp;
+use crate::output::{Stamp, has_other_links};
 
 /// Removes an input that is as it was when it was opened. Returns a notice if its data stays.
 pub(super) fn remove_input(
@@ -21,7 +20,7 @@ pub(super) fn remove_input(
     remove_file(input, opened, plan)?;
     let remark = match metadata {
         Some(link) if link.is_symlink() => "it was a symbolic link, and the file it led to stays",
-        Some(file) if os::has_other_links(&file) => "its data stays under another hard link",
+        Some(file) if has_other_links(&file) => "its data stays under another hard link",
         _ => return Ok(None),
     };
     Ok(Some(format!("{}: removed, but {remark}", input.name())))

@@ -19,6 +19,12 @@ pub(super) struct FinishedJob {
     pub result: Result<Outcome, Problem>,
 }
 
+impl FinishedJob {
+    pub(super) fn without_output(input: Location, result: Result<Outcome, Problem>) -> Self {
+        Self { input, output: None, is_new: false, result }
+    }
+}
+
 /// Prints each file's report and problems, and counts the files for the summary.
 pub(super) struct Reporter<'a> {
     plan: &'a Plan,
@@ -26,40 +32,32 @@ pub(super) struct Reporter<'a> {
     /// The number of the file whose report is due, and those that have finished before their turn.
     due: u64,
     early: BTreeMap<u64, FinishedJob>,
-    done: u64,
-    failed: u64,
-    /// Of the files in a mirror that have no input, those that have gone and those that stay.
-    removed: u64,
-    orphans: u64,
+    counts: Counts,
     /// Whether a new file has failed.
     pub new_file_failed: bool,
     pub repeats: Repeats,
-    skipped: BTreeMap<Skip, u64>,
     /// The problem that has stopped the run.
     pub stop: Option<Problem>,
 }
 
+#[derive(Default)]
+struct Counts {
+    done: u64,
+    failed: u64,
+    skipped: BTreeMap<Skip, u64>,
+    /// Of the files in a mirror that have no input, those that were removed and those that stay.
+    removed: u64,
+    orphans: u64,
+}
+
 impl<'a> Reporter<'a> {
     pub(super) fn new(plan: &'a Plan, is_tree: bool) -> Self {
-        let (early, skipped) = (BTreeMap::new(), BTreeMap::new());
-        Self {
-            plan,
-            is_tree,
-            due: 0,
-            early,
-            done: 0,
-            failed: 0,
-            removed: 0,
-            orphans: 0,
-            new_file_failed: false,
-            repeats: Repeats::default(),
-            skipped,
-            stop: None,
-        }
+        let (early, counts, repeats) = Default::default();
+        Self { plan, is_tree, due: 0, early, counts, new_file_failed: false, repeats, stop: None }
     }
 
     pub(super) fn skip(&mut self, why: Skip) {
-        *self.skipped.entry(why).or_default() += 1;
+        *self.counts.skipped.entry(why).or_default() += 1;
     }
 
     pub(super) fn add(&mut self, number: u64, finished: FinishedJob) {
@@ -69,11 +67,11 @@ impl<'a> Reporter<'a> {
             let is_new = finished.is_new;
             match self.report(finished) {
                 None => {
-                    self.failed += 1;
+                    self.counts.failed += 1;
                     self.new_file_failed |= is_new;
                 }
                 Some(outcome) if outcome.is_unchanged => self.skip(Skip::Unchanged),
-                Some(_) => self.done += 1,
+                Some(_) => self.counts.done += 1,
             }
         }
     }
@@ -81,15 +79,10 @@ impl<'a> Reporter<'a> {
     /// Counts an output that has no input. `result` is that of removing it, if that was tried.
     pub(super) fn add_orphan(&mut self, orphan: &Orphan, result: Option<Result<Outcome, Problem>>) {
         let files = u64::from(orphan.file.is_some());
-        let Some(result) = result else { return self.orphans += files };
-        match self.report(FinishedJob {
-            input: orphan.location(),
-            output: None,
-            is_new: false,
-            result,
-        }) {
-            Some(_) => self.removed += files,
-            None => self.failed += 1,
+        let Some(result) = result else { return self.counts.orphans += files };
+        match self.report(FinishedJob::without_output(orphan.location(), result)) {
+            Some(_) => self.counts.removed += files,
+            None => self.counts.failed += 1,
         }
     }
 
@@ -104,19 +97,19 @@ impl<'a> Reporter<'a> {
             Skip::Temporary => format!("{count} named like xtink's temporary files"),
             Skip::AppleDouble => format!("{count} of macOS's ._ files"),
         };
-        let reasons = self.skipped.iter().map(reason).collect::<Vec<_>>().join(", ");
+        let Counts { done, failed, ref skipped, removed, orphans } = self.counts;
+        let reasons = skipped.iter().map(reason).collect::<Vec<_>>().join(", ");
         let reasons = if reasons.is_empty() { reasons } else { format!(" ({reasons})") };
-        let (done, skipped) = (plural(self.done, "file"), self.skipped.values().sum::<u64>());
+        let (done, skipped) = (plural(done, "file"), skipped.values().sum::<u64>());
         let mode = if self.plan.is_dry_run { "dry run: " } else { "" };
-        let mut text =
-            format!("{mode}{done} done, {skipped} skipped{reasons}, {} failed", self.failed);
-        if self.removed > 0 {
-            text += &format!(", {} removed", self.removed);
+        let mut text = format!("{mode}{done} done, {skipped} skipped{reasons}, {failed} failed");
+        if removed > 0 {
+            text += &format!(", {removed} removed");
         }
         // With --rm, every earlier input is gone by design.
-        if self.orphans > 0 && !self.plan.removes_inputs {
-            let have = if self.orphans == 1 { "has" } else { "have" };
-            text += &format!("; {} {have} no input any more", plural(self.orphans, "output"));
+        if orphans > 0 && !self.plan.removes_inputs {
+            let have = if orphans == 1 { "has" } else { "have" };
+            text += &format!("; {} {have} no input any more", plural(orphans, "output"));
         }
         text
     }

@@ -177,7 +177,7 @@ impl<I: Iterator<Item = Entry>> Runner<'_, I> {
                 }
                 Entry::Failed(input, problem) => (input, problem),
             };
-            let finished = FinishedJob { input, output: None, is_new: false, result: Err(problem) };
+            let finished = FinishedJob::without_output(input, Err(problem));
             lock(&self.reporter).add(queue.take_number(), finished);
         }
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::opener::{MAX_KDF_MEMORY, Opener, kdf_cost};
+use super::opener::{Opener, kdf_cost};
 use super::secrets::{self, PassphraseSource};
 use super::{key_files, prompt};
 use crate::cli::args::KdfOptions;
@@ -57,8 +57,7 @@ impl Locker {
 
         let (locks, keyring) = load_keys(&options, plan)?;
         let opener = |keyring, has_keys, source| {
-            Opener::with(keyring, has_keys, source, options.context, plan)
-                .with_max_kdf_memory(needed_limit)
+            Opener::with(keyring, has_keys, source, options.context, needed_limit, plan)
         };
         let has_keys = !options.keys.is_empty() || !options.identities.is_empty();
         let by_key = has_keys.then(|| opener(keyring, true, PassphraseSource::Nowhere));
@@ -79,8 +78,7 @@ impl Locker {
         let has_passphrase = kdf_cost(old).is_some();
         check_cost(options.cost, has_passphrase, plan)?;
         let opener = |keyring, has_keys, source| {
-            Opener::with(keyring, has_keys, source, options.context, plan)
-                .with_max_kdf_memory(max_kdf_memory.unwrap_or(MAX_KDF_MEMORY))
+            Opener::with(keyring, has_keys, source, options.context, max_kdf_memory, plan)
         };
         // A passphrase that is not the file's own may be that of an identity.
         let (of_file, of_identity) = match options.passphrase.clone() {
@@ -353,8 +351,12 @@ fn choose_cost(options: KdfOptions, usual: KdfCost) -> Result<KdfCost, Problem> 
     KdfCost::new(memory, options.kdf_passes.unwrap_or(usual.passes())).map_err(Problem::usage)
 }
 
-/// Remarks on the cost that the options ask for, and returns the limit that a reader needs for it.
-fn check_cost(options: KdfOptions, has_passphrase: bool, plan: &Plan) -> Result<u64, Problem> {
+/// Remarks on the cost that the options ask for, and returns the `--max-kdf-memory` that it needs.
+fn check_cost(
+    options: KdfOptions,
+    has_passphrase: bool,
+    plan: &Plan,
+) -> Result<Option<u64>, Problem> {
     let (cost, console) = (choose_cost(options, KdfCost::default())?, &plan.console);
     if !has_passphrase && (options.kdf_memory.is_some() || options.kdf_passes.is_some()) {
         console.notice("--kdf-memory and --kdf-passes have no effect without a passphrase");
@@ -364,9 +366,9 @@ fn check_cost(options: KdfOptions, has_passphrase: bool, plan: &Plan) -> Result<
     }
     let Err(crate::Error::KdfLimit { needed_limit, .. }) = Keyring::new().check_kdf_cost(cost)
     else {
-        return Ok(MAX_KDF_MEMORY);
+        return Ok(None);
     };
     let limit = needed_limit.div_ceil(1 << 20);
     console.notice(format_args!("at this cost, opening needs --max-kdf-memory {limit}M"));
-    Ok(needed_limit)
+    Ok(Some(needed_limit))
 }

@@ -14,7 +14,7 @@ use crate::{Decryptor, Error, Header, KdfCost, Keyring, Locks, Passphrase, SlotK
 const TRIES: u8 = 3;
 
 /// The default of `--max-kdf-memory`.
-pub(super) const MAX_KDF_MEMORY: u64 = 1 << 30;
+const MAX_KDF_MEMORY: u64 = 1 << 30;
 
 /// [`Decryptor::new`] or [`Decryptor::for_recovery`].
 pub type Unlock = fn(&Header, &mut Keyring, &[u8]) -> crate::Result<Decryptor>;
@@ -43,23 +43,20 @@ impl Opener {
         let paths: Vec<_> = options.secrets.key_files().chain(&plan.default_key_file).collect();
         let (keyring, has_keys) = (key_files::usable_keys(&paths, plan)?, !paths.is_empty());
         let passphrase = PassphraseSource::for_opening(&options.secrets)?;
-        let opener = Self::with(keyring, has_keys, passphrase, options.secrets.context(), plan);
-        Ok(opener.with_max_kdf_memory(options.max_kdf_memory.unwrap_or(MAX_KDF_MEMORY)))
-    }
-
-    /// Sets the most memory that a file's passphrase may cost.
-    pub(super) fn with_max_kdf_memory(self, max_kdf_memory: u64) -> Self {
-        self.secrets().keyring.set_max_kdf_memory(max_kdf_memory);
-        Self { max_kdf_memory, ..self }
+        let (context, limit) = (options.secrets.context(), options.max_kdf_memory);
+        Ok(Self::with(keyring, has_keys, passphrase, context, limit, plan))
     }
 
     pub(super) fn with(
-        keyring: Keyring,
+        mut keyring: Keyring,
         has_keys: bool,
         passphrase: PassphraseSource,
         context: &[u8],
+        max_kdf_memory: Option<u64>,
         plan: &Plan,
     ) -> Self {
+        let max_kdf_memory = max_kdf_memory.unwrap_or(MAX_KDF_MEMORY);
+        keyring.set_max_kdf_memory(max_kdf_memory);
         let mut secrets = KnownSecrets { keyring, has_keys, passphrase: None, tries: 0 };
         match passphrase {
             PassphraseSource::Nowhere => {}
@@ -67,7 +64,7 @@ impl Opener {
             PassphraseSource::Terminal => secrets.tries = TRIES,
         }
         let (context, secrets) = (context.into(), Mutex::new(secrets));
-        Self { context, threads: plan.threads, max_kdf_memory: MAX_KDF_MEMORY, secrets }
+        Self { context, threads: plan.threads, max_kdf_memory, secrets }
     }
 
     pub fn open(&self, header: &Header, name: &Name) -> Result<Decryptor, Problem> {

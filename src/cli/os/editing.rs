@@ -1,7 +1,6 @@
 //! What editing does differently on each system.
 
 use std::ffi::OsStr;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -49,20 +48,3 @@ pub fn folders_in_memory() -> Vec<PathBuf> {
 pub fn folders_in_memory() -> Vec<PathBuf> {
     Vec::new()
 }
-
-/// Makes a folder that only its owner can enter. On Windows the temporary folder is so already.
-pub fn create_private_folder(path: &Path) -> io::Result<()> {
-    #[cfg(unix)]
-    return std::os::unix::fs::DirBuilderExt::mode(&mut std::fs::DirBuilder::new(), 0o700)
-        .create(path);
-    #[cfg(not(unix))]
-    return std::fs::create_dir(path);
-}
-
-#[cfg(not(unix))]
-pub fn watch_rare_signals() -> io::Result<()> {
-    Ok(())
-}
-
-#[cfg(not(unix))]
-pub fn leave_interrupts_to_editor() {}

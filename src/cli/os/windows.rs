@@ -29,10 +29,6 @@ pub fn is_executable(_: &Metadata) -> bool {
 
 pub fn make_executable(_: &File) {}
 
-pub fn has_other_links(_: &Metadata) -> bool {
-    false
-}
-
 pub fn mirrored_mode(_: &Metadata) -> u32 {
     0o777
 }
@@ -145,6 +141,12 @@ pub fn init() {}
 pub fn catch_stop_signals() -> io::Result<()> {
     Ok(())
 }
+
+pub fn watch_rare_signals() -> io::Result<()> {
+    Ok(())
+}
+
+pub fn leave_interrupts_to_editor() {}
 
 pub fn asked_to_stop() -> Option<Duration> {
     None

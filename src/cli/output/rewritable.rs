@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use super::writer::Output;
 use crate::Outputs;
 use crate::cli::input::{Input, Location, Reading};
-use crate::cli::os;
 use crate::cli::report::{Console, Name, Problem};
 use crate::output::{self, ReplaceLock, Stamp};
 
@@ -62,7 +61,7 @@ impl Rewritable {
     }
 
     pub fn has_other_links(&self) -> bool {
-        self.file.metadata().is_ok_and(|metadata| os::has_other_links(&metadata))
+        self.file.metadata().is_ok_and(|metadata| output::has_other_links(&metadata))
     }
 
     /// Replaces the file with what `write` makes, under the same owner and mode. Until that is whole

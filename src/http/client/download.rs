@@ -78,7 +78,9 @@ impl RangeReply {
             }
             _ if is_ok => (0..length.unwrap_or(u64::MAX), length, false),
             _ => {
-                return Err(RequestError::permanent("the server sent a part, and didn't say which"));
+                return Err(RequestError::permanent(
+                    "the server sent a part, and didn't say which",
+                ));
             }
         };
         if is_partial && !left.contains(&offset) {

@@ -59,19 +59,15 @@ pub(super) struct ReadStream {
 }
 
 impl ReadStream {
-    pub(super) fn new(
-        position: u64,
-        download: Option<Download>,
-        limit: Arc<ConnectionLimit>,
-    ) -> Self {
+    pub(super) fn new(position: u64, limit: Arc<ConnectionLimit>) -> Self {
         Self {
             position,
             kept: VecDeque::new(),
             bytes_read: 0,
             waited: Duration::ZERO,
             last_used: Instant::now(),
-            asked: if download.is_some() { MIN_REQUEST } else { 0 },
-            download,
+            download: None,
+            asked: 0,
             wants_all: false,
             open_ended: None,
             reads_ahead: false,
@@ -79,9 +75,17 @@ impl ReadStream {
         }
     }
 
-    /// For reading the whole file, of which `open_ended` has yet to give the first byte.
-    pub(super) fn for_all(open_ended: Option<Download>, limit: Arc<ConnectionLimit>) -> Self {
-        Self { wants_all: true, open_ended, ..Self::new(0, None, limit) }
+    /// For the start of a file, with the download that opened it.
+    pub(super) fn first(
+        first: Option<Download>,
+        wants_all: bool,
+        limit: Arc<ConnectionLimit>,
+    ) -> Self {
+        let new = Self::new(0, limit);
+        match first {
+            Some(_) if !wants_all => Self { download: first, asked: MIN_REQUEST, ..new },
+            _ => Self { wants_all, open_ended: first, ..new },
+        }
     }
 
     /// Whether a read at `offset` continues this series.

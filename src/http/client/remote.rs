@@ -70,11 +70,7 @@ impl Remote {
         if is_single_use {
             limit.lower_to(1);
         }
-        let stream = match wants_all {
-            true => ReadStream::for_all(first, Arc::clone(&limit)),
-            false => ReadStream::new(0, first, Arc::clone(&limit)),
-        };
-        let idle = Mutex::new(vec![stream]);
+        let idle = Mutex::new(vec![ReadStream::first(first, wants_all, Arc::clone(&limit))]);
         Ok(Self { file: Arc::new(file), is_single_use, limit, idle, position: 0 })
     }
 
@@ -113,7 +109,7 @@ impl Remote {
         let mut idle = lock(&self.idle);
         let leading = (0..idle.len()).filter(|&i| idle[i].continues_at(offset));
         let Some(best) = leading.max_by_key(|&i| (idle[i].wants_all, idle[i].bytes_read)) else {
-            return ReadStream::new(offset, None, Arc::clone(&self.limit));
+            return ReadStream::new(offset, Arc::clone(&self.limit));
         };
         let stream = idle.remove(best);
         if stream.reads_ahead {

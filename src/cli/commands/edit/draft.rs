@@ -13,7 +13,7 @@ use crate::cli::keys::VARIABLE;
 use crate::cli::os::{self, Child};
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem};
-use crate::output::{self, Temporary};
+use crate::output::{self, Temporary, create_private_folder};
 
 /// A file in a private folder. The folder goes when this is dropped or a signal ends the process,
 /// and with it whatever the editor has put there.
@@ -29,7 +29,7 @@ impl Draft {
         os::watch_rare_signals()
             .map_err(|error| Problem::io(&Name::new(file_name), "watch for signals", error))?;
         let create_in =
-            |parent: &Path| Temporary::new(&path::absolute(parent)?, "", os::create_private_folder);
+            |parent: &Path| Temporary::new(&path::absolute(parent)?, "", create_private_folder);
         let in_memory = os::folders_in_memory().iter().find_map(|parent| create_in(parent).ok());
         let is_on_disk = in_memory.is_none();
         let ((), folder) = in_memory

@@ -29,10 +29,6 @@ pub fn make_executable(file: &File) {
     _ = file.metadata().and_then(|metadata| file.set_permissions(with_bit(metadata)));
 }
 
-pub fn has_other_links(metadata: &Metadata) -> bool {
-    metadata.nlink() > 1
-}
-
 /// The mode for a folder that mirrors this one: no wider, but open to its owner.
 pub fn mirrored_mode(folder: &Metadata) -> u32 {
     folder.mode() & 0o777 | 0o700
