@@ -1,9 +1,10 @@
 //! Packs a folder into one encrypted file, lists it, and reads one member without the rest.
 
-use std::fs;
+use std::{fs, io};
 
-use xtink::archive::{Archive, Packer};
-use xtink::{Decryptor, Encryptor, Header, Key, Keyring, Locks, ReadAt};
+use xtink::archive::Packer;
+use xtink::tree::Tree;
+use xtink::{CreateOptions, Key, Keyring, Locks};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut keyring = Keyring::new();
@@ -18,18 +19,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     fs::write(folder.join("notes.txt"), "it rained")?;
 
     let mut file = Vec::new();
-    Encryptor::new(&locks).encrypt(Packer::new(&folder)?, &mut file)?;
+    CreateOptions::new(&locks).encrypt(Packer::new(&folder)?, &mut file)?;
 
-    let decryptor = Decryptor::new(&Header::read(&file[..])?, &mut keyring, b"")?;
-    let plaintext = decryptor.seekable(&file)?;
-    let archive = Archive::open(&plaintext)?;
-    for member in archive.catalog().members() {
-        println!("{:>8} {}", member.size(), String::from_utf8_lossy(member.name()));
+    // The source could as well be a path, a mirror, or `xtink::http::Remote::open(url)?`.
+    let tree = Tree::open(file, keyring)?;
+    for entry in tree.entries()? {
+        println!("{:>8} {}", entry.size(), entry.name().escape_ascii());
     }
-
-    let notes = archive.catalog().find(b"trip/notes.txt").ok_or("no notes")?;
-    let mut text = [0; 64];
-    let len = archive.contents(&notes)?.read_at(&mut text, 0)?;
-    assert_eq!(&text[..len], b"it rained");
+    assert_eq!(io::read_to_string(tree.file("trip/notes.txt")?)?, "it rained");
     Ok(())
 }

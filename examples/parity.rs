@@ -2,7 +2,7 @@
 
 use xtink::layers::{Layers, Peeled};
 use xtink::parity::Percent;
-use xtink::{Decryptor, Encryptor, Header, Key, Keyring, Locks};
+use xtink::{CreateOptions, Key, Keyring, Locks};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut keyring = Keyring::new();
@@ -11,19 +11,17 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     locks.add_keys_of(&mut keyring)?;
 
     let original = vec![b'.'; 2_000_000];
-    let mut pages = Layers::default().with_parity(Some(Percent::new(5)?)).writer(Vec::new())?;
-    Encryptor::new(&locks).encrypt(&original[..], &mut pages)?;
-    let intact = pages.finish()?;
+    let (mut intact, layers) = (Vec::new(), Layers::default().with_parity(Some(Percent::new(5)?)));
+    CreateOptions::new(&locks).layers(layers).encrypt(&original[..], &mut intact)?;
 
     let mut damaged = intact.clone();
     damaged[500_000..520_000].fill(0);
 
     // Reading mends the damage as it goes.
-    let mut file = Peeled::from_reader(&damaged[..])?;
-    let decryptor = Decryptor::new(&Header::read(&mut file)?, &mut keyring, b"")?;
-    let mut plaintext = Vec::new();
-    decryptor.decrypt(&mut file, &mut plaintext)?;
-    assert!(plaintext == original && file.health().is_damaged());
+    let plaintext = xtink::open(&damaged, &mut keyring)?;
+    let (health, mut copy) = (plaintext.health(), Vec::new());
+    plaintext.copy_to(&mut copy)?;
+    assert!(copy == original && health.is_damaged());
 
     // Repairing the file itself needs no key.
     let mut repaired = Vec::new();

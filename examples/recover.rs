@@ -2,7 +2,8 @@
 
 use std::io::Cursor;
 
-use xtink::{Decryptor, Encryptor, Header, Key, Keyring, Locks};
+use xtink::layers::Peeled;
+use xtink::{Decryptor, Header, Key, Keyring, Locks};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut keyring = Keyring::new();
@@ -11,16 +12,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     locks.add_keys_of(&mut keyring)?;
 
     let original = vec![b'.'; 5_000_000];
-    let mut file = Vec::new();
-    Encryptor::new(&locks).encrypt(&original[..], &mut file)?;
+    let file = xtink::encrypt(&locks, &original)?;
 
     let mut copies = [file.clone(), file];
     copies[0].truncate(3_000_000);
     copies[1].drain(1_000..2_000);
 
-    let header = Header::read_damaged(&copies[0][..])?;
-    let decryptor = Decryptor::for_recovery(&header, &mut keyring, b"")?;
-    let mut recovery = decryptor.recover(copies.len(), |i| Ok(&copies[i][..]))?;
+    let open = |i: usize| Ok(Peeled::from_read_at(&copies[i])?.forgiving());
+    let unlock = |_, header: &Header| Decryptor::for_recovery(header, &mut keyring, b"");
+    let mut recovery = Decryptor::find_and_recover(copies.len(), open, unlock)?;
     let mut plaintext = Cursor::new(Vec::new());
     recovery.write_to(&mut plaintext)?;
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Seek, SeekFrom};
 
-use xtink::{Decryptor, Encryptor, Header, Key, Keyring, Locks};
+use xtink::{CreateOptions, Key, Keyring, Locks};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut keyring = Keyring::new();
@@ -12,12 +12,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let hay = || io::repeat(b'.').take(10_000_000);
     let mut file = tempfile::tempfile()?;
-    Encryptor::new(&locks).encrypt(hay().chain(&b"needle"[..]).chain(hay()), &file)?;
+    CreateOptions::new(&locks).encrypt(hay().chain(&b"needle"[..]).chain(hay()), &file)?;
 
     file.rewind()?;
-    let decryptor = Decryptor::new(&Header::read(&file)?, &mut keyring, b"")?;
-    // The source can be any `ReadAt`, such as a slice or a file on a web server.
-    let mut plaintext = decryptor.seekable(file)?;
+    // The source could as well be a path, a slice or a file on a web server.
+    let mut plaintext = xtink::open(file, &mut keyring)?;
     plaintext.seek(SeekFrom::Start(10_000_000))?;
     let mut found = [0; 6];
     plaintext.read_exact(&mut found)?;

@@ -1,8 +1,8 @@
 //! Encrypts and decrypts a stream of any length, in constant memory, with a passphrase.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, Write};
 
-use xtink::{Decryptor, Encryptor, Header, KdfCost, Keyring, Locks, Passphrase};
+use xtink::{KdfCost, Keyring, Locks, Passphrase, Source};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let passphrase = Passphrase::new("four words at random")?;
@@ -10,7 +10,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     locks.add_passphrase(&passphrase, KdfCost::default())?;
 
     // The output can be any `Write`, such as a file or a socket.
-    let mut writer = Encryptor::new(&locks).writer(Vec::new())?;
+    let mut writer = xtink::create(Vec::new(), &locks)?;
     for number in 1..=100_000 {
         writeln!(writer, "line {number}")?;
     }
@@ -19,11 +19,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let mut keyring = Keyring::new();
     keyring.set_passphrase(passphrase);
-    let mut input = &file[..];
-    let decryptor = Decryptor::new(&Header::read(&mut input)?, &mut keyring, b"")?;
+    let plaintext = xtink::open(Source::from_reader(&file[..]), &mut keyring)?;
 
     // Each line is authentic, but only reaching the end shows that they were all there.
-    let mut lines = BufReader::new(decryptor.reader(input)).lines();
+    let mut lines = plaintext.lines();
     let last = lines.try_fold(String::new(), |_, line| line)?;
     assert_eq!(last, "line 100000");
     Ok(())

@@ -1,4 +1,4 @@
-//! The library's one error type.
+//! What can go wrong with a file or its keys.
 
 use std::io;
 use std::ops::Range;
@@ -253,6 +253,13 @@ impl Error {
     /// inside an [`io::Error`] keeps its own kind.
     pub(crate) fn reading(error: io::Error) -> Self {
         error.downcast().unwrap_or_else(Self::Read)
+    }
+
+    /// Where good bytes may start again after this was met at `offset`. It is `None` if this isn't
+    /// damage, or if all that follows is lost.
+    pub(crate) fn end_of_damage(&self, offset: u64) -> Option<u64> {
+        let Self::DamagedSegment { bytes, .. } = self else { return None };
+        bytes.contains(&offset).then_some(bytes.end)
     }
 }
 

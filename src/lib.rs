@@ -1,37 +1,38 @@
 //! Streaming file encryption in which any segment decrypts alone, and in any order.
 //!
-//! A file is a [`Header`] followed by fixed-size records, each a segment of the plaintext wrapped
-//! with [Xoofff-Tink](Tink). An [`Encryptor`] writes one under a set of [`Locks`]. A [`Decryptor`]
-//! opens it with a [`Keyring`], and can then stream it, seek in it, verify it or recover it. For a
-//! slice, [`encrypt`] and [`decrypt`] do it all in one call. Armor and parity are [`layers`] round a
-//! file.
+//! [`create`] starts a file under a set of [`Locks`]. [`open`] takes one from a path or any other
+//! [`Source`], with a [`Keyring`], and gives a [`Plaintext`] to copy, read, seek in or verify. For a
+//! slice, [`encrypt`] and [`decrypt`] do it all in one call.
 //!
 //! ```
 //! use std::io::{Read, Seek, SeekFrom, Write};
-//! use xtink::{Decryptor, Encryptor, Header, Key, Keyring, Locks};
+//! use xtink::{Key, Keyring, Locks};
 //!
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
 //! let key = Key::generate()?;
 //! let mut locks = Locks::new();
 //! locks.add_key(key.clone())?;
 //!
-//! let mut writer = Encryptor::new(&locks).writer(Vec::new())?;
+//! let mut writer = xtink::create(Vec::new(), &locks)?;
 //! writer.write_all(&[b'.'; 1_000_000])?;
 //! writer.write_all(b"the end")?;
 //! let file = writer.finish()?; // Without this, the file reads as truncated.
 //!
 //! let mut keyring = Keyring::new();
 //! keyring.add_key(key);
-//! let decryptor = Decryptor::new(&Header::read(&file[..])?, &mut keyring, b"")?;
+//! let mut plaintext = xtink::open(file, &mut keyring)?;
 //!
-//! // Only the last record is read and decrypted.
-//! let mut reader = decryptor.seekable(&file)?;
-//! reader.seek(SeekFrom::End(-7))?;
+//! // Only the last segment is read and decrypted.
+//! plaintext.seek(SeekFrom::End(-7))?;
 //! let mut text = String::new();
-//! reader.read_to_string(&mut text)?;
+//! plaintext.read_to_string(&mut text)?;
 //! assert_eq!(text, "the end");
 //! # Ok(()) }
 //! ```
+//!
+//! Underneath, a file is a [`Header`] followed by fixed-size records, each a segment wrapped with
+//! [Xoofff-Tink](Tink), perhaps inside [`layers`] of parity and armor. [`Encryptor`] and
+//! [`Decryptor`] work at that level, and recover a file from several damaged copies or parts.
 //!
 //! No reader releases a byte before its tag has passed, or reports the end of a file before its
 //! last record has. The cipher is young, and nothing here has been audited.
@@ -43,7 +44,7 @@
 //! | feature | adds |
 //! |---|---|
 //! | `age` | public keys, through the `age` crate |
-//! | `fs` | safe output to paths, and the `archive` module |
+//! | `fs` | safe output to paths, and the `tree` and `archive` modules |
 //! | `http` | the `http` module: a range server and a range client |
 //! | `cli` | the `xtink` binary |
 
@@ -57,38 +58,42 @@ mod armor;
 mod bad_sectors;
 #[cfg(feature = "cli")]
 mod cli;
+mod content;
 mod crypto;
-mod error;
 #[cfg(feature = "fs")]
-mod exclude;
+mod entries;
+mod error;
+mod file;
 mod format;
 #[cfg(feature = "http")]
 pub mod http;
 mod kernel;
 mod keys;
 pub mod layers;
-mod one_call;
 #[cfg(feature = "fs")]
 mod output;
 pub mod parity;
 mod read_at;
 mod stream;
 mod sync;
+#[cfg(feature = "fs")]
+pub mod tree;
 
 #[cfg(feature = "cli")]
 pub use cli::main;
 pub use crypto::Tink;
-pub use error::{Error, ErrorKind, Flaw, Result};
 #[cfg(feature = "fs")]
-pub use exclude::Excludes;
+pub use entries::Excludes;
+pub use error::{Error, ErrorKind, Flaw, Result};
+pub use file::{CreateOptions, FileWriter, OnDamage, OpenOptions, Plaintext, Source};
+pub use file::{create, decrypt, encrypt, open};
+#[cfg(feature = "fs")]
+pub use file::{decrypt_file, encrypt_file};
 pub use format::{Header, KdfCost, Layout, SegmentSize, SlotKind};
 pub use kernel::Backend;
 #[cfg(feature = "age")]
 pub use keys::{Identity, Prompter};
 pub use keys::{Key, Keyring, Locks, Passphrase};
-pub use one_call::{decrypt, encrypt};
-#[cfg(feature = "fs")]
-pub use one_call::{decrypt_file, encrypt_file};
 #[cfg(feature = "fs")]
 pub use output::Outputs;
 pub use read_at::ReadAt;

@@ -1,9 +1,11 @@
 //! Sources that can be read at any offset.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::sync::Arc;
+
+use crate::{Error, Result};
 
 /// Bytes that can be read at any offset through a shared reference, as with `pread`.
 pub trait ReadAt {
@@ -63,29 +65,60 @@ impl ReadAt for File {
     }
 }
 
+/// Implements [`ReadAt`] by way of the source that an expression leads to.
 macro_rules! forward_read_at {
-    ($(impl$([$($generics:tt)*])? for $pointer:ty;)*) => {$(
-        impl$(<$($generics)*>)? ReadAt for $pointer {
+    ($(impl$([$($generics:tt)*])? for $wrapper:ty => |$this:ident| $source:expr;)*) => {$(
+        impl$(<$($generics)*>)? ReadAt for $wrapper {
             fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-                (**self).read_at(buffer, offset)
+                let $this = self;
+                $source.read_at(buffer, offset)
             }
 
             fn size(&self) -> io::Result<u64> {
-                (**self).size()
+                let $this = self;
+                $source.size()
             }
 
             fn prefers_order(&self) -> bool {
-                (**self).prefers_order()
+                let $this = self;
+                $source.prefers_order()
             }
         }
     )*};
 }
+pub(crate) use forward_read_at;
 
 forward_read_at! {
-    impl for Vec<u8>;
-    impl[T: ReadAt + ?Sized] for &T;
-    impl[T: ReadAt + ?Sized] for Box<T>;
-    impl[T: ReadAt + ?Sized] for Arc<T>;
+    impl for Vec<u8> => |this| **this;
+    impl[T: ReadAt + ?Sized] for &T => |this| **this;
+    impl[T: ReadAt + ?Sized] for Box<T> => |this| **this;
+    impl[T: ReadAt + ?Sized] for Arc<T> => |this| **this;
+}
+
+/// Where a seek in `source` leads from `position`.
+pub(crate) fn seek_position(to: SeekFrom, position: u64, source: &dyn ReadAt) -> io::Result<u64> {
+    let position = match to {
+        SeekFrom::Start(offset) => Some(offset),
+        SeekFrom::Current(step) => position.checked_add_signed(step),
+        SeekFrom::End(step) => source.size()?.checked_add_signed(step),
+    };
+    position.ok_or(io::Error::new(io::ErrorKind::InvalidInput, "seek to an invalid position"))
+}
+
+/// Like [`io::copy`], but in large pieces, and an error tells which side failed.
+pub(crate) fn copy(mut input: impl Read, mut output: impl Write) -> Result<u64> {
+    let (mut buffer, mut total) = (vec![0; 256 * 1024], 0);
+    loop {
+        match input.read(&mut buffer) {
+            Ok(0) => return Ok(total),
+            Ok(len) => {
+                output.write_all(&buffer[..len]).map_err(Error::Write)?;
+                total += len as u64;
+            }
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(Error::reading(error)),
+        }
+    }
 }
 
 /// A range of a source, as a stream.

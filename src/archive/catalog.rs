@@ -6,16 +6,16 @@ use std::io::BufRead;
 use std::ops::Range;
 
 use super::index::{Cursor, Index};
-use super::member::{composed, steps, tidy};
 use super::source::{Pipe, Source, Window};
-use super::walk::{Findings, Gap, Walk};
-use super::{Kind, Member, Result, carrier};
+use super::walk::{Findings, Walk};
+use super::{Gap, Kind, Member, Result, carrier};
 use crate::ReadAt;
+use crate::entries::{composed, steps, tidy};
 
 /// The list of an archive's members. Each costs about 25 bytes of memory.
 pub struct Catalog {
     pub(super) index: Index,
-    pub(super) gaps: Vec<Gap>,
+    pub(crate) gaps: Vec<Gap>,
     is_index_backed: Option<bool>,
 }
 
@@ -40,7 +40,10 @@ impl Catalog {
     /// It is `None` if there is no usable index.
     pub(super) fn from_index(window: &mut Window<impl ReadAt>) -> Result<Option<Self>> {
         Ok(carrier::load(window)?.map(|(index, damage)| {
-            let gaps = damage.map(|cause| Gap::at_start(&index, cause)).into_iter().collect();
+            // The damage is in the first header, which would have vouched for the index.
+            let first = index.members().next().unwrap_or_default().bytes;
+            let mut gaps = Vec::from_iter(damage.map(|cause| Gap::new(first, cause, false)));
+            gaps.iter_mut().for_each(|gap| gap.leaves_doubt = true);
             Self { index, gaps, is_index_backed: None }
         }))
     }

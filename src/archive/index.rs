@@ -7,8 +7,8 @@
 use std::ops::Range;
 
 use super::header::BLOCK;
-use super::member::{MAX_NAME, is_too_deep};
 use super::{Error, Kind, Member, Result};
+use crate::entries::{MAX_NAME, is_too_deep};
 
 /// Enough for some forty million members.
 pub(super) const MAX_INDEX: usize = 1 << 30;

@@ -2,11 +2,12 @@
 //!
 //! A [`Packer`] reads as the tar of a folder, with an index at its end. An [`Archive`] lists a tar
 //! and reads any part of one member, and an [`Extractor`] writes members out. Both take any
-//! uncompressed tar, and neither trusts what it holds. This module sees only plaintext.
+//! uncompressed tar, and neither trusts what it holds. This module sees only plaintext. To read
+//! an encrypted archive, a [`Tree`](crate::tree::Tree) is usually simpler.
 //!
 //! ```
 //! use xtink::archive::{Archive, Packer};
-//! use xtink::{Decryptor, Encryptor, Header, Key, Keyring, Locks, ReadAt};
+//! use xtink::{CreateOptions, Key, Keyring, Locks, ReadAt};
 //!
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
 //! # let scratch = tempfile::tempdir()?;
@@ -17,10 +18,9 @@
 //! # locks.add_key(key.clone())?;
 //! # keyring.add_key(key);
 //! let mut file = Vec::new();
-//! Encryptor::new(&locks).encrypt(Packer::new(notes)?, &mut file)?;
+//! CreateOptions::new(&locks).encrypt(Packer::new(notes)?, &mut file)?;
 //!
-//! let decryptor = Decryptor::new(&Header::read(&file[..])?, &mut keyring, b"")?;
-//! let plaintext = decryptor.seekable(&file)?;
+//! let plaintext = xtink::open(file, &mut keyring)?;
 //! let archive = Archive::open(&plaintext)?;
 //! let member = archive.catalog().find(b"notes/plan.txt").ok_or("no such member")?;
 //! let mut word = [0; 4];
@@ -31,30 +31,37 @@
 
 mod carrier;
 mod catalog;
-mod error;
-mod extract;
+mod extractor;
 mod header;
 mod index;
-mod member;
+mod member_reader;
 mod originals;
-mod os;
 mod pack;
-mod past_damage;
 mod resync;
 mod seekable;
-mod selection;
 mod sniff;
 mod source;
 mod walk;
 
+use std::io::{BufRead, Read};
+
 pub use catalog::Catalog;
-pub use error::{Error, Result};
-pub use extract::{Extractor, Outcome};
-pub use member::{Kind, Member};
+pub use extractor::{Extractor, Outcome};
+pub(crate) use member_reader::MemberReader;
 pub use pack::{Fate, Omission, Packer};
-pub use past_damage::past_damage;
 pub(crate) use seekable::check_index;
 pub use seekable::{Archive, Contents};
-pub use selection::Selection;
 pub use sniff::is_tar;
-pub use walk::Gap;
+
+use crate::Reader;
+pub use crate::entries::{Entry as Member, Error, Gap, Kind, Result, Selection};
+use crate::stream::PastDamage;
+
+/// Makes a reader fail only once for each damaged segment, and then go on after it.
+///
+/// This is what [`Catalog::read`] and [`Extractor::new`] need in order to save the members beyond
+/// the damage. They learn from each error how many bytes are missing. Any other caller must do the
+/// same.
+pub fn past_damage<R: Read>(reader: Reader<R>) -> impl BufRead {
+    PastDamage(Box::new(reader))
+}

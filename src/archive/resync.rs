@@ -8,9 +8,9 @@
 use super::header::{
     self, BLOCK, Block, END_MARKER, Found, Header, Stamp, Trail, is_header, read_block,
 };
-use super::member::steps;
 use super::source::{Source, end_of_damage};
 use super::{Error, Member, Result};
+use crate::entries::steps;
 
 /// Tars pad themselves to a multiple of this, so one of them ends with fewer zeros than
 /// `END_MARKER + RECORD`.

@@ -10,8 +10,8 @@ use crate::ReadAt;
 
 /// An archive whose members can be read alone, and from many threads.
 pub struct Archive<P> {
-    plaintext: P,
-    catalog: Catalog,
+    pub(crate) plaintext: P,
+    pub(crate) catalog: Catalog,
     is_indexed: bool,
 }
 
@@ -44,16 +44,6 @@ impl<P: ReadAt> Archive<P> {
     /// The members.
     pub fn catalog(&self) -> &Catalog {
         &self.catalog
-    }
-
-    /// The members, without the plaintext.
-    pub(crate) fn into_catalog(self) -> Catalog {
-        self.catalog
-    }
-
-    /// The same members, to be read from another view of the same plaintext.
-    pub(crate) fn with_plaintext<Q>(self, plaintext: Q) -> Archive<Q> {
-        Archive { plaintext, catalog: self.catalog, is_indexed: self.is_indexed }
     }
 
     /// Whether the index agrees with the headers of these members. One whose header is damaged

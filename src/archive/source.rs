@@ -74,8 +74,7 @@ pub(super) trait Source {
 /// follows is lost.
 pub(super) fn end_of_damage(error: &Error, offset: u64) -> Option<u64> {
     let Error::Damaged(damage) = error else { return None };
-    let crate::Error::DamagedSegment { bytes, .. } = &**damage else { return None };
-    bytes.contains(&offset).then_some(bytes.end)
+    damage.end_of_damage(offset)
 }
 
 /// A buffer over a plaintext that can be read anywhere.

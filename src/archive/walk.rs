@@ -1,69 +1,14 @@
 //! Hopping from header to header, which needs no index and works on a pipe.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
 use super::carrier::Parts;
 use super::header::{self, END_MARKER, Found, Header, Trail};
 use super::index::Index;
-use super::member::tidy;
 use super::resync::{self, Habits};
 use super::source::Source;
-use super::{Error, Member, Result, sniff};
-
-/// A stretch of an archive where headers should be, and can't be read.
-#[derive(Debug)]
-pub struct Gap {
-    bytes: Range<u64>,
-    cause: Error,
-    may_hide_members: bool,
-    leaves_doubt: bool,
-}
-
-impl Gap {
-    fn new(bytes: Range<u64>, cause: Error, may_hide_members: bool) -> Self {
-        Self { bytes, cause, may_hide_members, leaves_doubt: false }
-    }
-
-    /// The gap where the first header should be, which would have vouched for `index`.
-    pub(super) fn at_start(index: &Index, cause: Error) -> Self {
-        let bytes = index.members().next().unwrap_or_default().bytes;
-        Self { leaves_doubt: true, ..Self::new(bytes, cause, false) }
-    }
-
-    /// Where it starts in the plaintext.
-    pub fn start(&self) -> u64 {
-        self.bytes.start
-    }
-
-    /// Where the next member was found, if one was.
-    pub fn end(&self) -> Option<u64> {
-        (self.bytes.end < u64::MAX).then_some(self.bytes.end)
-    }
-
-    /// The first thing that was wrong with it.
-    pub fn cause(&self) -> &Error {
-        &self.cause
-    }
-
-    /// Whether members whose names are unknown may have been in it. If not, it holds only the
-    /// index or the end marker, or the index has named its members.
-    pub fn may_hide_members(&self) -> bool {
-        self.may_hide_members
-    }
-
-    /// Whether there are members from here on that nothing confirms. They are most likely genuine,
-    /// but a file in the archive could have been crafted to pass for them.
-    pub fn leaves_doubt(&self) -> bool {
-        self.leaves_doubt
-    }
-
-    /// What is wrong at `offset`, if that is in one of `gaps`, which are in order.
-    pub(super) fn cause_at(gaps: &[Self], offset: u64) -> Option<Error> {
-        let gap = gaps.get(gaps.partition_point(|gap| gap.bytes.end <= offset))?;
-        gap.cause.repeated().filter(|_| offset >= gap.bytes.start)
-    }
-}
+use super::{Error, Gap, Member, Result, sniff};
+use crate::entries::tidy;
 
 /// What a whole [`Walk`] has found.
 pub(super) struct Findings {

@@ -10,6 +10,7 @@
 //! | `input`, `output` | where data comes from, and where it goes |
 //! | `plan` | the arguments resolved once, and the list of files that follows from them |
 //! | `keys` | key files, passphrases and prompts |
+//! | `trees` | a file, an archive or a mirror as a tree, with the run's keys |
 //! | `jobs` | running one job for each file, side by side, and reporting in order |
 //! | `commands` | what each command does with one file |
 
@@ -23,6 +24,7 @@ mod output;
 mod parse;
 mod plan;
 mod report;
+mod trees;
 
 use std::process::ExitCode;
 

@@ -8,7 +8,7 @@ use super::sniff::{self, CachedStart, Replay, Start};
 use crate::parity::{
     self, Candidate, Health, PAGE, Percent, PositionalReader, Report, SequentialReader,
 };
-use crate::read_at::{ReadAt, Section};
+use crate::read_at::{self, ReadAt, Section};
 use crate::{Error, Header, KeylessWalk, Result, armor};
 
 /// A pipe is asked for two pages at once, though never waited on for them. The second shows when
@@ -126,7 +126,7 @@ impl<S: Read> Peeled<S> {
         let mut output = self.layers().with_parity(parity).writer(output)?;
         output.write_all(header.as_bytes()).map_err(Error::Write)?;
         let mut walk = KeylessWalk::new(&header);
-        parity::pour(walk.watch(self), &mut output)?;
+        read_at::copy(walk.watch(self), &mut output)?;
         walk.check_order().and_then(|()| walk.check_end())?;
         output.finish().map(drop)
     }

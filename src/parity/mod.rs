@@ -21,7 +21,6 @@ mod page;
 #[cfg(any(unix, windows))]
 mod patch;
 mod percent;
-mod plumbing;
 mod positional;
 mod reed_solomon;
 mod report;
@@ -37,7 +36,6 @@ pub(crate) use page::PAGE;
 #[cfg(any(unix, windows))]
 pub use patch::patch;
 pub use percent::Percent;
-pub(crate) use plumbing::pour;
 pub(crate) use positional::PositionalReader;
 pub use report::{Health, Report};
 pub(crate) use sequential::SequentialReader;

@@ -12,11 +12,10 @@ use super::identify::{PageCounter, identify};
 use super::other_files::Candidate;
 use super::page::{FileIdentity, GROUP_BYTES, PAYLOAD};
 use super::percent::Percent;
-use super::plumbing::pour;
 use super::report::{Health, Report};
 use super::scanner::{ScannedPage, Scanner, section};
 use super::writer::Writer;
-use crate::{Error, ReadAt, Result};
+use crate::{Error, ReadAt, Result, read_at};
 
 /// A forgiving reader makes up no more zeros than it has read bytes, and this many besides.
 /// Otherwise one forged page with a huge number would keep it busy for years.
@@ -155,7 +154,7 @@ impl SequentialReader {
         }
         (self.checks_parity, self.is_forgiving) = (true, false);
         let mut writer = Writer::with_identity(output, self.assembler.identity);
-        pour(WithInput(self, input), &mut writer)?;
+        read_at::copy(WithInput(self, input), &mut writer)?;
         writer.finish().map_err(Error::Write)?;
         Ok(self.assembler.report.clone())
     }

@@ -232,15 +232,8 @@ impl Decryptor {
         locks.lock_beside(&self.header, &self.file_key, &self.context)
     }
 
-    /// The file's salt, which tells it from every other.
-    #[cfg(feature = "http")]
-    pub(crate) fn salt(&self) -> &[u8; 32] {
-        &self.header.preamble().salt
-    }
-
-    #[cfg(feature = "http")]
-    pub(crate) fn segment_size(&self) -> crate::SegmentSize {
-        self.header.segment_size()
+    pub(crate) fn header(&self) -> &Header {
+        &self.header
     }
 
     fn unlocked_file(&self) -> UnlockedFile {

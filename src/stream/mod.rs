@@ -1,5 +1,6 @@
 //! Writing and reading whole files: in order, at random, in parallel, and after damage.
 
+mod access;
 mod batch;
 mod decrypted;
 mod decryptor;
@@ -17,10 +18,12 @@ mod seekable;
 mod sequential;
 mod writer;
 
+pub(crate) use access::{InOrder, PastDamage, RandomAccess};
 pub use decryptor::Decryptor;
 pub use encryptor::Encryptor;
 pub use keyless::KeylessWalk;
 pub use reader::Reader;
+pub(crate) use recovery::fill_gap;
 pub use recovery::{Recovery, Salvaged};
 pub use report::{Damage, Report};
 pub use seekable::SeekableReader;

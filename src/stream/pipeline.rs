@@ -11,7 +11,7 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use std::{hint, mem, thread};
 
 use super::batch::Batch;
-use crate::sync::lock;
+use crate::sync::{lock, thread_count};
 use crate::{Layout, Result};
 
 /// Most files are small, and clearing a full batch would cost them more than the cipher does. So
@@ -29,8 +29,6 @@ const MAX_BYTES: usize = 64 << 20;
 
 /// Reading and writing are one thread's work each, and two more keep up with them.
 const USEFUL_THREADS: usize = 4;
-
-const MAX_THREADS: usize = 64;
 
 /// The address space that another thread may take. Most of it is the arena that glibc's allocator
 /// sets aside for the thread, and the rest covers its stack and its batches.
@@ -80,7 +78,7 @@ pub(super) fn run<T: Send>(
     drop(batch);
 
     let most_batches = MAX_BYTES / (full_room * layout.record_len());
-    let threads = thread_count(threads).min(most_batches);
+    let threads = affordable_threads(threads).min(most_batches);
     let batches = if threads == 1 { 1 } else { most_batches.min(2 * threads) };
     let free = (0..batches).map(|_| Batch::new(layout, full_room)).collect();
     let pipeline = Pipeline {
@@ -226,11 +224,8 @@ impl<T> Drop for StopOnUnwind<'_, T> {
 ///
 /// A thread that the system refuses is no trouble. But one that starts and then finds no memory
 /// aborts the process, so under a limit such as `ulimit -v` the number is lowered until all fit.
-fn thread_count(wanted: usize) -> usize {
-    let mut threads = match wanted {
-        0 => thread::available_parallelism().map_or(1, usize::from).min(USEFUL_THREADS),
-        _ => wanted.min(MAX_THREADS),
-    };
+fn affordable_threads(wanted: usize) -> usize {
+    let mut threads = thread_count(wanted, USEFUL_THREADS, 0);
     while threads > 1 && !has_room(ROOM_FOR_A_THREAD.saturating_mul(threads - 1)) {
         threads /= 2;
     }

@@ -11,7 +11,7 @@ use super::positional::PositionalInput;
 use super::records::{BadPiece, Records, stored_index};
 use super::report::Report;
 use crate::crypto::TRAILER;
-use crate::read_at::{ReadAt, read_exact_at};
+use crate::read_at::{ReadAt, read_exact_at, seek_position};
 use crate::{Error, Flaw, Result};
 
 /// The largest last segment that is kept. A server may hold many readers open.
@@ -210,14 +210,7 @@ impl<S: ReadAt> Read for SeekableReader<S> {
 
 impl<S: ReadAt> Seek for SeekableReader<S> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        let position = match to {
-            SeekFrom::Start(offset) => Some(offset),
-            SeekFrom::Current(step) => self.position.checked_add_signed(step),
-            SeekFrom::End(step) => self.plaintext_size()?.checked_add_signed(step),
-        };
-        let invalid = || io::Error::new(io::ErrorKind::InvalidInput, "seek to an invalid position");
-        self.position = position.ok_or_else(invalid)?;
-        Ok(self.position)
+        seek_position(to, self.position, self).inspect(|&position| self.position = position)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod counts;
 mod links;
+mod listing;
 
 use crate::false_success::objects;
 use crate::faults_injected::STRACE;

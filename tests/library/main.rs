@@ -15,6 +15,7 @@ mod http;
 mod io_faults;
 mod keys;
 mod one_call;
+mod open;
 mod parity;
 mod recovery;
 mod salvage;
@@ -22,4 +23,6 @@ mod seek;
 mod streams;
 mod support;
 mod tink;
+#[cfg(feature = "fs")]
+mod tree;
 mod vectors;

@@ -16,6 +16,7 @@ pub(super) use self::sparse::Extent;
 pub(super) use self::write::write;
 use super::source::Source;
 use super::{Kind, Member, Result};
+pub(super) use crate::entries::Owner;
 
 /// Headers are blocks of this many bytes, and data is padded to a multiple of it.
 pub(super) const BLOCK: u64 = 512;
@@ -28,13 +29,6 @@ const MAX_HEADERS: u64 = 8 << 20;
 const TOO_LARGE: &str = "a member's headers are larger than the limit of 8 MiB";
 
 pub(super) type Block = [u8; BLOCK as usize];
-
-/// The numbers of a file's owner and group.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Owner {
-    pub user: u32,
-    pub group: u32,
-}
 
 /// Everything that a member's headers say.
 #[derive(Debug)]

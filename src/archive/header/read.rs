@@ -6,9 +6,9 @@ use super::pax::Records;
 use super::{
     BLOCK, Block, Header, MAX_HEADERS, Owner, Stamp, TOO_LARGE, is_header, read_block, sparse,
 };
-use crate::archive::member::{MAX_NAME, NAME_TOO_LONG, TOO_DEEP, is_too_deep};
 use crate::archive::source::Source;
 use crate::archive::{Error, Kind, Member, Result};
+use crate::entries::{MAX_NAME, NAME_TOO_LONG, TOO_DEEP, is_too_deep};
 
 /// No file system holds a larger file, and offsets that stay below this can't overflow.
 const MAX_OFFSET: u64 = i64::MAX as u64;
@@ -187,7 +187,7 @@ fn describe(
     let group = records.group.unwrap_or_else(|| id(fields.gid()));
     let bytes = start..end.next_multiple_of(BLOCK);
     Ok(Found::Member(Box::new(Header {
-        member: Member { name, kind, mode, size, modified, target, bytes },
+        member: Member { name, kind, mode, size, modified, target, bytes, ..Member::default() },
         nanoseconds,
         owner: Owner { user, group },
         extents,

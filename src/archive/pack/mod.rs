@@ -66,7 +66,7 @@ impl Packer {
     /// Leaves out the paths that match.
     #[must_use]
     pub fn excludes(mut self, excludes: Excludes) -> Self {
-        self.tree.excludes = excludes;
+        self.tree.walk.excludes = excludes;
         self
     }
 

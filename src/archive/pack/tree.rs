@@ -5,16 +5,15 @@ use std::collections::hash_map::Entry;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
 
-use walkdir::{DirEntry, WalkDir};
+use walkdir::DirEntry;
 
 use super::{Fate, Omission};
-use crate::Excludes;
-use crate::archive::header::Owner;
-use crate::archive::member::{MAX_NAME, NAME_TOO_LONG, TOO_DEEP, is_too_deep};
-use crate::archive::{Kind, Member, os};
-use crate::output::{self, Temporary, Watch};
+use crate::archive::{Kind, Member};
+use crate::entries::{
+    MAX_NAME, NAME_TOO_LONG, Owner, TOO_DEEP, Unreadable, Walk, WalkedFile, is_too_deep, os,
+};
+use crate::output::{self, Watch};
 
 /// A member that is yet to be given its place in the archive.
 pub(super) struct Item {
@@ -58,14 +57,12 @@ impl OpenFile {
     }
 }
 
-/// The walk. Each folder is listed and closed before it is entered, so depth costs no descriptors.
+/// The things in a folder, as members.
 #[derive(Debug)]
 pub(super) struct Tree {
-    top: PathBuf,
+    pub walk: Walk,
     /// What the top is called in the archive.
     name: PathBuf,
-    entries: walkdir::IntoIter,
-    pub excludes: Excludes,
     pub outputs: Vec<output::Stamp>,
     /// The name under which each file that has several was packed.
     linked: HashMap<(u64, u64), Vec<u8>>,
@@ -74,15 +71,11 @@ pub(super) struct Tree {
 impl Tree {
     pub(super) fn new(top: &Path) -> io::Result<Self> {
         fs::read_dir(top)?;
-        // Entries of one folder differ only in their last step, so whole paths sort as names do.
-        let by_name = |a: &DirEntry, b: &DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
         let real_name = || Ok::<_, io::Error>(top.canonicalize()?.file_name().map(PathBuf::from));
         let name = top.file_name().map_or_else(real_name, |name| Ok(Some(name.into())))?;
         Ok(Self {
-            top: top.into(),
+            walk: Walk::new(top),
             name: name.unwrap_or_else(|| ".".into()),
-            entries: WalkDir::new(top).sort_by(by_name).into_iter(),
-            excludes: Excludes::default(),
             outputs: Vec::new(),
             linked: HashMap::new(),
         })
@@ -90,22 +83,15 @@ impl Tree {
 
     pub(super) fn next(&mut self) -> Option<Result<Item, Omission>> {
         loop {
-            let entry = match self.entries.next()? {
+            let entry = match self.walk.next()? {
                 Ok(entry) => entry,
-                Err(error) => {
-                    let path = error.path().unwrap_or(&self.top).into();
-                    let cause = error.into_io_error().unwrap_or(io::ErrorKind::Other.into());
+                Err(Unreadable { path, cause }) => {
                     return Some(Err(Omission { path, fate: Fate::Missing, cause }));
                 }
             };
-            let is_folder = entry.file_type().is_dir();
-            let outcome = if self.excludes.matches(&self.top, entry.path(), is_folder) {
-                Ok(None)
-            } else {
-                self.describe(&entry)
-            };
-            if is_folder && !matches!(outcome, Ok(Some(_))) {
-                self.entries.skip_current_dir();
+            let outcome = self.describe(&entry);
+            if !matches!(outcome, Ok(Some(_))) {
+                self.walk.skip_contents();
             }
             match outcome {
                 Ok(None) => {}
@@ -125,7 +111,7 @@ impl Tree {
             // The top is the one place where a symlink is followed, since the user named it.
             fs::metadata(path)?
         } else if listed.is_file() {
-            let file = file.insert(os::open_listed(path)?);
+            let file = file.insert(WalkedFile { path: path.into(), depth: 1 }.open()?);
             let metadata = file.metadata()?;
             let stamp = output::Stamp::of_open(file, &metadata);
             if self.outputs.iter().any(|output| output.is_same_file(&stamp)) {
@@ -135,30 +121,25 @@ impl Tree {
         } else {
             fs::symlink_metadata(path)?
         };
-        if entry.depth() > 0 && Temporary::is_name(entry.file_name()) {
+        if Walk::is_temporary(entry) {
             return Err(Reason::skipped("it is an unfinished output of xtink"));
         } else if entry.depth() > 0 && metadata.file_type() != listed {
             return Err(io::Error::from(crate::Error::Changed).into());
         }
 
         let mut name = self.name.clone();
-        name.extend(path.strip_prefix(&self.top).unwrap_or(path));
-        let (mode, modified) = (os::mode(&metadata), whole_seconds(&metadata));
-        let mut member = Member { name: stored(&name)?, mode, modified, ..Member::default() };
-        if is_too_deep(&member.name) {
+        name.extend(path.strip_prefix(self.walk.top()).unwrap_or(path));
+        let mut member = Member::on_disk(&name, path, &metadata)?;
+        if member.name.len().max(member.target.len()) >= MAX_NAME {
+            return Err(io::Error::other(NAME_TOO_LONG).into());
+        } else if is_too_deep(&member.name) {
             return Err(io::Error::other(TOO_DEEP).into());
-        }
-        if metadata.is_dir() {
-            member.kind = Kind::Folder;
-            member.name.push(b'/');
-        } else if metadata.is_symlink() {
-            (member.kind, member.target) = (Kind::Symlink, stored(&fs::read_link(path)?)?);
-        } else if !metadata.is_file() {
+        } else if member.kind == Kind::Special {
             return Err(Reason::skipped("it is a device, a FIFO or a socket"));
-        } else if let Some(first) = self.earlier_name(&metadata, &member.name) {
-            (member.kind, member.target, file) = (Kind::HardLink, first, None);
-        } else {
-            member.size = metadata.len();
+        } else if member.kind == Kind::File
+            && let Some(first) = self.earlier_name(&metadata, &member.name)
+        {
+            (member.kind, member.target, member.size, file) = (Kind::HardLink, first, 0, None);
         }
         let file = file.map(|file| {
             let (watch, size) = (Watch::new(&file, &metadata), member.size);
@@ -190,22 +171,5 @@ impl Reason {
 impl From<io::Error> for Reason {
     fn from(error: io::Error) -> Self {
         Self(Fate::Missing, error)
-    }
-}
-
-/// A name as it is stored, with room left for a folder's slash.
-fn stored(path: &Path) -> io::Result<Vec<u8>> {
-    let name = os::to_stored(path)?;
-    if name.len() < MAX_NAME { Ok(name) } else { Err(io::Error::other(NAME_TOO_LONG)) }
-}
-
-/// The modification time, rounded down as tar does.
-fn whole_seconds(metadata: &Metadata) -> i64 {
-    match metadata.modified().unwrap_or(UNIX_EPOCH).duration_since(UNIX_EPOCH) {
-        Ok(after) => after.as_secs().cast_signed(),
-        Err(before) => {
-            let before = before.duration();
-            0i64.saturating_sub_unsigned(before.as_secs() + u64::from(before.subsec_nanos() > 0))
-        }
     }
 }

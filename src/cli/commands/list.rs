@@ -4,62 +4,49 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
-use super::extract::plaintext::Plaintext;
-use super::extract::problems::{WRONG_INDEX, as_text, conclude, problem};
-use super::extract::spot_check;
-use crate::archive::{self, Catalog, Kind, Member, Selection};
 use crate::cli::args::List;
-use crate::cli::input::{Encrypted, mention_mending};
-use crate::cli::keys::Opener;
 use crate::cli::output;
 use crate::cli::plan::Plan;
-use crate::cli::report::{self, Problem, escape_text};
+use crate::cli::report::{self, Repeats, escape_text};
+use crate::cli::trees::problems::{WRONG_INDEX, as_text, conclude, problem};
+use crate::cli::trees::{AsArchive, TreeOpener};
+use crate::entries::{Entry, Error, Kind, Next, Selection};
 
-pub fn run(args: &List, plan: &Plan) -> anyhow::Result<()> {
+pub fn run(args: &List, plan: &'static Plan) -> anyhow::Result<()> {
     output::check_stdout(&plan.outputs)?;
-    let (opener, reading) = (Opener::new(&args.open, plan)?, plan.reading_with_progress());
-    let source = Encrypted::open(&plan.inputs[0], &reading)?;
-    let (is_seekable, name) = (source.is_seekable(), &source.name);
-    let decryptor = opener.open(&source.header, name)?;
-    reading.progress.start(name, source.size);
+    let opener = TreeOpener::for_one_pass(&args.open, plan)?;
+    let (open, name) = (opener.tree(&plan.inputs[0], AsArchive::Always)?, &plan.inputs[0].name());
+    opener.reading.progress.start(name, open.stored_size);
 
-    let (health, mut file) = (source.file.health(), source.file.forgiving());
-    let mut selection = Selection::new(args.members.iter().map(|name| name.as_encoded_bytes()));
-    let failed = |error| problem(name, error);
-    let (catalog, end) = if is_seekable {
-        let plaintext =
-            Plaintext::open(&decryptor, &file).map_err(|error| Problem::of(name, error))?;
-        let archive =
-            spot_check::open(plaintext.bytes(), &selection, name, &plan.console).map_err(failed)?;
-        (archive.into_catalog(), plaintext.into_damage())
-    } else {
-        (Catalog::read(archive::past_damage(decryptor.reader(&mut file))).map_err(failed)?, None)
+    let selection = Selection::new(args.members.iter().map(|name| name.as_encoded_bytes()));
+    let (zone, mut text, mut repeats) =
+        (args.long.then(TimeZone::system), String::new(), Repeats::default());
+    let mut show = |next| {
+        match next {
+            Next::Intact(entry) if args.json => report::json::print(&to_json(&entry))?,
+            Next::Intact(entry) => {
+                let long = zone.as_ref().map(|zone| describe(&entry, zone));
+                text += &escape_text(&long.unwrap_or_else(|| as_text(entry.name())));
+                text.push('\n');
+            }
+            Next::Lost(entry, cause) => {
+                repeats.report(&problem(&open.name_of_entry(&entry), cause), &plan.console);
+            }
+            Next::Above(_) => {}
+        }
+        if text.len() >= 64 << 10 { report::print(std::mem::take(&mut text)) } else { Ok(()) }
     };
+    let mut each = |next| show(next).map_err(|problem| Error::Write(problem.into()));
+    let findings = open.tree.backend().visit(selection, &mut each).map_err(|e| problem(name, e))?;
+    report::print(text)?;
+    repeats.finish();
 
-    if !is_seekable && catalog.gaps().is_empty() && catalog.is_index_backed() == Some(false) {
+    if findings.is_index_wrong {
         plan.console.notice(format_args!("{name}: {WRONG_INDEX}"));
     }
-    print(catalog.members().filter(|member| selection.accept(member)), args)?;
-    mention_mending(&health, name, &plan.console);
-    conclude(name, &selection, catalog.gaps(), end, &plan.console);
+    open.tree.backend().tell_of_mending();
+    conclude(name, &findings, &plan.console);
     Ok(())
-}
-
-fn print(mut members: impl Iterator<Item = Member>, args: &List) -> Result<(), Problem> {
-    if args.json {
-        return members.try_for_each(|member| report::json::print(&to_json(&member)));
-    }
-    let (zone, mut text) = (args.long.then(TimeZone::system), String::new());
-    for member in members {
-        let line =
-            zone.as_ref().map_or_else(|| as_text(member.name()), |zone| describe(&member, zone));
-        text += &escape_text(&line);
-        text.push('\n');
-        if text.len() >= 64 << 10 {
-            report::print(std::mem::take(&mut text))?;
-        }
-    }
-    report::print(text)
 }
 
 /// The letter for a kind in a long line, and its name in JSON.
@@ -69,33 +56,33 @@ fn labels(kind: Kind) -> (char, &'static str) {
         Kind::Folder => ('d', "folder"),
         Kind::Symlink => ('l', "symlink"),
         Kind::HardLink => ('h', "hardlink"),
-        _ => ('?', "special"),
+        Kind::Special => ('?', "special"),
     }
 }
 
-fn to_json(member: &Member) -> Value {
+fn to_json(entry: &Entry) -> Value {
     json!({
-        "name": as_text(member.name()),
-        "type": labels(member.kind()).1,
-        "size": member.size(),
-        "mode": member.mode(),
-        "mtime": member.modified(),
-        "target": member.target().map(as_text),
+        "name": as_text(entry.name()),
+        "type": labels(entry.kind()).1,
+        "size": entry.size(),
+        "mode": entry.mode(),
+        "mtime": entry.modified(),
+        "target": entry.target().map(as_text),
     })
 }
 
 /// A line like those of `ls -l`.
-fn describe(member: &Member, zone: &TimeZone) -> String {
-    let time = match Timestamp::from_second(member.modified()) {
+fn describe(entry: &Entry, zone: &TimeZone) -> String {
+    let time = match Timestamp::from_second(entry.modified()) {
         Ok(time) => zone.to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string(),
-        Err(_) => member.modified().to_string(),
+        Err(_) => entry.modified().to_string(),
     };
-    let arrow = if member.kind() == Kind::HardLink { "link to" } else { "->" };
-    let target = member.target().map(|target| format!(" {arrow} {}", as_text(target)));
-    let (kind, mode, size) = (labels(member.kind()).0, permissions(member.mode()), member.size());
+    let arrow = if entry.kind() == Kind::HardLink { "link to" } else { "->" };
+    let target = entry.target().map(|target| format!(" {arrow} {}", as_text(target)));
+    let (kind, mode, size) = (labels(entry.kind()).0, permissions(entry.mode()), entry.size());
     format!(
         "{kind}{mode} {size:>12} {time} {}{}",
-        as_text(member.name()),
+        as_text(entry.name()),
         target.unwrap_or_default()
     )
 }

@@ -7,11 +7,10 @@ use serde_json::json;
 
 use super::repair::{check_is_file, repairable, rewrite};
 use crate::cli::args::Protect;
-use crate::cli::input::{Encrypted, Input, Location, Reading};
+use crate::cli::input::{Encrypted, Location, PeeledInput, Reading};
 use crate::cli::jobs::{self, Outcome};
 use crate::cli::plan::{Job, Listing, Plan};
 use crate::cli::report::Problem;
-use crate::layers::Peeled;
 use crate::parity::Percent;
 
 pub fn run(args: &Protect, plan: &Plan) -> anyhow::Result<()> {
@@ -52,7 +51,7 @@ fn protect(args: &Protect, job: &Job, reading: &Reading, plan: &Plan) -> Result<
 
 /// Writes the file with this parity, and fails if it shows any damage.
 fn copy(
-    file: Peeled<Input>,
+    file: PeeledInput,
     parity: Option<Percent>,
     output: impl Write,
     location: &Location,

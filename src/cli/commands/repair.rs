@@ -5,12 +5,11 @@ use serde_json::json;
 
 use crate::Header;
 use crate::cli::args::Repair;
-use crate::cli::input::{Encrypted, Input, Location, Reading, SUFFIX};
+use crate::cli::input::{Encrypted, Input, Location, PeeledInput, Reading, SUFFIX};
 use crate::cli::jobs::{self, Outcome};
 use crate::cli::output::{self, Contents, Output, Rewritable};
 use crate::cli::plan::{Job, Listing, Plan, Rename, Target};
 use crate::cli::report::{Name, Problem, Status};
-use crate::layers::Peeled;
 use crate::parity::{self, Report};
 
 pub fn run(args: &Repair, plan: &Plan) -> anyhow::Result<()> {
@@ -55,7 +54,7 @@ fn repair_in_place(job: &Job, reading: &Reading, plan: &Plan) -> Result<Outcome,
     if patch(&job.input, &report, plan)? {
         return Ok(describe(&name, &report, true, plan));
     }
-    let repair = |file: Peeled<Input>, output: &mut Output| {
+    let repair = |file: PeeledInput, output: &mut Output| {
         file.repair(output).map_err(|error| Problem::of(&name, error))
     };
     let (report, notice) = rewrite(&job.input, reading, plan, repair)?;
@@ -106,7 +105,7 @@ fn with_parity(
     input: Input,
     location: &Location,
     reading: &Reading,
-) -> Result<Peeled<Input>, Problem> {
+) -> Result<PeeledInput, Problem> {
     let (name, size) = (input.name.clone(), input.size);
     let mut file = Encrypted::peel(input)?;
     if file.layers().parity().is_some() {
@@ -172,7 +171,7 @@ pub(super) fn rewrite<T>(
     location: &Location,
     reading: &Reading,
     plan: &Plan,
-    write: impl FnOnce(Peeled<Input>, &mut Output) -> Result<T, Problem>,
+    write: impl FnOnce(PeeledInput, &mut Output) -> Result<T, Problem>,
 ) -> Result<(T, Option<String>), Problem> {
     let (target, name) = (Rewritable::open(location, &plan.console)?, location.name());
     let (input, has_other_links) = (target.input(reading)?, target.has_other_links());

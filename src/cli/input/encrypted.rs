@@ -7,14 +7,18 @@ use std::time::SystemTime;
 use super::location::Location;
 use super::open::{Input, Reading};
 use crate::cli::report::{Console, Name, Problem, Status};
+use crate::file::{OpenSource, read_header};
 use crate::layers::Peeled;
 use crate::parity::Health;
-use crate::{Error, Header, ReadAt};
+use crate::{Error, Header, OnDamage, ReadAt, Source};
+
+/// The file inside an input's armor and parity.
+pub type PeeledInput = Peeled<OpenSource<'static>>;
 
 /// An xtink file with its armor and parity taken off, and its header read.
 pub struct Encrypted {
     /// As a stream, this stands at the first record.
-    pub file: Peeled<Input>,
+    pub file: PeeledInput,
     pub header: Header,
     pub name: Name,
     /// The size of the input as it is stored, with its layers.
@@ -48,26 +52,20 @@ impl Encrypted {
     /// Takes the layers off an input that [`open_raw`](Self::open_raw) has opened.
     pub fn of(input: Input, location: &Location) -> Result<Self, Problem> {
         let (name, size, modified) = (input.name.clone(), input.size, input.modified());
-        let mut file = Self::peel(input)?;
-        let header = Header::read(&mut file).map_err(|e| Self::header_problem(location, e))?;
+        let read = read_header(Source::new(input), OnDamage::Fail);
+        let (file, header) = read.map_err(|error| Self::header_problem(location, error))?;
         Ok(Self { file, header, name, size, modified })
     }
 
-    pub fn peel(input: Input) -> Result<Peeled<Input>, Problem> {
+    pub fn peel(input: Input) -> Result<PeeledInput, Problem> {
         let (name, is_seekable) = (input.name.clone(), input.size.is_some());
-        Peeled::new(input, is_seekable).map_err(|error| Problem::of(&name, error))
+        Peeled::new(Box::new(input) as OpenSource, is_seekable)
+            .map_err(|error| Problem::of(&name, error))
     }
 
     /// Whether it can be read at any offset. If not, `file.size()` fails and says why.
     pub fn is_seekable(&self) -> bool {
         self.size.is_some() && self.file.size().is_ok()
-    }
-
-    /// Whether reading all of it is quicker at offsets, side by side, than as a stream.
-    pub fn suits_many_readers(&self) -> bool {
-        const WORTHWHILE: u64 = 4 << 20;
-        let is_large = self.size.is_some_and(|size| size > WORTHWHILE);
-        is_large && self.file.layers().is_bare() && !self.file.prefers_order()
     }
 
     /// Explains a failure to read a file's header.
@@ -106,9 +104,13 @@ pub fn saved_header(file: &Path) -> PathBuf {
 /// Says so if parity has mended anything, since the file itself is still damaged.
 pub fn mention_mending(health: &Health, name: &Name, console: &Console) {
     if health.is_damaged() && !health.is_beyond_repair() {
-        console.notice(format_args!(
-            "{name}: is damaged, and was mended as it was read; run `xtink repair {}`",
-            name.for_shell()
-        ));
+        console.notice(mending_notice(name));
     }
+}
+
+pub fn mending_notice(name: &Name) -> String {
+    format!(
+        "{name}: is damaged, and was mended as it was read; run `xtink repair {}`",
+        name.for_shell()
+    )
 }

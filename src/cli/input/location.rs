@@ -3,11 +3,10 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::cli::os::{self, Found};
+use crate::cli::os;
 use crate::cli::report::Name;
 use crate::cli::report::url::{is_url, without_secrets};
-
-pub const SUFFIX: &str = ".xtk";
+use crate::entries::WalkedFile;
 
 /// An input as the command line names it, or as a walk has found it.
 #[derive(Clone, Debug)]
@@ -15,7 +14,7 @@ pub enum Location {
     Stdin,
     Path(PathBuf),
     /// A regular file in a tree. Unlike a named one, it is never followed if it becomes a link.
-    Found(Found),
+    Found(WalkedFile),
     Url(String),
 }
 
@@ -30,7 +29,7 @@ impl Location {
 
     pub fn path(&self) -> Option<&Path> {
         match self {
-            Self::Path(path) | Self::Found(Found { path, .. }) => Some(path),
+            Self::Path(path) | Self::Found(WalkedFile { path, .. }) => Some(path),
             Self::Stdin | Self::Url(_) => None,
         }
     }
@@ -52,7 +51,7 @@ impl Location {
     pub fn name(&self) -> Name {
         match self {
             Self::Stdin => Name::stdin(),
-            Self::Path(path) | Self::Found(Found { path, .. }) => Name::new(path),
+            Self::Path(path) | Self::Found(WalkedFile { path, .. }) => Name::new(path),
             Self::Url(url) => Name::new(url),
         }
     }
@@ -81,8 +80,11 @@ impl Location {
 
     /// The file name without `.xtk`, if it has that suffix.
     pub fn plain_name(&self) -> Option<OsString> {
-        let name = PathBuf::from(self.file_name()?);
-        name.extension().filter(|extension| extension.eq_ignore_ascii_case(&SUFFIX[1..]))?;
-        name.file_stem().filter(|stem| *stem != "." && *stem != "..").map(Into::into)
+        crate::tree::plain_name(&self.file_name()?).map(Into::into)
+    }
+
+    /// The file name, without `.xtk` if it has that suffix.
+    pub fn shown_name(&self) -> OsString {
+        self.plain_name().or_else(|| self.file_name()).unwrap_or_default()
     }
 }

@@ -8,8 +8,10 @@ mod open;
 mod producer;
 
 pub use counted::Counted;
-pub use encrypted::{Encrypted, mention_mending, saved_header};
+pub use encrypted::{Encrypted, PeeledInput, mending_notice, mention_mending, saved_header};
 pub use live::{Live, Pipe};
-pub use location::{Location, SUFFIX};
+pub use location::Location;
 pub use open::{Input, Reading};
 pub use producer::Producer;
+
+pub(crate) use crate::tree::SUFFIX;

@@ -14,7 +14,7 @@ use crate::cli::os;
 use crate::cli::plan::{Entry, Folder, Job, Listing, Orphan, OutputState, Plan};
 use crate::cli::report::{Name, Problem};
 use crate::output::{self, Batch};
-use crate::sync::lock;
+use crate::sync::{self, lock};
 
 /// A file over this size keeps every core busy by itself. Such files take turns, which bounds
 /// memory and spares a spinning disk from seeking between them.
@@ -85,12 +85,8 @@ pub fn run_entries(
 }
 
 fn thread_count(plan: &Plan) -> usize {
-    let cores = || thread::available_parallelism().map_or(1, usize::from).min(USEFUL_THREADS);
     // While one thread waits for a batch to reach the disk, the others keep the cores busy.
-    let wanted = match plan.threads {
-        0 => cores() + usize::from(plan.outputs.syncs()),
-        threads => threads.min(64),
-    };
+    let wanted = sync::thread_count(plan.threads, USEFUL_THREADS, plan.outputs.syncs().into());
     // Each has a few files open, and the batches have half of the limit.
     wanted.min(output::open_file_limit() / 16)
 }

@@ -11,7 +11,5 @@ mod secrets;
 #[cfg(feature = "age")]
 pub use key_files::all_keys;
 pub use locker::{LockOptions, Locker};
-#[cfg(feature = "http")]
-pub use opener::Unlock;
 pub use opener::{Opener, kdf_cost};
 pub use secrets::{PassphraseSource, VARIABLE};

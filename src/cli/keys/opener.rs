@@ -9,15 +9,12 @@ use crate::cli::os;
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, Status};
 use crate::sync::lock;
-use crate::{Decryptor, Error, Header, KdfCost, Keyring, Locks, Passphrase, SlotKind};
+use crate::{Decryptor, Error, Header, KdfCost, Keyring, Locks, OnDamage, Passphrase, SlotKind};
 
 const TRIES: u8 = 3;
 
 /// The default of `--max-kdf-memory`.
 const MAX_KDF_MEMORY: u64 = 1 << 30;
-
-/// [`Decryptor::new`] or [`Decryptor::for_recovery`].
-pub type Unlock = fn(&Header, &mut Keyring, &[u8]) -> crate::Result<Decryptor>;
 
 /// Unlocks headers with the user's keys, and asks for a passphrase if they don't suffice.
 ///
@@ -68,18 +65,18 @@ impl Opener {
     }
 
     pub fn open(&self, header: &Header, name: &Name) -> Result<Decryptor, Problem> {
-        self.open_with(Decryptor::new, header, name)
+        self.open_with(OnDamage::Fail, header, name)
     }
 
     pub fn open_with(
         &self,
-        unlock: Unlock,
+        on_damage: OnDamage,
         header: &Header,
         name: &Name,
     ) -> Result<Decryptor, Problem> {
         let (mut secrets, cost) = (self.secrets(), kdf_cost(header));
         os::reap_plugins();
-        let mut result = unlock(header, &mut secrets.keyring, &self.context);
+        let mut result = on_damage.unlock(header, &mut secrets.keyring, &self.context);
         while let (Err(Error::WrongKey), Some(cost), 1..) = (&result, cost, secrets.tries) {
             secrets
                 .keyring
@@ -96,7 +93,7 @@ impl Opener {
             let tries = std::mem::take(&mut secrets.tries);
             if let Some(passphrase) = prompt::existing(name, remark)? {
                 secrets.set_passphrase(passphrase);
-                result = unlock(header, &mut secrets.keyring, &self.context);
+                result = on_damage.unlock(header, &mut secrets.keyring, &self.context);
             }
             secrets.tries = tries - 1;
         }
@@ -107,13 +104,11 @@ impl Opener {
     }
 
     /// Whether a file's passphrase is still to be asked for on the terminal.
-    #[cfg(feature = "http")]
     pub fn may_ask_for_passphrase(&self) -> bool {
         self.secrets().tries > 0
     }
 
     /// From now on nothing prompts, whether for a passphrase or a PIN. What was typed stays known.
-    #[cfg(feature = "http")]
     pub fn stop_asking(&self) {
         self.secrets().tries = 0;
         #[cfg(feature = "age")]

@@ -2,14 +2,14 @@
 
 use std::ffi::OsString;
 use std::fs::Metadata;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::cli::input::{Location, SUFFIX};
-use crate::cli::os::{self, Found};
+use crate::cli::os;
 use crate::cli::output::Destination;
 use crate::cli::report::Problem;
+use crate::entries::{Unreadable, WalkedFile};
 use crate::layers::Layers;
 use crate::output::Stamp;
 use crate::{KdfCost, SegmentSize};
@@ -28,18 +28,16 @@ pub enum Entry {
 }
 
 impl Entry {
-    /// What a walk from `top` has failed to read.
-    pub fn unread(top: &Path, error: walkdir::Error) -> Self {
-        let location = Location::Path(error.path().unwrap_or(top).into());
-        let error = error.into_io_error().unwrap_or(io::ErrorKind::Other.into());
-        let problem = Problem::io(&location.name(), "read", error);
+    pub fn unread(Unreadable { path, cause }: Unreadable) -> Self {
+        let location = Location::Path(path);
+        let problem = Problem::io(&location.name(), "read", cause);
         Self::Failed(location, problem)
     }
 }
 
 /// A file or a folder in a mirror, whose input is gone.
 pub struct Orphan {
-    pub found: Found,
+    pub found: WalkedFile,
     /// A file as it was when it was checked. `None` for a folder.
     pub file: Option<Stamp>,
     /// Whether it is to go, once the new outputs are safe.

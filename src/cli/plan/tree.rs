@@ -2,22 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use walkdir::{DirEntry, WalkDir};
+use walkdir::DirEntry;
 
 use super::entry::{Entry, Folder, Job, Rename, Skip};
 use crate::Excludes;
 use crate::cli::input::{Location, SUFFIX};
-use crate::cli::os::{self, Found};
+use crate::cli::os;
 use crate::cli::output::Destination;
 use crate::cli::report::{Name, Problem};
-use crate::output::Temporary;
+use crate::entries::{self, Unreadable, WalkedFile};
 
-/// Each folder is listed whole before anything in it is handed out, so the walk never meets the
-/// outputs that are written beside their inputs.
+/// What a run has to do for each thing in a folder.
 pub(super) struct Walk<'a> {
-    entries: walkdir::IntoIter,
-    top: PathBuf,
-    excludes: &'a Excludes,
+    entries: entries::Walk,
     /// `None` for a command that writes no new files.
     rename: Option<Rename>,
     /// The folder that stands for `top` among the outputs, unless they go beside their inputs.
@@ -33,7 +30,7 @@ pub(super) struct Walk<'a> {
 impl<'a> Walk<'a> {
     pub(super) fn new(
         top: &Path,
-        excludes: &'a Excludes,
+        excludes: &Excludes,
         rename: Option<Rename>,
         mirror: Option<PathBuf>,
         output: Option<&'a Path>,
@@ -41,9 +38,7 @@ impl<'a> Walk<'a> {
         let way_back = mirror.as_ref().and_then(|mirror| path_between(mirror, top));
         let is_beside = way_back.as_ref().is_some_and(|way| way.as_os_str().is_empty());
         Self {
-            entries: WalkDir::new(top).sort_by_file_name().into_iter(),
-            top: top.into(),
-            excludes,
+            entries: entries::Walk::new(top).excluding(excludes),
             rename,
             mirror: mirror.filter(|_| !is_beside),
             output,
@@ -57,22 +52,20 @@ impl<'a> Walk<'a> {
     }
 
     /// `None` for what is left out without a word.
-    fn entry(&mut self, found: DirEntry) -> walkdir::Result<Option<Entry>> {
+    fn entry(&mut self, found: DirEntry) -> Result<Option<Entry>, Unreadable> {
         let (path, kind) = (found.path(), found.file_type());
         let is_folder = kind.is_dir() || found.depth() == 0;
-        let is_left_out = found.depth() > 0
-            && (self.excludes.matches(&self.top, path, is_folder)
-                || is_folder && self.is_output(path));
-        if is_left_out || found.depth() > 0 && Temporary::is_name(found.file_name()) {
-            if is_folder {
-                self.entries.skip_current_dir();
-            }
-            return Ok((!is_left_out).then_some(Entry::Skipped(Skip::Temporary)));
+        let unreadable = |cause| Unreadable { path: path.into(), cause };
+        if entries::Walk::is_temporary(&found) {
+            return Ok(Some(Entry::Skipped(Skip::Temporary)));
+        } else if is_folder && found.depth() > 0 && self.is_output(path) {
+            self.entries.skip_contents();
+            return Ok(None);
         }
         if is_folder {
             let Some(path) = self.mirrored(path) else { return Ok(None) };
             if Some(&*path) != self.output && path.is_symlink() {
-                self.entries.skip_current_dir();
+                self.entries.skip_contents();
                 let cause = "is a symbolic link, which nothing is written through";
                 let problem = Problem::failed(&Name::new(path), cause).hint(
                     "it could lead to an earlier file, or to another's; put a folder in its \
@@ -80,7 +73,7 @@ impl<'a> Walk<'a> {
                 );
                 return Ok(Some(Entry::Failed(Location::Path(found.into_path()), problem)));
             }
-            let metadata = found.path().metadata().or_else(|_| found.metadata())?;
+            let metadata = found.path().metadata().map_err(unreadable)?;
             let (mode, modified) = (os::mirrored_mode(&metadata), metadata.modified().ok());
             return Ok(Some(Entry::Folder(Folder { path, mode, modified })));
         }
@@ -92,7 +85,7 @@ impl<'a> Walk<'a> {
             })));
         }
 
-        let input = Location::Found(Found { path: path.into(), depth: found.depth() });
+        let input = Location::Found(WalkedFile { path: path.into(), depth: found.depth() });
         Ok(Some(match (self.rename == Some(Rename::AddSuffix), input.plain_name().is_some()) {
             // Beside their inputs, these are the outputs of an earlier run.
             (true, true) if self.mirror.is_none() => Entry::Skipped(Skip::Encrypted),
@@ -100,7 +93,11 @@ impl<'a> Walk<'a> {
             (false, true) if input.is_apple_double() => Entry::Skipped(Skip::AppleDouble),
             _ => {
                 let destination = self.rename.map(|rename| self.destination(rename, &input, path));
-                Entry::File(Job::listed(input, Some(found.metadata()?), destination))
+                Entry::File(Job::listed(
+                    input,
+                    Some(path.symlink_metadata().map_err(unreadable)?),
+                    destination,
+                ))
             }
         }))
     }
@@ -121,13 +118,13 @@ impl<'a> Walk<'a> {
     }
 
     fn mirrored(&self, path: &Path) -> Option<PathBuf> {
-        let (mirror, inside) = (self.mirror.as_ref()?, path.strip_prefix(&self.top).ok()?);
+        let (mirror, inside) = (self.mirror.as_ref()?, path.strip_prefix(self.entries.top()).ok()?);
         Some(mirror.components().chain(inside.components()).collect())
     }
 
     /// With `photos -o .`, the mirror of `photos/photos/a` is `photos/a`.
     fn leads_back(&self, path: &Path) -> bool {
-        let inside = path.strip_prefix(&self.top).unwrap_or(path);
+        let inside = path.strip_prefix(self.entries.top()).unwrap_or(path);
         self.way_back.as_ref().is_some_and(|way| inside.starts_with(way))
     }
 
@@ -143,15 +140,14 @@ impl Iterator for Walk<'_> {
     fn next(&mut self) -> Option<Entry> {
         while let Some(found) = self.entries.next() {
             let entry = found.and_then(|found| self.entry(found));
-            if let Some(entry) = entry.unwrap_or_else(|error| Some(Entry::unread(&self.top, error)))
-            {
+            if let Some(entry) = entry.unwrap_or_else(|error| Some(Entry::unread(error))) {
                 self.lacks_files &= !matches!(entry, Entry::File(_) | Entry::Failed(..));
                 return Some(entry);
             }
         }
         // An empty mount point must not pass for a mirror that is sound.
         std::mem::take(&mut self.lacks_files).then(|| {
-            let top = Location::Path(self.top.clone());
+            let top = Location::Path(self.entries.top().into());
             let problem = Problem::failed(&top.name(), format_args!("has no {SUFFIX} file"));
             Entry::Failed(top, problem)
         })

@@ -10,8 +10,8 @@ use super::origin::{MAX_CONNECTIONS, Origin};
 use super::read_ahead::ConnectionLimit;
 use super::read_stream::ReadStream;
 use super::url::Url;
-use crate::ReadAt;
 use crate::sync::lock;
+use crate::{ReadAt, Source};
 
 const DEFAULT_CONNECTIONS: usize = 8;
 /// Streams kept for readers that may go on where they stopped.
@@ -153,5 +153,11 @@ impl Read for Remote {
 impl fmt::Debug for Remote {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Remote").field("host", &self.file.origin.url.host()).finish_non_exhaustive()
+    }
+}
+
+impl From<Remote> for Source<'_> {
+    fn from(remote: Remote) -> Self {
+        Self::new(remote)
     }
 }

@@ -46,9 +46,18 @@ impl Plaintext {
         source: impl ReadAt + Send + Sync + 'static,
         decryptor: &Decryptor,
     ) -> Result<Self> {
+        let header = decryptor.header();
+        Self::from_file_with(&header.preamble().salt, header.segment_size(), source)
+    }
+
+    /// Like [`decrypted`](Self::decrypted), for a file with this salt and segment size.
+    pub(crate) fn from_file_with(
+        salt: &[u8; 32],
+        segment_size: SegmentSize,
+        source: impl ReadAt + Send + Sync + 'static,
+    ) -> Result<Self> {
         // A file's salt is its own, and its plaintext never changes.
-        let plaintext = Self::new(source, &decryptor.salt()[..16])?;
-        Ok(Self { segment_size: decryptor.segment_size(), ..plaintext })
+        Ok(Self { segment_size, ..Self::new(source, &salt[..16])? })
     }
 
     /// Sets whom to tell whenever a reply is cut off because the source failed.

@@ -19,6 +19,7 @@ use std::ops::Range;
 
 use self::record_map::StrayBytes;
 pub use self::salvaged::Salvaged;
+pub(crate) use self::salvaged::fill_gap;
 use self::sources::{Extent, JoinedExtents, Sources};
 use self::survey::Survey;
 pub(super) use self::survey::UnlockedFile;

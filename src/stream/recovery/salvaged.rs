@@ -158,9 +158,7 @@ impl<S: ReadAt + Sync> Salvaged<S> {
         if self.is_strict {
             return Err(Error::DamagedSegment { segment: gap.start, bytes, flaw: Flaw::Altered });
         }
-        let len = (bytes.end - offset).min(buffer.len() as u64) as usize;
-        buffer[..len].fill(0);
-        Ok(len)
+        Ok(fill_gap(buffer, offset..bytes.end))
     }
 
     fn checked_len(&self) -> Result<u64> {
@@ -171,13 +169,21 @@ impl<S: ReadAt + Sync> Salvaged<S> {
         Ok(self.len())
     }
 
-    fn len(&self) -> u64 {
+    /// Where the last authentic segment ends.
+    pub(crate) fn len(&self) -> u64 {
         self.layout().plaintext_in(self.end.unmoved_offset - self.layout().header_size())
     }
 
     fn layout(&self) -> Layout {
         self.file.records.layout
     }
+}
+
+/// Reads zeros for as much of a gap as fits, and returns how many.
+pub(crate) fn fill_gap(buffer: &mut [u8], gap: Range<u64>) -> usize {
+    let len = (gap.end - gap.start).min(buffer.len() as u64) as usize;
+    buffer[..len].fill(0);
+    len
 }
 
 /// With a single source, no record is cut across several extents.

@@ -7,7 +7,6 @@ use std::path::Path;
 use anyhow::bail;
 
 use self::selection::Selection;
-use crate::Error;
 use crate::cli::args::Decrypt;
 use crate::cli::input::{Encrypted, Location, Reading, mention_mending};
 use crate::cli::jobs::{self, Outcome};
@@ -16,6 +15,7 @@ use crate::cli::os;
 use crate::cli::output::{Contents, Destination, Output};
 use crate::cli::plan::{Entry, Job, Listing, Plan, Rename, Target};
 use crate::cli::report::{Problem, json};
+use crate::{Error, OnDamage, Plaintext, ReadAt};
 
 pub fn run(args: &Decrypt, plan: &Plan) -> anyhow::Result<()> {
     if let Some(header) = &args.header {
@@ -58,21 +58,18 @@ fn decrypt(
     }
     selection.map_or(Ok(()), |selection| selection.check(&source, is_pipe))?;
     let (name, health) = (source.name.clone(), source.file.health());
-    let decryptor = opener.open(&source.header, &name)?;
+    let (decryptor, stored_size) = (opener.open(&source.header, &name)?, source.file.size().ok());
+    let plaintext = Plaintext::new(source.file, decryptor, OnDamage::Fail);
 
     let decrypted = if let Some(selection) = selection {
-        selection.copy(&decryptor, source, &mut output)
+        selection.copy(plaintext, stored_size, &name, &mut output)
     } else {
         output.start_progress(&reading.progress, &name, source.size);
         output.set_modified(source.modified);
         if is_executable && output.is_new_file() {
             os::make_executable(output.file());
         }
-        if source.suits_many_readers() {
-            decryptor.decrypt_at(&source.file, &mut output)
-        } else {
-            decryptor.decrypt(&mut source.file, &mut output)
-        }
+        plaintext.copy_to(&mut output)
     };
     decrypted.map_err(|error| Problem::of(&name, error))?;
 

@@ -1,14 +1,14 @@
 //! `xtink decrypt` with `--offset`, `--length` or `--segments`.
 
-use std::io::{self, Read};
-use std::ops::{Range, RangeInclusive};
+use std::io::Seek;
+use std::ops::RangeInclusive;
 
 use crate::cli::args::Decrypt;
 use crate::cli::input::Encrypted;
 use crate::cli::output::Output;
 use crate::cli::parse::Offset;
 use crate::cli::report::{Name, Problem};
-use crate::{Decryptor, Error, ReadAt};
+use crate::{Error, Plaintext, ReadAt};
 
 #[derive(Clone, Copy)]
 pub enum Selection<'a> {
@@ -51,83 +51,44 @@ impl<'a> Selection<'a> {
         Ok(())
     }
 
+    /// `stored_size` is that of the file inside its layers, if it can seek.
     pub fn copy(
         self,
-        decryptor: &Decryptor,
-        input: Encrypted,
+        mut plaintext: Plaintext,
+        stored_size: Option<u64>,
+        name: &Name,
         output: &mut Output,
     ) -> crate::Result<()> {
-        if input.is_seekable() {
-            self.seek(decryptor, input, output)
-        } else {
-            self.skip(decryptor, input, output)
-        }
-    }
-
-    fn seek(
-        self,
-        decryptor: &Decryptor,
-        input: Encrypted,
-        output: &mut Output,
-    ) -> crate::Result<()> {
-        let (name, layout) = (input.name, input.header.layout());
-        let reader = decryptor.seekable(&input.file)?;
-        match self {
+        let ranges = match self {
+            Self::Segments(ranges) => ranges,
             Self::Bytes(offset, length) => {
                 let start = match offset {
                     Offset::FromStart(start) => start,
-                    Offset::FromEnd(back) => reader.plaintext_size()?.saturating_sub(back),
+                    Offset::FromEnd(back) => {
+                        plaintext.size().map_err(Error::reading)?.saturating_sub(back)
+                    }
                 };
                 // A start at the very limit would make the range empty, and the end unchecked.
                 let start = start.min(i64::MAX.unsigned_abs());
-                reader.copy_range(start..start.saturating_add(length), output)?;
+                return plaintext.copy_range(start..start.saturating_add(length), output).map(drop);
             }
-            Self::Segments(ranges) => {
-                let last = layout.last_index(input.file.size().map_err(Error::Read)?);
-                if let Some(range) = ranges.iter().find(|range| *range.end() > last) {
-                    // Only the last record can tell a short file from one that was cut.
-                    reader.plaintext_size()?;
-                    return Err(past_the_end(&name, *range.end(), last));
-                }
-                for range in ranges {
-                    reader.copy_range(layout.plaintext_range(range.clone()), &mut *output)?;
-                }
+        };
+        let layout = plaintext.header().layout();
+        if let Some(last) = stored_size.map(|size| layout.last_index(size))
+            && let Some(range) = ranges.iter().find(|range| *range.end() > last)
+        {
+            // Only the last record can tell a short file from one that was cut.
+            plaintext.size().map_err(Error::reading)?;
+            return Err(past_the_end(name, *range.end(), last));
+        }
+        for range in ranges {
+            plaintext.copy_range(layout.plaintext_range(range.clone()), &mut *output)?;
+            let reached = layout.segment_at(plaintext.stream_position().map_err(Error::reading)?);
+            if reached < *range.end() {
+                return Err(past_the_end(name, *range.end(), reached));
             }
         }
         Ok(())
-    }
-
-    fn skip(
-        self,
-        decryptor: &Decryptor,
-        input: Encrypted,
-        output: &mut Output,
-    ) -> crate::Result<()> {
-        let (name, layout) = (input.name, input.header.layout());
-        let size = input.header.segment_size().get();
-        let mut reader = decryptor.reader(input.file);
-        let mut position = 0;
-        // Copies a range, and returns where that leaves the reader: at its end, or at the file's.
-        let mut copy = |range: Range<u64>| -> crate::Result<u64> {
-            position += reader.skip(range.start - position)?;
-            let mut wanted = reader.by_ref().take(range.end - range.start);
-            let copied = io::copy(&mut wanted, output);
-            position += copied.map_err(|error| error.downcast().unwrap_or_else(Error::Read))?;
-            Ok(position)
-        };
-        match self {
-            Self::Bytes(Offset::FromStart(start) | Offset::FromEnd(start), length) => {
-                copy(start..start.saturating_add(length)).map(drop)
-            }
-            Self::Segments(ranges) => ranges.iter().try_for_each(|range| {
-                let last = copy(layout.plaintext_range(range.clone()))? / size;
-                if last < *range.end() {
-                    Err(past_the_end(&name, *range.end(), last))
-                } else {
-                    Ok(())
-                }
-            }),
-        }
     }
 }
 

@@ -3,7 +3,7 @@
 mod draft;
 
 use std::env;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,14 +11,14 @@ use anyhow::bail;
 
 use self::draft::Draft;
 use crate::cli::args::Edit;
-use crate::cli::input::{Encrypted, Location, SUFFIX};
+use crate::cli::input::{Encrypted, SUFFIX};
 use crate::cli::keys::{LockOptions, Locker, PassphraseSource, kdf_cost};
 use crate::cli::output::{Contents, Destination, Output, Rewritable};
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem};
 use crate::layers::Layers;
 use crate::output::Stamp;
-use crate::{Encryptor, Error, Header, Locks, SegmentSize};
+use crate::{CreateOptions, Error, Header, Locks, OnDamage, Plaintext, SegmentSize};
 
 /// A draft, and all that it takes to save it.
 struct Session<'a> {
@@ -71,12 +71,14 @@ impl<'a> Session<'a> {
             Locker::with_keys_of(&header, &name, options, args.open.max_kdf_memory, plan)?;
         let locks = locker.locks_keeping(kdf_cost(&header), &name)?;
 
-        let (draft, plaintext) = Draft::create(&plain_name(location), plan)?;
+        let (draft, plaintext) = Draft::create(&location.shown_name(), plan)?;
         let (layers, segment_size) = (file.layers(), header.segment_size());
         file.refuse_other_text();
-        decryptor.decrypt(file, plaintext).map_err(|error| match error {
-            Error::Write(_) => Problem::of(&draft.name, error),
-            _ => Problem::of(&name, error),
+        Plaintext::new(file, decryptor, OnDamage::Fail).copy_to(plaintext).map_err(|error| {
+            match error {
+                Error::Write(_) => Problem::of(&draft.name, error),
+                _ => Problem::of(&name, error),
+            }
         })?;
         Ok(Self { args, plan, draft, locks, layers, segment_size, original: Some((stamp, header)) })
     }
@@ -95,7 +97,7 @@ impl<'a> Session<'a> {
             PassphraseSource::for_locking(&args.open.secrets, args.has_recipients(), plan)?;
         let locker = Locker::new(lock_options(args, &key_files(args, plan), passphrase), plan)?;
         let locks = locker.locks(&name)?.clone();
-        let (draft, _) = Draft::create(&plain_name(location), plan)?;
+        let (draft, _) = Draft::create(&location.shown_name(), plan)?;
         let (layers, segment_size) = Default::default();
         Ok(Self { args, plan, draft, locks, layers, segment_size, original: None })
     }
@@ -126,7 +128,7 @@ impl<'a> Session<'a> {
     fn keep_elsewhere(&self, problem: Problem) -> Problem {
         let beside = self.args.file.parent().map(Path::to_owned);
         let folders = [beside, env::home_dir(), Some(env::temp_dir())].into_iter().flatten();
-        let plain_name = plain_name(&self.plan.inputs[0]);
+        let plain_name = self.plan.inputs[0].shown_name();
         for path in folders.map(|folder| spare_path(&folder, plain_name.as_ref())) {
             let output = create(&path, Contents::Secret, self.plan);
             if output.and_then(|output| self.write_and_commit(output)).is_ok() {
@@ -155,16 +157,12 @@ impl<'a> Session<'a> {
 
     fn write(&self, output: &mut Output, layers: Layers) -> Result<(), Problem> {
         let plaintext = self.draft.open()?;
-        let encryptor = Encryptor::new(&self.locks)
+        let options = CreateOptions::new(&self.locks)
             .context(self.args.open.secrets.context())
             .segment_size(self.segment_size)
+            .layers(layers)
             .threads(self.plan.threads);
-        let name = output.name.clone();
-        let written = layers.writer(output).and_then(|mut writer| {
-            encryptor.encrypt(plaintext, &mut writer)?;
-            writer.finish().map(drop)
-        });
-        written.map_err(|error| Problem::of(&name, error))
+        options.encrypt(plaintext, &mut *output).map_err(|error| Problem::of(&output.name, error))
     }
 }
 
@@ -196,10 +194,6 @@ fn lock_options<'a>(
         context: args.open.secrets.context(),
         alternatives: "use --passphrase-file, -k, -r or XTINK_PASSPHRASE",
     }
-}
-
-fn plain_name(location: &Location) -> OsString {
-    location.plain_name().or_else(|| location.file_name()).unwrap_or_default()
 }
 
 /// The first of `notes.edit-1.txt.xtk` and so on that is free, cut to fit any file system.

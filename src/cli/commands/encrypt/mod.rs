@@ -1,6 +1,5 @@
 //! `xtink encrypt`
 
-mod folder;
 mod orphans;
 mod probe;
 mod seal;

@@ -5,16 +5,16 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use walkdir::{DirEntry, WalkDir};
+use walkdir::DirEntry;
 
 use super::seal::Sealer;
 use super::spellings::folded;
 use crate::cli::input::{Encrypted, Location};
-use crate::cli::os::Found;
 use crate::cli::output::Destination;
 use crate::cli::plan::{Entry, Listing, Orphan};
 use crate::cli::report::{Name, Problem};
-use crate::output::{Stamp, Temporary};
+use crate::entries::{Walk, WalkedFile};
+use crate::output::Stamp;
 
 /// What has become of the input of something in a mirror.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -99,16 +99,17 @@ impl Search<'_> {
         let inputs = self.sealer.plan.inputs.iter().filter_map(Location::path);
         let inputs: HashSet<_> = inputs.filter_map(|input| input.canonicalize().ok()).collect();
         let real = mirror.canonicalize().unwrap_or_default();
-        let mut walk = WalkDir::new(mirror).min_depth(1).sort_by_file_name().into_iter();
+        let mut walk = Walk::new(mirror);
         let mut failures = Vec::new();
         while let Some(found) = walk.next() {
             let found = match found {
+                Ok(top) if top.depth() == 0 => continue,
                 Ok(found) => found,
                 Err(error) => {
                     // A folder that can't be listed isn't known to be empty.
-                    let unread = self.met.last_mut().filter(|it| Some(it.0.path()) == error.path());
+                    let unread = self.met.last_mut().filter(|it| it.0.path() == error.path);
                     unread.into_iter().for_each(|(_, fate)| *fate = Fate::Kept);
-                    failures.extend(self.sealer.args.delete.then(|| Entry::unread(mirror, error)));
+                    failures.extend(self.sealer.args.delete.then(|| Entry::unread(error)));
                     continue;
                 }
             };
@@ -117,14 +118,14 @@ impl Search<'_> {
             let is_input = || inputs.contains(&real.join(inside));
             if self.unseen.remove(found.path()) && self.is_expected(&found, inside, tops) {
                 if is_folder && is_input() {
-                    walk.skip_current_dir();
+                    walk.skip_contents();
                 }
                 continue;
             }
             let fates = tops.iter().map(|top| self.fate(&found, top, inside));
             let fate = fates.max().filter(|_| !is_input()).unwrap_or(Fate::Kept);
             if is_folder && fate == Fate::Kept {
-                walk.skip_current_dir();
+                walk.skip_contents();
             }
             self.met.push((found, fate));
         }
@@ -140,7 +141,7 @@ impl Search<'_> {
     fn fate(&self, found: &DirEntry, top: &Path, inside: &Path) -> Fate {
         let (kind, path) = (found.file_type(), top.join(inside));
         let input = match Location::Path(path.clone()).plain_name() {
-            _ if kind.is_dir() && !Temporary::is_name(found.file_name()) => path,
+            _ if kind.is_dir() && !Walk::is_temporary(found) => path,
             Some(name) if kind.is_file() => path.with_file_name(name),
             _ => return Fate::Kept,
         };
@@ -167,7 +168,7 @@ impl Search<'_> {
         let respelled: HashSet<_> = respelled.map(|path| folded(path)).collect();
         let (mut entries, mut in_use) = (Vec::new(), HashSet::<PathBuf>::new());
         for (met, fate) in self.met.iter().rev() {
-            let found = Found { path: met.path().into(), depth: met.depth() };
+            let found = WalkedFile { path: met.path().into(), depth: met.depth() };
             let mut is_removed = false;
             if *fate != Fate::Kept && !respelled.contains(&folded(&found.path)) {
                 let orphan = match met.file_type().is_dir() {
@@ -190,7 +191,7 @@ impl Search<'_> {
         entries
     }
 
-    fn file(&self, found: Found) -> Option<Orphan> {
+    fn file(&self, found: WalkedFile) -> Option<Orphan> {
         let Sealer { args, plan, locker, .. } = self.sealer;
         let (stamp, location) = (Stamp::of_path(&found.path).ok()?, Location::Found(found.clone()));
         if location.is_apple_double() {

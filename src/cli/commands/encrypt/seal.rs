@@ -1,19 +1,20 @@
 //! Encrypting one input into one output.
 
-use std::fs;
+use std::fs::{self, File};
+use std::path::Path;
 use std::sync::Arc;
 
+use crate::archive::{Fate, Omission, Packer};
 use crate::cli::args::Encrypt;
 use crate::cli::input::{Counted, Input, Live, Location, Pipe, Producer, Reading};
 use crate::cli::jobs::Outcome;
 use crate::cli::keys::Locker;
 use crate::cli::os;
 use crate::cli::output::{self, Contents, Output};
-use crate::cli::plan::{Job, OutputState, Plan};
-use crate::cli::report::{Name, Problem};
-use crate::layers::LayeredWriter;
+use crate::cli::plan::{Job, Old, OutputState, Plan};
+use crate::cli::report::{Name, Problem, Status};
 use crate::output::{Stamp, Watch, holds_secret_key};
-use crate::{Encryptor, Error, Excludes, Locks};
+use crate::{CreateOptions, Error, Excludes, Locks};
 
 const THROWN_AWAY: &str = "\nxtink: stopped, so what was piped in is thrown away\n  \
                            hint: --live keeps a recording that is stopped by Ctrl-C\n";
@@ -38,7 +39,7 @@ impl Sealer<'_> {
             return Err(problem.hint("use `--from-command -- curl -f URL`"));
         }
         if let Some(folder) = job.input.path().filter(|_| job.input.is_folder()) {
-            return super::folder::pack(self, folder, job, reading);
+            return self.pack(folder, job, reading);
         }
         let mut input = Input::open(&job.input, reading)?;
         let output = self.create(job)?;
@@ -47,7 +48,7 @@ impl Sealer<'_> {
         }
         let remove_input = self.plan.removal(&self.args.out, &input, &output)?;
         let locks = self.locks(job)?;
-        let encryptor = self.encryptor(&locks, job);
+        let options = self.options(&locks, job);
         output.start_progress(&reading.progress, &name, input.size);
 
         // A shell may have opened stdin long ago, and may mean it to change, so it isn't watched.
@@ -55,10 +56,8 @@ impl Sealer<'_> {
         let watch = watched.and_then(|(stream, metadata)| Watch::new(stream.file(), metadata));
         let (modified, is_named) = (input.modified(), watch.is_some());
         let mut outcome = match watch {
-            Some(watch) if !self.args.live => {
-                self.seal_file(encryptor, &mut input, &watch, job, output)
-            }
-            _ => self.seal_stream(encryptor, input, &name, job, output),
+            Some(watch) if !self.args.live => self.seal_file(options, &mut input, &watch, output),
+            _ => self.seal_stream(options, input, &name, job, output),
         }?;
         if let Some(output) = &mut outcome.output {
             output.set_modified(modified);
@@ -81,15 +80,15 @@ impl Sealer<'_> {
         let (program, arguments) = self.args.files.split_first().expect("the option requires one");
         let (name, output) = (job.input.name(), self.create(job)?);
         let locks = self.locks(job)?;
-        let encryptor = self.encryptor(&locks, job);
+        let options = self.options(&locks, job);
         output.start_progress(&reading.progress, &name, None);
         let stdin_is_used_up = self.plan.stdin_holds_a_secret();
         let producer =
             Producer::spawn(program, arguments, &self.args.ok_status, stdin_is_used_up, reading)?;
-        self.seal_stream(encryptor, producer, &name, job, output)
+        self.seal_stream(options, producer, &name, job, output)
     }
 
-    pub(super) fn create(&self, job: &Job) -> Result<Output, Problem> {
+    fn create(&self, job: &Job) -> Result<Output, Problem> {
         let contents = if self.args.armor { Contents::Armor } else { Contents::Ciphertext };
         let outputs = &self.plan.outputs;
         let force = job.old().is_some() || outputs.forces();
@@ -98,45 +97,71 @@ impl Sealer<'_> {
     }
 
     /// Asks for the passphrase, if this is the first file to need it.
-    pub(super) fn locks(&self, job: &Job) -> Result<Arc<Locks>, Problem> {
+    fn locks(&self, job: &Job) -> Result<Arc<Locks>, Problem> {
         self.locker.locks_keeping(job.old().and_then(|old| old.cost), &job.input.name())
     }
 
-    /// Here and in the layers, what no option says is as in the output that is replaced.
-    pub(super) fn encryptor<'a>(&'a self, locks: &'a Locks, job: &Job) -> Encryptor<'a> {
-        Encryptor::new(locks)
+    /// What no option says is as in the output that is replaced.
+    fn options<'a>(&'a self, locks: &'a Locks, job: &Job) -> CreateOptions<'a> {
+        let Old { layers, segment_size, .. } = job.old().unwrap_or_default();
+        let layers = layers.with_armor(self.args.armor || layers.has_armor());
+        CreateOptions::new(locks)
             .context(self.args.secrets.context())
-            .segment_size(
-                self.args.segment_size.unwrap_or(job.old().unwrap_or_default().segment_size),
-            )
+            .segment_size(self.args.segment_size.unwrap_or(segment_size))
+            .layers(layers.with_parity(self.args.parity.or(layers.parity())))
             .threads(self.plan.threads)
     }
 
-    /// Has `encrypt` write a file into `output`, inside any armor and parity.
-    pub(super) fn write<T>(
-        &self,
-        job: &Job,
-        output: &mut Output,
-        name: &Name,
-        encrypt: impl FnOnce(&mut LayeredWriter<&mut Output>) -> crate::Result<T>,
-    ) -> Result<T, Problem> {
-        let old = job.old().unwrap_or_default().layers;
-        let layers = old.with_armor(self.args.armor || old.has_armor());
-        let layers = layers.with_parity(self.args.parity.or(old.parity()));
-        let written = layers.writer(output).and_then(|mut writer| {
-            let result = encrypt(&mut writer)?;
-            writer.finish().map(|_| result)
-        });
-        written.map_err(|error| Problem::of(name, error))
+    /// Encrypts a folder as an archive.
+    fn pack(&self, folder: &Path, job: &Job, reading: &Reading) -> Result<Outcome, Problem> {
+        let (name, keeps_going) = (Name::new(folder), self.args.keep_going);
+        let packer = Packer::new(folder).map_err(|error| Problem::io(&name, "open", error))?;
+        let mut packer = packer.excludes(self.excludes.clone()).keep_going(keeps_going);
+        let mut output = self.create(job)?;
+        // Without this, an archive that is kept in its own folder would hold all its earlier versions.
+        let replaced = job.destination()?.path().filter(|path| path.is_file());
+        let replaced = replaced.and_then(|path| File::open(path).ok());
+        for file in replaced.iter().chain([output.file()]) {
+            packer.leave_out(file).map_err(|error| Problem::io(&output.name, "open", error))?;
+        }
+        let locks = self.locks(job)?;
+        let options = self.options(&locks, job);
+        if !output.is_terminal() {
+            reading.progress.start(&name, None);
+        }
+
+        let input = Counted::new(&mut packer, |len| reading.progress.add_bytes(len));
+        let sealed = options.encrypt(input, &mut output).map_err(|error| Problem::of(&name, error));
+        self.plan.advise_if_stdout_was_meant(&self.args.out, &output);
+        let mut outcome = Outcome::of(output);
+        for Omission { path, fate, cause, .. } in packer.into_omissions() {
+            let name = Name::new(path);
+            if fate == Fate::Skipped {
+                outcome.notices.push(format!("{name}: skipped: {cause}"));
+                continue;
+            }
+            let problem = Problem::io(&name, "read", cause);
+            if !keeps_going {
+                return Err(problem
+                    .hint("leave it out with --exclude, or use --keep-going to seal the rest"));
+            }
+            let result = match fate {
+                Fate::Missing => "missing from the archive",
+                _ => "doubtful in the archive",
+            };
+            outcome
+                .problems
+                .push(Problem::new(Status::Failed, format_args!("{problem}; it is {result}")));
+        }
+        sealed.map(|()| outcome)
     }
 
     /// Encrypts a regular file, and fails before its last record if it has changed meanwhile.
     fn seal_file(
         &self,
-        encryptor: Encryptor,
+        options: CreateOptions,
         input: &mut Input,
         watch: &Watch,
-        job: &Job,
         mut output: Output,
     ) -> Result<Outcome, Problem> {
         let name = input.name.clone();
@@ -144,8 +169,9 @@ impl Sealer<'_> {
         let file = file.map_err(|error| Problem::of(&name, Error::Read(error)))?;
         let mut was_touched = false;
         let judge = |len| watch.needs_comparing(&file, len).inspect(|&needs| was_touched = needs);
-        let len =
-            self.write(job, &mut output, &name, |to| encryptor.encrypt_watched(input, to, judge))?;
+        let len = options
+            .encrypt_watched(input, &mut output, judge)
+            .map_err(|error| Problem::of(&name, error))?;
         let has_grown = was_touched && watch.has_grown(&file);
         let grown = || format!("{name}: grew while it was read; its first {len} bytes are sealed");
         let notices = has_grown.then(grown).into_iter().collect();
@@ -154,14 +180,14 @@ impl Sealer<'_> {
 
     fn seal_stream(
         &self,
-        encryptor: Encryptor,
+        options: CreateOptions,
         input: impl Pipe + Send,
         name: &Name,
         job: &Job,
         mut output: Output,
     ) -> Result<Outcome, Problem> {
         if self.args.live {
-            return self.seal_live(encryptor, input, name, job, output);
+            return self.seal_live(options, input, name, output);
         }
         let would_be_lost = output.is_new_file() && job.size.is_none();
         if would_be_lost && self.plan.console.is_watched() {
@@ -169,7 +195,7 @@ impl Sealer<'_> {
         }
         let mut length = 0;
         let input = Counted::new(input, |len| length += len);
-        let sealed = self.write(job, &mut output, name, |writer| encryptor.encrypt(input, writer));
+        let sealed = options.encrypt(input, &mut output).map_err(|error| Problem::of(name, error));
         os::set_signal_message("");
         sealed?;
 
@@ -191,10 +217,9 @@ impl Sealer<'_> {
 
     fn seal_live(
         &self,
-        encryptor: Encryptor,
+        options: CreateOptions,
         input: impl Pipe + Send,
         name: &Name,
-        job: &Job,
         output: Output,
     ) -> Result<Outcome, Problem> {
         os::catch_stop_signals().map_err(|error| Problem::io(name, "watch for signals", error))?;
@@ -204,7 +229,7 @@ impl Sealer<'_> {
         let file = output.file().try_clone().ok().filter(|_| outputs.syncs());
 
         let mut seal =
-            || self.write(job, &mut output, name, |writer| encryptor.encrypt(&mut input, writer));
+            || options.encrypt(&mut input, &mut output).map_err(|error| Problem::of(name, error));
         let (sealed, flushed) = match &file {
             Some(file) => output::keep_flushing(file, seal),
             None => (seal(), Ok(())),

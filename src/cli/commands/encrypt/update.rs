@@ -1,23 +1,21 @@
 //! `xtink encrypt --update`: finding out what has changed, before anything is written.
 
 use std::fs::{self, Metadata};
-use std::io;
 use std::path::Path;
 use std::time::Duration;
-
-use walkdir::WalkDir;
 
 use super::probe::Probes;
 use super::seal::Sealer;
 use super::spellings::Spellings;
 use crate::cli::input::{Encrypted, Location};
 use crate::cli::keys::{Locker, kdf_cost};
-use crate::cli::os::{self, Found};
+use crate::cli::os;
 use crate::cli::output::Destination;
 use crate::cli::plan::{Entry, Job, Listing, Old, OutputState, Plan};
 use crate::cli::report::{Name, Problem, Status};
+use crate::entries::{Walk, WalkedFile};
+use crate::file::unverified_size;
 use crate::output::{Fault, holds_secret_key};
-use crate::{KeylessWalk, ReadAt};
 
 /// How many of a mirror's other files are tried, when none belongs to any of the inputs.
 const MAX_SAMPLES: usize = 8;
@@ -101,7 +99,7 @@ impl Survey<'_> {
 
     /// The inner error is this file's alone.
     fn open(&self, path: &Path) -> Result<Result<Encrypted, Problem>, Problem> {
-        let location = Location::Found(Found { path: path.into(), depth: 1 });
+        let location = Location::Found(WalkedFile { path: path.into(), depth: 1 });
         let file = match Encrypted::open(&location, &self.plan.reading) {
             Ok(file) => file,
             failed => return Ok(failed),
@@ -121,7 +119,8 @@ impl Survey<'_> {
         stored: &Metadata,
         input: &Job,
     ) -> OutputState {
-        let has_size = plaintext_size(file).is_some_and(|size| Some(size) == input.size);
+        let has_size = unverified_size(&mut file.file, &file.header)
+            .is_some_and(|size| Some(size) == input.size);
         let lead = file.modified.zip(input.modified).and_then(|(a, b)| a.duration_since(b).ok());
         let has_time = (has_size || lead.is_some())
             && input.modified.is_some_and(|time| self.probes.has_time(path, stored, time));
@@ -151,12 +150,13 @@ fn is_from_rekey(lead: Duration) -> bool {
 fn sample(listing: &Listing, locker: &Locker, plan: &Plan) -> Result<bool, Problem> {
     let beside = plan.inputs.iter().filter(|input| input.is_folder()).filter_map(Location::path);
     let folders: Vec<_> = listing.output_folder().map_or_else(|| beside.collect(), |to| vec![to]);
-    let depth = if listing.is_recursive() { usize::MAX } else { 1 };
-    let found =
-        folders.into_iter().flat_map(|folder| WalkDir::new(folder).max_depth(depth)).flatten();
+    let found = folders
+        .into_iter()
+        .flat_map(|top| Walk::new(top).recursive(listing.is_recursive()))
+        .flatten();
     let found = found.filter(|entry| entry.file_type().is_file());
     let named = found
-        .map(|file| Location::Found(Found { path: file.into_path(), depth: 1 }))
+        .map(|file| Location::Found(WalkedFile { path: file.into_path(), depth: 1 }))
         .filter(|at| at.plain_name().is_some());
     let mut failure = None;
     for file in named.filter_map(|at| Encrypted::open(&at, &plan.reading).ok()).take(MAX_SAMPLES) {
@@ -166,14 +166,4 @@ fn sample(listing: &Listing, locker: &Locker, plan: &Plan) -> Result<bool, Probl
         }
     }
     failure.map_or(Ok(false), Err)
-}
-
-fn plaintext_size(file: &mut Encrypted) -> Option<u64> {
-    if let Ok(size) = file.file.size() {
-        return file.header.segment_size().plaintext_size(size.checked_sub(file.header.size())?);
-    }
-    // Armor has to be read through.
-    let mut walk = KeylessWalk::new(&file.header);
-    io::copy(&mut walk.watch(&mut file.file), &mut io::sink()).ok()?;
-    walk.plaintext_size()
 }

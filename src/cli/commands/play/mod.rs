@@ -10,25 +10,28 @@ use anyhow::{Context, Result, bail};
 
 use self::player::{Item, Player};
 use self::tracks::{Gatherer, Media, Track};
-use super::serve::{self, Supplier};
+use super::serve;
 use crate::cli::args::Play;
 use crate::cli::input::Input;
 use crate::cli::plan::Plan;
 use crate::cli::report::{Problem, Status};
+use crate::cli::trees::TreeOpener;
+use crate::http::Tree;
 
 pub fn run(args: &Play, plan: &'static Plan) -> Result<()> {
     let player = Player::find(args.player.as_deref(), &args.player_args);
     let player = player.inspect_err(|_| report_missing_inputs(plan))?;
-    let supplier = Supplier::new(&args.open, args.salvage, plan)?;
-    let mut gatherer = Gatherer::new(supplier, &args.members);
-    if supplier.prepare_each(|location| gatherer.add(location)).is_empty() {
+    let opener = TreeOpener::for_serving(&args.open, args.salvage, plan)?;
+    let mut gatherer = Gatherer::new(&opener, &args.members);
+    if opener.prepare_each(|location| gatherer.add(location)).is_empty() {
         return Ok(());
     }
 
     // Each file has a token of its own, so a URL that shows on a command line gives away no other.
     let mut server = serve::bind((Ipv4Addr::LOCALHOST, 0).into())?;
-    let mut url =
-        |Media { path, open }| server.add_file(path.file_name().unwrap_or_default(), open);
+    let mut url = |Media { path, tree, file }| {
+        server.add_file(path.file_name().unwrap_or_default(), move || tree.open(&file))
+    };
     let item = |Track { media, subtitles }| {
         let subtitles = subtitles.into_iter().map(&mut url).collect::<crate::Result<_>>()?;
         Ok(Item { url: url(media)?, subtitles })

@@ -2,26 +2,28 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::subtitles::{Subtitles, is_subtitle};
-use crate::cli::commands::serve::{Folder, Members, Open, Supplier, served_name};
 use crate::cli::input::Location;
 use crate::cli::report::{Console, Name, Problem};
+use crate::cli::trees::{AsArchive, OpenTree, Shape, TreeOpener};
+use crate::entries::composed;
 use crate::http::{Tree, sort_naturally};
 
 /// A file for the server.
 pub struct Media {
     /// Where its plaintext would be, if all were decrypted and unpacked in place.
     pub path: PathBuf,
-    pub open: Open,
+    pub tree: OpenTree,
+    /// Its path in that tree.
+    pub file: PathBuf,
 }
 
 impl Media {
-    fn in_tree(tree: &Arc<dyn Tree>, top: &Path, file: PathBuf) -> Self {
-        let tree = Arc::clone(tree);
-        Self { path: top.join(&file), open: Box::new(move || tree.open(&file)) }
+    fn in_tree(tree: &OpenTree, top: &Path, file: PathBuf) -> Self {
+        Self { path: top.join(&file), tree: tree.clone(), file }
     }
 
     fn name(&self) -> &OsStr {
@@ -35,7 +37,7 @@ pub struct Track {
 }
 
 pub struct Gatherer<'a> {
-    supplier: &'static Supplier,
+    opener: &'a Arc<TreeOpener>,
     members: &'a [OsString],
     tracks: Vec<Track>,
     /// The subtitles that the command line names, as `*.xtk` does.
@@ -45,9 +47,9 @@ pub struct Gatherer<'a> {
 }
 
 impl<'a> Gatherer<'a> {
-    pub fn new(supplier: &'static Supplier, members: &'a [OsString]) -> Self {
+    pub fn new(opener: &'a Arc<TreeOpener>, members: &'a [OsString]) -> Self {
         Self {
-            supplier,
+            opener,
             members,
             tracks: Vec::new(),
             named_subtitles: Vec::new(),
@@ -57,31 +59,19 @@ impl<'a> Gatherer<'a> {
 
     pub fn add(&mut self, location: &Location) -> Result<(), Problem> {
         let top = location.path().map_or_else(|| location.json_name().into(), Path::to_owned);
-        let file = (!location.is_folder()).then(|| self.supplier.open(location)).transpose()?;
-        let (tree, files): (Arc<dyn Tree>, _) = match file {
-            Some(file) if Members::is_archive(&file) => {
-                let archive = Members::new(file)?;
-                let all = [OsString::new()];
-                let names = if self.members.is_empty() { &all } else { self.members };
-                let files = names.iter().map(|name| archive.select(name.as_ref()));
-                let files = files.collect::<Result<Vec<_>, _>>()?.concat();
-                (Arc::new(archive), files)
-            }
-            _ if !self.members.is_empty() => {
-                let cause = "not an archive, so --member doesn't apply to it";
-                return Err(Problem::failed(&location.name(), cause));
-            }
-            Some(file) => {
-                let path = top.with_file_name(served_name(location));
-                self.add_file(Media { path, open: file.set_aside()? }, location);
-                return Ok(());
-            }
-            None => {
-                let folder = Folder::unlocked(location, self.supplier)?;
-                let files = folder.media(Path::new(""));
-                (Arc::new(folder), files.map_err(|e| Problem::io(&location.name(), "read", e))?)
-            }
-        };
+        let tree = self.opener.tree(location, AsArchive::IfItHoldsOne)?;
+        if tree.shape != Shape::Archive && !self.members.is_empty() {
+            let cause = "not an archive, so --member doesn't apply to it";
+            return Err(Problem::failed(&location.name(), cause));
+        } else if tree.shape == Shape::File {
+            let file = PathBuf::from(tree.title());
+            self.add_file(Media { path: top.with_file_name(&file), tree, file }, location);
+            return Ok(());
+        }
+        let all = [OsString::new()];
+        let names = if self.members.is_empty() { &all } else { self.members };
+        let files = names.iter().map(|name| select(&tree, name.as_ref()));
+        let files = files.collect::<Result<Vec<_>, _>>()?.concat();
         if files.is_empty() {
             let problem = Problem::failed(&location.name(), "has no video, sound or pictures");
             return Err(problem.hint("they are known by their names, such as film.mp4.xtk"));
@@ -132,13 +122,13 @@ impl<'a> Gatherer<'a> {
         let parent =
             location.path().filter(|_| location.descriptor().is_none()).and_then(Path::parent);
         let subtitles = parent.and_then(|parent| {
-            let folder: Arc<dyn Tree> = Arc::new(Folder::new(parent, self.supplier).ok()?);
+            let folder = self.opener.mirror(parent).ok()?;
             Some(self.subtitles_beside(&folder, parent, media.name().as_ref()))
         });
         self.tracks.push(Track { media, subtitles: subtitles.unwrap_or_default() });
     }
 
-    fn subtitles_beside(&mut self, tree: &Arc<dyn Tree>, top: &Path, video: &Path) -> Vec<Media> {
+    fn subtitles_beside(&mut self, tree: &OpenTree, top: &Path, video: &Path) -> Vec<Media> {
         let folder = video.parent().unwrap_or(Path::new(""));
         let subtitles = self.beside.entry(top.join(folder)).or_insert_with(|| {
             let files = tree.list(folder).into_iter().flatten().filter(|entry| !entry.is_folder);
@@ -147,4 +137,24 @@ impl<'a> Gatherer<'a> {
         let own = subtitles.of(video.file_name().unwrap_or_default());
         own.iter().map(|name| Media::in_tree(tree, top, folder.join(name))).collect()
     }
+}
+
+/// The files that a name on the command line means: itself, or the media in it.
+fn select(tree: &OpenTree, name: &Path) -> Result<Vec<PathBuf>, Problem> {
+    let missing = || {
+        let whole = tree.location.name();
+        Problem::failed(&whole, format_args!("has no file or folder {}", Name::new(name)))
+            .hint(format_args!("`xtink list {}` shows its members", whole.for_shell()))
+    };
+    let (mut path, mut is_folder) = (PathBuf::new(), true);
+    for step in name.components().filter(|it| !matches!(it, Component::RootDir | Component::CurDir))
+    {
+        // The tree may spell its accents otherwise.
+        let (step, spelling) = (step.as_os_str(), |name: &OsStr| composed(name.as_encoded_bytes()));
+        let entries = tree.list(&path).map_err(|_| missing())?.into_iter();
+        let alike = entries.filter(|entry| spelling(&entry.name) == spelling(step));
+        let entry = alike.max_by_key(|entry| entry.name == step).ok_or_else(missing)?;
+        (path, is_folder) = (path.join(entry.name), entry.is_folder);
+    }
+    if is_folder { tree.media(&path).map_err(|_| missing()) } else { Ok(vec![path]) }
 }

@@ -152,7 +152,7 @@ impl Inputs {
     fn unlock(&self, part: &Part, header: &Header) -> Result<Decryptor, Problem> {
         let name = part.location.name();
         if self.mode == Mode::Forgiving {
-            return self.opener.open_with(Decryptor::for_recovery, header, &name);
+            return self.opener.open_with(crate::OnDamage::Zeros, header, &name);
         }
         // The search gets past damage, and a strict reading names it.
         let strict = Header::read(header.as_bytes());

@@ -10,7 +10,7 @@ use memchr::memmem;
 
 use crate::ReadAt;
 use crate::bad_sectors::ZeroBadSectors;
-use crate::cli::input::{Encrypted, Input, Location, Reading};
+use crate::cli::input::{Encrypted, Input, Location, PeeledInput, Reading};
 use crate::cli::report::{Name, Problem, Status};
 use crate::layers::{Layers, Peeled};
 use crate::parity::{Candidate, Health};
@@ -204,7 +204,7 @@ impl Part {
     }
 
     /// What parity can't mend reads as zeros, so that the tags show which segments it costs.
-    fn peel(&self, input: Input) -> Result<Peeled<Input>, Problem> {
+    fn peel(&self, input: Input) -> Result<PeeledInput, Problem> {
         let peeled = Encrypted::peel(input)?;
         lock(&self.health).extend(peeled.layers().parity().map(|_| peeled.health()));
         Ok(peeled.forgiving())

@@ -11,13 +11,12 @@ use std::time::Duration;
 use anyhow::bail;
 
 use crate::cli::args::Rekey;
-use crate::cli::input::{Encrypted, Input, Reading, saved_header};
+use crate::cli::input::{Encrypted, PeeledInput, Reading, saved_header};
 use crate::cli::jobs::{self, Outcome};
 use crate::cli::keys::{LockOptions, Locker, Opener, PassphraseSource, kdf_cost};
 use crate::cli::output::{Output, Rewritable};
 use crate::cli::plan::{Job, Listing, Plan};
 use crate::cli::report::{Name, Problem};
-use crate::layers::Peeled;
 use crate::output::{FileId, Stamp};
 use crate::sync::lock;
 use crate::{Error, Header, KdfCost, SlotKind};
@@ -186,7 +185,7 @@ impl Rekeyer<'_> {
 }
 
 /// Writes the records behind a new header, in the layers that they had.
-fn copy(header: &Header, records: Peeled<Input>, output: &mut Output) -> crate::Result<()> {
+fn copy(header: &Header, records: PeeledInput, output: &mut Output) -> crate::Result<()> {
     let mut writer = records.layers().writer(output)?;
     let mut whole = BufReader::with_capacity(256 * 1024, header.as_bytes().chain(records));
     // The errors of the writing side already name it.

@@ -1,11 +1,7 @@
-//! `xtink serve`, and the sources of plaintext that it shares with `xtink play`.
+//! `xtink serve`
 
-mod folder;
-mod members;
-mod salvage;
-mod supplier;
+mod files;
 mod token_file;
-mod warnings;
 
 use std::net::SocketAddr;
 
@@ -15,20 +11,11 @@ use crate::cli::args::Serve;
 use crate::cli::output;
 use crate::cli::plan::Plan;
 use crate::cli::report::{self, Name, Problem, say};
-use crate::http::Server;
-pub use folder::Folder;
-pub use members::Members;
-pub use supplier::{Open, Supplier, served_name};
-
-/// What one argument puts under its URL.
-enum Served {
-    File(Open),
-    Folder(Folder),
-    Archive(Box<Members>),
-}
+use crate::cli::trees::{AsArchive, Shape, TreeOpener};
+use crate::http::{Server, Tree};
 
 pub fn run(args: &Serve, plan: &'static Plan) -> Result<()> {
-    let supplier = Supplier::new(&args.open, args.salvage, plan)?;
+    let opener = TreeOpener::for_serving(&args.open, args.salvage, plan)?;
     output::check_stdout(&plan.outputs)?;
     if !args.listen.ip().to_canonical().is_loopback() {
         say(format_args!(
@@ -39,27 +26,19 @@ pub fn run(args: &Serve, plan: &'static Plan) -> Result<()> {
     }
     let token = args.token_file.as_ref().map(|path| token_file::load(path, plan)).transpose()?;
 
-    let served = supplier.prepare_each(|location| {
-        let served = if location.is_folder() {
-            Served::Folder(Folder::unlocked(location, supplier)?)
-        } else if args.browse {
-            Served::Archive(Box::new(Members::new(supplier.open(location)?)?))
-        } else {
-            Served::File(supplier.open(location)?.set_aside()?)
-        };
-        Ok((served_name(location), served))
-    });
+    let as_archive = if args.browse { AsArchive::Always } else { AsArchive::Never };
+    let served = opener.prepare_each(|location| opener.tree(location, as_archive));
     if served.is_empty() {
         return Ok(());
     }
 
     let (mut server, mut urls) = (bind(args.listen)?, String::new());
     token.into_iter().for_each(|token| server.set_token(token));
-    for (name, served) in served {
-        urls += &match served {
-            Served::File(open) => server.add_file(&name, open),
-            Served::Folder(folder) => server.add_tree(&folder.title(), folder),
-            Served::Archive(members) => server.add_tree(&name, *members),
+    for open in served {
+        let title = open.title();
+        urls += &match open.shape {
+            Shape::File => server.add_file(&title, move || open.open(open.title().as_ref())),
+            Shape::Archive | Shape::Folder => server.add_tree(&title, open),
         }?;
         urls.push('\n');
     }

@@ -1,0 +1,94 @@
+//! `xtink verify`
+
+use crate::cli::args::Verify;
+use crate::cli::input::{Encrypted, Reading};
+use crate::cli::jobs::{self, Outcome};
+use crate::cli::keys::Opener;
+use crate::cli::output;
+use crate::cli::plan::{Job, Listing, Plan};
+use crate::cli::report::damage::{self, describe};
+use crate::cli::report::{Name, Problem, escape_text};
+use crate::cli::trees::problems::{as_text, damaged, extent, problem};
+use crate::tree::{self, Losses, Verdict};
+use crate::{OnDamage, Plaintext, Report, parity};
+
+pub fn run(args: &Verify, plan: &Plan) -> anyhow::Result<()> {
+    output::check_stdout(&plan.outputs)?;
+    let listing = Listing::new(plan, &args.tree, None)?;
+    let opener = Opener::new(&args.open, plan)?;
+    jobs::run(plan, &listing, |job, reading| verify(job, reading, &opener, plan));
+    Ok(())
+}
+
+fn verify(job: &Job, reading: &Reading, opener: &Opener, plan: &Plan) -> Result<Outcome, Problem> {
+    let Encrypted { file, header, name, size, .. } = Encrypted::open(&job.input, reading)?;
+    let plaintext = Plaintext::new(file, opener.open(&header, &name)?, OnDamage::Skip);
+    reading.progress.start(&name, size);
+    let Verdict { segments: report, pages, losses, index_error } =
+        tree::verify(plaintext).map_err(|error| Problem::of(&name, error))?;
+
+    let mut outcome = Outcome { json: damage::to_json(&report), ..Outcome::default() };
+    outcome.text = list(&name, &report, pages.as_ref());
+    if let Some(Losses { entries, gaps }) = losses {
+        let members: Vec<_> = entries.iter().map(|entry| as_text(entry.name())).collect();
+        let named =
+            members.iter().map(|it| format!("{name}: damaged member: {}\n", escape_text(it)));
+        let nameless =
+            gaps.iter().map(|gap| format!("{name}: lost: any members from {}\n", extent(gap)));
+        outcome.text.extend(named.chain(nameless));
+        outcome.json["members"] = members.into();
+    }
+    outcome.problems.extend(conclude(&name, &report, pages.as_ref()));
+    outcome.problems.extend(index_error.map(|error| {
+        match error {
+            tree::Error::IndexDisagrees => {
+                damaged(&name, "its index disagrees with the members' own headers")
+                    .hint("`xtink extract` writes only what the headers say")
+            }
+            _ => problem(&name, error),
+        }
+    }));
+    if outcome.problems.is_empty() && !plan.console.quiet {
+        outcome.text = format!("{name}: ok\n");
+    }
+    outcome.json["ok"] = outcome.problems.is_empty().into();
+    if let Some(pages) = &pages {
+        outcome.json["repairable"] = (pages.is_repairable() && report.is_ok()).into();
+    }
+    Ok(outcome)
+}
+
+fn list(name: &Name, report: &Report, pages: Option<&parity::Report>) -> String {
+    let pages = pages.map(|pages| match pages.is_repairable() {
+        true => format!("{name}: damaged: {pages}\n"),
+        false => format!("{name}: {pages}\n"),
+    });
+    let runs = report.damaged.iter().map(|run| format!("{name}: damaged: {}\n", describe(run)));
+    let cut = report.cut.as_ref().map(|cut| format!("{name}: truncated: {}\n", describe(cut)));
+    pages.into_iter().chain(runs).chain(cut).collect()
+}
+
+/// `pages` is the parity's report, if that has found damage.
+fn conclude(name: &Name, report: &Report, pages: Option<&parity::Report>) -> Option<Problem> {
+    let mut cause = match (&report.damaged[..], &report.cut) {
+        ([], None) if pages?.is_repairable() => return Some(super::repair::repairable(name)),
+        ([], None) => {
+            let hint = "nothing is lost yet; decrypt it and encrypt it again";
+            return Some(damaged(name, "its parity is damaged, and can't be repaired").hint(hint));
+        }
+        ([], Some(cut)) => format!("truncated: it ends before {}", describe(cut)),
+        ([only], _) => format!("damaged in {}", describe(only)),
+        (all @ [first, ..], _) => {
+            format!("damaged in {} places, from {}", all.len(), describe(first))
+        }
+    };
+    if report.appended {
+        cause += ": other bytes were appended";
+    } else if report.truncated && !report.damaged.is_empty() {
+        cause += ", and truncated";
+    }
+    if pages.is_some() {
+        cause += "; it can't be repaired from its parity";
+    }
+    Some(damaged(name, cause).suggest_recover(name))
+}

@@ -1,0 +1,332 @@
+//! From an argument to a tree, with the run's keys.
+
+pub mod problems;
+mod warnings;
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::fs;
+use std::io;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use self::problems::{UNCONFIRMED, WRONG_INDEX, as_text, damaged, problem};
+pub use self::warnings::Warnings;
+use crate::cli::args;
+use crate::cli::input::{Encrypted, Input, Location, Reading};
+use crate::cli::keys::{Opener, kdf_cost};
+use crate::cli::plan::Plan;
+use crate::cli::report::{Name, Problem, Status};
+use crate::entries::{Entry, Gap, os, tidy};
+use crate::file::{FileOpener, read_header};
+use crate::sync::lock;
+use crate::tree::{self, Tree, holds_archive};
+use crate::{Decryptor, Error, Header, OnDamage, Plaintext, ReadAt, Source};
+
+/// Each wrong passphrase may cost an Argon2 run, so the search for a file that opens tries no more
+/// than this many.
+const MAX_WRONG_PASSPHRASES: usize = 8;
+/// How far the search goes on after that for a file with a passphrase, so that a large tree still
+/// starts at once.
+const MAX_FILES_FOR_A_PROMPT: usize = 5000;
+
+const MAY_BE_MISSING: &str = "is damaged, so some of its members may be missing";
+
+/// When a file is taken for an archive, rather than for a tree of that one file.
+#[derive(Clone, Copy)]
+pub enum AsArchive {
+    Always,
+    Never,
+    IfItHoldsOne,
+}
+
+/// What an argument has turned out to be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    File,
+    Archive,
+    Folder,
+}
+
+/// A tree, and what it takes to report its errors.
+#[derive(Clone)]
+pub struct OpenTree {
+    pub tree: Tree,
+    pub shape: Shape,
+    pub location: Location,
+    /// The size of the file that holds it, if that is known.
+    pub stored_size: Option<u64>,
+    pub opener: Arc<TreeOpener>,
+}
+
+/// Opens the trees of a run, and the files in them. Any thread may use it.
+pub struct TreeOpener {
+    plan: &'static Plan,
+    pub reading: Reading,
+    pub warnings: Arc<Warnings>,
+    opener: Opener,
+    on_damage: OnDamage,
+    /// What was unlocked beforehand, by header, since it may have taken a PIN or a touch that can't
+    /// be asked for again.
+    unlocked: Mutex<HashMap<Vec<u8>, Decryptor>>,
+    is_preparing: AtomicBool,
+}
+
+impl TreeOpener {
+    /// For a command that goes through a tree once, and saves what it can.
+    pub fn for_one_pass(
+        options: &args::UnlockOptions,
+        plan: &'static Plan,
+    ) -> Result<Arc<Self>, Problem> {
+        Self::new(options, OnDamage::Skip, plan.reading_with_progress(), plan)
+    }
+
+    /// For a command that reads any part of a tree when another program asks for it.
+    pub fn for_serving(
+        options: &args::UnlockOptions,
+        salvages: bool,
+        plan: &'static Plan,
+    ) -> Result<Arc<Self>, Problem> {
+        let on_damage = if salvages { OnDamage::Zeros } else { OnDamage::Fail };
+        Self::new(options, on_damage, plan.reading.clone(), plan)
+    }
+
+    fn new(
+        options: &args::UnlockOptions,
+        on_damage: OnDamage,
+        reading: Reading,
+        plan: &'static Plan,
+    ) -> Result<Arc<Self>, Problem> {
+        Ok(Arc::new(Self {
+            plan,
+            reading,
+            warnings: Arc::new(Warnings::new(&plan.console)),
+            opener: Opener::new(options, plan)?,
+            on_damage,
+            unlocked: Mutex::default(),
+            is_preparing: AtomicBool::new(false),
+        }))
+    }
+
+    /// Calls `prepare` on each of the run's inputs, and reports those that fail. This is the only
+    /// time at which the user is asked for anything: later the terminal may be a player's.
+    pub fn prepare_each<T>(&self, prepare: impl FnMut(&Location) -> Result<T, Problem>) -> Vec<T> {
+        let mut prepared = Vec::new();
+        self.is_preparing.store(true, Relaxed);
+        for outcome in self.plan.inputs.iter().map(prepare) {
+            match outcome {
+                Ok(value) => prepared.push(value),
+                Err(problem) => {
+                    self.plan.console.report(&problem);
+                    if problem.stops_the_run() {
+                        return Vec::new();
+                    }
+                }
+            }
+        }
+        self.opener.stop_asking();
+        self.is_preparing.store(false, Relaxed);
+        prepared
+    }
+
+    /// Opens what an argument names, and asks for whatever unlocks it.
+    pub fn tree(
+        self: &Arc<Self>,
+        location: &Location,
+        as_archive: AsArchive,
+    ) -> Result<OpenTree, Problem> {
+        let name = location.name();
+        if let Some(folder) = location.path().filter(|_| location.is_folder()) {
+            let open = self.mirror(folder).map_err(|error| Problem::io(&name, "open", error))?;
+            return self.unlock_one(&open.tree).map(|()| open);
+        }
+        let input = Encrypted::open_raw(location, &self.reading)?;
+        let can_reopen = input.metadata.is_some() && location.descriptor().is_none();
+        let (stored_size, plain_name) = (input.size, location.shown_name());
+        let plaintext = self.plaintext(input, location)?;
+        let is_archive = match as_archive {
+            AsArchive::Always => true,
+            AsArchive::Never => false,
+            AsArchive::IfItHoldsOne => holds_archive(&plaintext, plain_name.as_ref()),
+        };
+        let (shape, tree) = if is_archive {
+            (Shape::Archive, Tree::of_archive(plaintext))
+        } else {
+            let file =
+                tree::File::new(&plaintext).map_err(|e| self.explain(&name, "read", e.into()))?;
+            // A run may name more files than can be open, so this one is closed if it can be.
+            (
+                Shape::File,
+                match location.path().filter(|_| can_reopen) {
+                    Some(path) => Tree::of_path(plain_name, path.into(), self.clone()),
+                    None => Tree::of_file(plain_name, file),
+                },
+            )
+        };
+        let open =
+            OpenTree { tree, shape, location: location.clone(), stored_size, opener: self.clone() };
+        if self.is_serving() {
+            self.prepare(&open.tree, &name)?;
+        }
+        Ok(open)
+    }
+
+    /// Opens a folder as a mirror, and asks for nothing.
+    pub fn mirror(self: &Arc<Self>, folder: &Path) -> io::Result<OpenTree> {
+        let (tree, location) =
+            (Tree::of_mirror(folder, self.clone())?, Location::Path(folder.into()));
+        Ok(OpenTree {
+            tree,
+            shape: Shape::Folder,
+            location,
+            stored_size: None,
+            opener: self.clone(),
+        })
+    }
+
+    fn is_serving(&self) -> bool {
+        self.on_damage != OnDamage::Skip
+    }
+
+    fn plaintext(&self, input: Input, location: &Location) -> Result<Plaintext<'static>, Problem> {
+        let name = input.name.clone();
+        // What can't seek is refused before anyone is asked for a passphrase.
+        let check_seeking = |source: &dyn ReadAt| match self.is_serving() {
+            true => source.size().map(drop).map_err(|error| Problem::io(&name, "read", error)),
+            false => Ok(()),
+        };
+        check_seeking(&input)?;
+        let (file, header) =
+            read_header(Source::new(input), self.on_damage).map_err(|error| match error {
+                Error::DamagedHeader(_) if self.on_damage == OnDamage::Fail => {
+                    self.explain(&name, "read", error.into())
+                }
+                _ => Encrypted::header_problem(location, error),
+            })?;
+        check_seeking(&file)?;
+        let (decryptor, warnings) = (self.unlock(&header, &name)?, self.warnings.clone());
+        let plaintext = Plaintext::new(file, decryptor, self.on_damage);
+        Ok(plaintext.on_notice(move |notice| warnings.tell(&name, notice)))
+    }
+
+    fn unlock(&self, header: &Header, name: &Name) -> Result<Decryptor, Problem> {
+        if !header.is_intact() {
+            self.warnings.warn(name, "its header is damaged");
+        }
+        if let Some(decryptor) = lock(&self.unlocked).get(header.as_bytes()) {
+            return Ok(decryptor.clone());
+        }
+        let decryptor = self.opener.open_with(self.on_damage, header, name)?;
+        if self.is_preparing.load(Relaxed) {
+            lock(&self.unlocked).insert(header.as_bytes().into(), decryptor.clone());
+        }
+        Ok(decryptor)
+    }
+
+    /// Looks for one file of a tree that opens. That asks for the passphrase if there is one to ask
+    /// for, and shows a wrong key now rather than at every file.
+    fn unlock_one(&self, tree: &Tree) -> Result<(), Problem> {
+        let mut files = tree
+            .backend()
+            .locked_files()
+            .map(|(path, header)| (Name::new(path), kdf_cost(&header).is_some(), header));
+        let (mut refusal, mut wrong_passphrases) = (None, 0);
+        loop {
+            let Some((name, has_passphrase, header)) = files.next() else {
+                return refusal.map_or(Ok(()), Err);
+            };
+            if has_passphrase && wrong_passphrases == MAX_WRONG_PASSPHRASES {
+                continue;
+            }
+            match self.unlock(&header, &name) {
+                Ok(_) => break,
+                // A damaged file says nothing about the key.
+                Err(problem) if problem.exit_status() == Status::BadFile => {}
+                Err(problem) => {
+                    wrong_passphrases += usize::from(has_passphrase);
+                    refusal.get_or_insert(problem);
+                }
+            }
+        }
+        // A key has opened that one, but others may want a passphrase, and a server has no later
+        // chance to ask. One that doesn't open is reported when a client asks for it.
+        let files = files.take(MAX_FILES_FOR_A_PROMPT);
+        let files = files.take_while(|_| self.is_serving() && self.opener.may_ask_for_passphrase());
+        for (name, _, header) in files.filter(|&(_, has_passphrase, _)| has_passphrase) {
+            _ = self.unlock(&header, &name);
+        }
+        Ok(())
+    }
+
+    /// Makes a tree ready for clients, and tells the user what is wrong with it.
+    fn prepare(&self, tree: &Tree, name: &Name) -> Result<(), Problem> {
+        let findings =
+            tree.backend().prepare().map_err(|e| self.suggest_salvage(problem(name, e)))?;
+        if findings.is_index_wrong {
+            self.plan.console.notice(format_args!("{name}: {WRONG_INDEX}"));
+        }
+        let missing = findings.gaps.iter().any(Gap::may_hide_members).then_some(MAY_BE_MISSING);
+        let doubtful = findings.gaps.iter().any(Gap::leaves_doubt).then_some(UNCONFIRMED);
+        for text in missing.into_iter().chain(doubtful) {
+            match self.on_damage {
+                OnDamage::Zeros => self.warnings.warn(name, text),
+                _ => _ = self.warnings.report(self.suggest_salvage(damaged(name, text))),
+            }
+        }
+        Ok(())
+    }
+
+    /// A failure to `act` on something in a tree.
+    pub fn explain(&self, name: &Name, act: &str, error: io::Error) -> Problem {
+        error.downcast().unwrap_or_else(|error| {
+            self.suggest_salvage(match error.downcast() {
+                Ok(error) => problem(name, error),
+                Err(error) => Problem::io(name, act, error),
+            })
+        })
+    }
+
+    fn suggest_salvage(&self, problem: Problem) -> Problem {
+        if self.on_damage != OnDamage::Fail || problem.exit_status() != Status::BadFile {
+            return problem;
+        }
+        problem.hint("--salvage plays what is intact, and `xtink recover` saves it")
+    }
+}
+
+impl FileOpener for TreeOpener {
+    fn open(&self, file: fs::File, path: &Path) -> crate::Result<Plaintext<'static>> {
+        let location = Location::Path(path.into());
+        let input = Input::from_file(file, &location.name(), &self.reading).map_err(Error::Read)?;
+        self.plaintext(input, &location).map_err(|problem| Error::Read(problem.into()))
+    }
+}
+
+impl OpenTree {
+    /// What the tree as a whole is called in a URL or on a page.
+    pub fn title(&self) -> OsString {
+        let real =
+            self.location.path().filter(|_| self.shape == Shape::Folder).map(Path::canonicalize);
+        match real.and_then(Result::ok) {
+            Some(real) => real.file_name().unwrap_or(real.as_os_str()).into(),
+            None => self.location.shown_name(),
+        }
+    }
+
+    /// What an entry is called in a list of failures.
+    pub fn name_of_entry(&self, entry: &Entry) -> Name {
+        let stored =
+            os::to_path(&tidy(&entry.name)).and_then(|path| self.tree.backend().stored_as(path));
+        stored.map_or_else(|| Name::new(as_text(&entry.name)), Name::new)
+    }
+
+    /// What a path in it is called in a message.
+    pub fn name_of(&self, path: &Path) -> Name {
+        match self.tree.backend().stored_as(path) {
+            Some(stored) => Name::new(stored),
+            None if self.shape == Shape::File => self.location.name(),
+            None => Name::new(format!("{}: {}", self.location.name(), path.display())),
+        }
+    }
+}

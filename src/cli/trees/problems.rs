@@ -1,0 +1,80 @@
+//! What commands say about a tree and its entries.
+
+use std::fmt::Display;
+
+use crate::ErrorKind;
+use crate::cli::report::{Console, Name, Problem, Status};
+use crate::entries::{Error, Findings, Gap};
+
+pub const WRONG_INDEX: &str = "its index disagrees with a member's own header, so it was not used";
+pub const UNCONFIRMED: &str = "nothing confirms the members found past the damage, so a crafted file in the archive could have forged them";
+
+/// A member's name or target as text, with an escape for each byte that isn't UTF-8.
+pub fn as_text(bytes: &[u8]) -> String {
+    let piece =
+        |chunk: std::str::Utf8Chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii());
+    bytes.utf8_chunks().map(piece).collect()
+}
+
+/// An error about an archive, or about the member of one that is called `name`.
+pub fn problem(name: &Name, error: Error) -> Problem {
+    match error {
+        Error::Read(error) | Error::Unreadable(error) => Problem::of(name, error),
+        Error::Write(error) => Problem::io(name, "write", error),
+        Error::NotTar => Problem::failed(name, error)
+            .hint(format_args!("`xtink decrypt {}` gives what it holds", name.for_shell())),
+        Error::Compressed(program) => Problem::failed(name, error).hint(format_args!(
+            "if that is a tar, run `xtink decrypt {} -o - | {program} -d | tar x`",
+            name.for_shell()
+        )),
+        _ if error.kind() == ErrorKind::BadFile => damaged(name, error),
+        _ => Problem::failed(name, error),
+    }
+}
+
+pub fn damaged(name: &Name, cause: impl Display) -> Problem {
+    Problem::failed(name, cause).status(Status::BadFile)
+}
+
+/// Like `bytes 4096-8191`, or `byte 4096 on`.
+pub fn extent(gap: &Gap) -> String {
+    match gap.end() {
+        Some(end) => format!("bytes {}-{}", gap.start(), end - 1),
+        None => format!("byte {} on", gap.start()),
+    }
+}
+
+/// Reports what a pass over a tree didn't find, and the damage that it met between members.
+///
+/// Damage fails the run if it may have cost something that was asked for, and otherwise is a
+/// warning.
+pub fn conclude(
+    name: &Name,
+    Findings { selection, gaps, bad_end, .. }: &Findings,
+    console: &Console,
+) {
+    let tell = |cause: &dyn Display, is_loss| match is_loss {
+        true => console.report(&damaged(name, cause)),
+        false => console.notice(format_args!("{name}: {cause}")),
+    };
+    for gap in gaps {
+        if gap.may_hide_members() {
+            let cause = format!("{}; any members from {} are lost", gap.cause(), extent(gap));
+            tell(&cause, !selection.is_satisfied());
+        } else {
+            tell(gap.cause(), selection.is_everything());
+        }
+    }
+    if gaps.iter().any(|gap| gap.leaves_doubt() && selection.reaches(gap.start())) {
+        tell(&UNCONFIRMED, true);
+    }
+    if let Some(error) = bad_end.as_ref().filter(|_| gaps.is_empty()) {
+        tell(&error, selection.is_everything());
+    }
+    for missing in selection.missing() {
+        let missing = Name::new(as_text(missing));
+        let hint = format!("`xtink list {}` shows the names", name.for_shell());
+        console
+            .report(&Problem::failed(name, format_args!("has no member '{missing}'")).hint(hint));
+    }
+}

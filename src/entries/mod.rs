@@ -1,0 +1,21 @@
+//! Files, folders and links, wherever they are kept: describing them, choosing among them, finding
+//! them on a disk and putting them back on one.
+
+mod entry;
+mod error;
+mod exclude;
+pub(crate) mod os;
+mod reader;
+pub(crate) mod restore;
+mod selection;
+mod walk;
+
+pub use entry::{Entry, Kind};
+pub(crate) use entry::{MAX_NAME, NAME_TOO_LONG, TOO_DEEP, composed, is_too_deep, steps, tidy};
+pub use error::{Error, Result};
+pub use exclude::Excludes;
+pub(crate) use os::Owner;
+pub use reader::Gap;
+pub(crate) use reader::{EntryReader, Findings, Next};
+pub use selection::Selection;
+pub(crate) use walk::{Unreadable, Walk, WalkedFile};

@@ -1,0 +1,165 @@
+//! What describing and restoring files does differently on Unix and on Windows.
+
+#[cfg(unix)]
+pub(crate) use self::unix::*;
+#[cfg(windows)]
+pub(crate) use self::windows::*;
+
+/// The numbers of a file's owner and group.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Owner {
+    pub user: u32,
+    pub group: u32,
+}
+
+pub(crate) const IMPOSSIBLE_NAME: &str = "this system can't have such a name";
+
+#[cfg(unix)]
+mod unix {
+    use std::ffi::OsStr;
+    use std::fs::{File, Metadata, Permissions};
+    use std::io;
+    use std::os::unix::ffi::OsStrExt;
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown, lchown};
+    use std::path::Path;
+
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags, Timespec, Timestamps};
+    use rustix::process::{getegid, geteuid};
+
+    use super::Owner;
+
+    pub fn mode(metadata: &Metadata) -> u32 {
+        metadata.mode() & 0o7777
+    }
+
+    pub fn owner(metadata: &Metadata) -> Owner {
+        Owner { user: metadata.uid(), group: metadata.gid() }
+    }
+
+    /// This process's user and group, if that user is root.
+    pub fn own_if_root() -> Option<Owner> {
+        geteuid().is_root().then(|| Owner { user: 0, group: getegid().as_raw() })
+    }
+
+    pub fn set_owner(file: &File, owner: Owner) -> io::Result<()> {
+        fchown(file, Some(owner.user), Some(owner.group))
+    }
+
+    pub fn set_symlink_owner(path: &Path, owner: Owner) -> io::Result<()> {
+        lchown(path, Some(owner.user), Some(owner.group))
+    }
+
+    /// What the names of a file share, if it has more than one.
+    pub fn shared_identity(metadata: &Metadata) -> Option<(u64, u64)> {
+        (metadata.nlink() > 1).then(|| (metadata.dev(), metadata.ino()))
+    }
+
+    /// A name or a link's target as an entry stores it.
+    pub fn to_stored(path: &Path) -> io::Result<Vec<u8>> {
+        Ok(path.as_os_str().as_bytes().into())
+    }
+
+    /// An entry's tidy path as a path on this system, if it can be one.
+    pub fn to_path(path: &[u8]) -> Option<&Path> {
+        Some(Path::new(OsStr::from_bytes(path)))
+    }
+
+    pub fn set_mode(file: &File, mode: u32) -> io::Result<()> {
+        file.set_permissions(Permissions::from_mode(mode))
+    }
+
+    pub fn open_folder(path: &Path) -> io::Result<File> {
+        let flags = OFlags::CLOEXEC | OFlags::NOFOLLOW | OFlags::DIRECTORY;
+        Ok(rustix::fs::open(path, OFlags::RDONLY | flags, Mode::empty())?.into())
+    }
+
+    pub fn symlink(target: &[u8], path: &Path, seconds: i64, nanoseconds: u32) -> io::Result<()> {
+        std::os::unix::fs::symlink(OsStr::from_bytes(target), path)?;
+        let time = Timespec { tv_sec: seconds, tv_nsec: nanoseconds.into() };
+        let times = Timestamps { last_access: time, last_modification: time };
+        // Some file systems keep no time for a link, and the link is worth more than its date.
+        _ = rustix::fs::utimensat(CWD, path, &times, AtFlags::SYMLINK_NOFOLLOW);
+        Ok(())
+    }
+}
+
+#[cfg(windows)]
+mod windows {
+    use std::fs::{File, Metadata};
+    use std::io;
+    use std::os::windows::fs::OpenOptionsExt;
+    use std::path::Path;
+
+    use super::Owner;
+
+    const FILE_WRITE_ATTRIBUTES: u32 = 0x100;
+    const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
+
+    pub fn mode(metadata: &Metadata) -> u32 {
+        match metadata.is_file() {
+            true if metadata.permissions().readonly() => 0o444,
+            true => 0o644,
+            false => 0o755,
+        }
+    }
+
+    pub fn owner(_: &Metadata) -> Owner {
+        Owner::default()
+    }
+
+    pub fn own_if_root() -> Option<Owner> {
+        None
+    }
+
+    pub fn set_owner(_: &File, _: Owner) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn set_symlink_owner(_: &Path, _: Owner) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn shared_identity(_: &Metadata) -> Option<(u64, u64)> {
+        None
+    }
+
+    pub fn to_stored(path: &Path) -> io::Result<Vec<u8>> {
+        let text = path.to_str().ok_or_else(|| io::Error::other("its name is not Unicode"))?;
+        Ok(text.replace('\\', "/").into())
+    }
+
+    /// Refuses what Windows would take for a separator, a drive, a stream, a device or another name.
+    pub fn to_path(path: &[u8]) -> Option<&Path> {
+        let is_device = |step: &str| {
+            let stem = step.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
+            let number = stem.strip_prefix("COM").or(stem.strip_prefix("LPT"));
+            ["CON", "CONIN$", "CONOUT$", "PRN", "AUX", "NUL"].contains(&&*stem)
+                || number.is_some_and(|n| n.parse().is_ok_and(char::is_numeric))
+        };
+        let is_plain = |step: &str| {
+            !step.contains(['\\', ':']) && !step.ends_with(['.', ' ']) && !is_device(step)
+        };
+        str::from_utf8(path).ok().filter(|path| path.split('/').all(is_plain)).map(Path::new)
+    }
+
+    pub fn set_mode(_: &File, _mode: u32) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn open_folder(path: &Path) -> io::Result<File> {
+        let mut options = File::options();
+        options
+            .access_mode(FILE_WRITE_ATTRIBUTES)
+            .custom_flags(FILE_FLAG_BACKUP_SEMANTICS)
+            .open(path)
+    }
+
+    pub fn symlink(target: &[u8], path: &Path, _seconds: i64, _nanoseconds: u32) -> io::Result<()> {
+        let target = str::from_utf8(target).map_err(io::Error::other)?.replace('/', "\\");
+        if path.with_file_name("").join(&target).is_dir() {
+            std::os::windows::fs::symlink_dir(target, path)
+        } else {
+            std::os::windows::fs::symlink_file(target, path)
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! From a plaintext and locks to a file, with whatever layers it is to have.
+
+use std::io::{self, Read, Write};
+
+use crate::layers::{LayeredWriter, Layers};
+use crate::{Encryptor, Locks, ReadAt, Result, SegmentSize, Writer};
+
+/// Starts a new file in `output`, which any of `locks` opens. [`CreateOptions`] has the settings.
+///
+/// # Errors
+///
+/// [`Error::Write`](crate::Error::Write), and [`Error::Invalid`](crate::Error::Invalid) for no
+/// locks.
+pub fn create<W: Write>(output: W, locks: &Locks) -> Result<FileWriter<W>> {
+    CreateOptions::new(locks).create(output)
+}
+
+/// The settings for new files. Each file gets a fresh key and salt, so one of these can make many.
+#[derive(Clone, Copy, Debug)]
+pub struct CreateOptions<'a> {
+    encryptor: Encryptor<'a>,
+    layers: Layers,
+}
+
+impl<'a> CreateOptions<'a> {
+    /// The settings that [`create`] uses.
+    pub fn new(locks: &'a Locks) -> Self {
+        Self { encryptor: Encryptor::new(locks), layers: Layers::default() }
+    }
+
+    /// Binds files to associated data of up to 64 KiB. It isn't stored, and is needed to open them.
+    #[must_use]
+    pub fn context(self, context: &'a [u8]) -> Self {
+        Self { encryptor: self.encryptor.context(context), ..self }
+    }
+
+    /// Sets the segment size.
+    #[must_use]
+    pub fn segment_size(self, segment_size: SegmentSize) -> Self {
+        Self { encryptor: self.encryptor.segment_size(segment_size), ..self }
+    }
+
+    /// Sets the threads that may be used, up to 64. The default, 0, is as many as help.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { encryptor: self.encryptor.threads(threads), ..self }
+    }
+
+    /// Sets the armor and the parity.
+    #[must_use]
+    pub fn layers(self, layers: Layers) -> Self {
+        Self { layers, ..self }
+    }
+
+    /// Starts a new file with these settings.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`create`].
+    pub fn create<W: Write>(&self, output: W) -> Result<FileWriter<W>> {
+        self.encryptor.writer(self.layers.writer(output)?).map(FileWriter)
+    }
+
+    /// Makes a whole file of `input`, in constant memory and on several threads.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Encryptor::encrypt`]. The output then reads as truncated.
+    pub fn encrypt(&self, input: impl Read + Send, output: impl Write + Send) -> Result<()> {
+        let mut output = self.layers.writer(output)?;
+        self.encryptor.encrypt(input, &mut output)?;
+        output.finish().map(drop)
+    }
+
+    /// Like [`encrypt`](Self::encrypt), by the rules of [`Encryptor::encrypt_watched`].
+    pub(crate) fn encrypt_watched(
+        &self,
+        input: &mut (impl Read + ReadAt + Send + Sync),
+        output: impl Write + Send,
+        before_last: impl FnOnce(u64) -> io::Result<bool>,
+    ) -> Result<u64> {
+        let mut output = self.layers.writer(output)?;
+        let len = self.encryptor.encrypt_watched(input, &mut output, before_last)?;
+        output.finish().map(|_| len)
+    }
+}
+
+/// Encrypts what is written to it.
+///
+/// **Call [`finish`](Self::finish).** A writer that is dropped, or that has failed, never ends its
+/// file, so a file that was cut off can't pass for a whole one.
+#[derive(Debug)]
+#[must_use = "without `finish`, the file is truncated"]
+pub struct FileWriter<W>(Writer<LayeredWriter<W>>);
+
+impl<W: Write> FileWriter<W> {
+    /// Ends the file, flushes the output and returns it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Write`](crate::Error::Write), if this or any earlier write failed.
+    pub fn finish(self) -> Result<W> {
+        self.0.finish()?.finish()
+    }
+}
+
+impl<W: Write> Write for FileWriter<W> {
+    fn write(&mut self, plaintext: &[u8]) -> io::Result<usize> {
+        self.0.write(plaintext)
+    }
+
+    /// Flushes the output. A partly filled segment stays behind, since only the last may be short.
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}

@@ -1,0 +1,122 @@
+//! Where an encrypted file comes from.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, IoSliceMut, Read, Seek};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use crate::read_at::{Section, forward_read_at};
+use crate::sync::lock;
+use crate::{Error, ReadAt, Result};
+
+/// An open source, at its start. It can seek exactly when it can tell its size.
+pub(crate) type OpenSource<'a> = Box<dyn ReadBothWays + 'a>;
+
+pub(crate) trait ReadBothWays: Read + ReadAt + Send + Sync {}
+
+impl<T: Read + ReadAt + Send + Sync> ReadBothWays for T {}
+
+/// An encrypted file to open.
+///
+/// A path, a [`File`], bytes in memory and an `http::Remote` all convert into one. For anything
+/// else there are [`from_reader`](Self::from_reader) and [`from_read_at`](Self::from_read_at).
+pub struct Source<'a>(Origin<'a>);
+
+enum Origin<'a> {
+    Path(PathBuf),
+    Open(OpenSource<'a>),
+}
+
+impl<'a> Source<'a> {
+    /// A source that can only be read in order, such as stdin.
+    pub fn from_reader(reader: impl Read + Send + 'a) -> Self {
+        Self::new(Unseekable(Mutex::new(reader)))
+    }
+
+    /// A source that can be read at any offset.
+    pub fn from_read_at(source: impl ReadAt + Send + Sync + 'a) -> Self {
+        Self::new(Seekable(Section(source, 0..u64::MAX)))
+    }
+
+    pub(crate) fn new(input: impl ReadBothWays + 'a) -> Self {
+        Self(Origin::Open(Box::new(input)))
+    }
+
+    pub(crate) fn path(&self) -> Option<&Path> {
+        if let Origin::Path(path) = &self.0 { Some(path) } else { None }
+    }
+
+    pub(super) fn open(self) -> Result<OpenSource<'a>> {
+        match self.0 {
+            Origin::Path(path) => Self::from(File::open(path).map_err(Error::Read)?).open(),
+            Origin::Open(input) => Ok(input),
+        }
+    }
+}
+
+/// It is read from where it stands, and can seek only if that is its start.
+impl From<File> for Source<'_> {
+    fn from(mut file: File) -> Self {
+        match file.stream_position() {
+            Ok(0) => Self::new(file),
+            _ => Self::from_reader(file),
+        }
+    }
+}
+
+macro_rules! source_from {
+    (paths: $($path:ty),*; bytes: $($bytes:ty),*) => {
+        $(impl From<$path> for Source<'_> {
+            fn from(path: $path) -> Self {
+                Self(Origin::Path(path.into()))
+            }
+        })*
+        $(impl<'a> From<$bytes> for Source<'a> {
+            fn from(bytes: $bytes) -> Self {
+                Self::from_read_at(bytes)
+            }
+        })*
+    };
+}
+
+source_from!(paths: &str, &Path, &PathBuf, PathBuf; bytes: &'a [u8], &'a Vec<u8>, Vec<u8>);
+
+impl fmt::Debug for Source<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Source").field("path", &self.path()).finish_non_exhaustive()
+    }
+}
+
+/// The lock is only there so that the reader need not be `Sync`.
+struct Unseekable<R>(Mutex<R>);
+
+impl<R: Read> Read for Unseekable<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        lock(&self.0).read(buffer)
+    }
+
+    fn read_vectored(&mut self, buffers: &mut [IoSliceMut]) -> io::Result<usize> {
+        lock(&self.0).read_vectored(buffers)
+    }
+}
+
+impl<R> ReadAt for Unseekable<R> {
+    fn read_at(&self, _: &mut [u8], _: u64) -> io::Result<usize> {
+        self.size().map(|_| 0)
+    }
+
+    fn size(&self) -> io::Result<u64> {
+        Err(io::Error::new(io::ErrorKind::NotSeekable, "it can only be read in order"))
+    }
+}
+
+struct Seekable<S>(Section<S>);
+
+impl<S: ReadAt> Read for Seekable<S> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer)
+    }
+}
+
+forward_read_at!(impl[S: ReadAt] for Seekable<S> => |this| this.0.0;);

@@ -1,0 +1,134 @@
+//! A folder of encrypted files, as a tree of their plaintexts.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, BufRead};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::backend::Backend;
+use super::file::File;
+use super::folder::Folder;
+use crate::entries::{Entry, Kind, Walk};
+use crate::file::{FileOpener, read_header, unverified_size};
+use crate::output::{PRIVATE, Temporary, is_encrypted};
+use crate::{Header, OnDamage, Plaintext};
+
+pub(crate) const SUFFIX: &str = ".xtk";
+
+/// Trying each is quicker than searching a large folder.
+const SUFFIXES: [&str; 8] = [SUFFIX, ".XTK", ".Xtk", ".xTk", ".xtK", ".XTk", ".XtK", ".xTK"];
+
+/// A file's name without `.xtk`, if it has that suffix.
+pub(crate) fn plain_name(stored: &OsStr) -> Option<&OsStr> {
+    let name = Path::new(stored);
+    name.extension().filter(|extension| extension.eq_ignore_ascii_case(&SUFFIX[1..]))?;
+    name.file_stem().filter(|stem| *stem != "." && *stem != "..")
+}
+
+pub(super) struct Mirror {
+    folder: Folder,
+    /// The folder's path as the user wrote it, for messages.
+    given: PathBuf,
+    opener: Arc<dyn FileOpener>,
+}
+
+impl Mirror {
+    pub(super) fn new(path: &Path, opener: Arc<dyn FileOpener>) -> io::Result<Self> {
+        Ok(Self { folder: Folder::new(path)?, given: path.into(), opener })
+    }
+
+    /// The path that a file is stored under, in whatever case its suffix is written.
+    fn stored_path(&self, file: &Path) -> Option<PathBuf> {
+        let mut spellings = SUFFIXES.into_iter().map(|suffix| {
+            let mut path = file.as_os_str().to_owned();
+            path.push(suffix);
+            PathBuf::from(path)
+        });
+        spellings.find(|path| self.folder.top.join(path).symlink_metadata().is_ok())
+    }
+
+    /// Opens the file that holds a path, and gives its own path as the user would write it.
+    fn open_stored(&self, file: &Path) -> io::Result<(std::fs::File, PathBuf)> {
+        let stored = self.stored_path(file).ok_or(io::Error::from(io::ErrorKind::NotFound));
+        match stored.and_then(|path| Ok((self.folder.open_regular(&path)?, self.given.join(path))))
+        {
+            Err(error)
+                if error.kind() == io::ErrorKind::NotFound && self.folder.is_folder(file) =>
+            {
+                Err(io::ErrorKind::IsADirectory.into())
+            }
+            opened => opened,
+        }
+    }
+
+    fn plaintext(&self, file: &Path) -> io::Result<Plaintext<'static>> {
+        let (stored, path) = self.open_stored(file)?;
+        Ok(self.opener.open(stored, &path)?)
+    }
+
+    /// What a name in a folder of the mirror is called in the tree, if it belongs there.
+    fn shown(&self, folder: &Path, name: OsString, kind: Kind) -> Option<(OsString, Kind)> {
+        if kind == Kind::Folder {
+            return (!Temporary::is_name(&name)).then_some((name, kind));
+        }
+        let (plain, stored) = (plain_name(&name)?, || folder.join(&name));
+        // macOS keeps a file's attributes under its name with `._` in front.
+        if name.as_encoded_bytes().starts_with(b"._")
+            && !is_encrypted(&self.folder.top.join(stored()))
+        {
+            return None;
+        }
+        // A link to a folder is left out, since it may lead round in a circle.
+        let is_file = kind == Kind::File
+            || kind == Kind::Symlink && self.folder.open_regular(&stored()).is_ok();
+        is_file.then(|| (plain.into(), Kind::File))
+    }
+}
+
+impl Backend for Mirror {
+    fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
+        let names = self.folder.list(folder)?.into_iter();
+        Ok(names.filter_map(|(name, kind)| self.shown(folder, name, kind)).collect())
+    }
+
+    /// A file gets the mode that `decrypt` would give it.
+    fn stat(&self, path: &Path) -> io::Result<Entry> {
+        let stored = match self.open_stored(path) {
+            Err(error) if error.kind() == io::ErrorKind::IsADirectory => {
+                return self.folder.stat(path);
+            }
+            opened => opened?.0,
+        };
+        let entry = Entry::on_disk(path, path, &stored.metadata()?)?;
+        let keyless = read_header(stored.into(), OnDamage::Fail).ok();
+        let size = match keyless.and_then(|(mut file, header)| unverified_size(&mut file, &header))
+        {
+            Some(size) => size,
+            None => self.plaintext(path)?.measure()?,
+        };
+        Ok(Entry { size, mode: PRIVATE | entry.mode & 0o100, ..entry })
+    }
+
+    fn open(&self, path: &Path) -> io::Result<File> {
+        let (stored, path) = self.open_stored(path)?;
+        File::decrypt(stored, &path, &*self.opener)
+    }
+
+    /// Unlike reading at offsets, this works with armor.
+    fn open_in_order(&self, path: &Path) -> io::Result<Box<dyn BufRead>> {
+        Ok(Box::new(self.plaintext(path)?))
+    }
+
+    fn stored_as(&self, path: &Path) -> Option<PathBuf> {
+        Some(self.given.join(self.stored_path(path).as_deref().unwrap_or(path)))
+    }
+
+    fn locked_files(&self) -> Box<dyn Iterator<Item = (PathBuf, Header)> + '_> {
+        Box::new(Walk::new(&self.folder.top).flatten().filter_map(|entry| {
+            plain_name(entry.file_name())?;
+            let stored = entry.path().strip_prefix(&self.folder.top).ok()?;
+            let file = self.folder.open_regular(stored).ok()?;
+            Some((self.given.join(stored), read_header(file.into(), OnDamage::Fail).ok()?.1))
+        }))
+    }
+}

@@ -1,0 +1,164 @@
+//! A folder on disk, one encrypted file, a mirror and an archive, each as a [`Tree`] of entries.
+//!
+//! ```no_run
+//! use xtink::tree::Tree;
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let keyring = xtink::Keyring::new();
+//! let tree = Tree::open("photos.tar.xtk", keyring)?;
+//! for entry in tree.entries()? {
+//!     println!("{:>10} {}", entry.size(), entry.name().escape_ascii());
+//! }
+//! std::io::copy(&mut tree.file("photos/notes.txt")?, &mut std::io::stdout())?;
+//! # Ok(()) }
+//! ```
+
+mod archive;
+mod backend;
+mod file;
+mod folder;
+mod mirror;
+mod single;
+mod verify;
+
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::{fmt, io};
+
+pub(crate) use self::archive::holds_archive;
+use self::backend::Backend;
+pub use self::file::File;
+pub(crate) use self::mirror::{SUFFIX, plain_name};
+pub(crate) use self::verify::{Losses, Verdict, verify};
+pub use crate::entries::{Entry, Error, Kind, Result};
+use crate::entries::{Next, Selection, restore};
+use crate::file::{FileOpener, KeyringOpener};
+use crate::{Keyring, OnDamage, OpenOptions, Outputs, Plaintext, Source};
+
+/// Files, folders and links, whose plaintext can be read from many threads. Clones share it all.
+///
+/// Paths are relative to its top, whose own path is empty.
+#[derive(Clone)]
+pub struct Tree(Arc<dyn Backend>);
+
+impl Tree {
+    /// Opens a folder of `.xtk` files as a mirror, a file that holds a tar as an archive, and any
+    /// other as a tree of that one file. A source that can't seek must be an archive, and allows
+    /// one call of [`entries`](Self::entries) or [`restore`](Self::restore).
+    ///
+    /// Damage costs only the entries that it touches, as with [`OnDamage::Skip`].
+    ///
+    /// # Errors
+    ///
+    /// Those of [`open`](crate::open).
+    pub fn open(source: impl Into<Source<'static>>, mut keyring: Keyring) -> crate::Result<Self> {
+        let (source, options) = (source.into(), OpenOptions::new().on_damage(OnDamage::Skip));
+        if let Some(folder) = source.path().filter(|path| path.is_dir()) {
+            let opener = Arc::new(KeyringOpener(Mutex::new(keyring), options));
+            return Self::of_mirror(folder, opener).map_err(crate::Error::Read);
+        }
+        let name = source.path().and_then(Path::file_name).unwrap_or("file".as_ref());
+        let name = plain_name(name).unwrap_or(name).to_owned();
+        let plaintext = options.open(source, &mut keyring)?;
+        if !plaintext.is_seekable() || holds_archive(&plaintext, name.as_ref()) {
+            return Ok(Self::of_archive(plaintext));
+        }
+        Ok(Self::of_file(name, File::new(&plaintext)?))
+    }
+
+    /// A folder of plain files. No path leads out of it, even through a symlink.
+    ///
+    /// # Errors
+    ///
+    /// If it can't be listed.
+    pub fn of_folder(folder: impl AsRef<Path>) -> io::Result<Self> {
+        Ok(Self(Arc::new(folder::Folder::new(folder.as_ref())?)))
+    }
+
+    pub(crate) fn of_mirror(folder: &Path, opener: Arc<dyn FileOpener>) -> io::Result<Self> {
+        Ok(Self(Arc::new(mirror::Mirror::new(folder, opener)?)))
+    }
+
+    pub(crate) fn of_archive(plaintext: Plaintext<'static>) -> Self {
+        Self(Arc::new(archive::ArchiveTree::new(plaintext)))
+    }
+
+    /// A tree of one file, which stays open.
+    pub(crate) fn of_file(name: OsString, file: File) -> Self {
+        Self(Arc::new(single::Single::new(name, move || Ok(file.clone()))))
+    }
+
+    /// A tree of one file, which is opened each time that it is wanted.
+    pub(crate) fn of_path(name: OsString, path: PathBuf, opener: Arc<dyn FileOpener>) -> Self {
+        let open = move || File::decrypt(std::fs::File::open(&path)?, &path, &*opener);
+        Self(Arc::new(single::Single::new(name, open)))
+    }
+
+    /// Every entry, each folder before what is in it.
+    ///
+    /// # Errors
+    ///
+    /// The first that keeps the list from being complete.
+    pub fn entries(&self) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        let findings = self.0.visit(Selection::default(), &mut |next| match next {
+            Next::Intact(entry) | Next::Above(entry) => Ok(entries.push(entry)),
+            Next::Lost(_, cause) => Err(cause),
+        })?;
+        findings.check().map(|()| entries)
+    }
+
+    /// What is at a path. A symlink is not followed.
+    ///
+    /// # Errors
+    ///
+    /// [`io::ErrorKind::NotFound`], or what reading meets.
+    pub fn entry(&self, path: impl AsRef<Path>) -> io::Result<Entry> {
+        self.0.stat(&inside(path.as_ref())?)
+    }
+
+    /// Opens a file, or a hard link to one.
+    ///
+    /// # Errors
+    ///
+    /// [`io::ErrorKind::NotFound`], [`io::ErrorKind::IsADirectory`], or what reading meets.
+    pub fn file(&self, path: impl AsRef<Path>) -> io::Result<File> {
+        self.0.open(&inside(path.as_ref())?)
+    }
+
+    /// Writes every entry under `folder`, which is made if need be, by the rules of `outputs`.
+    /// Nothing in the tree can make this write outside `folder`, make a device, or set a set-ID bit.
+    ///
+    /// # Errors
+    ///
+    /// The first that was met. An entry that is damaged or can't be written costs no other.
+    pub fn restore(&self, folder: impl AsRef<Path>, outputs: &Outputs) -> Result<()> {
+        let (mut reader, mut first) = (self.0.reader(Selection::default(), false)?, None);
+        let mut on_failure = |_: &Entry, error| _ = first.get_or_insert(error);
+        let options = restore::Options::default();
+        restore::to_folder(&mut *reader, folder.as_ref(), outputs, options, &mut on_failure)?;
+        first.map_or_else(|| reader.finish().check(), Err)
+    }
+
+    /// For what has no public method. Its paths must be made of plain names.
+    pub(crate) fn backend(&self) -> &dyn Backend {
+        &*self.0
+    }
+}
+
+/// The path with only plain names in it.
+fn inside(path: &Path) -> io::Result<PathBuf> {
+    let steps = path.components().filter_map(|step| match step {
+        Component::RootDir | Component::CurDir => None,
+        Component::Normal(name) => Some(Ok(name)),
+        Component::ParentDir | Component::Prefix(_) => Some(Err(io::ErrorKind::NotFound.into())),
+    });
+    steps.collect()
+}
+
+impl fmt::Debug for Tree {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tree").finish_non_exhaustive()
+    }
+}

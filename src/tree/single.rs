@@ -1,0 +1,46 @@
+//! One file, as a tree.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::Path;
+
+use super::backend::Backend;
+use super::file::File;
+use crate::entries::{Entry, Kind};
+
+pub(super) struct Single<F> {
+    name: OsString,
+    open: F,
+}
+
+impl<F> Single<F> {
+    pub(super) fn new(name: OsString, open: F) -> Self {
+        Self { name, open }
+    }
+}
+
+impl<F: Fn() -> io::Result<File> + Send + Sync> Backend for Single<F> {
+    fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
+        match folder.as_os_str().is_empty() {
+            true => Ok(vec![(self.name.clone(), Kind::File)]),
+            false => Err(io::ErrorKind::NotFound.into()),
+        }
+    }
+
+    fn stat(&self, path: &Path) -> io::Result<Entry> {
+        if path.as_os_str().is_empty() {
+            return Entry::named(path, Kind::Folder);
+        }
+        let file = self.open(path)?;
+        let mut entry = Entry { size: file.size, ..Entry::named(path, Kind::File)? };
+        file.modified().inspect(|&time| entry.set_time(time));
+        Ok(entry)
+    }
+
+    fn open(&self, path: &Path) -> io::Result<File> {
+        if path == self.name {
+            return (self.open)();
+        }
+        self.list(path).and(Err(io::ErrorKind::IsADirectory.into()))
+    }
+}

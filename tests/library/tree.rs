@@ -1,0 +1,101 @@
+//! A folder, a mirror, an archive and a single file, each through the one `Tree`.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use tempfile::TempDir;
+use xtink::archive::Packer;
+use xtink::tree::{Kind, Tree};
+use xtink::{CreateOptions, Outputs, Source};
+
+use crate::support::*;
+
+const FILES: [(&str, &str); 3] =
+    [("top/a.txt", "one"), ("top/d/b", "and two"), ("top/d/empty", "")];
+
+fn write_all(folder: &Path, suffix: &str, encode: impl Fn(&[u8]) -> Vec<u8>) {
+    fs::create_dir_all(folder.join("top/d")).unwrap();
+    for (name, text) in FILES {
+        fs::write(folder.join(format!("{name}{suffix}")), encode(text.as_bytes())).unwrap();
+    }
+}
+
+fn archive_of(folder: &Path) -> Vec<u8> {
+    let mut file = Vec::new();
+    CreateOptions::new(&locks()).encrypt(Packer::new(folder).unwrap(), &mut file).unwrap();
+    file
+}
+
+fn listing(tree: &Tree) -> Vec<String> {
+    let entries = tree.entries().unwrap();
+    entries.iter().map(|it| format!("{} {}", it.name().escape_ascii(), it.size())).collect()
+}
+
+#[test]
+fn every_kind_lists_reads_and_restores_alike() {
+    let scratch = TempDir::new().unwrap();
+    let (plain, mirror) = (scratch.path().join("plain"), scratch.path().join("mirror"));
+    write_all(&plain, "", <[u8]>::to_vec);
+    write_all(&mirror, ".xtk", encrypt);
+    let trees = [
+        Tree::of_folder(&plain).unwrap(),
+        Tree::open(&mirror, keyring()).unwrap(),
+        Tree::open(archive_of(&plain.join("top")), keyring()).unwrap(),
+    ];
+    for tree in trees {
+        assert_eq!(
+            listing(&tree),
+            ["top/ 0", "top/a.txt 3", "top/d/ 0", "top/d/b 7", "top/d/empty 0"]
+        );
+        assert_eq!(tree.entry("top/d").unwrap().kind(), Kind::Folder);
+        assert_eq!(tree.file("top/d").unwrap_err().kind(), ErrorKind::IsADirectory);
+        for missing in ["top/none", "../plain/top/a.txt"] {
+            assert_eq!(tree.file(missing).unwrap_err().kind(), ErrorKind::NotFound);
+            assert_eq!(tree.entry(missing).unwrap_err().kind(), ErrorKind::NotFound);
+        }
+        let restored = TempDir::new().unwrap();
+        tree.restore(restored.path(), &Outputs::new().sync(false)).unwrap();
+        for (name, text) in FILES {
+            assert_eq!(io::read_to_string(tree.file(name).unwrap()).unwrap(), text);
+            assert_eq!(fs::read_to_string(restored.path().join(name)).unwrap(), text);
+        }
+        assert!(tree.restore(restored.path(), &Outputs::new()).is_err());
+    }
+    assert_eq!(listing(&Tree::open(mirror.join("top/a.txt.xtk"), keyring()).unwrap()), ["a.txt 3"]);
+}
+
+#[test]
+fn a_list_that_is_not_complete_is_an_error() {
+    let scratch = TempDir::new().unwrap();
+    write_all(scratch.path(), "", |text| text.repeat(20_000));
+    let mut archive = archive_of(&scratch.path().join("top"));
+    let piped =
+        Tree::open(Source::from_reader(io::Cursor::new(archive.clone())), keyring()).unwrap();
+    assert_eq!(listing(&piped).len(), 5);
+    assert!(piped.entries().is_err());
+
+    archive.truncate(100_000);
+    assert!(Tree::open(archive, keyring()).unwrap().entries().is_err());
+    fs::write(scratch.path().join("cut.xtk"), &encrypt(b"text")[..20]).unwrap();
+    assert!(Tree::open(scratch.path(), keyring()).unwrap().entries().is_err());
+}
+
+#[cfg(feature = "http")]
+#[test]
+fn an_archive_at_a_url_is_listed_and_read_in_a_few_lines() -> Result<(), Box<dyn std::error::Error>>
+{
+    use xtink::http::{Plaintext, Remote, Server};
+
+    let scratch = TempDir::new()?;
+    write_all(scratch.path(), "", <[u8]>::to_vec);
+    let stored = Plaintext::new(archive_of(&scratch.path().join("top")), b"1")?;
+    let mut server = Server::bind("127.0.0.1:0".parse()?)?;
+    let url = server.add_file("top.tar.xtk".as_ref(), move || Ok(stored.clone()))?;
+    let _running = server.start()?;
+
+    let tree = Tree::open(Remote::open(&url)?, keyring())?;
+    assert_eq!(tree.entries()?.len(), 5);
+    assert_eq!(io::read_to_string(tree.file("top/d/b")?)?, "and two");
+    Ok(())
+}
