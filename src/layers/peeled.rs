@@ -55,7 +55,7 @@ impl<S: Read + ReadAt> Peeled<S> {
             return Self::from_reader(source);
         }
         let mut input = Replay::new(source);
-        match sniff::start_of(&mut input, PAGE) {
+        match sniff::start_of_stored(&mut input) {
             Start::Armor => Self::armored(input),
             start => Self::seekable(input, start),
         }
@@ -156,7 +156,7 @@ impl<S: ReadAt> Peeled<S> {
     /// Those of [`new`](Self::new), and [`Error::Read`] if it has armor.
     pub fn from_read_at(source: S) -> Result<Self> {
         let mut looked_at = Replay::new(Section(&source, 0..u64::MAX));
-        let start = sniff::start_of(&mut looked_at, PAGE);
+        let start = sniff::start_of_stored(&mut looked_at);
         if start == Start::Armor {
             return Err(Error::Read(armor_is_not_seekable()));
         }

@@ -30,10 +30,20 @@ pub(super) fn start_of(input: &mut Replay<impl Read>, step: usize) -> Start {
         };
     }
     if !armor::looks_like_armor(first_page(&input.start)) {
-        // Peeking never fails.
-        _ = io::copy(&mut input.peek(step).take(PAGE as u64), &mut io::sink());
+        fetch_first_page(input, step);
     }
     if armor::looks_like_armor(first_page(&input.start)) { Start::Armor } else { Start::Other }
+}
+
+/// The same for an input that is all there. The answer doesn't depend on how its reads are split.
+pub(super) fn start_of_stored(input: &mut Replay<impl Read>) -> Start {
+    fetch_first_page(input, PAGE);
+    start_of(input, PAGE)
+}
+
+fn fetch_first_page(input: &mut Replay<impl Read>, step: usize) {
+    // Peeking never fails.
+    _ = io::copy(&mut input.peek(step).take(PAGE as u64), &mut io::sink());
 }
 
 /// Whether a sound page comes soon enough in an input that can only be read in order.

@@ -101,3 +101,23 @@ fn readers_and_writers_can_be_shared_between_threads() {
     is_shareable(&seekable(&file));
     assert!(seekable(&file).prefers_order() && !seekable(encrypt(b"")).prefers_order());
 }
+
+#[test]
+fn a_lost_first_frame_is_noticed_however_the_reads_are_split() {
+    struct ShortReads(Vec<u8>);
+
+    impl ReadAt for ShortReads {
+        fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+            let len = buffer.len().min(1000);
+            self.0.read_at(&mut buffer[..len], offset)
+        }
+
+        fn size(&self) -> io::Result<u64> {
+            self.0.size()
+        }
+    }
+
+    let inner = crate::support::encrypt(&[7; 20_000]);
+    let damaged = Sample::of(inner.clone(), 5).edited(|file| _ = file.drain(..64));
+    assert!(read_all_at(&seekable(ShortReads(damaged))).unwrap() == inner);
+}
