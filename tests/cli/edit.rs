@@ -127,7 +127,9 @@ fn what_could_not_be_saved_whole_is_refused_first() {
     let t = with_note("-k key -a", APPEND);
     t.sh("(echo Hello; cat n.txt.xtk) > mail.xtk; xtink -e -k key < pw | head -c 180 > cut.xtk")
         .ok();
-    t.sh("for layers in -a --parity=5 -q; do xtink -e -k key $layers < pw > one; cat one one > two$layers; done")
+    t.sh("for layers in -a --parity=5 -q; do
+              for i in 1 2; do xtink -e -k key $layers < pw; done | cat > two$layers
+          done")
         .ok();
     for (file, status, cause) in [
         ("mail.xtk", 1, "other text"),

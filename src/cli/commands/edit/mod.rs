@@ -11,7 +11,7 @@ use anyhow::bail;
 
 use self::draft::Draft;
 use crate::cli::args::Edit;
-use crate::cli::input::{Encrypted, SUFFIX};
+use crate::cli::input::{Encrypted, SUFFIX, mention_mending};
 use crate::cli::keys::{LockOptions, Locker, PassphraseSource, kdf_cost};
 use crate::cli::output::{Contents, Destination, Output, Rewritable};
 use crate::cli::plan::Plan;
@@ -73,6 +73,7 @@ impl<'a> Session<'a> {
 
         let (draft, plaintext) = Draft::create(&location.shown_name(), plan)?;
         let (layers, segment_size) = (file.layers(), header.segment_size());
+        let health = file.health();
         file.refuse_other_text();
         Plaintext::new(file, decryptor, OnDamage::Fail).copy_to(plaintext).map_err(|error| {
             match error {
@@ -80,6 +81,7 @@ impl<'a> Session<'a> {
                 _ => Problem::of(&name, error),
             }
         })?;
+        mention_mending(&health, &name, &plan.console);
         Ok(Self { args, plan, draft, locks, layers, segment_size, original: Some((stamp, header)) })
     }
 
