@@ -123,7 +123,7 @@ impl NewFile {
             return Err(Fault::HoldsKey.into());
         }
         // Some file systems refuse, and the data is worth more than the date.
-        _ = self.modified.map(|time| self.file().set_modified(time));
+        _ = self.modified.map(|time| os::set_modified(self.file(), time));
         if !self.stays_open {
             os::check_close(self.file()).map_err(Fault::Write)?;
         }

@@ -27,11 +27,12 @@ fn a_disk_with_coarse_times_one_mode_and_no_case_is_left_as_it_is() {
         trap 'umount -l v; losetup -d $loop' EXIT
         rm -r v/* && mount.exfat-fuse $loop v > /dev/null 2>&1 || exit 9
         touch -d @1700000001.987654321 s/a; {update} -q; mv s/d s/D; {update} --delete
-        find v -type f | sort"#
+        echo more >> s/D/b; {update} --delete; find v -type f | sort; stat -c %Y v/a.xtk"#
     ))
     .ok()
     .says("0 files done, 3 skipped (3 unchanged), 0 failed\n")
-    .prints("v/a.xtk\nv/d/b.xtk\nv/d/e/c.xtk\n");
+    .says("nothing is removed")
+    .prints("v/a.xtk\nv/d/b.xtk\nv/d/e/c.xtk\n1700000001\n");
 }
 
 /// An rclone mount at `mnt` of the folder `store`, which takes files only in order and only at close.

@@ -68,7 +68,7 @@ fn patch(location: &Location, report: &Report, plan: &Plan) -> Result<bool, Prob
     let modified = file.metadata().and_then(|metadata| metadata.modified());
     let patched = parity::patch(&file, report);
     // Only its owner may set a file's time, and it is whole without that.
-    _ = modified.and_then(|time| file.set_modified(time));
+    _ = modified.and_then(|time| crate::output::set_modified(&file, time));
     match patched {
         Ok(true) => output::confirm(&file, &name, plan.outputs.syncs()).map(|()| true),
         // A bad sector may refuse to be written too, and a new file avoids it.

@@ -249,7 +249,9 @@ impl CreatedFolders {
             let now = path.metadata().and_then(|metadata| metadata.modified()).ok();
             // Some file systems refuse, and the data is worth more than the date.
             if let Some(time) = modified.filter(|&time| Some(time) != now)
-                && os::open_folder(path).and_then(|folder| folder.set_modified(time)).is_ok()
+                && os::open_folder(path)
+                    .and_then(|folder| output::set_modified(&folder, time))
+                    .is_ok()
             {
                 outputs.note_changed(path);
             }

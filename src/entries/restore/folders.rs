@@ -10,7 +10,7 @@ use std::{fs, io};
 
 use super::tally::Tally;
 use crate::entries::{Entry, Error, Result, os};
-use crate::output::{Fault, Outputs};
+use crate::output::{self, Fault, Outputs};
 
 const THROUGH_SYMLINK: &str = "a folder in its path is a symlink, which is never followed";
 const THROUGH_FILE: &str = "a folder in its path is a file";
@@ -125,7 +125,7 @@ impl<'a> Folders<'a> {
             // A disk that has no modes refuses, and so does a folder that is someone else's.
             if let Ok(folder) = os::open_folder(&path) {
                 tally.set_owner(entry, |owner| os::set_owner(&folder, owner));
-                _ = entry.time().map(|time| folder.set_modified(time));
+                _ = entry.time().map(|time| output::set_modified(&folder, time));
                 _ = os::set_mode(&folder, entry.mode & 0o1777);
             }
             self.outputs.note_changed(&path);

@@ -11,6 +11,10 @@ mod unix;
 #[cfg(windows)]
 mod windows;
 
+use std::fs::{File, FileTimes};
+use std::io;
+use std::time::SystemTime;
+
 #[cfg(unix)]
 pub use errno::*;
 #[cfg(target_os = "linux")]
@@ -23,6 +27,12 @@ pub use unix::*;
 pub use windows::*;
 
 /// Makes a folder that only its owner can enter, where the system has modes.
-pub fn create_private_folder(path: &std::path::Path) -> std::io::Result<()> {
+pub fn create_private_folder(path: &std::path::Path) -> io::Result<()> {
     create_folder(path, 0o700)
+}
+
+/// Sets a file's or a folder's date. Its access time is set too, since file systems that are built
+/// on libfuse 2 ignore a request for one without the other, and report success.
+pub fn set_modified(file: &File, time: SystemTime) -> io::Result<()> {
+    file.set_times(FileTimes::new().set_modified(time).set_accessed(SystemTime::now()))
 }

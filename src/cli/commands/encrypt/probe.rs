@@ -77,7 +77,7 @@ impl Probe {
             return true;
         }
         let path = self.scratch.path();
-        let set = os::open_folder(path).and_then(|file| file.set_modified(wanted));
+        let set = os::open_folder(path).and_then(|file| output::set_modified(&file, wanted));
         let kept = set.and_then(|()| fs::metadata(path)?.modified());
         let rounds = kept.is_ok_and(|kept| kept == stored);
         if rounds && distance.abs() < MAX_ROUNDING {
@@ -99,6 +99,6 @@ impl Probe {
 
 impl Drop for FolderTime {
     fn drop(&mut self) {
-        _ = os::open_folder(&self.0).and_then(|folder| folder.set_modified(self.1));
+        _ = os::open_folder(&self.0).and_then(|folder| output::set_modified(&folder, self.1));
     }
 }

@@ -69,6 +69,8 @@ impl Survey<'_> {
                 if force || job.old().is_none() {
                     return Ok(());
                 } else if !self.spellings.is_exact(&path, self.listing.output_folder()) {
+                    // That output is another name's, so nothing stands for this input yet.
+                    job.output_state = OutputState::Unknown;
                     Problem::io(&name, "create", Fault::Alias.into())
                 } else if self.plan.removes_inputs {
                     Problem::failed(&name, "already exists, and after --rm may be the only copy")

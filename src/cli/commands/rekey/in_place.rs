@@ -36,7 +36,7 @@ pub(super) fn overwrite(
     let write = |header: &Header| {
         let mut file = &target.file;
         file.rewind().and_then(|()| file.write_all(header.as_bytes()))?;
-        let is_dated = modified.is_some_and(|time| file.set_modified(time).is_ok());
+        let is_dated = modified.is_some_and(|time| output::set_modified(file, time).is_ok());
         output::check_close(file)?;
         if outputs.syncs() { output::flush(file).map(|()| is_dated) } else { Ok(is_dated) }
     };
