@@ -31,11 +31,14 @@ pub struct LockOptions<'a> {
     pub alternatives: &'static str,
 }
 
+/// The locks for new files, and their passphrase if it is a new one.
+type NewLocks = (Arc<Locks>, Option<Passphrase>);
+
 /// Locks whose passphrase is asked for and hashed once, when the first file is ready for it.
 pub struct Locker {
     /// All but the passphrase.
     keys: Arc<Locks>,
-    for_new_files: OnceLock<Result<(Arc<Locks>, Option<Passphrase>), Problem>>,
+    for_new_files: OnceLock<Result<NewLocks, Problem>>,
     source: PassphraseSource,
     cost: KdfOptions,
     alternatives: &'static str,
@@ -249,7 +252,7 @@ impl Locker {
         Ok(Some(decryptor))
     }
 
-    fn finish(&self, file: &Name) -> Result<(Arc<Locks>, Option<Passphrase>), Problem> {
+    fn finish(&self, file: &Name) -> Result<NewLocks, Problem> {
         let work =
             |cost: &KdfCost| (cost.memory().saturating_mul(cost.passes().into()), cost.memory());
         let highest = lock(&self.opened_headers).keys().copied().max_by_key(work);

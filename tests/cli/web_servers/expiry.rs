@@ -8,7 +8,7 @@ fn read_whole_files(options: &str, working_requests: usize) {
     let t = Sandbox::new();
     t.sh("mkdir top").ok();
     let members = [("a", 4_000_000), ("b", 10), ("c", 100_000), ("d", 3_000_000), ("e", 0)];
-    members.iter().for_each(|(name, len)| t.write(&format!("top/{name}"), pattern(*len)));
+    members.iter().for_each(|(name, len)| t.write(format!("top/{name}"), pattern(*len)));
     let file = &*t.sh(&format!("xtink encrypt -k key {options} top -o -")).ok().stdout.leak();
     t.write("local", file);
     for command in ["decrypt -o top.tar", "verify", "extract -o out"] {
