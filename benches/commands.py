@@ -19,7 +19,7 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 
-from groups import archives, ciphers, files, limits, parity, trees, web
+from groups import archives, ciphers, compression, files, limits, parity, trees, web
 from groups.bench import ROOT, Bench, sh
 
 # Each group, the option that names its folder, and the programs that it needs.
@@ -33,6 +33,7 @@ GROUPS = {
         (files.damage, "memory", ""),
         (trees.trees, "disk", "rclone rsync"),
         (archives.archives, "memory", "7zz curl tar"),
+        (compression.compression, "memory", compression.PROGRAMS),
         (parity.parity, "memory", "par2"),
         (web.urls, "memory", "curl"),
         (web.serve, "memory", ""),

@@ -55,6 +55,7 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Where to write; - is stdout. With several inputs, an existing folder')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Where to write; - is stdout. With several inputs, an existing folder')
             [CompletionResult]::new('--parity', '--parity', [CompletionResultType]::ParameterName, 'Add parity that mends damage with no key: 1% to 100%')
+            [CompletionResult]::new('--level', '--level', [CompletionResultType]::ParameterName, 'Compress at this level: 1 is fastest, and 19 smallest [default: 3]')
             [CompletionResult]::new('--ok-status', '--ok-status', [CompletionResultType]::ParameterName, 'An exit status of that command that also counts as success (repeatable)')
             [CompletionResult]::new('--segment-size', '--segment-size', [CompletionResultType]::ParameterName, 'The unit of seeking and of damage: a power of two, 1K to 4M [default: 64K]')
             [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave out the paths in a folder that match, as in ''*.tmp'' or cache/ (repeatable)')
@@ -82,6 +83,9 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object for each input')
             [CompletionResult]::new('-a', '-a', [CompletionResultType]::ParameterName, 'Write text that can be pasted into a message')
             [CompletionResult]::new('--armor', '--armor', [CompletionResultType]::ParameterName, 'Write text that can be pasted into a message')
+            [CompletionResult]::new('-z', '-z', [CompletionResultType]::ParameterName, 'Compress with zstd; ranges and single members can still be read')
+            [CompletionResult]::new('--compress', '--compress', [CompletionResultType]::ParameterName, 'Compress with zstd; ranges and single members can still be read')
+            [CompletionResult]::new('--pad', '--pad', [CompletionResultType]::ParameterName, 'Round the size up, so that the file can''t be recognised by its length')
             [CompletionResult]::new('--from-command', '--from-command', [CompletionResultType]::ParameterName, 'Run the arguments after -- as a command, and seal its output only if it succeeds')
             [CompletionResult]::new('--live', '--live', [CompletionResultType]::ParameterName, 'For a recording: name the output from the start, and seal it at Ctrl-C')
             [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Go through folders file by file')
@@ -134,6 +138,7 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
         }
         'xtink;edit' {
             [CompletionResult]::new('--parity', '--parity', [CompletionResultType]::ParameterName, 'Save it with this much parity: 1% to 100% [default: as it is]')
+            [CompletionResult]::new('--level', '--level', [CompletionResultType]::ParameterName, 'Compress at this level: 1 is fastest, and 19 smallest [default: 3]')
             [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
             [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
             [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
@@ -152,13 +157,16 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
             [CompletionResult]::new('-a', '-a', [CompletionResultType]::ParameterName, 'Save it as text that can be pasted into a message [default: as it is]')
             [CompletionResult]::new('--armor', '--armor', [CompletionResultType]::ParameterName, 'Save it as text that can be pasted into a message [default: as it is]')
+            [CompletionResult]::new('-z', '-z', [CompletionResultType]::ParameterName, 'Compress with zstd; ranges and single members can still be read')
+            [CompletionResult]::new('--compress', '--compress', [CompletionResultType]::ParameterName, 'Compress with zstd; ranges and single members can still be read')
+            [CompletionResult]::new('--pad', '--pad', [CompletionResultType]::ParameterName, 'Round the size up, so that the file can''t be recognised by its length')
             [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
             [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
             [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
-            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
-            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'xtink;list' {

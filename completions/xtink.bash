@@ -398,13 +398,20 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__edit)
-            opts="-a -k -i -p -r -R -j -q -h --armor --parity --key --identity --passphrase --passphrase-file --context --max-kdf-memory --recipient --recipients-file --kdf-memory --kdf-passes --threads --connections --no-sync --quiet --help"
+            opts="-a -z -k -i -p -r -R -j -q -h --armor --parity --compress --level --pad --key --identity --passphrase --passphrase-file --context --max-kdf-memory --recipient --recipients-file --kdf-memory --kdf-passes --threads --connections --no-sync --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --parity)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --level)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -587,7 +594,7 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__encrypt)
-            opts="-o -c -f -a -k -i -p -r -R -j -q -h --output --stdout --force --rm --dry-run --json --armor --parity --from-command --ok-status --live --segment-size --recursive --exclude --update --delete --keep-going --key --identity --passphrase --passphrase-file --context --recipient --recipients-file --kdf-memory --kdf-passes --threads --connections --no-sync --quiet --help"
+            opts="-o -c -f -a -z -k -i -p -r -R -j -q -h --output --stdout --force --rm --dry-run --json --armor --parity --compress --level --pad --from-command --ok-status --live --segment-size --recursive --exclude --update --delete --keep-going --key --identity --passphrase --passphrase-file --context --recipient --recipients-file --kdf-memory --kdf-passes --threads --connections --no-sync --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -624,6 +631,13 @@ _xtink() {
                     return 0
                     ;;
                 --parity)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --level)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace

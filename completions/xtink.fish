@@ -50,6 +50,7 @@ complete -c xtink -n "__fish_xtink_needs_command" -f -a "completions" -d 'Print 
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s o -l output -d 'Where to write; - is stdout. With several inputs, an existing folder' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l parity -d 'Add parity that mends damage with no key: 1% to 100%' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l level -d 'Compress at this level: 1 is fastest, and 19 smallest [default: 3]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l ok-status -d 'An exit status of that command that also counts as success (repeatable)' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l segment-size -d 'The unit of seeking and of damage: a power of two, 1K to 4M [default: 64K]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l exclude -d 'Leave out the paths in a folder that match, as in \'*.tmp\' or cache/ (repeatable)' -r -f
@@ -69,6 +70,8 @@ complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l rm -d 'Remove ea
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l dry-run -d 'Print what would be written, replaced and removed, and change nothing'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l json -d 'Print one JSON object for each input'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s a -l armor -d 'Write text that can be pasted into a message'
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s z -l compress -d 'Compress with zstd; ranges and single members can still be read'
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l pad -d 'Round the size up, so that the file can\'t be recognised by its length'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l from-command -d 'Run the arguments after -- as a command, and seal its output only if it succeeds'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l live -d 'For a recording: name the output from the start, and seal it at Ctrl-C'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l recursive -d 'Go through folders file by file'
@@ -103,6 +106,7 @@ complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l no-sync -d 'Skip
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s h -l help -d 'Print help'
 complete -c xtink -n "__fish_xtink_using_subcommand edit" -l parity -d 'Save it with this much parity: 1% to 100% [default: as it is]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand edit" -l level -d 'Compress at this level: 1 is fastest, and 19 smallest [default: 3]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand edit" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand edit" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand edit" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
@@ -115,10 +119,12 @@ complete -c xtink -n "__fish_xtink_using_subcommand edit" -l kdf-passes -d 'The 
 complete -c xtink -n "__fish_xtink_using_subcommand edit" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand edit" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand edit" -s a -l armor -d 'Save it as text that can be pasted into a message [default: as it is]'
+complete -c xtink -n "__fish_xtink_using_subcommand edit" -s z -l compress -d 'Compress with zstd; ranges and single members can still be read'
+complete -c xtink -n "__fish_xtink_using_subcommand edit" -l pad -d 'Round the size up, so that the file can\'t be recognised by its length'
 complete -c xtink -n "__fish_xtink_using_subcommand edit" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand edit" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand edit" -s q -l quiet -d 'Show no progress or notices'
-complete -c xtink -n "__fish_xtink_using_subcommand edit" -s h -l help -d 'Print help'
+complete -c xtink -n "__fish_xtink_using_subcommand edit" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c xtink -n "__fish_xtink_using_subcommand list" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand list" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand list" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F

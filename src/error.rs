@@ -162,6 +162,11 @@ pub enum Error {
         flaw: Flaw,
     },
 
+    /// A compressed or padded file is authentic, but its frames break the format's rules. No accident
+    /// does that.
+    #[error("its frames are not valid: {0}")]
+    InvalidFrames(&'static str),
+
     /// A detached record, at this byte of its part, isn't authentic.
     #[error("the record at byte {0} is damaged, cut short or from another file")]
     DamagedPart(u64),
@@ -243,6 +248,7 @@ impl Error {
             | Self::DamagedArmor { .. }
             | Self::BeyondRepair { .. }
             | Self::DamagedSegment { .. }
+            | Self::InvalidFrames(_)
             | Self::DamagedPart(_)
             | Self::Conflict(_)
             | Self::NotAuthentic => ErrorKind::BadFile,

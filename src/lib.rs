@@ -89,7 +89,7 @@ pub use file::{CreateOptions, FileWriter, OnDamage, OpenOptions, Plaintext, Sour
 pub use file::{create, decrypt, encrypt, open};
 #[cfg(feature = "fs")]
 pub use file::{decrypt_file, encrypt_file};
-pub use format::{Header, KdfCost, Layout, SegmentSize, SlotKind};
+pub use format::{CompressionLevel, Header, KdfCost, Layout, SegmentSize, SlotKind};
 pub use kernel::Backend;
 #[cfg(feature = "age")]
 pub use keys::{Identity, Prompter};

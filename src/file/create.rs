@@ -1,9 +1,12 @@
 //! From a plaintext and locks to a file, with whatever layers it is to have.
 
+use std::fmt;
 use std::io::{self, Read, Write};
 
+use crate::content::{Encoder, FrameWriter};
+use crate::format::Framing;
 use crate::layers::{LayeredWriter, Layers};
-use crate::{Encryptor, Locks, ReadAt, Result, SegmentSize, Writer};
+use crate::{CompressionLevel, Encryptor, Locks, ReadAt, Result, SegmentSize, Writer};
 
 /// Starts a new file in `output`, which any of `locks` opens. [`CreateOptions`] has the settings.
 ///
@@ -20,12 +23,17 @@ pub fn create<W: Write>(output: W, locks: &Locks) -> Result<FileWriter<W>> {
 pub struct CreateOptions<'a> {
     encryptor: Encryptor<'a>,
     layers: Layers,
+    framing: Framing,
 }
 
 impl<'a> CreateOptions<'a> {
     /// The settings that [`create`] uses.
     pub fn new(locks: &'a Locks) -> Self {
-        Self { encryptor: Encryptor::new(locks), layers: Layers::default() }
+        Self {
+            encryptor: Encryptor::new(locks),
+            layers: Layers::default(),
+            framing: Framing::default(),
+        }
     }
 
     /// Binds files to associated data of up to 64 KiB. It isn't stored, and is needed to open them.
@@ -52,13 +60,32 @@ impl<'a> CreateOptions<'a> {
         Self { layers, ..self }
     }
 
+    /// Compresses with zstd, in frames that keep random access. The default is `None`.
+    ///
+    /// The size of a compressed file says something about its contents. Without the `zstd` feature,
+    /// making one fails with [`Error::Invalid`](crate::Error::Invalid).
+    #[must_use]
+    pub fn compress(self, level: Option<CompressionLevel>) -> Self {
+        Self { framing: Framing { level, ..self.framing }, ..self }
+    }
+
+    /// Sets whether sizes are rounded up by Padmé, so that a file can't be recognised by its length.
+    #[must_use]
+    pub fn pad(self, is_padded: bool) -> Self {
+        Self { framing: Framing { is_padded, ..self.framing }, ..self }
+    }
+
     /// Starts a new file with these settings.
     ///
     /// # Errors
     ///
     /// Those of [`create`].
     pub fn create<W: Write>(&self, output: W) -> Result<FileWriter<W>> {
-        self.encryptor.writer(self.layers.writer(output)?).map(FileWriter)
+        let mut output = self.layers.writer(output)?;
+        Ok(FileWriter(match self.encoder(&mut output)? {
+            Some(encoder) => Inner::Frames(Box::new(encoder.writer(output))),
+            None => Inner::Identity(self.encryptor.writer(output)?),
+        }))
     }
 
     /// Makes a whole file of `input`, in constant memory and on several threads.
@@ -68,7 +95,10 @@ impl<'a> CreateOptions<'a> {
     /// Those of [`Encryptor::encrypt`]. The output then reads as truncated.
     pub fn encrypt(&self, input: impl Read + Send, output: impl Write + Send) -> Result<()> {
         let mut output = self.layers.writer(output)?;
-        self.encryptor.encrypt(input, &mut output)?;
+        match self.encoder(&mut output)? {
+            Some(encoder) => encoder.encrypt(input, &mut output)?,
+            None => self.encryptor.encrypt(input, &mut output)?,
+        }
         output.finish().map(drop)
     }
 
@@ -80,8 +110,17 @@ impl<'a> CreateOptions<'a> {
         before_last: impl FnOnce(u64) -> io::Result<bool>,
     ) -> Result<u64> {
         let mut output = self.layers.writer(output)?;
-        let len = self.encryptor.encrypt_watched(input, &mut output, before_last)?;
+        let len = match self.encoder(&mut output)? {
+            Some(encoder) => encoder.encrypt_watched(input, &mut output, before_last)?,
+            None => self.encryptor.encrypt_watched(input, &mut output, before_last)?,
+        };
         output.finish().map(|_| len)
+    }
+
+    /// Starts the file, if it is to have frames.
+    fn encoder(&self, output: &mut impl Write) -> Result<Option<Encoder>> {
+        let start = || Encoder::start(&self.encryptor, self.framing, output);
+        self.framing.has_frames().then(start).transpose()
     }
 }
 
@@ -89,9 +128,13 @@ impl<'a> CreateOptions<'a> {
 ///
 /// **Call [`finish`](Self::finish).** A writer that is dropped, or that has failed, never ends its
 /// file, so a file that was cut off can't pass for a whole one.
-#[derive(Debug)]
 #[must_use = "without `finish`, the file is truncated"]
-pub struct FileWriter<W>(Writer<LayeredWriter<W>>);
+pub struct FileWriter<W>(Inner<LayeredWriter<W>>);
+
+enum Inner<W> {
+    Identity(Writer<W>),
+    Frames(Box<FrameWriter<W>>),
+}
 
 impl<W: Write> FileWriter<W> {
     /// Ends the file, flushes the output and returns it.
@@ -100,17 +143,33 @@ impl<W: Write> FileWriter<W> {
     ///
     /// [`Error::Write`](crate::Error::Write), if this or any earlier write failed.
     pub fn finish(self) -> Result<W> {
-        self.0.finish()?.finish()
+        match self.0 {
+            Inner::Identity(writer) => writer.finish()?.finish(),
+            Inner::Frames(writer) => writer.finish()?.finish(),
+        }
+    }
+
+    fn inner(&mut self) -> &mut dyn Write {
+        match &mut self.0 {
+            Inner::Identity(writer) => writer,
+            Inner::Frames(writer) => writer,
+        }
     }
 }
 
 impl<W: Write> Write for FileWriter<W> {
     fn write(&mut self, plaintext: &[u8]) -> io::Result<usize> {
-        self.0.write(plaintext)
+        self.inner().write(plaintext)
     }
 
-    /// Flushes the output. A partly filled segment stays behind, since only the last may be short.
+    /// Flushes the output. A partly filled segment or frame stays behind, since only the last may be short.
     fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
+        self.inner().flush()
+    }
+}
+
+impl<W> fmt::Debug for FileWriter<W> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("FileWriter").finish_non_exhaustive()
     }
 }

@@ -100,8 +100,8 @@ impl<'a> Plaintext<'a> {
         let file = if on_damage == OnDamage::Fail { file } else { file.forgiving() };
         Self {
             file: SharedFile(Arc::new(RwLock::new(file))),
-            encoding: Encoding::of(&decryptor),
-            decryptor,
+            encoding: Encoding::of(&decryptor.unlocked_file()),
+            decryptor: decryptor.for_payload(),
             on_damage,
             notify: Arc::new(drop),
             told_of_mending: Arc::new(Once::new()),
@@ -180,11 +180,15 @@ impl<'a> Plaintext<'a> {
 
     /// Like [`verify`](Self::verify). It leaves nothing to read in order.
     pub(crate) fn check_tags(&mut self) -> Result<Report> {
-        let report = match self.is_at_first_record() && !self.suits_many_readers() {
-            true => self.decryptor.verify(self.file.clone()),
-            false => self.decryptor.seekable(&self.file)?.verify(),
-        };
-        Ok(self.encoding.plaintext_damage(report?))
+        let has_frames = matches!(self.encoding, Encoding::Frames(_));
+        if self.is_at_first_record() && (has_frames || !self.suits_many_readers()) {
+            self.encoding.verify(&self.decryptor, self.file.clone())
+        } else if has_frames {
+            let records = self.header().size()..self.file.size().map_err(Error::reading)?;
+            self.encoding.verify(&self.decryptor, Section(&self.file, records))
+        } else {
+            self.decryptor.seekable(&self.file)?.verify()
+        }
     }
 
     /// Checks every tag in order, and meanwhile has another thread `read` as much of the plaintext
@@ -201,7 +205,7 @@ impl<'a> Plaintext<'a> {
                 Ok((copy, thread::Builder::new().spawn_scoped(scope, read)?))
             });
             let (copy, reader) = started.ok().unzip();
-            let report = encoding.plaintext_damage(decryptor.verify(Tee(file.clone(), copy))?);
+            let report = encoding.verify(decryptor, Tee(file.clone(), copy))?;
             Ok((report, reader.and_then(|reader| reader.join().ok().flatten())))
         })
     }
@@ -241,8 +245,8 @@ impl<'a> Plaintext<'a> {
 
     /// What a search for moved records has found to be lost, if reading needed such a search.
     pub(crate) fn lost_after_search(&self) -> Result<Option<Report>> {
-        let report = self.random()?.salvaged.map(|salvaged| salvaged.report()).transpose()?;
-        Ok(report.map(|report| self.encoding.plaintext_damage(report)))
+        let Some(payload) = self.random()?.salvaged else { return Ok(None) };
+        self.encoding.plaintext_damage(payload.clone(), payload.report()?).map(Some)
     }
 
     /// Gives [`Notice::Mended`], once, if it applies to what has been read so far.
@@ -280,10 +284,16 @@ impl<'a> Plaintext<'a> {
         let salvaged = self.decryptor.salvage(self.file.clone())?;
         let (size, salvaged) = (salvaged.len(), Arc::new(salvaged.strict()));
         let strict = self.encoding.random_access(salvaged.clone())?;
+        if let (Encoding::Frames(_), Some(_)) = (&self.encoding, &bad_end) {
+            // That error has the offsets of the payload.
+            bad_end = strict.size().err().map(|error| Error::reading(error).into()).or(bad_end);
+        }
         let mut bytes = strict.clone();
         if self.on_damage == OnDamage::Zeros {
             let (payload, encoding) = (salvaged.clone(), self.encoding.clone());
-            let find_gaps = move || Ok(encoding.plaintext_damage(payload.report()?).damaged);
+            let find_gaps =
+                move || Ok(encoding.plaintext_damage(payload.clone(), payload.report()?)?.damaged);
+            let size = self.encoding.size_left(salvaged.clone(), size)?;
             bytes = Arc::new(ZeroFilled::new(bytes, size, find_gaps, self.notify.clone())?);
         }
         Ok(Random { strict, bytes, bad_end, salvaged: Some(salvaged) })

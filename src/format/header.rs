@@ -1,5 +1,6 @@
 //! The header: preamble, key slots, tag and checksum.
 
+use super::framing::{CompressionLevel, FLAG_CONTEXT, Framing};
 use super::layout::{Layout, SegmentSize};
 use super::lookalike::{self, MAGIC};
 use super::slot::{Slot, SlotKind};
@@ -9,7 +10,6 @@ use crate::{Error, Result};
 const VERSION: u8 = 1;
 /// The version of a file that is wrapped in parity pages.
 const PARITY_VERSION: u8 = 2;
-const FLAG_CONTEXT: u16 = 1;
 
 const PREAMBLE: usize = 44;
 /// The preamble and the length of the slots: enough to tell the size of the whole header.
@@ -24,18 +24,24 @@ const CUT: Error = Error::DamagedHeader("the file is truncated inside it");
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Preamble {
     segment_size: SegmentSize,
-    /// The flags as they are stored, since the keys are derived from those very bytes.
-    flags: u16,
+    has_context: bool,
+    framing: Framing,
     pub salt: [u8; 32],
 }
 
 impl Preamble {
-    pub(crate) fn new(segment_size: SegmentSize, has_context: bool, salt: [u8; 32]) -> Self {
-        Self { segment_size, flags: if has_context { FLAG_CONTEXT } else { 0 }, salt }
+    pub(crate) fn new(
+        segment_size: SegmentSize,
+        has_context: bool,
+        framing: Framing,
+        salt: [u8; 32],
+    ) -> Self {
+        Self { segment_size, has_context, framing, salt }
     }
 
     pub(crate) fn encode(&self) -> Vec<u8> {
-        [&MAGIC[..], &[VERSION, self.segment_size.log2()], &self.flags.to_le_bytes(), &self.salt]
+        let flags = self.framing.flags() | if self.has_context { FLAG_CONTEXT } else { 0 };
+        [&MAGIC[..], &[VERSION, self.segment_size.log2()], &flags.to_le_bytes(), &self.salt]
             .concat()
     }
 
@@ -43,13 +49,13 @@ impl Preamble {
     fn parse(bytes: &[u8]) -> Result<Self> {
         let &[.., log2, low, high] = bytes.first_chunk::<12>().ok_or(CUT)?;
         let flags = u16::from_le_bytes([low, high]);
-        if flags & !FLAG_CONTEXT != 0 {
-            return Err(Error::TooNew(format!("it has unknown flags ({flags:#06x})")));
-        }
+        let framing = Framing::from_flags(flags)
+            .ok_or_else(|| Error::TooNew(format!("it has unknown flags ({flags:#06x})")))?;
         Ok(Self {
             segment_size: SegmentSize::from_log2(log2)
                 .ok_or(Error::DamagedHeader("its segment size is out of range"))?,
-            flags,
+            has_context: flags & FLAG_CONTEXT != 0,
+            framing,
             salt: *bytes[12..].first_chunk().ok_or(CUT)?,
         })
     }
@@ -93,7 +99,17 @@ impl Header {
 
     /// Whether a context is needed to open the file.
     pub fn has_context(&self) -> bool {
-        self.preamble.flags & FLAG_CONTEXT != 0
+        self.preamble.has_context
+    }
+
+    /// The level at which the plaintext was compressed, if it was.
+    pub fn compression(&self) -> Option<CompressionLevel> {
+        self.framing().level
+    }
+
+    /// Whether the file is padded to hide the plaintext's length.
+    pub fn is_padded(&self) -> bool {
+        self.framing().is_padded
     }
 
     /// What opens each key slot.
@@ -114,6 +130,10 @@ impl Header {
 
     pub(crate) fn preamble(&self) -> &Preamble {
         &self.preamble
+    }
+
+    pub(crate) fn framing(&self) -> Framing {
+        self.preamble.framing
     }
 
     pub(crate) fn key_slots(&self) -> &[Slot] {
@@ -157,9 +177,9 @@ impl Header {
     }
 
     /// Whether the fields in these [`FIXED`] bytes are in range, whatever the magic number and the
-    /// version are. Random bytes pass once in 2^34.
+    /// version are. Random bytes pass once in 2^29.
     pub(crate) fn could_start_with(start: &[u8]) -> bool {
-        matches!(start.get(9..12), Some([10..=22, 0 | 1, 0]))
+        lookalike::has_known_settings(start)
             && Self::size_from_start(start).is_ok_and(|size| size > FIXED + TAG + CHECKSUM)
     }
 

@@ -1,5 +1,7 @@
 //! The magic number, and what a file that lacks it is instead.
 
+use super::framing::Framing;
+use super::layout::SegmentSize;
 use crate::Error;
 
 pub(super) const MAGIC: [u8; 8] = *b"\x89XTK\r\n\x1a\n";
@@ -46,14 +48,20 @@ pub(super) fn diagnose(start: &[u8]) -> Error {
         Error::NotXtink(what)
     } else if let Some(what) = text_form(start) {
         Error::NotXtink(what)
-    } else if matches!(start.get(8..12), Some([1, 10..=22, 0 | 1, 0])) {
-        // What follows is a version, a segment size and flags.
+    } else if start.get(MAGIC.len()) == Some(&1) && has_known_settings(start) {
         Error::DamagedHeader("its magic number is wrong")
     } else if is_openpgp(start) {
         Error::NotXtink(OPENPGP)
     } else {
         Error::NotXtink("it looks like plain data, not encrypted by xtink")
     }
+}
+
+/// Whether a header that started with these bytes would have a valid segment size and flags.
+pub(super) fn has_known_settings(start: &[u8]) -> bool {
+    matches!(start.get(9..12), Some(&[log2, low, high])
+        if SegmentSize::from_log2(log2).is_some()
+            && Framing::from_flags(u16::from_le_bytes([low, high])).is_some())
 }
 
 /// Whether this starts with the magic number as a transfer in text mode leaves it.

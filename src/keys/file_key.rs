@@ -22,6 +22,14 @@ impl FileKey {
         Tink::new(key.bytes(), &preamble)
     }
 
+    /// What marks the start of each frame of a compressed or padded file. No plaintext holds it,
+    /// since none can depend on the file key.
+    pub(crate) fn frame_mark(&self) -> [u8; 16] {
+        let mut mark = [0; 16];
+        derive("xtink/1 frames", &[self.0.bytes()], &mut mark);
+        mark
+    }
+
     /// Whether the header's tag is right.
     pub(crate) fn authenticates(&self, header: &Header, context: &[u8]) -> bool {
         let (bytes, tag) = header.tagged();

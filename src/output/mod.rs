@@ -25,8 +25,8 @@ pub use fault::Fault;
 pub use new_file::NewFile;
 pub use new_set::NewSet;
 pub use os::{
-    FileId, check_close, create_new, create_private_folder, flush, has_other_links, is_local,
-    is_unsupported, make_private, open_file_limit, set_modified, start_flush,
+    FileId, change_time, check_close, create_new, create_private_folder, flush, has_other_links,
+    is_local, is_unsupported, make_private, open_file_limit, set_modified, start_flush,
 };
 pub use outputs::Outputs;
 pub use replace_lock::ReplaceLock;

@@ -1,12 +1,12 @@
 //! Opening a header, and the ways to read what follows it.
 
 use std::fmt;
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 
 use super::encryptor::check_context;
-use super::opening::{Expected, verify};
+use super::opening::{Expected, decrypt_past_damage, verify};
 use super::positional::PositionalInput;
-use super::records::Records;
+use super::records::{HAS_FRAMES, Records};
 use super::recovery::UnlockedFile;
 use super::sequential::SequentialInput;
 use super::{Reader, Recovery, Report, Salvaged, SeekableReader};
@@ -20,6 +20,10 @@ use crate::{Error, Result};
 /// The methods that take a [`Read`] expect it at the first record, where [`Header::read`] leaves
 /// it. Those that use threads treat interruptions as
 /// [`Encryptor::encrypt`](crate::Encryptor::encrypt) does.
+///
+/// The records of a [compressed](Header::compression) or [padded](Header::is_padded) file aren't its
+/// plaintext, so this can only rekey one. All else fails with [`Error::Invalid`]: use
+/// [`open`](crate::open).
 #[derive(Clone)]
 pub struct Decryptor {
     header: Header,
@@ -27,6 +31,8 @@ pub struct Decryptor {
     threads: usize,
     file_key: FileKey,
     context: Vec<u8>,
+    /// Whether the caller would take frames for the plaintext.
+    refuses_records: bool,
 }
 
 impl Decryptor {
@@ -62,7 +68,14 @@ impl Decryptor {
         }
         let tink = file_key.cipher(header.preamble(), context)?;
         let records = Records::new(tink, header.layout());
-        Ok(Self { header: header.clone(), records, threads: 0, file_key, context: context.into() })
+        Ok(Self {
+            header: header.clone(),
+            records,
+            threads: 0,
+            file_key,
+            context: context.into(),
+            refuses_records: header.framing().has_frames(),
+        })
     }
 
     /// Sets the threads that may be used, up to 64. The default, 0, is as many as help.
@@ -79,7 +92,7 @@ impl Decryptor {
     /// authentic, but not the whole file.
     pub fn decrypt(&self, input: impl Read + Send, output: impl Write + Send) -> Result<()> {
         let input = SequentialInput::records(input, self.records.layout);
-        Expected::WholeFile.decrypt(&self.records, &input, output, self.threads).map(drop)
+        Expected::WholeFile.decrypt(self.records()?, &input, output, self.threads).map(drop)
     }
 
     /// Like [`decrypt`](Self::decrypt), and faster on a large file, since the threads also read
@@ -95,7 +108,7 @@ impl Decryptor {
     ) -> Result<()> {
         let size = source.size().map_err(Error::reading)?;
         let input = PositionalInput::file(source, size, self.records.layout);
-        Expected::WholeFile.decrypt(&self.records, &input, output, self.threads).map(drop)
+        Expected::WholeFile.decrypt(self.records()?, &input, output, self.threads).map(drop)
     }
 
     /// Decrypts a part: a run of whole records, each under the index that it stores.
@@ -108,7 +121,7 @@ impl Decryptor {
     /// [`Error::Read`], [`Error::Write`] and [`Error::DamagedPart`].
     pub fn decrypt_part(&self, input: impl Read + Send, output: impl Write + Send) -> Result<()> {
         let input = SequentialInput::records(input, self.records.layout);
-        Expected::Detached.decrypt(&self.records, &input, output, self.threads).map(drop)
+        Expected::Detached.decrypt(self.records()?, &input, output, self.threads).map(drop)
     }
 
     /// Checks every tag in `input`, without decrypting, and lists all the damage.
@@ -118,12 +131,12 @@ impl Decryptor {
     /// [`Error::Read`]. Damage is not an error here: see [`Report::is_ok`].
     pub fn verify(&self, input: impl Read + Send) -> Result<Report> {
         let input = SequentialInput::records(input, self.records.layout);
-        verify(&self.records, &input, self.threads)
+        verify(self.records()?, &input, self.threads)
     }
 
     /// A reader of the plaintext of `input`.
     pub fn reader<R: Read>(&self, input: R) -> Reader<R> {
-        Reader::new(self.records.clone(), input)
+        Reader::new(self.records.clone(), input, self.refuses_records)
     }
 
     /// A reader of any part of the plaintext of `source`, which is the whole file with its header.
@@ -132,7 +145,7 @@ impl Decryptor {
     ///
     /// [`Error::Read`] if the source can't tell its size.
     pub fn seekable<S: ReadAt>(&self, source: S) -> Result<SeekableReader<S>> {
-        SeekableReader::new(self.records.clone(), self.threads, source)
+        SeekableReader::new(self.records()?.clone(), self.threads, source)
     }
 
     /// Finds every authentic record in `count` sources: damaged copies of the file, or parts of it,
@@ -150,7 +163,7 @@ impl Decryptor {
         S: ReadAt + Sync,
         F: FnMut(usize) -> io::Result<S>,
     {
-        Recovery::new(self.unlocked_file(), count, open)
+        Recovery::new(self.file_to_recover()?, count, open)
     }
 
     /// Like [`recover`](Self::recover), but first finds the header among the sources, as
@@ -193,7 +206,7 @@ impl Decryptor {
         E: From<Error>,
     {
         Recovery::with_best_header(count, open, |source, header| {
-            Ok(unlock(source, header)?.unlocked_file())
+            Ok(unlock(source, header)?.file_to_recover()?)
         })
     }
 
@@ -205,7 +218,7 @@ impl Decryptor {
     /// [`Error::Read`] and [`Error::Conflict`]; [`Error::DamagedSegment`] if no segment at all is
     /// authentic.
     pub fn salvage<S: ReadAt + Sync>(&self, source: S) -> Result<Salvaged<S>> {
-        Salvaged::new(self.unlocked_file(), source)
+        Salvaged::new(self.file_to_recover()?, source)
     }
 
     /// A header for the same records that `locks` open, and nothing else does.
@@ -236,12 +249,33 @@ impl Decryptor {
         &self.header
     }
 
-    fn unlocked_file(&self) -> UnlockedFile {
-        UnlockedFile {
-            header: self.header.clone(),
-            records: self.records.clone(),
-            threads: self.threads,
-        }
+    /// Gives out the payload of any file, for a caller that decodes it.
+    pub(crate) fn for_payload(self) -> Self {
+        Self { refuses_records: false, ..self }
+    }
+
+    /// Like [`verify`](Self::verify), and also writes each authentic segment. It seeks past the rest.
+    pub(crate) fn decrypt_past_damage(
+        &self,
+        input: impl Read + Send,
+        output: impl Write + Seek + Send,
+    ) -> Result<Report> {
+        let input = SequentialInput::records(input, self.records.layout);
+        decrypt_past_damage(self.records()?, &input, output, self.threads)
+    }
+
+    pub(crate) fn unlocked_file(&self) -> UnlockedFile {
+        let (header, records) = (self.header.clone(), self.records.clone());
+        let frame_mark = self.file_key.frame_mark();
+        UnlockedFile { header, records, threads: self.threads, frame_mark }
+    }
+
+    fn file_to_recover(&self) -> Result<UnlockedFile> {
+        self.records().map(|_| self.unlocked_file())
+    }
+
+    fn records(&self) -> Result<&Records> {
+        if self.refuses_records { Err(HAS_FRAMES) } else { Ok(&self.records) }
     }
 
     fn check_header(&self) -> Result<()> {

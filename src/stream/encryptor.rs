@@ -7,10 +7,11 @@ use super::batch::Batch;
 use super::pipeline::{self, Input};
 use super::positional::PositionalInput;
 use super::records::Records;
+use super::sealer::{PayloadSealer, Sealed};
 use super::sequential::SequentialInput;
 use super::writer::Writer;
 use crate::crypto::random;
-use crate::format::{Preamble, SegmentSize};
+use crate::format::{Framing, Preamble, SegmentSize};
 use crate::keys::{FileKey, Locks};
 use crate::{Error, ReadAt, Result};
 
@@ -18,7 +19,7 @@ const MAX_CONTEXT: usize = 64 * 1024;
 
 /// A file up to this size is read in order to its end. Threads would gain it nothing, and the files
 /// of `/proc` and `/sys`, which misstate their size, are all this small.
-const SMALL_FILE: u64 = 2 << 20;
+pub(crate) const SMALL_FILE: u64 = 2 << 20;
 
 /// The settings for new files. Each file gets a fresh key and salt, so one of these can make many.
 #[derive(Clone, Copy, Debug)]
@@ -120,15 +121,9 @@ impl<'a> Encryptor<'a> {
         if before_last(sealed.length).map_err(Error::reading)? {
             // These records use the same indices again, so they must never leave this process.
             let again = PositionalInput::segments(input, sealed.length, layout);
-            if self.seal_but_last(&records, &again, io::sink())?.digest != sealed.digest {
-                return Err(Error::Changed);
-            }
+            sealed.check_same(&self.seal_but_last(&records, &again, io::sink())?)?;
         }
-        output
-            .write_all(&sealed.last_record)
-            .and_then(|()| output.flush())
-            .map_err(Error::Write)?;
-        Ok(sealed.length)
+        sealed.finish(output).map(|()| sealed.length)
     }
 
     /// Writes a header to `output`, and returns a writer for the plaintext.
@@ -142,13 +137,24 @@ impl<'a> Encryptor<'a> {
 
     /// Writes the header of a new file, and returns what seals its records.
     fn start(&self, output: &mut impl Write) -> Result<Records> {
+        self.sealer(Framing::default(), output).map(|sealer| sealer.records)
+    }
+
+    /// Writes the header of a new file. The caller makes the payload that `framing` promises.
+    pub(crate) fn sealer(
+        &self,
+        framing: Framing,
+        output: &mut impl Write,
+    ) -> Result<PayloadSealer> {
         check_context(self.context)?;
         let file_key = FileKey::generate()?;
-        let preamble = Preamble::new(self.segment_size, !self.context.is_empty(), random()?);
+        let preamble =
+            Preamble::new(self.segment_size, !self.context.is_empty(), framing, random()?);
         let tink = file_key.cipher(&preamble, self.context)?;
         let header = self.locks.lock(&file_key, preamble, self.context)?;
         output.write_all(header.as_bytes()).map_err(Error::Write)?;
-        Ok(Records::new(tink, header.layout()))
+        let records = Records::new(tink, header.layout());
+        Ok(PayloadSealer { records, threads: self.threads, frame_mark: file_key.frame_mark() })
     }
 
     fn seal(
@@ -171,18 +177,10 @@ impl<'a> Encryptor<'a> {
         input: &impl Input,
         mut output: impl Write + Send,
     ) -> Result<Sealed> {
-        let (layout, stride) = (records.layout, records.layout.record_len());
-        let mut sealed = Sealed { length: 0, last_record: Vec::new(), digest: [0; 32] };
+        let mut sealed = Sealed::default();
         let seal = |batch: &mut Batch| records.seal_batch(batch);
         pipeline::run(input, self.threads, seal, |batch, ()| {
-            let bytes = batch.bytes();
-            for tag in bytes.chunks(stride).filter_map(<[u8]>::last_chunk::<32>) {
-                sealed.digest.iter_mut().zip(tag).for_each(|(sum, byte)| *sum ^= byte);
-            }
-            let (full, short) = bytes.split_at(bytes.len() - bytes.len() % stride);
-            sealed.length += layout.plaintext_in(bytes.len() as u64);
-            sealed.last_record.extend(short);
-            output.write_all(full).map_err(Error::Write).map(ControlFlow::Continue)
+            sealed.add(records.layout, batch, &mut output).map(ControlFlow::Continue)
         })?;
         Ok(sealed)
     }
@@ -193,13 +191,4 @@ pub(super) fn check_context(context: &[u8]) -> Result<()> {
         return Err(Error::Invalid("the context is longer than the limit of 64 KiB"));
     }
     Ok(())
-}
-
-/// A file whose records have all been sealed, and all but the last written.
-struct Sealed {
-    length: u64,
-    last_record: Vec<u8>,
-    /// The XOR of all tags. It stands for the plaintext, since nobody can steer a tag without the
-    /// key.
-    digest: [u8; 32],
 }

@@ -26,6 +26,7 @@ use crate::{Error, Flaw, Header, Layout, Result};
 #[derive(Clone, Debug)]
 pub struct KeylessWalk {
     layout: Layout,
+    has_frames: bool,
     /// The bytes of records so far.
     len: u64,
     /// The last of those bytes.
@@ -37,7 +38,8 @@ pub struct KeylessWalk {
 impl KeylessWalk {
     /// A walk that stands before the first record.
     pub fn new(header: &Header) -> Self {
-        Self { layout: header.layout(), len: 0, trailer: [0; _], misplaced: None }
+        let (layout, has_frames) = (header.layout(), header.framing().has_frames());
+        Self { layout, has_frames, len: 0, trailer: [0; _], misplaced: None }
     }
 
     /// A walk that has looked only at the end of `file`, which is the whole file with its header.
@@ -67,11 +69,16 @@ impl KeylessWalk {
 
     /// The full records so far, and one more if they are followed by a last record.
     pub fn segments(&self) -> u64 {
-        self.full_records() + u64::from(self.plaintext_size().is_some())
+        self.full_records() + u64::from(self.payload_size().is_some())
     }
 
-    /// The length of the plaintext, if the bytes so far end with a last record.
+    /// The length of the plaintext, if the bytes so far end with a last record. That of a compressed
+    /// or padded file can't be told with no key.
     pub fn plaintext_size(&self) -> Option<u64> {
+        self.payload_size().filter(|_| !self.has_frames)
+    }
+
+    fn payload_size(&self) -> Option<u64> {
         self.layout.plaintext_size(self.len).filter(|_| self.stores(self.full_records()))
     }
 
@@ -91,7 +98,7 @@ impl KeylessWalk {
     /// [`Error::DamagedSegment`] if they don't.
     pub fn check_end(&self) -> Result<()> {
         let error = || self.error(self.full_records(), Flaw::WrongEnd);
-        self.plaintext_size().map(drop).ok_or_else(error)
+        self.payload_size().map(drop).ok_or_else(error)
     }
 
     fn error(&self, index: u64, flaw: Flaw) -> Error {

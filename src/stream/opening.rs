@@ -1,6 +1,6 @@
 //! Decrypting records, or only checking their tags, on the pipeline.
 
-use std::io::Write;
+use std::io::{self, Seek, SeekFrom, Write};
 use std::ops::ControlFlow;
 
 use super::batch::Batch;
@@ -61,6 +61,35 @@ pub(super) fn verify(records: &Records, input: &impl Input, threads: usize) -> R
     let check = |batch: &mut Batch| records.check_batch(batch);
     pipeline::run(input, threads, check, |_, bad| {
         bad.into_iter().for_each(|bad| report.note(records.layout, bad));
+        Ok(ControlFlow::Continue(()))
+    })?;
+    Ok(report)
+}
+
+/// Like [`verify`], and writes each authentic segment. For each other piece it seeks forward.
+pub(super) fn decrypt_past_damage(
+    records: &Records,
+    input: &impl Input,
+    mut output: impl Write + Seek + Send,
+    threads: usize,
+) -> Result<Report> {
+    let (layout, mut report) = (records.layout, Report::default());
+    let open = |batch: &mut Batch| records.open_past_damage(batch);
+    let mut write = |batch: &Batch, bad: &[BadPiece]| -> io::Result<()> {
+        let len = layout.plaintext_in(batch.bytes().len() as u64) as usize;
+        // A last piece may be too short to hold any segment.
+        let pieces = batch.segments(len).chain(batch.is_last.then_some(&[][..]));
+        for (segment, index) in pieces.zip(batch.first..) {
+            match bad.binary_search_by_key(&index, |bad| bad.index) {
+                Ok(_) => _ = output.seek(SeekFrom::Current(segment.len() as i64))?,
+                Err(_) => output.write_all(segment)?,
+            }
+        }
+        Ok(())
+    };
+    pipeline::run(input, threads, open, |batch, bad| {
+        write(batch, &bad).map_err(Error::Write)?;
+        bad.into_iter().for_each(|bad| report.note(layout, bad));
         Ok(ControlFlow::Continue(()))
     })?;
     Ok(report)

@@ -57,7 +57,7 @@ pub(super) fn run<T: Send>(
 ) -> Result<()> {
     let layout = input.layout();
     let room_for = |bytes: usize| (bytes / layout.segment_len()).max(1);
-    let full_room = room_for(BATCH_BYTES);
+    let full_room = full_room(layout);
 
     let mut batch = Batch::new(layout, room_for(FIRST_BATCH_BYTES));
     let mut done = 0;
@@ -104,6 +104,11 @@ pub(super) fn run<T: Send>(
         RunState::Finished(outcome) => outcome,
         RunState::Running | RunState::Panicked => unreachable!("the threads stop for nothing else"),
     }
+}
+
+/// How many pieces a full batch has.
+pub(super) fn full_room(layout: Layout) -> usize {
+    (BATCH_BYTES / layout.segment_len()).max(1)
 }
 
 /// Emits a batch. If it is the last to be emitted, this returns the outcome of the whole run.
@@ -224,7 +229,7 @@ impl<T> Drop for StopOnUnwind<'_, T> {
 ///
 /// A thread that the system refuses is no trouble. But one that starts and then finds no memory
 /// aborts the process, so under a limit such as `ulimit -v` the number is lowered until all fit.
-fn affordable_threads(wanted: usize) -> usize {
+pub(super) fn affordable_threads(wanted: usize) -> usize {
     let mut threads = thread_count(wanted, USEFUL_THREADS, 0);
     while threads > 1 && !has_room(ROOM_FOR_A_THREAD.saturating_mul(threads - 1)) {
         threads /= 2;

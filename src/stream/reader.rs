@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::{self, BufRead, Read};
 
 use super::batch::{Batch, Pieces};
-use super::records::{BadPiece, Records};
+use super::records::{BadPiece, HAS_FRAMES, Records};
 use super::sequential::PieceReader;
 use crate::Result;
 
@@ -20,13 +20,15 @@ pub struct Reader<R> {
     /// The part of the batch that is authentic plaintext and has not been read.
     unread: std::ops::Range<usize>,
     damage: Option<BadPiece>,
+    /// Whether every call fails, since the records hold frames.
+    refuses: bool,
 }
 
 impl<R: Read> Reader<R> {
-    pub(super) fn new(records: Records, input: R) -> Self {
+    pub(super) fn new(records: Records, input: R, refuses: bool) -> Self {
         let input = PieceReader::new(input, records.layout, Pieces::Records);
         let batch = Batch::new(records.layout, 1);
-        Self { records, input, batch, unread: 0..0, damage: None }
+        Self { records, input, batch, unread: 0..0, damage: None, refuses }
     }
 
     /// Moves `bytes` forward, or to the end, and returns how far it went.
@@ -82,6 +84,9 @@ impl<R: Read> Reader<R> {
     }
 
     fn check(&self) -> Result<()> {
+        if self.refuses {
+            return Err(HAS_FRAMES);
+        }
         self.damage.map_or(Ok(()), |bad| Err(bad.error(self.records.layout)))
     }
 }

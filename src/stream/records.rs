@@ -4,6 +4,10 @@ use super::batch::Batch;
 use crate::crypto::{TRAILER, Tink, split_trailer};
 use crate::{Error, Flaw, Layout};
 
+/// The refusal to give out records that hold frames, as if they held the plaintext.
+pub(super) const HAS_FRAMES: Error =
+    Error::Invalid("it is compressed or padded, so a program has to read it with `xtink::open`");
+
 /// Seals and opens the records of one file.
 ///
 /// A "piece" is whatever stands where a record should: a record's worth of bytes, or less at the
@@ -109,19 +113,37 @@ impl Records {
 
     /// Checks the tags of a batch without decrypting, and lists every piece that fails.
     pub(super) fn check_batch(&self, batch: &mut Batch) -> Vec<BadPiece> {
+        let check_short = |short: &mut [u8]| self.identify(short).is_some();
+        self.sweep(batch, |first, full| self.count_authentic(first, full), check_short)
+    }
+
+    /// Like [`check_batch`](Self::check_batch), and decrypts the other pieces in place.
+    pub(super) fn open_past_damage(&self, batch: &mut Batch) -> Vec<BadPiece> {
+        let stride = self.layout.record_len();
+        let open_short = |short: &mut [u8]| self.open_alone(short).is_some();
+        self.sweep(batch, |first, full| self.tink.unwrap_run(first, full, stride), open_short)
+    }
+
+    /// `pass_run` says how many full pieces pass in a row, and `pass_short` whether the last does.
+    fn sweep(
+        &self,
+        batch: &mut Batch,
+        pass_run: impl Fn(u64, &mut [u8]) -> usize,
+        pass_short: impl Fn(&mut [u8]) -> bool,
+    ) -> Vec<BadPiece> {
         let (mut index, stride) = (batch.first, self.layout.record_len());
-        let (full, short) = batch.split_mut();
-        let (mut rest, mut bad) = (&*full, Vec::new());
+        let (mut rest, short) = batch.split_mut();
+        let mut bad = Vec::new();
         while !rest.is_empty() {
-            let count = self.count_authentic(index, rest);
-            (index, rest) = (index + count as u64, &rest[count * stride..]);
-            if let Some(piece) = rest.split_off(..stride) {
+            let count = pass_run(index, rest);
+            (index, rest) = (index + count as u64, &mut rest[count * stride..]);
+            if let Some(piece) = rest.split_off_mut(..stride) {
                 bad.push(self.diagnose(index, piece));
                 index += 1;
             }
         }
         if let Some(short) = short
-            && (stored_index(short) != Some(index) || self.identify(short).is_none())
+            && (stored_index(short) != Some(index) || !pass_short(short))
         {
             bad.push(self.diagnose(index, short));
         }

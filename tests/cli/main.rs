@@ -13,6 +13,8 @@ mod armor;
 mod basics;
 mod brought_keys;
 mod collections;
+#[cfg(feature = "zstd")]
+mod compression;
 mod docs;
 mod edit;
 mod false_success;

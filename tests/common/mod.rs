@@ -1,5 +1,8 @@
 //! What the library's tests and the command's tests share.
 
+#[allow(dead_code, reason = "each suite uses a part of it")]
+pub mod frames;
+
 use std::path::{Path, PathBuf};
 
 /// The bytes `i mod 251`, as in the vectors. No segment size divides the period, so a misplaced

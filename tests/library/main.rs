@@ -8,6 +8,8 @@ mod armor;
 mod brought_keys;
 #[path = "../common/mod.rs"]
 mod common;
+#[cfg(feature = "zstd")]
+mod compression;
 mod damage;
 mod header;
 #[cfg(feature = "http")]

@@ -9,7 +9,8 @@ use clap::{ArgGroup, Args};
 use clap_complete::Shell;
 
 use super::shared::{
-    FOLDERS, FolderOptions, KEYS, KdfOptions, KeyOptions, NEW_KEYS, OutputOptions, UnlockOptions,
+    FOLDERS, FolderOptions, FramingOptions, KEYS, KdfOptions, KeyOptions, NEW_KEYS, OutputOptions,
+    UnlockOptions,
 };
 use crate::SegmentSize;
 use crate::cli::parse::{self, Offset, Segments};
@@ -28,6 +29,8 @@ pub struct Encrypt {
     /// Add parity that mends damage with no key: 1% to 100%
     #[arg(long, value_name = "N%", value_hint = Other)]
     pub parity: Option<Percent>,
+    #[command(flatten)]
+    pub framing: FramingOptions,
     /// Run the arguments after -- as a command, and seal its output only if it succeeds
     #[arg(long, requires = "files", conflicts_with_all = ["recursive", "update", "rm", "exclude"])]
     pub from_command: bool,
@@ -39,7 +42,7 @@ pub struct Encrypt {
     /// Each full segment is written at once, so `xtink recover` gets all but the tail after a
     /// crash. At the first SIGINT, SIGTERM or SIGHUP, xtink reads on until the input ends or 5
     /// seconds pass, seals the file and exits with 0. A second signal seals at once.
-    #[arg(long, conflicts_with_all = ["recursive", "update", "rm"])]
+    #[arg(long, conflicts_with_all = ["recursive", "update", "rm", "compress", "level", "pad"])]
     pub live: bool,
     /// The unit of seeking and of damage: a power of two, 1K to 4M [default: 64K]
     #[arg(long, value_name = "SIZE", value_hint = Other, value_parser = parse::segment_size)]
@@ -188,6 +191,8 @@ pub struct Edit {
     /// Save it with this much parity: 1% to 100% [default: as it is]
     #[arg(long, value_name = "N%", value_hint = Other)]
     pub parity: Option<Percent>,
+    #[command(flatten)]
+    pub framing: FramingOptions,
     #[command(flatten)]
     pub open: UnlockOptions,
     /// An age or SSH public key that the file is for (repeatable)

@@ -8,6 +8,8 @@ use clap::ValueHint::{FilePath, Other};
 use clap::{Args, value_parser};
 
 use crate::cli::parse;
+use crate::format::Framing;
+use crate::{CompressionLevel, CreateOptions};
 
 pub(super) const KEYS: &str = "Keys";
 pub(super) const NEW_KEYS: &str = "New keys";
@@ -112,6 +114,30 @@ pub struct UnlockOptions {
     /// The most memory that a file's passphrase may cost [default: 1G]
     #[arg(long, value_name = "SIZE", value_hint = Other, value_parser = parse::size)]
     pub max_kdf_memory: Option<u64>,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct FramingOptions {
+    /// Compress with zstd; ranges and single members can still be read
+    ///
+    /// What doesn't compress is stored, and readers need no option. Damage then costs 2 MiB of
+    /// plaintext at a time, and the file's size says something about its contents.
+    #[arg(short = 'z', long)]
+    pub compress: bool,
+    /// Compress at this level: 1 is fastest, and 19 smallest [default: 3]
+    #[arg(long, value_name = "N", value_hint = Other)]
+    pub level: Option<CompressionLevel>,
+    /// Round the size up, so that the file can't be recognised by its length
+    #[arg(long)]
+    pub pad: bool,
+}
+
+impl FramingOptions {
+    /// Adds these to `options`. What they don't say is as in `old`, the file that is replaced.
+    pub fn apply<'a>(self, options: CreateOptions<'a>, old: Framing) -> CreateOptions<'a> {
+        let level = self.level.or(old.level).or(self.compress.then(Default::default));
+        options.compress(level).pad(self.pad || old.is_padded)
+    }
 }
 
 #[derive(Args, Clone, Copy)]

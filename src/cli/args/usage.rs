@@ -56,6 +56,7 @@ fn tip(mistake: &clap::Error) -> Option<&'static str> {
         "-d" | "--decrypt" | "-e" | "--encrypt" => "-e and -d stand in place of a command's name",
         "-r" | "-R" => "to go through a folder, use --recursive; only `encrypt` takes recipients",
         "-a" | "--armor" => "only `encrypt` takes that; every reader notices armor by itself",
+        "-z" | "--compress" | "--pad" => "that is for `encrypt`; every reader notices it by itself",
         "--keep" => "inputs are kept, unless --rm is given",
         "--delete" | "--remove" => "to remove inputs, use --rm",
         _ => return None,

@@ -102,10 +102,16 @@ fn table(header: &Header, layers: Layers, walk: &KeylessWalk) -> String {
         ..1024 => format!("{count} bytes"),
         _ => format!("{count} bytes ({})", HumanBytes(count)),
     };
-    let plaintext = walk.plaintext_size().map_or("unknown: there is no last record".into(), bytes);
+    let unknown = match walk.check_end() {
+        Ok(()) => "unknown without the key",
+        Err(_) => "unknown: there is no last record",
+    };
+    let plaintext = walk.plaintext_size().map_or(unknown.into(), bytes);
     let mut rows = vec![("version", version(header, layers).to_string())];
     rows.extend(layers.has_armor().then(|| ("armor", "yes".into())));
     rows.extend(layers.parity().map(|percent| ("parity", percent.to_string())));
+    rows.extend(header.compression().map(|level| ("compressed", format!("zstd, level {level}"))));
+    rows.extend(header.is_padded().then(|| ("padded", "yes".into())));
     rows.extend([
         ("header size", bytes(header.size())),
         ("segment size", bytes(header.segment_size().get())),
@@ -134,6 +140,12 @@ fn to_json(header: &Header, layers: Layers, walk: &KeylessWalk) -> Value {
     }
     if let Some(percent) = layers.parity() {
         object["parity"] = percent.get().into();
+    }
+    if let Some(level) = header.compression() {
+        (object["compressed"], object["level"]) = (true.into(), level.get().into());
+    }
+    if header.is_padded() {
+        object["padded"] = true.into();
     }
     object
 }

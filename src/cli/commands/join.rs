@@ -1,10 +1,10 @@
 //! `xtink join`
 
 use super::recover::{Inputs, Leftover, Mode};
-use crate::Report;
 use crate::cli::args::Join;
 use crate::cli::plan::Plan;
 use crate::cli::report::{Problem, Status};
+use crate::{Report, content};
 
 pub fn run(args: &Join, plan: &Plan) -> anyhow::Result<()> {
     let (inputs, mut output) = Inputs::open(args, Mode::Strict, plan)?;
@@ -25,7 +25,8 @@ pub fn run(args: &Join, plan: &Plan) -> anyhow::Result<()> {
         anyhow::bail!(last.status(Status::BadFile).hint(inputs.hint(hint, &leftovers)));
     }
 
-    recovery.write_to(&mut output).map_err(|error| Problem::of(&output.name, error))?;
+    content::recover(&mut recovery, &mut output)
+        .map_err(|error| Problem::of(&output.name, error))?;
     inputs.mention_mending(plan);
     Ok(output.commit(&plan.outputs)?)
 }

@@ -167,13 +167,14 @@ impl Locker {
 
     /// Makes sure that a new file would have the very keys that `old` has. A passphrase that passes
     /// needn't be typed twice. Call this before [`locks`](Self::locks).
-    pub fn check_same_keys(&self, old: &Header, name: &Name) -> Result<(), Problem> {
-        if let Some(opener) = self.by_key.as_ref().filter(|_| has_key_slot(old)) {
-            opener.open(old, name)?;
-        }
+    ///
+    /// It returns `old` unlocked, unless there are only public keys.
+    pub fn check_same_keys(&self, old: &Header, name: &Name) -> Result<Option<Decryptor>, Problem> {
+        let by_key = self.by_key.as_ref().filter(|_| has_key_slot(old));
+        let opened = by_key.map(|opener| opener.open(old, name)).transpose()?;
         let extra = self.with_keyring(|keyring| keyring.count_extra_keys(old)).transpose();
         self.compare(old, name, extra.map_err(|error| Problem::of(name, error))?.unwrap_or(0))?;
-        self.open_by_passphrase(old, name).map(drop)
+        Ok(self.open_by_passphrase(old, name)?.or(opened))
     }
 
     /// Whether any one of the secrets opens a file. With public keys alone, any file passes.

@@ -10,6 +10,7 @@ use crate::cli::os;
 use crate::cli::output::Destination;
 use crate::cli::report::Problem;
 use crate::entries::{Unreadable, WalkedFile};
+use crate::format::Framing;
 use crate::layers::Layers;
 use crate::output::Stamp;
 use crate::{KdfCost, SegmentSize};
@@ -64,6 +65,7 @@ pub enum OutputState {
 pub struct Old {
     pub layers: Layers,
     pub segment_size: SegmentSize,
+    pub framing: Framing,
     pub cost: Option<KdfCost>,
     /// Whether it is newer than its input.
     pub is_newer: bool,

@@ -46,7 +46,7 @@ pub fn volume(file: &File) -> Option<u64> {
 }
 
 /// When a file last changed in any way. Unlike the modification time, no program can set this.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ChangeTime(i64, i64);
 
 pub fn change_time(metadata: &Metadata) -> ChangeTime {

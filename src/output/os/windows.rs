@@ -34,7 +34,7 @@ pub fn volume(_: &File) -> Option<u64> {
 }
 
 /// The standard library doesn't give it here.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ChangeTime;
 
 pub fn change_time(_: &Metadata) -> ChangeTime {

@@ -22,7 +22,7 @@ pub use self::salvaged::Salvaged;
 pub(crate) use self::salvaged::fill_gap;
 use self::sources::{Extent, JoinedExtents, Sources};
 use self::survey::Survey;
-pub(super) use self::survey::UnlockedFile;
+pub(crate) use self::survey::UnlockedFile;
 use super::opening::Expected;
 use super::positional::PositionalInput;
 use super::read_header;
@@ -59,6 +59,10 @@ where
 
     fn of(survey: Survey, open: F) -> Self {
         Self { open, stray_bytes: survey.strays.iter().map(StrayBytes::count).collect(), survey }
+    }
+
+    pub(crate) fn file(&self) -> &UnlockedFile {
+        &self.survey.file
     }
 
     /// What is missing. It is `truncated` whenever the last record is, for whatever reason, since

@@ -21,10 +21,11 @@ const MAX_RECORDS: u64 = 16 * 1024;
 
 /// The file whose records are looked for, with its key.
 #[derive(Clone)]
-pub(in crate::stream) struct UnlockedFile {
+pub(crate) struct UnlockedFile {
     pub header: Header,
-    pub records: Records,
+    pub(in crate::stream) records: Records,
     pub threads: usize,
+    pub frame_mark: [u8; 16],
 }
 
 /// What the sources hold of one file.

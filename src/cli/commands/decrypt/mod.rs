@@ -102,6 +102,10 @@ fn decrypt_parts(args: &Decrypt, header: &Path, plan: &Plan) -> anyhow::Result<(
     }
     let mut output = Output::create(&destination, Contents::Secret, &plan.outputs)?;
     let header = Encrypted::open(&Location::of(header), &plan.reading)?;
+    if header.header.framing().has_frames() {
+        let hint = "give the parts to `xtink join`, or if some are missing, to `xtink recover`";
+        bail!(selection::segments_hold_frames(&header.name).hint(hint));
+    }
     let decryptor = opener.open(&header.header, &header.name)?;
     for part in &plan.inputs {
         let input = Encrypted::open_raw(part, &plan.reading)?;

@@ -33,6 +33,9 @@ impl<'a> Selection<'a> {
         let moves_forward = match self {
             Self::Bytes(Offset::FromStart(0), _) => return Ok(()),
             Self::Bytes(offset, _) => matches!(offset, Offset::FromStart(_)),
+            Self::Segments(_) if input.header.framing().has_frames() => {
+                return Err(segments_hold_frames(&input.name).hint("use --offset and --length"));
+            }
             Self::Segments(ranges) => ranges.is_sorted_by(|a, b| a.end() < b.start()),
         };
         // Armor can be read through like a pipe. A server would have to send all of the file.
@@ -90,6 +93,10 @@ impl<'a> Selection<'a> {
         }
         Ok(())
     }
+}
+
+pub fn segments_hold_frames(name: &Name) -> Problem {
+    Problem::failed(name, "is compressed or padded, so its segments can't be decrypted alone")
 }
 
 fn past_the_end(name: &Name, segment: u64, last: u64) -> Error {

@@ -159,7 +159,11 @@ impl<'a> Session<'a> {
 
     fn write(&self, output: &mut Output, layers: Layers) -> Result<(), Problem> {
         let plaintext = self.draft.open()?;
-        let options = CreateOptions::new(&self.locks)
+        let old = self.original.as_ref().map(|(_, header)| header.framing()).unwrap_or_default();
+        let options = self
+            .args
+            .framing
+            .apply(CreateOptions::new(&self.locks), old)
             .context(self.args.open.secrets.context())
             .segment_size(self.segment_size)
             .layers(layers)

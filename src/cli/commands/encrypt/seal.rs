@@ -103,9 +103,11 @@ impl Sealer<'_> {
 
     /// What no option says is as in the output that is replaced.
     fn options<'a>(&'a self, locks: &'a Locks, job: &Job) -> CreateOptions<'a> {
-        let Old { layers, segment_size, .. } = job.old().unwrap_or_default();
+        let Old { layers, segment_size, framing, .. } = job.old().unwrap_or_default();
         let layers = layers.with_armor(self.args.armor || layers.has_armor());
-        CreateOptions::new(locks)
+        self.args
+            .framing
+            .apply(CreateOptions::new(locks), framing)
             .context(self.args.secrets.context())
             .segment_size(self.args.segment_size.unwrap_or(segment_size))
             .layers(layers.with_parity(self.args.parity.or(layers.parity())))

@@ -15,7 +15,8 @@ use crate::cli::plan::{Entry, Job, Listing, Old, OutputState, Plan};
 use crate::cli::report::{Name, Problem, Status};
 use crate::entries::{Walk, WalkedFile};
 use crate::file::unverified_size;
-use crate::output::{Fault, holds_secret_key};
+use crate::output::{Fault, change_time, holds_secret_key};
+use crate::{Decryptor, KeylessWalk, OnDamage, Plaintext, ReadAt};
 
 /// How many of a mirror's other files are tried, when none belongs to any of the inputs.
 const MAX_SAMPLES: usize = 8;
@@ -63,9 +64,9 @@ impl Survey<'_> {
         };
         let (path, name, force) = (path.to_owned(), Name::new(path), self.plan.outputs.forces());
         let refusal = match self.open(&path)? {
-            Ok(mut file) => {
+            Ok(file) => {
                 self.has_old_files = true;
-                job.output_state = self.state(&mut file, &path, &stored, job);
+                job.output_state = self.state(file, &path, &stored, job);
                 if force || job.old().is_none() {
                     return Ok(());
                 } else if !self.spellings.is_exact(&path, self.listing.output_folder()) {
@@ -100,30 +101,26 @@ impl Survey<'_> {
     }
 
     /// The inner error is this file's alone.
-    fn open(&self, path: &Path) -> Result<Result<Encrypted, Problem>, Problem> {
+    fn open(&self, path: &Path) -> Result<Result<OldFile, Problem>, Problem> {
         let location = Location::Found(WalkedFile { path: path.into(), depth: 1 });
         let file = match Encrypted::open(&location, &self.plan.reading) {
             Ok(file) => file,
-            failed => return Ok(failed),
+            Err(problem) => return Ok(Err(problem)),
         };
         match self.locker.check_same_keys(&file.header, &file.name) {
             Err(_) if !file.header.is_intact() => {
                 Ok(Err(Problem::failed(&file.name, "the header is damaged")))
             }
-            checked => checked.map(|()| Ok(file)),
+            checked => checked.map(|decryptor| Ok(OldFile { file, decryptor })),
         }
     }
 
-    fn state(
-        &mut self,
-        file: &mut Encrypted,
-        path: &Path,
-        stored: &Metadata,
-        input: &Job,
-    ) -> OutputState {
-        let has_size = unverified_size(&mut file.file, &file.header)
-            .is_some_and(|size| Some(size) == input.size);
-        let lead = file.modified.zip(input.modified).and_then(|(a, b)| a.duration_since(b).ok());
+    fn state(&mut self, old: OldFile, path: &Path, stored: &Metadata, input: &Job) -> OutputState {
+        let Encrypted { file, header, modified, .. } = &old.file;
+        let lead = modified.zip(input.modified).and_then(|(a, b)| a.duration_since(b).ok());
+        let (layers, segment_size) = (file.layers(), header.segment_size());
+        let (framing, cost) = (header.framing(), kdf_cost(header));
+        let has_size = old.has_size_of(input, stored);
         let has_time = (has_size || lead.is_some())
             && input.modified.is_some_and(|time| self.probes.has_time(path, stored, time));
         if has_size
@@ -133,12 +130,36 @@ impl Survey<'_> {
         {
             return OutputState::Current;
         }
-        OutputState::Stale(Old {
-            layers: file.file.layers(),
-            segment_size: file.header.segment_size(),
-            cost: kdf_cost(&file.header),
-            is_newer: !has_time && lead.is_some_and(|lead| !(has_size && is_from_rekey(lead))),
-        })
+        let is_newer = !has_time && lead.is_some_and(|lead| !(has_size && is_from_rekey(lead)));
+        OutputState::Stale(Old { layers, segment_size, framing, cost, is_newer })
+    }
+}
+
+/// An output that is there, and its key unless this run has only public keys.
+struct OldFile {
+    file: Encrypted,
+    decryptor: Option<Decryptor>,
+}
+
+impl OldFile {
+    /// Whether its plaintext is known to have the size of the input.
+    fn has_size_of(self, input: &Job, stored: &Metadata) -> bool {
+        let Encrypted { mut file, header, .. } = self.file;
+        let size = match self.decryptor {
+            _ if !header.framing().has_frames() => unverified_size(&mut file, &header),
+            Some(decryptor) => Plaintext::new(file, decryptor, OnDamage::Fail).measure().ok(),
+            // Nothing that can be read without the key may tell the size, or padding would hide
+            // nothing. But no write to the input can have left its change time as it was.
+            None => {
+                let now = input.input.path().and_then(|path| fs::metadata(path).ok());
+                let is_cut = file.size().is_ok()
+                    && KeylessWalk::of_end(&header, &file)
+                        .and_then(|walk| walk.check_end())
+                        .is_err();
+                return !is_cut && now.is_some_and(|now| change_time(&now) < change_time(stored));
+            }
+        };
+        size.is_some_and(|size| Some(size) == input.size)
     }
 }
 
@@ -163,7 +184,7 @@ fn sample(listing: &Listing, locker: &Locker, plan: &Plan) -> Result<bool, Probl
     let mut failure = None;
     for file in named.filter_map(|at| Encrypted::open(&at, &plan.reading).ok()).take(MAX_SAMPLES) {
         match locker.check_same_keys(&file.header, &file.name) {
-            Ok(()) => return Ok(true),
+            Ok(_) => return Ok(true),
             Err(problem) => _ = failure.get_or_insert(problem),
         }
     }

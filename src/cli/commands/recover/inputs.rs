@@ -85,7 +85,7 @@ impl Inputs {
             if !output.is_terminal() {
                 progress.start(&output.name, Some(total));
             }
-            Ok::<_, Problem>(decryptor)
+            Ok::<_, Problem>(decryptor.for_payload())
         };
         let open: OpenPart =
             Box::new(move |number| Ok(self.parts[number].open(self.mode, &reading)?));

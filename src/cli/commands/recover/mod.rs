@@ -8,6 +8,7 @@ use crate::cli::args::Recover;
 use crate::cli::plan::Plan;
 use crate::cli::report::json::{self, Shape};
 use crate::cli::report::{Problem, Status, damage, say};
+use crate::content::{self, Recovered};
 pub(super) use inputs::{Inputs, Leftover};
 pub(super) use part::Mode;
 
@@ -32,8 +33,9 @@ fn recover(args: &Recover, plan: &Plan) -> Result<Report, Problem> {
     let (inputs, mut output) = Inputs::open(&args.join, Mode::Forgiving, plan)?;
     let mut recovery = inputs.scan(&output, plan)?;
     let (name, leftovers) = (output.name.clone(), inputs.leftovers(&mut recovery)?);
-    recovery.write_to(&mut output).map_err(|error| Problem::of(&name, error))?;
-    let (report, has_any) = (recovery.report(), recovery.segments_found() > 0);
+    let has_segments = recovery.segments_found() > 0;
+    let Recovered { report, has_any } =
+        content::recover(&mut recovery, &mut output).map_err(|error| Problem::of(&name, error))?;
     // This takes the progress bar with it.
     drop(recovery);
     if has_any {
@@ -47,7 +49,7 @@ fn recover(args: &Recover, plan: &Plan) -> Result<Report, Problem> {
             say(format_args!("xtink: {name}: lost {}", damage::describe(lost)));
         }
     }
-    if let Some((cause, hint)) = what_is_missing(&report, has_any, args) {
+    if let Some((cause, hint)) = what_is_missing(&report, has_segments, has_any, args) {
         let problem = Problem::failed(&name, cause).status(Status::BadFile);
         plan.console.report(&problem.hint(inputs.hint(hint, &leftovers)));
     }
@@ -69,10 +71,11 @@ fn mention(leftover: &Leftover, plan: &Plan) {
 /// What is wrong with the output, if anything is, and a hint.
 fn what_is_missing(
     report: &Report,
+    has_segments: bool,
     has_any: bool,
     args: &Recover,
 ) -> Option<(&'static str, &'static str)> {
-    if !has_any {
+    if !has_segments {
         let hint = match args.join.header {
             _ if !args.join.open.secrets.context().is_empty() => "check --context",
             Some(_) => "check that --header is this file's",
@@ -82,6 +85,7 @@ fn what_is_missing(
     }
     let cause = match report.truncated {
         _ if report.is_ok() => return None,
+        _ if !has_any => "not written: the damage touches every frame",
         true => "kept, but truncated: the end is lost, so it stops at the last authentic segment",
         false => "kept, but incomplete: the gaps are filled with zeros",
     };
