@@ -79,6 +79,11 @@ mod sync;
 #[cfg(feature = "fs")]
 pub mod tree;
 
+/// Compiles the programs in the manual.
+#[cfg(all(doctest, feature = "fs", feature = "http"))]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
+
 #[cfg(feature = "cli")]
 pub use cli::main;
 pub use crypto::Tink;

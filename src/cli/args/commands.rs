@@ -108,8 +108,8 @@ pub struct Decrypt {
 
 #[derive(Args)]
 pub struct List {
-    /// The archive: a file or a URL; - is stdin
-    #[arg(value_hint = FilePath)]
+    /// The archive's file or URL, or a mirror's folder; - is stdin
+    #[arg(value_hint = AnyPath)]
     pub archive: PathBuf,
     /// Only these members and folders
     #[arg(value_name = "MEMBER", value_hint = Other)]
@@ -126,8 +126,8 @@ pub struct List {
 
 #[derive(Args)]
 pub struct Extract {
-    /// The archive: a file or a URL; - is stdin
-    #[arg(value_hint = FilePath)]
+    /// The archive's file or URL, or a mirror's folder; - is stdin
+    #[arg(value_hint = AnyPath)]
     pub archive: PathBuf,
     /// Only these members and folders
     #[arg(value_name = "MEMBER", value_hint = Other)]

@@ -65,12 +65,14 @@ Examples:
 pub const LIST: &str = "\
 Examples:
   xtink list photos.tar.xtk
+  xtink list mirror/photos         # a folder of .xtk files
   xtink list -l https://example.com/photos.tar.xtk photos/2024";
 
 pub const EXTRACT: &str = "\
 Examples:
   xtink extract photos.tar.xtk     # writes photos/
   xtink extract photos.tar.xtk photos/2024/beach.jpg -o restored
+  xtink extract mirror/photos 2024/beach.jpg -o restored
   xtink extract docs.tar.xtk docs/notes.txt -o - | less";
 
 pub const PROTECT: &str = "\

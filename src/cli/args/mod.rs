@@ -36,10 +36,10 @@ pub enum Command {
     /// Change an encrypted file in your editor, or write a new one
     #[command(help_template = help::TEMPLATE, before_help = help::EDIT)]
     Edit(Edit),
-    /// List the members of an encrypted archive
+    /// List what is in an encrypted archive or a mirror
     #[command(help_template = help::TEMPLATE, before_help = help::LIST)]
     List(List),
-    /// Unpack an encrypted archive, or some of its members
+    /// Restore all or part of an encrypted archive or a mirror
     #[command(help_template = help::TEMPLATE, before_help = help::EXTRACT)]
     Extract(Extract),
     /// Play encrypted videos, with no plaintext on disk
