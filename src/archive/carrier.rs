@@ -1,9 +1,10 @@
-//! How the index rides in the tar.
+//! How the index is stored in the tar.
 //!
 //! The archive ends with its top folder once more, and the index is a comment in that member's pax
 //! header. Every tar ignores a comment, and unpacking a folder twice changes nothing. So the index
 //! leaves no file behind, can't clash with one of the user's, and can't be packed again once it is
-//! stale. Other tars limit the size of a header, so a long index is spread over several carriers.
+//! stale. Other tars limit the size of a header, so a long index is spread over several such
+//! members, called *carriers*.
 //!
 //! ```text
 //! photos/  photos/a.jpg  photos/b.jpg  [comment] photos/  [comment] photos/  two zero blocks
@@ -14,9 +15,9 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 
-use super::header::{self, BLOCK, END_MARKER, Found, Header, Owner, Stamp, read_block};
+use super::header::{self, AtOffset, BLOCK, END_MARKER, Header, Owner, Stamp, read_block};
 use super::index::{Index, MAX_INDEX, TOO_MANY};
-use super::source::{Source, Window};
+use super::source::{SeekableSource, TarSource};
 use super::{Error, Member, Result};
 use crate::ReadAt;
 
@@ -43,14 +44,14 @@ pub(super) fn write(
     part.len()
 }
 
-/// An index, and the damage to the first header if that couldn't vouch for it.
-pub(super) type Loaded = (Index, Option<Error>);
+/// An index, and the damage to the first header if that couldn't be checked against it.
+pub(super) type LoadedIndex = (Index, Option<Error>);
 
 /// Reads the index from the end of a plaintext. One that is missing, damaged, out of place or of a
 /// later version is `None`, since the members can all be found without it.
-pub(super) fn load(window: &mut Window<impl ReadAt>) -> Result<Option<Loaded>> {
-    let loaded = load_if_ours(window);
-    window.plan(None);
+pub(super) fn load(source: &mut SeekableSource<impl ReadAt>) -> Result<Option<LoadedIndex>> {
+    let loaded = load_if_ours(source);
+    source.expect_reads_to(None);
     match loaded {
         Err(error) if error.is_damage() => Ok(None),
         loaded => loaded,
@@ -59,38 +60,38 @@ pub(super) fn load(window: &mut Window<impl ReadAt>) -> Result<Option<Loaded>> {
 
 /// Another program's tar may end in a file whose bytes look like carriers. No file's bytes can be
 /// at the start of a tar, so it is the first header that shows whether xtink wrote this one.
-fn load_if_ours(window: &mut Window<impl ReadAt>) -> Result<Option<Loaded>> {
-    window.plan(Some(0));
-    let first = match header::read(window, 0) {
-        Ok(Found::Member(first)) if first.is_in_place() => Ok(first.member),
+fn load_if_ours(source: &mut SeekableSource<impl ReadAt>) -> Result<Option<LoadedIndex>> {
+    source.expect_reads_to(Some(0));
+    let first = match header::read(source, 0) {
+        Ok(AtOffset::Member(first)) if first.is_in_place() => Ok(first.member),
         // This is what `recover` leaves in place of damage.
-        Ok(Found::Zeros) => Err(Error::Malformed { offset: 0, cause: "it starts with zeros" }),
+        Ok(AtOffset::Zeros) => Err(Error::Malformed { offset: 0, cause: "it starts with zeros" }),
         Err(damage @ Error::Damaged(_)) => Err(damage),
         Ok(_) => return Ok(None),
         Err(error) => return Err(error),
     };
-    let Some(index) = read_carriers(window)? else { return Ok(None) };
+    let Some(index) = read_carriers(source)? else { return Ok(None) };
     if first.as_ref().is_ok_and(|first| index.members().next().as_ref() != Some(first)) {
         return Ok(None);
     }
     Ok(Some((index, first.err())))
 }
 
-fn read_carriers(window: &mut Window<impl ReadAt>) -> Result<Option<Index>> {
-    let size = window.size()?;
+fn read_carriers(source: &mut SeekableSource<impl ReadAt>) -> Result<Option<Index>> {
+    let size = source.size()?;
     let Some(last_block) = size.checked_sub(BLOCK + END_MARKER) else { return Ok(None) };
     let end = last_block + BLOCK;
-    window.plan(Some(size));
-    let Some(Stamp::Index(start)) = Stamp::of(&read_block(window, last_block)?) else {
+    source.expect_reads_to(Some(size));
+    let Some(Stamp::Index(start)) = Stamp::of(&read_block(source, last_block)?) else {
         return Ok(None);
     };
-    if start >= end || window.read(end, END_MARKER)?.iter().any(|&byte| byte != 0) {
+    if start >= end || source.read(end, END_MARKER)?.iter().any(|&byte| byte != 0) {
         return Ok(None);
     }
-    let mut parts = Parts::new(start);
+    let mut parts = IndexParts::new(start);
     while parts.end < end {
-        match header::read(window, parts.end) {
-            Ok(Found::Member(carrier)) if parts.add(&carrier) => {}
+        match header::read(source, parts.end) {
+            Ok(AtOffset::Member(carrier)) if parts.add(&carrier) => {}
             Ok(_) | Err(Error::Limit(_)) => return Ok(None),
             Err(error) => return Err(error),
         }
@@ -104,16 +105,16 @@ fn read_carriers(window: &mut Window<impl ReadAt>) -> Result<Option<Index>> {
 
 /// An index that is being put together from its carriers.
 #[derive(Debug)]
-pub(super) struct Parts {
+pub(super) struct IndexParts {
     start: u64,
     /// Where the next carrier should start.
     end: u64,
     bytes: Vec<u8>,
-    /// The folder that the carriers repeat, with no place of its own.
+    /// The folder that the carriers repeat, without its offsets.
     folder: Option<Member>,
 }
 
-impl Parts {
+impl IndexParts {
     pub(super) fn new(start: u64) -> Self {
         Self { start, end: start, bytes: Vec::new(), folder: None }
     }
@@ -121,7 +122,7 @@ impl Parts {
     /// Adds the part in the next carrier, and returns whether that is what this member is.
     pub(super) fn add(&mut self, carrier: &Header) -> bool {
         let Some(text) = carrier.comment.strip_prefix(PREFIX.as_bytes()) else { return false };
-        let folder = unplaced(carrier.member.clone());
+        let folder = without_offsets(carrier.member.clone());
         let follows = carrier.index_start() == Some(self.start)
             && carrier.member.bytes.start == self.end
             && *self.folder.get_or_insert_with(|| folder.clone()) == folder;
@@ -131,11 +132,11 @@ impl Parts {
 
     pub(super) fn into_index(self) -> Option<Index> {
         let index = Index::parse(self.bytes, self.start)?;
-        let repeats_the_first = index.members().next().map(unplaced) == self.folder;
+        let repeats_the_first = index.members().next().map(without_offsets) == self.folder;
         repeats_the_first.then_some(index)
     }
 }
 
-fn unplaced(member: Member) -> Member {
+fn without_offsets(member: Member) -> Member {
     Member { bytes: 0..0, ..member }
 }

@@ -12,9 +12,9 @@ use crate::{Outputs, ReadAt};
 
 /// One pass over an archive that writes out the chosen members.
 ///
-/// Each member's own header has the last word: once the index is found to disagree with one, the
-/// pass goes on without the index. A member that is damaged or can't be written is handed to a
-/// callback with the reason, and costs no other.
+/// If the index disagrees with a member's own header, the header is believed, and the pass goes on
+/// without the index. A member that is damaged or can't be written is handed to a callback with the
+/// reason, and costs no other.
 pub struct Extractor<'a> {
     reader: MemberReader<'a>,
     threads: usize,
@@ -32,7 +32,7 @@ pub struct Outcome {
     pub selection: Selection,
     /// The damage that was met where headers should be.
     pub gaps: Vec<Gap>,
-    /// Whether the index disagreed with a header, which no honest writer makes it do.
+    /// Whether the index disagreed with a header, which takes a forged or faulty archive.
     pub found_index_wrong: bool,
 }
 

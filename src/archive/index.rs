@@ -29,7 +29,7 @@ impl Index {
     /// archive exactly. That says nothing of the headers: an entry may still misname a member, or
     /// span several, and only reading its header shows that.
     pub(super) fn parse(bytes: Vec<u8>, len: u64) -> Option<Self> {
-        let mut cursor = Cursor::default();
+        let mut cursor = IndexCursor::default();
         while cursor.position < bytes.len() {
             let expected_start = cursor.member.bytes.end;
             let Member { name, target, bytes: place, .. } = cursor.advance(&bytes)?;
@@ -79,19 +79,19 @@ impl Index {
     }
 
     pub(super) fn members(&self) -> impl Iterator<Item = Member> {
-        let mut cursor = Cursor::default();
+        let mut cursor = IndexCursor::default();
         std::iter::from_fn(move || cursor.next(self).cloned())
     }
 }
 
 /// A place in an index. It lends each member out, so a search allocates nothing.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Cursor {
+pub(super) struct IndexCursor {
     position: usize,
     member: Member,
 }
 
-impl Cursor {
+impl IndexCursor {
     pub(super) fn next(&mut self, index: &Index) -> Option<&Member> {
         self.advance(&index.bytes)
     }

@@ -1,16 +1,16 @@
-//! Reading the chosen members in order: by the index while it can be believed, and else by headers.
+//! Reading the chosen members in order: by the index while it is right, and else by the headers.
 
 use std::collections::{HashMap, VecDeque};
 use std::io::BufRead;
 use std::sync::Arc;
 use std::{mem, vec};
 
+use super::catalog::LinkedFiles;
 use super::header::{Extent, Header};
-use super::index::{Cursor, Index};
-use super::originals::Originals;
-use super::seekable::confirm;
-use super::source::{Pipe, Source, Window};
-use super::walk::Walk;
+use super::index::{Index, IndexCursor};
+use super::scan::HeaderScan;
+use super::seekable::read_listed_header;
+use super::source::{PipeSource, SeekableSource, TarSource};
 use super::{Catalog, Error, Gap, Member, Result, Selection};
 use crate::ReadAt;
 use crate::entries::{EntryReader, Findings, Next};
@@ -22,24 +22,24 @@ enum Strategy {
     /// `run_end` is where the unbroken run of chosen members ends that the cursor is in.
     Index {
         index: Index,
-        cursor: Cursor,
+        cursor: IndexCursor,
         run_end: u64,
     },
-    Headers(Walk),
-    /// The members that the walk missed, and that the index at its end has named.
+    Headers(HeaderScan),
+    /// The members that the scan missed, and that the index at its end has named.
     Lost(vec::IntoIter<(Member, Error)>),
 }
 
-/// Each member's own header has the last word: once the index is found to disagree with one, the
-/// pass goes on without the index.
+/// Reads an archive's chosen members. If the index disagrees with a member's own header, the header
+/// is believed, and the pass goes on without the index.
 pub(crate) struct MemberReader<'a> {
-    source: Box<dyn Source + 'a>,
+    source: Box<dyn TarSource + 'a>,
     /// The same plaintext, unless it is a pipe, for going back to the files that hard links name.
     /// With one buffer for both, each link would throw away what had been read ahead.
-    behind: Option<Box<dyn Source + 'a>>,
+    behind: Option<Box<dyn TarSource + 'a>>,
     strategy: Strategy,
     pub findings: Findings,
-    /// Whether to read the headers of the folders above chosen members, since the index lacks owners.
+    /// Whether to read the headers of folders above chosen members, since the index lacks owners.
     pub needs_owners: bool,
     /// What is left of the current file, and whether it is read from `behind`.
     unread: VecDeque<Extent>,
@@ -47,7 +47,7 @@ pub(crate) struct MemberReader<'a> {
     /// Where the members start that the index has led to, in order.
     visited: Vec<u64>,
     /// The files that chosen hard links name. They are found when first needed.
-    originals: Option<Originals>,
+    originals: Option<LinkedFiles>,
     /// What reading the headers of those files gave, under where they start. Headers can be large,
     /// and any number of links can name one file.
     headers: HashMap<u64, Result<(Member, VecDeque<Extent>)>>,
@@ -55,28 +55,28 @@ pub(crate) struct MemberReader<'a> {
 
 impl<'a> MemberReader<'a> {
     pub(crate) fn in_order(plaintext: impl BufRead + 'a) -> Self {
-        Self::new(Box::new(Pipe::new(plaintext)))
+        Self::new(Box::new(PipeSource::new(plaintext)))
     }
 
     /// With an index, only the chosen members are read.
     pub(crate) fn seekable(plaintext: impl ReadAt + 'a) -> Result<Self> {
         let plaintext = Arc::new(plaintext);
-        let mut window = Window::new(Arc::clone(&plaintext));
-        let catalog = Catalog::from_index(&mut window)?;
-        let mut reader = Self::new(Box::new(window));
-        reader.behind = Some(Box::new(Window::new(plaintext)));
+        let mut source = SeekableSource::new(Arc::clone(&plaintext));
+        let catalog = Catalog::from_index(&mut source)?;
+        let mut reader = Self::new(Box::new(source));
+        reader.behind = Some(Box::new(SeekableSource::new(plaintext)));
         if let Some(Catalog { index, gaps, .. }) = catalog {
-            reader.strategy = Strategy::Index { index, cursor: Cursor::default(), run_end: 0 };
+            reader.strategy = Strategy::Index { index, cursor: IndexCursor::default(), run_end: 0 };
             reader.findings.gaps = gaps;
         }
         Ok(reader)
     }
 
-    fn new(source: Box<dyn Source + 'a>) -> Self {
+    fn new(source: Box<dyn TarSource + 'a>) -> Self {
         Self {
             source,
             behind: None,
-            strategy: Strategy::Headers(Walk::default()),
+            strategy: Strategy::Headers(HeaderScan::default()),
             findings: Findings::default(),
             needs_owners: false,
             unread: VecDeque::new(),
@@ -93,7 +93,7 @@ impl<'a> MemberReader<'a> {
         Next::Intact(member)
     }
 
-    fn behind(&mut self) -> Result<&mut (dyn Source + 'a)> {
+    fn behind(&mut self) -> Result<&mut (dyn TarSource + 'a)> {
         self.behind.as_deref_mut().ok_or(Error::Refused(LINK_IN_PIPE))
     }
 }
@@ -115,9 +115,10 @@ impl EntryReader for MemberReader<'_> {
                         match cursor.next(index) {
                             Some(member) if selection.includes(member) => break member.clone(),
                             Some(folder) if selection.leads_through(folder) => {
-                                source.plan(Some(folder.bytes.end));
-                                let header =
-                                    self.needs_owners.then(|| confirm(&mut **source, folder));
+                                source.expect_reads_to(Some(folder.bytes.end));
+                                let header = self
+                                    .needs_owners
+                                    .then(|| read_listed_header(&mut **source, folder));
                                 let full =
                                     header.and_then(Result::ok).map(|header| split(header).0);
                                 return Ok(Some(Next::Above(
@@ -135,12 +136,12 @@ impl EntryReader for MemberReader<'_> {
                             *run_end = next.bytes.end;
                         }
                     }
-                    source.plan(Some(*run_end));
-                    let header = match confirm(&mut **source, &member) {
+                    source.expect_reads_to(Some(*run_end));
+                    let header = match read_listed_header(&mut **source, &member) {
                         Err(Error::IndexDisagrees) => {
                             (*is_index_wrong, self.originals) = (true, None);
                             self.headers.clear();
-                            self.strategy = Strategy::Headers(Walk::default());
+                            self.strategy = Strategy::Headers(HeaderScan::default());
                             continue;
                         }
                         header @ (Ok(_) | Err(Error::Damaged(_))) => header,
@@ -153,24 +154,24 @@ impl EntryReader for MemberReader<'_> {
                         Err(cause) => Next::Lost(member, cause),
                     }));
                 }
-                Strategy::Headers(walk) => {
-                    source.plan(None);
-                    while let Some(header) = walk.next(&mut **source)? {
+                Strategy::Headers(scan) => {
+                    source.expect_reads_to(None);
+                    while let Some(header) = scan.next(&mut **source)? {
                         if is_new(visited, &header.member) && selection.accept(&header.member) {
                             return Ok(Some(self.make_current(header)));
                         } else if selection.leads_through(&header.member) {
                             return Ok(Some(Next::Above(split(header).0)));
                         }
                     }
-                    let walked = mem::take(walk).finish();
-                    *is_index_wrong |= walked.is_index_wrong;
-                    *gaps = walked.gaps;
+                    let scanned = mem::take(scan).finish();
+                    *is_index_wrong |= scanned.is_index_wrong;
+                    *gaps = scanned.gaps;
                     let if_lost = |member: Member| {
                         let cause = Gap::cause_at(gaps, member.bytes.start)?;
                         (is_new(visited, &member) && selection.accept(&member))
                             .then_some((member, cause))
                     };
-                    let lost: Vec<_> = walked.index.members().filter_map(if_lost).collect();
+                    let lost: Vec<_> = scanned.index.members().filter_map(if_lost).collect();
                     self.strategy = Strategy::Lost(lost.into_iter());
                 }
                 Strategy::Lost(lost) => {
@@ -202,19 +203,19 @@ impl EntryReader for MemberReader<'_> {
         let is_chosen = |member: &Member| self.findings.selection.includes(member);
         let originals = match (self.originals.take(), &self.strategy) {
             (Some(originals), _) => originals,
-            (None, Strategy::Index { index, .. }) => Originals::find(index, is_chosen),
+            (None, Strategy::Index { index, .. }) => LinkedFiles::find(index, is_chosen),
             (None, _) => {
-                Originals::find(&Catalog::from_headers(&mut *self.source)?.index, is_chosen)
+                LinkedFiles::find(&Catalog::from_headers(&mut *self.source)?.index, is_chosen)
             }
         };
         self.originals.insert(originals).of(link)
     }
 
     fn go_back_to(&mut self, file: &Member) -> Result<Member> {
-        self.behind()?.plan(Some(file.bytes.end));
+        self.behind()?.expect_reads_to(Some(file.bytes.end));
         let start = file.bytes.start;
         if !self.headers.contains_key(&start) {
-            let header = match confirm(self.behind()?, file) {
+            let header = match read_listed_header(self.behind()?, file) {
                 Err(error) if error.repeated().is_none() => return Err(error),
                 header => header.map(split),
             };

@@ -35,13 +35,11 @@ mod extractor;
 mod header;
 mod index;
 mod member_reader;
-mod originals;
 mod pack;
-mod resync;
+mod scan;
 mod seekable;
 mod sniff;
 mod source;
-mod walk;
 
 use std::io::{BufRead, Read};
 

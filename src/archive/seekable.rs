@@ -2,9 +2,9 @@
 
 use std::{fmt, io};
 
-use super::header::{self, Extent, Found, Header};
-use super::originals::Originals;
-use super::source::{Source, Window};
+use super::catalog::LinkedFiles;
+use super::header::{self, AtOffset, Extent, Header};
+use super::source::{SeekableSource, TarSource};
 use super::{Catalog, Error, Kind, Member, Result};
 use crate::ReadAt;
 
@@ -16,28 +16,28 @@ pub struct Archive<P> {
 }
 
 impl<P: ReadAt> Archive<P> {
-    /// Reads the index. If there is no usable one, it hops from header to header instead.
+    /// Reads the index. If there is no usable one, it reads every header instead.
     ///
     /// # Errors
     ///
     /// [`Error::Read`], [`Error::NotTar`], [`Error::Compressed`] and [`Error::Limit`]. Damage is not
     /// an error here: see [`Catalog::gaps`].
     pub fn open(plaintext: P) -> Result<Self> {
-        let mut window = Window::new(&plaintext);
-        let (catalog, is_indexed) = match Catalog::from_index(&mut window)? {
+        let mut source = SeekableSource::new(&plaintext);
+        let (catalog, is_indexed) = match Catalog::from_index(&mut source)? {
             Some(catalog) => (catalog, true),
-            None => (Catalog::from_headers(&mut window)?, false),
+            None => (Catalog::from_headers(&mut source)?, false),
         };
         Ok(Self { plaintext, catalog, is_indexed })
     }
 
-    /// Opens the archive as if it had no index. This is the way on from [`Error::IndexDisagrees`].
+    /// Opens the archive as if it had no index. Use this after [`Error::IndexDisagrees`].
     ///
     /// # Errors
     ///
     /// Those of [`open`](Self::open).
     pub fn open_by_headers(plaintext: P) -> Result<Self> {
-        let catalog = Catalog::from_headers(&mut Window::new(&plaintext))?;
+        let catalog = Catalog::from_headers(&mut SeekableSource::new(&plaintext))?;
         Ok(Self { plaintext, catalog, is_indexed: false })
     }
 
@@ -53,11 +53,11 @@ impl<P: ReadAt> Archive<P> {
     ///
     /// [`Error::Read`] and [`Error::Limit`].
     pub fn confirms(&self, members: impl IntoIterator<Item = Member>) -> Result<bool> {
-        let mut window = Window::new(&self.plaintext);
-        // Without a plan the window would read further ahead with each header.
-        window.plan(Some(0));
+        let mut source = SeekableSource::new(&self.plaintext);
+        // Otherwise the source would read further ahead with each header.
+        source.expect_reads_to(Some(0));
         for member in members.into_iter().take_while(|_| self.is_indexed) {
-            match confirm(&mut window, &member) {
+            match read_listed_header(&mut source, &member) {
                 Ok(_) | Err(Error::Damaged(_)) => {}
                 Err(Error::IndexDisagrees) => return Ok(false),
                 Err(error) => return Err(error),
@@ -78,11 +78,11 @@ impl<P: ReadAt> Archive<P> {
     where
         P: Clone,
     {
-        let mut window = Window::new(&self.plaintext);
-        let mut header = confirm(&mut window, member)?;
+        let mut source = SeekableSource::new(&self.plaintext);
+        let mut header = read_listed_header(&mut source, member)?;
         if member.kind == Kind::HardLink {
-            let file = Originals::find(&self.catalog.index, |link| link == member).of(member)?;
-            header = confirm(&mut window, &file)?;
+            let file = LinkedFiles::find(&self.catalog.index, |link| link == member).of(member)?;
+            header = read_listed_header(&mut source, &file)?;
         }
         if header.member.kind != Kind::File {
             return Err(Error::Refused("it is not a file"));
@@ -98,7 +98,7 @@ impl<P: ReadAt> Archive<P> {
 ///
 /// [`Error::Read`] and [`Error::Limit`].
 pub(crate) fn check_index(plaintext: impl ReadAt) -> Result<bool> {
-    let catalog = match Catalog::from_index(&mut Window::new(&plaintext)) {
+    let catalog = match Catalog::from_index(&mut SeekableSource::new(&plaintext)) {
         Ok(Some(catalog)) => catalog,
         Ok(None) | Err(Error::Limit(_)) => return Ok(true),
         Err(error) => return Err(error),
@@ -107,10 +107,12 @@ pub(crate) fn check_index(plaintext: impl ReadAt) -> Result<bool> {
     archive.confirms(archive.catalog.members())
 }
 
-/// Reads the headers of a member that the index lists, and insists that they say the same.
-pub(super) fn confirm(source: &mut dyn Source, member: &Member) -> Result<Header> {
+/// Reads the headers of a member that the index lists, and checks that they say the same.
+pub(super) fn read_listed_header(source: &mut dyn TarSource, member: &Member) -> Result<Header> {
     match header::read(source, member.bytes.start) {
-        Ok(Found::Member(header)) if header.member == *member && header.index_start().is_none() => {
+        Ok(AtOffset::Member(header))
+            if header.member == *member && header.index_start().is_none() =>
+        {
             Ok(*header)
         }
         Ok(_) | Err(Error::Malformed { .. }) => Err(Error::IndexDisagrees),

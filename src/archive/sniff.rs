@@ -1,7 +1,7 @@
 //! Telling a tar by its first bytes.
 
 use super::header::{BLOCK, END_MARKER, is_header};
-use super::source::Source;
+use super::source::TarSource;
 use super::{Error, Result};
 
 /// A tar with no members is all zeros, and none pads itself to more than this.
@@ -23,8 +23,8 @@ pub fn is_tar(start: &[u8]) -> bool {
     start.first_chunk().is_some_and(is_header)
 }
 
-/// Refuses a plaintext that isn't a tar. One whose start is damaged gets the benefit of the doubt.
-pub(super) fn check_start(source: &mut dyn Source) -> Result<()> {
+/// Refuses a plaintext that isn't a tar. One whose start is damaged is taken to be one.
+pub(super) fn check_start(source: &mut dyn TarSource) -> Result<()> {
     let is_blank = |bytes: &[u8]| bytes.iter().all(|&byte| byte == 0);
     let mut start = Vec::new();
     let has_ended = loop {

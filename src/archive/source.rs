@@ -13,14 +13,14 @@ const STEP: u64 = 64 << 10;
 /// The largest segment size. With a smaller buffer such segments would each be decrypted many times.
 const MAX_READ: u64 = 4 << 20;
 
-/// A hop forward by less than this costs more as a new request than as bytes read and dropped.
-const SHORT_HOP: u64 = 256 << 10;
+/// A jump forward by less than this costs more as a new request than as bytes read and dropped.
+const SHORT_GAP: u64 = 256 << 10;
 
 /// How much of a pipe is kept in memory in order to look ahead.
-const PIPE_REACH: u64 = 32 << 20;
+const PIPE_LOOKAHEAD: u64 = 32 << 20;
 
 /// A plaintext in which some stretches may be damaged.
-pub(super) trait Source {
+pub(super) trait TarSource {
     /// Some of the bytes from `offset` on, and none only at the end. A pipe forgets what lies
     /// before `offset`, unless that is [held](Self::hold).
     fn bytes_at(&mut self, offset: u64) -> Result<&[u8]>;
@@ -29,44 +29,27 @@ pub(super) trait Source {
     fn hold(&mut self, _offset: Option<u64>) {}
 
     /// How far past the held offset a caller may read.
-    fn reach(&self) -> u64 {
+    fn lookahead(&self) -> u64 {
         u64::MAX
     }
 
-    /// Says that the reads to come go on up to `end`, or with `None` that nobody knows.
-    fn plan(&mut self, _end: Option<u64>) {}
+    /// Says where the next reads will end, if that is known, so that they can be fetched at once.
+    fn expect_reads_to(&mut self, _end: Option<u64>) {}
 
     /// The length of the plaintext, once its end has passed. A pipe is read up to there and dropped.
     fn size(&mut self) -> Result<u64>;
 
-    /// Passes the `len` bytes at `offset` to `take`, a piece at a time.
-    fn copy(
-        &mut self,
-        mut offset: u64,
-        len: u64,
-        take: &mut dyn FnMut(&[u8]) -> Result<()>,
-    ) -> Result<()> {
-        let end = offset.saturating_add(len);
-        while offset < end {
-            let bytes = self.bytes_at(offset)?;
-            if bytes.is_empty() {
-                return Err(Error::cut_inside_member(offset));
-            }
-            let len = (end - offset).min(bytes.len() as u64);
-            take(&bytes[..len as usize])?;
-            offset += len;
-        }
-        Ok(())
-    }
-
     /// The `len` bytes at `offset`. The caller has checked `len` against a limit.
     fn read(&mut self, offset: u64, len: u64) -> Result<Vec<u8>> {
-        let mut bytes = Vec::with_capacity(len as usize);
-        self.copy(offset, len, &mut |piece| {
-            bytes.extend_from_slice(piece);
-            Ok(())
-        })?;
-        Ok(bytes)
+        let mut all = Vec::with_capacity(len as usize);
+        while let missing @ 1.. = len as usize - all.len() {
+            let position = offset + all.len() as u64;
+            match self.bytes_at(position)? {
+                [] => return Err(Error::cut_inside_member(position)),
+                bytes => all.extend_from_slice(&bytes[..missing.min(bytes.len())]),
+            }
+        }
+        Ok(all)
     }
 }
 
@@ -78,32 +61,32 @@ pub(super) fn end_of_damage(error: &Error, offset: u64) -> Option<u64> {
 }
 
 /// A buffer over a plaintext that can be read anywhere.
-pub(super) struct Window<P> {
+pub(super) struct SeekableSource<P> {
     plaintext: P,
     buffer: Vec<u8>,
     /// Where the buffer lies in the plaintext, and how much of it is filled.
     start: u64,
     len: usize,
-    planned_end: Option<u64>,
+    expected_end: Option<u64>,
     /// The latest damage, so that a segment that many members share is fetched only once.
     damage: Option<Arc<crate::Error>>,
 }
 
-impl<P: ReadAt> Window<P> {
+impl<P: ReadAt> SeekableSource<P> {
     pub(super) fn new(plaintext: P) -> Self {
-        Self { plaintext, buffer: Vec::new(), start: 0, len: 0, planned_end: None, damage: None }
+        Self { plaintext, buffer: Vec::new(), start: 0, len: 0, expected_end: None, damage: None }
     }
 
-    /// How much to read at `offset`. With no plan, it doubles for as long as reads follow on.
+    /// How much to read at `offset`. With no expected end, it doubles while reads follow on.
     fn read_len(&self, offset: u64) -> usize {
-        let hop = offset.checked_sub(self.start + self.len as u64);
-        let wanted = match self.planned_end {
+        let gap = offset.checked_sub(self.start + self.len as u64);
+        let wanted = match self.expected_end {
             Some(end) => end.saturating_sub(offset),
-            None if hop.is_some_and(|hop| hop < SHORT_HOP) => 2 * self.len as u64,
+            None if gap.is_some_and(|gap| gap < SHORT_GAP) => 2 * self.len as u64,
             None => 0,
         };
-        let skew = offset % STEP;
-        ((skew + wanted.clamp(1, MAX_READ)).next_multiple_of(STEP) - skew) as usize
+        let misalignment = offset % STEP;
+        ((misalignment + wanted.clamp(1, MAX_READ)).next_multiple_of(STEP) - misalignment) as usize
     }
 
     fn fill(&mut self, offset: u64) -> Result<()> {
@@ -116,7 +99,7 @@ impl<P: ReadAt> Window<P> {
             self.buffer = vec![0; len];
         }
         (self.start, self.len) = (offset, 0);
-        self.len = persist(|| self.plaintext.read_at(&mut self.buffer[..len], offset))
+        self.len = retry_interrupted(|| self.plaintext.read_at(&mut self.buffer[..len], offset))
             .inspect_err(|error| {
                 if let Error::Damaged(damage) = error {
                     self.damage = Some(Arc::clone(damage));
@@ -126,7 +109,7 @@ impl<P: ReadAt> Window<P> {
     }
 }
 
-impl<P: ReadAt> Source for Window<P> {
+impl<P: ReadAt> TarSource for SeekableSource<P> {
     fn bytes_at(&mut self, offset: u64) -> Result<&[u8]> {
         if !(self.start..self.start + self.len as u64).contains(&offset) {
             self.fill(offset)?;
@@ -134,8 +117,8 @@ impl<P: ReadAt> Source for Window<P> {
         Ok(&self.buffer[(offset - self.start) as usize..self.len])
     }
 
-    fn plan(&mut self, end: Option<u64>) {
-        self.planned_end = end;
+    fn expect_reads_to(&mut self, end: Option<u64>) {
+        self.expected_end = end;
     }
 
     fn size(&mut self) -> Result<u64> {
@@ -146,33 +129,34 @@ impl<P: ReadAt> Source for Window<P> {
 /// A plaintext that can only be read in order.
 ///
 /// If a read fails with a damaged segment, the next is taken to start after that segment.
-pub(super) struct Pipe<R> {
+pub(super) struct PipeSource<R> {
     input: R,
-    /// The pieces that are kept, in order and with nothing between them.
-    pieces: VecDeque<Piece>,
-    /// Where the last piece ends.
+    /// The chunks that are kept, in order and with nothing between them.
+    chunks: VecDeque<Chunk>,
+    /// Where the last chunk ends.
     position: u64,
     held: Option<u64>,
-    /// The buffer of a piece that has been dropped.
+    /// The buffer of a chunk that has been dropped.
     spare: Vec<u8>,
 }
 
-struct Piece {
+/// What one read of a pipe gave: bytes, or a damaged range.
+struct Chunk {
     start: u64,
-    /// The last piece never ends: it is empty if the plaintext is whole, and damage if it isn't.
+    /// The last chunk never ends: it is empty if the plaintext is whole, and damage if it isn't.
     end: u64,
     bytes: Result<Vec<u8>, Arc<crate::Error>>,
 }
 
-impl<R: BufRead> Pipe<R> {
+impl<R: BufRead> PipeSource<R> {
     pub(super) fn new(input: R) -> Self {
-        Self { input, pieces: VecDeque::new(), position: 0, held: None, spare: Vec::new() }
+        Self { input, chunks: VecDeque::new(), position: 0, held: None, spare: Vec::new() }
     }
 
-    fn read_piece(&mut self) -> Result<()> {
+    fn read_chunk(&mut self) -> Result<()> {
         let (start, mut buffer) = (self.position, std::mem::take(&mut self.spare));
         buffer.clear();
-        let read = persist(|| {
+        let read = retry_interrupted(|| {
             let bytes = self.input.fill_buf()?;
             buffer.extend_from_slice(&bytes[..bytes.len().min(MAX_READ as usize)]);
             Ok(buffer.len())
@@ -188,28 +172,28 @@ impl<R: BufRead> Pipe<R> {
             },
         };
         self.position = end.unwrap_or(u64::MAX);
-        self.pieces.push_back(Piece { start, end: self.position, bytes });
+        self.chunks.push_back(Chunk { start, end: self.position, bytes });
         Ok(())
     }
 }
 
-impl<R: BufRead> Source for Pipe<R> {
+impl<R: BufRead> TarSource for PipeSource<R> {
     fn bytes_at(&mut self, offset: u64) -> Result<&[u8]> {
         let offset = offset.min(u64::MAX - 1);
         let kept = self.held.unwrap_or(offset);
         loop {
-            while self.pieces.front().is_some_and(|piece| piece.end <= kept) {
-                self.spare = self.pieces.pop_front().and_then(|p| p.bytes.ok()).unwrap_or_default();
+            while self.chunks.front().is_some_and(|chunk| chunk.end <= kept) {
+                self.spare = self.chunks.pop_front().and_then(|p| p.bytes.ok()).unwrap_or_default();
             }
             if offset < self.position {
                 break;
             }
-            self.read_piece()?;
+            self.read_chunk()?;
         }
-        let piece = &self.pieces[self.pieces.partition_point(|piece| piece.end <= offset)];
+        let chunk = &self.chunks[self.chunks.partition_point(|chunk| chunk.end <= offset)];
         let passed = Error::Refused("a pipe can't be read again");
-        let skip = offset.checked_sub(piece.start).ok_or(passed)?;
-        let bytes = piece.bytes.as_ref().map_err(|damage| Error::Damaged(Arc::clone(damage)))?;
+        let skip = offset.checked_sub(chunk.start).ok_or(passed)?;
+        let bytes = chunk.bytes.as_ref().map_err(|damage| Error::Damaged(Arc::clone(damage)))?;
         Ok(&bytes[skip.min(bytes.len() as u64) as usize..])
     }
 
@@ -217,12 +201,12 @@ impl<R: BufRead> Source for Pipe<R> {
         self.held = offset;
     }
 
-    fn reach(&self) -> u64 {
-        PIPE_REACH
+    fn lookahead(&self) -> u64 {
+        PIPE_LOOKAHEAD
     }
 
     fn size(&mut self) -> Result<u64> {
-        let mut offset = self.pieces.front().map_or(self.position, |piece| piece.start);
+        let mut offset = self.chunks.front().map_or(self.position, |chunk| chunk.start);
         loop {
             match self.bytes_at(offset)?.len() {
                 0 => return Ok(offset),
@@ -232,8 +216,8 @@ impl<R: BufRead> Source for Pipe<R> {
     }
 }
 
-/// Makes a read until it isn't interrupted.
-fn persist(mut read: impl FnMut() -> io::Result<usize>) -> Result<usize> {
+/// Repeats a read for as long as it is interrupted.
+fn retry_interrupted(mut read: impl FnMut() -> io::Result<usize>) -> Result<usize> {
     loop {
         match read() {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}

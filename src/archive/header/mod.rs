@@ -11,10 +11,10 @@ mod write;
 
 use std::ops::Range;
 
-pub(super) use self::read::{Found, Trail, read, read_with_trail};
+pub(super) use self::read::{AtOffset, ReadProgress, read, read_noting_progress};
 pub(super) use self::sparse::Extent;
 pub(super) use self::write::write;
-use super::source::Source;
+use super::source::TarSource;
 use super::{Kind, Member, Result};
 pub(super) use crate::entries::Owner;
 
@@ -112,7 +112,7 @@ pub(super) fn is_header(block: &Block) -> bool {
         || stored == Some(checksum(block, |byte| byte.cast_signed().into()))
 }
 
-pub(super) fn read_block(source: &mut dyn Source, offset: u64) -> Result<Block> {
+pub(super) fn read_block(source: &mut dyn TarSource, offset: u64) -> Result<Block> {
     if let Some(block) = source.bytes_at(offset)?.first_chunk() {
         return Ok(*block);
     }

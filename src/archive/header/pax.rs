@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 /// The records that matter here. A later one overrides an earlier one.
 #[derive(Default)]
-pub(super) struct Records {
+pub(super) struct PaxRecords {
     pub path: Option<Vec<u8>>,
     pub link_path: Option<Vec<u8>>,
     pub size: Option<u64>,
@@ -22,7 +22,7 @@ pub(super) struct Records {
     pub has_map_in_data: bool,
 }
 
-impl Records {
+impl PaxRecords {
     /// Takes in the body of an extended header, or returns `None` if it isn't well formed.
     pub(super) fn add(&mut self, mut body: &[u8]) -> Option<()> {
         // Some writers pad the last record with zeros.

@@ -2,11 +2,11 @@
 
 use std::io;
 
-use super::pax::Records;
+use super::pax::PaxRecords;
 use super::{
     BLOCK, Block, Header, MAX_HEADERS, Owner, Stamp, TOO_LARGE, is_header, read_block, sparse,
 };
-use crate::archive::source::Source;
+use crate::archive::source::TarSource;
 use crate::archive::{Error, Kind, Member, Result};
 use crate::entries::{MAX_NAME, NAME_TOO_LONG, TOO_DEEP, is_too_deep};
 
@@ -22,7 +22,7 @@ const TWO_NAMES: &str = "a member has two long names, and tars differ on which c
 const FOLDER_WITH_DATA: &str = "a file is named like a folder, and tars differ on what its data is";
 
 /// What stands where a member might start.
-pub(in crate::archive) enum Found {
+pub(in crate::archive) enum AtOffset {
     Member(Box<Header>),
     /// A block of zeros, which is how a tar ends.
     Zeros,
@@ -32,7 +32,7 @@ pub(in crate::archive) enum Found {
 
 /// How far a read of headers got, whether or not it worked.
 #[derive(Default)]
-pub(in crate::archive) struct Trail {
+pub(in crate::archive) struct ReadProgress {
     /// The last block that is known to belong to the member. A search for the next member starts
     /// after it, so no header is taken without its extended header, and no bytes are parsed twice.
     pub last_block: u64,
@@ -41,27 +41,27 @@ pub(in crate::archive) struct Trail {
 }
 
 /// Reads the headers that start at `start`, and none of the member's data.
-pub(in crate::archive) fn read(source: &mut dyn Source, start: u64) -> Result<Found> {
-    read_with_trail(source, start, &mut Trail::default())
+pub(in crate::archive) fn read(source: &mut dyn TarSource, start: u64) -> Result<AtOffset> {
+    read_noting_progress(source, start, &mut ReadProgress::default())
 }
 
-pub(in crate::archive) fn read_with_trail(
-    source: &mut dyn Source,
+pub(in crate::archive) fn read_noting_progress(
+    source: &mut dyn TarSource,
     start: u64,
-    trail: &mut Trail,
-) -> Result<Found> {
-    trail.last_block = start;
+    progress: &mut ReadProgress,
+) -> Result<AtOffset> {
+    progress.last_block = start;
     if source.bytes_at(start)?.is_empty() {
-        return Ok(Found::Nothing);
+        return Ok(AtOffset::Nothing);
     }
-    let (mut position, mut records) = (start, Records::default());
+    let (mut position, mut records) = (start, PaxRecords::default());
     let (mut long_name, mut long_target, mut has_records) = (None, None, false);
     loop {
         let malformed = |cause| Error::Malformed { offset: position, cause };
         let block = read_block(source, position)?;
         // A tar with no members may still have a label or a global header before its end.
         if block == [0; BLOCK as usize] {
-            return Ok(Found::Zeros);
+            return Ok(AtOffset::Zeros);
         }
         let fields = tar::Header::from_byte_slice(&block);
         let len = is_header(&block).then(|| stored_len(fields)).flatten();
@@ -69,9 +69,9 @@ pub(in crate::archive) fn read_with_trail(
         let (flag, body) = (fields.as_old().linkflag[0], position + BLOCK);
         let next = body + len.next_multiple_of(BLOCK);
         let is_extension = b"LKxXgV".contains(&flag);
-        trail.stamp = Stamp::of(&block);
+        progress.stamp = Stamp::of(&block);
         if is_extension && next - start <= MAX_HEADERS {
-            trail.last_block = next;
+            progress.last_block = next;
         }
         match flag {
             b'L' | b'K' if len > MAX_NAME as u64 + 1 => return Err(Error::Limit(NAME_TOO_LONG)),
@@ -90,7 +90,7 @@ pub(in crate::archive) fn read_with_trail(
                 return Err(malformed(STACKED));
             }
             b'g' => {
-                let mut global = Records::default();
+                let mut global = PaxRecords::default();
                 global.add(&source.read(body, len)?).ok_or(malformed(ILL_FORMED))?;
                 if global.change_name_or_data() {
                     return Err(malformed(GLOBAL));
@@ -108,7 +108,7 @@ pub(in crate::archive) fn read_with_trail(
                 let len = records.size.unwrap_or(len);
                 let mut data = body;
                 let found = describe(source, &block, records, start, &mut data, len);
-                trail.last_block = data - BLOCK;
+                progress.last_block = data - BLOCK;
                 return found;
             }
         }
@@ -122,16 +122,16 @@ fn stored_len(fields: &tar::Header) -> Option<u64> {
     if is_blank { Some(0) } else { fields.entry_size().ok().filter(|&len| len <= MAX_OFFSET) }
 }
 
-/// Puts together the member that starts at `start`, given its last header block and the `len` bytes
+/// Builds the member that starts at `start`, given its last header block and the `len` bytes
 /// of data that are said to follow at `data`. That is moved past the map of a sparse file.
 fn describe(
-    source: &mut dyn Source,
+    source: &mut dyn TarSource,
     block: &Block,
-    records: Records,
+    records: PaxRecords,
     start: u64,
     data: &mut u64,
     len: u64,
-) -> Result<Found> {
+) -> Result<AtOffset> {
     let fields = tar::Header::from_byte_slice(block);
     let flag = fields.as_old().linkflag[0];
     let name = checked_name(records.path.unwrap_or_else(|| fields.path_bytes().into()))?;
@@ -186,7 +186,7 @@ fn describe(
     let user = records.user.unwrap_or_else(|| id(fields.uid()));
     let group = records.group.unwrap_or_else(|| id(fields.gid()));
     let bytes = start..end.next_multiple_of(BLOCK);
-    Ok(Found::Member(Box::new(Header {
+    Ok(AtOffset::Member(Box::new(Header {
         member: Member { name, kind, mode, size, modified, target, bytes, ..Member::default() },
         nanoseconds,
         owner: Owner { user, group },

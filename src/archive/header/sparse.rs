@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::pax::decimal;
 use super::{BLOCK, Block, MAX_HEADERS, TOO_LARGE, read_block};
-use crate::archive::source::Source;
+use crate::archive::source::TarSource;
 use crate::archive::{Error, Result};
 
 /// A run of a file's bytes that the archive stores.
@@ -23,7 +23,7 @@ pub(super) fn bad_map(offset: u64) -> Error {
 
 /// Reads GNU's old kind of map, which starts in `header` and may go on in the blocks at `position`.
 pub(super) fn read_gnu_map(
-    source: &mut dyn Source,
+    source: &mut dyn TarSource,
     header: &tar::GnuHeader,
     position: &mut u64,
 ) -> Result<Vec<u64>> {
@@ -49,7 +49,7 @@ pub(super) fn read_gnu_map(
 
 /// Reads the kind of map that opens a file's data: a count of runs, and then an offset and a length
 /// for each, all on lines of their own.
-pub(super) fn read_text_map(source: &mut dyn Source, position: &mut u64) -> Result<Vec<u64>> {
+pub(super) fn read_text_map(source: &mut dyn TarSource, position: &mut u64) -> Result<Vec<u64>> {
     let (start, mut line, mut numbers) = (*position, Vec::new(), Vec::new());
     loop {
         for byte in next_block(source, start, position)? {
@@ -66,7 +66,7 @@ pub(super) fn read_text_map(source: &mut dyn Source, position: &mut u64) -> Resu
     }
 }
 
-fn next_block(source: &mut dyn Source, start: u64, position: &mut u64) -> Result<Block> {
+fn next_block(source: &mut dyn TarSource, start: u64, position: &mut u64) -> Result<Block> {
     if *position - start >= MAX_HEADERS {
         return Err(Error::Limit(TOO_LARGE));
     }

@@ -16,17 +16,17 @@ const THROUGH_SYMLINK: &str = "a folder in its path is a symlink, which is never
 const THROUGH_FILE: &str = "a folder in its path is a file";
 
 /// What folders get if they have to be made for the sake of something in them, by tidy path.
-pub(super) type Described = HashMap<Vec<u8>, Entry>;
+pub(super) type ParentEntries = HashMap<Vec<u8>, Entry>;
 
 pub(super) struct Folders<'a> {
     top: &'a Path,
     outputs: &'a Outputs,
     is_dry_run: bool,
     /// Those that have been checked or made, by tidy path. The target itself is the empty path.
-    known: HashMap<Vec<u8>, Folder>,
+    known: HashMap<Vec<u8>, KnownFolder>,
 }
 
-struct Folder {
+struct KnownFolder {
     is_new: bool,
     /// What it gets at the end, if it was chosen.
     entry: Option<Entry>,
@@ -39,7 +39,7 @@ impl<'a> Folders<'a> {
         if is_new && !is_dry_run {
             outputs.create_folder(top, 0o777).map_err(Error::Write)?;
         }
-        let known = [(Vec::new(), Folder { is_new, entry: None })].into();
+        let known = [(Vec::new(), KnownFolder { is_new, entry: None })].into();
         Ok(Self { top, outputs, is_dry_run, known })
     }
 
@@ -58,7 +58,7 @@ impl<'a> Folders<'a> {
     pub(super) fn make_parents(
         &mut self,
         path: &[u8],
-        described: &Described,
+        parents: &ParentEntries,
         taken: impl Fn(&[u8]) -> Option<bool>,
     ) -> Result<()> {
         if self.contains(&path[..memchr::memrchr(b'/', path).unwrap_or(0)]) {
@@ -67,7 +67,7 @@ impl<'a> Folders<'a> {
         for folder in memchr::memchr_iter(b'/', path).map(|slash| &path[..slash]) {
             match taken(folder) {
                 Some(is_symlink) => return Err(not_a_folder(is_symlink)),
-                None if described.contains_key(folder) => self.enter(folder, 0o700)?,
+                None if parents.contains_key(folder) => self.enter(folder, 0o700)?,
                 None => self.enter(folder, 0o777)?,
             };
         }
@@ -91,7 +91,7 @@ impl<'a> Folders<'a> {
         Ok(())
     }
 
-    fn enter(&mut self, path: &[u8], mode: u32) -> Result<&mut Folder> {
+    fn enter(&mut self, path: &[u8], mode: u32) -> Result<&mut KnownFolder> {
         if !self.contains(path) {
             let on_disk = self.locate(path)?;
             let is_new = match fs::symlink_metadata(&on_disk) {
@@ -103,19 +103,19 @@ impl<'a> Folders<'a> {
             if is_new && !self.is_dry_run {
                 self.outputs.create_folder(&on_disk, mode).map_err(Error::Write)?;
             }
-            self.known.insert(path.into(), Folder { is_new, entry: None });
+            self.known.insert(path.into(), KnownFolder { is_new, entry: None });
         }
         Ok(self.known.get_mut(path).expect("the folder was there, or has just been added"))
     }
 
     /// Gives the folders their attributes, the inner ones first since a mode may shut us out.
-    pub(super) fn finish(self, described: &Described, tally: &Tally) -> Result<()> {
+    pub(super) fn finish(self, parents: &ParentEntries, tally: &Tally) -> Result<()> {
         if self.is_dry_run {
             return Ok(());
         }
         let mut folders: Vec<_> = (self.known.iter())
             .filter_map(|(path, folder)| {
-                let if_new = || described.get(path).filter(|_| folder.is_new);
+                let if_new = || parents.get(path).filter(|_| folder.is_new);
                 Some((path, folder.entry.as_ref().or_else(if_new)?))
             })
             .collect();

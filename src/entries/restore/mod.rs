@@ -11,7 +11,7 @@ mod writers;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use self::folders::Described;
+use self::folders::ParentEntries;
 use self::restorer::Restorer;
 pub(crate) use self::tally::Totals;
 use self::tally::{OnFailure, Tally};
@@ -39,9 +39,9 @@ pub(crate) fn to_folder(
     options: Options,
     on_failure: &mut OnFailure,
 ) -> Result<Totals> {
-    let (tally, mut described) = (Tally::new(on_failure, options.same_owner), Described::new());
+    let (tally, mut parents) = (Tally::new(on_failure, options.same_owner), ParentEntries::new());
     // No folder is made for what turns out not to be an archive, or not to have the member.
-    let mut next = next_chosen(reader, &mut described)?;
+    let mut next = next_chosen(reader, &mut parents)?;
     if next.is_some() || reader.selection().is_everything() {
         writers::with_writers(outputs, &tally, options.threads, |writers| {
             let writers = (!options.is_dry_run).then_some(writers);
@@ -49,19 +49,18 @@ pub(crate) fn to_folder(
             let mut add_all = || {
                 for number in 0.. {
                     let Some((entry, state)) = next.take() else { break };
-                    let added =
-                        state.and_then(|()| restorer.add(reader, number, &entry, &described));
+                    let added = state.and_then(|()| restorer.add(reader, number, &entry, &parents));
                     if let Err(error) = added {
                         restorer.note_failure(&entry);
                         tally.record(number, &entry, Err(unless_fatal(error)?));
                     }
                     tally.check_disk()?;
-                    next = next_chosen(reader, &mut described)?;
+                    next = next_chosen(reader, &mut parents)?;
                 }
                 Ok(())
             };
             let added = add_all();
-            added.and(restorer.finish(&described))
+            added.and(restorer.finish(&parents))
         })?;
     }
     Ok(tally.into_totals())
@@ -76,7 +75,7 @@ pub(crate) fn to_stream(
 ) -> Result<Totals> {
     let tally = Tally::new(on_failure, false);
     for number in 0.. {
-        let Some((entry, state)) = next_chosen(reader, &mut Described::new())? else { break };
+        let Some((entry, state)) = next_chosen(reader, &mut ParentEntries::new())? else { break };
         let copied = state.and_then(|()| match entry.kind {
             Kind::File => copy_file(reader, entry.clone(), output),
             Kind::HardLink => {
@@ -100,18 +99,18 @@ pub(crate) fn to_stream(
 /// sake of something in them are noted on the way.
 fn next_chosen(
     reader: &mut dyn EntryReader,
-    described: &mut Described,
+    parents: &mut ParentEntries,
 ) -> Result<Option<(Entry, Result<()>)>> {
     while let Some(next) = reader.next()? {
         match next {
             Next::Intact(entry) => return Ok(Some((entry, Ok(())))),
             Next::Lost(entry, cause) => {
                 if entry.kind == Kind::Folder {
-                    described.insert(tidy(&entry.name), entry.clone());
+                    parents.insert(tidy(&entry.name), entry.clone());
                 }
                 return Ok(Some((entry, Err(cause))));
             }
-            Next::Above(folder) => _ = described.insert(tidy(&folder.name), folder),
+            Next::Above(folder) => _ = parents.insert(tidy(&folder.name), folder),
         }
     }
     Ok(None)

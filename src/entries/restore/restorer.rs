@@ -4,19 +4,19 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io, mem};
 
-use super::folders::{Described, Folders};
+use super::folders::{Folders, ParentEntries};
 use super::tally::Tally;
-use super::writers::{Pending, Writers};
+use super::writers::{PendingEntry, Writers};
 use crate::entries::{Entry, EntryReader, Error, Kind, Result, os, tidy};
 use crate::output::{Fault, Outputs, Temporary};
 
-const CLIMBS: &str = "its name has '..' in it, which could lead out of the folder";
+const HAS_DOT_DOT: &str = "its name has '..' in it, which could lead out of the folder";
 const SPECIAL: &str = "it is a device, a FIFO or the like, and those are not made";
 const LINK_TO_FAILURE: &str = "it is a hard link to a file that was not written";
 const COPY_REPLACED: &str = "it is a hard link to a file whose one copy has been replaced";
 
 struct HardLink {
-    link: Pending,
+    link: PendingEntry,
     file: PathBuf,
     /// The entry that `file` was written from.
     file_number: u64,
@@ -36,11 +36,11 @@ pub(super) struct Restorer<'a, 't> {
     /// The paths at which an entry was written, and which a later one has taken over.
     superseded: HashSet<Vec<u8>>,
     /// For a file that wasn't chosen, the path and the number of the link that got its data.
-    stand_ins: HashMap<Entry, (Vec<u8>, u64)>,
+    links_with_data: HashMap<Entry, (Vec<u8>, u64)>,
     /// These wait until their files have names.
     hard_links: Vec<HardLink>,
     /// These wait until the end, under their numbers.
-    symlinks: BTreeMap<u64, Pending>,
+    symlinks: BTreeMap<u64, PendingEntry>,
     /// Files and hard links with lower numbers than this have their names, or have failed.
     first_unfinished: u64,
 }
@@ -60,7 +60,7 @@ impl<'a, 't> Restorer<'a, 't> {
             names: HashMap::new(),
             failed_files: HashSet::new(),
             superseded: HashSet::new(),
-            stand_ins: HashMap::new(),
+            links_with_data: HashMap::new(),
             hard_links: Vec::new(),
             symlinks: BTreeMap::new(),
             first_unfinished: 0,
@@ -73,9 +73,9 @@ impl<'a, 't> Restorer<'a, 't> {
         reader: &mut dyn EntryReader,
         number: u64,
         entry: &Entry,
-        described: &Described,
+        parents: &ParentEntries,
     ) -> Result<()> {
-        let path = entry.path().ok_or(Error::Refused(CLIMBS))?;
+        let path = entry.path().ok_or(Error::Refused(HAS_DOT_DOT))?;
         let on_disk = self.folders.locate(&path)?;
         if entry.kind == Kind::Special {
             return Err(Error::Refused(SPECIAL));
@@ -87,10 +87,10 @@ impl<'a, 't> Restorer<'a, 't> {
         {
             return Ok(());
         }
-        self.folders.make_parents(&path, described, |name| {
+        self.folders.make_parents(&path, parents, |name| {
             self.names.get(name).map(|holder| self.symlinks.contains_key(holder))
         })?;
-        self.take_back(&path, &on_disk, number);
+        self.release_name(&path, &on_disk, number);
         if entry.kind == Kind::Folder {
             if self.superseded.remove(&path) && self.writers.is_some() {
                 self.outputs.remove(&on_disk).map_err(Error::Write)?;
@@ -108,7 +108,7 @@ impl<'a, 't> Restorer<'a, 't> {
             self.outputs.claim(&on_disk).map_err(Error::Write)?;
         }
         let supersedes = self.superseded.contains(&path);
-        let pending = Pending { number, entry: entry.clone(), path: on_disk, supersedes };
+        let pending = PendingEntry { number, entry: entry.clone(), path: on_disk, supersedes };
         let started = match entry.kind {
             Kind::Symlink => {
                 self.symlinks.insert(number, pending);
@@ -126,7 +126,7 @@ impl<'a, 't> Restorer<'a, 't> {
         self.failed_files.extend((entry.kind == Kind::File).then(|| tidy(&entry.name)));
     }
 
-    fn add_file(&self, reader: &mut dyn EntryReader, file: Pending) -> Result<()> {
+    fn add_file(&self, reader: &mut dyn EntryReader, file: PendingEntry) -> Result<()> {
         if let Some(writers) = &self.writers {
             return writers.send(reader, file);
         }
@@ -138,12 +138,12 @@ impl<'a, 't> Restorer<'a, 't> {
     }
 
     /// A link is only ever made to a file that this run wrote. If the file that it names wasn't chosen,
-    /// the link gets that file's data. That is done once for each file, or a small archive could fill
-    /// the disk.
+    /// the link gets that file's data. That is done once for each file, or a small archive could
+    /// fill the disk.
     fn add_hard_link(
         &mut self,
         reader: &mut dyn EntryReader,
-        mut link: Pending,
+        mut link: PendingEntry,
         name: &[u8],
     ) -> Result<()> {
         let target = tidy(&link.entry.target);
@@ -161,13 +161,13 @@ impl<'a, 't> Restorer<'a, 't> {
                 if self.failed_files.contains(&target) {
                     return Err(Error::Refused(LINK_TO_FAILURE));
                 }
-                match self.stand_ins.get(&original) {
+                match self.links_with_data.get(&original) {
                     Some(copy) if self.names.get(&copy.0) == Some(&copy.1) => copy.clone(),
                     Some(_) => return Err(Error::Refused(COPY_REPLACED)),
                     None => {
                         link.entry =
                             Entry { name: link.entry.name, ..reader.go_back_to(&original)? };
-                        self.stand_ins.insert(original, (name.into(), link.number));
+                        self.links_with_data.insert(original, (name.into(), link.number));
                         return self.add_file(reader, link);
                     }
                 }
@@ -180,7 +180,7 @@ impl<'a, 't> Restorer<'a, 't> {
 
     /// Takes a name back from an earlier entry, since in a tar the last of a name is the one that
     /// counts. What that entry wrote stays, in case the later one, which has `number`, fails.
-    fn take_back(&mut self, path: &[u8], on_disk: &Path, number: u64) {
+    fn release_name(&mut self, path: &[u8], on_disk: &Path, number: u64) {
         let Some(earlier) = self.names.remove(path) else { return };
         self.outputs.release(on_disk);
         if self.symlinks.remove(&earlier).is_some() {
@@ -210,9 +210,9 @@ impl<'a, 't> Restorer<'a, 't> {
     }
 
     /// Completes what has been started, which is also right after an error.
-    pub(super) fn finish(mut self, described: &Described) -> Result<()> {
+    pub(super) fn finish(mut self, parents: &ParentEntries) -> Result<()> {
         self.finish_files();
-        for link @ Pending { number, entry, .. } in self.symlinks.values() {
+        for link @ PendingEntry { number, entry, .. } in self.symlinks.values() {
             let make = |path: &Path| {
                 os::symlink(&entry.target, path, entry.modified, entry.nanoseconds)?;
                 self.tally.set_owner(entry, |owner| os::set_symlink_owner(path, owner));
@@ -220,11 +220,11 @@ impl<'a, 't> Restorer<'a, 't> {
             };
             self.tally.record(*number, entry, self.link(link, make));
         }
-        self.folders.finish(described, self.tally)
+        self.folders.finish(parents, self.tally)
     }
 
     /// Has `make` put a link in its place, in one step if it replaces something.
-    fn link(&self, link: &Pending, make: impl Fn(&Path) -> io::Result<()>) -> Result<()> {
+    fn link(&self, link: &PendingEntry, make: impl Fn(&Path) -> io::Result<()>) -> Result<()> {
         let (path, folder) = (&link.path, link.folder());
         // The usual check asks what a symlink leads to, but here it is the link that is replaced.
         let replaces = match path.is_symlink() {

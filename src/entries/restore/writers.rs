@@ -1,8 +1,8 @@
 //! The threads that write files.
 //!
-//! One thread reads the collection from front to back, which suits a pipe, a URL and a spinning disk
-//! alike. Decrypting a small file takes a fraction of the time that making it does, so the making
-//! is what is shared out.
+//! One thread reads the collection from front to back, which suits a pipe, a URL and a spinning
+//! disk alike. Decrypting a small file takes a fraction of the time that making it does, so the
+//! making is what is shared out.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -27,7 +27,7 @@ const USEFUL_THREADS: usize = 8;
 const DESCRIPTORS_PER_THREAD: usize = 16;
 
 /// Something to be put on the disk.
-pub(super) struct Pending {
+pub(super) struct PendingEntry {
     pub number: u64,
     pub entry: Entry,
     pub path: PathBuf,
@@ -35,7 +35,7 @@ pub(super) struct Pending {
     pub supersedes: bool,
 }
 
-impl Pending {
+impl PendingEntry {
     pub(super) fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(&self.path)
     }
@@ -49,8 +49,8 @@ struct Piece {
     is_last: bool,
 }
 
-struct Job {
-    pending: Pending,
+struct WriteJob {
+    pending: PendingEntry,
     first: Piece,
     /// The other pieces, if there are any. If they stop before the last, the file is abandoned.
     rest: Option<Receiver<Piece>>,
@@ -60,7 +60,7 @@ struct Job {
 
 /// The reading thread's end of the writers.
 pub(super) struct Writers<'a> {
-    jobs: SyncSender<Job>,
+    jobs: SyncSender<WriteJob>,
     unfinished: (Sender<()>, Receiver<()>),
     commit_waiting: &'a dyn Fn(),
 }
@@ -74,7 +74,7 @@ pub(super) fn with_writers<T>(
 ) -> Result<T> {
     let batch = Batch::new(
         outputs,
-        |(pending, hidden): (Pending, Option<Temporary>), committed: io::Result<()>| {
+        |(pending, hidden): (PendingEntry, Option<Temporary>), committed: io::Result<()>| {
             let named = committed.and_then(|()| match hidden {
                 Some(hidden) => {
                     outputs.note_changed(pending.folder());
@@ -88,7 +88,7 @@ pub(super) fn with_writers<T>(
     // One of them is usually waiting for a flush.
     let threads = thread_count(threads, USEFUL_THREADS, 1);
     let threads = threads.min(output::open_file_limit() / DESCRIPTORS_PER_THREAD);
-    let (jobs, queue) = mpsc::sync_channel::<Job>(WAITING_FILES);
+    let (jobs, queue) = mpsc::sync_channel::<WriteJob>(WAITING_FILES);
     let queue = Mutex::new(queue);
     let take = || lock(&queue).recv();
     let serve = || {
@@ -114,18 +114,18 @@ pub(super) fn with_writers<T>(
 }
 
 impl Writers<'_> {
-    /// Reads the reader's current file and has it written. An error here is one of reading: the writer
-    /// records its own.
-    pub(super) fn send(&self, reader: &mut dyn EntryReader, pending: Pending) -> Result<()> {
+    /// Reads the reader's current file and has it written. An error here is one of reading: the
+    /// writer records its own.
+    pub(super) fn send(&self, reader: &mut dyn EntryReader, pending: PendingEntry) -> Result<()> {
         let size = pending.entry.size;
         let (mut unsent, mut later) = (Some(pending), None::<SyncSender<Piece>>);
-        let mut hand_over = |piece: Piece| match (unsent.take(), &later) {
+        let mut send_piece = |piece: Piece| match (unsent.take(), &later) {
             (Some(pending), _) => {
                 let channel = (!piece.is_last).then(|| mpsc::sync_channel(WAITING_PIECES));
                 let rest;
                 (later, rest) = channel.unzip();
                 let _unfinished = self.unfinished.0.clone();
-                self.jobs.send(Job { pending, first: piece, rest, _unfinished }).is_ok()
+                self.jobs.send(WriteJob { pending, first: piece, rest, _unfinished }).is_ok()
             }
             (None, later) => later.as_ref().is_some_and(|later| later.send(piece).is_ok()),
         };
@@ -138,7 +138,7 @@ impl Writers<'_> {
                     let bytes = Vec::with_capacity((size - offset).min(PIECE as u64) as usize);
                     let full = mem::replace(&mut piece, Piece { offset, bytes, is_last: false });
                     // A writer that has failed takes no more, and the rest need not be read.
-                    if len > 0 && !hand_over(full) {
+                    if len > 0 && !send_piece(full) {
                         return Ok(());
                     }
                 }
@@ -147,7 +147,7 @@ impl Writers<'_> {
                 (offset, run) = (offset + taken.len() as u64, rest);
             }
         }
-        hand_over(Piece { is_last: true, ..piece });
+        send_piece(Piece { is_last: true, ..piece });
         Ok(())
     }
 
@@ -165,11 +165,11 @@ impl Writers<'_> {
 /// [`Outputs`] lets no file of a run replace another, so one that is meant to is committed under a
 /// hidden name, which is returned with it.
 fn write(
-    job: &mut Job,
+    job: &mut WriteJob,
     outputs: &Outputs,
     tally: &Tally,
 ) -> io::Result<Option<(NewFile, Option<Temporary>)>> {
-    let Pending { entry, path, supersedes, .. } = &job.pending;
+    let PendingEntry { entry, path, supersedes, .. } = &job.pending;
     let hidden = supersedes.then(|| Temporary::new(job.pending.folder(), "", |_| Ok(())));
     let hidden = hidden.transpose()?.map(|((), hidden)| hidden);
     let path = hidden.as_ref().map_or(path.as_path(), Temporary::path);
