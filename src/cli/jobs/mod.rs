@@ -9,7 +9,7 @@ mod runner;
 use crate::cli::plan::Plan;
 use crate::cli::report::{Problem, json};
 pub use outcome::Outcome;
-pub use runner::{run, run_entries};
+pub use runner::{run, run_tasks};
 
 /// Reports a problem that has ended a run. A script that reads the JSON must not take silence for
 /// success, so if no input has had its object yet, each gets one now.

@@ -11,7 +11,7 @@ use super::{dry_run, removal};
 use crate::Outputs;
 use crate::cli::input::{Location, Reading};
 use crate::cli::os;
-use crate::cli::plan::{Entry, Folder, Job, Listing, Orphan, OutputState, Plan};
+use crate::cli::plan::{Folder, Job, Listing, Orphan, OutputState, Plan, Task};
 use crate::cli::report::{Name, Problem};
 use crate::output::{self, Batch};
 use crate::sync::{self, lock};
@@ -29,22 +29,21 @@ pub fn run(
     listing: &Listing,
     work: impl Fn(&Job, &Reading) -> Result<Outcome, Problem> + Sync,
 ) {
-    run_entries(plan, listing, listing.entries(), work);
+    run_tasks(plan, listing, listing.tasks(), work);
 }
 
-/// The same, for entries that the caller has taken from the listing or made itself.
-pub fn run_entries(
+/// The same, for tasks that the caller has taken from the listing or made itself.
+pub fn run_tasks(
     plan: &Plan,
     listing: &Listing,
-    entries: impl Iterator<Item = Entry> + Send,
+    tasks: impl Iterator<Item = Task> + Send,
     work: impl Fn(&Job, &Reading) -> Result<Outcome, Problem> + Sync,
 ) {
     let work = |job: &Job, reading: &Reading| match plan.is_dry_run {
         true => dry_run::preview(job, listing.is_recursive(), plan),
         false => work(job, reading),
     };
-    let queue =
-        Queue { entries, number: 0, folders: CreatedFolders::default(), orphans: Vec::new() };
+    let queue = Queue { tasks, number: 0, folders: CreatedFolders::default(), orphans: Vec::new() };
     let runner = Runner {
         plan,
         queue: Mutex::new(queue),
@@ -101,16 +100,16 @@ struct Runner<'a, I> {
     large_file_lock: Mutex<()>,
 }
 
-/// The entries that no thread has taken yet, and the work that is left for the end.
+/// The tasks that no thread has taken yet, and the work that is left for the end.
 struct Queue<I> {
-    entries: I,
+    tasks: I,
     /// The place in the report of the next file.
     number: u64,
     folders: CreatedFolders,
     orphans: Vec<Orphan>,
 }
 
-impl<I: Iterator<Item = Entry>> Runner<'_, I> {
+impl<I: Iterator<Item = Task>> Runner<'_, I> {
     /// Does one job, and returns whether there may be more.
     fn step(
         &self,
@@ -143,7 +142,7 @@ impl<I: Iterator<Item = Entry>> Runner<'_, I> {
         true
     }
 
-    /// Deals with the entries up to the next file. CreatedFolders are made here, under the lock, so
+    /// Deals with the tasks up to the next file. CreatedFolders are made here, under the lock, so
     /// that each is there before any thread gets a file that goes in it.
     fn next_job(&self) -> Option<(u64, Job)> {
         let mut queue = lock(&self.queue);
@@ -153,25 +152,25 @@ impl<I: Iterator<Item = Entry>> Runner<'_, I> {
             if is_stopped && self.plan.json.is_none() {
                 return None;
             }
-            let (input, problem) = match queue.entries.next()? {
-                Entry::File(job) => return Some((queue.take_number(), job)),
-                Entry::Skipped(why) => {
+            let (input, problem) = match queue.tasks.next()? {
+                Task::File(job) => return Some((queue.take_number(), job)),
+                Task::Skipped(why) => {
                     lock(&self.reporter).skip(why);
                     continue;
                 }
-                Entry::Orphan(orphan) => {
+                Task::Orphan(orphan) => {
                     queue.orphans.push(orphan);
                     continue;
                 }
-                Entry::Folder(_) if is_stopped || self.plan.is_dry_run => continue,
-                Entry::Folder(folder) => {
+                Task::Folder(_) if is_stopped || self.plan.is_dry_run => continue,
+                Task::Folder(folder) => {
                     let location = Location::Path(folder.path.clone());
                     let Err(problem) = queue.folders.create(folder, &self.plan.outputs) else {
                         continue;
                     };
                     (location, problem)
                 }
-                Entry::Failed(input, problem) => (input, problem),
+                Task::Failed(input, problem) => (input, problem),
             };
             let finished = FinishedJob::without_output(input, Err(problem));
             lock(&self.reporter).add(queue.take_number(), finished);

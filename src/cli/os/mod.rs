@@ -7,8 +7,27 @@ mod unix;
 #[cfg(windows)]
 mod windows;
 
+use std::fs::{File, Metadata};
+
 pub use editing::*;
 #[cfg(unix)]
 pub use unix::*;
 #[cfg(windows)]
 pub use windows::*;
+
+use crate::entries::os::{mode, set_mode};
+
+/// Whether its owner may run it.
+pub fn is_executable(metadata: &Metadata) -> bool {
+    mode(metadata) & 0o100 != 0
+}
+
+/// Lets its owner run it. Some file systems refuse, and the data is worth more than the bit.
+pub fn make_executable(file: &File) {
+    _ = file.metadata().and_then(|metadata| set_mode(file, mode(&metadata) | 0o100));
+}
+
+/// The mode for a folder that mirrors this one: no wider, but open to its owner.
+pub fn mirrored_mode(folder: &Metadata) -> u32 {
+    mode(folder) & 0o777 | 0o700
+}

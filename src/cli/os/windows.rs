@@ -2,16 +2,14 @@
 
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Write};
-use std::os::windows::fs::OpenOptionsExt;
 use std::os::windows::io::{AsHandle, OwnedHandle};
 use std::path::{Path, PathBuf};
 use std::process::{self, Command, ExitStatus};
 use std::time::Duration;
 
-pub const NULL_DEVICE: &str = "NUL";
+pub(crate) use crate::entries::os::open_folder;
 
-const FILE_WRITE_ATTRIBUTES: u32 = 0x100;
-const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
+pub const NULL_DEVICE: &str = "NUL";
 
 /// The metadata of what lies on a disk. A pipe would report a size and accept seeks that do
 /// nothing, and a console would fail the call, so the handle's type is asked for first.
@@ -21,21 +19,6 @@ pub fn stored_metadata(file: &File) -> io::Result<Option<Metadata>> {
 
 pub fn device(_: &Metadata) -> u64 {
     0
-}
-
-pub fn is_executable(_: &Metadata) -> bool {
-    false
-}
-
-pub fn make_executable(_: &File) {}
-
-pub fn mirrored_mode(_: &Metadata) -> u32 {
-    0o777
-}
-
-pub fn open_folder(path: &Path) -> io::Result<File> {
-    let mut options = File::options();
-    options.access_mode(FILE_WRITE_ATTRIBUTES).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path)
 }
 
 pub fn stdin() -> io::Result<File> {

@@ -7,8 +7,8 @@ use std::sync::mpsc;
 use std::thread;
 
 use super::Plan;
-use super::entry::{Entry, Job, Rename, Target};
-use super::tree::Walk;
+use super::task::{Job, Rename, Target, Task};
+use super::tree::FolderTasks;
 use crate::Excludes;
 use crate::cli::args::FolderOptions;
 use crate::cli::input::{Location, SUFFIX};
@@ -66,42 +66,42 @@ impl<'a> Listing<'a> {
 
     /// Everything that there is to do, found as it is asked for. Each output's name is claimed
     /// here, so that of two inputs that want one name the earlier gets it.
-    pub fn entries(&self) -> impl Iterator<Item = Entry> + Send + '_ {
-        self.unclaimed().map(|mut entry| {
-            if let Entry::File(job) = &mut entry {
+    pub fn tasks(&self) -> impl Iterator<Item = Task> + Send + '_ {
+        self.unclaimed().map(|mut task| {
+            if let Task::File(job) = &mut task {
                 self.claim(job);
             }
-            entry
+            task
         })
     }
 
-    /// Hands the [`entries`](Self::entries) to `visit` in order, until it fails. Meanwhile another
+    /// Hands the [`tasks`](Self::tasks) to `visit` in order, until it fails. Meanwhile another
     /// thread walks ahead without a bound, so this is for a caller that keeps them all.
-    pub fn visit<E>(&self, visit: impl FnMut(Entry) -> Result<(), E>) -> Result<(), E> {
+    pub fn visit<E>(&self, visit: impl FnMut(Task) -> Result<(), E>) -> Result<(), E> {
         thread::scope(|scope| {
-            let (found, entries) = mpsc::channel();
-            let walk = move || self.entries().try_for_each(|entry| found.send(entry).ok());
+            let (found, tasks) = mpsc::channel();
+            let walk = move || self.tasks().try_for_each(|task| found.send(task).ok());
             match thread::Builder::new().spawn_scoped(scope, walk) {
-                Ok(_) => entries.into_iter().try_for_each(visit),
-                Err(_) => self.entries().try_for_each(visit),
+                Ok(_) => tasks.into_iter().try_for_each(visit),
+                Err(_) => self.tasks().try_for_each(visit),
             }
         })
     }
 
     /// The number of files and of their bytes, by a walk of its own that stops when told to.
     pub fn count(&self, should_stop: impl Fn() -> bool) -> Option<(u64, u64)> {
-        self.unclaimed().try_fold((0, 0), |(files, bytes), entry| match entry {
+        self.unclaimed().try_fold((0, 0), |(files, bytes), task| match task {
             _ if should_stop() => None,
-            Entry::File(job) => Some((files + 1, bytes + job.size.unwrap_or(0))),
+            Task::File(job) => Some((files + 1, bytes + job.size.unwrap_or(0))),
             _ => Some((files, bytes)),
         })
     }
 
-    fn unclaimed(&self) -> impl Iterator<Item = Entry> + Send + '_ {
-        self.plan.inputs.iter().flat_map(|input| -> Box<dyn Iterator<Item = Entry> + Send> {
+    fn unclaimed(&self) -> impl Iterator<Item = Task> + Send + '_ {
+        self.plan.inputs.iter().flat_map(|input| -> Box<dyn Iterator<Item = Task> + Send> {
             match input.path().filter(|_| self.is_recursive && input.is_folder()) {
                 Some(top) => Box::new(self.walk(top)),
-                None => Box::new([Entry::File(self.named_job(input))].into_iter()),
+                None => Box::new([Task::File(self.named_job(input))].into_iter()),
             }
         })
     }
@@ -121,14 +121,20 @@ impl<'a> Listing<'a> {
         }
     }
 
-    fn walk(&self, top: &Path) -> Walk<'_> {
+    fn walk(&self, top: &Path) -> FolderTasks<'_> {
         let output = self.target.and_then(|target| target.output);
         // One tree is mirrored in the output folder itself. Of several, each gets a folder there.
         let mirror = output.map(|output| match name_of_folder(top) {
             Some(name) if self.plan.inputs.len() > 1 => output.join(name),
             _ => output.into(),
         });
-        Walk::new(top, &self.excludes, self.target.map(|target| target.rename), mirror, output)
+        FolderTasks::new(
+            top,
+            &self.excludes,
+            self.target.map(|target| target.rename),
+            mirror,
+            output,
+        )
     }
 
     fn named_job(&self, input: &Location) -> Job {
@@ -196,21 +202,17 @@ impl<'a> Listing<'a> {
 }
 
 fn output_name(rename: Rename, input: &Location, is_folder: bool) -> Result<OsString, Problem> {
-    let (name, cause) = match (rename, input.path()) {
-        (Rename::AddSuffix, Some(path)) if is_folder => {
-            let tar = name_of_folder(path).map(|mut name| {
-                name.push(".tar");
-                Location::Path(name.into())
-            });
-            (tar.and_then(|tar| rename.apply(&tar)), "has no name to give the output".into())
-        }
-        (Rename::RemoveSuffix, _) => {
-            (rename.apply(input), format!("the name doesn't end in {SUFFIX}"))
-        }
-        _ => {
-            let name = rename.apply(input).filter(|_| input.descriptor().is_none());
-            (name, "has no name to give the output".into())
-        }
+    let name = match (rename, input.path()) {
+        (Rename::AddSuffix, Some(path)) if is_folder => name_of_folder(path).map(|mut name| {
+            name.push(format!(".tar{SUFFIX}"));
+            name
+        }),
+        (Rename::RemoveSuffix, _) => rename.apply(input),
+        _ => rename.apply(input).filter(|_| input.descriptor().is_none()),
+    };
+    let cause = match rename {
+        Rename::RemoveSuffix => format!("the name doesn't end in {SUFFIX}"),
+        _ => "has no name to give the output".into(),
     };
     name.ok_or_else(|| {
         let problem = Problem::usage(format_args!("{}: {cause}", input.name()));

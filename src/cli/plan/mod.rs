@@ -1,9 +1,8 @@
 //! The arguments, resolved once into a plan that doesn't change, and the files that follow from it.
 
-mod entry;
 mod listing;
 mod named;
-mod removal;
+mod task;
 mod tree;
 
 use std::fs::File;
@@ -13,14 +12,14 @@ use std::path::PathBuf;
 use self::named::Named;
 use crate::Outputs;
 use crate::cli::args::{Cli, Command, OutputOptions};
-use crate::cli::input::{Location, Reading};
+use crate::cli::input::{Input, Location, Reading};
 use crate::cli::os;
-use crate::cli::output::{self, Output};
+use crate::cli::output::{self, Destination, Output};
 use crate::cli::report::json::Shape;
 use crate::cli::report::{Console, Problem};
 use crate::output::Stamp;
-pub use entry::{Entry, Folder, Job, Old, Orphan, OutputState, Rename, Skip, Target};
 pub use listing::Listing;
+pub use task::{Folder, Job, Old, Orphan, OutputState, Rename, Skip, Target, Task};
 
 /// What every job of a run shares. Any thread may use it.
 pub struct Plan {
@@ -56,16 +55,16 @@ impl Plan {
         read().for_each(|location| protect(location, &outputs));
 
         let stdin_users = named.inputs.iter().chain(&named.secrets).chain(&named.header);
-        let conflict = if stdin_users.filter(|location| location.is_stdin()).count() > 1 {
+        let conflict = if named.json.is_some() && named.writes_stdout {
+            let problem = Problem::usage("--json and the data can't both go to stdout");
+            Some(problem.hint("name an output with -o").for_stdout())
+        } else if stdin_users.filter(|location| location.is_stdin()).count() > 1 {
             let problem =
                 Problem::usage("stdin is wanted for two things, and can be read only once");
             Some(problem.hint("when the data is on stdin, pass a secret as a file or as <(...)"))
         } else {
             None
         };
-        let clash = Problem::usage("--json and the data can't both go to stdout");
-        let clash = clash.hint("name an output with -o").for_stdout();
-        let clash = (named.json.is_some() && named.writes_stdout).then_some(clash);
         let out = match &cli.command {
             Command::Encrypt(args) => Some(&args.out),
             Command::Decrypt(args) => Some(&args.out),
@@ -90,7 +89,7 @@ impl Plan {
             reading: Reading { connections, is_whole, ..Reading::default() },
             threads: cli.global.threads.unwrap_or(0),
             json: named.json,
-            conflict: clash.or(conflict),
+            conflict,
             inputs: named.inputs,
             default_key_file: named.default_key_file,
             secrets: named.secrets,
@@ -103,6 +102,38 @@ impl Plan {
             output::check_stdout(&self.outputs)?;
         }
         self.conflict.clone().map_or(Ok(()), Err)
+    }
+
+    /// Refuses `--rm` wherever xtink couldn't be sure that an output is safely on disk.
+    pub fn check_removal(&self, out: &OutputOptions) -> Result<(), Problem> {
+        let is_stdout = out.output().is_some_and(|to| Destination::named(Some(to)).is_stdout());
+        let is_file = |input: &Location| input.path().is_some() && input.descriptor().is_none();
+        Err(Problem::usage(match () {
+            () if !out.rm => return Ok(()),
+            () if !self.outputs.syncs() => "--rm waits for the flush that --no-sync leaves out",
+            () if is_stdout => "--rm can't be used with stdout, whose reader may yet fail",
+            () if !self.inputs.iter().all(is_file) => "--rm removes files, not stdin or a URL",
+            () => return Ok(()),
+        }))
+    }
+
+    /// With `--rm`, the state that an input must still be in when its output has been committed.
+    pub fn removal(
+        &self,
+        out: &OutputOptions,
+        input: &Input,
+        output: &Output,
+    ) -> Result<Option<Stamp>, Problem> {
+        match input.stream().zip(input.metadata.as_ref()) {
+            _ if !out.rm => Ok(None),
+            Some((stream, metadata)) if output.is_new_file() => {
+                Ok(Some(Stamp::of_open(stream.file(), metadata)))
+            }
+            _ => Err(Problem::usage(format_args!(
+                "{}: --rm needs a regular file as the input, and another as the output",
+                input.name
+            ))),
+        }
     }
 
     /// Notes an input that the command line doesn't name, such as a file in a folder of parts.

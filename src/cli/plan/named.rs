@@ -8,6 +8,7 @@ use crate::cli::input::Location;
 use crate::cli::output::Destination;
 use crate::cli::report::json::Shape;
 
+/// The files that a command reads, and the options that decide what it may write.
 #[derive(Default)]
 pub(super) struct Named {
     pub inputs: Vec<Location>,

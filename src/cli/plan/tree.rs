@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::DirEntry;
 
-use super::entry::{Entry, Folder, Job, Rename, Skip};
+use super::task::{Folder, Job, Rename, Skip, Task};
 use crate::Excludes;
 use crate::cli::input::{Location, SUFFIX};
 use crate::cli::os;
@@ -13,7 +13,7 @@ use crate::cli::report::{Name, Problem};
 use crate::entries::{self, Unreadable, WalkedFile};
 
 /// What a run has to do for each thing in a folder.
-pub(super) struct Walk<'a> {
+pub(super) struct FolderTasks<'a> {
     entries: entries::Walk,
     /// `None` for a command that writes no new files.
     rename: Option<Rename>,
@@ -22,12 +22,12 @@ pub(super) struct Walk<'a> {
     /// The folder that `-o` names, which is never walked.
     output: Option<&'a Path>,
     /// The path within `mirror` that leads back to `top`, if one does.
-    way_back: Option<PathBuf>,
+    top_in_mirror: Option<PathBuf>,
     /// Whether the command reads encrypted files, and has met neither one nor a failure yet.
     lacks_files: bool,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> FolderTasks<'a> {
     pub(super) fn new(
         top: &Path,
         excludes: &Excludes,
@@ -35,14 +35,14 @@ impl<'a> Walk<'a> {
         mirror: Option<PathBuf>,
         output: Option<&'a Path>,
     ) -> Self {
-        let way_back = mirror.as_ref().and_then(|mirror| path_between(mirror, top));
-        let is_beside = way_back.as_ref().is_some_and(|way| way.as_os_str().is_empty());
+        let top_in_mirror = mirror.as_ref().and_then(|mirror| path_between(mirror, top));
+        let is_beside = top_in_mirror.as_ref().is_some_and(|way| way.as_os_str().is_empty());
         Self {
             entries: entries::Walk::new(top).excluding(excludes),
             rename,
             mirror: mirror.filter(|_| !is_beside),
             output,
-            way_back: way_back.filter(|_| !is_beside),
+            top_in_mirror: top_in_mirror.filter(|_| !is_beside),
             lacks_files: rename != Some(Rename::AddSuffix),
         }
     }
@@ -51,13 +51,13 @@ impl<'a> Walk<'a> {
         self.mirror
     }
 
-    /// `None` for what is left out without a word.
-    fn entry(&mut self, found: DirEntry) -> Result<Option<Entry>, Unreadable> {
+    /// `None` for what is left out and not counted.
+    fn task(&mut self, found: DirEntry) -> Result<Option<Task>, Unreadable> {
         let (path, kind) = (found.path(), found.file_type());
         let is_folder = kind.is_dir() || found.depth() == 0;
         let unreadable = |cause| Unreadable { path: path.into(), cause };
         if entries::Walk::is_temporary(&found) {
-            return Ok(Some(Entry::Skipped(Skip::Temporary)));
+            return Ok(Some(Task::Skipped(Skip::Temporary)));
         } else if is_folder && found.depth() > 0 && self.is_output(path) {
             self.entries.skip_contents();
             return Ok(None);
@@ -71,33 +71,27 @@ impl<'a> Walk<'a> {
                     "it could lead to an earlier file, or to another's; put a folder in its \
                      place, or name the link itself with -o",
                 );
-                return Ok(Some(Entry::Failed(Location::Path(found.into_path()), problem)));
+                return Ok(Some(Task::Failed(Location::Path(found.into_path()), problem)));
             }
             let metadata = found.path().metadata().map_err(unreadable)?;
             let (mode, modified) = (os::mirrored_mode(&metadata), metadata.modified().ok());
-            return Ok(Some(Entry::Folder(Folder { path, mode, modified })));
+            return Ok(Some(Task::Folder(Folder { path, mode, modified })));
         }
         if !kind.is_file() {
-            return Ok(Some(Entry::Skipped(if kind.is_symlink() {
-                Skip::Link
-            } else {
-                Skip::Special
-            })));
+            let why = if kind.is_symlink() { Skip::Link } else { Skip::Special };
+            return Ok(Some(Task::Skipped(why)));
         }
 
         let input = Location::Found(WalkedFile { path: path.into(), depth: found.depth() });
         Ok(Some(match (self.rename == Some(Rename::AddSuffix), input.plain_name().is_some()) {
             // Beside their inputs, these are the outputs of an earlier run.
-            (true, true) if self.mirror.is_none() => Entry::Skipped(Skip::Encrypted),
-            (false, false) => Entry::Skipped(Skip::NotEncrypted),
-            (false, true) if input.is_apple_double() => Entry::Skipped(Skip::AppleDouble),
+            (true, true) if self.mirror.is_none() => Task::Skipped(Skip::Encrypted),
+            (false, false) => Task::Skipped(Skip::NotEncrypted),
+            (false, true) if input.is_apple_double() => Task::Skipped(Skip::AppleDouble),
             _ => {
                 let destination = self.rename.map(|rename| self.destination(rename, &input, path));
-                Entry::File(Job::listed(
-                    input,
-                    Some(path.symlink_metadata().map_err(unreadable)?),
-                    destination,
-                ))
+                let metadata = path.symlink_metadata().map_err(unreadable)?;
+                Task::File(Job::listed(input, Some(metadata), destination))
             }
         }))
     }
@@ -110,7 +104,7 @@ impl<'a> Walk<'a> {
     ) -> Result<Destination, Problem> {
         let name = rename.apply(input).expect("a file that is not skipped has such a name");
         let output = self.mirrored(path).unwrap_or_else(|| path.into()).with_file_name(name);
-        if self.leads_back(path) {
+        if self.is_mirrored_among_inputs(path) {
             let problem = Problem::failed(&Name::new(output), "would be written among the inputs");
             return Err(problem.hint("name an output folder that doesn't hold the input folder"));
         }
@@ -123,9 +117,9 @@ impl<'a> Walk<'a> {
     }
 
     /// With `photos -o .`, the mirror of `photos/photos/a` is `photos/a`.
-    fn leads_back(&self, path: &Path) -> bool {
+    fn is_mirrored_among_inputs(&self, path: &Path) -> bool {
         let inside = path.strip_prefix(self.entries.top()).unwrap_or(path);
-        self.way_back.as_ref().is_some_and(|way| inside.starts_with(way))
+        self.top_in_mirror.as_ref().is_some_and(|way| inside.starts_with(way))
     }
 
     fn is_output(&self, folder: &Path) -> bool {
@@ -134,22 +128,22 @@ impl<'a> Walk<'a> {
     }
 }
 
-impl Iterator for Walk<'_> {
-    type Item = Entry;
+impl Iterator for FolderTasks<'_> {
+    type Item = Task;
 
-    fn next(&mut self) -> Option<Entry> {
+    fn next(&mut self) -> Option<Task> {
         while let Some(found) = self.entries.next() {
-            let entry = found.and_then(|found| self.entry(found));
-            if let Some(entry) = entry.unwrap_or_else(|error| Some(Entry::unread(error))) {
-                self.lacks_files &= !matches!(entry, Entry::File(_) | Entry::Failed(..));
-                return Some(entry);
+            let task = found.and_then(|found| self.task(found));
+            if let Some(task) = task.unwrap_or_else(|error| Some(Task::unread(error))) {
+                self.lacks_files &= !matches!(task, Task::File(_) | Task::Failed(..));
+                return Some(task);
             }
         }
         // An empty mount point must not pass for a mirror that is sound.
         std::mem::take(&mut self.lacks_files).then(|| {
             let top = Location::Path(self.entries.top().into());
             let problem = Problem::failed(&top.name(), format_args!("has no {SUFFIX} file"));
-            Entry::Failed(top, problem)
+            Task::Failed(top, problem)
         })
     }
 }

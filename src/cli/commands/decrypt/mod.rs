@@ -13,7 +13,7 @@ use crate::cli::jobs::{self, Outcome};
 use crate::cli::keys::Opener;
 use crate::cli::os;
 use crate::cli::output::{Contents, Destination, Output};
-use crate::cli::plan::{Entry, Job, Listing, Plan, Rename, Target};
+use crate::cli::plan::{Job, Listing, Plan, Rename, Target, Task};
 use crate::cli::report::{Problem, json};
 use crate::{Error, OnDamage, Plaintext, ReadAt};
 
@@ -33,7 +33,7 @@ pub fn run(args: &Decrypt, plan: &Plan) -> anyhow::Result<()> {
     let work = |job: &Job, reading: &Reading| decrypt(args, job, selection, reading, &opener, plan);
     if selection.is_some() {
         let job = Job::new(plan.inputs[0].clone(), Destination::named(target.output));
-        jobs::run_entries(plan, &listing, [Entry::File(job)].into_iter(), work);
+        jobs::run_tasks(plan, &listing, [Task::File(job)].into_iter(), work);
     } else {
         jobs::run(plan, &listing, work);
     }
@@ -95,9 +95,9 @@ fn decrypt_parts(args: &Decrypt, header: &Path, plan: &Plan) -> anyhow::Result<(
     let opener = Opener::new(&args.open, plan)?;
     let destination = Destination::named(args.out.output());
     if plan.is_dry_run {
-        let job = Entry::File(Job::new(plan.inputs[0].clone(), destination));
+        let job = Task::File(Job::new(plan.inputs[0].clone(), destination));
         let listing = Listing::new(plan, &args.tree, None)?;
-        jobs::run_entries(plan, &listing, [job].into_iter(), |_, _| Ok(Outcome::default()));
+        jobs::run_tasks(plan, &listing, [job].into_iter(), |_, _| Ok(Outcome::default()));
         return Ok(());
     }
     let mut output = Output::create(&destination, Contents::Secret, &plan.outputs)?;

@@ -13,7 +13,7 @@ use crate::cli::args::Encrypt;
 use crate::cli::jobs;
 use crate::cli::keys::{LockOptions, Locker, PassphraseSource};
 use crate::cli::output::Destination;
-use crate::cli::plan::{Entry, Job, Listing, Plan, Rename, Target};
+use crate::cli::plan::{Job, Listing, Plan, Rename, Target, Task};
 use crate::cli::report::Problem;
 
 pub fn run(args: &Encrypt, plan: &Plan) -> anyhow::Result<()> {
@@ -24,13 +24,13 @@ pub fn run(args: &Encrypt, plan: &Plan) -> anyhow::Result<()> {
 
     if args.from_command {
         let job = Job::new(plan.inputs[0].clone(), Destination::named(target.output));
-        let entries = [Entry::File(job)].into_iter();
-        jobs::run_entries(plan, &listing, entries, |job, reading| sealer.command(job, reading));
+        let tasks = [Task::File(job)].into_iter();
+        jobs::run_tasks(plan, &listing, tasks, |job, reading| sealer.command(job, reading));
     } else if args.update {
-        let entries = update::survey(&listing, &sealer)?;
-        let orphans = orphans::find(&entries, &listing, &sealer)?;
-        let entries = entries.into_iter().chain(orphans);
-        jobs::run_entries(plan, &listing, entries, |job, reading| sealer.file(job, reading));
+        let tasks = update::survey(&listing, &sealer)?;
+        let orphans = orphans::find(&tasks, &listing, &sealer)?;
+        let tasks = tasks.into_iter().chain(orphans);
+        jobs::run_tasks(plan, &listing, tasks, |job, reading| sealer.file(job, reading));
     } else {
         jobs::run(plan, &listing, |job, reading| sealer.file(job, reading));
     }

@@ -11,45 +11,50 @@ use super::seal::Sealer;
 use super::spellings::folded;
 use crate::cli::input::{Encrypted, Location};
 use crate::cli::output::Destination;
-use crate::cli::plan::{Entry, Listing, Orphan};
+use crate::cli::plan::{Listing, Orphan, Task};
 use crate::cli::report::{Name, Problem};
 use crate::entries::{Walk, WalkedFile};
 use crate::output::Stamp;
 
-/// What has become of the input of something in a mirror.
+/// The state of the input that something in a mirror was made from.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fate {
+enum InputState {
     Gone,
     /// A file has become a folder, or the reverse, so a restore would need one name for both.
-    Clash,
+    ChangedKind,
     /// It is there, or is left out, or nothing is known of it.
     Kept,
 }
 
-/// Goes through the mirrors of a run whose own entries are `entries`. A folder comes after what is
+/// Goes through the mirrors of a run whose own tasks are `tasks`. A folder comes after what is
 /// in it.
 pub(super) fn find(
-    entries: &[Entry],
+    tasks: &[Task],
     listing: &Listing,
     sealer: &Sealer,
-) -> Result<Vec<Entry>, Problem> {
-    let mut search =
-        Search { listing, sealer, unseen: HashSet::new(), unread: HashSet::new(), met: Vec::new() };
-    for entry in entries {
-        match entry {
-            Entry::File(job) => {
-                search.unseen.extend(job.sound_destination().and_then(Destination::path));
+) -> Result<Vec<Task>, Problem> {
+    let mut search = OrphanSearch {
+        listing,
+        sealer,
+        expected: HashSet::new(),
+        unread: HashSet::new(),
+        unexpected: Vec::new(),
+    };
+    for task in tasks {
+        match task {
+            Task::File(job) => {
+                search.expected.extend(job.sound_destination().and_then(Destination::path));
             }
-            Entry::Folder(folder) => _ = search.unseen.insert(&folder.path),
-            Entry::Failed(input, _) => search.unread.extend(input.path()),
-            Entry::Skipped(_) | Entry::Orphan(_) => {}
+            Task::Folder(folder) => _ = search.expected.insert(&folder.path),
+            Task::Failed(input, _) => search.unread.extend(input.path()),
+            Task::Skipped(_) | Task::Orphan(_) => {}
         }
     }
     // Two folders of one name share a mirror.
     let mut mirrors = BTreeMap::<_, Vec<_>>::new();
     for (top, mirror) in listing.trees() {
         if sealer.args.delete && !search.unread.contains(top) {
-            check_deletion(top, mirror.as_deref(), entries, sealer)?;
+            check_deletion(top, mirror.as_deref(), tasks, sealer)?;
         }
         if let Some(mirror) = mirror.filter(|_| !search.unread.contains(top)) {
             mirrors.entry(mirror).or_default().push(top);
@@ -59,14 +64,14 @@ pub(super) fn find(
     for (mirror, tops) in mirrors.iter().filter(|(mirror, _)| mirror.is_dir()) {
         failures.extend(search.walk(mirror, tops));
     }
-    failures.extend(search.conclude());
+    failures.extend(search.into_tasks());
     Ok(failures)
 }
 
 fn check_deletion(
     top: &Path,
     mirror: Option<&Path>,
-    entries: &[Entry],
+    tasks: &[Task],
     sealer: &Sealer,
 ) -> Result<(), Problem> {
     if mirror.is_none() {
@@ -74,7 +79,7 @@ fn check_deletion(
         return Err(Problem::usage("--delete needs a mirror in another folder, named with -o"));
     }
     let is_inside = |input: &Location| input.path().is_some_and(|path| path.starts_with(top));
-    let has_file = entries.iter().any(|it| matches!(it, Entry::File(job) if is_inside(&job.input)));
+    let has_file = tasks.iter().any(|it| matches!(it, Task::File(job) if is_inside(&job.input)));
     if has_file || sealer.args.out.force {
         return Ok(());
     }
@@ -82,20 +87,21 @@ fn check_deletion(
     Err(problem.hint("check that its disk is mounted; to empty the mirror, use --force"))
 }
 
-struct Search<'a> {
+/// Sorts what is in the mirrors into this run's outputs and everything else.
+struct OrphanSearch<'a> {
     listing: &'a Listing<'a>,
     sealer: &'a Sealer<'a>,
     /// This run's outputs, until they are met in a mirror.
-    unseen: HashSet<&'a Path>,
+    expected: HashSet<&'a Path>,
     /// The inputs that couldn't be listed.
     unread: HashSet<&'a Path>,
     /// Everything else in the mirrors, each folder before what is in it.
-    met: Vec<(DirEntry, Fate)>,
+    unexpected: Vec<(DirEntry, InputState)>,
 }
 
-impl Search<'_> {
-    /// Returns what couldn't be read, if that keeps `--delete` from its work.
-    fn walk(&mut self, mirror: &Path, tops: &[&Path]) -> Vec<Entry> {
+impl OrphanSearch<'_> {
+    /// Returns what couldn't be read, if that matters to `--delete`.
+    fn walk(&mut self, mirror: &Path, tops: &[&Path]) -> Vec<Task> {
         let inputs = self.sealer.plan.inputs.iter().filter_map(Location::path);
         let inputs: HashSet<_> = inputs.filter_map(|input| input.canonicalize().ok()).collect();
         let real = mirror.canonicalize().unwrap_or_default();
@@ -107,91 +113,92 @@ impl Search<'_> {
                 Ok(found) => found,
                 Err(error) => {
                     // A folder that can't be listed isn't known to be empty.
-                    let unread = self.met.last_mut().filter(|it| it.0.path() == error.path);
-                    unread.into_iter().for_each(|(_, fate)| *fate = Fate::Kept);
-                    failures.extend(self.sealer.args.delete.then(|| Entry::unread(error)));
+                    let unread = self.unexpected.last_mut().filter(|it| it.0.path() == error.path);
+                    unread.into_iter().for_each(|(_, state)| *state = InputState::Kept);
+                    failures.extend(self.sealer.args.delete.then(|| Task::unread(error)));
                     continue;
                 }
             };
             let inside = found.path().strip_prefix(mirror).expect("the walk began there");
             let is_folder = found.file_type().is_dir();
             let is_input = || inputs.contains(&real.join(inside));
-            if self.unseen.remove(found.path()) && self.is_expected(&found, inside, tops) {
+            if self.expected.remove(found.path()) && self.is_expected(&found, inside, tops) {
                 if is_folder && is_input() {
                     walk.skip_contents();
                 }
                 continue;
             }
-            let fates = tops.iter().map(|top| self.fate(&found, top, inside));
-            let fate = fates.max().filter(|_| !is_input()).unwrap_or(Fate::Kept);
-            if is_folder && fate == Fate::Kept {
+            let states = tops.iter().map(|top| self.input_state(&found, top, inside));
+            let state = states.max().filter(|_| !is_input()).unwrap_or(InputState::Kept);
+            if is_folder && state == InputState::Kept {
                 walk.skip_contents();
             }
-            self.met.push((found, fate));
+            self.unexpected.push((found, state));
         }
         failures
     }
 
-    /// Whether something that has the name of an output needs no second look.
+    /// Whether something with the name of an output is one. A folder whose input couldn't be
+    /// listed is not, so that it is left alone.
     fn is_expected(&self, found: &DirEntry, inside: &Path, tops: &[&Path]) -> bool {
         !found.file_type().is_dir()
             || tops.iter().all(|top| !self.unread.contains(&*top.join(inside)))
     }
 
-    fn fate(&self, found: &DirEntry, top: &Path, inside: &Path) -> Fate {
+    fn input_state(&self, found: &DirEntry, top: &Path, inside: &Path) -> InputState {
         let (kind, path) = (found.file_type(), top.join(inside));
         let input = match Location::Path(path.clone()).plain_name() {
             _ if kind.is_dir() && !Walk::is_temporary(found) => path,
             Some(name) if kind.is_file() => path.with_file_name(name),
-            _ => return Fate::Kept,
+            _ => return InputState::Kept,
         };
         if self.listing.excludes.matches(top, &input, kind.is_dir())
             || self.unread.contains(&*input)
         {
-            return Fate::Kept;
+            return InputState::Kept;
         }
         match fs::symlink_metadata(&input).map_err(|error| error.kind()) {
-            Err(ErrorKind::NotFound | ErrorKind::NotADirectory) => Fate::Gone,
+            Err(ErrorKind::NotFound | ErrorKind::NotADirectory) => InputState::Gone,
             Ok(now) if now.is_dir() && kind.is_file() || now.is_file() && kind.is_dir() => {
-                Fate::Clash
+                InputState::ChangedKind
             }
-            _ => Fate::Kept,
+            _ => InputState::Kept,
         }
     }
 
-    fn conclude(self) -> Vec<Entry> {
-        if self.met.iter().all(|(_, fate)| *fate == Fate::Kept) {
+    fn into_tasks(self) -> Vec<Task> {
+        if self.unexpected.iter().all(|(_, state)| *state == InputState::Kept) {
             return Vec::new();
         }
         // An output that exists and wasn't met is stored under another spelling, which is no orphan.
-        let respelled = self.unseen.iter().filter(|path| path.exists());
+        let respelled = self.expected.iter().filter(|path| path.exists());
         let respelled: HashSet<_> = respelled.map(|path| folded(path)).collect();
-        let (mut entries, mut in_use) = (Vec::new(), HashSet::<PathBuf>::new());
-        for (met, fate) in self.met.iter().rev() {
+        let (mut tasks, mut in_use) = (Vec::new(), HashSet::<PathBuf>::new());
+        for (met, state) in self.unexpected.iter().rev() {
             let found = WalkedFile { path: met.path().into(), depth: met.depth() };
             let mut is_removed = false;
-            if *fate != Fate::Kept && !respelled.contains(&folded(&found.path)) {
+            if *state != InputState::Kept && !respelled.contains(&folded(&found.path)) {
                 let orphan = match met.file_type().is_dir() {
                     true => {
                         let is_removed = self.sealer.args.delete && !in_use.contains(&found.path);
                         Some(Orphan { found, file: None, is_removed })
                     }
-                    false => self.file(found),
+                    false => self.orphan_file(found),
                 };
                 is_removed = orphan.as_ref().is_some_and(|orphan| orphan.is_removed);
-                if *fate == Fate::Clash && !is_removed {
-                    entries.push(self.clash(met));
+                if *state == InputState::ChangedKind && !is_removed {
+                    tasks.push(self.changed_kind(met));
                 }
-                entries.extend(orphan.map(Entry::Orphan));
+                tasks.extend(orphan.map(Task::Orphan));
             }
             if !is_removed {
                 in_use.extend(met.path().parent().map(Into::into));
             }
         }
-        entries
+        tasks
     }
 
-    fn file(&self, found: WalkedFile) -> Option<Orphan> {
+    fn orphan_file(&self, found: WalkedFile) -> Option<Orphan> {
         let Sealer { args, plan, locker, .. } = self.sealer;
         let (stamp, location) = (Stamp::of_path(&found.path).ok()?, Location::Found(found.clone()));
         if location.is_apple_double() {
@@ -206,7 +213,7 @@ impl Search<'_> {
         Some(Orphan { found, file: Some(stamp), is_removed })
     }
 
-    fn clash(&self, met: &DirEntry) -> Entry {
+    fn changed_kind(&self, met: &DirEntry) -> Task {
         let now = if met.file_type().is_dir() { "file" } else { "folder" };
         let cause = format!("its input is now a {now}, and a restore can't give both that name");
         let hint = match self.sealer.args {
@@ -214,6 +221,6 @@ impl Search<'_> {
             _ => "--delete removes it",
         };
         let problem = Problem::failed(&Name::new(met.path()), cause).hint(hint);
-        Entry::Failed(Location::Path(met.path().into()), problem)
+        Task::Failed(Location::Path(met.path().into()), problem)
     }
 }

@@ -13,7 +13,7 @@ use crate::output::{self, Temporary};
 /// A time that moves by more nanoseconds than this has hit a limit of the disk, not been rounded.
 const MAX_ROUNDING: i128 = 60_000_000_000;
 
-/// Each question is about an output, and is put to a scratch file on that output's disk.
+/// Finds out what each output's disk keeps, by trying it on a scratch file there.
 pub(super) struct Probes {
     /// By device. `None` where no file can be made.
     disks: HashMap<u64, Option<Probe>>,
@@ -25,7 +25,7 @@ struct Probe {
     /// The distances from a stored time, in nanoseconds, that have been seen to round to it.
     rounded: RangeInclusive<i128>,
     keeps_execute_bit: Option<bool>,
-    /// Dropped after the scratch file, whose coming and going changes that time.
+    /// Dropped after the scratch file, since removing that changes the folder's time.
     _folder: FolderTime,
 }
 

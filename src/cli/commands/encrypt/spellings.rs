@@ -22,7 +22,7 @@ impl Spellings {
             let list = || fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
             let names = self.0.entry(folder.into());
             let names = names.or_insert_with(|| list().map(|e| composed(&e.file_name())).collect());
-            // A drop box can't be listed, and then there is nothing to go by.
+            // A folder that can be written but not listed gives nothing to compare with.
             names.is_empty() || names.contains(&composed(name))
         })
     }

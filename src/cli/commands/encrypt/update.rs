@@ -11,7 +11,7 @@ use crate::cli::input::{Encrypted, Location};
 use crate::cli::keys::{Locker, kdf_cost};
 use crate::cli::os;
 use crate::cli::output::Destination;
-use crate::cli::plan::{Entry, Job, Listing, Old, OutputState, Plan};
+use crate::cli::plan::{Job, Listing, Old, OutputState, Plan, Task};
 use crate::cli::report::{Name, Problem, Status};
 use crate::entries::{Walk, WalkedFile};
 use crate::file::unverified_size;
@@ -23,19 +23,20 @@ const MAX_SAMPLES: usize = 8;
 
 /// Compares every input with its output, and makes sure that this run's keys are those outputs'.
 /// Returns what there is to do.
-pub(super) fn survey(listing: &Listing, sealer: &Sealer) -> Result<Vec<Entry>, Problem> {
+pub(super) fn survey(listing: &Listing, sealer: &Sealer) -> Result<Vec<Task>, Problem> {
     let Sealer { locker, plan, .. } = sealer;
     let (probes, spellings) = (Probes::new(plan.is_dry_run), Spellings::default());
-    let mut survey = Survey { listing, locker, plan, probes, spellings, has_old_files: false };
-    let mut entries = Vec::new();
-    let visited = listing.visit(|mut entry| {
-        if let Entry::File(job) = &mut entry {
+    let mut survey = Comparison { listing, locker, plan, probes, spellings, has_old_files: false };
+    let mut tasks = Vec::new();
+    let visited = listing.visit(|mut task| {
+        if let Task::File(job) = &mut task {
             survey.compare(job)?;
         }
-        entries.push(entry);
+        tasks.push(task);
         Ok(())
     });
-    let checked = visited.and_then(|()| Ok(survey.has_old_files || sample(listing, locker, plan)?));
+    let checked = visited
+        .and_then(|()| Ok(survey.has_old_files || check_other_files(listing, locker, plan)?));
     if checked.as_ref().is_err_and(|problem: &Problem| problem.exit_status() == Status::WrongKey) {
         plan.console.notice("nothing was written, since --update must keep the old files' keys");
     }
@@ -43,10 +44,11 @@ pub(super) fn survey(listing: &Listing, sealer: &Sealer) -> Result<Vec<Entry>, P
         let notice = "with public keys alone, xtink can't check that they match the old files";
         plan.console.notice(notice);
     }
-    Ok(entries)
+    Ok(tasks)
 }
 
-struct Survey<'a> {
+/// Compares inputs with the outputs of an earlier run.
+struct Comparison<'a> {
     listing: &'a Listing<'a>,
     locker: &'a Locker,
     plan: &'a Plan,
@@ -55,7 +57,7 @@ struct Survey<'a> {
     has_old_files: bool,
 }
 
-impl Survey<'_> {
+impl Comparison<'_> {
     /// Notes in a job what is where its output goes. An error stops the whole run.
     fn compare(&mut self, job: &mut Job) -> Result<(), Problem> {
         let Some(path) = job.sound_destination().and_then(Destination::path) else { return Ok(()) };
@@ -100,7 +102,7 @@ impl Survey<'_> {
         Ok(())
     }
 
-    /// The inner error is this file's alone.
+    /// Opens an old output. The outer error stops the run, and the inner fails only this file.
     fn open(&self, path: &Path) -> Result<Result<OldFile, Problem>, Problem> {
         let location = Location::Found(WalkedFile { path: path.into(), depth: 1 });
         let file = match Encrypted::open(&location, &self.plan.reading) {
@@ -163,14 +165,14 @@ impl OldFile {
     }
 }
 
-/// Whether an output is ahead of its input by just what a few rekeys add: a hair over 2 seconds each.
+/// Whether an output is ahead of its input by what a few rekeys add: just over 2 seconds each.
 fn is_from_rekey(lead: Duration) -> bool {
     matches!(lead.as_secs(), 2 | 4 | 6 | 8 | 10) && lead.subsec_micros() <= 10
 }
 
 /// Whether the folders that the outputs go to hold other files. If so, one of the first few must
 /// have this run's keys.
-fn sample(listing: &Listing, locker: &Locker, plan: &Plan) -> Result<bool, Problem> {
+fn check_other_files(listing: &Listing, locker: &Locker, plan: &Plan) -> Result<bool, Problem> {
     let beside = plan.inputs.iter().filter(|input| input.is_folder()).filter_map(Location::path);
     let folders: Vec<_> = listing.output_folder().map_or_else(|| beside.collect(), |to| vec![to]);
     let found = folders

@@ -1,8 +1,8 @@
 //! Opening inputs, and what kind of thing each is.
 
-use std::fs::{File, Metadata, Permissions};
+use std::fs::{File, Metadata};
 use std::io;
-use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt};
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::Path;
 
 /// The metadata of what lies on a disk: a regular file, a folder or the disk itself. A pipe, a
@@ -16,22 +16,6 @@ pub fn stored_metadata(file: &File) -> io::Result<Option<Metadata>> {
 
 pub fn device(metadata: &Metadata) -> u64 {
     metadata.dev()
-}
-
-/// Whether its owner may run it.
-pub fn is_executable(metadata: &Metadata) -> bool {
-    metadata.mode() & 0o100 != 0
-}
-
-/// Lets its owner run it. Some file systems refuse, and the data is worth more than the bit.
-pub fn make_executable(file: &File) {
-    let with_bit = |metadata: Metadata| Permissions::from_mode(metadata.mode() & 0o7777 | 0o100);
-    _ = file.metadata().and_then(|metadata| file.set_permissions(with_bit(metadata)));
-}
-
-/// The mode for a folder that mirrors this one: no wider, but open to its owner.
-pub fn mirrored_mode(folder: &Metadata) -> u32 {
-    folder.mode() & 0o777 | 0o700
 }
 
 /// Opens a folder, or a file, so that its time can be set.

@@ -18,7 +18,8 @@ use crate::{KdfCost, SegmentSize};
 /// The most bytes in a name, on nearly every disk.
 const MAX_NAME: usize = 255;
 
-pub enum Entry {
+/// One thing that a run has to do, or to report.
+pub enum Task {
     File(Job),
     /// A folder to make, before the files that go in it.
     Folder(Folder),
@@ -28,7 +29,7 @@ pub enum Entry {
     Orphan(Orphan),
 }
 
-impl Entry {
+impl Task {
     pub fn unread(Unreadable { path, cause }: Unreadable) -> Self {
         let location = Location::Path(path);
         let problem = Problem::io(&location.name(), "read", cause);
@@ -121,13 +122,13 @@ impl Job {
         if let OutputState::Stale(old) = self.output_state { Some(old) } else { None }
     }
 
-    /// Points out that newer work `is` replaced, or `would be`.
+    /// A notice, if an output that is newer than its input `is` replaced, or `would be`.
     pub fn notice_if_newer(&self, is: &str) -> Option<String> {
         let output = self.sound_destination().filter(|_| self.old().is_some_and(|o| o.is_newer))?;
         Some(format!("{}: {is} replaced, though {} is older", output.name(), self.input.name()))
     }
 
-    /// Adds a way round to a failure to create the output, if the suffix made its name too long.
+    /// Adds a hint to a failure to create the output, if the suffix made its name too long.
     pub fn explain(&self, problem: Problem) -> Problem {
         let output = self.sound_destination().and_then(|to| to.path()?.file_name());
         let has_fitted = self.input.file_name().is_some_and(|name| name.len() <= MAX_NAME);
@@ -145,6 +146,7 @@ impl Job {
     }
 }
 
+/// A folder to make in a mirror.
 pub struct Folder {
     pub path: PathBuf,
     pub mode: u32,
