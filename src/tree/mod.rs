@@ -102,9 +102,12 @@ impl Tree {
     /// The first that keeps the list from being complete.
     pub fn entries(&self) -> Result<Vec<Entry>> {
         let mut entries = Vec::new();
-        let findings = self.0.visit(Selection::default(), &mut |next| match next {
-            Next::Intact(entry) | Next::Above(entry) => Ok(entries.push(entry)),
-            Next::Lost(_, cause) => Err(cause),
+        let findings = self.0.visit(Selection::default(), &mut |next| {
+            match next {
+                Next::Intact(entry) | Next::Above(entry) => entries.push(entry),
+                Next::Lost(_, cause) => return Err(cause),
+            }
+            Ok(())
         })?;
         findings.check().map(|()| entries)
     }

@@ -142,7 +142,7 @@ impl<I: Iterator<Item = Task>> Runner<'_, I> {
         true
     }
 
-    /// Deals with the tasks up to the next file. CreatedFolders are made here, under the lock, so
+    /// Deals with the tasks up to the next file. Folders are made here, under the lock, so
     /// that each is there before any thread gets a file that goes in it.
     fn next_job(&self) -> Option<(u64, Job)> {
         let mut queue = lock(&self.queue);
