@@ -90,7 +90,7 @@ pub(super) fn flush_folders<'a>(folders: impl Iterator<Item = &'a Path>) -> io::
         let file = match File::open(folder) {
             // Someone has removed a folder that --rm had emptied, say.
             Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
-            // A drop box can be published to but not opened, and so can any folder on Windows.
+            // A drop box can be written to but not opened, and so can any folder on Windows.
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => continue,
             file => file?,
         };

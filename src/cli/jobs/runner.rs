@@ -120,7 +120,7 @@ impl<I: Iterator<Item = Task>> Runner<'_, I> {
         let stop = lock(&self.reporter).stop.clone();
         let is_large = job.size.is_none_or(|size| size > LARGE);
         if is_large {
-            // FinishedJob files shouldn't wait for this one before they get their names.
+            // Finished files shouldn't wait for this one before they get their names.
             batch.drain();
         }
         let mut result = stop.map_or(Ok(()), Err).and_then(|()| {
