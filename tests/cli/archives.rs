@@ -50,15 +50,6 @@ fn a_tree_comes_back_from_a_file_a_pipe_and_a_url() {
 }
 
 #[test]
-fn armor_and_parity_go_round_an_archive() {
-    for options in ["--armor -o top.tar.xtk", "--parity 5"] {
-        let t = with_five_files(options);
-        t.sh("xtink extract -k key top.tar.xtk top/d -o -").ok().prints(pattern(LEN));
-        t.sh("xtink list -k key top.tar.xtk top/e").ok().prints("top/e\n");
-    }
-}
-
-#[test]
 fn the_frozen_archive_opens_by_its_index() {
     let t = Sandbox::new();
     for name in ["archive/tree.tar.xtk", "v1/secret.key"] {

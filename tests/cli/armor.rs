@@ -1,7 +1,7 @@
 //! Armor, through every command that reads a file.
 
-use crate::brought_keys::converse;
 use crate::sandbox::*;
+use crate::terminal::converse;
 use crate::web::Mock;
 
 /// Has `plain`, which is `pattern(LEN)`, and `t.xtk`, which is that in armor.
@@ -100,11 +100,6 @@ fn rekey_leaves_it_armored() {
 }
 
 #[test]
-fn a_command_that_must_seek_says_why_it_cannot() {
-    with_armor().sh("xtink serve -k key t.xtk").fails(1, "armor");
-}
-
-#[test]
 fn it_goes_round_parity_and_archives() {
     let t = with_armor();
     t.sh("xtink protect t.xtk && head -n 1 t.xtk | grep BEGIN").ok();
@@ -113,11 +108,4 @@ fn it_goes_round_parity_and_archives() {
     t.sh("mkdir trip; echo rain > trip/notes; xtink encrypt -a -k key trip; rm -r trip").ok();
     t.sh("xtink list -k key trip.tar.xtk | grep trip/notes").ok();
     t.sh("xtink extract -k key trip.tar.xtk && cat trip/notes").ok().prints("rain\n");
-}
-
-#[test]
-fn recover_saves_what_comes_before_a_cut() {
-    let t = with_armor();
-    t.sh("head -n 60 t.xtk > cut.xtk; xtink recover -k key cut.xtk -o out").fails(4, "");
-    assert!(t.read("out").starts_with(&pattern(2 * S)));
 }

@@ -88,3 +88,31 @@ fn a_cloud_mount_gets_whole_files_or_else_the_input_stays() {
     t.sh("tar cS holes | xtink encrypt -k key | xtink extract -k key - -o mnt").ok();
     assert!(t.read("store/holes") == t.read("holes"));
 }
+
+#[test]
+#[ignore = "needs root, a loop device and exfat-fuse"]
+fn on_a_case_blind_disk_no_spelling_replaces_an_input_or_another_output() {
+    let t = Sandbox::with_file();
+    t.sh("mkdir disk tree; echo 1 > tree/Name; echo 2 > tree/name; echo 3 > tree/other").ok();
+    let script = r#"
+        truncate -s 16M image && mkfs.exfat image > /dev/null && loop=$(losetup -f --show image) || exit 9
+        trap 'cd /; umount -l "$OLDPWD"; losetup -d $loop' EXIT
+        mount.exfat-fuse $loop disk > /dev/null 2>&1 && cp a.xtk key disk && cd disk || exit 9
+        echo pw > pw
+        xtink decrypt -k key -f --length 10 a.xtk -o A.XTK; echo $?
+        xtink decrypt -k key -f -o A.xtk < a.xtk; echo $?
+        xtink encrypt -f --passphrase-file pw a.xtk -o PW; echo $?
+        xtink decrypt -k key a.xtk -o - >> A.XTK; echo $?
+        cmp a.xtk ../a.xtk && cat pw
+        for again in "" -f; do xtink encrypt -k key --recursive ../tree -o mirror $again; echo $?; done
+        xtink -dc -i key mirror/*.xtk
+        rm ../tree/name; xtink encrypt -k key --recursive --update ../tree -o mirror
+        mv ../tree/Name ../tree/NAME; echo 4 >> ../tree/NAME
+        xtink encrypt -k key --recursive --update ../tree -o mirror; echo $?
+        xtink -dc -i key mirror/Name.xtk"#;
+    t.sh(script)
+        .ok()
+        .prints("1\n1\n1\n1\npw\n1\n1\n1\n3\n1\n1\n")
+        .says("doesn't tell apart")
+        .says("0 files done, 2 skipped");
+}

@@ -1,9 +1,8 @@
-//! `split`, `decrypt --header`, `join` and `recover`.
+//! `split`, `decrypt --header` and `join`, also with pieces that another program has cut.
 
 use std::io::Write;
 
-use serde_json::json;
-
+use crate::paused::Paused;
 use crate::sandbox::*;
 
 fn split() -> Sandbox {
@@ -70,44 +69,6 @@ fn join_names_exactly_what_is_missing_or_foreign() {
 }
 
 #[test]
-fn recover_keeps_its_output_and_lists_the_gaps() {
-    let (t, mut expected) = (Sandbox::with_file(), pattern(LEN));
-    t.sh("cp a.xtk b.xtk; xtink recover -k key a.xtk -o -").ok().prints(&expected);
-    t.edit("a.xtk", |file| _ = file.drain(H + R + 9..H + R + 99));
-    t.edit("b.xtk", |file| file.truncate(H + 3 * R));
-    t.sh("xtink recover -k key b.xtk a.xtk -o -").ok().prints(&expected);
-    t.sh("xtink recover -k key b.xtk -o -").fails(4, "truncated").prints(&expected[..3 * S]);
-
-    expected[S..2 * S].fill(0);
-    t.sh("cat a.xtk | xtink recover -k key - -o -")
-        .fails(4, "segment 1 (bytes 1024-2047)")
-        .prints(&expected);
-    let gap = json!({ "first_segment": 1, "last_segment": 1, "offset": 1024, "length": 1024 });
-    assert_eq!(
-        t.sh("xtink recover -k key --json a.xtk -o out").fails(4, "incomplete").json(),
-        json!({ "file": "a.xtk", "ok": false, "truncated": false, "damaged": [gap] })
-    );
-    assert_eq!((t.read("out"), t.mode("out")), (expected, 0o600));
-}
-
-#[test]
-fn recover_gets_past_a_damaged_header_or_takes_a_backup() {
-    let t = Sandbox::with_file();
-    t.sh("xtink inspect --save-header h a.xtk").ok();
-    t.edit("a.xtk", |file| file[H - 40..H].fill(0));
-    t.sh("xtink recover -k key a.xtk -o -").ok().prints(pattern(LEN));
-    t.edit("a.xtk", |file| file[70] ^= 1);
-    t.sh("xtink recover -k key a.xtk -o out").fails(4, "the header is damaged");
-    t.edit("a.xtk", |file| file[..H].fill(0));
-    t.sh("xtink recover -k key a.xtk -o out").fails(4, "--header");
-    t.sh("xtink recover -k key a.xtk h -o -").ok().prints(pattern(LEN));
-    t.sh("xtink recover -k key --header h a.xtk -o -").ok().prints(pattern(LEN));
-
-    t.sh("echo old > out; xtink recover -k key h -f -o out").fails(4, "no authentic segment");
-    assert_eq!(t.read("out"), b"old\n");
-}
-
-#[test]
 fn a_split_that_is_interrupted_leaves_nothing() {
     let t = Sandbox::with_file();
     let mut child = t.spawn("xtink split - -o p");
@@ -116,14 +77,6 @@ fn a_split_that_is_interrupted_leaves_nothing() {
     child.signal(rustix::process::Signal::TERM);
     assert!(!child.wait().success());
     assert_eq!(t.listing(), "a.xtk key");
-}
-
-#[test]
-fn recover_does_not_pass_over_a_second_file_in_silence() {
-    let t = Sandbox::with_file();
-    t.sh("xtink encrypt -k key -o b.xtk key; xtink recover -q -k key a.xtk b.xtk -o out")
-        .fails(4, "b.xtk: is another xtink file");
-    assert_eq!(t.read("out"), pattern(LEN));
 }
 
 #[test]
@@ -137,29 +90,6 @@ fn a_stray_file_that_sorts_first_is_the_one_named() {
 }
 
 #[test]
-fn recover_never_blames_the_passphrase_for_a_damaged_header() {
-    let t = Sandbox::new();
-    let file = t.sh(&format!("XTINK_PASSPHRASE=pw xtink encrypt {CHEAP}")).ok().stdout;
-    // The context flag, the memory, the passes and the box.
-    for i in [10, 54, 58, 100] {
-        t.write("a.xtk", [&file[..i], &[file[i] ^ 1], &file[i + 1..]].concat());
-        t.sh("XTINK_PASSPHRASE=pw xtink recover a.xtk -o out").fails(4, "the header is damaged");
-    }
-}
-
-#[test]
-fn recover_finds_a_header_behind_other_bytes() {
-    let t = Sandbox::with_file();
-    for prefix in [&b"x"[..], b"\xef\xbb\xbf", b"Last login: Monday \x89XTK\n", &[0; 100_000]] {
-        t.write("b.xtk", [prefix, &t.read("a.xtk")].concat());
-        t.sh("xtink recover -k key b.xtk -o -").ok().prints(pattern(LEN));
-    }
-    t.sh("{ echo hello; echo short | xtink encrypt -k key; } | xtink recover -k key - -o -")
-        .ok()
-        .prints("short\n");
-}
-
-#[test]
 fn likely_mistakes_with_parts_are_explained() {
     let t = split();
     t.sh("echo > p/.DS_Store; echo > p/._header; xtink join -k key p -o b.xtk")
@@ -170,4 +100,88 @@ fn likely_mistakes_with_parts_are_explained() {
     t.sh("cat a.xtk | TMPDIR=/missing xtink recover -k key - -o out").fails(1, "into /missing");
     t.sh("xtink encrypt -k key key; xtink recover -k key --header key.xtk p/*.part -o out")
         .fails(4, "check that --header");
+}
+
+#[test]
+fn split_keeps_the_folder_itself_and_all_else_in_it() {
+    let t = Sandbox::with_file();
+    t.sh("echo old | xtink encrypt -k key | xtink split - -o p; echo 1 > p/mine").ok();
+    t.sh("cd p; xtink split -f ../a.xtk -o . && cat header *.part").ok().prints(t.read("a.xtk"));
+    t.sh("cat p/mine; ls -A p | wc -l").ok().prints("1\n7\n");
+    assert_eq!(t.listing(), "a.xtk key p");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn split_loses_nothing_that_is_saved_in_its_folder_meanwhile() {
+    for moment in ["linkat:when=7", "renameat2:when=1", "unlink:when=1", "renameat2:when=2"] {
+        let t = Sandbox::with_file();
+        t.sh("echo old | xtink encrypt -k key | xtink split - -o p; echo 1 > p/saved").ok();
+        let paused = Paused::at(&t, moment, "xtink split -f a.xtk -o p");
+        t.sh("echo 2 > new; mv new p/saved; mkdir p/made; echo 3 > p/made/file").ok();
+        paused.ends(0, "");
+        t.sh("cat p/saved p/made/file; ls -A p | wc -l").ok().prints("2\n3\n8\n");
+        assert_eq!(t.listing(), "a.xtk key p");
+    }
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_full_disk_while_parts_are_swapped_leaves_one_whole_set() {
+    let t = Sandbox::with_file();
+    t.sh("echo old | xtink encrypt -k key | xtink split - -o old").ok();
+    let mut failures = 0;
+    // The second kind of file system can't exchange two names.
+    for lacks in ["", "-e inject=renameat2:error=EINVAL"] {
+        for call in ["rename", "linkat", "mkdir", "unlink"] {
+            for nth in 1..=9 {
+                let fault = format!("{lacks} -e inject=/^{call}$:error=ENOSPC:when={nth}");
+                let run = t.sh(&format!(
+                    "rm -rf p; cp -r old p; {STRACE} {fault} xtink split -f a.xtk -o p"
+                ));
+                failures += run.status;
+                let expected = if run.status == 0 { pattern(LEN) } else { b"old\n".into() };
+                t.sh("cat p/header p/*.part | xtink decrypt -k key").ok().prints(expected);
+            }
+        }
+    }
+    assert!(failures >= 8, "{failures}");
+}
+
+#[test]
+fn pieces_cut_by_another_program_are_joined() {
+    let t = Sandbox::with_file();
+    for size in [100, 1500, 2200] {
+        t.sh(&format!("rm -rf p; mkdir p; split -b {size} a.xtk p/")).ok();
+        for line in ["xtink join -k key p -o -", "xtink recover -k key p/* -o -"] {
+            assert_eq!(t.sh(line).ok().prints(pattern(LEN)).stderr, "");
+        }
+    }
+    t.sh("xtink join -k key p/ac p/aa p/ab -o -").ok().prints(pattern(LEN));
+    t.sh("xtink join -k key p/aa p/ac -o -")
+        .fails(4, "missing segments: from 1 to the end\n")
+        .prints("");
+}
+
+#[test]
+fn pieces_that_cannot_be_put_in_order_get_a_hint() {
+    let t = Sandbox::with_file();
+    t.sh("split -b 700 a.xtk; xtink join -k key $(ls -r x*) -o out").fails(4, "`cat` them");
+    assert!(!t.path("out").exists());
+}
+
+#[test]
+fn pieces_of_a_file_with_layers_are_joined_in_order() {
+    let (t, plaintext) = (Sandbox::new(), pattern(99_000));
+    t.write("a", &plaintext);
+    for layers in ["--armor", "--parity 5%", "--armor --parity 5%"] {
+        for size in [3000, 30_000] {
+            t.sh(&format!("rm -f x*; xtink encrypt -k key {layers} < a | split -b {size}")).ok();
+            for command in ["join", "recover"] {
+                let run = t.sh(&format!("xtink {command} -k key x* -o -")).ok().prints(&plaintext);
+                assert_eq!(run.stderr, "");
+            }
+        }
+        t.sh("xtink join -k key xaa xac xab -o -").fails(4, "`cat` them").prints("");
+    }
 }

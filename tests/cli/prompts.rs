@@ -81,12 +81,19 @@ fn there_are_three_tries_and_one_passphrase_for_all_the_files() {
 #[test]
 fn two_prompts_in_one_pipeline_take_turns() {
     let t = with_passphrase_files();
+    let xtink = r#"sh -c 'echo $$ >> pids; exec xtink "$@"' -"#;
     let mut session =
-        terminal(&t, &format!("xtink decrypt < a.xtk | xtink encrypt {CHEAP} -o c.xtk"));
-    for _ in 0..3 {
+        terminal(&t, &format!("{xtink} decrypt < a.xtk | {xtink} encrypt {CHEAP} -o c.xtk"));
+    let one_waits_for_its_turn = || {
+        let (pids, locks) = (t.sh("cat pids"), std::fs::read_to_string("/proc/locks").unwrap());
+        let mut waiters = locks.lines().filter(|line| line.contains("->"));
+        waiters.any(|line| pids.text().lines().any(|pid| line.contains(&format!(" {pid} "))))
+    };
+    for turn in 0..3 {
         let (_, prompt) = session.exp_regex("Passphrase for stdin: |passphrase: ").unwrap();
-        // Time for the other to speak out of turn, which would leave it with the wrong answer.
-        std::thread::sleep(std::time::Duration::from_millis(200));
+        if turn == 0 {
+            wait_until(one_waits_for_its_turn);
+        }
         session.send_line(if prompt.contains("stdin") { "secret" } else { "other" }).unwrap();
     }
     finish(session, 0);

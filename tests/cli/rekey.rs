@@ -4,7 +4,6 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
 
-use crate::faults_injected::STRACE;
 use crate::paused::Paused;
 use crate::sandbox::*;
 
@@ -159,17 +158,6 @@ fn a_file_with_many_names_is_changed_once() {
 }
 
 #[test]
-fn text_round_armor_is_not_dropped() {
-    let t = sandbox();
-    for script in ["echo Dear Bob; cat text", "cat text; echo Yours"] {
-        t.sh(&format!("echo hi | xtink encrypt -a -k key > text; ({script}) > a.xtk")).ok();
-        let before = t.read("a.xtk");
-        t.sh(IN_PLACE).fails(1, "other text");
-        assert_eq!(t.read("a.xtk"), before);
-    }
-}
-
-#[test]
 #[ignore = "needs strace"]
 fn an_old_copy_that_cannot_be_removed_is_named() {
     let t = sandbox();
@@ -195,4 +183,34 @@ fn a_command_keeps_its_turn_until_its_new_file_has_the_name() {
         assert!(waiting.wait().success());
         t.sh("xtink verify -k new a.xtk && xtink repair --check a.xtk").ok();
     }
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn rekey_notices_that_its_file_was_replaced_meanwhile() {
+    // The second set of keys makes a header of another size, and so a copy.
+    for new_keys in ["--new-key k2", "--new-key k2 --new-key key"] {
+        for moment in ["fsync:when=1", "linkat:when=1"] {
+            let t = Sandbox::with_file();
+            t.sh("xtink keygen -o k2").ok();
+            let paused = Paused::at(&t, moment, &format!("xtink rekey -k key {new_keys} a.xtk"));
+            t.sh("echo new | xtink encrypt -k key -f -o a.xtk").ok();
+            paused.ends(1, "replaced by another program");
+            t.sh("xtink decrypt -k key < a.xtk").ok().prints("new\n");
+            assert_eq!(t.listing(), "a.xtk k2 key");
+        }
+    }
+}
+
+#[test]
+fn rekey_says_when_a_key_or_the_recipients_are_dropped() {
+    let t = Sandbox::with_file();
+    t.sh("xtink keygen -o k2; for n in 1 2; do xtink keygen --public -o id$n 2> pub$n; done").ok();
+    t.sh("xtink rekey -k key --new-key k2 a.xtk").ok().says("no longer does");
+    assert_eq!(t.sh("xtink rekey -k k2 --keep --new-key key a.xtk").ok().stderr, "");
+    t.sh("xtink verify -k key a.xtk && xtink verify -k k2 a.xtk").ok();
+    t.sh("xtink encrypt -R pub1 -R pub2 -o team.xtk key").ok();
+    t.sh("xtink rekey -k id1 --new-recipients-file pub1 team.xtk")
+        .ok()
+        .says("recipients are replaced");
 }

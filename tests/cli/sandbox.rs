@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs;
+use std::io::Write;
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
@@ -14,6 +15,20 @@ pub const XTINK: &str = env!("CARGO_BIN_EXE_xtink");
 
 /// Options that make a passphrase quick.
 pub const CHEAP: &str = "--kdf-memory 64K --kdf-passes 1";
+
+/// Runs a command so that faults can be injected into its system calls.
+pub const STRACE: &str = "strace -qq -f -o /dev/null";
+
+/// Each command that writes a file, reading `a.xtk` and waiting for the output's name.
+pub const WRITERS: [&str; 7] = [
+    "xtink encrypt -k key a.xtk -o",
+    "xtink encrypt -k key --from-command cat a.xtk -o",
+    "xtink decrypt -k key a.xtk -o",
+    "xtink decrypt -k key --offset 1 a.xtk -o",
+    "xtink join -k key a.xtk -o",
+    "xtink recover -k key a.xtk -o",
+    "xtink inspect a.xtk --save-header",
+];
 
 /// The length of the plaintext in [`Sandbox::with_file`]: four full segments and a short one.
 pub const LEN: usize = 5000;
@@ -181,4 +196,18 @@ impl Run {
     pub fn json(&self) -> serde_json::Value {
         serde_json::from_slice(&self.stdout).unwrap()
     }
+}
+
+/// The JSON objects that a run printed, one a line.
+pub fn objects(run: &Run) -> Vec<serde_json::Value> {
+    run.text().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// Starts a decryption to `out` from a pipe, and feeds it until it must have written something.
+pub fn half_way(t: &Sandbox, prefix: &str) -> (Running, Vec<u8>) {
+    let mut file = t.sh("head -c 4000000 /dev/zero | xtink encrypt -k key").ok().stdout;
+    let rest = file.split_off(3_000_000);
+    let mut child = t.spawn(&format!("{prefix} xtink decrypt -k key -o out"));
+    child.0.stdin.as_mut().unwrap().write_all(&file).unwrap();
+    (child, rest)
 }

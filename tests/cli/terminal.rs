@@ -27,3 +27,20 @@ pub fn finish(mut session: PtySession, status: i32) -> String {
 pub fn shown(t: &Sandbox, script: &str, status: i32) -> String {
     finish(start(t, script), status)
 }
+
+/// Runs a script in a terminal, answers these prompts in turn, and checks its status. A prompt that
+/// is not among them would wait for ever. Returns all that the terminal showed.
+#[track_caller]
+pub fn converse(t: &Sandbox, script: &str, answers: &[(&str, &str)], status: i32) -> String {
+    let mut command = t.shell(&format!("stty echo; {script}; echo \"status $?\""));
+    command.stdin(Stdio::inherit());
+    let mut session = spawn_command(command, Some(60_000)).unwrap();
+    let mut shown = String::new();
+    for (prompt, answer) in answers {
+        shown += &(session.exp_string(prompt).unwrap() + prompt);
+        session.send_line(answer).unwrap();
+    }
+    shown += &session.exp_eof().unwrap();
+    assert!(shown.contains(&format!("status {status}\r")), "{shown}");
+    shown
+}

@@ -4,8 +4,6 @@ mod counts;
 mod links;
 mod listing;
 
-use crate::false_success::objects;
-use crate::faults_injected::STRACE;
 use crate::paused::Paused;
 use crate::sandbox::*;
 use crate::terminal;

@@ -5,8 +5,6 @@ mod dry_run;
 mod replacing;
 
 pub use self::deleting::with_mirror;
-use crate::false_success::objects;
-use crate::faults_injected::STRACE;
 use crate::sandbox::*;
 use crate::terminal;
 use crate::trees::{DESCRIBE, assert_same, with_tree};

@@ -1,11 +1,8 @@
 //! Tests of the library, through its public API.
 
-#[cfg(feature = "age")]
-mod age;
 #[cfg(feature = "fs")]
 mod archive;
 mod armor;
-mod brought_keys;
 #[path = "../common/mod.rs"]
 mod common;
 #[cfg(feature = "zstd")]
@@ -15,12 +12,13 @@ mod header;
 #[cfg(feature = "http")]
 mod http;
 mod io_faults;
+mod keyless;
 mod keys;
 mod one_call;
 mod open;
 mod parity;
+mod positional;
 mod recovery;
-mod salvage;
 mod seek;
 mod streams;
 mod support;

@@ -1,5 +1,10 @@
 //! Recovery from several sources, and its cost.
 
+mod headers;
+mod last_record;
+mod pieces;
+mod salvaged;
+
 use std::io;
 
 use xoodyak::{XoodyakCommon, XoodyakHash};

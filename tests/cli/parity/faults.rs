@@ -1,7 +1,6 @@
 //! Faults in system calls, which strace injects while a file with parity is read or replaced.
 
 use super::*;
-use crate::faults_injected::STRACE;
 
 const CHANGES: [&str; 8] =
     ["write", "writev", "fchmod", "utimensat", "fsync", "linkat", "rename", "renameat"];

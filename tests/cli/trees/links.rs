@@ -37,3 +37,11 @@ fn rm_says_when_the_plaintext_stays() {
     t.sh("xtink -e -k key --rm hard").ok().says("hard: removed, but its data stays");
     assert_eq!(t.sh("xtink -e -k key --rm a").ok().stderr, "");
 }
+
+#[test]
+fn two_paths_that_a_link_makes_one_do_not_overwrite_each_other() {
+    let t = Sandbox::new();
+    t.sh("mkdir -p d/a d/b v/a; ln -s a v/b; echo 1 > d/a/x; echo 2 > d/b/x").ok();
+    t.sh("xtink encrypt -k key -f --rm --recursive d -o v").fails(1, "earlier file");
+    t.sh("xtink decrypt -k key < v/a/x.xtk; cat d/b/x").ok().prints("1\n2\n");
+}

@@ -1,7 +1,5 @@
 //! `--delete`, and what `--update` says without it.
 
-use crate::false_success::objects;
-use crate::faults_injected::STRACE;
 use crate::sandbox::*;
 use crate::trees::assert_same;
 

@@ -3,7 +3,6 @@
 use serde_json::json;
 
 use super::deleting::with_mirror;
-use crate::false_success::objects;
 use crate::sandbox::*;
 use crate::trees::DESCRIBE;
 

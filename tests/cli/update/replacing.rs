@@ -1,7 +1,6 @@
 //! What `--update` knows of the outputs that it replaces.
 
 use super::deleting::with_mirror;
-use crate::faults_injected::STRACE;
 use crate::sandbox::*;
 
 const UPDATE: &str = "xtink encrypt -k key --recursive --update s -o v";

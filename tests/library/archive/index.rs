@@ -11,6 +11,7 @@ use xtink::{ReadAt, SeekableReader};
 
 use super::support::*;
 use super::trees::*;
+use crate::positional::read_all;
 use crate::support::*;
 
 fn tar_of(files: impl IntoIterator<Item = (String, usize)>) -> Vec<u8> {
@@ -122,6 +123,16 @@ fn a_member_can_be_read_from_other_threads() {
     fn is_shareable<T: Send + Sync + 'static>() {}
     is_shareable::<Archive<Arc<SeekableReader<std::fs::File>>>>();
     is_shareable::<Contents<Arc<dyn ReadAt + Send + Sync>>>();
+
+    let plaintext = xtink::open(encrypt(&three_files()), &mut keyring()).unwrap();
+    let archive = Archive::open(Arc::new(plaintext)).unwrap();
+    let contents = archive.contents(&archive.catalog().find(b"top/b").unwrap()).unwrap();
+    std::thread::scope(|scope| {
+        for buffer_len in [1, 7, 100, 4096] {
+            let contents = &contents;
+            scope.spawn(move || assert_eq!(read_all(contents, buffer_len).unwrap(), pattern(600)));
+        }
+    });
 }
 
 #[test]

@@ -1,5 +1,9 @@
 //! URLs as inputs, against servers that misbehave.
 
+mod connections;
+mod expiry;
+mod replies;
+
 use crate::sandbox::*;
 use crate::web::{Mock, Served, reply};
 

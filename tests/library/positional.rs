@@ -6,7 +6,6 @@ use std::{panic, thread};
 
 use xtink::{Encryptor, Error, ReadAt, SegmentSize};
 
-use super::read_all;
 use crate::support::*;
 
 /// Past the size from which the pipeline starts threads.
@@ -37,6 +36,17 @@ impl ReadAt for Spied<'_> {
 
     fn prefers_order(&self) -> bool {
         self.prefers_order
+    }
+}
+
+/// Reads all of a source with a buffer of this size.
+pub fn read_all(source: &impl ReadAt, buffer_len: usize) -> std::io::Result<Vec<u8>> {
+    let (mut all, mut buffer) = (Vec::new(), vec![0xee; buffer_len]);
+    loop {
+        match source.read_at(&mut buffer, all.len() as u64)? {
+            0 => return Ok(all),
+            len => all.extend(&buffer[..len]),
+        }
     }
 }
 

@@ -1,8 +1,12 @@
-//! SIGTERM and SIGKILL at every system call that changes a file.
+//! What a signal leaves behind. Some tests send one at every system call that changes a file.
 
 use std::collections::BTreeMap;
+use std::os::unix::process::ExitStatusExt;
+
+use rustix::process::Signal;
 
 use crate::sandbox::*;
+use crate::terminal;
 
 /// Every call that can create, write, flush, rename or remove something.
 const CHANGING: &str = "/^(open|creat|write|pwrite|copy_file|f?truncate|f?sync|link|unlink|rename\
@@ -76,4 +80,29 @@ fn split_leaves_the_old_set_or_the_new() {
     let (line, read) = ("xtink split -f ../a.xtk -o p --part-size 3K", "ls p; cat p/*");
     sweep("xtink split ../old.xtk -o p; echo mine > p/notes", line, read);
     sweep(":", line, read);
+}
+
+#[test]
+fn a_signal_leaves_nothing() {
+    let t = Sandbox::new();
+    for signal in [Signal::INT, Signal::TERM, Signal::HUP, Signal::KILL] {
+        // A test run in the background or under nohup would pass on ignored signals.
+        let (mut child, _) = half_way(&t, "env --default-signal");
+        assert_eq!(t.listing(), "key", "there is no name even while it is written");
+        child.signal(signal);
+        assert_eq!(child.wait().signal(), Some(signal.as_raw()));
+        assert_eq!(t.listing(), "key");
+    }
+}
+
+#[test]
+fn a_terminal_is_told_when_piped_data_is_thrown_away() {
+    let t = Sandbox::new();
+    let recorder = "{ head -c 3000000 /dev/zero; echo recording >&2; sleep 60; }";
+    let mut session =
+        terminal::start(&t, &format!("{recorder} | xtink encrypt -k key -o film.xtk"));
+    session.exp_string("recording").unwrap();
+    session.send_control('c').unwrap();
+    assert!(terminal::finish(session, 130).contains("--live keeps"));
+    assert_eq!(t.listing(), "key");
 }

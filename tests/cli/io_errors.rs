@@ -1,15 +1,12 @@
-//! Faults in system calls, which strace injects into the real binary.
+//! Flushes, and system calls that fail or are missing. Most of the faults are injected by strace.
 
 use std::io::Write;
 use std::os::unix::process::ExitStatusExt;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::faults_output::{WRITERS, half_way};
 use crate::paused::Paused;
 use crate::sandbox::*;
-
-pub const STRACE: &str = "strace -qq -f -o /dev/null";
 
 /// On x86-64 the binary opens an unnamed file with `open`, and everything else with `openat`.
 const NO_UNNAMED_FILES: &str = "-e inject=open:error=EOPNOTSUPP";
@@ -126,18 +123,6 @@ fn the_fallback_file_is_private_and_goes_on_every_signal() {
     assert!(child.wait().success());
 }
 
-#[test]
-#[ignore = "needs strace"]
-fn recover_takes_an_unreadable_block_for_damage() {
-    let t = Sandbox::with_file();
-    let recover =
-        format!("{STRACE} -P a.xtk -e inject=pread64:error=EIO xtink recover -k key -o -");
-    t.sh(&format!("cp a.xtk b.xtk; {recover} a.xtk b.xtk"))
-        .ok()
-        .says("unreadable")
-        .prints(pattern(LEN));
-}
-
 /// Runs `line` after `prepare`, in the folder `w`. The first close that follows a write to a file
 /// whose path has `part` in it fails, as on a mount that sends a file only then.
 fn with_failing_close(t: &Sandbox, prepare: &str, line: &str, part: &str) -> Run {
@@ -215,21 +200,67 @@ fn a_shared_flush_is_not_trusted_on_a_disk_that_has_gone_read_only() {
 
 #[test]
 #[ignore = "needs strace"]
-fn rm_keeps_an_input_that_was_rewritten_with_the_same_size_and_time() {
-    let t = Sandbox::new();
-    t.sh("echo old > f; touch -d 2020-01-01 f").ok();
-    let paused = Paused::at(&t, "linkat:when=1", "xtink encrypt -k key --rm f");
-    t.sh("echo new > f; touch -d 2020-01-01 f").ok();
-    paused.ends(1, "not removed");
-    assert_eq!(t.read("f"), b"new\n");
-}
-
-#[test]
-#[ignore = "needs strace"]
 fn a_mount_that_answers_link_with_an_io_error_works() {
     let t = Sandbox::with_file();
     let lacks = "-e inject=renameat2:error=EINVAL -e inject=/^link:error=EIO";
     let decrypt = format!("{STRACE} {NO_UNNAMED_FILES} {lacks} xtink decrypt -k key a.xtk");
     t.sh(&decrypt).ok();
     assert_eq!((t.read("a"), t.listing()), (pattern(LEN), "a a.xtk key".into()));
+}
+
+#[test]
+fn a_file_size_limit_leaves_nothing() {
+    let t = Sandbox::with_file();
+    for writer in WRITERS.into_iter().chain(["xtink keygen -o", "xtink split a.xtk -o"]) {
+        t.sh(&format!("ulimit -f 0; {writer} out"))
+            .fails(1, "can't write: File too large")
+            .says("xtink: out");
+        assert_eq!(t.listing(), "a.xtk key");
+    }
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_rename_that_removes_its_target_and_fails_keeps_the_copy_and_names_it() {
+    for line in ["xtink rekey -k key --new-key key --new-key k2 a.xtk", "xtink encrypt -k key -f a"]
+    {
+        let t = Sandbox::with_file();
+        t.write("a", pattern(LEN));
+        t.sh("xtink keygen -o k2").ok();
+        let paused = Paused::at(&t, "/^rename:error=EACCES", line);
+        assert!(!paused.has_open(&t.path("a.xtk")), "some shares can't replace an open file");
+        t.sh("rm a.xtk").ok();
+        let (status, stderr) = paused.resume();
+        let kept = t.listing().split(' ').next().unwrap().to_owned();
+        assert!(status == 1 && kept.starts_with(".xtink-") && stderr.contains(&kept), "{stderr}");
+        t.sh(&format!("xtink decrypt -k key < {kept}")).ok().prints(pattern(LEN));
+    }
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_share_that_lacks_a_flush_a_lock_a_mode_or_a_link_still_works() {
+    let faults = ["EOPNOTSUPP", "ENOSYS", "EINVAL"]
+        .map(|error| format!("fsync,syncfs,flock,fchmod,fchown,linkat,renameat2:error={error}"));
+    let others = ["linkat,fchmod:error=EPERM".into(), "flock:error=ENOLCK".into()];
+    for fault in faults.into_iter().chain(others) {
+        let t = Sandbox::with_file();
+        let on_share = |line: &str| _ = t.sh(&format!("{STRACE} -e inject={fault} {line}")).ok();
+        t.sh("xtink keygen -o k2; chmod 640 a.xtk; mkdir d; for i in $(seq 20); do echo $i > d/$i; done").ok();
+        for writer in WRITERS {
+            t.sh("rm -f out").ok();
+            on_share(&format!("{writer} out"));
+            on_share(&format!("{writer} out -f"));
+        }
+        on_share("xtink rekey -k key --new-key k2 a.xtk");
+        on_share("xtink rekey -k k2 --new-key k2 --new-key key a.xtk");
+        on_share("xtink split a.xtk -o p");
+        on_share("xtink split a.xtk -o p -f");
+        on_share("xtink join -k key p -o out -f");
+        on_share("xtink encrypt -k key --live -o live.xtk < out");
+        on_share("xtink encrypt -k key --recursive d -o mirror");
+        on_share("xtink decrypt -k key --recursive mirror -o back");
+        t.sh("diff -r d back && xtink decrypt -k key < live.xtk").ok().prints(pattern(LEN));
+        t.sh("find . -name '.xtink-*'").ok().prints("");
+    }
 }

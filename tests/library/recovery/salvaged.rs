@@ -6,7 +6,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use xtink::{Error, Flaw, ReadAt};
 
-use super::read_all;
+use crate::positional::read_all;
 use crate::support::*;
 
 proptest! {

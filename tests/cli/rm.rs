@@ -1,50 +1,8 @@
-//! The flags of gzip and age, `XTINK_KEY_FILE` and `--rm`.
+//! `--rm`.
 
-use crate::faults_injected::STRACE;
 use crate::paused::Paused;
 use crate::sandbox::*;
 use crate::trees::with_tree;
-
-#[test]
-fn the_short_flags_combine_and_the_last_direction_wins() {
-    let t = Sandbox::new();
-    t.sh("echo 1 > a; echo 2 > b; xtink -e -i key a b && xtink -dc -i key a.xtk b.xtk a.xtk")
-        .ok()
-        .prints("1\n2\n1\n");
-    t.sh("xtink -d -k key -ec a | xtink --encrypt --identity key --decrypt").ok().prints("1\n");
-    t.sh("xtink -ec -i key a b").fails(2, "existing folder").prints("");
-    t.sh("xtink -dc -i key a.xtk -o out").fails(2, "cannot be used with");
-    t.sh("xtink -k key a").fails(2, "name a command first");
-    assert_eq!(t.listing(), "a a.xtk b b.xtk key");
-}
-
-#[test]
-#[ignore = "needs GNU tar"]
-fn tar_uses_it_in_both_directions() {
-    let t = with_tree();
-    for options in ["-e -k key", "-e -k key -a --parity 5"] {
-        let tar = format!("tar -I 'xtink {options}'");
-        t.sh(&format!("{tar} -cf p.xtk photos && mkdir out && {tar} -xf p.xtk -C out && diff -r photos out/photos && rm -r out")).ok();
-        t.sh("xtink verify -k key p.xtk").ok();
-    }
-}
-
-#[test]
-fn the_environment_names_the_key_when_no_option_does() {
-    let t = Sandbox::with_file();
-    t.sh(&format!(
-        "xtink keygen -o k2; echo hi | XTINK_PASSPHRASE=pw xtink encrypt {CHEAP} -o p.xtk"
-    ))
-    .ok();
-    let with = |line: &str| t.sh(&format!("export XTINK_KEY_FILE=key; {line}"));
-    with("echo hi | xtink -e | xtink -d -k key").ok().prints("hi\n");
-    with("xtink verify -k k2 a.xtk").fails(3, "wrong key");
-    with("xtink -e -k k2 | xtink -d").fails(3, "wrong key");
-    with("XTINK_PASSPHRASE=pw xtink verify a.xtk p.xtk").ok();
-    with("XTINK_PASSPHRASE=pw xtink encrypt a.xtk").fails(2, "both set");
-    with("xtink decrypt a.xtk -f -o key").fails(1, "same file as an input");
-    t.sh("XTINK_KEY_FILE=missing xtink verify a.xtk").fails(1, "missing");
-}
 
 #[test]
 fn rm_removes_each_input_whose_output_is_whole() {
@@ -98,4 +56,31 @@ fn rm_waits_for_every_flush_and_keeps_an_input_that_has_changed() {
     t.sh("echo new | xtink -e -k key -f -o a.xtk").ok();
     paused.ends(1, "not removed: it has changed");
     assert_eq!(t.listing(), "a a.xtk key");
+}
+
+#[test]
+fn rm_keeps_the_identity_that_its_outputs_need() {
+    let t = Sandbox::new();
+    t.sh("mkdir d; xtink keygen --public -o d/id 2> public; echo hi > d/note").ok();
+    t.sh("xtink encrypt -R public --rm --recursive d").fails(1, "d/id: not removed");
+    t.sh("ls d").ok().prints("id\nid.xtk\nnote.xtk\n");
+}
+
+#[test]
+fn rm_removes_every_name_of_a_file_with_hard_links() {
+    let t = Sandbox::new();
+    t.sh("mkdir d; echo hi > d/0; for i in $(seq 99); do ln d/0 d/$i; done").ok();
+    t.sh("ulimit -n 64; xtink encrypt -k key --rm --recursive d").ok();
+    t.sh("ls d | grep -c xtk; ls d | wc -l").ok().prints("100\n100\n");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn rm_keeps_an_input_that_was_rewritten_with_the_same_size_and_time() {
+    let t = Sandbox::new();
+    t.sh("echo old > f; touch -d 2020-01-01 f").ok();
+    let paused = Paused::at(&t, "linkat:when=1", "xtink encrypt -k key --rm f");
+    t.sh("echo new > f; touch -d 2020-01-01 f").ok();
+    paused.ends(1, "not removed");
+    assert_eq!(t.read("f"), b"new\n");
 }

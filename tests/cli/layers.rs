@@ -1,4 +1,4 @@
-//! Features in pairs: each pair works, or says why not.
+//! Armor and parity together with each other feature: each pair works, or says why not.
 
 use crate::sandbox::*;
 use crate::trees::{assert_same, with_tree};
@@ -56,6 +56,26 @@ fn a_range_and_parts_work_in_any_layers_unless_armor_would_have_to_seek() {
             t.sh("xtink serve -k key a.xtk").fails(1, "armor");
         } else {
             from_the_end.ok().prints(&pattern(LEN)[LEN - 9..]);
+        }
+    }
+}
+
+#[test]
+fn every_layer_is_seen_through_from_a_file_a_pipe_and_a_url() {
+    let t = Sandbox::new();
+    t.write("a", pattern(LEN));
+    for (layer, armor, parity) in [("--armor", true, None), ("--parity 5%", false, Some(5))] {
+        t.sh(&format!("xtink encrypt -f -k key {layer} a")).ok();
+        let file = t.read("a.xtk");
+        let site = Mock::start(move |request| request.partial(&file, "1"));
+        for input in ["a.xtk", "-", &format!("{}/a.xtk", site.url)] {
+            for command in ["join", "recover"] {
+                let line = format!("cat a.xtk | xtink {command} -k key {input} -o -");
+                t.sh(&line).ok().prints(pattern(LEN));
+            }
+            let json = t.sh(&format!("cat a.xtk | xtink inspect --json {input}")).ok().json();
+            assert_eq!(json["plaintext_size"], LEN);
+            assert_eq!((json["armor"] == true, json["parity"].as_u64()), (armor, parity));
         }
     }
 }

@@ -1,59 +1,9 @@
-//! docs/failures.md, "Secrets", but for the prompts. The library's tests try every encoding.
+//! Passphrases from files and the environment, and their cost. The library's tests try every encoding.
 
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use crate::sandbox::*;
-
-fn utf16(text: &str) -> Vec<u8> {
-    "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
-}
-
-fn key_line(t: &Sandbox) -> String {
-    String::from_utf8(t.read("key")).unwrap().lines().last().unwrap().into()
-}
-
-#[test]
-fn files_from_windows_and_macos_work() {
-    let t = Sandbox::with_file();
-    t.write("saved", utf16(&format!("\r\n# mine\r\n  {} \r\n", key_line(&t).to_lowercase())));
-    t.sh("xtink verify -k saved a.xtk").ok();
-
-    t.write("pw", utf16("cafe\u{301}\r\n"));
-    t.sh(&format!(
-        "xtink encrypt {CHEAP} --passphrase-file pw | XTINK_PASSPHRASE=caf\u{e9} xtink verify"
-    ))
-    .ok();
-
-    t.write("saved", utf16(&t.sh("xtink keygen --public -o id").ok().stderr.replace('\n', "\r\n")));
-    t.sh("xtink encrypt -R saved | xtink verify -k id").ok();
-}
-
-#[test]
-fn a_bad_key_is_named_and_never_printed() {
-    let t = Sandbox::with_file();
-    let key = key_line(&t);
-    t.write("typo", format!("#\n{}\n", key.replace("A9G0", "A9GO")));
-    t.sh("xtink keygen --public -o id 2> public").ok();
-    for (arguments, status, message) in [
-        ("decrypt a.xtk -k typo", 3, "typo: line 2: the key is mistyped"),
-        ("decrypt a.xtk -k public", 3, "public: line 1: this is a public key"),
-        ("encrypt -R key", 3, "key: line 2: this is a secret key"),
-        ("encrypt -k id", 3, "id: line 2: this is a secret age identity"),
-        (&format!("encrypt -r {key}"), 3, "recipient 1: this is a secret key"),
-        (&format!("encrypt -k {key}"), 2, "in place of a file's name"),
-        ("encrypt -k \"$(cat key)\"", 2, "in place of a file's name"),
-        ("encrypt -k key \"$(cat key)\"", 1, "XTINK-KEY-1..."),
-        ("keygen \"$(cat key)\"", 2, "XTINK-KEY-1..."),
-        ("encrypt -r public", 3, "use -R"),
-        ("encrypt -r 'ssh-ed25519 AAAA'", 3, "mistyped"),
-        ("decrypt a.xtk -k id", 3, "wrong key"),
-        ("decrypt a.xtk", 3, "needs a key file"),
-    ] {
-        let run = t.sh(&format!("xtink {arguments}")).fails(status, message).prints("");
-        assert!(!run.stderr.contains(&key[20..40]) && !run.stderr.contains("AGE-SECRET-KEY-PQ"));
-    }
-}
 
 #[test]
 fn bad_passphrases_name_the_cause() {
@@ -91,14 +41,22 @@ fn a_first_line_that_anyone_could_guess_is_no_passphrase() {
 }
 
 #[test]
-fn a_secret_from_a_pipe_is_read_once_and_limited() {
+fn a_structured_file_is_no_new_passphrase_but_still_opens() {
     let t = Sandbox::with_file();
-    t.sh("cat key | xtink verify -k /dev/fd/5 a.xtk a.xtk 5<&0").ok();
-    t.sh("mkfifo fifo; cat key > fifo & xtink verify -k fifo a.xtk a.xtk").ok();
-    t.sh("yes | xtink verify --passphrase-file - a.xtk").fails(1, "over 1 MiB");
-    t.sh("xtink verify -k /dev/zero a.xtk").fails(1, "over 1 MiB");
-    t.edit("key", |key| key.resize(1 << 20, b'\n'));
-    t.sh("xtink verify -k key a.xtk").ok();
+    t.write("json", "{\n  \"password\": \"words\"\n}\n");
+    t.sh("xtink encrypt --passphrase-file json")
+        .fails(3, "structured file")
+        .says("json: ")
+        .prints("");
+    t.sh("xtink rekey -k key --new-passphrase-file json a.xtk").fails(3, "structured file");
+    t.sh(&format!("XTINK_PASSPHRASE={{ xtink encrypt {CHEAP} -o old.xtk")).ok();
+    assert_eq!(t.sh("xtink verify -q --passphrase-file json old.xtk").ok().stderr, "");
+
+    t.write("pw", "words\nuser: me\n");
+    t.sh(&format!("xtink encrypt {CHEAP} --passphrase-file pw"))
+        .ok()
+        .says("only its first line")
+        .says("other lines");
 }
 
 #[test]
@@ -110,7 +68,7 @@ fn without_a_terminal_it_fails_at_once_and_names_the_options() {
     }
     let t = Sandbox::with_file();
     t.sh(&format!("XTINK_PASSPHRASE=pw xtink encrypt {CHEAP} -o p.xtk")).ok();
-    let name = "faults_secrets::without_a_terminal_it_fails_at_once_and_names_the_options";
+    let name = "keys::passphrases::without_a_terminal_it_fails_at_once_and_names_the_options";
     for (script, status, message) in [
         ("xtink encrypt key a.xtk", 3, "--passphrase-file"),
         ("xtink decrypt p.xtk", 3, "XTINK_PASSPHRASE"),
@@ -125,4 +83,19 @@ fn without_a_terminal_it_fails_at_once_and_names_the_options() {
             .fails(status, message);
     }
     assert_eq!(t.listing(), "a.xtk key p.xtk");
+}
+
+#[test]
+fn a_cost_with_no_passphrase_gets_a_notice() {
+    Sandbox::new().sh("xtink encrypt -k key --kdf-passes 9").ok().says("no effect");
+}
+
+#[test]
+fn a_cost_past_the_reader_s_limit_gets_a_notice_however_it_is_reached() {
+    let t = Sandbox::new();
+    // The missing input ends the run before any hashing.
+    for cost in ["--kdf-memory 2G", "--kdf-memory 1M --kdf-passes 32768"] {
+        t.sh(&format!("XTINK_PASSPHRASE=pw xtink encrypt {cost} missing"))
+            .fails(1, "opening needs --max-kdf-memory 2048M");
+    }
 }

@@ -1,0 +1,70 @@
+//! The command line: wrong usage, the version, and the flags of gzip and age.
+
+use crate::sandbox::*;
+use crate::trees::with_tree;
+
+#[test]
+fn wrong_usage_is_status_2() {
+    let t = Sandbox::with_file();
+    for (arguments, message) in [
+        ("", "Usage"),
+        ("encrpyt", "encrypt"),
+        ("a.xtk", "name a command first"),
+        ("encrypt -k key --segment-size 3K", "power of two"),
+        ("encrypt -k key --kdf-memory 1K", "Argon2 needs"),
+        ("encrypt -k key -r age1x", "cannot be used with"),
+        ("encrypt -k key a.xtk key -o out", "existing folder"),
+        ("encrypt --from-command", "required"),
+        ("encrypt --passphrase-file -", "stdin"),
+        ("encrypt -k /dev/stdin", "stdin"),
+        ("decrypt -k key key", "doesn't end in .xtk"),
+        ("decrypt -k key --offset 1 a.xtk a.xtk", "one file"),
+        ("decrypt -k key --segments 1 --length 1 a.xtk", "cannot be used with"),
+        ("recover -k key --json a.xtk -o -", "stdout"),
+        ("rekey -k key -", "in place"),
+    ] {
+        t.sh(&format!("xtink {arguments}")).fails(2, message).prints("");
+    }
+    assert_eq!(t.listing(), "a.xtk key");
+}
+
+#[test]
+fn the_version_names_the_back_end() {
+    let t = Sandbox::new();
+    assert!(t.sh("XTINK_BACKEND=portable xtink --version").ok().text().contains("(portable)"));
+    t.sh("XTINK_BACKEND=mmx xtink keygen").fails(1, "this CPU has only").prints("");
+}
+
+#[test]
+fn the_short_flags_combine_and_the_last_direction_wins() {
+    let t = Sandbox::new();
+    t.sh("echo 1 > a; echo 2 > b; xtink -e -i key a b && xtink -dc -i key a.xtk b.xtk a.xtk")
+        .ok()
+        .prints("1\n2\n1\n");
+    t.sh("xtink -d -k key -ec a | xtink --encrypt --identity key --decrypt").ok().prints("1\n");
+    t.sh("xtink -ec -i key a b").fails(2, "existing folder").prints("");
+    t.sh("xtink -dc -i key a.xtk -o out").fails(2, "cannot be used with");
+    t.sh("xtink -k key a").fails(2, "name a command first");
+    assert_eq!(t.listing(), "a a.xtk b b.xtk key");
+}
+
+#[test]
+#[ignore = "needs GNU tar"]
+fn tar_uses_it_in_both_directions() {
+    let t = with_tree();
+    for options in ["-e -k key", "-e -k key -a --parity 5"] {
+        let tar = format!("tar -I 'xtink {options}'");
+        t.sh(&format!("{tar} -cf p.xtk photos && mkdir out && {tar} -xf p.xtk -C out && diff -r photos out/photos && rm -r out")).ok();
+        t.sh("xtink verify -k key p.xtk").ok();
+    }
+}
+
+#[test]
+fn habits_from_other_tools_get_a_message_that_fits() {
+    let t = Sandbox::with_file();
+    t.sh("mkdir Photos; xtink encrypt -r Photos").fails(3, "use --recursive");
+    t.sh("xtink decrypt -k key -r Photos").fails(2, "use --recursive");
+    t.sh("xtink encrypt -k key key -o s3://bucket/key.xtk").fails(1, "doesn't write to URLs");
+    t.sh("xtink decrypt -k key s3://bucket/a.xtk").fails(1, "doesn't speak s3://");
+    t.sh("xtink encrypt -k key a.xtk").ok().says("a.xtk: already ends in .xtk");
+}

@@ -1,5 +1,0 @@
-//! Web servers as they really are: wrong replies, several connections, and URLs that expire.
-
-mod connections;
-mod expiry;
-mod replies;
