@@ -34,8 +34,10 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('encrypt', 'encrypt', [CompletionResultType]::ParameterValue, 'Encrypt FILE to FILE.xtk, a folder to FOLDER.tar.xtk, or stdin to stdout')
             [CompletionResult]::new('decrypt', 'decrypt', [CompletionResultType]::ParameterValue, 'Decrypt FILE.xtk to FILE, or stdin to stdout, or just a part')
             [CompletionResult]::new('edit', 'edit', [CompletionResultType]::ParameterValue, 'Change an encrypted file in your editor, or write a new one')
-            [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List what is in an encrypted archive or a mirror')
-            [CompletionResult]::new('extract', 'extract', [CompletionResultType]::ParameterValue, 'Restore all or part of an encrypted archive or a mirror')
+            [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List what is in an archive, a mirror or a vault')
+            [CompletionResult]::new('extract', 'extract', [CompletionResultType]::ParameterValue, 'Restore all or part of an archive, a mirror or a vault')
+            [CompletionResult]::new('backup', 'backup', [CompletionResultType]::ParameterValue, 'Add a version of a folder to a vault, storing only what has changed')
+            [CompletionResult]::new('prune', 'prune', [CompletionResultType]::ParameterValue, 'Remove old versions from a vault, and free their space')
             [CompletionResult]::new('play', 'play', [CompletionResultType]::ParameterValue, 'Play encrypted videos, with no plaintext on disk')
             [CompletionResult]::new('serve', 'serve', [CompletionResultType]::ParameterValue, 'Serve the plaintext at private URLs, for browsers and players')
             [CompletionResult]::new('keygen', 'keygen', [CompletionResultType]::ParameterValue, 'Make a key file, or a key pair')
@@ -89,6 +91,7 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('--from-command', '--from-command', [CompletionResultType]::ParameterName, 'Run the arguments after -- as a command, and seal its output only if it succeeds')
             [CompletionResult]::new('--live', '--live', [CompletionResultType]::ParameterName, 'For a recording: name the output from the start, and seal it at Ctrl-C')
             [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Go through folders file by file')
+            [CompletionResult]::new('--archive', '--archive', [CompletionResultType]::ParameterName, 'Pack all the files and folders as one archive, each under its own name')
             [CompletionResult]::new('--update', '--update', [CompletionResultType]::ParameterName, 'Encrypt only what is new or has changed, by size and time')
             [CompletionResult]::new('--delete', '--delete', [CompletionResultType]::ParameterName, 'With --recursive --update, remove the outputs whose inputs are gone')
             [CompletionResult]::new('--keep-going', '--keep-going', [CompletionResultType]::ParameterName, 'Seal an archive even if some files can''t be read or change; list them and exit with 1')
@@ -170,6 +173,9 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             break
         }
         'xtink;list' {
+            [CompletionResult]::new('--include', '--include', [CompletionResultType]::ParameterName, 'Only the members that match, as in ''*.jpg'' or 2024/ (repeatable)')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave out the members that match (repeatable)')
+            [CompletionResult]::new('--at', '--at', [CompletionResultType]::ParameterName, 'In a vault, the version with this number or ID, or the newest by this date or time')
             [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
             [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
             [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
@@ -180,6 +186,7 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
             [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
             [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
+            [CompletionResult]::new('--versions', '--versions', [CompletionResultType]::ParameterName, 'List a vault''s versions: number, time, host, size, files added, changed and removed, and ID')
             [CompletionResult]::new('-l', '-l', [CompletionResultType]::ParameterName, 'Also show each member''s mode, size and time')
             [CompletionResult]::new('--long', '--long', [CompletionResultType]::ParameterName, 'Also show each member''s mode, size and time')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object for each member')
@@ -193,6 +200,9 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             break
         }
         'xtink;extract' {
+            [CompletionResult]::new('--include', '--include', [CompletionResultType]::ParameterName, 'Only the members that match, as in ''*.jpg'' or 2024/ (repeatable)')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave out the members that match (repeatable)')
+            [CompletionResult]::new('--at', '--at', [CompletionResultType]::ParameterName, 'In a vault, the version with this number or ID, or the newest by this date or time')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The folder to write into, made if it is missing; - writes the files'' bytes to stdout')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The folder to write into, made if it is missing; - writes the files'' bytes to stdout')
             [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
@@ -218,9 +228,73 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
+        'xtink;backup' {
+            [CompletionResult]::new('--parity', '--parity', [CompletionResultType]::ParameterName, 'Add parity that mends damage with no key: 1% to 100%')
+            [CompletionResult]::new('--level', '--level', [CompletionResultType]::ParameterName, 'Compress at this level: 1 is fastest, and 19 smallest [default: 3]')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave out the paths that match, as in ''*.tmp'' or cache/ (repeatable)')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--identity', '--identity', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
+            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
+            [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
+            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'With --init, an age or SSH public key that also opens the vault (repeatable)')
+            [CompletionResult]::new('--recipient', '--recipient', [CompletionResultType]::ParameterName, 'With --init, an age or SSH public key that also opens the vault (repeatable)')
+            [CompletionResult]::new('-R', '-R ', [CompletionResultType]::ParameterName, 'With --init, a file of such public keys (repeatable)')
+            [CompletionResult]::new('--recipients-file', '--recipients-file', [CompletionResultType]::ParameterName, 'With --init, a file of such public keys (repeatable)')
+            [CompletionResult]::new('--kdf-memory', '--kdf-memory', [CompletionResultType]::ParameterName, 'The memory that Argon2 spends on the passphrase [default: 256M]')
+            [CompletionResult]::new('--kdf-passes', '--kdf-passes', [CompletionResultType]::ParameterName, 'The passes that Argon2 makes over it [default: 3]')
+            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
+            [CompletionResult]::new('--init', '--init', [CompletionResultType]::ParameterName, 'Make the vault, which remembers its keys, --parity and -z')
+            [CompletionResult]::new('-z', '-z', [CompletionResultType]::ParameterName, 'Compress with zstd')
+            [CompletionResult]::new('--compress', '--compress', [CompletionResultType]::ParameterName, 'Compress with zstd')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Go on though the folder is empty, or lacks what another machine has backed up')
+            [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'Go on though the folder is empty, or lacks what another machine has backed up')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Print what would be added, changed and removed, and write nothing')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the outcome as a JSON object')
+            [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
+            [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
+            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'xtink;prune' {
+            [CompletionResult]::new('--keep-last', '--keep-last', [CompletionResultType]::ParameterName, 'The newest N')
+            [CompletionResult]::new('--keep-within', '--keep-within', [CompletionResultType]::ParameterName, 'Those that are no older than this: 12h, 30d, 8w, 6mo, 1y')
+            [CompletionResult]::new('--keep-daily', '--keep-daily', [CompletionResultType]::ParameterName, 'The last of each day, for the latest N days that have any')
+            [CompletionResult]::new('--keep-monthly', '--keep-monthly', [CompletionResultType]::ParameterName, 'The last of each month, for the latest N months that have any')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--identity', '--identity', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
+            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
+            [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
+            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
+            [CompletionResult]::new('--now', '--now', [CompletionResultType]::ParameterName, 'Free the space at once, not after a week. Only for a vault that one machine writes')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Print the versions that would be removed, and change nothing')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the outcome as a JSON object')
+            [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
+            [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
+            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
         'xtink;play' {
             [CompletionResult]::new('--player', '--player', [CompletionResultType]::ParameterName, 'The program to run [default: mpv, VLC or ffplay]')
-            [CompletionResult]::new('--member', '--member', [CompletionResultType]::ParameterName, 'Play this member, or folder of members, from an archive (repeatable)')
+            [CompletionResult]::new('--member', '--member', [CompletionResultType]::ParameterName, 'Play this member, or folder of members, from an archive or a vault (repeatable)')
+            [CompletionResult]::new('--at', '--at', [CompletionResultType]::ParameterName, 'In a vault, the version with this number or ID, or the newest by this date or time')
             [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
             [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
             [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
@@ -244,6 +318,7 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
         'xtink;serve' {
             [CompletionResult]::new('--listen', '--listen', [CompletionResultType]::ParameterName, 'The address to listen on, with or without a port')
             [CompletionResult]::new('--token-file', '--token-file', [CompletionResultType]::ParameterName, 'Keep the URL''s secret in this file, so that it stays the same; made if it is missing')
+            [CompletionResult]::new('--at', '--at', [CompletionResultType]::ParameterName, 'In a vault, the version with this number or ID, or the newest by this date or time')
             [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
             [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
             [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
@@ -292,6 +367,7 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
             [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
             [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
+            [CompletionResult]::new('--drop', '--drop', [CompletionResultType]::ParameterName, 'Remove a vault''s way in, by the ID that `xtink inspect` shows (repeatable)')
             [CompletionResult]::new('--new-passphrase-file', '--new-passphrase-file', [CompletionResultType]::ParameterName, 'Take the new passphrase from the first line of a file')
             [CompletionResult]::new('--new-key', '--new-key', [CompletionResultType]::ParameterName, 'A new key file (repeatable)')
             [CompletionResult]::new('--new-recipient', '--new-recipient', [CompletionResultType]::ParameterName, 'A new age or SSH public key (repeatable)')
@@ -315,6 +391,7 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             break
         }
         'xtink;verify' {
+            [CompletionResult]::new('--at', '--at', [CompletionResultType]::ParameterName, 'In a vault, the version with this number or ID, or the newest by this date or time')
             [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave out the paths in a folder that match, as in ''*.tmp'' or cache/ (repeatable)')
             [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
             [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
@@ -401,6 +478,13 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
         'xtink;inspect' {
             [CompletionResult]::new('--save-header', '--save-header', [CompletionResultType]::ParameterName, 'Write a backup of the header')
             [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave out the paths in a folder that match, as in ''*.tmp'' or cache/ (repeatable)')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--identity', '--identity', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
+            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
+            [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
             [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
             [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
             [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
@@ -408,6 +492,8 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Replace an existing backup')
             [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'Replace an existing backup')
             [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Go through folders file by file')
+            [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
+            [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
             [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
@@ -471,8 +557,10 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('encrypt', 'encrypt', [CompletionResultType]::ParameterValue, 'Encrypt FILE to FILE.xtk, a folder to FOLDER.tar.xtk, or stdin to stdout')
             [CompletionResult]::new('decrypt', 'decrypt', [CompletionResultType]::ParameterValue, 'Decrypt FILE.xtk to FILE, or stdin to stdout, or just a part')
             [CompletionResult]::new('edit', 'edit', [CompletionResultType]::ParameterValue, 'Change an encrypted file in your editor, or write a new one')
-            [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List what is in an encrypted archive or a mirror')
-            [CompletionResult]::new('extract', 'extract', [CompletionResultType]::ParameterValue, 'Restore all or part of an encrypted archive or a mirror')
+            [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List what is in an archive, a mirror or a vault')
+            [CompletionResult]::new('extract', 'extract', [CompletionResultType]::ParameterValue, 'Restore all or part of an archive, a mirror or a vault')
+            [CompletionResult]::new('backup', 'backup', [CompletionResultType]::ParameterValue, 'Add a version of a folder to a vault, storing only what has changed')
+            [CompletionResult]::new('prune', 'prune', [CompletionResultType]::ParameterValue, 'Remove old versions from a vault, and free their space')
             [CompletionResult]::new('play', 'play', [CompletionResultType]::ParameterValue, 'Play encrypted videos, with no plaintext on disk')
             [CompletionResult]::new('serve', 'serve', [CompletionResultType]::ParameterValue, 'Serve the plaintext at private URLs, for browsers and players')
             [CompletionResult]::new('keygen', 'keygen', [CompletionResultType]::ParameterValue, 'Make a key file, or a key pair')
@@ -501,6 +589,12 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             break
         }
         'xtink;help;extract' {
+            break
+        }
+        'xtink;help;backup' {
+            break
+        }
+        'xtink;help;prune' {
             break
         }
         'xtink;help;play' {

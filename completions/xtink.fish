@@ -33,8 +33,10 @@ complete -c xtink -n "__fish_xtink_needs_command" -s V -l version -d 'Print vers
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "encrypt" -d 'Encrypt FILE to FILE.xtk, a folder to FOLDER.tar.xtk, or stdin to stdout'
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "decrypt" -d 'Decrypt FILE.xtk to FILE, or stdin to stdout, or just a part'
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "edit" -d 'Change an encrypted file in your editor, or write a new one'
-complete -c xtink -n "__fish_xtink_needs_command" -f -a "list" -d 'List what is in an encrypted archive or a mirror'
-complete -c xtink -n "__fish_xtink_needs_command" -f -a "extract" -d 'Restore all or part of an encrypted archive or a mirror'
+complete -c xtink -n "__fish_xtink_needs_command" -f -a "list" -d 'List what is in an archive, a mirror or a vault'
+complete -c xtink -n "__fish_xtink_needs_command" -f -a "extract" -d 'Restore all or part of an archive, a mirror or a vault'
+complete -c xtink -n "__fish_xtink_needs_command" -f -a "backup" -d 'Add a version of a folder to a vault, storing only what has changed'
+complete -c xtink -n "__fish_xtink_needs_command" -f -a "prune" -d 'Remove old versions from a vault, and free their space'
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "play" -d 'Play encrypted videos, with no plaintext on disk'
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "serve" -d 'Serve the plaintext at private URLs, for browsers and players'
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "keygen" -d 'Make a key file, or a key pair'
@@ -75,6 +77,7 @@ complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l pad -d 'Round th
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l from-command -d 'Run the arguments after -- as a command, and seal its output only if it succeeds'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l live -d 'For a recording: name the output from the start, and seal it at Ctrl-C'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l recursive -d 'Go through folders file by file'
+complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l archive -d 'Pack all the files and folders as one archive, each under its own name'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l update -d 'Encrypt only what is new or has changed, by size and time'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l delete -d 'With --recursive --update, remove the outputs whose inputs are gone'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l keep-going -d 'Seal an archive even if some files can\'t be read or change; list them and exit with 1'
@@ -125,6 +128,9 @@ complete -c xtink -n "__fish_xtink_using_subcommand edit" -s p -l passphrase -d 
 complete -c xtink -n "__fish_xtink_using_subcommand edit" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand edit" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_using_subcommand edit" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c xtink -n "__fish_xtink_using_subcommand list" -l include -d 'Only the members that match, as in \'*.jpg\' or 2024/ (repeatable)' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand list" -l exclude -d 'Leave out the members that match (repeatable)' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand list" -l at -d 'In a vault, the version with this number or ID, or the newest by this date or time' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand list" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand list" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand list" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
@@ -132,12 +138,16 @@ complete -c xtink -n "__fish_xtink_using_subcommand list" -l context -d 'Associa
 complete -c xtink -n "__fish_xtink_using_subcommand list" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand list" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand list" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand list" -l versions -d 'List a vault\'s versions: number, time, host, size, files added, changed and removed, and ID'
 complete -c xtink -n "__fish_xtink_using_subcommand list" -s l -l long -d 'Also show each member\'s mode, size and time'
 complete -c xtink -n "__fish_xtink_using_subcommand list" -l json -d 'Print one JSON object for each member'
 complete -c xtink -n "__fish_xtink_using_subcommand list" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand list" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand list" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_using_subcommand list" -s h -l help -d 'Print help'
+complete -c xtink -n "__fish_xtink_using_subcommand extract" -l include -d 'Only the members that match, as in \'*.jpg\' or 2024/ (repeatable)' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand extract" -l exclude -d 'Leave out the members that match (repeatable)' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand extract" -l at -d 'In a vault, the version with this number or ID, or the newest by this date or time' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand extract" -s o -l output -d 'The folder to write into, made if it is missing; - writes the files\' bytes to stdout' -r -f -a "(__fish_complete_directories)"
 complete -c xtink -n "__fish_xtink_using_subcommand extract" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand extract" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
@@ -153,8 +163,50 @@ complete -c xtink -n "__fish_xtink_using_subcommand extract" -s p -l passphrase 
 complete -c xtink -n "__fish_xtink_using_subcommand extract" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand extract" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_using_subcommand extract" -s h -l help -d 'Print help'
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -l parity -d 'Add parity that mends damage with no key: 1% to 100%' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -l level -d 'Compress at this level: 1 is fastest, and 19 smallest [default: 3]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -l exclude -d 'Leave out the paths that match, as in \'*.tmp\' or cache/ (repeatable)' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -s r -l recipient -d 'With --init, an age or SSH public key that also opens the vault (repeatable)' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -s R -l recipients-file -d 'With --init, a file of such public keys (repeatable)' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -l kdf-memory -d 'The memory that Argon2 spends on the passphrase [default: 256M]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -l kdf-passes -d 'The passes that Argon2 makes over it [default: 3]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -l init -d 'Make the vault, which remembers its keys, --parity and -z'
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -s z -l compress -d 'Compress with zstd'
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -s f -l force -d 'Go on though the folder is empty, or lacks what another machine has backed up'
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -l dry-run -d 'Print what would be added, changed and removed, and write nothing'
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -l json -d 'Print the outcome as a JSON object'
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -s q -l quiet -d 'Show no progress or notices'
+complete -c xtink -n "__fish_xtink_using_subcommand backup" -s h -l help -d 'Print help'
+complete -c xtink -n "__fish_xtink_using_subcommand prune" -l keep-last -d 'The newest N' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand prune" -l keep-within -d 'Those that are no older than this: 12h, 30d, 8w, 6mo, 1y' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand prune" -l keep-daily -d 'The last of each day, for the latest N days that have any' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand prune" -l keep-monthly -d 'The last of each month, for the latest N months that have any' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand prune" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand prune" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand prune" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand prune" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand prune" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand prune" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand prune" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand prune" -l now -d 'Free the space at once, not after a week. Only for a vault that one machine writes'
+complete -c xtink -n "__fish_xtink_using_subcommand prune" -l dry-run -d 'Print the versions that would be removed, and change nothing'
+complete -c xtink -n "__fish_xtink_using_subcommand prune" -l json -d 'Print the outcome as a JSON object'
+complete -c xtink -n "__fish_xtink_using_subcommand prune" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
+complete -c xtink -n "__fish_xtink_using_subcommand prune" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
+complete -c xtink -n "__fish_xtink_using_subcommand prune" -s q -l quiet -d 'Show no progress or notices'
+complete -c xtink -n "__fish_xtink_using_subcommand prune" -s h -l help -d 'Print help'
 complete -c xtink -n "__fish_xtink_using_subcommand play" -l player -d 'The program to run [default: mpv, VLC or ffplay]' -r -f -a "(__fish_complete_command)"
-complete -c xtink -n "__fish_xtink_using_subcommand play" -l member -d 'Play this member, or folder of members, from an archive (repeatable)' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand play" -l member -d 'Play this member, or folder of members, from an archive or a vault (repeatable)' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand play" -l at -d 'In a vault, the version with this number or ID, or the newest by this date or time' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand play" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand play" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand play" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
@@ -169,6 +221,7 @@ complete -c xtink -n "__fish_xtink_using_subcommand play" -s q -l quiet -d 'Show
 complete -c xtink -n "__fish_xtink_using_subcommand play" -s h -l help -d 'Print help'
 complete -c xtink -n "__fish_xtink_using_subcommand serve" -l listen -d 'The address to listen on, with or without a port' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand serve" -l token-file -d 'Keep the URL\'s secret in this file, so that it stays the same; made if it is missing' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand serve" -l at -d 'In a vault, the version with this number or ID, or the newest by this date or time' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand serve" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand serve" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand serve" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
@@ -198,6 +251,7 @@ complete -c xtink -n "__fish_xtink_using_subcommand rekey" -s i -l identity -d '
 complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l drop -d 'Remove a vault\'s way in, by the ID that `xtink inspect` shows (repeatable)' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l new-passphrase-file -d 'Take the new passphrase from the first line of a file' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l new-key -d 'A new key file (repeatable)' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l new-recipient -d 'A new age or SSH public key (repeatable)' -r -f
@@ -214,6 +268,7 @@ complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l new-passphrase -d 
 complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand rekey" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_using_subcommand rekey" -s h -l help -d 'Print help'
+complete -c xtink -n "__fish_xtink_using_subcommand verify" -l at -d 'In a vault, the version with this number or ID, or the newest by this date or time' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -l exclude -d 'Leave out the paths in a folder that match, as in \'*.tmp\' or cache/ (repeatable)' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
@@ -266,11 +321,17 @@ complete -c xtink -n "__fish_xtink_using_subcommand recover" -s q -l quiet -d 'S
 complete -c xtink -n "__fish_xtink_using_subcommand recover" -s h -l help -d 'Print help'
 complete -c xtink -n "__fish_xtink_using_subcommand inspect" -l save-header -d 'Write a backup of the header' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand inspect" -l exclude -d 'Leave out the paths in a folder that match, as in \'*.tmp\' or cache/ (repeatable)' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand inspect" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
+complete -c xtink -n "__fish_xtink_using_subcommand inspect" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand inspect" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand inspect" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand inspect" -l json -d 'Print one JSON object for each file'
 complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s f -l force -d 'Replace an existing backup'
 complete -c xtink -n "__fish_xtink_using_subcommand inspect" -l recursive -d 'Go through folders file by file'
+complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand inspect" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s h -l help -d 'Print help'
@@ -301,21 +362,23 @@ complete -c xtink -n "__fish_xtink_using_subcommand completions" -l connections 
 complete -c xtink -n "__fish_xtink_using_subcommand completions" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand completions" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "encrypt" -d 'Encrypt FILE to FILE.xtk, a folder to FOLDER.tar.xtk, or stdin to stdout'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "decrypt" -d 'Decrypt FILE.xtk to FILE, or stdin to stdout, or just a part'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "edit" -d 'Change an encrypted file in your editor, or write a new one'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "list" -d 'List what is in an encrypted archive or a mirror'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "extract" -d 'Restore all or part of an encrypted archive or a mirror'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "play" -d 'Play encrypted videos, with no plaintext on disk'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "serve" -d 'Serve the plaintext at private URLs, for browsers and players'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "keygen" -d 'Make a key file, or a key pair'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "rekey" -d 'Change the keys that open a file, without encrypting it again'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "verify" -d 'Check every tag and list the damage, writing no plaintext'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "protect" -d 'Add parity to encrypted files, change it or remove it, with no key'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "repair" -d 'Mend files from their parity, with no key'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "recover" -d 'Save every authentic segment of damaged files or parts'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "inspect" -d 'Show what a header says, with no key'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "split" -d 'Cut a file into a header and parts, with no key'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "join" -d 'Decrypt a header and all of its parts, in any order'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "completions" -d 'Print the completion script for a shell'
-complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract backup prune play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "encrypt" -d 'Encrypt FILE to FILE.xtk, a folder to FOLDER.tar.xtk, or stdin to stdout'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract backup prune play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "decrypt" -d 'Decrypt FILE.xtk to FILE, or stdin to stdout, or just a part'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract backup prune play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "edit" -d 'Change an encrypted file in your editor, or write a new one'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract backup prune play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "list" -d 'List what is in an archive, a mirror or a vault'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract backup prune play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "extract" -d 'Restore all or part of an archive, a mirror or a vault'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract backup prune play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "backup" -d 'Add a version of a folder to a vault, storing only what has changed'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract backup prune play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "prune" -d 'Remove old versions from a vault, and free their space'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract backup prune play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "play" -d 'Play encrypted videos, with no plaintext on disk'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract backup prune play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "serve" -d 'Serve the plaintext at private URLs, for browsers and players'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract backup prune play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "keygen" -d 'Make a key file, or a key pair'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract backup prune play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "rekey" -d 'Change the keys that open a file, without encrypting it again'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract backup prune play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "verify" -d 'Check every tag and list the damage, writing no plaintext'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract backup prune play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "protect" -d 'Add parity to encrypted files, change it or remove it, with no key'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract backup prune play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "repair" -d 'Mend files from their parity, with no key'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract backup prune play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "recover" -d 'Save every authentic segment of damaged files or parts'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract backup prune play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "inspect" -d 'Show what a header says, with no key'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract backup prune play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "split" -d 'Cut a file into a header and parts, with no key'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract backup prune play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "join" -d 'Decrypt a header and all of its parts, in any order'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract backup prune play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "completions" -d 'Print the completion script for a shell'
+complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract backup prune play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

@@ -175,6 +175,10 @@ pub enum Error {
     #[error("authentic records contradict each other at segment {0}")]
     Conflict(u64),
 
+    /// A file of a vault is missing, is another vault's, or is not what a version says that it is.
+    #[error("{0}")]
+    DamagedVault(String),
+
     /// A [`Tink`](crate::Tink) tag is wrong.
     #[error("the message is not authentic")]
     NotAuthentic,
@@ -251,6 +255,7 @@ impl Error {
             | Self::InvalidFrames(_)
             | Self::DamagedPart(_)
             | Self::Conflict(_)
+            | Self::DamagedVault(_)
             | Self::NotAuthentic => ErrorKind::BadFile,
         }
     }

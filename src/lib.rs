@@ -78,6 +78,8 @@ mod stream;
 mod sync;
 #[cfg(feature = "fs")]
 pub mod tree;
+#[cfg(feature = "fs")]
+mod vault;
 
 /// Compiles the programs in the manual.
 #[cfg(all(doctest, feature = "fs", feature = "http"))]

@@ -15,7 +15,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 
-use super::header::{self, AtOffset, BLOCK, END_MARKER, Header, Owner, Stamp, read_block};
+use super::header::{self, AtOffset, BLOCK, END_MARKER, Header, Stamp, read_block};
 use super::index::{Index, MAX_INDEX, TOO_MANY};
 use super::source::{SeekableSource, TarSource};
 use super::{Error, Member, Result};
@@ -29,19 +29,32 @@ const PREFIX: &str = "xtink-index 1 ";
 const PART: usize = 576 << 10;
 
 /// Appends the carrier for the part of `index` that starts at byte `from`, and returns its length.
-pub(super) fn write(
-    output: &mut Vec<u8>,
-    top: &Member,
-    owner: Owner,
-    index: &Index,
-    from: usize,
-) -> usize {
+pub(super) fn write(output: &mut Vec<u8>, top: &Member, index: &Index, from: usize) -> usize {
     let rest = &index.as_bytes()[from..];
     let part = &rest[..rest.len().min(PART)];
     let mut comment = String::from(PREFIX);
     BASE64.encode_string(part, &mut comment);
-    header::write(output, top, owner, Stamp::Index(index.end()), &comment);
+    header::write(output, top, Stamp::Index(index.end()), &[&comment]);
     part.len()
+}
+
+/// The length of a carrier with nothing in it.
+pub(super) fn least_len(top: &Member) -> u64 {
+    let mut carrier = Vec::new();
+    header::write(&mut carrier, top, Stamp::Index(0), &[PREFIX]);
+    carrier.len() as u64
+}
+
+/// Appends a carrier with no index in it, towards `left` bytes of padding, and returns its length.
+/// `left` is whole blocks, and at least [`least_len`]. So is what remains, unless nothing does.
+pub(super) fn write_padding(output: &mut Vec<u8>, top: &Member, index: &Index, left: u64) -> u64 {
+    let least = least_len(top);
+    let record = if left >= PART as u64 + 2 * least { PART } else { (left - least) as usize };
+    // The filler is a comment too, which the one after it overrides.
+    let filler = (record > 0).then(|| " ".repeat(record - format!("{record} comment=\n").len()));
+    let comments: Vec<_> = filler.as_deref().into_iter().chain([PREFIX]).collect();
+    header::write(output, top, Stamp::Index(index.end()), &comments);
+    least + record as u64
 }
 
 /// An index, and the damage to the first header if that couldn't be checked against it.

@@ -46,6 +46,7 @@ use std::io::{BufRead, Read};
 pub use catalog::Catalog;
 pub use extractor::{Extractor, Outcome};
 pub(crate) use member_reader::MemberReader;
+pub(crate) use pack::Framer;
 pub use pack::{Fate, Omission, Packer};
 pub(crate) use seekable::check_index;
 pub use seekable::{Archive, Contents};

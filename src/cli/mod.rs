@@ -10,7 +10,8 @@
 //! | `input`, `output` | where data comes from, and where it goes |
 //! | `plan` | the arguments resolved once, and the list of files that follows from them |
 //! | `keys` | key files, passphrases and prompts |
-//! | `trees` | a file, an archive or a mirror as a tree, with the run's keys |
+//! | `vaults` | opening a vault, and the messages about one |
+//! | `trees` | a file, an archive, a mirror or a vault as a tree, with the run's keys |
 //! | `jobs` | running one job for each file, side by side, and reporting in order |
 //! | `commands` | what each command does with one file |
 
@@ -25,6 +26,7 @@ mod parse;
 mod plan;
 mod report;
 mod trees;
+mod vaults;
 
 use std::process::ExitCode;
 

@@ -18,7 +18,6 @@ use std::sync::Arc;
 
 pub(crate) use self::encoder::{Encoder, FrameWriter};
 use self::format::Signature;
-#[cfg(feature = "vault")]
 pub(crate) use self::format::padme;
 use self::reader::FrameReader;
 use self::seekable::SeekableFrames;

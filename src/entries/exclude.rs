@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use globset::{GlobBuilder, GlobSet};
+use globset::{Candidate, GlobBuilder, GlobSet};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{Error, Result};
@@ -64,11 +64,41 @@ impl Excludes {
         is_match
     }
 
-    /// The patterns with a `/` that have matched nothing so far, here or in a clone. Such a pattern
-    /// usually means one particular path, so it was probably mistyped.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether a member matches, or a folder above it does. Its `name` is tidy and composed. As for
+    /// a walk, a pattern may be written with the top folder's name or without.
+    pub(crate) fn covers(&self, name: &[u8], is_folder: bool) -> bool {
+        let path = [b"/", name].concat();
+        let ends = || memchr::memchr_iter(b'/', &path).skip(1).chain([path.len()]);
+        let top = ends().next().unwrap_or_default();
+        let mut is_match = false;
+        for pattern in &self.0 {
+            let applies =
+                |&end: &usize| end < path.len() || is_folder || !pattern.given.ends_with('/');
+            let mut parts = ends().filter(applies).flat_map(|end| [&path[..end], &path[top..end]]);
+            if parts.any(|part| {
+                !part.is_empty() && pattern.glob.is_match_candidate(&Candidate::from_bytes(part))
+            }) {
+                pattern.has_matched.store(true, Ordering::Relaxed);
+                is_match = true;
+            }
+        }
+        is_match
+    }
+
+    /// The patterns that have matched nothing so far, here or in a clone.
+    pub(crate) fn unused(&self) -> impl Iterator<Item = &str> {
+        let unused = self.0.iter().filter(|one| !one.has_matched.load(Ordering::Relaxed));
+        unused.map(|pattern| pattern.given.as_str())
+    }
+
+    /// Those of them that have a `/`. Such a pattern usually means one particular path, so it was
+    /// probably mistyped.
     pub(crate) fn unmatched(&self) -> impl Iterator<Item = &str> {
-        let unmatched = self.0.iter().filter(|one| !one.has_matched.load(Ordering::Relaxed));
-        unmatched.map(|pattern| pattern.given.as_str()).filter(|given| given.contains('/'))
+        self.unused().filter(|given| given.contains('/'))
     }
 }
 

@@ -28,6 +28,10 @@ mod unix {
 
     use super::Owner;
 
+    pub fn host_name() -> Vec<u8> {
+        rustix::system::uname().nodename().to_bytes().into()
+    }
+
     pub fn mode(metadata: &Metadata) -> u32 {
         metadata.mode() & 0o7777
     }
@@ -94,6 +98,10 @@ mod windows {
 
     const FILE_WRITE_ATTRIBUTES: u32 = 0x100;
     const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
+
+    pub fn host_name() -> Vec<u8> {
+        std::env::var_os("COMPUTERNAME").unwrap_or_default().into_encoded_bytes()
+    }
 
     pub fn mode(metadata: &Metadata) -> u32 {
         match metadata.is_file() {

@@ -10,6 +10,9 @@ pub(crate) trait EntryReader {
     /// A folder comes before what is in it, and a file before its hard links.
     fn next(&mut self) -> Result<Option<Next>>;
 
+    /// Lets files come in whatever order is quickest to read. It is called before anything else.
+    fn allow_any_order(&mut self) {}
+
     /// The next run of the current file's bytes, with its offset. What no run covers is a hole.
     fn next_run(&mut self) -> Result<Option<(u64, &[u8])>>;
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::entry::composed;
-use super::{Entry, Kind};
+use super::{Entry, Excludes, Kind};
 
 /// Members chosen by name. A name chooses the member that has it and everything under it, however
 /// either is spelled with slashes and `./`, and whether its accents are composed or decomposed.
@@ -19,6 +19,10 @@ pub struct Selection {
     longest: usize,
     /// Where the furthest member starts that has turned up.
     furthest: Option<u64>,
+    /// Of what the names choose, a member must match one of `include`, if it has any patterns, and
+    /// none of `exclude`.
+    pub(crate) include: Excludes,
+    pub(crate) exclude: Excludes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,25 +46,36 @@ impl Selection {
             longest: matches.keys().map(Vec::len).max().unwrap_or(0),
             names,
             matches,
-            furthest: None,
+            ..Self::default()
         }
     }
 
     /// Whether the member is chosen.
     pub fn includes(&self, member: &Entry) -> bool {
-        self.is_everything()
-            || prefixes(&composed(&member.name), self.longest)
-                .any(|path| self.matches.contains_key(path))
+        let is_named =
+            |path: &[u8]| prefixes(path, self.longest).any(|it| self.matches.contains_key(it));
+        (self.names.is_empty() || is_named(&composed(&member.name))) && self.suits_patterns(member)
     }
 
-    /// Whether the member is a folder that one of the names leads through.
+    fn suits_patterns(&self, member: &Entry) -> bool {
+        if self.include.is_empty() && self.exclude.is_empty() {
+            return true;
+        }
+        let (name, is_folder) = (composed(&member.name), member.kind == Kind::Folder);
+        let is_included = self.include.is_empty() || self.include.covers(&name, is_folder);
+        !self.exclude.covers(&name, is_folder) && is_included
+    }
+
+    /// Whether the member is a folder that a chosen one may be in.
     pub(crate) fn leads_through(&self, member: &Entry) -> bool {
-        member.kind == Kind::Folder && self.ancestry.contains(&composed(&member.name))
+        member.kind == Kind::Folder
+            && (!self.include.is_empty() || self.ancestry.contains(&composed(&member.name)))
     }
 
     /// Like [`includes`](Self::includes), but also notes that the member has turned up.
     pub(crate) fn accept(&mut self, member: &Entry) -> bool {
-        let is_chosen = self.is_everything() || self.note_matches(member);
+        let is_named = self.names.is_empty() || self.note_matches(member);
+        let is_chosen = is_named && self.suits_patterns(member);
         if is_chosen {
             self.furthest = self.furthest.max(Some(member.bytes.start));
         }
@@ -95,12 +110,12 @@ impl Selection {
     /// Whether every name has turned up as a file or a link, so that members that were lost
     /// elsewhere are no loss to this selection.
     pub(crate) fn is_satisfied(&self) -> bool {
-        !self.is_everything() && self.matches.values().all(|&matched| matched == Match::Leaf)
+        !self.names.is_empty() && self.matches.values().all(|&matched| matched == Match::Leaf)
     }
 
-    /// Whether no names were given.
+    /// Whether nothing in particular was asked for.
     pub(crate) fn is_everything(&self) -> bool {
-        self.names.is_empty()
+        self.names.is_empty() && self.include.is_empty()
     }
 }
 

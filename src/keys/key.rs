@@ -6,7 +6,7 @@ use zeroize::Zeroizing;
 
 use super::malformed;
 use crate::Result;
-use crate::crypto::Secret;
+use crate::crypto::{Secret, derive};
 
 const PREFIX: Hrp = Hrp::parse_unchecked("xtink-key-");
 
@@ -43,7 +43,14 @@ impl Key {
         text
     }
 
-    pub(super) fn decode(entry: &str) -> Result<Self> {
+    /// Another secret, for the use that `label` names.
+    pub(crate) fn derive(&self, label: &str) -> Secret {
+        let mut derived = Secret::default();
+        derive(label, &[self.0.bytes()], derived.bytes_mut());
+        derived
+    }
+
+    pub(crate) fn decode(entry: &str) -> Result<Self> {
         if entry.len() != ENCODED_LEN {
             return Err(malformed(
                 "the key is mistyped: it must be 69 characters long, and alone on its line",

@@ -265,3 +265,12 @@ impl Locks {
         Ok(slots)
     }
 }
+
+/// Each public key in the contents of a recipients file. They need not be fit to share one file.
+pub(crate) fn recipients_in(contents: &[u8]) -> Result<Vec<String>> {
+    let mut recipients = Vec::new();
+    text::for_each_entry(contents, |entry| {
+        Locks::new().add_recipient(entry).map(|()| recipients.push(entry.into()))
+    })?;
+    Ok(recipients)
+}

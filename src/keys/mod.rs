@@ -19,6 +19,7 @@ pub(crate) use file_key::FileKey;
 pub use key::Key;
 pub use keyring::Keyring;
 pub use locks::Locks;
+pub(crate) use locks::recipients_in;
 pub use passphrase::Passphrase;
 #[cfg(feature = "fs")]
 pub(crate) use secret_search::holds_secret_key;

@@ -4,10 +4,12 @@ use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader};
 use std::mem;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::file::File;
 use crate::Header;
 use crate::entries::{Entry, EntryReader, Error, Findings, Kind, Next, Result, Selection, os};
+use crate::vault::{Vault, VersionId};
 
 /// A kind of tree. It needs only the first three methods.
 ///
@@ -60,6 +62,11 @@ pub(crate) trait Backend: Send + Sync {
 
     /// After a pass, has the user told if parity has mended any of it.
     fn tell_of_mending(&self) {}
+
+    /// The vault that this is a version of, and which version it is.
+    fn version(&self) -> Option<(&Arc<Vault>, VersionId)> {
+        None
+    }
 
     /// The encrypted file that holds this path alone, if there is one.
     fn stored_as(&self, _path: &Path) -> Option<PathBuf> {

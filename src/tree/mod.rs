@@ -19,6 +19,7 @@ mod file;
 mod folder;
 mod mirror;
 mod single;
+mod vault;
 mod verify;
 
 use std::ffi::OsString;
@@ -34,6 +35,7 @@ pub(crate) use self::verify::{Losses, Verdict, verify};
 pub use crate::entries::{Entry, Error, Kind, Result};
 use crate::entries::{Next, Selection, restore};
 use crate::file::{FileOpener, KeyringOpener};
+use crate::vault::{Vault, VersionId};
 use crate::{Keyring, OnDamage, OpenOptions, Outputs, Plaintext, Source};
 
 /// Files, folders and links, whose plaintext can be read from many threads. Clones share it all.
@@ -82,6 +84,11 @@ impl Tree {
 
     pub(crate) fn of_archive(plaintext: Plaintext<'static>) -> Self {
         Self(Arc::new(archive::ArchiveTree::new(plaintext)))
+    }
+
+    /// One version of a vault. This reads the whole list of its entries.
+    pub(crate) fn of_version(vault: &Arc<Vault>, id: VersionId) -> crate::vault::Result<Self> {
+        Ok(Self(Arc::new(vault::VaultTree::new(vault.clone(), vault.version(id)?))))
     }
 
     /// A tree of one file, which stays open.

@@ -1,6 +1,6 @@
 //! Writing the headers of one member.
 
-use super::{BLOCK, CHECKSUM, Owner, Stamp, checksum};
+use super::{BLOCK, CHECKSUM, Stamp, checksum};
 use crate::archive::Member;
 
 /// One more than the largest numbers that ustar's short and long fields hold.
@@ -11,10 +11,10 @@ const LONG_FIELD: u64 = 1 << 33;
 pub(in crate::archive) fn write(
     output: &mut Vec<u8>,
     member: &Member,
-    owner: Owner,
     stamp: Stamp,
-    comment: &str,
+    comments: &[&str],
 ) {
+    let owner = member.owner.unwrap_or_default();
     let mut header = tar::Header::new_ustar();
     let mut records = Vec::new();
     let fields = header.as_ustar_mut().expect("the header was made as ustar");
@@ -48,7 +48,7 @@ pub(in crate::archive) fn write(
     header.set_uid(fit("uid", owner.user.into(), SHORT_FIELD));
     header.set_gid(fit("gid", owner.group.into(), SHORT_FIELD));
     header.set_mode(member.mode);
-    if !comment.is_empty() {
+    for comment in comments {
         add_record(&mut records, "comment", comment.as_bytes());
     }
     if !records.is_empty() {

@@ -1,17 +1,16 @@
-//! A folder as a stream of tar.
+//! A folder, or several files and folders, as a stream of tar.
 
+mod framer;
 mod omission;
 mod tree;
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Cursor, IoSliceMut, Read};
 use std::path::Path;
 
+pub(crate) use self::framer::Framer;
 pub use self::omission::{Fate, Omission};
 use self::tree::{Item, OpenFile, Tree};
-use super::header::{self, BLOCK, END_MARKER, Owner, Stamp};
-use super::index::Index;
-use super::{Member, carrier};
 use crate::{Excludes, output};
 
 /// Reads as the tar of a folder, with an index at its end.
@@ -26,23 +25,13 @@ pub struct Packer {
     tree: Tree,
     keeps_going: bool,
     omissions: Vec<Omission>,
-    index: Index,
-    /// The first member, which the carriers of the index repeat.
-    top: Option<(Member, Owner)>,
-    stage: Stage,
+    framer: Framer,
+    has_failed: bool,
     // What is to be read next, in this order.
     headers: Cursor<Vec<u8>>,
     file: Option<OpenFile>,
+    /// In place of the rest of a file that has failed.
     zeros: u64,
-}
-
-#[derive(Debug)]
-enum Stage {
-    Members,
-    /// This many bytes of the index have been put in carriers.
-    Carriers(usize),
-    Ended,
-    Failed,
 }
 
 impl Packer {
@@ -50,13 +39,19 @@ impl Packer {
     ///
     /// If `folder` isn't a folder that can be listed.
     pub fn new(folder: impl AsRef<Path>) -> io::Result<Self> {
+        fs::read_dir(&folder)?;
+        Self::of(&[folder.as_ref()]).map_err(|omission| omission.cause)
+    }
+
+    /// Packs several files and folders, each under its own name. It fails if one can't be found, or
+    /// has the name of another.
+    pub(crate) fn of(inputs: &[&Path]) -> Result<Self, Omission> {
         Ok(Self {
-            tree: Tree::new(folder.as_ref())?,
+            tree: Tree::new(inputs)?,
             keeps_going: false,
             omissions: Vec::new(),
-            index: Index::default(),
-            top: None,
-            stage: Stage::Members,
+            framer: Framer::default(),
+            has_failed: false,
             headers: Cursor::default(),
             file: None,
             zeros: 0,
@@ -66,7 +61,7 @@ impl Packer {
     /// Leaves out the paths that match.
     #[must_use]
     pub fn excludes(mut self, excludes: Excludes) -> Self {
-        self.tree.walk.excludes = excludes;
+        self.tree.excludes = excludes;
         self
     }
 
@@ -131,34 +126,15 @@ impl Packer {
     fn prepare_next(&mut self) -> io::Result<bool> {
         self.headers.set_position(0);
         self.headers.get_mut().clear();
-        match self.stage {
-            Stage::Members => match self.tree.next() {
-                Some(Ok(item)) => self.begin(item)?,
-                Some(Err(omission)) => self.omit(omission)?,
-                None => self.stage = Stage::Carriers(0),
-            },
-            Stage::Carriers(done) => match &self.top {
-                Some((top, owner)) if done < self.index.as_bytes().len() => {
-                    let len =
-                        carrier::write(self.headers.get_mut(), top, *owner, &self.index, done);
-                    self.stage = Stage::Carriers(done + len);
-                }
-                _ => (self.zeros, self.stage) = (END_MARKER, Stage::Ended),
-            },
-            Stage::Ended | Stage::Failed => return Ok(false),
+        match self.tree.next() {
+            Some(Ok(Item { member, file })) => {
+                self.framer.begin(member, self.headers.get_mut())?;
+                self.file = file;
+            }
+            Some(Err(omission)) => self.omit(omission)?,
+            None => return Ok(self.framer.end(self.headers.get_mut())),
         }
         Ok(true)
-    }
-
-    fn begin(&mut self, Item { mut member, owner, file }: Item) -> io::Result<()> {
-        let (start, headers) = (self.index.end(), self.headers.get_mut());
-        header::write(headers, &member, owner, Stamp::Member(start), "");
-        let padded = member.size.next_multiple_of(BLOCK);
-        member.bytes = start..start + headers.len() as u64 + padded;
-        (self.file, self.zeros) = (file, padded - member.size);
-        self.index.push(&member)?;
-        self.top.get_or_insert((member, owner));
-        Ok(())
     }
 
     fn omit(&mut self, omission: Omission) -> io::Result<()> {
@@ -175,14 +151,14 @@ impl Read for Packer {
     }
 
     fn read_vectored(&mut self, buffers: &mut [IoSliceMut]) -> io::Result<usize> {
-        if matches!(self.stage, Stage::Failed) {
+        if self.has_failed {
             return Err(io::Error::other("packing has already failed"));
         }
         let mut total = 0;
         for buffer in buffers {
             let mut rest = &mut buffer[..];
             while !rest.is_empty() {
-                match self.read_some(rest).inspect_err(|_| self.stage = Stage::Failed)? {
+                match self.read_some(rest).inspect_err(|_| self.has_failed = true)? {
                     0 => return Ok(total),
                     len => (total, rest) = (total + len, &mut rest[len..]),
                 }

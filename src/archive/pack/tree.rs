@@ -1,7 +1,7 @@
-//! Going through a folder in a repeatable order, and describing each thing in it.
+//! Going through the inputs in a repeatable order, and describing each thing in it.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -9,16 +9,16 @@ use std::path::{Path, PathBuf};
 use walkdir::DirEntry;
 
 use super::{Fate, Omission};
+use crate::Excludes;
 use crate::archive::{Kind, Member};
 use crate::entries::{
-    MAX_NAME, NAME_TOO_LONG, Owner, TOO_DEEP, Unreadable, Walk, WalkedFile, is_too_deep, os,
+    MAX_NAME, NAME_TOO_LONG, TOO_DEEP, Unreadable, Walk, WalkedFile, composed, is_too_deep, os,
 };
 use crate::output::{self, Watch};
 
 /// A member that is yet to be given its place in the archive.
 pub(super) struct Item {
     pub member: Member,
-    pub owner: Owner,
     pub file: Option<OpenFile>,
 }
 
@@ -57,25 +57,37 @@ impl OpenFile {
     }
 }
 
-/// The things in a folder, as members.
+/// The inputs and the things in them, as members.
 #[derive(Debug)]
 pub(super) struct Tree {
-    pub walk: Walk,
-    /// What the top is called in the archive.
-    name: PathBuf,
+    /// The walk of each input that isn't finished, and what its top is called in the archive.
+    inputs: VecDeque<(Walk, PathBuf)>,
+    pub excludes: Excludes,
     pub outputs: Vec<output::Stamp>,
     /// The name under which each file that has several was packed.
     linked: HashMap<(u64, u64), Vec<u8>>,
 }
 
 impl Tree {
-    pub(super) fn new(top: &Path) -> io::Result<Self> {
-        fs::read_dir(top)?;
-        let real_name = || Ok::<_, io::Error>(top.canonicalize()?.file_name().map(PathBuf::from));
-        let name = top.file_name().map_or_else(real_name, |name| Ok(Some(name.into())))?;
+    pub(super) fn new(paths: &[&Path]) -> Result<Self, Omission> {
+        let (mut inputs, mut names) = (VecDeque::new(), HashSet::new());
+        for &path in paths {
+            let refused = |cause| Omission { path: path.into(), fate: Fate::Missing, cause };
+            let name = top_name(path).map_err(refused)?;
+            // What is in the root has no name above it, and so could clash with anything.
+            let is_root = name == Path::new(".") && paths.len() > 1;
+            let spelling = composed(name.as_os_str().as_encoded_bytes());
+            if !names.insert(spelling) || is_root {
+                return Err(refused(io::ErrorKind::AlreadyExists.into()));
+            }
+            inputs.push_back((Walk::new(path), name));
+        }
+        // Only a tar that starts with a folder can have an index.
+        let folder = paths.iter().position(|path| path.is_dir()).and_then(|at| inputs.remove(at));
+        folder.into_iter().for_each(|folder| inputs.push_front(folder));
         Ok(Self {
-            walk: Walk::new(top),
-            name: name.unwrap_or_else(|| ".".into()),
+            inputs,
+            excludes: Excludes::default(),
             outputs: Vec::new(),
             linked: HashMap::new(),
         })
@@ -83,15 +95,22 @@ impl Tree {
 
     pub(super) fn next(&mut self) -> Option<Result<Item, Omission>> {
         loop {
-            let entry = match self.walk.next()? {
+            let Some(found) = self.inputs.front_mut()?.0.next() else {
+                self.inputs.pop_front();
+                continue;
+            };
+            let entry = match found {
                 Ok(entry) => entry,
                 Err(Unreadable { path, cause }) => {
                     return Some(Err(Omission { path, fate: Fate::Missing, cause }));
                 }
             };
-            let outcome = self.describe(&entry);
+            let (outcome, walk) = (self.describe(&entry), &mut self.inputs[0].0);
+            if entry.depth() == 0 {
+                walk.excludes = self.excludes.clone();
+            }
             if !matches!(outcome, Ok(Some(_))) {
-                self.walk.skip_contents();
+                walk.skip_contents();
             }
             match outcome {
                 Ok(None) => {}
@@ -109,7 +128,8 @@ impl Tree {
         let mut file = None;
         let metadata = if entry.depth() == 0 {
             // The top is the one place where a symlink is followed, since the user named it.
-            fs::metadata(path)?
+            let metadata = fs::metadata(path)?;
+            if metadata.is_file() { file.insert(File::open(path)?).metadata()? } else { metadata }
         } else if listed.is_file() {
             let file = file.insert(WalkedFile { path: path.into(), depth: 1 }.open()?);
             let metadata = file.metadata()?;
@@ -127,8 +147,8 @@ impl Tree {
             return Err(io::Error::from(crate::Error::Changed).into());
         }
 
-        let mut name = self.name.clone();
-        name.extend(path.strip_prefix(self.walk.top()).unwrap_or(path));
+        let (walk, mut name) = (&self.inputs[0].0, self.inputs[0].1.clone());
+        name.extend(path.strip_prefix(walk.top()).unwrap_or(path));
         let mut member = Member::on_disk(&name, path, &metadata)?;
         if member.name.len().max(member.target.len()) >= MAX_NAME {
             return Err(io::Error::other(NAME_TOO_LONG).into());
@@ -145,7 +165,7 @@ impl Tree {
             let (watch, size) = (Watch::new(&file, &metadata), member.size);
             OpenFile { path: path.into(), file, watch, size, left: size }
         });
-        Ok(Some(Item { member, owner: os::owner(&metadata), file }))
+        Ok(Some(Item { member, file }))
     }
 
     fn earlier_name(&mut self, metadata: &Metadata, name: &[u8]) -> Option<Vec<u8>> {
@@ -157,6 +177,18 @@ impl Tree {
             }
         }
     }
+}
+
+/// What an input is called in the archive: its own name, also when it is given as `.` or `..`.
+fn top_name(path: &Path) -> io::Result<PathBuf> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() && !metadata.is_dir() {
+        return Err(io::Error::other("only files and folders can be packed"));
+    }
+    Ok(match path.file_name() {
+        Some(name) => name.into(),
+        None => path.canonicalize()?.file_name().unwrap_or(".".as_ref()).into(),
+    })
 }
 
 /// Why something is left out.

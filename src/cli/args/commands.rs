@@ -7,14 +7,16 @@ use std::path::PathBuf;
 use clap::ValueHint::{AnyPath, CommandName, DirPath, FilePath, Other};
 use clap::{ArgGroup, Args};
 use clap_complete::Shell;
+use jiff::Span;
 
 use super::shared::{
-    FOLDERS, FolderOptions, FramingOptions, KEYS, KdfOptions, KeyOptions, NEW_KEYS, OutputOptions,
-    UnlockOptions,
+    AtOption, FOLDERS, FolderOptions, FramingOptions, KEYS, KdfOptions, KeyOptions, MemberOptions,
+    NEW_KEYS, OutputOptions, UnlockOptions,
 };
-use crate::SegmentSize;
 use crate::cli::parse::{self, Offset, Segments};
 use crate::parity::Percent;
+use crate::vault::{Id, Settings};
+use crate::{CompressionLevel, SegmentSize};
 
 #[derive(Args)]
 pub struct Encrypt {
@@ -49,6 +51,10 @@ pub struct Encrypt {
     pub segment_size: Option<SegmentSize>,
     #[command(flatten)]
     pub tree: FolderOptions,
+    /// Pack all the files and folders as one archive, each under its own name
+    #[arg(long, help_heading = FOLDERS, requires = "files")]
+    #[arg(conflicts_with_all = ["recursive", "update", "rm", "live", "from_command"])]
+    pub archive: bool,
     /// Encrypt only what is new or has changed, by size and time
     #[arg(long, help_heading = FOLDERS, conflicts_with = "stdout")]
     pub update: bool,
@@ -108,12 +114,16 @@ pub struct Decrypt {
 
 #[derive(Args)]
 pub struct List {
-    /// The archive's file or URL, or a mirror's folder; - is stdin
+    /// An archive, a mirror or a vault; an archive may be a URL, or - for stdin
     #[arg(value_hint = AnyPath)]
     pub archive: PathBuf,
-    /// Only these members and folders
-    #[arg(value_name = "MEMBER", value_hint = Other)]
-    pub members: Vec<OsString>,
+    #[command(flatten)]
+    pub members: MemberOptions,
+    #[command(flatten)]
+    pub at: AtOption,
+    /// List a vault's versions: number, time, host, size, files added, changed and removed, and ID
+    #[arg(long, conflicts_with_all = ["members", "include", "exclude", "at"])]
+    pub versions: bool,
     /// Also show each member's mode, size and time
     #[arg(short, long)]
     pub long: bool,
@@ -126,12 +136,13 @@ pub struct List {
 
 #[derive(Args)]
 pub struct Extract {
-    /// The archive's file or URL, or a mirror's folder; - is stdin
+    /// An archive, a mirror or a vault; an archive may be a URL, or - for stdin
     #[arg(value_hint = AnyPath)]
     pub archive: PathBuf,
-    /// Only these members and folders
-    #[arg(value_name = "MEMBER", value_hint = Other)]
-    pub members: Vec<OsString>,
+    #[command(flatten)]
+    pub members: MemberOptions,
+    #[command(flatten)]
+    pub at: AtOption,
     /// The folder to write into, made if it is missing; - writes the files' bytes to stdout
     #[arg(short, long, value_name = "DIR", value_hint = DirPath)]
     pub output: Option<PathBuf>,
@@ -150,9 +161,11 @@ pub struct Extract {
 
 #[derive(Args)]
 pub struct Verify {
-    /// The files or URLs to check; none, or -, is stdin
-    #[arg(value_name = "FILE", value_hint = FilePath)]
+    /// The files, vaults or URLs to check; none, or -, is stdin
+    #[arg(value_name = "FILE", value_hint = AnyPath)]
     pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub at: AtOption,
     /// Print one JSON object for each file
     #[arg(long)]
     pub json: bool,
@@ -164,7 +177,7 @@ pub struct Verify {
 
 #[derive(Args)]
 pub struct Inspect {
-    /// The files or URLs to describe; none, or -, is stdin
+    /// The files, vaults or URLs to describe; none, or -, is stdin
     #[arg(value_name = "FILE", value_hint = FilePath)]
     pub files: Vec<PathBuf>,
     /// Print one JSON object for each file
@@ -178,6 +191,8 @@ pub struct Inspect {
     pub force: bool,
     #[command(flatten)]
     pub tree: FolderOptions,
+    #[command(flatten)]
+    pub open: UnlockOptions,
 }
 
 #[derive(Args)]
@@ -217,6 +232,98 @@ impl Edit {
 }
 
 #[derive(Args)]
+pub struct Backup {
+    /// The folder to back up
+    #[arg(value_name = "FOLDER", value_hint = DirPath)]
+    pub source: PathBuf,
+    /// The vault to add a version to
+    #[arg(value_hint = DirPath)]
+    pub vault: PathBuf,
+    /// Make the vault, which remembers its keys, --parity and -z
+    #[arg(long)]
+    pub init: bool,
+    /// Add parity that mends damage with no key: 1% to 100%
+    #[arg(long, value_name = "N%", value_hint = Other)]
+    pub parity: Option<Percent>,
+    /// Compress with zstd
+    #[arg(short = 'z', long)]
+    pub compress: bool,
+    /// Compress at this level: 1 is fastest, and 19 smallest [default: 3]
+    #[arg(long, value_name = "N", value_hint = Other)]
+    pub level: Option<CompressionLevel>,
+    /// Leave out the paths that match, as in '*.tmp' or cache/ (repeatable)
+    #[arg(long, value_name = "GLOB", value_hint = Other)]
+    pub exclude: Vec<String>,
+    /// Go on though the folder is empty, or lacks what another machine has backed up
+    #[arg(short, long)]
+    pub force: bool,
+    /// Print what would be added, changed and removed, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Print the outcome as a JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub open: UnlockOptions,
+    /// With --init, an age or SSH public key that also opens the vault (repeatable)
+    #[arg(short, long = "recipient", value_name = "KEY", value_hint = Other, help_heading = KEYS)]
+    pub recipients: Vec<String>,
+    /// With --init, a file of such public keys (repeatable)
+    #[arg(short = 'R', long = "recipients-file", value_name = "FILE", value_hint = FilePath)]
+    #[arg(help_heading = KEYS)]
+    pub recipients_files: Vec<PathBuf>,
+    #[command(flatten, next_help_heading = KEYS)]
+    pub cost: KdfOptions,
+}
+
+impl Backup {
+    pub fn has_recipients(&self) -> bool {
+        !self.recipients.is_empty() || !self.recipients_files.is_empty()
+    }
+
+    pub fn settings(&self) -> Settings {
+        Settings { parity: self.parity, level: self.level.or(self.compress.then(Default::default)) }
+    }
+}
+
+#[derive(Args)]
+pub struct Prune {
+    /// The vault
+    #[arg(value_hint = DirPath)]
+    pub vault: PathBuf,
+    /// Free the space at once, not after a week. Only for a vault that one machine writes
+    #[arg(long)]
+    pub now: bool,
+    /// Print the versions that would be removed, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Print the outcome as a JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub keep: Keep,
+    #[command(flatten)]
+    pub open: UnlockOptions,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+#[command(next_help_heading = "Versions to keep (with none of these, all)")]
+pub struct Keep {
+    /// The newest N
+    #[arg(long, value_name = "N", value_hint = Other)]
+    pub keep_last: Option<usize>,
+    /// Those that are no older than this: 12h, 30d, 8w, 6mo, 1y
+    #[arg(long, value_name = "TIME", value_hint = Other, value_parser = parse::span)]
+    pub keep_within: Option<Span>,
+    /// The last of each day, for the latest N days that have any
+    #[arg(long, value_name = "N", value_hint = Other)]
+    pub keep_daily: Option<usize>,
+    /// The last of each month, for the latest N months that have any
+    #[arg(long, value_name = "N", value_hint = Other)]
+    pub keep_monthly: Option<usize>,
+}
+
+#[derive(Args)]
 pub struct Serve {
     /// The files, folders or URLs to serve
     #[arg(value_name = "FILE", required = true, value_hint = AnyPath)]
@@ -235,6 +342,8 @@ pub struct Serve {
     #[arg(long)]
     pub salvage: bool,
     #[command(flatten)]
+    pub at: AtOption,
+    #[command(flatten)]
     pub open: UnlockOptions,
 }
 
@@ -249,12 +358,14 @@ pub struct Play {
     /// The program to run [default: mpv, VLC or ffplay]
     #[arg(long, value_name = "CMD", value_hint = CommandName)]
     pub player: Option<PathBuf>,
-    /// Play this member, or folder of members, from an archive (repeatable)
+    /// Play this member, or folder of members, from an archive or a vault (repeatable)
     #[arg(long = "member", value_name = "NAME", value_hint = Other)]
     pub members: Vec<OsString>,
     /// Play a cut or damaged file, with zeros where segments are lost
     #[arg(long)]
     pub salvage: bool,
+    #[command(flatten)]
+    pub at: AtOption,
     #[command(flatten)]
     pub open: UnlockOptions,
 }
@@ -281,7 +392,7 @@ pub struct Keygen {
 
 #[derive(Args)]
 pub struct Rekey {
-    /// The files to change
+    /// The files or vaults to change
     #[arg(value_name = "FILE", required = true, value_hint = FilePath)]
     pub files: Vec<PathBuf>,
     /// Print one JSON object for each file
@@ -294,6 +405,11 @@ pub struct Rekey {
     /// Keep the keys that the file has, and add the new ones
     #[arg(long, help_heading = NEW_KEYS)]
     pub keep: bool,
+    /// Remove a vault's way in, by the ID that `xtink inspect` shows (repeatable)
+    #[arg(long, value_name = "ID", value_hint = Other, value_parser = parse::id, help_heading = NEW_KEYS)]
+    #[arg(conflicts_with_all = ["keep", "new_passphrase", "new_passphrase_file", "new_keys"])]
+    #[arg(conflicts_with_all = ["new_recipients", "new_recipients_files"])]
+    pub drop: Vec<Id>,
     /// Ask for a new passphrase; the default when no new key is named
     #[arg(long, help_heading = NEW_KEYS)]
     pub new_passphrase: bool,
@@ -306,12 +422,10 @@ pub struct Rekey {
     pub new_keys: Vec<PathBuf>,
     /// A new age or SSH public key (repeatable)
     #[arg(long = "new-recipient", value_name = "KEY", value_hint = Other, help_heading = NEW_KEYS)]
-    #[arg(conflicts_with_all = ["new_keys", "new_passphrase", "new_passphrase_file"])]
     pub new_recipients: Vec<String>,
     /// A file of new public keys (repeatable)
     #[arg(long = "new-recipients-file", value_name = "FILE", value_hint = FilePath)]
     #[arg(help_heading = NEW_KEYS)]
-    #[arg(conflicts_with_all = ["new_keys", "new_passphrase", "new_passphrase_file"])]
     pub new_recipients_files: Vec<PathBuf>,
     #[command(flatten, next_help_heading = NEW_KEYS)]
     pub cost: KdfOptions,

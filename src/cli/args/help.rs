@@ -8,8 +8,9 @@ pub const TEMPLATE: &str =
     "{about}\n\n{before-help}{usage-heading} {usage}\n\n{all-args}{after-help}";
 
 /// The commands under their headings in `xtink --help`, the most used first.
-const GROUPS: [(&str, &[&str]); 5] = [
+const GROUPS: [(&str, &[&str]); 6] = [
     ("Everyday", &["encrypt", "decrypt", "edit", "list", "extract"]),
+    ("Vaults", &["backup", "prune"]),
     ("Video", &["play", "serve"]),
     ("Keys", &["keygen", "rekey"]),
     ("Damage", &["verify", "protect", "repair", "recover"]),
@@ -44,6 +45,7 @@ pub const ENCRYPT: &str = "\
 Examples:
   xtink encrypt report.pdf         # asks for a passphrase, writes report.pdf.xtk
   xtink encrypt photos             # one archive, photos.tar.xtk
+  xtink encrypt data etc notes.txt --archive -o all.tar.xtk
   xtink encrypt -k backup.key --recursive --update --delete photos -o mirror
   xtink encrypt -R ~/.ssh/id_ed25519.pub --parity 5% movie.mp4
   xtink encrypt -R team.txt -o docs.tar.xtk --from-command -- tar c docs";
@@ -66,14 +68,29 @@ pub const LIST: &str = "\
 Examples:
   xtink list photos.tar.xtk
   xtink list mirror/photos         # a folder of .xtk files
-  xtink list -l https://example.com/photos.tar.xtk photos/2024";
+  xtink list -l https://example.com/photos.tar.xtk photos/2024
+  xtink list photos.tar.xtk --include '*.jpg' --exclude drafts/
+  xtink list --versions cloud/docs";
 
 pub const EXTRACT: &str = "\
 Examples:
   xtink extract photos.tar.xtk     # writes photos/
   xtink extract photos.tar.xtk photos/2024/beach.jpg -o restored
   xtink extract mirror/photos 2024/beach.jpg -o restored
-  xtink extract docs.tar.xtk docs/notes.txt -o - | less";
+  xtink extract docs.tar.xtk docs/notes.txt -o - | less
+  xtink extract cloud/docs --at 2026-03-31 -o restored";
+
+pub const BACKUP: &str = "\
+Examples:
+  xtink backup --init docs cloud/docs      # the first time; asks for a passphrase
+  xtink backup docs cloud/docs --exclude '*.tmp'
+  xtink list --versions cloud/docs
+  xtink extract cloud/docs docs/a.txt --at 3 -o old";
+
+pub const PRUNE: &str = "\
+Examples:
+  xtink prune cloud/docs --keep-last 5 --keep-within 30d
+  xtink prune /media/spare/docs --keep-daily 7 --keep-monthly 12 --now";
 
 pub const PROTECT: &str = "\
 Examples:
@@ -134,7 +151,8 @@ pub const REKEY: &str = "\
 Examples:
   xtink rekey movie.mp4.xtk        # asks for the old passphrase, then a new one
   xtink rekey -k old.key --new-key new.key --recursive mirror
-  xtink rekey --keep --new-key spare.key movie.mp4.xtk";
+  xtink rekey --keep --new-key spare.key movie.mp4.xtk
+  xtink rekey --keep --new-recipients-file bob.pub cloud/docs";
 
 pub const COMPLETIONS: &str = "\
 Examples:
@@ -143,7 +161,8 @@ Examples:
 
 pub const NO_REVOKING: &str = "\
 Caveat:
-  Without --keep, the new keys replace all of the old ones.
+  Without --keep, the new keys replace all of the old ones. In a
+  vault they replace only the ways in that your own keys open.
   A rekey does not revoke access. Whoever kept the old header, an old
   copy or the file key can still read the file. To lock them out,
   decrypt it and encrypt it again.";
@@ -153,6 +172,7 @@ Environment:
   XTINK_KEY_FILE    the key file, unless an option names a key or a passphrase
   XTINK_PASSPHRASE  used unless an option names a key or a passphrase file
   XTINK_BACKEND     avx512, avx2, sse2, neon or portable
+  XDG_STATE_HOME    where vaults are remembered; by default ~/.local/state
   VISUAL, EDITOR    the editor for `edit`, with any arguments
 
 Exit status:

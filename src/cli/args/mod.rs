@@ -36,12 +36,18 @@ pub enum Command {
     /// Change an encrypted file in your editor, or write a new one
     #[command(help_template = help::TEMPLATE, before_help = help::EDIT)]
     Edit(Edit),
-    /// List what is in an encrypted archive or a mirror
+    /// List what is in an archive, a mirror or a vault
     #[command(help_template = help::TEMPLATE, before_help = help::LIST)]
     List(List),
-    /// Restore all or part of an encrypted archive or a mirror
+    /// Restore all or part of an archive, a mirror or a vault
     #[command(help_template = help::TEMPLATE, before_help = help::EXTRACT)]
     Extract(Extract),
+    /// Add a version of a folder to a vault, storing only what has changed
+    #[command(help_template = help::TEMPLATE, before_help = help::BACKUP)]
+    Backup(Backup),
+    /// Remove old versions from a vault, and free their space
+    #[command(help_template = help::TEMPLATE, before_help = help::PRUNE)]
+    Prune(Prune),
     /// Play encrypted videos, with no plaintext on disk
     #[command(help_template = help::TEMPLATE, before_help = help::PLAY)]
     Play(Play),

@@ -7,8 +7,12 @@ use std::path::{Path, PathBuf};
 use clap::ValueHint::{FilePath, Other};
 use clap::{Args, value_parser};
 
+use crate::Excludes;
 use crate::cli::parse;
+use crate::cli::report::Problem;
+use crate::entries::Selection;
 use crate::format::Framing;
+use crate::vault::At;
 use crate::{CompressionLevel, CreateOptions};
 
 pub(super) const KEYS: &str = "Keys";
@@ -69,6 +73,40 @@ pub struct FolderOptions {
     /// Leave out the paths in a folder that match, as in '*.tmp' or cache/ (repeatable)
     #[arg(long, value_name = "GLOB", value_hint = Other, help_heading = FOLDERS)]
     pub exclude: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct MemberOptions {
+    /// Only these members and folders
+    #[arg(value_name = "MEMBER", value_hint = Other)]
+    pub members: Vec<OsString>,
+    /// Only the members that match, as in '*.jpg' or 2024/ (repeatable)
+    #[arg(long, value_name = "GLOB", value_hint = Other)]
+    pub include: Vec<String>,
+    /// Leave out the members that match (repeatable)
+    #[arg(long, value_name = "GLOB", value_hint = Other)]
+    pub exclude: Vec<String>,
+}
+
+impl MemberOptions {
+    pub fn selection(&self) -> Result<Selection, Problem> {
+        let mut selection = Selection::new(self.members.iter().map(|name| name.as_encoded_bytes()));
+        selection.include = Excludes::new(&self.include).map_err(Problem::usage)?;
+        selection.exclude = Excludes::new(&self.exclude).map_err(Problem::usage)?;
+        Ok(selection)
+    }
+
+    /// Whether they choose every member.
+    pub fn is_empty(&self) -> bool {
+        self.members.is_empty() && self.include.is_empty() && self.exclude.is_empty()
+    }
+}
+
+#[derive(Args)]
+pub struct AtOption {
+    /// In a vault, the version with this number or ID, or the newest by this date or time
+    #[arg(long, value_name = "VERSION", value_hint = Other, value_parser = parse::at)]
+    pub at: Option<At>,
 }
 
 #[derive(Args)]

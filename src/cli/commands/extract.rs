@@ -8,11 +8,11 @@ use anyhow::bail;
 use crate::ErrorKind;
 use crate::cli::args::Extract;
 use crate::cli::output::{Contents, Destination, Output};
-use crate::cli::plan::Plan;
+use crate::cli::plan::{Plan, check_not_in_vault};
 use crate::cli::report::{self, Console, Name, Problem, Repeats};
 use crate::cli::trees::problems::{WRONG_INDEX, conclude, damaged, problem};
 use crate::cli::trees::{AsArchive, Shape, TreeOpener};
-use crate::entries::{Entry, Error, Selection, restore};
+use crate::entries::{Entry, Error, restore};
 use crate::output::Fault;
 
 pub fn run(args: &Extract, plan: &'static Plan) -> anyhow::Result<()> {
@@ -24,7 +24,9 @@ pub fn run(args: &Extract, plan: &'static Plan) -> anyhow::Result<()> {
     } else if args.dry_run {
         crate::cli::output::check_stdout(&plan.outputs)?;
     }
+    let selection = args.members.selection()?;
     let opener = TreeOpener::for_one_pass(&args.open, plan)?;
+    opener.set_at(&args.at);
     let stdout = destination
         .is_stdout()
         .then(|| Output::create(&destination, Contents::Secret, &plan.outputs));
@@ -35,10 +37,12 @@ pub fn run(args: &Extract, plan: &'static Plan) -> anyhow::Result<()> {
     }
 
     let (open, name) = (opener.tree(&plan.inputs[0], AsArchive::Always)?, &plan.inputs[0].name());
+    if stdout.is_none() && open.shape == Shape::Folder {
+        check_not_in_vault(folder)?;
+    }
     if !stdout.as_ref().is_some_and(Output::is_terminal) {
         opener.reading.progress.start(name, open.stored_size.filter(|_| args.members.is_empty()));
     }
-    let selection = Selection::new(args.members.iter().map(|name| name.as_encoded_bytes()));
     let reader = open.tree.backend().reader(selection, args.same_owner);
     let mut reader = reader.map_err(|error| problem(name, error))?;
 

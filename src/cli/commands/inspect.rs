@@ -12,6 +12,7 @@ use crate::cli::jobs::{self, Outcome};
 use crate::cli::output::{self, Contents, Destination, Output};
 use crate::cli::plan::{Job, Listing, Plan};
 use crate::cli::report::Problem;
+use crate::cli::vaults;
 use crate::layers::Layers;
 use crate::{Header, KeylessWalk, SlotKind};
 
@@ -30,7 +31,13 @@ pub fn run(args: &Inspect, plan: &Plan) -> anyhow::Result<()> {
             plan,
         )?);
     }
-    jobs::run(plan, &listing, |job, reading| inspect(job, reading, args, plan));
+    jobs::run(plan, &listing, |job, reading| match vaults::named(&job.input) {
+        Some(_) if args.save_header.is_none() => {
+            let describe = |slot| (describe(slot), slot_to_json(slot));
+            super::vault::ways_in::inspect(&job.input, &args.open, describe, plan)
+        }
+        _ => inspect(job, reading, args, plan),
+    });
     Ok(())
 }
 

@@ -10,15 +10,16 @@ use crate::cli::plan::Plan;
 use crate::cli::report::{self, Repeats, escape_text};
 use crate::cli::trees::problems::{WRONG_INDEX, as_text, conclude, problem};
 use crate::cli::trees::{AsArchive, TreeOpener};
-use crate::entries::{Entry, Error, Kind, Next, Selection};
+use crate::entries::{Entry, Error, Kind, Next};
 
 pub fn run(args: &List, plan: &'static Plan) -> anyhow::Result<()> {
     output::check_stdout(&plan.outputs)?;
+    let selection = args.members.selection()?;
     let opener = TreeOpener::for_one_pass(&args.open, plan)?;
+    opener.set_at(&args.at);
     let (open, name) = (opener.tree(&plan.inputs[0], AsArchive::Always)?, &plan.inputs[0].name());
     opener.reading.progress.start(name, open.stored_size);
 
-    let selection = Selection::new(args.members.iter().map(|name| name.as_encoded_bytes()));
     let (zone, mut text, mut repeats) =
         (args.long.then(TimeZone::system), String::new(), Repeats::default());
     let mut show = |next| {

@@ -17,6 +17,7 @@ mod repair;
 #[cfg(feature = "http")]
 mod serve;
 mod split;
+mod vault;
 mod verify;
 
 use crate::cli::args::{self, Command};
@@ -30,6 +31,9 @@ pub fn run(command: &Command, plan: &'static Plan) -> anyhow::Result<()> {
         Command::Encrypt(args) => encrypt::run(args, plan),
         Command::Decrypt(args) => decrypt::run(args, plan),
         Command::Edit(args) => edit::run(args, plan),
+        Command::Backup(args) => Ok(vault::backup::run(args, plan)?),
+        Command::Prune(args) => Ok(vault::prune::run(args, plan)?),
+        Command::List(args) if args.versions => Ok(vault::versions::run(args, plan)?),
         Command::List(args) => list::run(args, plan),
         Command::Extract(args) => extract::run(args, plan),
         #[cfg(feature = "http")]

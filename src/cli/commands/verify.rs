@@ -4,19 +4,25 @@ use crate::cli::args::Verify;
 use crate::cli::input::{Encrypted, Reading};
 use crate::cli::jobs::{self, Outcome};
 use crate::cli::keys::Opener;
-use crate::cli::output;
-use crate::cli::plan::{Job, Listing, Plan};
+use crate::cli::plan::{Job, Listing, OnVault, Plan};
 use crate::cli::report::damage::{self, describe};
 use crate::cli::report::{Name, Problem, escape_text};
 use crate::cli::trees::problems::{as_text, damaged, extent, problem};
+use crate::cli::{output, vaults};
 use crate::tree::{self, Losses, Verdict};
 use crate::{OnDamage, Plaintext, Report, parity};
 
 pub fn run(args: &Verify, plan: &Plan) -> anyhow::Result<()> {
     output::check_stdout(&plan.outputs)?;
-    let listing = Listing::new(plan, &args.tree, None)?;
+    let listing = Listing::new(plan, &args.tree, None)?.on_vault(OnVault::TakeWhole);
     let opener = Opener::new(&args.open, plan)?;
-    jobs::run(plan, &listing, |job, reading| verify(job, reading, &opener, plan));
+    jobs::run(plan, &listing, |job, reading| {
+        match args.at.at.is_some() || vaults::named(&job.input).is_some() {
+            true => super::vault::verify::run(&job.input, args.at.at, &opener, plan),
+            false => verify(job, reading, &opener, plan)
+                .map_err(|it| vaults::hint_if_at_url(&job.input, it)),
+        }
+    });
     Ok(())
 }
 

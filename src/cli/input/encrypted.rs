@@ -35,6 +35,10 @@ impl Encrypted {
     pub fn open_raw(location: &Location, reading: &Reading) -> Result<Input, Problem> {
         if location.is_folder() {
             let folder = location.name().for_shell();
+            if location.path().is_some_and(crate::vault::is_vault) {
+                let hint = format!("`xtink extract {folder}` restores its newest version");
+                return Err(Problem::failed(&location.name(), "is a vault").hint(hint));
+            }
             return Err(Problem::failed(&location.name(), "is a folder").hint(format_args!(
                 "use --recursive for the files in it, or `xtink join {folder} -o OUT` for parts"
             )));

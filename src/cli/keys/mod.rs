@@ -7,9 +7,11 @@ mod prompt;
 #[cfg(feature = "age")]
 mod prompter;
 mod secrets;
+mod ways_in;
 
 #[cfg(feature = "age")]
 pub use key_files::all_keys;
 pub use locker::{LockOptions, Locker};
 pub use opener::{Opener, kdf_cost};
 pub use secrets::{PassphraseSource, VARIABLE};
+pub use ways_in::NewWaysIn;

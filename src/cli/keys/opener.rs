@@ -74,9 +74,53 @@ impl Opener {
         header: &Header,
         name: &Name,
     ) -> Result<Decryptor, Problem> {
+        let unlock = |keyring: &mut Keyring| on_damage.unlock(header, keyring, &self.context);
+        Ok(self.ask_until(unlock, header, name)?.threads(self.threads))
+    }
+
+    /// Opens any one of several headers, as if they were the slots of one, and says which.
+    pub fn open_any(
+        &self,
+        headers: &[&Header],
+        name: &Name,
+    ) -> Result<(usize, Decryptor), Problem> {
+        // A passphrase is slow to try, so those come last, and the cheapest of them first.
+        let mut headers: Vec<_> = headers.iter().copied().enumerate().collect();
+        headers.sort_by_key(|(_, header)| kdf_cost(header).map(KdfCost::memory));
+        let unlock = |keyring: &mut Keyring| {
+            let mut failure = Error::WrongKey;
+            for &(index, header) in &headers {
+                match Decryptor::new(header, keyring, &self.context) {
+                    Ok(decryptor) => return Ok((index, decryptor)),
+                    Err(Error::WrongKey | Error::PublicKeysUnsupported) => {}
+                    Err(error) => failure = error,
+                }
+            }
+            Err(failure)
+        };
+        let secrets = self.secrets();
+        let has_only_keys = secrets.has_keys && secrets.tries == 0 && secrets.passphrase.is_none();
+        drop(secrets);
+        let likeliest =
+            headers.iter().find(|(_, header)| kdf_cost(header).is_none() == has_only_keys);
+        self.ask_until(unlock, likeliest.unwrap_or(&headers[0]).1, name)
+    }
+
+    /// Whether what the user has given so far opens a header.
+    pub fn opens(&self, header: &Header) -> bool {
+        Decryptor::new(header, &mut self.secrets().keyring, &self.context).is_ok()
+    }
+
+    /// Calls `unlock`, and while that wants the passphrase of `header`, asks for it.
+    fn ask_until<T>(
+        &self,
+        unlock: impl Fn(&mut Keyring) -> crate::Result<T>,
+        header: &Header,
+        name: &Name,
+    ) -> Result<T, Problem> {
         let (mut secrets, cost) = (self.secrets(), kdf_cost(header));
         os::reap_plugins();
-        let mut result = on_damage.unlock(header, &mut secrets.keyring, &self.context);
+        let mut result = unlock(&mut secrets.keyring);
         while let (Err(Error::WrongKey), Some(cost), 1..) = (&result, cost, secrets.tries) {
             secrets
                 .keyring
@@ -93,14 +137,14 @@ impl Opener {
             let tries = std::mem::take(&mut secrets.tries);
             if let Some(passphrase) = prompt::existing(name, remark)? {
                 secrets.set_passphrase(passphrase);
-                result = on_damage.unlock(header, &mut secrets.keyring, &self.context);
+                result = unlock(&mut secrets.keyring);
             }
             secrets.tries = tries - 1;
         }
         if secrets.passphrase.is_some() && !matches!(result, Err(Error::WrongKey)) {
             secrets.tries = 0;
         }
-        Ok(result.map_err(|error| secrets.problem_for(error, header, name))?.threads(self.threads))
+        result.map_err(|error| secrets.problem_for(error, header, name))
     }
 
     /// Whether a file's passphrase is still to be asked for on the terminal.

@@ -2,12 +2,14 @@
 
 mod segments;
 mod size;
+mod time;
 
 use std::net::{IpAddr, SocketAddr};
 
 use crate::SegmentSize;
 pub use segments::{Segments, segments};
 pub use size::{Offset, offset, size};
+pub use time::{at, id, span};
 
 pub fn segment_size(text: &str) -> Result<SegmentSize, String> {
     SegmentSize::new(size(text)?).map_err(|error| error.to_string())

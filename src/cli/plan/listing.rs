@@ -8,7 +8,7 @@ use std::thread;
 
 use super::Plan;
 use super::task::{Job, Rename, Target, Task};
-use super::tree::FolderTasks;
+use super::tree::{FolderTasks, OnVault, check_not_in_vault};
 use crate::Excludes;
 use crate::cli::args::FolderOptions;
 use crate::cli::input::{Location, SUFFIX};
@@ -22,6 +22,7 @@ pub struct Listing<'a> {
     pub excludes: Excludes,
     /// `None` for a command that writes no new files.
     target: Option<Target<'a>>,
+    on_vault: OnVault,
 }
 
 impl<'a> Listing<'a> {
@@ -39,8 +40,24 @@ impl<'a> Listing<'a> {
         if tree.recursive && matches!(plan.inputs[..], [Location::Stdin]) {
             return Err(Problem::usage("--recursive needs the name of a folder"));
         }
-        let listing = Self { plan, is_recursive: tree.recursive && has_folder, excludes, target };
+        let on_vault = match target {
+            None | Some(Target { rename: Rename::Same, .. }) => OnVault::Enter,
+            Some(Target { rename: Rename::AddSuffix, output: Some(_) }) if !plan.removes_inputs => {
+                OnVault::Enter
+            }
+            Some(_) => OnVault::Refuse,
+        };
+        let is_recursive = tree.recursive && has_folder;
+        let listing = Self { plan, is_recursive, excludes, target, on_vault };
+        // `repair` may put a file back from another copy.
+        if target.is_some_and(|target| target.rename != Rename::Same) {
+            listing.output_folder().map_or(Ok(()), check_not_in_vault)?;
+        }
         listing.check_output().map(|()| listing)
+    }
+
+    pub fn on_vault(self, on_vault: OnVault) -> Self {
+        Self { on_vault, ..self }
     }
 
     pub fn is_recursive(&self) -> bool {
@@ -128,13 +145,8 @@ impl<'a> Listing<'a> {
             Some(name) if self.plan.inputs.len() > 1 => output.join(name),
             _ => output.into(),
         });
-        FolderTasks::new(
-            top,
-            &self.excludes,
-            self.target.map(|target| target.rename),
-            mirror,
-            output,
-        )
+        let rename = self.target.map(|target| target.rename);
+        FolderTasks::new(top, &self.excludes, rename, mirror, output, self.on_vault)
     }
 
     fn named_job(&self, input: &Location) -> Job {

@@ -20,6 +20,7 @@ use crate::cli::report::{Console, Problem};
 use crate::output::Stamp;
 pub use listing::Listing;
 pub use task::{Folder, Job, Old, Orphan, OutputState, Rename, Skip, Target, Task};
+pub use tree::{OnVault, check_not_in_vault};
 
 /// What every job of a run shares. Any thread may use it.
 pub struct Plan {
@@ -79,9 +80,14 @@ impl Plan {
             Command::Verify(_) => true,
             _ => false,
         };
+        let is_dry_run = match &cli.command {
+            Command::Backup(args) => args.dry_run,
+            Command::Prune(args) => args.dry_run,
+            _ => out.is_some_and(|out| out.dry_run),
+        };
         let connections = cli.global.connections;
         Self {
-            is_dry_run: out.is_some_and(|out| out.dry_run),
+            is_dry_run,
             removes_inputs: out.is_some_and(|out| out.rm),
             runs_command: matches!(&cli.command, Command::Encrypt(args) if args.from_command),
             outputs,

@@ -61,6 +61,15 @@ impl Named {
             Command::Extract(args) => Self { force: args.force, ..none }
                 .inputs(slice::from_ref(&args.archive))
                 .secrets(&args.open.secrets, false),
+            Command::Backup(args) => none
+                .inputs(slice::from_ref(&args.vault))
+                .secrets(&args.open.secrets, args.has_recipients())
+                .secret_files(&args.recipients_files)
+                .json(args.json, Shape::Outcome),
+            Command::Prune(args) => none
+                .inputs(slice::from_ref(&args.vault))
+                .secrets(&args.open.secrets, false)
+                .json(args.json, Shape::Outcome),
             Command::Play(args) => none.inputs(&args.files).secrets(&args.open.secrets, false),
             Command::Serve(args) => none.inputs(&args.files).secrets(&args.open.secrets, false),
             Command::Keygen(args) => {
@@ -86,6 +95,7 @@ impl Named {
             Command::Recover(args) => Self::by_join(&args.join).json(args.json, Shape::Damage),
             Command::Inspect(args) => Self { force: args.force, ..none }
                 .inputs(&args.files)
+                .secrets(&args.open.secrets, false)
                 .json(args.json, Shape::Description),
             Command::Split(args) => {
                 Self { force: args.force, ..none }.inputs(slice::from_ref(&args.file))

@@ -5,12 +5,34 @@ use std::path::{Path, PathBuf};
 use walkdir::DirEntry;
 
 use super::task::{Folder, Job, Rename, Skip, Task};
-use crate::Excludes;
 use crate::cli::input::{Location, SUFFIX};
 use crate::cli::os;
 use crate::cli::output::Destination;
 use crate::cli::report::{Name, Problem};
 use crate::entries::{self, Unreadable, WalkedFile};
+use crate::{Excludes, vault};
+
+/// What a walk does with a vault.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OnVault {
+    /// It takes the vault's files like any others.
+    Enter,
+    /// The vault is one job.
+    TakeWhole,
+    /// The command is for mirrors, and would spoil it.
+    Refuse,
+}
+
+/// Refuses a folder that a command for mirrors is to write into, if it is a vault or is in one.
+pub fn check_not_in_vault(folder: &Path) -> Result<(), Problem> {
+    let refusal = |_| {
+        Problem::failed(
+            &Name::new(folder),
+            "is a vault or is in one, and only `xtink backup` writes there",
+        )
+    };
+    vault::enclosing_vault(folder).map(refusal).map_or(Ok(()), Err)
+}
 
 /// What a run has to do for each thing in a folder.
 pub(super) struct FolderTasks<'a> {
@@ -25,6 +47,7 @@ pub(super) struct FolderTasks<'a> {
     top_in_mirror: Option<PathBuf>,
     /// Whether the command reads encrypted files, and has met neither one nor a failure yet.
     lacks_files: bool,
+    on_vault: OnVault,
 }
 
 impl<'a> FolderTasks<'a> {
@@ -34,6 +57,7 @@ impl<'a> FolderTasks<'a> {
         rename: Option<Rename>,
         mirror: Option<PathBuf>,
         output: Option<&'a Path>,
+        on_vault: OnVault,
     ) -> Self {
         let top_in_mirror = mirror.as_ref().and_then(|mirror| path_between(mirror, top));
         let is_beside = top_in_mirror.as_ref().is_some_and(|way| way.as_os_str().is_empty());
@@ -43,6 +67,7 @@ impl<'a> FolderTasks<'a> {
             mirror: mirror.filter(|_| !is_beside),
             output,
             top_in_mirror: top_in_mirror.filter(|_| !is_beside),
+            on_vault,
             lacks_files: rename != Some(Rename::AddSuffix),
         }
     }
@@ -63,6 +88,10 @@ impl<'a> FolderTasks<'a> {
             return Ok(None);
         }
         if is_folder {
+            if let Some(task) = self.vault(path, found.depth() == 0) {
+                self.entries.skip_contents();
+                return Ok(Some(task));
+            }
             let Some(path) = self.mirrored(path) else { return Ok(None) };
             if Some(&*path) != self.output && path.is_symlink() {
                 self.entries.skip_contents();
@@ -94,6 +123,27 @@ impl<'a> FolderTasks<'a> {
                 Task::File(Job::listed(input, Some(metadata), destination))
             }
         }))
+    }
+
+    /// The task for a folder that isn't to be entered, because it or its mirror is a vault.
+    fn vault(&self, folder: &Path, is_top: bool) -> Option<Task> {
+        let location = Location::Path(folder.into());
+        let is_inside =
+            || is_top && self.mirror.is_none() && vault::enclosing_vault(folder).is_some();
+        let problem = match self.on_vault {
+            OnVault::TakeWhole if vault::is_vault(folder) => {
+                return Some(Task::File(Job::listed(location, None, None)));
+            }
+            OnVault::Refuse if vault::is_vault(folder) || is_inside() => Problem::failed(
+                &location.name(),
+                "is a vault or is in one, and this is for mirrors",
+            )
+            .hint("`xtink extract VAULT` restores one, and `xtink rekey VAULT` changes its keys"),
+            _ if self.rename == Some(Rename::Same) => return None,
+            _ => check_not_in_vault(&self.mirrored(folder).filter(|it| vault::is_vault(it))?)
+                .err()?,
+        };
+        Some(Task::Failed(location, problem))
     }
 
     fn destination(

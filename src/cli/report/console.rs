@@ -59,6 +59,11 @@ impl Console {
         }
     }
 
+    /// Tells of something that doesn't fail the run, but that not even `--quiet` should hide.
+    pub fn warn(&self, text: impl Display) {
+        say(format_args!("xtink: warning: {text}"));
+    }
+
     /// A notice about a file that, in a run of many, only the first such file gets.
     pub fn notice_once(&self, name: &Name, text: impl Display) {
         let text = text.to_string();

@@ -10,6 +10,13 @@ pub fn escape_text(text: &str) -> String {
     escape(text.as_bytes(), is_unprintable)
 }
 
+/// A member's name or target as text, with an escape for each byte that isn't UTF-8.
+pub fn as_text(bytes: &[u8]) -> String {
+    let piece =
+        |chunk: std::str::Utf8Chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii());
+    bytes.utf8_chunks().map(piece).collect()
+}
+
 /// Control characters, line separators, and the marks that reorder text.
 pub(super) fn is_unprintable(c: char) -> bool {
     c.is_control()

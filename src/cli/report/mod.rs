@@ -10,7 +10,7 @@ mod progress;
 pub mod url;
 
 pub use console::{Console, Repeats, print, say};
-pub use escape::{PRIVATE_KEY, escape_text};
+pub use escape::{PRIVATE_KEY, as_text, escape_text};
 pub use name::Name;
 pub use problem::{Problem, Status};
 pub use progress::{Progress, hidden_during};

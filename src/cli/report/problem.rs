@@ -116,6 +116,11 @@ impl Problem {
         Self { hint: Some(hint.to_string()), ..self }
     }
 
+    /// Adds a hint, unless it has one.
+    pub fn or_hint(self, hint: impl Display) -> Self {
+        if self.hint.is_some() { self } else { self.hint(hint) }
+    }
+
     pub fn suggest_recover(self, name: &Name) -> Self {
         self.hint(recover_hint(name))
     }

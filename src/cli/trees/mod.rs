@@ -9,19 +9,20 @@ use std::fs;
 use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use self::problems::{UNCONFIRMED, WRONG_INDEX, as_text, damaged, problem};
 pub use self::warnings::Warnings;
-use crate::cli::args;
 use crate::cli::input::{Encrypted, Input, Location, Reading};
 use crate::cli::keys::{Opener, kdf_cost};
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, Status};
+use crate::cli::{args, vaults};
 use crate::entries::{Entry, Gap, os, tidy};
 use crate::file::{FileOpener, read_header};
 use crate::sync::lock;
 use crate::tree::{self, Tree, holds_archive};
+use crate::vault::{self, At};
 use crate::{Decryptor, Error, Header, OnDamage, Plaintext, ReadAt, Source};
 
 /// Each wrong passphrase may cost an Argon2 run, so the search for a file that opens tries no more
@@ -71,6 +72,8 @@ pub struct TreeOpener {
     /// be asked for again.
     unlocked: Mutex<HashMap<Vec<u8>, Decryptor>>,
     is_preparing: AtomicBool,
+    /// The version of a vault that `--at` asks for.
+    at: OnceLock<At>,
 }
 
 impl TreeOpener {
@@ -106,7 +109,12 @@ impl TreeOpener {
             on_damage,
             unlocked: Mutex::default(),
             is_preparing: AtomicBool::new(false),
+            at: OnceLock::new(),
         }))
+    }
+
+    pub fn set_at(&self, option: &args::AtOption) {
+        option.at.into_iter().for_each(|at| _ = self.at.set(at));
     }
 
     /// Calls `prepare` on each of the run's inputs, and reports those that fail. This is the only
@@ -132,6 +140,46 @@ impl TreeOpener {
 
     /// Opens what an argument names, and asks for whatever unlocks it.
     pub fn tree(
+        self: &Arc<Self>,
+        location: &Location,
+        as_archive: AsArchive,
+    ) -> Result<OpenTree, Problem> {
+        if vaults::named(location).is_some() || self.at.get().is_some() {
+            return self.version(location);
+        }
+        self.file_or_mirror(location, as_archive).map_err(|it| vaults::hint_if_at_url(location, it))
+    }
+
+    fn version(self: &Arc<Self>, location: &Location) -> Result<OpenTree, Problem> {
+        let (warnings, progress) = (self.warnings.clone(), self.reading.progress.clone());
+        let options = vault::OpenOptions {
+            on_damage: self.on_damage,
+            notify: Arc::new(move |path, notice| warnings.tell(&Name::new(path), notice)),
+            on_read: Arc::new(move |len| progress.add_bytes(len)),
+            ..vaults::options(self.plan)
+        };
+        let vault = Arc::new(vaults::open(location, &self.opener, options, self.plan)?);
+        let found = vault.find(self.at.get().copied().unwrap_or_default());
+        let tree = found.and_then(|id| Ok((Tree::of_version(&vault, id)?, vault.head(id)?)));
+        let (tree, head) = tree.map_err(|error| {
+            let shell = location.name().for_shell();
+            let hint =
+                format!("`xtink list --versions {shell}` shows the others, and --at picks one");
+            if error.is_damage() { Problem::from(error).hint(hint) } else { error.into() }
+        })?;
+        if head.counts.stale > 0 {
+            self.plan.console.notice(format_args!(
+                "{}: files that couldn't be read for version {}, and are older copies: {}",
+                location.name(),
+                head.id.number,
+                head.counts.stale
+            ));
+        }
+        let (location, stored_size) = (location.clone(), Some(head.counts.bytes));
+        Ok(OpenTree { tree, shape: Shape::Folder, location, stored_size, opener: self.clone() })
+    }
+
+    fn file_or_mirror(
         self: &Arc<Self>,
         location: &Location,
         as_archive: AsArchive,

@@ -3,18 +3,12 @@
 use std::fmt::Display;
 
 use crate::ErrorKind;
-use crate::cli::report::{Console, Name, Problem, Status};
+pub use crate::cli::report::as_text;
+use crate::cli::report::{Console, Name, Problem, Status, escape_text};
 use crate::entries::{Error, Findings, Gap};
 
 pub const WRONG_INDEX: &str = "its index disagrees with a member's own header, so it was not used";
 pub const UNCONFIRMED: &str = "nothing confirms the members found past the damage, so a crafted file in the archive could have forged them";
-
-/// A member's name or target as text, with an escape for each byte that isn't UTF-8.
-pub fn as_text(bytes: &[u8]) -> String {
-    let piece =
-        |chunk: std::str::Utf8Chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii());
-    bytes.utf8_chunks().map(piece).collect()
-}
 
 /// An error about an archive, or about the member of one that is called `name`.
 pub fn problem(name: &Name, error: Error) -> Problem {
@@ -70,6 +64,13 @@ pub fn conclude(
     }
     if let Some(error) = bad_end.as_ref().filter(|_| gaps.is_empty()) {
         tell(&error, selection.is_everything());
+    }
+    for pattern in selection.include.unused().map(escape_text) {
+        console
+            .report(&Problem::failed(name, format_args!("has no member that matches '{pattern}'")));
+    }
+    for pattern in selection.exclude.unmatched().map(escape_text) {
+        console.notice(format_args!("--exclude '{pattern}' matched nothing"));
     }
     for missing in selection.missing() {
         let missing = Name::new(as_text(missing));

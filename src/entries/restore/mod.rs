@@ -40,6 +40,9 @@ pub(crate) fn to_folder(
     on_failure: &mut OnFailure,
 ) -> Result<Totals> {
     let (tally, mut parents) = (Tally::new(on_failure, options.same_owner), ParentEntries::new());
+    if !options.is_dry_run {
+        reader.allow_any_order();
+    }
     // No folder is made for what turns out not to be an archive, or not to have the member.
     let mut next = next_chosen(reader, &mut parents)?;
     if next.is_some() || reader.selection().is_everything() {

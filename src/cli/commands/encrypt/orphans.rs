@@ -148,6 +148,8 @@ impl OrphanSearch<'_> {
     fn input_state(&self, found: &DirEntry, top: &Path, inside: &Path) -> InputState {
         let (kind, path) = (found.file_type(), top.join(inside));
         let input = match Location::Path(path.clone()).plain_name() {
+            // Its key files open with the user's key, as a mirror's files do.
+            _ if kind.is_dir() && crate::vault::is_vault(found.path()) => return InputState::Kept,
             _ if kind.is_dir() && !Walk::is_temporary(found) => path,
             Some(name) if kind.is_file() => path.with_file_name(name),
             _ => return InputState::Kept,

@@ -39,7 +39,8 @@ impl Sealer<'_> {
             return Err(problem.hint("use `--from-command -- curl -f URL`"));
         }
         if let Some(folder) = job.input.path().filter(|_| job.input.is_folder()) {
-            return self.pack(folder, job, reading);
+            std::fs::read_dir(folder).map_err(|error| Problem::io(&name, "open", error))?;
+            return self.pack(&[folder], job, reading);
         }
         let mut input = Input::open(&job.input, reading)?;
         let output = self.create(job)?;
@@ -114,10 +115,23 @@ impl Sealer<'_> {
             .threads(self.plan.threads)
     }
 
-    /// Encrypts a folder as an archive.
-    fn pack(&self, folder: &Path, job: &Job, reading: &Reading) -> Result<Outcome, Problem> {
-        let (name, keeps_going) = (Name::new(folder), self.args.keep_going);
-        let packer = Packer::new(folder).map_err(|error| Problem::io(&name, "open", error))?;
+    /// Encrypts files and folders as one archive.
+    pub(super) fn pack(
+        &self,
+        inputs: &[&Path],
+        job: &Job,
+        reading: &Reading,
+    ) -> Result<Outcome, Problem> {
+        let (name, keeps_going) = (job.input.name(), self.args.keep_going);
+        let packer =
+            Packer::of(inputs).map_err(|Omission { path, cause, .. }| match cause.kind() {
+                std::io::ErrorKind::AlreadyExists => Problem::failed(
+                    &Name::new(path),
+                    "would have the same name in the archive as another input",
+                )
+                .hint("each input keeps only its last name; pack a folder that holds both"),
+                _ => Problem::io(&Name::new(path), "open", cause),
+            })?;
         let mut packer = packer.excludes(self.excludes.clone()).keep_going(keeps_going);
         let mut output = self.create(job)?;
         // Without this, an archive that is kept in its own folder would hold all its earlier versions.

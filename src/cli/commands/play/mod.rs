@@ -22,6 +22,7 @@ pub fn run(args: &Play, plan: &'static Plan) -> Result<()> {
     let player = Player::find(args.player.as_deref(), &args.player_args);
     let player = player.inspect_err(|_| report_missing_inputs(plan))?;
     let opener = TreeOpener::for_serving(&args.open, args.salvage, plan)?;
+    opener.set_at(&args.at);
     let mut gatherer = Gatherer::new(&opener, &args.members);
     if opener.prepare_each(|location| gatherer.add(location)).is_empty() {
         return Ok(());

@@ -10,13 +10,15 @@ use std::time::Duration;
 
 use anyhow::bail;
 
+use super::vault::ways_in;
 use crate::cli::args::Rekey;
 use crate::cli::input::{Encrypted, PeeledInput, Reading, saved_header};
 use crate::cli::jobs::{self, Outcome};
-use crate::cli::keys::{LockOptions, Locker, Opener, PassphraseSource, kdf_cost};
+use crate::cli::keys::{LockOptions, Locker, NewWaysIn, Opener, PassphraseSource, kdf_cost};
 use crate::cli::output::{Output, Rewritable};
-use crate::cli::plan::{Job, Listing, Plan};
+use crate::cli::plan::{Job, Listing, OnVault, Plan};
 use crate::cli::report::{Name, Problem};
+use crate::cli::vaults;
 use crate::output::{FileId, Stamp};
 use crate::sync::lock;
 use crate::{Error, Header, KdfCost, SlotKind};
@@ -39,14 +41,46 @@ pub fn run(args: &Rekey, plan: &Plan) -> anyhow::Result<()> {
     if plan.inputs.iter().any(|input| input.path().is_none()) {
         bail!(Problem::usage("rekey changes files in place, so it can't take stdin or a URL"));
     }
-    let listing = Listing::new(plan, &args.tree, None)?;
-    let (opener, locker) = (Opener::new(&args.open, plan)?, locker(args, plan)?);
+    let listing = Listing::new(plan, &args.tree, None)?.on_vault(OnVault::Refuse);
+    let has_vault = plan.inputs.iter().any(|input| vaults::named(input).is_some());
+    if !args.tree.recursive && (has_vault || !args.drop.is_empty()) {
+        return Ok(rekey_vaults(args, &listing, plan)?);
+    } else if !args.drop.is_empty() {
+        bail!(Problem::usage("--drop is for a vault, which needs no --recursive"));
+    }
+    let has_secrets =
+        args.new_passphrase || args.new_passphrase_file.is_some() || !args.new_keys.is_empty();
+    if has_secrets && !(args.new_recipients.is_empty() && args.new_recipients_files.is_empty()) {
+        let cause =
+            "new public keys cannot be used with a new key file or passphrase, except in a vault";
+        bail!(Problem::usage(cause));
+    }
+    let opener = Opener::new(&args.open, plan)?;
+    let locker = Locker::new(new_keys(args, plan)?, plan)?;
     let rekeyer = Rekeyer { args, plan, opener, locker, linked: Mutex::default() };
     jobs::run(plan, &listing, |job, reading| rekeyer.rekey(job, reading));
     Ok(())
 }
 
-fn locker(args: &Rekey, plan: &Plan) -> Result<Locker, Problem> {
+fn rekey_vaults(args: &Rekey, listing: &Listing, plan: &Plan) -> Result<(), Problem> {
+    if let Some(other) = plan.inputs.iter().find(|input| vaults::named(input).is_none()) {
+        let rule = if args.drop.is_empty() {
+            "can't be rekeyed together with one"
+        } else {
+            "--drop is for those"
+        };
+        return Err(Problem::usage(format_args!("{}: is not a vault, and {rule}", other.name())));
+    }
+    let opener = Opener::new(&args.open, plan)?;
+    let new =
+        args.drop.is_empty().then(|| NewWaysIn::new(new_keys(args, plan)?, plan)).transpose()?;
+    jobs::run(plan, listing, |job, _| {
+        ways_in::rekey(&job.input, args, new.as_ref(), &opener, plan)
+    });
+    Ok(())
+}
+
+fn new_keys<'a>(args: &'a Rekey, plan: &Plan) -> Result<LockOptions<'a>, Problem> {
     let names_keys = !(args.new_keys.is_empty()
         && args.new_recipients.is_empty()
         && args.new_recipients_files.is_empty());
@@ -55,7 +89,7 @@ fn locker(args: &Rekey, plan: &Plan) -> Result<Locker, Problem> {
         None if args.new_passphrase || !names_keys => PassphraseSource::Terminal,
         None => PassphraseSource::Nowhere,
     };
-    let options = LockOptions {
+    Ok(LockOptions {
         keys: args.new_keys.iter().collect(),
         identities: &[],
         recipients: &args.new_recipients,
@@ -64,8 +98,7 @@ fn locker(args: &Rekey, plan: &Plan) -> Result<Locker, Problem> {
         cost: args.cost,
         context: args.open.secrets.context(),
         alternatives: "use --new-passphrase-file, --new-key or --new-recipient",
-    };
-    Locker::new(options, plan)
+    })
 }
 
 impl Rekeyer<'_> {

@@ -16,6 +16,7 @@ use crate::http::{Server, Tree};
 
 pub fn run(args: &Serve, plan: &'static Plan) -> Result<()> {
     let opener = TreeOpener::for_serving(&args.open, args.salvage, plan)?;
+    opener.set_at(&args.at);
     output::check_stdout(&plan.outputs)?;
     if !args.listen.ip().to_canonical().is_loopback() {
         say(format_args!(

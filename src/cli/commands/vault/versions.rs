@@ -1,0 +1,74 @@
+//! `xtink list --versions`
+
+use indicatif::HumanBytes;
+use serde_json::{Value, json};
+
+use super::plural;
+use crate::cli::args::List;
+use crate::cli::keys::Opener;
+use crate::cli::output;
+use crate::cli::plan::Plan;
+use crate::cli::report::{self, Problem, as_text, escape_text};
+use crate::cli::vaults::{self, local_time};
+use crate::vault::{Counts, Head, VersionId};
+
+pub fn run(args: &List, plan: &Plan) -> Result<(), Problem> {
+    output::check_stdout(&plan.outputs)?;
+    let opener = Opener::new(&args.open, plan)?;
+    let vault = vaults::open(&plan.inputs[0], &opener, vaults::options(plan), plan)?;
+    let report = |error: crate::vault::Error| plan.console.report(&error.into());
+    let heads: Vec<_> =
+        vault.heads()?.into_iter().filter_map(|head| head.map_err(report).ok()).collect();
+    if args.json {
+        return heads.iter().try_for_each(|head| report::json::print(&to_json(head)));
+    }
+    let rows: Vec<_> = heads.iter().map(cells).collect();
+    let width =
+        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: [_; 9] = std::array::from_fn(width);
+    let line = |row: &[String; 9]| {
+        let cells = row.iter().zip(widths).filter(|&(_, width)| width > 0);
+        let cells: Vec<_> = cells.map(|(cell, width)| format!("{cell:>width$}")).collect();
+        format!("{}\n", cells.join("  ").trim_end())
+    };
+    report::print(rows.iter().map(line).collect::<String>())
+}
+
+fn cells(head: &Head) -> [String; 9] {
+    let Counts { files, bytes, added, changed, removed, stale, stored } = head.counts;
+    [
+        head.id.number.to_string(),
+        local_time(head.time),
+        escape_text(&as_text(&head.host)),
+        plural(files, "file"),
+        HumanBytes(bytes).to_string(),
+        format!("+{added} ~{changed} -{removed}"),
+        format!("stored {}", HumanBytes(stored)),
+        head.id.id.to_string(),
+        if stale > 0 { format!("{stale} stale") } else { String::new() },
+    ]
+}
+
+fn to_json(head: &Head) -> Value {
+    let mut object = counts_to_json(head.id, &head.counts);
+    object["parent"] = head.parent.map(|parent| parent.id.to_string()).into();
+    object["time"] = { head.time.seconds }.into();
+    object["host"] = as_text(&head.host).into();
+    object["source"] = as_text(&head.source).into();
+    object
+}
+
+pub(super) fn counts_to_json(id: VersionId, counts: &Counts) -> Value {
+    let Counts { files, bytes, added, changed, removed, stale, stored } = *counts;
+    json!({
+        "number": id.number,
+        "id": id.id.to_string(),
+        "files": files,
+        "bytes": bytes,
+        "added": added,
+        "changed": changed,
+        "removed": removed,
+        "stale": stale,
+        "stored": stored,
+    })
+}

@@ -1,0 +1,46 @@
+//! The values of `--at` and `--keep-within`.
+
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp};
+
+use crate::vault::{At, Id, Time, VersionId};
+
+/// A version's number or ID, a date, or a date and a time. Those two stand for the last instant
+/// that they cover, so that the time that `list --versions` shows picks that version.
+pub fn at(text: &str) -> Result<At, &'static str> {
+    let id = text.parse().or_else(|()| text.parse().map(|version: VersionId| version.id));
+    if let Ok(id) = id {
+        return Ok(At::Id(id));
+    } else if let Ok(number) = text.parse() {
+        return Ok(At::Number(number));
+    }
+    let local = || {
+        let time: DateTime = text.parse().ok()?;
+        let rest = match text.matches(':').count() {
+            0 if text.contains(['T', 't', ' ']) => return None,
+            0 => Span::new().hours(23).minutes(59).seconds(59),
+            1 => Span::new().seconds(59),
+            _ => Span::new(),
+        };
+        TimeZone::system().to_timestamp(time.checked_add(rest).ok()?).ok()
+    };
+    let time = text.parse::<Timestamp>().ok().or_else(local);
+    let time =
+        time.ok_or("expected a number, an ID, a date like 2026-03-31, or '2026-03-31 14:30'")?;
+    Ok(At::Time(Time { seconds: time.as_second(), nanoseconds: 999_999_999 }))
+}
+
+/// A length of time, such as `30d`.
+pub fn span(text: &str) -> Result<Span, &'static str> {
+    // Some backup programs mean months by this, and minutes would remove nearly every version.
+    if text.split(|c: char| !c.is_alphabetic()).any(|unit| unit.eq_ignore_ascii_case("m")) {
+        return Err("write mo for months, or min for minutes");
+    }
+    let span = text.parse().ok().filter(|span: &Span| !span.is_negative());
+    span.ok_or("expected a length of time like 12h, 30d, 8w, 6mo or 1y")
+}
+
+pub fn id(text: &str) -> Result<Id, &'static str> {
+    text.parse().or(Err("expected the 16 hex digits that `xtink inspect` shows"))
+}

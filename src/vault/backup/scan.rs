@@ -1,0 +1,241 @@
+//! Listing the source into a draft, without opening any file.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::fs::{self, Metadata};
+use std::io;
+use std::path::Path;
+
+use walkdir::DirEntry;
+
+use super::{Base, Draft, Event, Tell};
+use crate::Excludes;
+use crate::entries::{Unreadable, Walk, os};
+use crate::output::Stamp;
+use crate::vault::version::{Body, Item, Stat, Text, Time, check_name, check_target, order};
+use crate::vault::{Cause, Error, Result};
+
+/// How far a file's time may lag the clock: a tick of the kernel's or of exFAT's, or two seconds on
+/// a disk that keeps no fractions.
+const FINE_TICK: i128 = 20_000_000;
+const COARSE_TICK: i128 = 2_000_000_000;
+
+struct Scanner<'a> {
+    source: &'a Path,
+    /// What the source is called in the version.
+    top: Vec<u8>,
+    /// The vault, which may lie inside the source.
+    vault: Option<(&'a Path, Option<u64>)>,
+    draft: &'a mut Draft,
+    /// Each base, and the first of its items that the walk hasn't passed.
+    bases: Vec<(&'a Base, usize)>,
+    parent: Option<&'a Base>,
+    /// The index of the first name of each file that has several.
+    linked: HashMap<(u64, u64), u32>,
+    tell: Tell<'a>,
+}
+
+/// Why something isn't in the draft as it is on the disk.
+enum Omission {
+    Skipped(&'static str),
+    Unreadable(io::Error),
+    /// The backup can't go on.
+    Fatal(Cause),
+}
+
+pub(super) fn scan(
+    source: &Path,
+    vault: &Path,
+    excludes: &Excludes,
+    draft: &mut Draft,
+    bases: &[Base],
+    parent: Option<&Base>,
+    tell: Tell,
+) -> Result<()> {
+    let top = fs::read_dir(source).and_then(|_| top_name(source));
+    let mut scanner = Scanner {
+        source,
+        top: top.map_err(|error| Error::read(source, error))?,
+        vault: fs::metadata(vault).ok().map(|it| (vault, Some(stat(&it).inode))),
+        draft,
+        bases: bases.iter().map(|base| (base, 0)).collect(),
+        parent,
+        linked: HashMap::new(),
+        tell,
+    };
+    let mut walk = Walk::new(source).excluding(excludes);
+    while let Some(found) = walk.next() {
+        let (path, omission) = match found {
+            Ok(entry) => match scanner.add(&entry) {
+                Ok(()) => continue,
+                Err(omission) => {
+                    walk.skip_contents();
+                    (entry.into_path(), omission)
+                }
+            },
+            Err(Unreadable { path, cause }) => (path, Omission::Unreadable(cause)),
+        };
+        match omission {
+            Omission::Skipped(why) => tell(Event::Skipped(&path, why)),
+            Omission::Unreadable(cause) if path == source => return Err(Error::read(path, cause)),
+            Omission::Unreadable(cause) => {
+                let kept =
+                    scanner.keep_earlier(&path).map_err(|cause| Error::new(source, cause))?;
+                tell(Event::Failed { path: &path, cause, has_earlier_copy: kept });
+            }
+            Omission::Fatal(cause) => return Err(Error::new(source, cause)),
+        }
+    }
+    Ok(())
+}
+
+impl<'a> Scanner<'a> {
+    fn add(&mut self, entry: &DirEntry) -> Result<(), Omission> {
+        let (on_disk, is_top) = (entry.path(), entry.depth() == 0);
+        // The top is the one place where a symlink is followed, since the user named it.
+        let metadata = if is_top { fs::metadata(on_disk) } else { fs::symlink_metadata(on_disk) }?;
+        let (path, stat) = (self.path_of(on_disk)?, stat(&metadata));
+        let name = self.name_of(&path);
+        check_name(&name).map_err(io::Error::other)?;
+        if Walk::is_temporary(entry) {
+            return Err(Omission::Skipped("it is an unfinished output of xtink"));
+        } else if !is_top && metadata.file_type() != entry.file_type() {
+            return Err(io::Error::from(crate::Error::Changed).into());
+        } else if metadata.is_dir() && self.is_vault(on_disk, &stat) {
+            return Err(Omission::Skipped("it is the vault itself"));
+        }
+
+        let name = self.draft.add_text(&name)?;
+        let mut item = Item { name, body: Body::Folder, stat, link: 0, is_stale: false };
+        if metadata.is_symlink() {
+            let target = os::to_stored(&fs::read_link(on_disk)?)?;
+            check_target(&target).map_err(io::Error::other)?;
+            item.body = Body::Symlink(self.draft.add_text(&target)?);
+        } else if metadata.is_file() {
+            item.body = self.unchanged_body(&path, &stat, name)?;
+            item.link = self.link(&metadata);
+            (self.tell)(Event::Found);
+        } else if !metadata.is_dir() {
+            return Err(Omission::Skipped("it is a device, a FIFO or a socket"));
+        }
+        Ok(self.draft.version.push(item).map_err(Cause::Limit)?)
+    }
+
+    fn is_vault(&self, folder: &Path, stat: &Stat) -> bool {
+        let is_same = |vault| {
+            let stamps = Stamp::of_path(vault).ok().zip(Stamp::of_path(folder).ok());
+            stamps.is_some_and(|(vault, folder)| vault.is_same_file(&folder))
+        };
+        self.vault.is_some_and(|(vault, inode)| inode == Some(stat.inode) && is_same(vault))
+    }
+
+    /// A file's contents from the first base in which it is as it is now, or else none.
+    fn unchanged_body(&mut self, path: &[u8], now: &Stat, name: Text) -> Result<Body, Cause> {
+        for (base, next) in &mut self.bases {
+            let (old, rest) = (&base.version, &base.version.items[*next..]);
+            *next += rest.iter().take_while(|item| order(old.path(item), path).is_lt()).count();
+            if let Some(item) = old.items.get(*next).filter(|item| old.path(item) == path)
+                && let Some(contents) = item.contents()
+                && is_unchanged(base, item, now)
+                && self.draft.has(base, contents)
+            {
+                return Ok(Body::File(Some(self.draft.adopt(base, contents, name)?)));
+            }
+        }
+        Ok(Body::File(None))
+    }
+
+    /// The hard links to a file are numbered by the index of the first, once a second turns up.
+    fn link(&mut self, metadata: &Metadata) -> u32 {
+        let items = &mut self.draft.version.items;
+        match os::shared_identity(metadata).map(|identity| self.linked.entry(identity)) {
+            Some(Entry::Occupied(first)) => {
+                items[*first.get() as usize].link = *first.get();
+                return *first.get();
+            }
+            Some(Entry::Vacant(first)) => _ = first.insert(items.len() as u32),
+            None => {}
+        }
+        0
+    }
+
+    /// Takes over what the parent has at and below a path that can't be read, and returns whether
+    /// it has anything there. A folder that can't be listed is in the draft already.
+    fn keep_earlier(&mut self, on_disk: &Path) -> Result<bool, Cause> {
+        let (Some(parent), Ok(path)) = (self.parent, self.path_of(on_disk)) else {
+            return Ok(false);
+        };
+        let (old, new) = (&parent.version, &self.draft.version);
+        let Some(first) = old.find(&path) else { return Ok(false) };
+        let is_listed = new.items.last().is_some_and(|last| new.path(last) == path);
+        let kept = &old.items[first + usize::from(is_listed)..old.below(first).end];
+        for item in kept {
+            let name = self.name_of(old.path(item));
+            let name = self.draft.add_text(&name)?;
+            let item = self.draft.stale_copy(parent, item, name)?;
+            self.draft.version.push(item).map_err(Cause::Limit)?;
+        }
+        Ok(!kept.is_empty())
+    }
+
+    fn path_of(&self, on_disk: &Path) -> io::Result<Vec<u8>> {
+        os::to_stored(on_disk.strip_prefix(self.source).unwrap_or(on_disk))
+    }
+
+    fn name_of(&self, path: &[u8]) -> Vec<u8> {
+        if path.is_empty() { self.top.clone() } else { [&self.top, &b"/"[..], path].concat() }
+    }
+}
+
+/// Whether a file is sure enough to have the bytes that a base stored for it.
+fn is_unchanged(base: &Base, item: &Item, now: &Stat) -> bool {
+    let old = &item.stat;
+    let last_change = if base.is_from_here { old.changed } else { old.modified };
+    // A file that was changed in the tick in which it was read may have changed again in that tick.
+    let tick = if last_change.nanoseconds == 0 { COARSE_TICK } else { FINE_TICK };
+    !item.is_stale
+        && (old.size, old.modified) == (now.size, now.modified)
+        && (!base.is_from_here || (old.changed, old.inode) == (now.changed, now.inode))
+        && last_change.as_nanoseconds() + tick < base.version.head.time.as_nanoseconds()
+}
+
+pub(super) fn stat(metadata: &Metadata) -> Stat {
+    let owner = os::owner(metadata);
+    let modified = metadata.modified().map(Time::from).unwrap_or_default();
+    #[cfg(unix)]
+    let (changed, inode) = {
+        use std::os::unix::fs::MetadataExt;
+        let nanoseconds = metadata.ctime_nsec() as u32;
+        (Time { seconds: metadata.ctime(), nanoseconds }, metadata.ino())
+    };
+    #[cfg(not(unix))]
+    let (changed, inode) = (modified, 0);
+    let size = if metadata.is_file() { metadata.len() } else { 0 };
+    Stat {
+        mode: os::mode(metadata),
+        user: owner.user,
+        group: owner.group,
+        modified,
+        changed,
+        inode,
+        size,
+    }
+}
+
+/// The name of a folder, also when it is given as `.` or `..`.
+fn top_name(source: &Path) -> io::Result<Vec<u8>> {
+    let real = source.canonicalize()?;
+    os::to_stored(source.file_name().or(real.file_name()).unwrap_or("root".as_ref()).as_ref())
+}
+
+impl From<io::Error> for Omission {
+    fn from(error: io::Error) -> Self {
+        Self::Unreadable(error)
+    }
+}
+
+impl From<Cause> for Omission {
+    fn from(cause: Cause) -> Self {
+        Self::Fatal(cause)
+    }
+}

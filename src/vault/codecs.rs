@@ -1,0 +1,85 @@
+//! BLAKE3 and zstd. Both are partly in C, so they are behind the feature `vault`, and without it no
+//! vault can be opened or made.
+
+#[cfg(not(feature = "vault"))]
+pub use self::absent::*;
+#[cfg(feature = "vault")]
+pub use self::present::*;
+
+#[cfg(feature = "vault")]
+mod present {
+    use std::io::{self, BufRead, Read, Write};
+
+    use zeroize::Zeroizing;
+
+    use crate::Result;
+    use crate::vault::version::Digest;
+
+    /// The text is mostly digests, on which a higher level gains nothing.
+    const LEVEL: i32 = 1;
+
+    /// A frame's header could otherwise claim 128 MiB of memory.
+    const MAX_WINDOW_LOG: u32 = 23;
+
+    /// Keyed BLAKE3. With Xoofff, whoever once had the vault's key could make two files collide.
+    #[derive(Clone)]
+    pub struct Hasher(Zeroizing<blake3::Hasher>);
+
+    impl Hasher {
+        pub fn new(key: &[u8; 32]) -> Result<Self> {
+            Ok(Self(blake3::Hasher::new_keyed(key).into()))
+        }
+
+        pub fn update(&mut self, bytes: &[u8]) {
+            self.0.update(bytes);
+        }
+
+        pub fn finish(&self) -> Digest {
+            self.0.finalize().into()
+        }
+    }
+
+    /// Makes one frame of what `write` writes.
+    pub fn compress(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<Vec<u8>> {
+        let mut encoder = zstd::Encoder::new(Vec::new(), LEVEL)?;
+        write(&mut encoder).and_then(|()| encoder.finish())
+    }
+
+    pub fn decompress(input: impl BufRead) -> io::Result<impl Read> {
+        let mut decoder = zstd::Decoder::with_buffer(input)?;
+        decoder.window_log_max(MAX_WINDOW_LOG).map(|()| decoder)
+    }
+}
+
+#[cfg(not(feature = "vault"))]
+mod absent {
+    use std::io::{self, BufRead, Write};
+
+    use crate::vault::version::Digest;
+    use crate::{Error, Result};
+
+    const ABSENT: Error = Error::Invalid("this xtink was built without the `vault` feature");
+
+    #[derive(Clone)]
+    pub enum Hasher {}
+
+    impl Hasher {
+        pub fn new(_: &[u8; 32]) -> Result<Self> {
+            Err(ABSENT)
+        }
+
+        pub fn update(&mut self, _: &[u8]) {}
+
+        pub fn finish(&self) -> Digest {
+            match *self {}
+        }
+    }
+
+    pub fn compress(_: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<Vec<u8>> {
+        Err(ABSENT.into())
+    }
+
+    pub fn decompress(_: impl BufRead) -> io::Result<io::Empty> {
+        Err(ABSENT.into())
+    }
+}

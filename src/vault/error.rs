@@ -1,0 +1,92 @@
+//! What can go wrong with a vault.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::version::{Id, VersionId};
+use crate::ErrorKind;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A failure, and the file or folder that it concerns.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct Error {
+    pub path: PathBuf,
+    pub cause: Cause,
+}
+
+/// Each message follows the path.
+#[derive(Debug, thiserror::Error)]
+pub enum Cause {
+    #[error(transparent)]
+    File(#[from] crate::Error),
+    #[error("can't remove: {0}")]
+    Remove(io::Error),
+    #[error("there is no home folder, and XDG_STATE_HOME is not set")]
+    NoStateFolder,
+    #[error("is not a vault")]
+    NotVault,
+    #[error("is a vault already")]
+    IsVault,
+    #[error("has other files in it, so it can't become a vault")]
+    NotEmpty,
+    /// With the file in the state folder that says so.
+    #[error("is not the vault that was here before: its key is another")]
+    Replaced(PathBuf),
+    #[error("has no version yet")]
+    NoVersions,
+    #[error("has no such version")]
+    NoSuchVersion,
+    #[error("has several versions with that number")]
+    Ambiguous(Vec<VersionId>),
+    #[error("has no way in with the ID {0}")]
+    NoSuchWayIn(Id),
+    #[error("would be left with no way in")]
+    LastWayIn,
+    #[error("is inside the vault")]
+    SourceInVault,
+    #[error("has no files, though the last version has")]
+    EmptySource,
+    /// With the host and the path that the last version came from, and the name of one such file.
+    #[error("lacks files of the last version, or has older ones")]
+    SourceIsBehind { host: Vec<u8>, path: Vec<u8>, example: Vec<u8> },
+    #[error("{0}")]
+    Limit(&'static str),
+}
+
+impl Error {
+    pub(super) fn new(path: impl AsRef<Path>, cause: impl Into<Cause>) -> Self {
+        Self { path: path.as_ref().into(), cause: cause.into() }
+    }
+
+    pub(super) fn read(path: impl AsRef<Path>, error: io::Error) -> Self {
+        Self::new(path, crate::Error::reading(error))
+    }
+
+    pub(super) fn write(path: impl AsRef<Path>, error: io::Error) -> Self {
+        Self::new(path, crate::Error::Write(error))
+    }
+
+    pub(super) fn damaged(path: impl AsRef<Path>, cause: impl ToString) -> Self {
+        Self::new(path, crate::Error::DamagedVault(cause.to_string()))
+    }
+
+    /// Whether the file is at fault, rather than the system. A later format isn't damage.
+    pub fn is_damage(&self) -> bool {
+        match &self.cause {
+            Cause::File(crate::Error::TooNew(_)) => false,
+            Cause::File(error) => error.kind() == ErrorKind::BadFile,
+            _ => false,
+        }
+    }
+}
+
+impl From<Error> for io::Error {
+    fn from(error: Error) -> Self {
+        match error.is_damage() {
+            true => crate::Error::DamagedVault(error.to_string()).into(),
+            false => Self::other(error),
+        }
+    }
+}

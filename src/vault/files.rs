@@ -1,0 +1,585 @@
+//! An open vault, and the reading and writing of each kind of file in it.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use super::codecs::{self, Hasher};
+use super::keys::{KeyFile, NewWayIn, Settings, VaultKey, ways_in};
+use super::layout::{self, Layout, is_vault};
+use super::state::LocalState;
+use super::text::{self, PruneRecord};
+use super::version::{Head, Id, Item, Pack, Time, Version, VersionId};
+use super::{Cause, Error, Result};
+use crate::content::padme;
+use crate::file::{Notice, read_header};
+use crate::layers::Layers;
+use crate::output::{self, NewFile, Temporary};
+use crate::sync::lock;
+use crate::{
+    CreateOptions, Decryptor, Header, Key, Keyring, Locks, OnDamage, Outputs, Plaintext, ReadAt,
+};
+
+/// How many packs stay open for the next file that is wanted from them.
+const OPEN_PACKS: usize = 4;
+
+const MAX_LABEL: u64 = 4096;
+
+/// How a skippable frame of zstd starts. The length of what it holds follows, in four bytes.
+const SKIPPABLE: [u8; 4] = 0x184d_2a50_u32.to_le_bytes();
+
+/// Which version is wanted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum At {
+    #[default]
+    Newest,
+    Number(u64),
+    Id(Id),
+    /// The newest that was begun by then.
+    Time(Time),
+}
+
+#[derive(Clone)]
+pub struct OpenOptions {
+    /// For the packs that files are read from. A version is read whole or not at all.
+    pub on_damage: OnDamage,
+    /// 0 is as many as help.
+    pub threads: usize,
+    pub sync: bool,
+    /// Where the user's [state](LocalState) is kept, if anywhere.
+    pub state_folder: Option<PathBuf>,
+    /// Hears of damage that reading a file has got past.
+    pub notify: Arc<dyn Fn(&Path, Notice) + Send + Sync>,
+    /// Hears how many more bytes have been restored.
+    pub on_read: Arc<dyn Fn(u64) + Send + Sync>,
+}
+
+/// A vault whose key is known. Any thread may use it.
+pub struct Vault {
+    pub(super) layout: Layout,
+    pub(super) options: OpenOptions,
+    pub(super) outputs: Outputs,
+    pub(super) hasher: Hasher,
+    key: VaultKey,
+    locks: Locks,
+    state: Mutex<LocalState>,
+    /// The one that was used last comes first.
+    open_packs: Mutex<VecDeque<([u8; 32], Arc<Plaintext<'static>>)>>,
+}
+
+/// Keeps other runs on this machine from changing the vault, until it is dropped.
+pub struct WriteLock(#[expect(dead_code, reason = "closing it ends the lock")] File);
+
+impl Vault {
+    /// A new vault, which is only in memory until it is [created](Self::create).
+    pub fn new(folder: &Path, settings: Settings, options: OpenOptions) -> Result<Self> {
+        let (layout, paths) = (Layout(folder.into()), layout::list(folder)?);
+        // What a disk, a file manager or a run that was killed leaves in a folder doesn't count.
+        let is_harmless = |path: &PathBuf| {
+            let name = path.file_name().unwrap_or_default();
+            name.as_encoded_bytes().starts_with(b".")
+                || ["lost+found", "desktop.ini"].iter().any(|known| name == *known)
+                || *path == layout.readme() && layout.has_readme()
+        };
+        if !paths.iter().all(is_harmless) {
+            let cause = if is_vault(folder) { Cause::IsVault } else { Cause::NotEmpty };
+            return Err(Error::new(folder, cause));
+        }
+        let key = Key::generate().map_err(|error| Error::new(folder, error))?;
+        Self::with_key(folder, VaultKey { key, settings }, options, LocalState::default())
+    }
+
+    /// Writes the README and the ways in. The folder `keys` appears whole or not at all.
+    pub fn create(&self, ways_in: &[NewWayIn]) -> Result<()> {
+        let (folder, keys) = (&self.layout.0, self.layout.keys());
+        if !self.layout.has_readme() {
+            let mut readme = self.create_file(&self.layout.readme())?;
+            let written = readme.write_all(layout::README.as_bytes());
+            written.map_err(|error| Error::write(readme.path(), error))?;
+            self.commit(readme)?;
+        }
+        let staged = Temporary::new(folder, "", |path| fs::create_dir(path));
+        let ((), staged) = staged.map_err(|error| Error::write(folder, error))?;
+        ways_in.iter().try_for_each(|way| self.write_way_in(staged.path(), way).map(drop))?;
+        fs::rename(staged.path(), &keys).map_err(|error| Error::write(&keys, error))?;
+        self.outputs.note_changed(folder);
+        self.flush_folders()
+    }
+
+    /// Opens a vault. `unlock` opens any one of the headers that it is given, and says which.
+    pub fn open(
+        folder: &Path,
+        options: OpenOptions,
+        mut unlock: impl FnMut(&[&Header]) -> crate::Result<(usize, Decryptor)>,
+    ) -> Result<Self> {
+        if !is_vault(folder) {
+            return Err(Error::new(folder, Cause::NotVault));
+        }
+        let (mut files, mut damage) = (Vec::<KeyFile>::new(), None);
+        for file in ways_in(folder)?.into_iter().flat_map(|way| way.files) {
+            match file {
+                Ok(file) if files.last().is_some_and(|last| last.bytes == file.bytes) => {}
+                Ok(file) => files.push(file),
+                Err(error) => _ = damage.get_or_insert(error),
+            }
+        }
+        // A key file that opens may still be damaged, or be another vault's. The next may not.
+        let mut refusal = None;
+        while !files.is_empty() {
+            let headers: Vec<_> = files.iter().map(|file| &file.header).collect();
+            let (index, decryptor) = match unlock(&headers) {
+                Ok(unlocked) => unlocked,
+                Err(error) => return Err(refusal.unwrap_or_else(|| Error::new(folder, error))),
+            };
+            match Self::open_by(folder, &files.remove(index), &decryptor, options.clone()) {
+                Ok(vault) => return Ok(vault),
+                Err(error) => _ = refusal.get_or_insert(error),
+            }
+        }
+        Err(refusal.or(damage).unwrap_or_else(|| Error::damaged(folder, "has no key files")))
+    }
+
+    fn open_by(
+        folder: &Path,
+        file: &KeyFile,
+        key: &Decryptor,
+        options: OpenOptions,
+    ) -> Result<Self> {
+        let key = file.decrypt(key)?;
+        let state_file = options.state_folder.as_ref().and_then(|it| LocalState::path(it, folder));
+        let state = state_file.as_deref().map(LocalState::load).unwrap_or_default();
+        let is_known = state.fingerprint.as_ref().map(|known| *known == key.fingerprint());
+        let vault = Self::with_key(folder, key, options, state)?;
+        match is_known {
+            Some(false) => Err(Error::new(folder, Cause::Replaced(state_file.unwrap_or_default()))),
+            None if vault.has_only_foreign_versions()? => Err(Error::damaged(
+                &file.path,
+                "holds a key that opens none of the versions, so it or they are another vault's",
+            )),
+            _ => Ok(vault),
+        }
+    }
+
+    fn with_key(
+        folder: &Path,
+        key: VaultKey,
+        options: OpenOptions,
+        state: LocalState,
+    ) -> Result<Self> {
+        let mut locks = Locks::new();
+        let added = locks.add_key(key.key.clone());
+        let hasher = added.and_then(|()| Hasher::new(key.digest_key().bytes()));
+        Ok(Self {
+            layout: Layout(folder.into()),
+            outputs: Outputs::new().sync(options.sync),
+            options,
+            hasher: hasher.map_err(|error| Error::new(folder, error))?,
+            key,
+            locks,
+            state: Mutex::new(state),
+            open_packs: Mutex::default(),
+        })
+    }
+
+    fn has_only_foreign_versions(&self) -> Result<bool> {
+        let mut has_foreign = false;
+        for id in self.versions()? {
+            match self.unlock(&self.layout.version(id), OnDamage::Fail) {
+                Ok(_) => return Ok(false),
+                Err(error) => has_foreign |= matches!(error, crate::Error::WrongKey),
+            }
+        }
+        Ok(has_foreign)
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.layout.0
+    }
+
+    pub fn settings(&self) -> Settings {
+        self.key.settings
+    }
+
+    pub fn fingerprint(&self) -> String {
+        self.key.fingerprint()
+    }
+
+    pub fn count_read(&self, len: u64) {
+        (self.options.on_read)(len);
+    }
+
+    /// Refuses a source that is the vault or is in it. Returns its absolute path.
+    pub fn check_outside(&self, source: &Path) -> Result<PathBuf> {
+        let real = source.canonicalize().map_err(|error| Error::read(source, error))?;
+        match self.folder().canonicalize().is_ok_and(|vault| real.starts_with(vault)) {
+            true => Err(Error::new(source, Cause::SourceInVault)),
+            false => Ok(real),
+        }
+    }
+
+    /// Waits for other runs that change the vault, and calls `on_wait` first if there are any.
+    pub fn lock(&self, on_wait: impl FnOnce()) -> Result<WriteLock> {
+        // Windows can't lock a folder. Elsewhere that spares the vault a file that changes.
+        let path = if cfg!(windows) { self.layout.readme() } else { self.layout.keys() };
+        let locked = File::open(&path).and_then(|file| match file.try_lock() {
+            Ok(()) => Ok(file),
+            Err(TryLockError::Error(error)) => Err(error),
+            Err(TryLockError::WouldBlock) => {
+                on_wait();
+                file.lock().map(|()| file)
+            }
+        });
+        locked.map(WriteLock).map_err(|error| Error::write(path, error))
+    }
+}
+
+/// What the user remembers.
+impl Vault {
+    /// The highest number that a version has been seen to have.
+    pub fn remembered_newest(&self) -> u64 {
+        lock(&self.state).newest
+    }
+
+    pub(super) fn known_damage(&self) -> BTreeSet<Id> {
+        lock(&self.state).damaged.clone()
+    }
+
+    /// Notes that this vault is the one at its path, and the number of its newest version.
+    pub fn remember(&self, newest: u64) -> Result<()> {
+        self.change_state(|state| state.newest = newest)
+    }
+
+    /// Notes the packs that the next backup must not rely on, in place of any earlier ones.
+    pub fn remember_damage(&self, packs: BTreeSet<Id>) -> Result<()> {
+        self.change_state(|state| state.damaged = packs)
+    }
+
+    fn change_state(&self, change: impl FnOnce(&mut LocalState)) -> Result<()> {
+        let mut state = lock(&self.state);
+        let before = state.clone();
+        state.fingerprint = Some(self.fingerprint());
+        change(&mut state);
+        if *state == before {
+            return Ok(());
+        }
+        let folder = self.options.state_folder.as_ref();
+        match folder.and_then(|folder| LocalState::path(folder, self.folder())) {
+            Some(path) => state.save(&path, self.options.sync),
+            None => Err(Error::new(self.folder(), Cause::NoStateFolder)),
+        }
+    }
+}
+
+/// The ways in.
+impl Vault {
+    pub fn add_way_in(&self, way: &NewWayIn) -> Result<Id> {
+        self.write_way_in(&self.layout.keys(), way)
+    }
+
+    fn write_way_in(&self, keys: &Path, way: &NewWayIn) -> Result<Id> {
+        let (id, mut bytes) = (self.new_id()?, Vec::new());
+        let [first, second] = layout::key_files(keys, id);
+        let options = CreateOptions::new(&way.locks).context(&way.context);
+        let sealed =
+            options.layers(self.with_parity()).encrypt(self.key.encode().as_bytes(), &mut bytes);
+        sealed.map_err(|error| Error::new(self.folder(), error))?;
+
+        let label = format!("{id}\t{}\n", way.label);
+        self.write_file(&layout::label_file(keys, id), Layers::default(), label.as_bytes())?;
+        for path in [first, second] {
+            let mut file = self.create_file(&path)?;
+            file.write_all(&bytes).map_err(|error| Error::write(path, error))?;
+            self.commit(file)?;
+        }
+        Ok(id)
+    }
+
+    pub fn label(&self, id: Id) -> Result<String> {
+        let (path, mut text) = (layout::label_file(&self.layout.keys(), id), Vec::new());
+        let read = self.open_file(&path, OnDamage::Fail)?.take(MAX_LABEL).read_to_end(&mut text);
+        read.map_err(|error| Error::read(&path, error))?;
+        let text = String::from_utf8_lossy(&text);
+        let label = text.strip_prefix(&format!("{id}\t")).map(|label| label.trim_end().into());
+        label.ok_or_else(|| Error::damaged(path, "is the label of another way in"))
+    }
+
+    /// Removes ways in, unless none would be left that is known to be this vault's own.
+    pub fn remove_ways_in(&self, ids: &[Id]) -> Result<()> {
+        let (going, staying): (Vec<_>, Vec<_>) =
+            ways_in(self.folder())?.into_iter().partition(|way| ids.contains(&way.id));
+        if let Some(&id) = ids.iter().find(|&&id| going.iter().all(|way| way.id != id)) {
+            return Err(Error::new(self.folder(), Cause::NoSuchWayIn(id)));
+        } else if !staying.iter().any(|way| way.header().is_some() && self.label(way.id).is_ok()) {
+            return Err(Error::new(self.folder(), Cause::LastWayIn));
+        }
+        // A cloud client's conflict copies start with the ID too, and would still open.
+        let is_going = |path: &PathBuf| {
+            let id = layout::stem(path).and_then(|stem| stem.get(..16)?.parse().ok());
+            id.is_some_and(|id| ids.contains(&id))
+        };
+        let mut paths: Vec<_> =
+            layout::list(&self.layout.keys())?.into_iter().filter(is_going).collect();
+        paths.sort_by_key(|path| layout::stem(path).is_some_and(|stem| stem.ends_with("-label")));
+        paths.iter().try_for_each(|path| self.remove(path))?;
+        self.flush_folders()
+    }
+}
+
+/// Versions.
+impl Vault {
+    /// From the lowest number to the highest.
+    pub fn versions(&self) -> Result<Vec<VersionId>> {
+        self.layout.versions()
+    }
+
+    /// The first lines of every version, from the oldest to the newest.
+    pub fn heads(&self) -> Result<Vec<Result<Head>>> {
+        Ok(self.newest_first(&self.versions()?).collect::<Vec<_>>().into_iter().rev().collect())
+    }
+
+    /// Reads heads as they are asked for. Of two with one number, the later is the newer, and one
+    /// that can't be read is taken to be.
+    pub(super) fn newest_first(&self, ids: &[VersionId]) -> impl Iterator<Item = Result<Head>> {
+        ids.chunk_by(|a, b| a.number == b.number).rev().flat_map(|same_number| {
+            let mut heads: Vec<_> = same_number.iter().map(|&id| self.head(id)).collect();
+            heads.sort_by_key(|head| head.as_ref().map(|head| head.time).map_err(drop));
+            heads.into_iter().rev()
+        })
+    }
+
+    /// Fails rather than give another version in place of one that can't be read.
+    pub fn find(&self, at: At) -> Result<VersionId> {
+        let (mut ids, refuse) = (self.versions()?, |cause| Err(Error::new(self.folder(), cause)));
+        match at {
+            _ if ids.is_empty() => return refuse(Cause::NoVersions),
+            At::Number(number) => ids.retain(|it| it.number == number),
+            At::Id(id) => ids.retain(|it| it.id == id),
+            At::Newest | At::Time(_) => {
+                let mut doubt = None;
+                for head in self.newest_first(&ids) {
+                    match (head, at) {
+                        (Ok(head), At::Time(time)) if head.time > time => doubt = None,
+                        (Ok(head), _) => return doubt.map_or(Ok(head.id), Err),
+                        (Err(error), _) => _ = doubt.get_or_insert(error),
+                    }
+                }
+                return doubt.map_or(refuse(Cause::NoSuchVersion), Err);
+            }
+        }
+        match ids[..] {
+            [] => refuse(Cause::NoSuchVersion),
+            [only] => Ok(only),
+            _ => refuse(Cause::Ambiguous(ids)),
+        }
+    }
+
+    pub fn head(&self, id: VersionId) -> Result<Head> {
+        let path = self.layout.version(id);
+        let head = self.read_text(&path, |text| text::read_head(text))?;
+        check_name(&head, id, &path).map(|()| head)
+    }
+
+    pub fn version(&self, id: VersionId) -> Result<Version> {
+        self.read_version(&self.layout.version(id), id)
+    }
+
+    /// Reads a version or a checkpoint.
+    pub(super) fn read_version(&self, path: &Path, id: VersionId) -> Result<Version> {
+        let version = self.read_text(path, |text| text::read_version(text))?;
+        check_name(&version.head, id, path).map(|()| version)
+    }
+
+    pub(super) fn write_version(
+        &self,
+        path: &Path,
+        head: &Head,
+        version: &Version,
+        includes: impl Fn(&Item) -> bool,
+    ) -> Result<()> {
+        self.write_text(path, |text| text::write_version(head, version, includes, text))
+    }
+
+    pub(super) fn read_prune_record(&self, id: Id) -> Result<PruneRecord> {
+        self.read_text(&self.layout.prune_record(id), |text| PruneRecord::read(text))
+    }
+
+    pub(super) fn write_prune_record(&self, record: &PruneRecord) -> Result<()> {
+        self.write_text(&self.layout.prune_record(self.new_id()?), |text| record.write(text))
+    }
+
+    fn read_text<T>(
+        &self,
+        path: &Path,
+        parse: impl FnOnce(&mut dyn BufRead) -> Result<T, text::Error>,
+    ) -> Result<T> {
+        let text = codecs::decompress(self.open_file(path, OnDamage::Fail)?);
+        let text = text.map_err(|error| Error::read(path, error))?;
+        parse(&mut BufReader::with_capacity(64 << 10, text)).map_err(|error| match error {
+            text::Error::Read(error) => match crate::Error::reading(error) {
+                crate::Error::Read(error) if error.raw_os_error().is_none() => {
+                    Error::damaged(path, format_args!("can't be decompressed: {error}"))
+                }
+                error => Error::new(path, error),
+            },
+            text::Error::TooNew => {
+                Error::new(path, crate::Error::TooNew("its text has an unknown format".into()))
+            }
+            text::Error::Malformed(cause, line) => {
+                Error::damaged(path, format_args!("is not valid at line {line}: {cause}"))
+            }
+        })
+    }
+
+    /// Writes text as plain zstd, which any release can decrypt, and hides its exact length.
+    fn write_text(
+        &self,
+        path: &Path,
+        write: impl FnOnce(&mut BufWriter<&mut dyn Write>) -> io::Result<()>,
+    ) -> Result<()> {
+        let frame = codecs::compress(|encoder| {
+            let mut text = BufWriter::with_capacity(64 << 10, encoder);
+            write(&mut text).and_then(|()| text.flush())
+        });
+        let mut bytes = frame.map_err(|error| Error::write(path, error))?;
+        let unpadded = bytes.len() as u64 + 8;
+        let padding = padme(unpadded) - unpadded;
+        bytes.extend(SKIPPABLE.into_iter().chain((padding as u32).to_le_bytes()));
+        self.write_file(path, self.with_parity(), bytes.chain(io::repeat(0).take(padding)))
+    }
+}
+
+fn check_name(head: &Head, id: VersionId, path: &Path) -> Result<()> {
+    match head.id {
+        inside if inside == id => Ok(()),
+        inside => Err(Error::damaged(path, format_args!("has been swapped: it is {inside}"))),
+    }
+}
+
+/// Packs.
+impl Vault {
+    pub fn pack_path(&self, pack: &Pack) -> PathBuf {
+        self.layout.pack(pack.id)
+    }
+
+    /// Opens a pack, or gives it again if that was done lately.
+    pub fn pack(&self, pack: &Pack) -> Result<Arc<Plaintext<'static>>> {
+        let mut open = lock(&self.open_packs);
+        let found = open.iter().position(|(salt, _)| *salt == pack.salt);
+        let plaintext = match found.and_then(|index| open.remove(index)) {
+            Some((_, plaintext)) => plaintext,
+            None => Arc::new(self.open_pack(pack, self.options.on_damage)?),
+        };
+        open.truncate(OPEN_PACKS - 1);
+        open.push_front((pack.salt, plaintext.clone()));
+        Ok(plaintext)
+    }
+
+    pub(super) fn open_pack(&self, pack: &Pack, on_damage: OnDamage) -> Result<Plaintext<'static>> {
+        let path = self.pack_path(pack);
+        let plaintext = self.open_file(&path, on_damage)?;
+        match plaintext.header().preamble().salt == pack.salt {
+            true => Ok(plaintext),
+            false => Err(Error::damaged(path, "has been swapped for another file")),
+        }
+    }
+
+    /// Makes sure that a pack is there at its size. Unless its parity has changed, that is one call.
+    pub(super) fn check_pack(&self, pack: &Pack) -> Result<()> {
+        let path = self.pack_path(pack);
+        if fs::metadata(&path).is_ok_and(|file| file.len() == pack.file_size) {
+            return Ok(());
+        }
+        match self.measure_pack(pack.id)? {
+            found if (found.salt, found.size) == (pack.salt, pack.size) => Ok(()),
+            _ => Err(Error::damaged(path, "has been cut short or swapped")),
+        }
+    }
+
+    /// What a pack's file shows without the key.
+    pub(super) fn measure_pack(&self, id: Id) -> Result<Pack> {
+        let path = self.layout.pack(id);
+        let measure = || {
+            let (file, header) = read_header((&path).into(), OnDamage::Fail)?;
+            let size = file.size().map_err(crate::Error::reading)?;
+            let file_size = fs::metadata(&path).map_err(crate::Error::Read)?.len();
+            Ok(Pack { id, salt: header.preamble().salt, size, file_size, bytes: 0 })
+        };
+        measure().map_err(|error| explain(&path, error))
+    }
+
+    /// A pack that isn't compressed is padded inside its tar instead, so that any release opens it.
+    pub(super) fn pack_options(&self) -> CreateOptions<'_> {
+        let Settings { parity, level } = self.settings();
+        let options = CreateOptions::new(&self.locks).threads(self.options.threads);
+        options.layers(Layers::default().with_parity(parity)).compress(level).pad(level.is_some())
+    }
+}
+
+/// Any file.
+impl Vault {
+    pub(super) fn new_id(&self) -> Result<Id> {
+        let bytes = crate::crypto::random().map_err(|error| Error::new(self.folder(), error))?;
+        Ok(Id(u64::from_le_bytes(bytes)))
+    }
+
+    /// Opens a file that should be under the vault's key.
+    pub(super) fn open_file(&self, path: &Path, on_damage: OnDamage) -> Result<Plaintext<'static>> {
+        let plaintext = self.unlock(path, on_damage).map_err(|error| explain(path, error))?;
+        let (notify, path) = (self.options.notify.clone(), path.to_owned());
+        Ok(plaintext.on_notice(move |notice| notify(&path, notice)))
+    }
+
+    fn unlock(&self, path: &Path, on_damage: OnDamage) -> crate::Result<Plaintext<'static>> {
+        let mut keyring = Keyring::new();
+        keyring.add_key(self.key.key.clone());
+        let options = crate::OpenOptions::new().threads(self.options.threads);
+        options.on_damage(on_damage).open(path, &mut keyring)
+    }
+
+    /// For the files that a whole version depends on, which have parity whatever the packs have.
+    fn with_parity(&self) -> Layers {
+        let least = Some(Default::default());
+        Layers::default().with_parity(self.settings().parity.max(least))
+    }
+
+    fn write_file(&self, path: &Path, layers: Layers, plaintext: impl Read + Send) -> Result<()> {
+        let mut file = self.create_file(path)?;
+        let sealed = CreateOptions::new(&self.locks).layers(layers).encrypt(plaintext, &mut file);
+        sealed.map_err(|error| Error::new(path, error))?;
+        self.commit(file)
+    }
+
+    pub(super) fn create_file(&self, path: &Path) -> Result<NewFile> {
+        let made = path.parent().map_or(Ok(()), |folder| self.outputs.create_folder(folder, 0o777));
+        let file = made.and_then(|()| self.outputs.create(path, output::USUAL));
+        file.map_err(|error| Error::write(path, error))
+    }
+
+    pub(super) fn commit(&self, file: NewFile) -> Result<()> {
+        let path = file.path().to_owned();
+        self.outputs.commit(file).map_err(|error| Error::write(path, error))
+    }
+
+    pub(super) fn remove(&self, path: &Path) -> Result<()> {
+        self.outputs.remove(path).map_err(|error| Error::new(path, Cause::Remove(error)))
+    }
+
+    pub(super) fn flush_folders(&self) -> Result<()> {
+        self.outputs.flush_folders().map_err(|error| Error::write(self.folder(), error))
+    }
+}
+
+/// A file of a vault that isn't there, or that its key doesn't open, is damage to the vault.
+pub(super) fn explain(path: &Path, error: crate::Error) -> Error {
+    match error {
+        crate::Error::Read(error) if layout::is_missing(&error) => {
+            Error::damaged(path, "is missing")
+        }
+        _ if error.kind() == crate::ErrorKind::WrongKey => {
+            Error::damaged(path, "is not this vault's: the vault's key doesn't open it")
+        }
+        _ => Error::new(path, error),
+    }
+}

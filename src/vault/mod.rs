@@ -1,0 +1,32 @@
+//! A vault: every version of one folder, in ordinary xtink files that are written once.
+//!
+//! ```text
+//! keys/ID.xtk             the vault's key, under one passphrase, key file or public key
+//! versions/NUMBER-ID.xtk  one version: the whole tree, and where each file's bytes lie
+//! packs/XX/ID.xtk         an archive of the files that were new in some version
+//! ```
+//!
+//! Packs are flushed before the version that names them is written, and a version is removed before
+//! its packs are. So a run that is killed leaves only packs that nothing needs.
+
+mod backup;
+mod codecs;
+mod error;
+mod files;
+mod keys;
+mod layout;
+mod prune;
+mod state;
+mod text;
+mod verify;
+mod version;
+
+pub(crate) use backup::{BackupOptions, Change, Event, Sizes, Summary, backup};
+pub(crate) use error::{Cause, Error, Result};
+pub(crate) use files::{At, OpenOptions, Vault, WriteLock};
+pub(crate) use keys::{NewWayIn, Settings, WayIn, ways_in};
+pub(crate) use layout::{count_versions, enclosing_vault, is_vault};
+pub(crate) use prune::{PruneOptions, Pruned, prune};
+pub(crate) use state::LocalState;
+pub(crate) use verify::{Verdict, verify};
+pub(crate) use version::{Body, Contents, Counts, Head, Id, Item, Time, Version, VersionId};

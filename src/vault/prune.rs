@@ -1,0 +1,155 @@
+//! Removing versions, and later the packs that only they used.
+//!
+//! Another machine may have made a backup that hasn't arrived yet, and that uses a pack which looks
+//! unused here. So such a pack is only marked, and is removed by a prune a week later.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::fs;
+use std::path::PathBuf;
+
+use super::text::PruneRecord;
+use super::version::{Head, Id, Time, VersionId};
+use super::{Result, Vault};
+use crate::output::Temporary;
+
+pub(super) const GRACE_SECONDS: i64 = 7 * 24 * 60 * 60;
+
+pub struct PruneOptions {
+    pub time: Time,
+    /// Whether to remove unused packs without the wait.
+    pub is_immediate: bool,
+    pub is_dry_run: bool,
+}
+
+/// What a prune has done, or in a dry run would do.
+#[derive(Default)]
+pub struct Pruned {
+    pub kept: Vec<Head>,
+    /// Those that are kept only because no version was made from them.
+    pub childless: Vec<VersionId>,
+    pub removed: Vec<Head>,
+    /// Counts and bytes of packs.
+    pub freed: (u64, u64),
+    pub waiting: (u64, u64),
+}
+
+/// Prunes a vault. `choose` says which versions to keep, given all of them from oldest to newest.
+/// Unless it is a dry run, the caller holds the vault's lock.
+pub fn prune(
+    vault: &Vault,
+    options: &PruneOptions,
+    choose: impl FnOnce(&[Head]) -> BTreeSet<VersionId>,
+) -> Result<Pruned> {
+    let heads = vault.heads()?.into_iter().collect::<Result<Vec<_>>>()?;
+    let (old_records, old) = read_records(vault)?;
+    let parents: HashSet<_> = heads.iter().filter_map(|head| head.parent).collect();
+    let (mut keep, mut pruned) = (choose(&heads), Pruned::default());
+    keep.extend(heads.last().map(|newest| newest.id));
+    for head in heads {
+        let is_childless = !parents.contains(&head.id) && !old.superseded.contains(&head.id);
+        pruned.childless.extend((is_childless && keep.insert(head.id)).then_some(head.id));
+        if keep.contains(&head.id) { &mut pruned.kept } else { &mut pruned.removed }.push(head);
+    }
+
+    let (mut needed, mut just_released) = (HashSet::new(), HashSet::new());
+    for head in &pruned.kept {
+        for pack in vault.version(head.id)?.packs.iter().filter(|pack| needed.insert(pack.id)) {
+            vault.check_pack(pack)?;
+        }
+    }
+    for head in &pruned.removed {
+        just_released.extend(vault.version(head.id)?.packs.iter().map(|pack| pack.id));
+    }
+    let is_due = |since| options.is_immediate || options.time.seconds_since(since) >= GRACE_SECONDS;
+    let mut garbage = leftovers(vault, &pruned.kept, is_due, &mut needed)?;
+
+    let mut record = history(&old, &pruned, &keep);
+    for id in vault.layout.packs()?.into_iter().filter(|id| !needed.contains(id)) {
+        let marked = old.unused.get(&id).filter(|_| !just_released.contains(&id));
+        let (since, path) = (marked.copied().unwrap_or(options.time), vault.layout.pack(id));
+        let (count, bytes) = if is_due(since) { &mut pruned.freed } else { &mut pruned.waiting };
+        *count += 1;
+        *bytes += fs::metadata(&path).map_or(0, |file| file.len());
+        if is_due(since) {
+            garbage.push(path);
+        } else {
+            record.unused.insert(id, since);
+        }
+    }
+    if options.is_dry_run {
+        return Ok(pruned);
+    }
+
+    let is_recorded = record == old && old_records.len() <= 1;
+    let write_record = || match is_recorded || record == PruneRecord::default() {
+        true => Ok(()),
+        false => vault.write_prune_record(&record),
+    };
+    // The record comes first, so that no kept version is left looking childless. But a full disk
+    // must not stop the one command that makes room.
+    let first_try = write_record();
+    pruned.removed.iter().try_for_each(|head| vault.remove(&vault.layout.version(head.id)))?;
+    vault.flush_folders()?;
+    garbage.iter().try_for_each(|path| vault.remove(path))?;
+    first_try.or_else(|_| write_record())?;
+    for &id in old_records.iter().filter(|_| !is_recorded) {
+        vault.remove(&vault.layout.prune_record(id))?;
+    }
+    vault.flush_folders().map(|()| pruned)
+}
+
+/// The records that there are, and what they say together. There are several when copies of a vault
+/// have been merged. A pack then counts as marked only if all of them agree, and from the latest.
+pub(super) fn read_records(vault: &Vault) -> Result<(Vec<Id>, PruneRecord)> {
+    let (ids, mut merged) = (vault.layout.prune_records()?, PruneRecord::default());
+    for (number, &id) in ids.iter().enumerate() {
+        // Without a record, versions and packs are only kept for longer.
+        let record = vault.read_prune_record(id).unwrap_or_default();
+        let both = |(id, &time): (&Id, &Time)| Some((*id, time.max(*record.unused.get(id)?)));
+        let agreed: BTreeMap<_, _> = merged.unused.iter().filter_map(both).collect();
+        merged.unused = if number == 0 { record.unused } else { agreed };
+        merged.superseded.extend(record.superseded);
+        merged.removed.extend(record.removed);
+    }
+    Ok((ids, merged))
+}
+
+/// What the versions that stay need to have known about those that have gone.
+fn history(old: &PruneRecord, pruned: &Pruned, kept: &BTreeSet<VersionId>) -> PruneRecord {
+    let their_parents = pruned.removed.iter().filter_map(|head| head.parent);
+    let superseded = their_parents.chain(old.superseded.iter().copied());
+    let parents: HashSet<_> = pruned.kept.iter().filter_map(|head| head.parent).collect();
+    let removed = pruned.removed.iter().map(|head| head.id).chain(old.removed.iter().copied());
+    PruneRecord {
+        unused: BTreeMap::new(),
+        superseded: superseded.filter(|id| kept.contains(id)).collect(),
+        removed: removed.filter(|id| parents.contains(id)).collect(),
+    }
+}
+
+/// The checkpoints and unfinished files that killed runs have left, and that are due to go. The
+/// packs of a checkpoint that may yet be resumed are added to `needed`.
+fn leftovers(
+    vault: &Vault,
+    kept: &[Head],
+    is_due: impl Fn(Time) -> bool,
+    needed: &mut HashSet<Id>,
+) -> Result<Vec<PathBuf>> {
+    let (newest, mut paths) = (kept.last().map_or(0, |head| head.id.number), Vec::new());
+    for id in vault.layout.checkpoints()? {
+        let path = vault.layout.checkpoint(id);
+        match (id.number > newest).then(|| vault.read_version(&path, id)) {
+            Some(Ok(saved)) if !is_due(saved.head.time) => {
+                needed.extend(saved.packs.iter().map(|pack| pack.id));
+            }
+            _ => paths.push(path),
+        }
+    }
+    let is_abandoned = |path: &PathBuf| {
+        let modified = || fs::symlink_metadata(path).and_then(|file| file.modified());
+        path.file_name().is_some_and(Temporary::is_name)
+            && modified().is_ok_and(|it| is_due(it.into()))
+    };
+    paths.extend(vault.layout.files()?.into_iter().filter(is_abandoned));
+    Ok(paths)
+}
