@@ -45,5 +45,6 @@ mod terminal;
 mod trees;
 mod update;
 mod urls;
+mod vaults;
 mod vectors;
 mod web;

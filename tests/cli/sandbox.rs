@@ -89,6 +89,7 @@ impl Sandbox {
         command.current_dir(self.path("")).stdin(Stdio::null());
         command.env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()));
         command.env_remove("XTINK_PASSPHRASE").env_remove("XTINK_KEY_FILE").env("LC_ALL", "C");
+        command.env("XDG_STATE_HOME", self.path(".state"));
         command
     }
 

@@ -94,3 +94,27 @@ fn many_members_need_few_descriptors_and_their_failures_few_lines() {
     let again = t.sh("xtink extract -k key top.tar.xtk -o out").fails(1, "595 more");
     assert!(again.stderr.lines().count() < 10, "{}", again.stderr);
 }
+
+#[test]
+fn patterns_choose_members_in_any_kind_of_tree() {
+    let t = Sandbox::new();
+    t.sh("mkdir -p p/2024/raw p/old; cd p; chmod 700 2024; touch a.jpg 2024/b.jpg 2024/raw/c.jpg old/d.txt").ok();
+    t.sh("xtink encrypt -k key p; xtink encrypt -k key --recursive p -o m/p; xtink backup --init -k key p v").ok();
+    for tree in ["p.tar.xtk", "- < p.tar.xtk", "m", "v"] {
+        for (options, listed) in [
+            ("--include '*.jpg' --exclude raw/", "p/2024/b.jpg p/a.jpg"),
+            ("--include old --include /a.jpg", "p/a.jpg p/old/ p/old/d.txt"),
+            ("--include 'p/2024/*.jpg'", "p/2024/b.jpg"),
+            ("p/2024 --exclude '*.jpg'", "p/2024/ p/2024/raw/"),
+        ] {
+            let list = t.sh(&format!("xtink list -k key {tree} {options}")).ok();
+            assert_eq!(list.text().trim().replace('\n', " "), listed, "{tree} {options}");
+        }
+        t.sh(&format!("rm -rf out; xtink extract -k key {tree} --include b.jpg -o out")).ok();
+        t.sh("find out").prints("out\nout/p\nout/p/2024\nout/p/2024/b.jpg\n");
+        assert_eq!(t.mode("out/p/2024"), 0o700, "{tree}");
+        t.sh(&format!("xtink extract -k key {tree} --include '*.png' -o none"))
+            .fails(1, "has no member that matches '*.png'");
+    }
+    t.sh("xtink list -k key v --include '[a'").fails(2, "not valid");
+}

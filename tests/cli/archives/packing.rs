@@ -79,3 +79,34 @@ fn what_is_named_like_a_temporary_file_is_not_skipped_in_silence() {
     let run = t.sh("xtink encrypt -k key top").ok();
     assert!(names.iter().all(|name| run.stderr.contains(&format!("{name}: skipped"))));
 }
+
+#[test]
+fn several_inputs_are_packed_as_one_unless_their_names_clash() {
+    let t = Sandbox::new();
+    t.sh("mkdir -p data x/etc x/data; echo 1 > notes; echo 2 > data/a; echo 3 > x/etc/b").ok();
+    let pack = |inputs| t.sh(&format!("xtink encrypt -f -k key --archive {inputs} -o all.tar.xtk"));
+    pack("notes data x/etc/").ok();
+    t.sh("xtink list -k key all.tar.xtk").ok().prints("data/\ndata/a\nnotes\netc/\netc/b\n");
+    t.sh("xtink verify -k key all.tar.xtk").ok();
+    pack("notes x/etc/b").ok();
+    t.sh("xtink extract -k key all.tar.xtk -o -").ok().prints("1\n3\n");
+
+    pack("data x/data").fails(1, "x/data: would have the same name");
+    pack("notes missing").fails(1, "missing: can't open");
+    pack("notes /dev/null").fails(1, "only files and folders");
+    pack("notes -").fails(2, "not stdin");
+    pack("notes all.tar.xtk").fails(1, "is the same file as an input");
+    t.sh("xtink encrypt -k key --archive notes data").fails(2, "needs -o");
+    t.sh("xtink encrypt -k key --archive notes; xtink list -k key notes.tar.xtk").prints("notes\n");
+}
+
+#[test]
+#[ignore = "needs GNU tar"]
+fn gnu_tar_keeps_a_file_that_was_named_first() {
+    let t = Sandbox::new();
+    t.sh("mkdir data out; echo 1 > notes; echo 2 > more").ok();
+    for inputs in ["notes data more", "notes more"] {
+        let pack = format!("xtink encrypt -k key --archive {inputs} -o -");
+        t.sh(&format!("{pack} | xtink decrypt -k key | tar x -C out; cat out/notes")).prints("1\n");
+    }
+}

@@ -1,0 +1,197 @@
+//! What a version holds, what a backup adds, and choosing a version.
+
+use super::*;
+use crate::web::{Mock, Reply, Served, reply};
+
+#[test]
+fn a_version_is_a_faithful_copy_with_any_settings() {
+    for options in ["", "-z --parity 10%"] {
+        let t = with_vault(options);
+        t.sh(r#"cd s; ln a d/hard; ln -s ../nowhere d/link; : > none; ln none none2; chmod 750 d a
+            echo odd > "$(printf 'tab\t line\n \377 \\x41')"; touch -d '1969-12-31 23:59:58.25Z' d/b
+            truncate -s 3M holes; echo end >> holes; mkfifo fifo"#)
+            .ok();
+        t.sh(BACKUP).ok().says("s/fifo: skipped").says("version 2: 6 added, 2 changed, 0 removed");
+        t.sh("time=$(stat -c %y s); rm s/fifo; touch -d \"$time\" s").ok();
+        check_restores(&t, "v", "s");
+        t.sh("test $(du -k out/s/holes | cut -f1) -lt 100").ok();
+        t.sh("xtink extract -k key v s/d/hard s/a s/d/b -o -").ok().prints("one\ntwo\none\n");
+        t.sh("xtink extract -k key v s/d/hard -o part; cat part/s/d/hard; stat -c %a part/s/d")
+            .prints("one\n750\n");
+        t.sh("xtink verify -k key v").ok().prints("v: ok\n");
+
+        let pack = t.sh(&format!("xtink inspect --json {}", paths(&t, "v/packs/*/*")[0])).json();
+        assert_eq!(pack["parity"] == 10, !options.is_empty());
+        t.sh("grep -rlE 'large|nowhere' v; find v | grep -E 'large|holes'").prints("");
+    }
+}
+
+#[test]
+fn a_backup_only_adds_files_and_nothing_when_nothing_differs() {
+    let t = with_vault("");
+    let before = checksums(&t, "v");
+    t.sh(BACKUP).ok().says("nothing has changed since version 1");
+    t.sh("mv s/d s/e; cp s/e/large s/copy; echo uno > s/a").ok();
+    t.sh(&format!("{BACKUP} --dry-run")).ok().prints(
+        "would change s/a\nwould add s/copy\nwould remove s/d/b\nwould remove s/d/large\n\
+         would add s/e/b\nwould add s/e/large\n",
+    );
+    assert_eq!(checksums(&t, "v"), before);
+
+    let summary = t.sh(&format!("{BACKUP} --json")).ok().json();
+    assert!(summary["number"] == 2 && summary["added"] == 3 && summary["ok"] == true);
+    assert!(summary["stored"].as_u64().unwrap() < 10_000, "{summary}");
+    let after = checksums(&t, "v");
+    assert!(before.lines().all(|line| after.contains(line)));
+    assert_eq!(after.lines().count(), before.lines().count() + 2);
+    check_restores(&t, "v", "s");
+}
+
+#[test]
+fn an_edit_that_keeps_the_size_and_the_time_is_noticed() {
+    let t = with_vault("");
+    t.sh("touch -r s/a time; echo uno > s/a; touch -r time s/a").ok();
+    t.sh(BACKUP).ok().says("0 added, 1 changed");
+    check_restores(&t, "v", "s");
+}
+
+#[test]
+fn at_takes_a_number_an_id_a_date_or_a_time() {
+    let t = with_vault("");
+    t.sh(&format!("echo uno > s/a; {BACKUP}")).ok();
+    let first = t.sh("xtink list --versions --json -k key v | head -n 1").json();
+    let shown = t.sh("xtink list --versions -k key v | tail -n 1 | cut -c 4-22");
+    for (at, text) in [
+        ("1", "one\n"),
+        (first["id"].as_str().unwrap(), "one\n"),
+        ("2", "uno\n"),
+        (&shown.text()[..10], "uno\n"),
+        (&shown.text()[..16], "uno\n"),
+        (&shown.text()[..19], "uno\n"),
+    ] {
+        t.sh(&format!("xtink extract -k key v s/a --at '{at}' -o -")).ok().prints(text);
+    }
+    t.sh("xtink list -k key v --at 3").fails(1, "no such version").says("--versions");
+    t.sh("xtink list -k key v --at 2001-01-01").fails(1, "no such version");
+    t.sh("xtink list -k key v --at yesterday").fails(2, "a date like");
+    t.sh("xtink list -k key s --at 1").fails(1, "is not a vault");
+
+    let served = Served::start(&t, "v --at 1");
+    let request = format!("GET {}s/a HTTP/1.1\nHost: {}\n", served.path, served.address);
+    assert_eq!(Reply::read(served.send(&request)).body, b"one\n");
+}
+
+#[test]
+fn what_is_probably_a_mistake_is_refused() {
+    let t = with_vault("");
+    t.sh("mkdir disk none; xtink backup -k key s disk").fails(1, "is not a vault").says("--init");
+    t.sh("xtink backup -k key s disk/v").fails(1, "is not a vault");
+    t.sh("xtink backup --init --dry-run -k key s disk/v").ok().says("dry run: version 1");
+    t.sh("xtink backup --init -k key missing disk/v").fails(1, "missing: can't list");
+    t.sh("rmdir disk").ok();
+    t.sh("xtink backup --init -k key none s").fails(1, "has other files in it");
+    t.sh(&format!("{BACKUP} --init")).fails(1, "is a vault already");
+    t.sh(&format!("{BACKUP} -z")).fails(2, "other settings");
+    t.sh("xtink backup -k key v/keys v").fails(1, "is inside the vault");
+    t.sh("xtink backup -k key none v").fails(1, "has no files").says("--force");
+
+    // Another machine, or another folder, is welcome if it is up to date.
+    t.sh("cp -a s other; echo new > other/c; xtink backup -k key other v").ok().says("1 added");
+    t.sh(BACKUP).fails(1, "newer than here or absent here, such as other/c");
+    t.sh(&format!("{BACKUP} --force")).ok().says("version 3: 0 added, 0 changed, 1 removed");
+
+    let site = Mock::start(|_| reply(404, "", b""));
+    for command in ["list", "list --versions", "extract", "verify", "prune", "backup s"] {
+        t.sh(&format!("no_proxy=127.0.0.1 xtink {command} -k key {}/v/", site.url))
+            .fails(1, "rclone");
+    }
+}
+
+#[test]
+fn the_vault_and_what_is_excluded_are_left_out() {
+    let t = Sandbox::new();
+    t.sh("mkdir s; echo 1 > s/a; echo 2 > s/b.tmp").ok();
+    t.sh("xtink backup --init -k key s s/v --exclude '*.tmp'").ok().says("it is the vault itself");
+    t.sh("xtink list -k key s/v").ok().prints("s/\ns/a\n");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn what_cannot_be_read_is_named_and_keeps_its_last_good_copy() {
+    for path in ["s/d", "s/d/b"] {
+        let t = with_vault("");
+        t.sh("echo uno > s/a; echo dos > s/d/b").ok();
+        let denied =
+            format!("strace -qq -f -o /dev/null -P {path} -e inject=open,openat:error=EACCES");
+        t.sh(&format!("{denied} {BACKUP}"))
+            .fails(1, &format!("{path}: can't read: Permission denied; its last good copy stays"));
+        t.sh("xtink prune -k key v --keep-last 1 --now").ok().says("1 version removed");
+        t.sh("xtink extract -k key v s/a s/d/b -o -")
+            .ok()
+            .prints("uno\ntwo\n")
+            .says("older copies");
+        t.sh(BACKUP).ok();
+        check_restores(&t, "v", "s");
+    }
+}
+
+#[test]
+fn the_commands_for_mirrors_leave_a_vault_alone() {
+    let t = with_vault("");
+    t.sh("mkdir -p cloud m/v one; mv v cloud; echo 1 > m/v/a; echo 1 > one/a").ok();
+    let before = checksums(&t, "cloud/v");
+    for line in [
+        "encrypt --recursive s -o cloud/v",
+        "encrypt --recursive --update s -o cloud/v/packs/new",
+        "encrypt --recursive m -o cloud",
+        "encrypt --recursive cloud",
+        "encrypt --recursive --rm cloud -o elsewhere",
+        "decrypt --recursive --rm cloud/v/keys",
+        "decrypt --recursive cloud -o elsewhere",
+        "decrypt cloud/v -o elsewhere/file",
+        "rekey --recursive --new-key key cloud",
+        "extract cloud/v -o cloud/v",
+    ] {
+        t.sh(&format!("xtink {line} -k key")).fails(1, "is a vault");
+    }
+    t.sh("xtink encrypt -k key --recursive --update --delete one -o cloud").ok();
+    assert_eq!(checksums(&t, "cloud/v"), before);
+    t.sh("xtink verify -k key --recursive cloud").ok().prints("cloud/a.xtk: ok\ncloud/v: ok\n");
+}
+
+#[test]
+fn the_frozen_vault_opens() {
+    let t = Sandbox::new();
+    let frozen = fixture("frozen");
+    let open = format!("-k {0}/v1/secret.key {0}/vault/docs", frozen.display());
+    let listed = t.sh(&format!("for n in 2 3; do TZ=UTC xtink list -l {open} --at $n; done")).ok();
+    listed.prints(std::fs::read(frozen.join("vault/docs.txt")).unwrap());
+    t.sh(&format!("xtink verify {open}")).ok().says("checked 2 versions");
+    t.sh(&format!("xtink extract {open} docs/moved/pattern -o -")).ok().prints(pattern(2500));
+    // The digests are still the same, or this would store the file again.
+    t.sh(&format!("cp -r {}/vault/docs v; mkdir docs", frozen.display())).ok();
+    t.write("docs/again", pattern(2500));
+    t.sh(&format!("xtink backup --force -k {}/v1/secret.key docs v", frozen.display()))
+        .ok()
+        .says("stored 0 B");
+}
+
+#[test]
+#[ignore = "needs zstd and GNU tar"]
+fn the_files_come_out_by_hand_as_the_readme_says() {
+    let t = with_vault("");
+    t.sh(&format!("mv s/d/large s/moved; {BACKUP}")).ok();
+    let key = &paths(&t, "v/keys/????????????????.xtk")[0];
+    t.sh(&format!(
+        r#"set -e; xtink decrypt -k key {key} -o vault.key
+        for pack in v/packs/*/*.xtk; do
+            folder=packs/$(basename $pack .xtk); mkdir -p $folder
+            xtink decrypt -k vault.key $pack -o - | tar x -C $folder
+        done
+        xtink decrypt -k vault.key v/versions/2-*.xtk -o - | zstd -d |
+            awk -F '\t' '$1 == "file" {{ print "cmp " $2 " packs/" $13 "/" ($15 ? $15 : $2) }}' > script
+        sh -e script; wc -l < script"#
+    ))
+    .ok()
+    .prints("3\n");
+}

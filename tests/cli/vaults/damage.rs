@@ -1,0 +1,115 @@
+//! Files of a vault that are lost, damaged, swapped or foreign.
+
+use super::*;
+
+/// Has two versions. The second adds `s/c`, in the pack that is returned second.
+fn with_two_packs(options: &str) -> (Sandbox, [String; 2]) {
+    let t = with_vault(options);
+    let first = paths(&t, "v/packs/*/*").remove(0);
+    t.sh(&format!("cp -a s s1; echo three > s/c; {BACKUP}")).ok();
+    let second = paths(&t, "v/packs/*/*").into_iter().find(|path| *path != first).unwrap();
+    (t, [first, second])
+}
+
+#[test]
+fn a_bad_pack_costs_only_its_files_and_the_next_backup_stores_them_again() {
+    for (harm, message) in [
+        ("rm $2", "is missing"),
+        ("cp $1 $2", "has been swapped"),
+        ("truncate -s 1000 $2", "is "),
+        ("printf xxxx | dd of=$2 bs=1 seek=1000 conv=notrunc", "is damaged"),
+        ("xtink backup --init -k key s w; cp w/packs/*/* $2", "is not this vault's"),
+    ] {
+        let (t, [first, second]) = with_two_packs("");
+        t.sh(&format!("set -- {first} {second}; {harm}")).ok();
+        t.sh("xtink extract -k key v -o part").fails(4, "s/c: lost");
+        t.sh("diff -r s1 part/s").ok();
+        t.sh("xtink verify -k key v --at 1").ok();
+        let report = t.sh("xtink verify -k key v").fails(4, "costs 1 file");
+        assert!(report.text().contains(&format!("{second}: {message}")), "{}", report.text());
+        assert!(report.text().ends_with("v: lost: s/c, in version 2\n"), "{}", report.text());
+
+        t.sh(BACKUP).ok().says("storing its files again").says("version 3: 0 added");
+        check_restores(&t, "v", "s");
+        t.sh("xtink prune -k key v --keep-last 1 --now; xtink verify -k key v").ok();
+    }
+}
+
+#[test]
+fn damage_inside_a_pack_costs_only_the_files_that_it_touches() {
+    let (t, [first, _]) = with_two_packs("");
+    t.edit(&first, |pack| pack[200_000] ^= 1);
+    let report = t.sh("xtink verify --json -k key v").fails(4, "").json();
+    assert_eq!(report["lost"], serde_json::json!([{ "name": "s/d/large", "versions": [1, 2] }]));
+    t.sh("xtink extract -k key v -o out").fails(4, "members lost: 1");
+    t.sh("cat out/s/a out/s/c out/s/d/*").prints("one\nthree\ntwo\n");
+}
+
+#[test]
+fn a_bad_version_costs_no_other_and_is_never_passed_over_in_silence() {
+    for (harm, message) in [
+        ("cp v/versions/1-* v/versions/2-*", "has been swapped"),
+        ("truncate -s 100 v/versions/2-*", "versions/2-"),
+        ("xtink backup --init -k key s w; cp w/versions/* v/versions/2-*", "is not this vault's"),
+    ] {
+        let (t, _) = with_two_packs("");
+        t.sh(harm).ok();
+        t.sh("xtink list -k key v").fails(4, message).says("--at");
+        t.sh("xtink list --versions -k key v").fails(4, message);
+        t.sh("xtink verify -k key v | tail -n 1").prints("v: lost: version 2\n");
+        t.sh("xtink prune -k key v --keep-last 1 --now").fails(4, "nothing was removed");
+        check_restores(&t, "v --at 1", "s1");
+        t.sh(BACKUP).ok().says("going on from an earlier version").says("version 3: 1 added");
+        check_restores(&t, "v", "s");
+    }
+    let (t, _) = with_two_packs("");
+    t.sh("rm v/versions/1-*; xtink verify -k key v").ok().says("though no prune removed it");
+    check_restores(&t, "v", "s");
+}
+
+#[test]
+fn parity_can_be_added_and_used_with_no_key() {
+    let (t, [first, _]) = with_two_packs("");
+    t.sh("xtink protect --recursive v").ok();
+    t.sh(BACKUP).ok().says("nothing has changed");
+    let before = checksums(&t, "v");
+    for path in paths(&t, &format!("{first} v/versions/2-* v/keys/*-copy.xtk")) {
+        t.edit(&path, |file| file[..4096].fill(0));
+    }
+    check_restores(&t, "v", "s");
+    t.sh("xtink verify -k key v").fails(4, "3 files, which parity can repair");
+    t.sh("xtink repair --recursive v; xtink verify -k key v").ok();
+    assert_eq!(checksums(&t, "v"), before);
+}
+
+#[test]
+fn what_a_cloud_client_leaves_about_does_no_harm() {
+    let t = with_vault("");
+    t.sh(r#"for f in v/*/*.xtk v/packs/*/*.xtk; do
+            cp $f "${f%.xtk} (conflicted copy).xtk"; echo x > "$(dirname $f)/._$(basename $f)"
+        done
+        for d in v v/*/ v/packs/*/; do echo x > $d/.DS_Store; done; rm v/README.txt"#)
+        .ok();
+    t.sh(&format!("echo uno > s/a; {BACKUP}; xtink prune -k key v --keep-last 1 --now")).ok();
+    t.sh("xtink verify -k key v").ok().says("conflicted copy).xtk: is not used");
+    check_restores(&t, "v", "s");
+}
+
+#[test]
+fn a_vault_that_has_become_another_is_refused_and_an_old_copy_is_pointed_out() {
+    let t = with_vault("");
+    t.sh(&format!("cp -r v old; echo uno > s/a; {BACKUP}; rm -r v; mv old v")).ok();
+    t.sh("xtink list -q -k key v").ok().says("has gone back in time");
+
+    // A key file from another vault opens, and is passed over, with or without any memory of this one.
+    t.sh("xtink backup --init -k key s w; cp w/keys/*-copy.xtk v/keys/0000000000000000.xtk").ok();
+    t.sh("xtink list -k key v; XDG_STATE_HOME=$PWD/new xtink list -k key v").ok();
+
+    let before = checksums(&t, "w").replace(" w/", " v/");
+    t.sh("rm -r v; mv w v; echo secret > s/new").ok();
+    let refusal = t.sh(BACKUP).fails(1, "is not the vault that was here before");
+    assert_eq!(checksums(&t, "v"), before);
+    t.sh("grep -r XTINK-KEY .state").prints("");
+    t.sh(refusal.stderr.split('`').nth(1).unwrap()).ok();
+    t.sh(BACKUP).ok();
+}

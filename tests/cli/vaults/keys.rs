@@ -1,0 +1,85 @@
+//! The ways into a vault.
+
+use super::*;
+use crate::terminal;
+
+fn ways_in(t: &Sandbox, options: &str) -> Vec<serde_json::Value> {
+    t.sh(&format!("xtink inspect --json {options} v")).ok().json()["keys"]
+        .as_array()
+        .unwrap()
+        .clone()
+}
+
+#[test]
+fn keys_passphrases_and_public_keys_stand_side_by_side() {
+    let t = with_vault("");
+    t.sh("echo first > p1; echo second > p2; echo third > p3; xtink keygen -o key2
+        xtink keygen --public --classic -o bob; xtink keygen -y bob > bob.pub")
+        .ok();
+    let data = checksums(&t, "v/packs v/versions");
+    let rekey = |options: &str| t.sh(&format!("xtink rekey v {CHEAP} {options}"));
+    rekey("-k key --keep --new-key key2 --new-passphrase-file p1 --new-recipients-file bob.pub")
+        .ok();
+    rekey("-k bob --keep --new-passphrase-file p2").ok();
+    rekey("--passphrase-file p1 --new-passphrase-file p3").ok().says("still opens with");
+    for way in ["-k key", "-k key2", "-k bob", "--passphrase-file p2", "--passphrase-file p3"] {
+        t.sh(&format!("xtink extract {way} v s/a -o -")).ok().prints("one\n");
+    }
+    t.sh("xtink list --passphrase-file p1 v").fails(3, "wrong passphrase");
+    t.sh("xtink keygen -o key3; xtink list -k key3 v").fails(3, "wrong key");
+    assert_eq!(checksums(&t, "v/packs v/versions"), data);
+
+    assert!(ways_in(&t, "").iter().all(|way| way["label"].is_null() && way["type"].is_string()));
+    let (bob, others): (Vec<_>, Vec<_>) =
+        ways_in(&t, "-k key").into_iter().partition(|way| way["type"] == "age");
+    assert!(
+        bob[0]["label"]
+            .as_str()
+            .unwrap()
+            .contains(str::from_utf8(&t.read("bob.pub")).unwrap().trim())
+    );
+    let drop = |ways: &[serde_json::Value]| {
+        let options: Vec<_> = ways.iter().map(|way| format!("--drop {}", way["id"])).collect();
+        t.sh(&format!("xtink rekey -k key v {}", options.join(" ")))
+    };
+    drop(&bob).ok().says("can still read");
+    t.sh("xtink list -k bob v").fails(3, "wrong key");
+    drop(&bob).fails(1, "has no way in with the ID");
+    drop(&others).fails(1, "no way in");
+    assert_eq!(ways_in(&t, "").len(), 4);
+}
+
+#[test]
+fn either_copy_of_a_key_file_is_enough() {
+    for lost in ["????????????????", "*-copy"] {
+        let t = with_vault("");
+        t.sh(&format!("truncate -s 10 v/keys/{lost}.xtk; xtink verify -k key v"))
+            .fails(4, "is damaged");
+        t.sh("xtink rekey -k key --new-key key v; xtink verify -k key v").ok();
+    }
+}
+
+#[test]
+fn a_backup_needs_a_secret() {
+    let t = Sandbox::new();
+    t.sh("mkdir s; echo 1 > s/a; xtink keygen --public -o me; xtink keygen -y me > me.pub").ok();
+    t.sh("xtink backup --init -R me.pub s v").ok().says("needs a secret key");
+    t.sh("echo 2 > s/a; xtink backup -R me.pub s v").fails(3, "archives");
+    t.sh("xtink backup -k me s v").ok().says("version 2");
+}
+
+#[test]
+fn there_is_one_prompt_however_many_passphrases_there_are() {
+    let t = with_vault("");
+    for passphrase in ["first", "second", "third"] {
+        t.sh(&format!(
+            "echo {passphrase} | xtink rekey -k key --keep --new-passphrase-file - {CHEAP} v"
+        ))
+        .ok();
+    }
+    let mut session = terminal::start(&t, "echo uno > s/a; xtink backup s v");
+    session.exp_string("Passphrase for v: ").unwrap();
+    session.send_line("second").unwrap();
+    let shown = terminal::finish(session, 0);
+    assert!(shown.contains("version 2") && !shown.contains("Passphrase"), "{shown}");
+}
