@@ -231,3 +231,32 @@ impl<W: Write> Write for FrameWriter<W> {
         self.output.flush()
     }
 }
+
+#[cfg(all(test, feature = "fs", feature = "zstd"))]
+mod tests {
+    use std::fs::{self, File};
+
+    use crate::{CreateOptions, Error, Key, Keyring, Locks};
+
+    #[test]
+    fn a_file_that_grows_is_sealed_only_if_what_was_read_is_still_there() {
+        let (mut locks, mut keyring) = (Locks::new(), Keyring::new());
+        locks.add_key(Key::from_bytes(&[7; 32])).unwrap();
+        keyring.add_key(Key::from_bytes(&[7; 32]));
+        let options = CreateOptions::new(&locks).compress(Some(Default::default())).threads(3);
+        let (log, old) = (tempfile::NamedTempFile::new().unwrap(), b"a line\n".repeat(1_000_000));
+
+        for (first_line, is_same) in [(b"a line\n", true), (b"A line\n", false)] {
+            fs::write(&log, &old).unwrap();
+            let grow = |_| fs::write(&log, [first_line, &old[..]].concat()).map(|()| true);
+            let mut file = Vec::new();
+            let sealed = options.encrypt_watched(&mut File::open(&log).unwrap(), &mut file, grow);
+            let opened = crate::decrypt(&mut keyring, &file);
+            if is_same {
+                assert!(sealed.unwrap() == old.len() as u64 && opened.unwrap() == old);
+            } else {
+                assert!(matches!(sealed, Err(Error::Changed)) && opened.is_err());
+            }
+        }
+    }
+}

@@ -2,7 +2,7 @@
 
 use crate::sandbox::frames::*;
 use crate::sandbox::*;
-use crate::web::Mock;
+use crate::web::{Mock, Served};
 
 const SIZE: usize = 3 * FRAME + 100_000;
 
@@ -148,6 +148,20 @@ fn an_archive_keeps_the_members_that_damage_does_not_touch() {
             .ok()
             .prints(kept);
     }
+}
+
+#[test]
+fn serve_gives_ranges_and_salvages_frames() {
+    let (t, plaintext) = with_compressed_file();
+    let range = format!("Range: bytes={}-{}\n", FRAME - 10, FRAME + 9);
+    let reply = Served::start(&t, "a.xtk").get(&range);
+    assert_eq!(reply.field("content-range"), format!("bytes {}-{}/{SIZE}", FRAME - 10, FRAME + 9));
+    assert_eq!(reply.body, plaintext[FRAME - 10..][..20]);
+
+    damage_frame(&t, "a.xtk", 1);
+    t.edit("a.xtk", |file| file.truncate(file.len() - 2 * R));
+    let expected = [&plaintext[..FRAME], &[0; FRAME], &plaintext[2 * FRAME..3 * FRAME]].concat();
+    assert!(Served::start(&t, "--salvage a.xtk").get("").body == expected);
 }
 
 #[test]

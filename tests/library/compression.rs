@@ -41,18 +41,17 @@ fn piped(file: &[u8]) -> Plaintext<'_> {
 fn whole_reads(file: &[u8]) -> Vec<(Vec<u8>, Result<(), Error>)> {
     let of_io = |error: io::Error| error.downcast().unwrap();
     let seekable = || open_as(file, OnDamage::Fail);
-    let ways: [&dyn Fn(&mut Vec<u8>) -> Result<(), Error>; 4] = [
-        &|to| seekable().copy_to(to),
-        &|to| piped(file).copy_to(to),
-        &|to| piped(file).read_to_end(to).map(drop).map_err(of_io),
-        &|to| seekable().copy_range(0..u64::MAX, to).map(drop),
-    ];
-    let read = |way: &&dyn Fn(&mut Vec<u8>) -> _| {
+    let read = |way: &dyn Fn(&mut Vec<u8>) -> _| {
         let mut output = Vec::new();
         let outcome = way(&mut output);
         (output, outcome)
     };
-    ways.iter().map(read).collect()
+    vec![
+        read(&|to| seekable().copy_to(to)),
+        read(&|to| piped(file).copy_to(to)),
+        read(&|to| piped(file).read_to_end(to).map(drop).map_err(of_io)),
+        read(&|to| seekable().copy_range(0..u64::MAX, to).map(drop)),
+    ]
 }
 
 #[test]

@@ -37,3 +37,18 @@ fn a_path_is_written_by_the_rules_of_the_command() {
     assert_eq!(fs::read(&back).unwrap(), pattern(5000));
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
 }
+
+#[test]
+#[cfg(not(feature = "zstd"))]
+fn without_the_zstd_feature_only_padding_works() {
+    let (locks, mut keyring) = (locks(), keyring());
+    keyring.add_key_file(&std::fs::read(fixture("frozen/v1/secret.key")).unwrap()).unwrap();
+    let sample = |name| std::fs::read(fixture("frozen/frames").join(name)).unwrap();
+    assert_eq!(xtink::decrypt(&mut keyring, &sample("padded.xtk")).unwrap(), pattern(2500));
+
+    let options = xtink::CreateOptions::new(&locks).compress(Some(Default::default()));
+    let read = xtink::decrypt(&mut keyring, &sample("compressed.xtk"));
+    for error in [read.unwrap_err(), options.create(Vec::new()).unwrap_err()] {
+        assert!(error.to_string().contains("the `zstd` feature"), "{error}");
+    }
+}

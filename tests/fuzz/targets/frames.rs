@@ -23,7 +23,9 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Vec<Edit>, Vec<Edit>)| {
     let payload = maker.payload(sample);
     let units: Vec<_> = units(&payload).into_iter().map(|unit| &payload[unit]).collect();
     let file = edit(&maker.seal(&edit(&payload, &input.1, &units)), &input.2, &[]);
-    let open = |source, policy| OpenOptions::new().on_damage(policy).threads(1).open(source, &mut keyring());
+    let open = |source, policy| {
+        OpenOptions::new().on_damage(policy).threads(1).open(source, &mut keyring())
+    };
     let Ok(piped) = open(Source::from_reader(&file[..]), OnDamage::Fail) else { return };
     let seekable = |policy| open(file[..].into(), policy).unwrap();
 
@@ -37,7 +39,11 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Vec<Edit>, Vec<Edit>)| {
         let (mut plaintext, mut sought) = (seekable(policy), Vec::new());
         let copied = plaintext.copy_range(0..32 << 20, &mut sought);
         if is_valid {
-            assert!(copied.is_ok() && sought == whole && plaintext.size().unwrap() == whole.len() as u64);
+            assert!(
+                copied.is_ok()
+                    && sought == whole
+                    && plaintext.size().unwrap() == whole.len() as u64
+            );
         }
     }
 });
