@@ -46,6 +46,7 @@
 //! | `age` | public keys, through the `age` crate |
 //! | `fs` | safe output to paths, and the `tree` and `archive` modules |
 //! | `http` | the `http` module: a range server and a range client |
+//! | `zstd` | compression, which needs a C compiler |
 //! | `cli` | the `xtink` binary |
 
 // Some of what is private serves only the command.
