@@ -59,7 +59,8 @@ impl<'a> Source<'a> {
 impl From<File> for Source<'_> {
     fn from(mut file: File) -> Self {
         match file.stream_position() {
-            Ok(0) => Self::new(file),
+            // Not by its own cursor, which on Windows a read at an offset moves.
+            Ok(0) if file.size().is_ok() => Self::from_read_at(file),
             _ => Self::from_reader(file),
         }
     }

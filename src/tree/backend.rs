@@ -36,6 +36,11 @@ pub(crate) trait Backend: Send + Sync {
         Ok(Findings::default())
     }
 
+    /// Before a restore into `folder`, makes sure that it can't spoil what the tree is read from.
+    fn guard_against(&self, _folder: &Path, _outputs: &crate::Outputs) -> Result<()> {
+        Ok(())
+    }
+
     /// Starts a pass over the chosen entries and their data. Unless it `needs_owners`, the folders
     /// above them may come without theirs.
     fn reader(
@@ -58,6 +63,11 @@ pub(crate) trait Backend: Send + Sync {
             each(next)?;
         }
         Ok(reader.finish())
+    }
+
+    /// How many things the lists so far have left out, as being no part of the tree.
+    fn skipped(&self) -> u64 {
+        0
     }
 
     /// After a pass, has the user told if parity has mended any of it.
@@ -84,8 +94,8 @@ pub(crate) trait Backend: Send + Sync {
 struct Traversal<'a, B: ?Sized> {
     tree: &'a B,
     selection: Selection,
-    /// The next comes last.
-    unvisited: Vec<(PathBuf, Kind)>,
+    /// The next comes last. The flag is set if the one before it has the same name.
+    unvisited: Vec<(PathBuf, Kind, bool)>,
     current: Option<CurrentFile>,
 }
 
@@ -99,10 +109,17 @@ struct CurrentFile {
     lent: usize,
 }
 
-fn children(tree: &(impl Backend + ?Sized), folder: &Path) -> io::Result<Vec<(PathBuf, Kind)>> {
+fn children(
+    tree: &(impl Backend + ?Sized),
+    folder: &Path,
+) -> io::Result<Vec<(PathBuf, Kind, bool)>> {
     let mut names = tree.list(folder)?;
-    names.sort_unstable_by(|a, b| b.0.cmp(&a.0));
-    Ok(names.into_iter().map(|(name, kind)| (folder.join(name), kind)).collect())
+    // Of two with one name, a folder is visited first, and so is the one that is kept.
+    names.sort_unstable_by(|a, b| {
+        b.0.cmp(&a.0).then((a.1 == Kind::Folder).cmp(&(b.1 == Kind::Folder)))
+    });
+    let is_repeat = |i: usize| names.get(i + 1).is_some_and(|earlier| earlier.0 == names[i].0);
+    Ok((0..names.len()).map(|i| (folder.join(&names[i].0), names[i].1, is_repeat(i))).collect())
 }
 
 impl<B: Backend + ?Sized> Traversal<'_, B> {
@@ -118,10 +135,15 @@ impl<B: Backend + ?Sized> Traversal<'_, B> {
 
 impl<B: Backend + ?Sized> EntryReader for Traversal<'_, B> {
     fn next(&mut self) -> Result<Option<Next>> {
-        while let Some((path, kind)) = self.unvisited.pop() {
+        while let Some((path, kind, is_repeat)) = self.unvisited.pop() {
             let named = Entry::named(&path, kind).map_err(Error::reading)?;
             let is_chosen = self.selection.accept(&named);
-            if is_chosen || self.selection.leads_through(&named) {
+            if is_chosen && is_repeat {
+                return Ok(Some(Next::Lost(
+                    named,
+                    Error::Refused("another entry has the same name"),
+                )));
+            } else if is_chosen || self.selection.leads_through(&named) {
                 return Ok(Some(match self.enter(path, kind) {
                     Ok(entry) if is_chosen => Next::Intact(entry),
                     Ok(folder) => Next::Above(folder),

@@ -4,14 +4,15 @@ use std::ffi::{OsStr, OsString};
 use std::io::{self, BufRead};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::backend::Backend;
 use super::file::File;
 use super::folder::Folder;
-use crate::entries::{Entry, Kind, Walk};
+use crate::entries::{Entry, Error, Kind, Result, Walk};
 use crate::file::{FileOpener, read_header, unverified_size};
 use crate::output::{PRIVATE, Temporary, is_encrypted};
-use crate::{Header, OnDamage, Plaintext};
+use crate::{Header, OnDamage, Outputs, Plaintext};
 
 pub(crate) const SUFFIX: &str = ".xtk";
 
@@ -25,16 +26,25 @@ pub(crate) fn plain_name(stored: &OsStr) -> Option<&OsStr> {
     name.file_stem().filter(|stem| *stem != "." && *stem != "..")
 }
 
+/// Whether anything in a folder has the suffix. A folder with none may be a disk that isn't mounted.
+pub(crate) fn has_encrypted_files(path: &Path) -> bool {
+    let is_stored =
+        |entry: walkdir::DirEntry| entry.depth() > 0 && plain_name(entry.file_name()).is_some();
+    // What can't be listed is reported when it is reached.
+    Walk::new(path).any(|entry| entry.map_or(true, is_stored))
+}
+
 pub(super) struct Mirror {
     folder: Folder,
     /// The folder's path as the user wrote it, for messages.
     given: PathBuf,
     opener: Arc<dyn FileOpener>,
+    skipped: AtomicU64,
 }
 
 impl Mirror {
     pub(super) fn new(path: &Path, opener: Arc<dyn FileOpener>) -> io::Result<Self> {
-        Ok(Self { folder: Folder::new(path)?, given: path.into(), opener })
+        Ok(Self { folder: Folder::new(path)?, given: path.into(), opener, skipped: 0.into() })
     }
 
     /// The path that a file is stored under, in whatever case its suffix is written.
@@ -44,7 +54,10 @@ impl Mirror {
             path.push(suffix);
             PathBuf::from(path)
         });
-        spellings.find(|path| self.folder.top.join(path).symlink_metadata().is_ok())
+        // What can't be looked at may be there, and opening it will say why not.
+        let is_denied = |error: io::Error| error.kind() == io::ErrorKind::PermissionDenied;
+        spellings
+            .find(|path| self.folder.top.join(path).symlink_metadata().err().is_none_or(is_denied))
     }
 
     /// Opens the file that holds a path, and gives its own path as the user would write it.
@@ -88,17 +101,19 @@ impl Mirror {
 impl Backend for Mirror {
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
         let names = self.folder.list(folder)?.into_iter();
-        Ok(names.filter_map(|(name, kind)| self.shown(folder, name, kind)).collect())
+        let count = names.len();
+        let shown: Vec<_> =
+            names.filter_map(|(name, kind)| self.shown(folder, name, kind)).collect();
+        self.skipped.fetch_add((count - shown.len()) as u64, Ordering::Relaxed);
+        Ok(shown)
     }
 
-    /// A file gets the mode that `decrypt` would give it.
+    /// A file gets the mode that `decrypt` would give it. A folder hides a file of the same name.
     fn stat(&self, path: &Path) -> io::Result<Entry> {
-        let stored = match self.open_stored(path) {
-            Err(error) if error.kind() == io::ErrorKind::IsADirectory => {
-                return self.folder.stat(path);
-            }
-            opened => opened?.0,
-        };
+        if self.folder.top.join(path).symlink_metadata().is_ok_and(|found| found.is_dir()) {
+            return self.folder.stat(path);
+        }
+        let stored = self.open_stored(path)?.0;
         let entry = Entry::on_disk(path, path, &stored.metadata()?)?;
         let keyless = read_header(stored.into(), OnDamage::Fail).ok();
         let size = match keyless.and_then(|(mut file, header)| unverified_size(&mut file, &header))
@@ -117,6 +132,25 @@ impl Backend for Mirror {
     /// Unlike reading at offsets, this works with armor.
     fn open_in_order(&self, path: &Path) -> io::Result<Box<dyn BufRead>> {
         Ok(Box::new(self.plaintext(path)?))
+    }
+
+    fn guard_against(&self, folder: &Path, outputs: &Outputs) -> Result<()> {
+        let (top, folder) = (&self.folder.top, std::path::absolute(folder).map_err(Error::Write)?);
+        let real = folder.ancestors().find_map(|path| path.canonicalize().ok());
+        // The pass would meet the folders that it has made, and never end.
+        if real.is_some_and(|real| real.starts_with(top) && (real != *top || !folder.exists())) {
+            return Err(Error::Refused("can't be restored into a folder inside itself"));
+        }
+        if outputs.forces() {
+            let files =
+                Walk::new(top).flatten().filter(|entry| plain_name(entry.file_name()).is_some());
+            files.for_each(|file| outputs.protect(file.path()));
+        }
+        Ok(())
+    }
+
+    fn skipped(&self) -> u64 {
+        self.skipped.load(Ordering::Relaxed)
     }
 
     fn stored_as(&self, path: &Path) -> Option<PathBuf> {

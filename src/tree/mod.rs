@@ -30,7 +30,7 @@ use std::{fmt, io};
 pub(crate) use self::archive::holds_archive;
 use self::backend::Backend;
 pub use self::file::File;
-pub(crate) use self::mirror::{SUFFIX, plain_name};
+pub(crate) use self::mirror::{SUFFIX, has_encrypted_files, plain_name};
 pub(crate) use self::verify::{Losses, Verdict, verify};
 pub use crate::entries::{Entry, Error, Kind, Result};
 use crate::entries::{Next, Selection, restore};
@@ -46,10 +46,10 @@ pub struct Tree(Arc<dyn Backend>);
 
 impl Tree {
     /// Opens a folder of `.xtk` files as a mirror, a file that holds a tar as an archive, and any
-    /// other as a tree of that one file. A source that can't seek must be an archive, and allows
+    /// other as a tree of that one file. A pipe or a file with armor must be an archive, and allows
     /// one call of [`entries`](Self::entries) or [`restore`](Self::restore).
     ///
-    /// Damage costs only the entries that it touches, as with [`OnDamage::Skip`].
+    /// Damage costs a restore only the entries that it touches, as with [`OnDamage::Skip`].
     ///
     /// # Errors
     ///
@@ -106,7 +106,8 @@ impl Tree {
     ///
     /// # Errors
     ///
-    /// The first that keeps the list from being complete.
+    /// The first that keeps the list from being complete. After that, [`io::ErrorKind::NotFound`]
+    /// from the other methods may mean that an entry was lost.
     pub fn entries(&self) -> Result<Vec<Entry>> {
         let mut entries = Vec::new();
         let findings = self.0.visit(Selection::default(), &mut |next| {
@@ -128,7 +129,7 @@ impl Tree {
         self.0.stat(&inside(path.as_ref())?)
     }
 
-    /// Opens a file, or a hard link to one.
+    /// Opens a file, or a hard link to one. In a mirror it must have no armor, which can't seek.
     ///
     /// # Errors
     ///
@@ -139,16 +140,22 @@ impl Tree {
 
     /// Writes every entry under `folder`, which is made if need be, by the rules of `outputs`.
     /// Nothing in the tree can make this write outside `folder`, make a device, or set a set-ID bit.
+    /// An entry that is damaged or can't be written goes to `on_failure`, and costs no other.
     ///
     /// # Errors
     ///
-    /// The first that was met. An entry that is damaged or can't be written costs no other.
-    pub fn restore(&self, folder: impl AsRef<Path>, outputs: &Outputs) -> Result<()> {
-        let (mut reader, mut first) = (self.0.reader(Selection::default(), false)?, None);
-        let mut on_failure = |_: &Entry, error| _ = first.get_or_insert(error);
-        let options = restore::Options::default();
+    /// What stops the restore as a whole, or what may have hidden entries from it.
+    pub fn restore(
+        &self,
+        folder: impl AsRef<Path>,
+        outputs: &Outputs,
+        mut on_failure: impl FnMut(&Entry, Error) + Send,
+    ) -> Result<()> {
+        self.0.guard_against(folder.as_ref(), outputs)?;
+        let (mut reader, options) =
+            (self.0.reader(Selection::default(), false)?, Default::default());
         restore::to_folder(&mut *reader, folder.as_ref(), outputs, options, &mut on_failure)?;
-        first.map_or_else(|| reader.finish().check(), Err)
+        reader.finish().check()
     }
 
     /// For what has no public method. Its paths must be made of plain names.

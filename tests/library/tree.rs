@@ -55,12 +55,15 @@ fn every_kind_lists_reads_and_restores_alike() {
             assert_eq!(tree.entry(missing).unwrap_err().kind(), ErrorKind::NotFound);
         }
         let restored = TempDir::new().unwrap();
-        tree.restore(restored.path(), &Outputs::new().sync(false)).unwrap();
+        tree.restore(restored.path(), &Outputs::new().sync(false), |_, error| panic!("{error}"))
+            .unwrap();
         for (name, text) in FILES {
             assert_eq!(io::read_to_string(tree.file(name).unwrap()).unwrap(), text);
             assert_eq!(fs::read_to_string(restored.path().join(name)).unwrap(), text);
         }
-        assert!(tree.restore(restored.path(), &Outputs::new()).is_err());
+        let mut refused = 0;
+        tree.restore(restored.path(), &Outputs::new(), |_, _| refused += 1).unwrap();
+        assert_eq!(refused, FILES.len());
     }
     assert_eq!(listing(&Tree::open(mirror.join("top/a.txt.xtk"), keyring()).unwrap()), ["a.txt 3"]);
 }

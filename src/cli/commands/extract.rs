@@ -39,6 +39,7 @@ pub fn run(args: &Extract, plan: &'static Plan) -> anyhow::Result<()> {
     let (open, name) = (opener.tree(&plan.inputs[0], AsArchive::Always)?, &plan.inputs[0].name());
     if stdout.is_none() && open.shape == Shape::Folder {
         check_not_in_vault(folder)?;
+        open.tree.backend().guard_against(folder, &plan.outputs).map_err(|e| problem(name, e))?;
     }
     if !stdout.as_ref().is_some_and(Output::is_terminal) {
         opener.reading.progress.start(name, open.stored_size.filter(|_| args.members.is_empty()));
@@ -69,7 +70,7 @@ pub fn run(args: &Extract, plan: &'static Plan) -> anyhow::Result<()> {
     print_plan(&totals.planned)?;
 
     mention_owners(totals.lost_owners, args.same_owner, name, console);
-    open.tree.backend().tell_of_mending();
+    open.tell_after_pass();
     let findings = reader.finish();
     if findings.is_index_wrong {
         console.report(&damaged(name, WRONG_INDEX));

@@ -45,7 +45,7 @@ pub fn run(args: &List, plan: &'static Plan) -> anyhow::Result<()> {
     if findings.is_index_wrong {
         plan.console.notice(format_args!("{name}: {WRONG_INDEX}"));
     }
-    open.tree.backend().tell_of_mending();
+    open.tell_after_pass();
     conclude(name, &findings, &plan.console);
     Ok(())
 }

@@ -21,7 +21,7 @@ use crate::cli::{args, vaults};
 use crate::entries::{Entry, Gap, os, tidy};
 use crate::file::{FileOpener, read_header};
 use crate::sync::lock;
-use crate::tree::{self, Tree, holds_archive};
+use crate::tree::{self, SUFFIX, Tree, has_encrypted_files, holds_archive};
 use crate::vault::{self, At};
 use crate::{Decryptor, Error, Header, OnDamage, Plaintext, ReadAt, Source};
 
@@ -186,6 +186,9 @@ impl TreeOpener {
     ) -> Result<OpenTree, Problem> {
         let name = location.name();
         if let Some(folder) = location.path().filter(|_| location.is_folder()) {
+            if !self.is_serving() && !has_encrypted_files(folder) {
+                return Err(Problem::failed(&name, format_args!("has no {SUFFIX} file")));
+            }
             let open = self.mirror(folder).map_err(|error| Problem::io(&name, "open", error))?;
             return self.unlock_one(&open.tree).map(|()| open);
         }
@@ -359,6 +362,18 @@ impl OpenTree {
         match real.and_then(Result::ok) {
             Some(real) => real.file_name().unwrap_or(real.as_os_str()).into(),
             None => self.location.shown_name(),
+        }
+    }
+
+    /// Says what a pass has mended, and what it has left out.
+    pub fn tell_after_pass(&self) {
+        self.tree.backend().tell_of_mending();
+        if let skipped @ 1.. = self.tree.backend().skipped() {
+            let name = self.location.name();
+            self.opener
+                .plan
+                .console
+                .notice(format_args!("{name}: skipped, as not {SUFFIX} files: {skipped}"));
         }
     }
 

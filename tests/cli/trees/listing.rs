@@ -33,3 +33,25 @@ fn a_damaged_file_of_a_mirror_costs_no_other() {
     t.sh("xtink extract -k key m -o out").fails(4, "m/a.xtk: lost").says("m/b.xtk");
     t.sh("diff -r s/d out/d; ls out").ok().prints("d\n");
 }
+
+#[test]
+fn extracting_a_mirror_never_spoils_it() {
+    let t = with_mirror();
+    t.sh("xtink encrypt -k key s/d/b -o m/a.xtk.xtk").ok();
+    t.sh("xtink extract -k key -f m -o m").fails(1, "a.xtk");
+    t.sh("xtink decrypt -k key m/a.xtk -o -").ok().prints("one\n");
+    for inside in ["m/d", "m/new/out"] {
+        t.sh(&format!("xtink extract -k key -f m -o {inside}")).fails(1, "inside itself");
+    }
+}
+
+#[test]
+fn nothing_in_a_mirror_is_left_out_in_silence() {
+    let t = with_mirror();
+    t.sh("xtink list -k key m").ok().says("skipped, as not .xtk files: 1");
+    t.sh("xtink extract -k key s -o none").fails(1, "has no .xtk file");
+    t.sh("cp m/a.xtk m/d.xtk; cp m/d/b.xtk m/a.XTK").ok();
+    let run = t.sh("xtink extract -k key m -o out").fails(1, "another entry has the same name");
+    assert_eq!(run.stderr.matches("the same name").count(), 2);
+    t.sh("diff -r s out").ok();
+}
