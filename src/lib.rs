@@ -48,15 +48,20 @@
 //! | `http` | the `http` module: a range server and a range client |
 //! | `zstd` | compression, which needs a C compiler |
 //! | `cli` | the `xtink` binary |
+//! | `mount` | its `mount` command, on Linux |
 
 // Some of what is private serves only the command.
-#![cfg_attr(not(all(feature = "cli", feature = "http")), allow(dead_code, unused_imports))]
+#![cfg_attr(
+    not(all(feature = "http", feature = "mount", target_os = "linux")),
+    allow(dead_code, unused_imports)
+)]
 
 mod aligned;
 #[cfg(feature = "fs")]
 pub mod archive;
 mod armor;
 mod bad_sectors;
+mod cache;
 #[cfg(feature = "cli")]
 mod cli;
 mod content;
@@ -71,6 +76,8 @@ pub mod http;
 mod kernel;
 mod keys;
 pub mod layers;
+#[cfg(all(feature = "mount", target_os = "linux"))]
+mod mount;
 #[cfg(feature = "fs")]
 mod output;
 pub mod parity;

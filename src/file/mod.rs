@@ -5,6 +5,7 @@ mod notice;
 mod one_call;
 mod open;
 mod plaintext;
+mod segment_cache;
 mod source;
 mod zero_filled;
 
@@ -16,5 +17,6 @@ pub use one_call::{decrypt_file, encrypt_file};
 pub(crate) use open::{FileOpener, KeyringOpener, read_header, unverified_size};
 pub use open::{OpenOptions, open};
 pub use plaintext::{OnDamage, Plaintext};
+pub(crate) use segment_cache::SegmentCache;
 pub(crate) use source::OpenSource;
 pub use source::Source;

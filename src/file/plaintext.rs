@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, Once, PoisonError, RwLock, RwLockWriteGuard};
 use std::{fmt, thread};
 
 use super::notice::{Notice, Notify};
+use super::segment_cache::SegmentCache;
 use super::source::OpenSource;
 use super::zero_filled::ZeroFilled;
 use crate::content::{Bytes, Encoding, Stream};
@@ -62,6 +63,8 @@ pub struct Plaintext<'a> {
     encoding: Encoding,
     on_damage: OnDamage,
     notify: Notify,
+    cache: Option<Arc<SegmentCache>>,
+    estimates_size: bool,
     told_of_mending: Arc<Once>,
     /// It is made when it is first needed, since that may read the end of the file, or search it.
     random: Mutex<Option<Random<'a>>>,
@@ -104,6 +107,8 @@ impl<'a> Plaintext<'a> {
             decryptor: decryptor.for_payload(),
             on_damage,
             notify: Arc::new(drop),
+            cache: None,
+            estimates_size: false,
             told_of_mending: Arc::new(Once::new()),
             random: Mutex::default(),
             cursor: Cursor::Unused,
@@ -113,6 +118,16 @@ impl<'a> Plaintext<'a> {
 
     pub(crate) fn on_notice(self, notify: impl Fn(Notice) + Send + Sync + 'static) -> Self {
         Self { notify: Arc::new(notify), ..self }
+    }
+
+    /// For many small reads at offsets, which would otherwise each decrypt a segment.
+    pub(crate) fn with_cache(self, cache: Arc<SegmentCache>) -> Self {
+        Self { cache: Some(cache), ..self }
+    }
+
+    /// Has [`size_or_estimate`](Self::size_or_estimate) give a size even if the end is damaged.
+    pub(crate) fn estimating_size(self) -> Self {
+        Self { estimates_size: true, ..self }
     }
 
     /// The file's header.
@@ -236,7 +251,26 @@ impl<'a> Plaintext<'a> {
 
     /// Its size, even if that takes reading all of it.
     pub(crate) fn measure(mut self) -> io::Result<u64> {
-        if self.is_seekable() { self.size() } else { self.seek(SeekFrom::Start(u64::MAX)) }
+        match self.is_seekable() {
+            true => Ok(self.size_or_estimate()?),
+            false => self.seek(SeekFrom::Start(u64::MAX)),
+        }
+    }
+
+    /// An estimate takes in at least one byte that can't be read, so that whoever reads that much
+    /// meets the damage and not a false end.
+    pub(crate) fn size_or_estimate(&self) -> Result<u64> {
+        let random = self.random()?;
+        match (random.bytes.size().map_err(Error::reading), random.bad_end.as_deref()) {
+            (Err(Error::DamagedSegment { bytes: lost, .. }), bad_end) if self.estimates_size => {
+                let by_stored_size = match bad_end {
+                    Some(Error::DamagedSegment { bytes, .. }) => bytes.end,
+                    _ => lost.end,
+                };
+                Ok(by_stored_size.max(lost.start + 1))
+            }
+            (size, _) => size,
+        }
     }
 
     pub(crate) fn on_damage(&self) -> OnDamage {
@@ -276,14 +310,14 @@ impl<'a> Plaintext<'a> {
                 }
                 Some(Err(error)) => return Err(error),
                 _ => {
-                    let bytes = self.encoding.random_access(Arc::new(payload))?;
+                    let bytes = self.decoded(Arc::new(payload))?;
                     return Ok(Random { strict: bytes.clone(), bytes, bad_end, salvaged: None });
                 }
             }
         }
         let salvaged = self.decryptor.salvage(self.file.clone())?;
         let (size, salvaged) = (salvaged.len(), Arc::new(salvaged.strict()));
-        let strict = self.encoding.random_access(salvaged.clone())?;
+        let strict = self.decoded(salvaged.clone())?;
         if let (Encoding::Frames(_), Some(_)) = (&self.encoding, &bad_end) {
             // That error has the offsets of the payload.
             bad_end = strict.size().err().map(|error| Error::reading(error).into()).or(bad_end);
@@ -297,6 +331,13 @@ impl<'a> Plaintext<'a> {
             bytes = Arc::new(ZeroFilled::new(bytes, size, find_gaps, self.notify.clone())?);
         }
         Ok(Random { strict, bytes, bad_end, salvaged: Some(salvaged) })
+    }
+
+    fn decoded(&self, payload: Bytes<'a>) -> Result<Bytes<'a>> {
+        self.encoding.random_access(match &self.cache {
+            Some(cache) => cache.wrap(payload, self.header().segment_size()),
+            None => payload,
+        })
     }
 
     fn stream(&self) -> Stream<'a> {

@@ -1,6 +1,6 @@
 //! An archive's members, as a tree.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
 use std::path::Path;
 use std::sync::OnceLock;
@@ -51,6 +51,8 @@ struct Members {
     /// Each under its path, and a folder with a slash after that. So all that is in a folder lies
     /// together, whether or not the tar has a member for the folder itself.
     by_path: BTreeMap<Vec<u8>, Node>,
+    /// For each file that has any, the number of hard links to it.
+    links: HashMap<Vec<u8>, u32>,
 }
 
 struct Node {
@@ -130,15 +132,13 @@ impl Backend for ArchiveTree {
             };
         };
         let Some(file) = original.as_deref() else { return Ok(member.clone()) };
-        // A later member may have taken the file's name.
-        let target = tidy(&file.name);
-        let is_linked = by_path.get(&target).is_some_and(|node| node.member == *file);
-        let (kind, target) = if is_linked { (Kind::HardLink, target) } else { Default::default() };
+        let target = current_path(file, by_path);
+        let (kind, target) = target.map(|target| (Kind::HardLink, target)).unwrap_or_default();
         Ok(Entry { name: member.name.clone(), kind, target, ..file.clone() })
     }
 
     fn open(&self, path: &Path) -> io::Result<File> {
-        let Members { archive, by_path } = self.members()?;
+        let Members { archive, by_path, .. } = self.members()?;
         let is_file = |node: &&Node| matches!(node.member.kind, Kind::File | Kind::HardLink);
         let Some(Node { member, original }) = by_path.get(&key(path)).filter(is_file) else {
             return self.list(path).and(Err(io::ErrorKind::IsADirectory.into()));
@@ -167,11 +167,17 @@ impl Backend for ArchiveTree {
             if target.as_ref() == Some(&path) && by_path.contains_key(&path) {
                 continue;
             }
-            let original = target.and_then(|target| by_path.get(&target)).map(|node| &node.member);
+            let linked = target.and_then(|target| by_path.get(&target));
+            let original = linked.map(|node| node.original.as_deref().unwrap_or(&node.member));
             let original = original.filter(|file| file.kind == Kind::File).cloned().map(Box::new);
             by_path.insert(path, Node { member, original });
         }
-        _ = self.members.set(Members { archive, by_path });
+        let mut links = HashMap::new();
+        let originals = by_path.values().filter_map(|node| node.original.as_deref());
+        for target in originals.filter_map(|file| current_path(file, &by_path)) {
+            *links.entry(target).or_default() += 1;
+        }
+        _ = self.members.set(Members { archive, by_path, links });
         Ok(findings)
     }
 
@@ -214,6 +220,15 @@ impl Backend for ArchiveTree {
     fn tell_of_mending(&self) {
         self.plaintext.tell_of_mending();
     }
+
+    fn link_count(&self, path: &Path) -> u32 {
+        1 + self.members().ok().and_then(|members| members.links.get(&key(path))).unwrap_or(&0)
+    }
+}
+
+/// A file's path, unless a later member has taken its name.
+fn current_path(file: &Entry, by_path: &BTreeMap<Vec<u8>, Node>) -> Option<Vec<u8>> {
+    Some(tidy(&file.name)).filter(|path| by_path.get(path).is_some_and(|node| node.member == *file))
 }
 
 fn key(path: &Path) -> Vec<u8> {

@@ -83,6 +83,16 @@ pub(crate) trait Backend: Send + Sync {
         None
     }
 
+    /// Whether the same path may give something else later.
+    fn may_change(&self) -> bool {
+        false
+    }
+
+    /// How many names a file has, counting the hard links whose target it is.
+    fn link_count(&self, _path: &Path) -> u32 {
+        1
+    }
+
     /// The files that are yet to be unlocked, with their headers, so that a caller can ask for what
     /// they need beforehand.
     fn locked_files(&self) -> Box<dyn Iterator<Item = (PathBuf, Header)> + '_> {

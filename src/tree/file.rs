@@ -22,6 +22,8 @@ pub struct File {
     /// The salt and the segment size of the file that it is decrypted from.
     pub(crate) salt: [u8; 32],
     pub(crate) segment_size: SegmentSize,
+    /// Whether it keeps decoded frames that no other file shares, which take megabytes.
+    pub(crate) has_own_frames: bool,
     /// That file's path, and what was there when it was opened, if something else may be put there.
     origin: Option<(PathBuf, Stamp)>,
     /// A server has no end at which to say that parity has mended something, as commands do.
@@ -32,7 +34,9 @@ pub struct File {
 impl File {
     /// All of a plaintext.
     pub(crate) fn new(plaintext: &Plaintext<'static>) -> Result<Self> {
-        Self::within(plaintext, plaintext.random()?.bytes)
+        let file = Self::of_size(plaintext.random()?.bytes, plaintext.size_or_estimate()?);
+        let has_own_frames = plaintext.header().framing().has_frames();
+        Ok(Self { has_own_frames, ..file.decrypted_from(plaintext) })
     }
 
     /// Something that is read out of a plaintext.
@@ -40,26 +44,35 @@ impl File {
         plaintext: &Plaintext<'static>,
         part: impl ReadAt + Send + Sync + 'static,
     ) -> Result<Self> {
-        let header = plaintext.header();
-        Ok(Self {
-            salt: header.preamble().salt,
-            segment_size: header.segment_size(),
-            after_read: Arc::new(plaintext.mending_check()),
-            ..Self::plain(part).map_err(Error::reading)?
-        })
+        Ok(Self::plain(part).map_err(Error::reading)?.decrypted_from(plaintext))
     }
 
     /// Bytes that were never encrypted.
     pub(super) fn plain(bytes: impl ReadAt + Send + Sync + 'static) -> io::Result<Self> {
-        Ok(Self {
-            size: bytes.size()?,
+        bytes.size().map(|size| Self::of_size(bytes, size))
+    }
+
+    fn of_size(bytes: impl ReadAt + Send + Sync + 'static, size: u64) -> Self {
+        Self {
+            size,
             bytes: Arc::new(bytes),
             salt: [0; 32],
             segment_size: SegmentSize::default(),
+            has_own_frames: false,
             origin: None,
             after_read: Arc::new(|| {}),
             position: 0,
-        })
+        }
+    }
+
+    fn decrypted_from(self, plaintext: &Plaintext<'static>) -> Self {
+        let header = plaintext.header();
+        Self {
+            salt: header.preamble().salt,
+            segment_size: header.segment_size(),
+            after_read: Arc::new(plaintext.mending_check()),
+            ..self
+        }
     }
 
     /// All of the plaintext of `stored`, which was opened from `path`.

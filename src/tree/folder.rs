@@ -60,4 +60,8 @@ impl Backend for Folder {
         }
         File::plain(self.open_regular(path)?)
     }
+
+    fn may_change(&self) -> bool {
+        true
+    }
 }

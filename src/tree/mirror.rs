@@ -157,6 +157,10 @@ impl Backend for Mirror {
         Some(self.given.join(self.stored_path(path).as_deref().unwrap_or(path)))
     }
 
+    fn may_change(&self) -> bool {
+        true
+    }
+
     fn locked_files(&self) -> Box<dyn Iterator<Item = (PathBuf, Header)> + '_> {
         Box::new(Walk::new(&self.folder.top).flatten().filter_map(|entry| {
             plain_name(entry.file_name())?;

@@ -93,13 +93,14 @@ impl Tree {
 
     /// A tree of one file, which stays open.
     pub(crate) fn of_file(name: OsString, file: File) -> Self {
-        Self(Arc::new(single::Single::new(name, move || Ok(file.clone()))))
+        Self(Arc::new(single::Single::new(name, None, move || Ok(file.clone()))))
     }
 
     /// A tree of one file, which is opened each time that it is wanted.
     pub(crate) fn of_path(name: OsString, path: PathBuf, opener: Arc<dyn FileOpener>) -> Self {
+        let stored = Some(path.clone());
         let open = move || File::decrypt(std::fs::File::open(&path)?, &path, &*opener);
-        Self(Arc::new(single::Single::new(name, open)))
+        Self(Arc::new(single::Single::new(name, stored, open)))
     }
 
     /// Every entry, each folder before what is in it.

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::backend::Backend;
 use super::file::File;
@@ -10,12 +10,14 @@ use crate::entries::{Entry, Kind};
 
 pub(super) struct Single<F> {
     name: OsString,
+    /// The path that it is opened from each time, unless it stays open.
+    stored: Option<PathBuf>,
     open: F,
 }
 
 impl<F> Single<F> {
-    pub(super) fn new(name: OsString, open: F) -> Self {
-        Self { name, open }
+    pub(super) fn new(name: OsString, stored: Option<PathBuf>, open: F) -> Self {
+        Self { name, stored, open }
     }
 }
 
@@ -42,5 +44,13 @@ impl<F: Fn() -> io::Result<File> + Send + Sync> Backend for Single<F> {
             return (self.open)();
         }
         self.list(path).and(Err(io::ErrorKind::IsADirectory.into()))
+    }
+
+    fn stored_as(&self, path: &Path) -> Option<PathBuf> {
+        self.stored.clone().filter(|_| path == self.name)
+    }
+
+    fn may_change(&self) -> bool {
+        self.stored.is_some()
     }
 }

@@ -232,6 +232,27 @@ impl Edit {
 }
 
 #[derive(Args)]
+pub struct Mount {
+    /// A file or an archive, on disk or at a URL, or a mirror
+    #[arg(value_hint = AnyPath)]
+    pub source: PathBuf,
+    /// The empty folder to show it in
+    #[arg(value_name = "DIR", value_hint = DirPath)]
+    pub folder: PathBuf,
+    /// Return once the folder is ready, and keep it mounted in the background
+    #[arg(long)]
+    pub background: bool,
+    /// Let other users of this machine look inside
+    #[arg(long)]
+    pub allow_other: bool,
+    /// Read zeros where segments are lost, instead of failing there
+    #[arg(long)]
+    pub salvage: bool,
+    #[command(flatten)]
+    pub open: UnlockOptions,
+}
+
+#[derive(Args)]
 pub struct Backup {
     /// The folder to back up
     #[arg(value_name = "FOLDER", value_hint = DirPath)]

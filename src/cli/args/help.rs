@@ -9,7 +9,7 @@ pub const TEMPLATE: &str =
 
 /// The commands under their headings in `xtink --help`, the most used first.
 const GROUPS: [(&str, &[&str]); 6] = [
-    ("Everyday", &["encrypt", "decrypt", "edit", "list", "extract"]),
+    ("Everyday", &["encrypt", "decrypt", "edit", "list", "extract", "mount"]),
     ("Vaults", &["backup", "prune"]),
     ("Video", &["play", "serve"]),
     ("Keys", &["keygen", "rekey"]),
@@ -126,6 +126,16 @@ Examples:
   xtink recover damaged.xtk -o movie.mp4       # zeros where segments are lost
   xtink recover copy1.xtk copy2.xtk -o movie.mp4
   xtink recover --header movie.header damaged.xtk -o movie.mp4";
+
+pub const MOUNT: &str = "\
+Examples:
+  xtink mount photos.tar.xtk view  # until Ctrl-C
+  xtink mount -k backup.key --background mirror view
+  xtink mount https://example.com/movie.mp4.xtk view";
+
+pub const UNMOUNTING: &str = "\
+Ctrl-C, SIGTERM or `fusermount3 -u DIR` unmounts it. If that says it is busy, close the programs \
+that use it, or run `fusermount3 -uz DIR`, which also clears a mount that SIGKILL has left.";
 
 pub const SERVE: &str = "\
 Examples:

@@ -42,6 +42,9 @@ pub enum Command {
     /// Restore all or part of an archive, a mirror or a vault
     #[command(help_template = help::TEMPLATE, before_help = help::EXTRACT)]
     Extract(Extract),
+    /// Show the plaintext as a read-only folder, for any program
+    #[command(help_template = help::TEMPLATE, before_help = help::MOUNT, after_help = help::UNMOUNTING)]
+    Mount(Mount),
     /// Add a version of a folder to a vault, storing only what has changed
     #[command(help_template = help::TEMPLATE, before_help = help::BACKUP)]
     Backup(Backup),

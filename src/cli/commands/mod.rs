@@ -8,6 +8,8 @@ mod inspect;
 mod join;
 mod keygen;
 mod list;
+#[cfg(all(feature = "mount", target_os = "linux"))]
+mod mount;
 #[cfg(feature = "http")]
 mod play;
 mod protect;
@@ -43,6 +45,15 @@ pub fn run(command: &Command, plan: &'static Plan) -> anyhow::Result<()> {
         #[cfg(not(feature = "http"))]
         Command::Play(_) | Command::Serve(_) => {
             anyhow::bail!("this xtink was built without the `http` feature")
+        }
+        #[cfg(all(feature = "mount", target_os = "linux"))]
+        Command::Mount(args) => mount::run(args, plan),
+        #[cfg(not(all(feature = "mount", target_os = "linux")))]
+        Command::Mount(_) => {
+            let cause =
+                "mounting isn't built into this xtink: it needs Linux and the `mount` feature";
+            let problem = report::Problem::new(report::Status::Failed, cause);
+            Err(problem.hint("`xtink serve` gives programs the plaintext at a URL").into())
         }
         Command::Keygen(args) => keygen::run(args, plan),
         Command::Rekey(args) => rekey::run(args, plan),

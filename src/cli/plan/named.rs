@@ -72,6 +72,9 @@ impl Named {
                 .json(args.json, Shape::Outcome),
             Command::Play(args) => none.inputs(&args.files).secrets(&args.open.secrets, false),
             Command::Serve(args) => none.inputs(&args.files).secrets(&args.open.secrets, false),
+            Command::Mount(args) => {
+                none.inputs(slice::from_ref(&args.source)).secrets(&args.open.secrets, false)
+            }
             Command::Keygen(args) => {
                 Self { force: args.force, ..none }.secret_files(&args.public_key_of)
             }

@@ -19,7 +19,7 @@ use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, Status};
 use crate::cli::{args, vaults};
 use crate::entries::{Entry, Gap, os, tidy};
-use crate::file::{FileOpener, read_header};
+use crate::file::{FileOpener, SegmentCache, read_header};
 use crate::sync::lock;
 use crate::tree::{self, SUFFIX, Tree, has_encrypted_files, holds_archive};
 use crate::vault::{self, At};
@@ -31,6 +31,9 @@ const MAX_WRONG_PASSPHRASES: usize = 8;
 /// How far the search goes on after that for a file with a passphrase, so that a large tree still
 /// starts at once.
 const MAX_FILES_FOR_A_PROMPT: usize = 5000;
+
+/// Enough for a few hundred readers at the default segment size.
+const MOUNT_CACHE: usize = 32 << 20;
 
 const MAY_BE_MISSING: &str = "is damaged, so some of its members may be missing";
 
@@ -68,6 +71,8 @@ pub struct TreeOpener {
     pub warnings: Arc<Warnings>,
     opener: Opener,
     on_damage: OnDamage,
+    /// Only a mount has one.
+    cache: Option<Arc<SegmentCache>>,
     /// What was unlocked beforehand, by header, since it may have taken a PIN or a touch that can't
     /// be asked for again.
     unlocked: Mutex<HashMap<Vec<u8>, Decryptor>>,
@@ -82,7 +87,7 @@ impl TreeOpener {
         options: &args::UnlockOptions,
         plan: &'static Plan,
     ) -> Result<Arc<Self>, Problem> {
-        Self::new(options, OnDamage::Skip, plan.reading_with_progress(), plan)
+        Self::new(options, OnDamage::Skip, plan.reading_with_progress(), plan).map(Arc::new)
     }
 
     /// For a command that reads any part of a tree when another program asks for it.
@@ -92,7 +97,19 @@ impl TreeOpener {
         plan: &'static Plan,
     ) -> Result<Arc<Self>, Problem> {
         let on_damage = if salvages { OnDamage::Zeros } else { OnDamage::Fail };
-        Self::new(options, on_damage, plan.reading.clone(), plan)
+        Self::new(options, on_damage, plan.reading.clone(), plan).map(Arc::new)
+    }
+
+    /// Like [`for_serving`](Self::for_serving), but reads are small, and damage fails only those
+    /// that touch it, even at a file's end.
+    pub fn for_mounting(
+        options: &args::UnlockOptions,
+        salvages: bool,
+        plan: &'static Plan,
+    ) -> Result<Arc<Self>, Problem> {
+        let on_damage = if salvages { OnDamage::Zeros } else { OnDamage::Skip };
+        let opener = Self::new(options, on_damage, plan.reading.clone(), plan)?;
+        Ok(Arc::new(Self { cache: Some(SegmentCache::new(MOUNT_CACHE)), ..opener }))
     }
 
     fn new(
@@ -100,17 +117,18 @@ impl TreeOpener {
         on_damage: OnDamage,
         reading: Reading,
         plan: &'static Plan,
-    ) -> Result<Arc<Self>, Problem> {
-        Ok(Arc::new(Self {
+    ) -> Result<Self, Problem> {
+        Ok(Self {
             plan,
             reading,
             warnings: Arc::new(Warnings::new(&plan.console)),
             opener: Opener::new(options, plan)?,
             on_damage,
+            cache: None,
             unlocked: Mutex::default(),
             is_preparing: AtomicBool::new(false),
             at: OnceLock::new(),
-        }))
+        })
     }
 
     pub fn set_at(&self, option: &args::AtOption) {
@@ -237,7 +255,11 @@ impl TreeOpener {
     }
 
     fn is_serving(&self) -> bool {
-        self.on_damage != OnDamage::Skip
+        self.on_damage != OnDamage::Skip || self.cache.is_some()
+    }
+
+    fn could_salvage(&self) -> bool {
+        self.is_serving() && self.on_damage != OnDamage::Zeros
     }
 
     fn plaintext(&self, input: Input, location: &Location) -> Result<Plaintext<'static>, Problem> {
@@ -250,14 +272,17 @@ impl TreeOpener {
         check_seeking(&input)?;
         let (file, header) =
             read_header(Source::new(input), self.on_damage).map_err(|error| match error {
-                Error::DamagedHeader(_) if self.on_damage == OnDamage::Fail => {
+                Error::DamagedHeader(_) if self.could_salvage() => {
                     self.explain(&name, "read", error.into())
                 }
                 _ => Encrypted::header_problem(location, error),
             })?;
         check_seeking(&file)?;
         let (decryptor, warnings) = (self.unlock(&header, &name)?, self.warnings.clone());
-        let plaintext = Plaintext::new(file, decryptor, self.on_damage);
+        let mut plaintext = Plaintext::new(file, decryptor, self.on_damage);
+        if let Some(cache) = &self.cache {
+            plaintext = plaintext.with_cache(cache.clone()).estimating_size();
+        }
         Ok(plaintext.on_notice(move |notice| warnings.tell(&name, notice)))
     }
 
@@ -339,10 +364,10 @@ impl TreeOpener {
     }
 
     fn suggest_salvage(&self, problem: Problem) -> Problem {
-        if self.on_damage != OnDamage::Fail || problem.exit_status() != Status::BadFile {
+        if !self.could_salvage() || problem.exit_status() != Status::BadFile {
             return problem;
         }
-        problem.hint("--salvage plays what is intact, and `xtink recover` saves it")
+        problem.hint("--salvage reads on past the damage, and `xtink recover` saves what is intact")
     }
 }
 

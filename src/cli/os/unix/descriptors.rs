@@ -96,6 +96,6 @@ fn own_path(number: i32) -> String {
     format!("/dev/fd/{number}")
 }
 
-fn duplicate(descriptor: impl AsFd) -> io::Result<File> {
+pub(super) fn duplicate(descriptor: impl AsFd) -> io::Result<File> {
     descriptor.as_fd().try_clone_to_owned().map(File::from)
 }

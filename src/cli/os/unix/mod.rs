@@ -1,5 +1,6 @@
 //! Linux, macOS and the BSDs.
 
+mod background;
 mod child;
 mod descriptors;
 mod files;
@@ -8,6 +9,7 @@ mod signals;
 mod stream;
 mod terminal;
 
+pub use background::Background;
 pub use child::Child;
 pub use descriptors::*;
 pub use files::*;

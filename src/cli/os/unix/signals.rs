@@ -133,6 +133,10 @@ pub fn asked_to_stop() -> Option<Duration> {
     }
 }
 
+pub fn wait_until_asked_to_stop() {
+    FIRST_REQUEST.wait();
+}
+
 /// Sets what to tell the user if a signal ends the process.
 pub fn set_signal_message(words: &'static str) {
     if words.is_empty() || watch_signals().is_ok() {

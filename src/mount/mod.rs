@@ -1,0 +1,69 @@
+//! A [`Tree`] as a read-only folder, through Linux's FUSE.
+//!
+//! | module | job |
+//! |---|---|
+//! | `inodes` | the numbers by which the kernel knows paths |
+//! | `view` | what a mount shows: attributes, listings and bytes |
+//! | `requests` | answering the kernel, and telling it what it may keep |
+
+mod inodes;
+mod requests;
+mod view;
+
+use std::io;
+use std::path::Path;
+
+use fuser::{Config, MountOption, Session, SessionACL, SessionUnmounter};
+
+use self::requests::Requests;
+use self::view::View;
+use crate::sync::thread_count;
+use crate::tree::Tree;
+
+/// Hears of each failure, with the path and what was being done to it, such as "read". The program
+/// that asked gets only an error number.
+pub(crate) type OnError = Box<dyn Fn(&Path, &str, io::Error) + Send + Sync>;
+
+pub(crate) struct Options {
+    /// Whether users other than this one may look inside, as far as the modes let them.
+    pub allows_others: bool,
+    /// Whether the modes are those of the original files, as in an archive. If they are not, they
+    /// keep nobody out who is allowed in.
+    pub has_original_modes: bool,
+    /// 0 is as many as help.
+    pub threads: usize,
+    pub on_error: OnError,
+}
+
+/// A mounted tree. Programs that use it wait until it [runs](Self::run). Dropping it unmounts it.
+pub(crate) struct Mount(Session<Requests>);
+
+impl Mount {
+    pub(crate) fn new(tree: Tree, folder: &Path, options: Options) -> io::Result<Self> {
+        let mut config = Config::default();
+        // `AutoUnmount` would clean up after SIGKILL, but fusermount3 before 3.15 does that only
+        // for mounts that let other users in.
+        config.mount_options = vec![
+            MountOption::RO,
+            MountOption::NoSuid,
+            MountOption::NoDev,
+            MountOption::DefaultPermissions,
+            // Every user can read the table of mounts, so the source's name stays out of it.
+            MountOption::FSName("xtink".into()),
+            MountOption::Subtype("xtink".into()),
+        ];
+        config.acl = if options.allows_others { SessionACL::All } else { SessionACL::Owner };
+        config.n_threads = Some(thread_count(options.threads, 4, 2));
+        Session::new(Requests::new(View::new(tree, options)?), folder, &config).map(Self)
+    }
+
+    /// What frees the folder at once, even if programs are using the mount.
+    pub(crate) fn unmounter(&mut self) -> SessionUnmounter {
+        self.0.unmount_callable()
+    }
+
+    /// Answers programs until it has been unmounted, and the last of them has let go.
+    pub(crate) fn run(self) -> io::Result<()> {
+        self.0.run()
+    }
+}

@@ -1,0 +1,205 @@
+//! Answering the kernel's requests.
+//!
+//! A request costs more than decrypting a small file, so the kernel is told to keep all that it can.
+//! In a tree that can't change, listings carry the attributes and files need no opening, which leaves
+//! one request for each small file. In one that can, every name is looked up each time that it is used.
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::io;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use fuser::{
+    Errno, FileAttr, FileHandle, Filesystem, FopenFlags, Generation, INodeNo, InitFlags,
+    KernelConfig, LockOwner, OpenFlags, ReplyAttr, ReplyData, ReplyDirectory, ReplyDirectoryPlus,
+    ReplyEmpty, ReplyEntry, ReplyOpen, Request,
+};
+
+use super::view::{Listed, View};
+use crate::sync::lock;
+
+const FOR_EVER: Duration = Duration::from_secs(u32::MAX as u64);
+
+/// For attributes that may change. Each lookup brings new ones, so this matters only for the root
+/// and for folders that programs are in.
+const BRIEFLY: Duration = Duration::from_secs(1);
+
+/// A number never stands for anything else while the kernel holds it.
+const GENERATION: Generation = Generation(0);
+
+pub(super) struct Requests {
+    view: View,
+    /// How long the kernel may keep a name, and attributes.
+    name_lifetime: Duration,
+    attribute_lifetime: Duration,
+    /// A folder is read in many requests, which all go through one listing of it.
+    listings: Mutex<HashMap<FileHandle, Arc<Vec<Listed>>>>,
+    next_handle: AtomicU64,
+}
+
+impl Requests {
+    pub(super) fn new(view: View) -> Self {
+        let (name_lifetime, attribute_lifetime) =
+            if view.may_change { (Duration::ZERO, BRIEFLY) } else { (FOR_EVER, FOR_EVER) };
+        let (listings, next_handle) = Default::default();
+        Self { view, name_lifetime, attribute_lifetime, listings, next_handle }
+    }
+
+    /// Offers `add` each name from `offset` on, with the offset after it, until it says it is full.
+    fn read_folder(
+        &self,
+        folder: INodeNo,
+        handle: FileHandle,
+        offset: u64,
+        mut add: impl FnMut(&Listed, u64) -> Result<bool, Errno>,
+    ) -> Result<(), Errno> {
+        // Going back to the start asks for the folder as it is now.
+        let known = lock(&self.listings).get(&handle).filter(|_| offset > 0).cloned();
+        let listing = known.map_or_else(|| self.view.list(folder).map(Arc::new), Ok)?;
+        lock(&self.listings).insert(handle, listing.clone());
+        for (index, listed) in listing.iter().enumerate().skip(offset as usize) {
+            if add(listed, index as u64 + 1)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The kernel itself refuses whatever would write, since the mount is read-only.
+impl Filesystem for Requests {
+    fn init(&mut self, _: &Request, config: &mut KernelConfig) -> io::Result<()> {
+        // A kernel that lacks one of these only makes more requests.
+        _ = config.add_capabilities(InitFlags::FUSE_PARALLEL_DIROPS);
+        if !self.view.may_change {
+            _ = config.add_capabilities(InitFlags::FUSE_DO_READDIRPLUS);
+            _ = config.add_capabilities(InitFlags::FUSE_CACHE_SYMLINKS);
+        }
+        Ok(())
+    }
+
+    fn lookup(&self, _: &Request, folder: INodeNo, name: &OsStr, reply: ReplyEntry) {
+        let Self { attribute_lifetime, name_lifetime, .. } = self;
+        match self.view.look_up(folder, name) {
+            Ok(found) => {
+                reply.entry_with_ttls(attribute_lifetime, name_lifetime, &found, GENERATION)
+            }
+            Err(error) => reply.error(error),
+        }
+    }
+
+    fn forget(&self, _: &Request, inode: INodeNo, lookups: u64) {
+        self.view.forget(inode, lookups);
+    }
+
+    fn getattr(&self, _: &Request, inode: INodeNo, _: Option<FileHandle>, reply: ReplyAttr) {
+        match self.view.attributes(inode) {
+            Ok(attributes) => reply.attr(&self.attribute_lifetime, &attributes),
+            Err(error) => reply.error(error),
+        }
+    }
+
+    fn readlink(&self, _: &Request, inode: INodeNo, reply: ReplyData) {
+        match self.view.link_target(inode) {
+            Ok(target) => reply.data(&target),
+            Err(error) => reply.error(error),
+        }
+    }
+
+    fn open(&self, _: &Request, inode: INodeNo, _: OpenFlags, _: bool, reply: ReplyOpen) {
+        if !self.view.may_change {
+            // After this answer the kernel opens files without asking, and keeps their pages.
+            return reply.error(Errno::ENOSYS);
+        }
+        match self.view.check(inode) {
+            Ok(()) => reply.opened(FileHandle(0), FopenFlags::FOPEN_KEEP_CACHE),
+            Err(error) => reply.error(error),
+        }
+    }
+
+    /// If reading ahead fails, the kernel asks again for just the page that a program wants. So
+    /// damage costs only the pages that it touches.
+    fn read(
+        &self,
+        _: &Request,
+        inode: INodeNo,
+        _: FileHandle,
+        offset: u64,
+        len: u32,
+        _: OpenFlags,
+        _: Option<LockOwner>,
+        reply: ReplyData,
+    ) {
+        match self.view.read(inode, offset, len) {
+            Ok(bytes) => reply.data(&bytes),
+            Err(error) => reply.error(error),
+        }
+    }
+
+    fn opendir(&self, _: &Request, _: INodeNo, _: OpenFlags, reply: ReplyOpen) {
+        let mut flags = FopenFlags::empty();
+        flags
+            .set(FopenFlags::FOPEN_CACHE_DIR | FopenFlags::FOPEN_KEEP_CACHE, !self.view.may_change);
+        reply.opened(FileHandle(self.next_handle.fetch_add(1, Relaxed)), flags);
+    }
+
+    fn readdir(
+        &self,
+        _: &Request,
+        folder: INodeNo,
+        handle: FileHandle,
+        offset: u64,
+        mut reply: ReplyDirectory,
+    ) {
+        let add = |Listed { name, kind }: &Listed, next| {
+            Ok(reply.add(self.view.listed_number(folder, name)?, next, *kind, name))
+        };
+        match self.read_folder(folder, handle, offset, add) {
+            Ok(()) => reply.ok(),
+            Err(error) => reply.error(error),
+        }
+    }
+
+    fn readdirplus(
+        &self,
+        _: &Request,
+        folder: INodeNo,
+        handle: FileHandle,
+        offset: u64,
+        mut reply: ReplyDirectoryPlus,
+    ) {
+        let add = |Listed { name, .. }: &Listed, next| {
+            if name == "." || name == ".." {
+                // The kernel takes only the number and the type of these, and counts no lookup.
+                let ino = self.view.listed_number(folder, name)?;
+                let dots = FileAttr { ino, ..self.view.attributes(folder)? };
+                return Ok(reply.add(ino, next, name, &FOR_EVER, &dots, GENERATION));
+            }
+            // The user has been told of a name that leads nowhere, and the others are still wanted.
+            let Ok(found) = self.view.look_up(folder, name) else { return Ok(false) };
+            let is_full = reply.add(found.ino, next, name, &FOR_EVER, &found, GENERATION);
+            if is_full {
+                self.view.forget(found.ino, 1);
+            }
+            Ok(is_full)
+        };
+        match self.read_folder(folder, handle, offset, add) {
+            Ok(()) => reply.ok(),
+            Err(error) => reply.error(error),
+        }
+    }
+
+    fn releasedir(
+        &self,
+        _: &Request,
+        _: INodeNo,
+        handle: FileHandle,
+        _: OpenFlags,
+        reply: ReplyEmpty,
+    ) {
+        lock(&self.listings).remove(&handle);
+        reply.ok();
+    }
+}

@@ -1,0 +1,257 @@
+//! What a mount shows of a tree: attributes, listings and bytes, by inode.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, ErrorKind};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
+
+use fuser::{Errno, FileAttr, FileType, INodeNo};
+use rustix::process::{getgid, getuid};
+
+use super::Options;
+use super::inodes::{Inodes, Revision};
+use crate::ReadAt;
+use crate::cache::Cache;
+use crate::read_at::read_exact_at;
+use crate::sync::lock;
+use crate::tree::{Entry, File, Kind, Tree};
+
+/// Files are opened when they are read, and closed when others need the room.
+const MAX_OPEN_FILES: usize = 128;
+
+/// A compressed file counts as one for each MiB, up to this many, for the frames that it keeps.
+const COMPRESSED_FILE: u64 = 8;
+
+/// The kernel turns down a whole listing that has a longer name in it.
+const MAX_NAME: usize = 1024;
+
+pub(super) struct View {
+    tree: Tree,
+    options: Options,
+    /// Whether the tree's files can be replaced while it is mounted.
+    pub may_change: bool,
+    owner: (u32, u32),
+    mounted_at: SystemTime,
+    inodes: Mutex<Inodes>,
+    open_files: Cache<INodeNo, Arc<OpenFile>>,
+}
+
+struct OpenFile {
+    file: File,
+    /// Reads from a server take turns, so that they continue one request instead of each making one.
+    turn: Mutex<()>,
+}
+
+/// A name in a folder.
+pub(super) struct Listed {
+    pub name: OsString,
+    pub kind: FileType,
+}
+
+impl View {
+    pub(super) fn new(tree: Tree, options: Options) -> io::Result<Self> {
+        let view = Self {
+            may_change: tree.backend().may_change(),
+            tree,
+            options,
+            owner: (getuid().as_raw(), getgid().as_raw()),
+            mounted_at: SystemTime::now(),
+            inodes: Mutex::default(),
+            open_files: Cache::new(MAX_OPEN_FILES),
+        };
+        view.look_up_path(Path::new("")).map(|_| view)
+    }
+
+    /// Each call that succeeds must be undone by [`forget`](Self::forget).
+    pub(super) fn look_up(&self, folder: INodeNo, name: &OsStr) -> Result<FileAttr, Errno> {
+        let path = self.path(folder)?.join(name);
+        self.look_up_path(&path).map_err(|error| self.fail(&path, "open", error))
+    }
+
+    pub(super) fn forget(&self, number: INodeNo, lookups: u64) {
+        if lock(&self.inodes).forget(number, lookups) {
+            self.open_files.remove(number);
+        }
+    }
+
+    pub(super) fn attributes(&self, number: INodeNo) -> Result<FileAttr, Errno> {
+        let known = lock(&self.inodes).get(number).ok_or(Errno::ESTALE)?.attributes;
+        if !self.may_change || known.kind != FileType::Directory {
+            return Ok(known);
+        }
+        // A folder that is gone keeps its attributes for those who are still in it.
+        let path = self.path(number)?;
+        let now = self.tree.backend().stat(&path).and_then(|entry| self.describe(&path, &entry));
+        let now = now.ok().filter(|now| now.kind == known.kind);
+        Ok(FileAttr { ino: number, ..now.unwrap_or(known) })
+    }
+
+    pub(super) fn link_target(&self, number: INodeNo) -> Result<Vec<u8>, Errno> {
+        let path = self.path(number)?;
+        let entry = self.tree.backend().stat(&path);
+        entry.map(|entry| entry.target).map_err(|error| self.fail(&path, "read", error))
+    }
+
+    /// The names in a folder, in order and each once, after `.` and `..`.
+    pub(super) fn list(&self, folder: INodeNo) -> Result<Vec<Listed>, Errno> {
+        let path = self.path(folder)?;
+        let mut names = self.tree.backend().list(&path).map_err(|e| self.fail(&path, "list", e))?;
+        // Where a file and a folder share a name, the file is the one that a lookup finds.
+        names
+            .sort_unstable_by(|a, b| (&a.0, a.1 == Kind::Folder).cmp(&(&b.0, b.1 == Kind::Folder)));
+        names.dedup_by(|a, b| a.0 == b.0);
+        let shown = |(name, kind): (OsString, Kind)| {
+            if name.len() > MAX_NAME || name.as_bytes().contains(&0) {
+                self.fail(&path.join(name), "list", io::Error::other("Linux has no such names"));
+                return None;
+            }
+            Some(Listed { name, kind: file_type(kind)? })
+        };
+        let dots = [".", ".."].map(|name| (name.into(), Kind::Folder));
+        Ok(dots.into_iter().chain(names).filter_map(shown).collect())
+    }
+
+    /// The inode number for a name in a listing, without a lookup. A file that may change, and a
+    /// hard link, turn out to have another.
+    pub(super) fn listed_number(&self, folder: INodeNo, name: &OsStr) -> Result<INodeNo, Errno> {
+        let folder = self.path(folder)?;
+        let path = match name.as_bytes() {
+            b"." => &*folder,
+            b".." => folder.parent().unwrap_or(&folder),
+            _ => &folder.join(name),
+        };
+        Ok(lock(&self.inodes).number(path, Revision::default()))
+    }
+
+    /// Makes sure that a file opens, and has the size that the kernel was told.
+    pub(super) fn check(&self, number: INodeNo) -> Result<(), Errno> {
+        let size = self.open(number)?.file.size;
+        let mut inodes = lock(&self.inodes);
+        let told = &mut inodes.get(number).ok_or(Errno::ESTALE)?.attributes;
+        if told.size == size {
+            return Ok(());
+        }
+        // That size was worked out with no key, and is wrong for a damaged file. At this error the
+        // kernel looks the file up again, and then opens it again.
+        (told.size, told.blocks) = (size, blocks(size));
+        Err(Errno::ESTALE)
+    }
+
+    /// All the bytes asked for, or an error. The kernel would take a shorter answer for the end of
+    /// the file, and show zeros after it to a program that has mapped it.
+    pub(super) fn read(&self, number: INodeNo, offset: u64, len: u32) -> Result<Vec<u8>, Errno> {
+        let (size, open) = (self.attributes(number)?.size, self.open(number)?);
+        let mut bytes = vec![0; size.saturating_sub(offset).min(len.into()) as usize];
+        let _turn = open.file.prefers_order().then(|| lock(&open.turn));
+        if let Err(error) = read_exact_at(&open.file, &mut bytes, offset) {
+            (self.options.on_error)(&self.path(number)?, "read", error);
+            return Err(Errno::EIO);
+        }
+        Ok(bytes)
+    }
+
+    fn open(&self, number: INodeNo) -> Result<Arc<OpenFile>, Errno> {
+        self.open_files.get_or_load(number, || {
+            let path = self.path(number)?;
+            let file = self.tree.backend().open(&path).map_err(|error| {
+                if self.may_change && error.kind() == ErrorKind::NotFound {
+                    return Errno::ESTALE;
+                }
+                (self.options.on_error)(&path, "open", error);
+                Errno::EIO
+            })?;
+            let mut inodes = lock(&self.inodes);
+            let first_salt = &mut inodes.get(number).ok_or(Errno::ESTALE)?.salt;
+            if self.may_change && **first_salt.get_or_insert(file.salt.into()) != file.salt {
+                return Err(Errno::ESTALE);
+            }
+            let frames =
+                if file.has_own_frames { (file.size >> 20).min(COMPRESSED_FILE) } else { 0 };
+            Ok((Arc::new(OpenFile { file, turn: Mutex::default() }), frames.max(1) as usize))
+        })
+    }
+
+    fn path(&self, number: INodeNo) -> Result<Arc<Path>, Errno> {
+        lock(&self.inodes).get(number).map(|inode| inode.path.clone()).ok_or(Errno::ESTALE)
+    }
+
+    fn look_up_path(&self, path: &Path) -> io::Result<FileAttr> {
+        let tree = self.tree.backend();
+        let stored = self.may_change.then(|| tree.stored_as(path)?.metadata().ok()).flatten();
+        let revision = stored.filter(|stored| stored.is_file()).map(|file| Revision::of(&file));
+        // Describing a file again would mean reading its header, and perhaps unlocking it.
+        let known = revision.and_then(|revision| lock(&self.inodes).look_up_again(path, revision));
+        if let Some(attributes) = known {
+            return Ok(attributes);
+        }
+        let entry = tree.stat(path)?;
+        let (path, attributes) = if entry.kind == Kind::HardLink {
+            let target = Path::new(OsStr::from_bytes(&entry.target));
+            let is_original = |it: &Entry| matches!(it.kind, Kind::File | Kind::Symlink);
+            let original = self.tree.entry(target).ok().filter(is_original);
+            let missing = || io::Error::other("it is a hard link to a file that isn't there");
+            (target, self.describe(target, &original.ok_or_else(missing)?)?)
+        } else {
+            (path, self.describe(path, &entry)?)
+        };
+        Ok(lock(&self.inodes).insert(path, revision.unwrap_or_default(), attributes))
+    }
+
+    /// The attributes of what is at `path`, but for its number.
+    fn describe(&self, path: &Path, entry: &Entry) -> io::Result<FileAttr> {
+        let kind = file_type(entry.kind).ok_or(ErrorKind::NotFound)?;
+        // A folder that is known only by the names in it has no time, and no mode of its own.
+        let is_implied = entry.kind == Kind::Folder && entry.modified == 0;
+        let time = entry.time().filter(|_| !is_implied).unwrap_or(self.mounted_at);
+        // A copy that kept a set-ID bit would lend it the rights of whoever mounted the tree.
+        let mut mode = entry.mode as u16 & 0o1777;
+        if self.options.allows_others && (is_implied || !self.options.has_original_modes) {
+            mode |= (mode & 0o500) >> 3 | (mode & 0o500) >> 6;
+        }
+        let size = if entry.kind == Kind::Symlink { entry.target.len() as u64 } else { entry.size };
+        Ok(FileAttr {
+            ino: INodeNo(0),
+            size,
+            blocks: blocks(size),
+            atime: time,
+            mtime: time,
+            ctime: time,
+            crtime: time,
+            kind,
+            perm: mode,
+            // For a folder this is 1, which tells `find` that its subfolders were not counted.
+            nlink: self.tree.backend().link_count(path),
+            uid: self.owner.0,
+            gid: self.owner.1,
+            rdev: 0,
+            blksize: 4096,
+            flags: 0,
+        })
+    }
+
+    /// Tells the user about a failure, unless it is only that something isn't there.
+    fn fail(&self, path: &Path, act: &str, error: io::Error) -> Errno {
+        if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) {
+            return Errno::ENOENT;
+        }
+        (self.options.on_error)(path, act, error);
+        Errno::EIO
+    }
+}
+
+/// Devices and the like are left out, as they are when a tree is restored.
+fn file_type(kind: Kind) -> Option<FileType> {
+    match kind {
+        Kind::File | Kind::HardLink => Some(FileType::RegularFile),
+        Kind::Folder => Some(FileType::Directory),
+        Kind::Symlink => Some(FileType::Symlink),
+        Kind::Special => None,
+    }
+}
+
+/// Programs take a file with fewer blocks than this for one with holes.
+fn blocks(size: u64) -> u64 {
+    size.div_ceil(512)
+}
