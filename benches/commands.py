@@ -19,7 +19,7 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 
-from groups import archives, ciphers, compression, files, limits, parity, trees, web
+from groups import archives, ciphers, compression, files, limits, mounts, parity, trees, web
 from groups.bench import ROOT, Bench, sh
 
 # Each group, the option that names its folder, and the programs that it needs.
@@ -37,6 +37,7 @@ GROUPS = {
         (parity.parity, "memory", "par2"),
         (web.urls, "memory", "curl"),
         (web.serve, "memory", ""),
+        (mounts.mounts, "memory", "fusermount3 gocryptfs"),
         (ciphers.seeks, "memory", "cargo go java mvn"),
         (ciphers.ciphers, "memory", "cargo"),
         (limits.limits, "disk", "time"),

@@ -18,7 +18,7 @@ const SAMPLES: &str = "
     rm key";
 
 #[test]
-#[ignore = "needs bash, tar, jq, curl, ffmpeg and mpv"]
+#[ignore = "needs bash, tar, jq, curl, ffmpeg, mpv and FUSE"]
 fn the_commands_in_the_manual_run() {
     let pages = fs::read_dir(fixture("../docs")).unwrap().map(|entry| entry.unwrap().path());
     let mut blocks_run = 0;

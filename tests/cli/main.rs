@@ -26,6 +26,8 @@ mod keys;
 mod layers;
 mod live;
 mod memory;
+#[cfg(feature = "mount")]
+mod mount;
 mod outputs;
 mod parity;
 mod parts;

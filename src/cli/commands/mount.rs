@@ -15,6 +15,8 @@ use crate::cli::trees::{AsArchive, OpenTree, Shape, TreeOpener};
 use crate::cli::{args, os, output};
 use crate::mount::{Mount, Options};
 
+const DEVICE: &str = "/dev/fuse";
+
 /// A mount that nobody uses ends well within this time of being unmounted.
 const TIME_TO_END: Duration = Duration::from_millis(500);
 
@@ -35,7 +37,7 @@ pub fn run(args: &args::Mount, plan: &'static Plan) -> Result<()> {
     let Some(open) = opener.prepare_each(open).pop() else { return Ok(()) };
 
     os::catch_stop_signals().context("can't watch for signals")?;
-    let mut mount = mount(open, args, plan).map_err(|error| explain(&name, args, error))?;
+    let mut mount = mount(open, args, plan).map_err(|error| explain(&name, error))?;
     let mut unmounter = mount.unmounter();
     let line = [args.folder.as_os_str().as_bytes(), b"\n"].concat();
     if args.background {
@@ -101,15 +103,17 @@ fn mount(open: OpenTree, args: &args::Mount, plan: &Plan) -> io::Result<Mount> {
     Mount::new(tree, &args.folder, Options { allows_others, has_original_modes, threads, on_error })
 }
 
-fn explain(name: &Name, args: &args::Mount, error: io::Error) -> Problem {
-    let hint = match error.to_string().contains("user_allow_other") && args.allow_other {
+fn explain(name: &Name, error: io::Error) -> Problem {
+    // What fusermount3 prints ends with a newline, and the system's errors don't say what they are about.
+    let cause = error.to_string().trim_end().to_owned();
+    let hint = match cause.contains("user_allow_other") {
         true => "root can allow --allow-other with the line `user_allow_other` in /etc/fuse.conf",
-        false => {
-            "mounting needs /dev/fuse and fusermount3, from the package fuse3; `xtink serve` doesn't"
-        }
+        false => "mounting needs FUSE and the package fuse3; `xtink serve` needs neither",
     };
-    // What fusermount3 prints ends with a newline.
-    Problem::io(name, "mount", io::Error::other(error.to_string().trim_end())).hint(hint)
+    match fs::File::options().read(true).write(true).open(DEVICE) {
+        Ok(_) => Problem::io(name, "mount", io::Error::other(cause)).hint(hint),
+        Err(error) => Problem::io(&Name::new(DEVICE), "open", error).hint(hint),
+    }
 }
 
 fn suggest_unmounting(name: &Name, act: &str, error: io::Error) -> Problem {
