@@ -32,6 +32,8 @@ def peak_mib(process):
 
 def mounts(bench):
     os.mkdir("m")
+    # This keeps the vaults out of what xtink remembers for the user.
+    os.environ["XDG_STATE_HOME"] = os.path.abspath("state")
     beside_gocryptfs(bench)
     large_archive(bench)
     many_readers(bench)
@@ -44,6 +46,7 @@ def beside_gocryptfs(bench):
     with mounted(None):
         sh("cp -r video tree m")
     sh("xtink encrypt -k key video; xtink encrypt -k key tree; xtink encrypt -k key --recursive tree -o mirror/tree")
+    sh("xtink backup --init -k key tree vault")
 
     def race(sources, command, check):
         def timed(source):
@@ -57,7 +60,7 @@ def beside_gocryptfs(bench):
         return bench.race({name: lambda source=source: timed(source) for name, source in entrants.items()})
 
     in_order = race({"xtink": "video.xtk"}, "cat m/video", "cmp video m/video")
-    trees = {"xtink, archive": "tree.tar.xtk", "xtink, mirror": "mirror"}
+    trees = {"xtink, archive": "tree.tar.xtk", "xtink, vault": "vault", "xtink, mirror": "mirror"}
     races = {
         "read them": race(trees, "find m/tree -type f -exec cat {} +", "diff -r tree m/tree"),
         "`ls -lR`": race(trees, "ls -lR m/tree", "true"),
@@ -68,7 +71,7 @@ def beside_gocryptfs(bench):
     for job, times in races.items():
         for name in [name for name in trees if "mirror" not in name]:
             bench.target(f"{job}: gocryptfs / {name}", times.ratio("gocryptfs", name), at_least=2)
-    sh("rm -r video* tree* cipher mirror")
+    sh("rm -r video* tree* cipher mirror vault")
 
 
 def large_archive(bench):
@@ -93,12 +96,16 @@ def many_readers(bench):
     for i in range(100):
         random_file(f"files/{i}", bench.size(8 * MIB))
     rows = []
-    for name, options in [("an archive", ""), ("a mirror", "--recursive")]:
+    for name, command in [
+        ("an archive", "encrypt files -o"),
+        ("a vault", "backup --init files"),
+        ("a mirror", "encrypt --recursive files -o"),
+    ]:
         rows.append([name])
         for compression in ["", "-z"]:
-            sh(f"xtink encrypt -k key {options} {compression} files -o source")
+            sh(f"xtink {command} source -k key {compression}")
             with mounted("source") as process:
                 elapsed = seconds("find m -type f | xargs -n 1 -P 100 cat > /dev/null")
                 rows[-1].append(f"{peak_mib(process):.0f} MiB, {elapsed:.1f} s")
-            sh("rm -r source")
+            sh("rm -rf source state")
     bench.table(["100 files of 8 MiB read at once: peak memory and time", "plain", "with `-z`"], rows)

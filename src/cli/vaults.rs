@@ -1,5 +1,7 @@
 //! Opening a vault with the run's keys, and what commands say about one.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -11,7 +13,7 @@ use crate::cli::input::{Location, SUFFIX};
 use crate::cli::keys::Opener;
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, Status, as_text};
-use crate::vault::{self, Cause, LocalState, OpenOptions, Time, Vault, WriteLock};
+use crate::vault::{self, Cause, Head, LocalState, OpenOptions, Time, Vault, WriteLock};
 
 const COPY_IT_HERE: &str =
     "copy it to a folder here first, as with `rclone copy`, or use `rclone mount`";
@@ -48,6 +50,7 @@ pub fn hint_if_at_url(location: &Location, problem: Problem) -> Problem {
 pub fn options(plan: &Plan) -> OpenOptions {
     OpenOptions {
         on_damage: OnDamage::Fail,
+        cache: None,
         threads: plan.threads,
         sync: plan.outputs.syncs(),
         state_folder: LocalState::folder(),
@@ -95,6 +98,25 @@ pub fn local_time(time: Time) -> String {
         Ok(time) => TimeZone::system().to_datetime(time).strftime("%F %T").to_string(),
         Err(_) => time.to_string(),
     }
+}
+
+/// A name for each version's folder, like `3-2026-03-31`. If two machines have made a version with
+/// one number on one day, their IDs follow.
+pub fn folder_names(heads: Vec<Head>) -> BTreeMap<OsString, Head> {
+    let mut by_name = BTreeMap::<_, Vec<_>>::new();
+    for head in heads {
+        let time = local_time(head.time);
+        let date = time.split(' ').next().unwrap_or_default();
+        by_name.entry(format!("{}-{date}", head.id.number)).or_default().push(head);
+    }
+    let with_ids = by_name.into_iter().flat_map(|(name, heads)| {
+        let is_shared = heads.len() > 1;
+        heads.into_iter().map(move |head| match is_shared {
+            true => (format!("{name}-{}", head.id.id).into(), head),
+            false => (name.clone().into(), head),
+        })
+    });
+    with_ids.collect()
 }
 
 impl From<vault::Error> for Problem {

@@ -121,13 +121,13 @@ impl<'a> Plaintext<'a> {
     }
 
     /// For many small reads at offsets, which would otherwise each decrypt a segment.
-    pub(crate) fn with_cache(self, cache: Arc<SegmentCache>) -> Self {
-        Self { cache: Some(cache), ..self }
+    pub(crate) fn with_cache(self, cache: Option<Arc<SegmentCache>>) -> Self {
+        Self { cache, ..self }
     }
 
     /// Has [`size_or_estimate`](Self::size_or_estimate) give a size even if the end is damaged.
-    pub(crate) fn estimating_size(self) -> Self {
-        Self { estimates_size: true, ..self }
+    pub(crate) fn estimating_size(self, estimates_size: bool) -> Self {
+        Self { estimates_size, ..self }
     }
 
     /// The file's header.

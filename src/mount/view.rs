@@ -167,9 +167,8 @@ impl View {
             if self.may_change && **first_salt.get_or_insert(file.salt.into()) != file.salt {
                 return Err(Errno::ESTALE);
             }
-            let frames =
-                if file.has_own_frames { (file.size >> 20).min(COMPRESSED_FILE) } else { 0 };
-            Ok((Arc::new(OpenFile { file, turn: Mutex::default() }), frames.max(1) as usize))
+            let weight = (file.framed_size >> 20).clamp(1, COMPRESSED_FILE) as usize;
+            Ok((Arc::new(OpenFile { file, turn: Mutex::default() }), weight))
         })
     }
 
@@ -207,7 +206,8 @@ impl View {
         let time = entry.time().filter(|_| !is_implied).unwrap_or(self.mounted_at);
         // A copy that kept a set-ID bit would lend it the rights of whoever mounted the tree.
         let mut mode = entry.mode as u16 & 0o1777;
-        if self.options.allows_others && (is_implied || !self.options.has_original_modes) {
+        let is_original = self.options.has_original_modes && !is_implied && path.parent().is_some();
+        if self.options.allows_others && !is_original {
             mode |= (mode & 0o500) >> 3 | (mode & 0o500) >> 6;
         }
         let size = if entry.kind == Kind::Symlink { entry.target.len() as u64 } else { entry.size };
@@ -221,8 +221,8 @@ impl View {
             crtime: time,
             kind,
             perm: mode,
-            // For a folder this is 1, which tells `find` that its subfolders were not counted.
-            nlink: self.tree.backend().link_count(path),
+            // For a folder, 1 tells `find` that its subfolders were not counted.
+            nlink: if entry.kind == Kind::File { self.tree.backend().link_count(path) } else { 1 },
             uid: self.owner.0,
             gid: self.owner.1,
             rdev: 0,

@@ -221,8 +221,8 @@ impl Backend for ArchiveTree {
         self.plaintext.tell_of_mending();
     }
 
-    fn link_count(&self, path: &Path) -> u32 {
-        1 + self.members().ok().and_then(|members| members.links.get(&key(path))).unwrap_or(&0)
+    fn link_count(&self, file: &Path) -> u32 {
+        1 + self.members().ok().and_then(|members| members.links.get(&key(file))).unwrap_or(&0)
     }
 }
 

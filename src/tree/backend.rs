@@ -89,7 +89,7 @@ pub(crate) trait Backend: Send + Sync {
     }
 
     /// How many names a file has, counting the hard links whose target it is.
-    fn link_count(&self, _path: &Path) -> u32 {
+    fn link_count(&self, _file: &Path) -> u32 {
         1
     }
 

@@ -22,8 +22,9 @@ pub struct File {
     /// The salt and the segment size of the file that it is decrypted from.
     pub(crate) salt: [u8; 32],
     pub(crate) segment_size: SegmentSize,
-    /// Whether it keeps decoded frames that no other file shares, which take megabytes.
-    pub(crate) has_own_frames: bool,
+    /// The size of the compressed or padded file that stays open for its sake, if there is one.
+    /// Such a file keeps some of its frames in memory.
+    pub(crate) framed_size: u64,
     /// That file's path, and what was there when it was opened, if something else may be put there.
     origin: Option<(PathBuf, Stamp)>,
     /// A server has no end at which to say that parity has mended something, as commands do.
@@ -35,8 +36,8 @@ impl File {
     /// All of a plaintext.
     pub(crate) fn new(plaintext: &Plaintext<'static>) -> Result<Self> {
         let file = Self::of_size(plaintext.random()?.bytes, plaintext.size_or_estimate()?);
-        let has_own_frames = plaintext.header().framing().has_frames();
-        Ok(Self { has_own_frames, ..file.decrypted_from(plaintext) })
+        let framed_size = if plaintext.header().framing().has_frames() { file.size } else { 0 };
+        Ok(Self { framed_size, ..file.decrypted_from(plaintext) })
     }
 
     /// Something that is read out of a plaintext.
@@ -58,7 +59,7 @@ impl File {
             bytes: Arc::new(bytes),
             salt: [0; 32],
             segment_size: SegmentSize::default(),
-            has_own_frames: false,
+            framed_size: 0,
             origin: None,
             after_read: Arc::new(|| {}),
             position: 0,

@@ -21,7 +21,9 @@ mod mirror;
 mod single;
 mod vault;
 mod verify;
+mod versions;
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -35,7 +37,7 @@ pub(crate) use self::verify::{Losses, Verdict, verify};
 pub use crate::entries::{Entry, Error, Kind, Result};
 use crate::entries::{Next, Selection, restore};
 use crate::file::{FileOpener, KeyringOpener};
-use crate::vault::{Vault, VersionId};
+use crate::vault::{Head, Vault, VersionId};
 use crate::{Keyring, OnDamage, OpenOptions, Outputs, Plaintext, Source};
 
 /// Files, folders and links, whose plaintext can be read from many threads. Clones share it all.
@@ -89,6 +91,11 @@ impl Tree {
     /// One version of a vault. This reads the whole list of its entries.
     pub(crate) fn of_version(vault: &Arc<Vault>, id: VersionId) -> crate::vault::Result<Self> {
         Ok(Self(Arc::new(vault::VaultTree::new(vault.clone(), vault.version(id)?))))
+    }
+
+    /// Versions of a vault, each in the folder with this name.
+    pub(crate) fn of_versions(vault: Arc<Vault>, folders: BTreeMap<OsString, Head>) -> Self {
+        Self(Arc::new(versions::Versions::new(vault, folders)))
     }
 
     /// A tree of one file, which stays open.

@@ -24,6 +24,8 @@ pub(super) struct VaultTree {
     version: Version,
     /// The first name of each file that has several.
     first_names: OnceLock<FirstNames>,
+    /// The number of hard links to each of those, under its index.
+    links: OnceLock<HashMap<usize, u32>>,
 }
 
 /// The indices of items, under the number that their hard links share.
@@ -31,7 +33,7 @@ type FirstNames = HashMap<u32, usize>;
 
 impl VaultTree {
     pub(super) fn new(vault: Arc<Vault>, version: Version) -> Self {
-        Self { vault, version, first_names: OnceLock::new() }
+        Self { vault, version, first_names: OnceLock::new(), links: OnceLock::new() }
     }
 
     fn find(&self, path: &Path) -> io::Result<usize> {
@@ -120,6 +122,9 @@ impl Backend for VaultTree {
                 let mut file = File::within(&pack, member)?;
                 // This is what tells it from the files that other versions have at its path.
                 file.salt = contents.digest;
+                if pack.header().framing().has_frames() {
+                    file.framed_size = self.version.packs[contents.pack as usize].size;
+                }
                 Ok(file)
             }
             Body::File(None) => File::plain(Vec::new()),
@@ -136,6 +141,19 @@ impl Backend for VaultTree {
             current: None,
             window: Window::default(),
         }))
+    }
+
+    fn link_count(&self, file: &Path) -> u32 {
+        let links = self.links.get_or_init(|| {
+            let (mut links, first_names) = (HashMap::new(), self.first_names());
+            for (index, item) in self.version.items.iter().enumerate() {
+                if item.link != 0 && self.entry(index, first_names).kind == Kind::HardLink {
+                    *links.entry(first_names[&item.link]).or_default() += 1;
+                }
+            }
+            links
+        });
+        1 + self.find(file).ok().and_then(|index| links.get(&index)).unwrap_or(&0)
     }
 
     fn version(&self) -> Option<(&Arc<Vault>, VersionId)> {

@@ -14,7 +14,7 @@ use super::text::{self, PruneRecord};
 use super::version::{Head, Id, Item, Pack, Time, Version, VersionId};
 use super::{Cause, Error, Result};
 use crate::content::padme;
-use crate::file::{Notice, read_header};
+use crate::file::{Notice, SegmentCache, read_header};
 use crate::layers::Layers;
 use crate::output::{self, NewFile, Temporary};
 use crate::sync::lock;
@@ -45,6 +45,8 @@ pub enum At {
 pub struct OpenOptions {
     /// For the packs that files are read from. A version is read whole or not at all.
     pub on_damage: OnDamage,
+    /// For those packs too, if the reads are going to be small.
+    pub cache: Option<Arc<SegmentCache>>,
     /// 0 is as many as help.
     pub threads: usize,
     pub sync: bool,
@@ -469,7 +471,10 @@ impl Vault {
         let found = open.iter().position(|(salt, _)| *salt == pack.salt);
         let plaintext = match found.and_then(|index| open.remove(index)) {
             Some((_, plaintext)) => plaintext,
-            None => Arc::new(self.open_pack(pack, self.options.on_damage)?),
+            None => {
+                let plaintext = self.open_pack(pack, self.options.on_damage)?;
+                Arc::new(plaintext.with_cache(self.options.cache.clone()))
+            }
         };
         open.truncate(OPEN_PACKS - 1);
         open.push_front((pack.salt, plaintext.clone()));

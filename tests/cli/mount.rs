@@ -98,6 +98,7 @@ fn what_cant_be_mounted_is_refused_first() {
         mount("v link").fails(1, "link: is inside the source");
         mount("-k key none.xtk m").fails(1, "none.xtk: can't open");
         mount("-k key text.xtk m").fails(1, "armor");
+        mount("-k key --versions v m").fails(1, "not a vault");
         mount("-k other a.xtk m").fails(3, "wrong key");
         mount("-k other v m").fails(3, "wrong key");
     }
@@ -172,6 +173,38 @@ with tarfile.open('odd.tar', 'w') as tar:
     t.sh("cat m/device").fails(1, "No such file");
     assert_eq!(t.unmount(mount), 1);
     assert!(t.log().contains("odd.tar.xtk: dangling: can't open"), "{}", t.log());
+}
+
+#[test]
+#[cfg(feature = "vault")]
+#[ignore = "needs FUSE"]
+fn a_vault_shows_one_version_or_all_of_them() {
+    for options in ["", "-z"] {
+        let t = WithFolder::new();
+        t.sh(&format!(
+            "mkdir s; seq 30000 > s/a; ln s/a s/b; ln -s a s/l; : > s/none; cp -a s first
+            xtink backup --init -k key {options} s v
+            for i in 2 3 4 5 6; do echo $i > s/n; touch -d @$i s/n; xtink backup -k key s v; done"
+        ))
+        .ok();
+        for (arguments, same) in [("v", "s"), ("--at 1 v", "first")] {
+            let mount = t.mount(arguments);
+            t.sh(&format!("diff -r {same} m/s && stat -c %h m/s/b m/s/none")).ok().prints("2\n1\n");
+            assert_eq!((t.unmount(mount), t.log()), (0, String::new()));
+        }
+        let mount = t.mount("--versions v");
+        t.sh("diff -r first m/1-????-??-??/s && cat m/*/s/n").ok().prints("2\n3\n4\n5\n6\n");
+        t.sh("test m/2-*/s/a -ef m/2-*/s/b && test ! m/2-*/s/a -ef m/3-*/s/a").ok();
+        assert_eq!((t.unmount(mount), t.log()), (0, String::new()));
+
+        // The newest version is lost, and so are the files that the others are stored in.
+        t.sh("truncate -s 50 v/versions/*6-*; find v/packs -type f -delete").ok();
+        t.sh("xtink mount -k key v m").fails(4, "--at");
+        let mount = t.mount("--versions v");
+        t.sh("ls m | wc -l; cat m/1-*/s/a").fails(1, "Input/output error").prints("5\n");
+        assert_eq!(t.unmount(mount), 4);
+        assert!(t.log().contains("/s/a: "), "{}", t.log());
+    }
 }
 
 #[test]

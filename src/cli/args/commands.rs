@@ -233,12 +233,17 @@ impl Edit {
 
 #[derive(Args)]
 pub struct Mount {
-    /// A file or an archive, on disk or at a URL, or a mirror
+    /// A file or an archive, on disk or at a URL, a mirror or a vault
     #[arg(value_hint = AnyPath)]
     pub source: PathBuf,
     /// The empty folder to show it in
     #[arg(value_name = "DIR", value_hint = DirPath)]
     pub folder: PathBuf,
+    #[command(flatten)]
+    pub at: AtOption,
+    /// Show all of a vault's versions, each in a folder named by its number and date
+    #[arg(long, conflicts_with = "at")]
+    pub versions: bool,
     /// Return once the folder is ready, and keep it mounted in the background
     #[arg(long)]
     pub background: bool,

@@ -131,11 +131,14 @@ pub const MOUNT: &str = "\
 Examples:
   xtink mount photos.tar.xtk view  # until Ctrl-C
   xtink mount -k backup.key --background mirror view
+  xtink mount -k backup.key --versions vault view
   xtink mount https://example.com/movie.mp4.xtk view";
 
 pub const UNMOUNTING: &str = "\
-Ctrl-C, SIGTERM or `fusermount3 -u DIR` unmounts it. If that says it is busy, close the programs \
-that use it, or run `fusermount3 -uz DIR`, which also clears a mount that SIGKILL has left.";
+Unmounting:
+  Press Ctrl-C, send SIGTERM, or run `fusermount3 -u DIR`.
+  If that says it is busy, close the programs that use it, or run `fusermount3 -uz DIR`.
+  That also clears a mount that SIGKILL has left behind.";
 
 pub const SERVE: &str = "\
 Examples:

@@ -12,7 +12,7 @@ use rustix::io::Errno;
 use crate::cli::plan::Plan;
 use crate::cli::report::{self, Name, Problem};
 use crate::cli::trees::{AsArchive, OpenTree, Shape, TreeOpener};
-use crate::cli::{args, os, output};
+use crate::cli::{args, os, output, vaults};
 use crate::mount::{Mount, Options};
 
 const DEVICE: &str = "/dev/fuse";
@@ -33,7 +33,11 @@ pub fn run(args: &args::Mount, plan: &'static Plan) -> Result<()> {
     let name = Name::new(&args.folder);
     check_folder(&args.folder, &name, plan.inputs[0].path())?;
     let opener = TreeOpener::for_mounting(&args.open, args.salvage, plan)?;
-    let open = |location: &_| opener.tree(location, AsArchive::IfItHoldsOne);
+    opener.set_at(&args.at);
+    let open = |location: &_| match args.versions {
+        true => opener.versions(location),
+        false => opener.tree(location, AsArchive::IfItHoldsOne),
+    };
     let Some(open) = opener.prepare_each(open).pop() else { return Ok(()) };
 
     os::catch_stop_signals().context("can't watch for signals")?;
@@ -95,7 +99,9 @@ fn check_folder(folder: &Path, name: &Name, source: Option<&Path>) -> Result<(),
 }
 
 fn mount(open: OpenTree, args: &args::Mount, plan: &Plan) -> io::Result<Mount> {
-    let (tree, has_original_modes) = (open.tree.clone(), open.shape == Shape::Archive);
+    let has_original_modes =
+        open.shape == Shape::Archive || vaults::named(&open.location).is_some();
+    let tree = open.tree.clone();
     let on_error = Box::new(move |path: &Path, act: &str, error| {
         open.opener.warnings.report(open.opener.explain(&open.name_of(path), act, error));
     });

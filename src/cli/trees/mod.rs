@@ -22,7 +22,7 @@ use crate::entries::{Entry, Gap, os, tidy};
 use crate::file::{FileOpener, SegmentCache, read_header};
 use crate::sync::lock;
 use crate::tree::{self, SUFFIX, Tree, has_encrypted_files, holds_archive};
-use crate::vault::{self, At};
+use crate::vault::{self, At, Vault};
 use crate::{Decryptor, Error, Header, OnDamage, Plaintext, ReadAt, Source};
 
 /// Each wrong passphrase may cost an Argon2 run, so the search for a file that opens tries no more
@@ -168,15 +168,30 @@ impl TreeOpener {
         self.file_or_mirror(location, as_archive).map_err(|it| vaults::hint_if_at_url(location, it))
     }
 
-    fn version(self: &Arc<Self>, location: &Location) -> Result<OpenTree, Problem> {
+    /// Opens a vault with all of its versions side by side, and reports those that can't be read.
+    pub fn versions(self: &Arc<Self>, location: &Location) -> Result<OpenTree, Problem> {
+        let vault = self.vault(location)?;
+        let readable = |head: vault::Result<_>| head.map_err(|it| self.warnings.report(it.into()));
+        let heads = vault.heads()?.into_iter().flat_map(readable).collect();
+        let tree = Tree::of_versions(vault, vaults::folder_names(heads));
+        let (location, opener) = (location.clone(), self.clone());
+        Ok(OpenTree { tree, shape: Shape::Folder, location, stored_size: None, opener })
+    }
+
+    fn vault(&self, location: &Location) -> Result<Arc<Vault>, Problem> {
         let (warnings, progress) = (self.warnings.clone(), self.reading.progress.clone());
         let options = vault::OpenOptions {
             on_damage: self.on_damage,
+            cache: self.cache.clone(),
             notify: Arc::new(move |path, notice| warnings.tell(&Name::new(path), notice)),
             on_read: Arc::new(move |len| progress.add_bytes(len)),
             ..vaults::options(self.plan)
         };
-        let vault = Arc::new(vaults::open(location, &self.opener, options, self.plan)?);
+        vaults::open(location, &self.opener, options, self.plan).map(Arc::new)
+    }
+
+    fn version(self: &Arc<Self>, location: &Location) -> Result<OpenTree, Problem> {
+        let vault = self.vault(location)?;
         let found = vault.find(self.at.get().copied().unwrap_or_default());
         let tree = found.and_then(|id| Ok((Tree::of_version(&vault, id)?, vault.head(id)?)));
         let (tree, head) = tree.map_err(|error| {
@@ -255,7 +270,11 @@ impl TreeOpener {
     }
 
     fn is_serving(&self) -> bool {
-        self.on_damage != OnDamage::Skip || self.cache.is_some()
+        self.on_damage != OnDamage::Skip || self.is_mounting()
+    }
+
+    fn is_mounting(&self) -> bool {
+        self.cache.is_some()
     }
 
     fn could_salvage(&self) -> bool {
@@ -279,10 +298,9 @@ impl TreeOpener {
             })?;
         check_seeking(&file)?;
         let (decryptor, warnings) = (self.unlock(&header, &name)?, self.warnings.clone());
-        let mut plaintext = Plaintext::new(file, decryptor, self.on_damage);
-        if let Some(cache) = &self.cache {
-            plaintext = plaintext.with_cache(cache.clone()).estimating_size();
-        }
+        let plaintext = Plaintext::new(file, decryptor, self.on_damage)
+            .with_cache(self.cache.clone())
+            .estimating_size(self.is_mounting());
         Ok(plaintext.on_notice(move |notice| warnings.tell(&name, notice)))
     }
 
