@@ -36,6 +36,7 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('edit', 'edit', [CompletionResultType]::ParameterValue, 'Change an encrypted file in your editor, or write a new one')
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List what is in an archive, a mirror or a vault')
             [CompletionResult]::new('extract', 'extract', [CompletionResultType]::ParameterValue, 'Restore all or part of an archive, a mirror or a vault')
+            [CompletionResult]::new('mount', 'mount', [CompletionResultType]::ParameterValue, 'Show the plaintext as a read-only folder, for any program')
             [CompletionResult]::new('backup', 'backup', [CompletionResultType]::ParameterValue, 'Add a version of a folder to a vault, storing only what has changed')
             [CompletionResult]::new('prune', 'prune', [CompletionResultType]::ParameterValue, 'Remove old versions from a vault, and free their space')
             [CompletionResult]::new('play', 'play', [CompletionResultType]::ParameterValue, 'Play encrypted videos, with no plaintext on disk')
@@ -219,6 +220,31 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('--force', '--force', [CompletionResultType]::ParameterName, 'Replace existing files, though never the archive or a key')
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Print what would be written and replaced, and change nothing')
             [CompletionResult]::new('--same-owner', '--same-owner', [CompletionResultType]::ParameterName, 'Give each member its stored owner and group, which usually takes root')
+            [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
+            [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
+            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'xtink;mount' {
+            [CompletionResult]::new('--at', '--at', [CompletionResultType]::ParameterName, 'In a vault, the version with this number or ID, or the newest by this date or time')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
+            [CompletionResult]::new('-i', '-i', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--identity', '--identity', [CompletionResultType]::ParameterName, 'The same as --key; when encrypting, an identity stands for its public key, as in age')
+            [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
+            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
+            [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
+            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
+            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
+            [CompletionResult]::new('--versions', '--versions', [CompletionResultType]::ParameterName, 'Show all of a vault''s versions, each in a folder named by its number and date')
+            [CompletionResult]::new('--background', '--background', [CompletionResultType]::ParameterName, 'Return once the folder is ready, and keep it mounted in the background')
+            [CompletionResult]::new('--allow-other', '--allow-other', [CompletionResultType]::ParameterName, 'Let other users of this machine look inside')
+            [CompletionResult]::new('--salvage', '--salvage', [CompletionResultType]::ParameterName, 'Read zeros where segments are lost, instead of failing there')
             [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
             [CompletionResult]::new('--passphrase', '--passphrase', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')
             [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
@@ -559,6 +585,7 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('edit', 'edit', [CompletionResultType]::ParameterValue, 'Change an encrypted file in your editor, or write a new one')
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List what is in an archive, a mirror or a vault')
             [CompletionResult]::new('extract', 'extract', [CompletionResultType]::ParameterValue, 'Restore all or part of an archive, a mirror or a vault')
+            [CompletionResult]::new('mount', 'mount', [CompletionResultType]::ParameterValue, 'Show the plaintext as a read-only folder, for any program')
             [CompletionResult]::new('backup', 'backup', [CompletionResultType]::ParameterValue, 'Add a version of a folder to a vault, storing only what has changed')
             [CompletionResult]::new('prune', 'prune', [CompletionResultType]::ParameterValue, 'Remove old versions from a vault, and free their space')
             [CompletionResult]::new('play', 'play', [CompletionResultType]::ParameterValue, 'Play encrypted videos, with no plaintext on disk')
@@ -589,6 +616,9 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             break
         }
         'xtink;help;extract' {
+            break
+        }
+        'xtink;help;mount' {
             break
         }
         'xtink;help;backup' {

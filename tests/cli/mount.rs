@@ -198,7 +198,7 @@ fn a_vault_shows_one_version_or_all_of_them() {
         assert_eq!((t.unmount(mount), t.log()), (0, String::new()));
 
         // The newest version is lost, and so are the files that the others are stored in.
-        t.sh("truncate -s 50 v/versions/*6-*; find v/packs -type f -delete").ok();
+        t.sh("truncate -s 0 v/versions/*6-*; find v/packs -type f -delete").ok();
         t.sh("xtink mount -k key v m").fails(4, "--at");
         let mount = t.mount("--versions v");
         t.sh("ls m | wc -l; cat m/1-*/s/a").fails(1, "Input/output error").prints("5\n");

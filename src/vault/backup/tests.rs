@@ -37,6 +37,7 @@ impl Setting {
         fs::create_dir(&source).unwrap();
         let options = OpenOptions {
             on_damage: OnDamage::Fail,
+            cache: None,
             threads: 1,
             sync: false,
             state_folder: None,
@@ -93,7 +94,8 @@ impl Setting {
     fn restore(&self, id: VersionId) -> Snapshot {
         let folder = tempfile::tempdir_in(self.scratch.path()).unwrap();
         let tree = Tree::of_version(&self.vault, id).unwrap();
-        tree.restore(folder.path(), &Outputs::new().sync(false)).unwrap();
+        tree.restore(folder.path(), &Outputs::new().sync(false), |_, error| panic!("{error}"))
+            .unwrap();
         snapshot(&folder.path().join("source"))
     }
 
