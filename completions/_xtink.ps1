@@ -355,6 +355,7 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
             [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
             [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
+            [CompletionResult]::new('--open', '--open', [CompletionResultType]::ParameterName, 'Open the first URL''s page in a browser: the one that BROWSER names, or else the system''s')
             [CompletionResult]::new('--browse', '--browse', [CompletionResultType]::ParameterName, 'Serve an archive''s members, with a page for each folder')
             [CompletionResult]::new('--salvage', '--salvage', [CompletionResultType]::ParameterName, 'Play a cut or damaged file, with zeros where segments are lost')
             [CompletionResult]::new('-p', '-p', [CompletionResultType]::ParameterName, 'Ask for a passphrase as well as using --key')

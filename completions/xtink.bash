@@ -2959,7 +2959,7 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__serve)
-            opts="-k -i -p -j -q -h --listen --browse --token-file --salvage --at --key --identity --passphrase --passphrase-file --context --max-kdf-memory --threads --connections --no-sync --quiet --help"
+            opts="-k -i -p -j -q -h --listen --open --browse --token-file --salvage --at --key --identity --passphrase --passphrase-file --context --max-kdf-memory --threads --connections --no-sync --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -246,6 +246,7 @@ complete -c xtink -n "__fish_xtink_using_subcommand serve" -l context -d 'Associ
 complete -c xtink -n "__fish_xtink_using_subcommand serve" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand serve" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand serve" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
+complete -c xtink -n "__fish_xtink_using_subcommand serve" -l open -d 'Open the first URL\'s page in a browser: the one that BROWSER names, or else the system\'s'
 complete -c xtink -n "__fish_xtink_using_subcommand serve" -l browse -d 'Serve an archive\'s members, with a page for each folder'
 complete -c xtink -n "__fish_xtink_using_subcommand serve" -l salvage -d 'Play a cut or damaged file, with zeros where segments are lost'
 complete -c xtink -n "__fish_xtink_using_subcommand serve" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'

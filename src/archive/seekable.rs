@@ -1,5 +1,6 @@
 //! An archive in a plaintext that can be read anywhere, and the bytes of one member.
 
+use std::ops::Range;
 use std::{fmt, io};
 
 use super::catalog::LinkedFiles;
@@ -90,6 +91,20 @@ impl<P: ReadAt> Archive<P> {
         let (plaintext, size) = (self.plaintext.clone(), header.member.size);
         Ok(Contents { plaintext, size, extents: header.extents })
     }
+
+    /// The bytes of a file whose header is damaged, from where the index says that it ends. `None`
+    /// for a sparse file, since only its header has the map.
+    pub(crate) fn contents_by_index(&self, member: &Member) -> Option<Contents<P>>
+    where
+        P: Clone,
+    {
+        let (size, is_listed) = (member.size, self.is_indexed && member.kind == Kind::File);
+        // A file with holes is longer than the room that it takes up.
+        let stored_at = member.bytes.end.checked_sub(size.checked_next_multiple_of(512)?)?;
+        let extents = vec![Extent { offset: 0, len: size, stored_at }];
+        let contents = Contents { plaintext: self.plaintext.clone(), size, extents };
+        (is_listed && stored_at > member.bytes.start).then_some(contents)
+    }
 }
 
 /// Whether every entry of the index agrees with its header, if the plaintext has an index.
@@ -129,9 +144,17 @@ impl<P> fmt::Debug for Archive<P> {
 /// The bytes of one file in an [`Archive`]. Each read is one read of the plaintext, with its errors.
 #[derive(Clone)]
 pub struct Contents<P> {
-    plaintext: P,
+    pub(crate) plaintext: P,
     size: u64,
     extents: Vec<Extent>,
+}
+
+impl<P> Contents<P> {
+    /// Where its data lies in the archive.
+    pub(crate) fn extent(&self) -> Range<u64> {
+        let ends = self.extents.first().zip(self.extents.last());
+        ends.map_or(0..0, |(first, last)| first.stored_at..last.stored_at + last.len)
+    }
 }
 
 impl<P: ReadAt> ReadAt for Contents<P> {

@@ -66,6 +66,8 @@ pub struct Plaintext<'a> {
     cache: Option<Arc<SegmentCache>>,
     estimates_size: bool,
     told_of_mending: Arc<Once>,
+    /// The gaps that there have been notices of, which is all of them once one has been read.
+    pub(crate) filled_gaps: Arc<Mutex<Vec<Range<u64>>>>,
     /// It is made when it is first needed, since that may read the end of the file, or search it.
     random: Mutex<Option<Random<'a>>>,
     cursor: Cursor<'a>,
@@ -110,6 +112,7 @@ impl<'a> Plaintext<'a> {
             cache: None,
             estimates_size: false,
             told_of_mending: Arc::new(Once::new()),
+            filled_gaps: Arc::default(),
             random: Mutex::default(),
             cursor: Cursor::Unused,
             position: 0,
@@ -117,6 +120,13 @@ impl<'a> Plaintext<'a> {
     }
 
     pub(crate) fn on_notice(self, notify: impl Fn(Notice) + Send + Sync + 'static) -> Self {
+        let filled_gaps = self.filled_gaps.clone();
+        let notify = move |notice| {
+            if let Notice::ZeroFilled(gap) = &notice {
+                lock(&filled_gaps).push(gap.offset..gap.offset + gap.length);
+            }
+            notify(notice);
+        };
         Self { notify: Arc::new(notify), ..self }
     }
 

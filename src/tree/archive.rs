@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::{io, mem};
 
 use super::backend::Backend;
-use super::file::File;
+use super::file::{File, Loss};
 use crate::archive::{Archive, Catalog, MemberReader, is_tar};
 use crate::content::Bytes;
 use crate::entries::{
@@ -17,7 +17,7 @@ use crate::entries::{
 use crate::read_at::Section;
 use crate::{Plaintext, ReadAt};
 
-/// A tar's headers have this size, and it rounds each member up to a multiple of it.
+/// A tar's headers have this size.
 const BLOCK: u64 = 512;
 
 /// The index is checked against the headers in this much of the start of an archive: as much as a
@@ -83,7 +83,6 @@ impl ArchiveTree {
             archive = Archive::open_by_headers(random.strict)?;
         }
         let gaps = mem::take(&mut archive.catalog.gaps);
-        archive.plaintext = random.bytes;
         Ok((archive, Findings { selection, gaps, is_index_wrong, bad_end: random.bad_end }))
     }
 
@@ -147,12 +146,23 @@ impl Backend for ArchiveTree {
             return Err(Error::IndexDisagrees.into());
         }
         let member = original.as_deref().unwrap_or(member);
-        let mut file = File::within(&self.plaintext, archive.contents(member)?)?;
-        // With zeros for damage, a member that the archive's end cuts through stops there.
-        if self.plaintext.on_damage() == crate::OnDamage::Zeros {
-            let missing = member.bytes.end.saturating_sub(self.plaintext.size()?);
-            file.size = file.size.min(member.size.next_multiple_of(BLOCK).saturating_sub(missing));
+        if self.plaintext.on_damage() != crate::OnDamage::Zeros {
+            return Ok(File::within(&self.plaintext, archive.contents(member)?)?);
         }
+        let (mut contents, header_loss) = match archive.contents(member) {
+            Err(error @ Error::Damaged(_)) => {
+                (archive.contents_by_index(member).ok_or(error)?, Some(Loss::Header))
+            }
+            confirmed => (confirmed?, None),
+        };
+        contents.plaintext = self.plaintext.random()?.bytes;
+        let extent = contents.extent();
+        let mut file = File::within(&self.plaintext, contents)?;
+        file.losses.extend(header_loss);
+        // A member that the archive's end cuts through stops there.
+        let missing = extent.end.saturating_sub(self.plaintext.size()?);
+        file.losses.extend((missing > 0).then_some(Loss::End));
+        (file.size, file.extent) = (file.size.saturating_sub(missing), extent);
         Ok(file)
     }
 

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::file::File;
-use crate::Header;
 use crate::entries::{Entry, EntryReader, Error, Findings, Kind, Next, Result, Selection, os};
 use crate::vault::{Vault, VersionId};
+use crate::{Header, Plaintext};
 
 /// A kind of tree. It needs only the first three methods.
 ///
@@ -91,6 +91,11 @@ pub(crate) trait Backend: Send + Sync {
     /// How many names a file has, counting the hard links whose target it is.
     fn link_count(&self, _file: &Path) -> u32 {
         1
+    }
+
+    /// Opens the encrypted file that holds this path alone, as [`stored_as`](Self::stored_as) names it.
+    fn plaintext(&self, _path: &Path) -> io::Result<Plaintext<'static>> {
+        Err(io::ErrorKind::NotFound.into())
     }
 
     /// The files that are yet to be unlocked, with their headers, so that a caller can ask for what

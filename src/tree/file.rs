@@ -1,15 +1,17 @@
 //! An open file of a tree.
 
 use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 use std::{fmt, fs};
 
 use crate::file::FileOpener;
 use crate::output::Stamp;
 use crate::read_at::seek_position;
-use crate::{Error, Plaintext, ReadAt, Result, SegmentSize};
+use crate::sync::lock;
+use crate::{Error, OnDamage, Plaintext, ReadAt, Result, SegmentSize};
 
 /// The plaintext of one file in a [`Tree`](super::Tree).
 ///
@@ -30,6 +32,22 @@ pub struct File {
     /// A server has no end at which to say that parity has mended something, as commands do.
     after_read: Arc<dyn Fn() + Send + Sync>,
     position: u64,
+    /// The gaps in the plaintext that it is read out of, and where it lies in that.
+    filled_gaps: Arc<Mutex<Vec<Range<u64>>>>,
+    pub(super) extent: Range<u64>,
+    /// The losses other than gaps, which are known as soon as it is open.
+    pub(super) losses: Vec<Loss>,
+}
+
+/// Damage that [`OnDamage::Zeros`] has got past in one file.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub(crate) enum Loss {
+    #[error("its header in the archive is damaged, so it was found by the index alone")]
+    Header,
+    #[error("its end is lost, so it stops early")]
+    End,
+    #[error("zeros stand in for {0} damaged bytes")]
+    Bytes(u64),
 }
 
 impl File {
@@ -37,7 +55,10 @@ impl File {
     pub(crate) fn new(plaintext: &Plaintext<'static>) -> Result<Self> {
         let file = Self::of_size(plaintext.random()?.bytes, plaintext.size_or_estimate()?);
         let framed_size = if plaintext.header().framing().has_frames() { file.size } else { 0 };
-        Ok(Self { framed_size, ..file.decrypted_from(plaintext) })
+        let is_cut =
+            plaintext.on_damage() == OnDamage::Zeros && plaintext.random()?.strict.size().is_err();
+        let losses = Vec::from_iter(is_cut.then_some(Loss::End));
+        Ok(Self { framed_size, losses, ..file.decrypted_from(plaintext) })
     }
 
     /// Something that is read out of a plaintext.
@@ -63,6 +84,9 @@ impl File {
             origin: None,
             after_read: Arc::new(|| {}),
             position: 0,
+            filled_gaps: Arc::default(),
+            extent: 0..u64::MAX,
+            losses: Vec::new(),
         }
     }
 
@@ -72,6 +96,7 @@ impl File {
             salt: header.preamble().salt,
             segment_size: header.segment_size(),
             after_read: Arc::new(plaintext.mending_check()),
+            filled_gaps: plaintext.filled_gaps.clone(),
             ..self
         }
     }
@@ -88,6 +113,14 @@ impl File {
 
     pub(super) fn modified(&self) -> Option<SystemTime> {
         self.origin.as_ref()?.1.modified()
+    }
+
+    /// What it is known to lack so far. In a large file, gaps are found only once one is read.
+    pub(crate) fn losses(&self) -> Vec<Loss> {
+        let Range { start, end } = self.extent;
+        let overlap = |gap: &Range<u64>| gap.end.min(end).saturating_sub(gap.start.max(start));
+        let zeros = lock(&self.filled_gaps).iter().map(overlap).sum();
+        self.losses.iter().copied().chain((zeros > 0).then_some(Loss::Bytes(zeros))).collect()
     }
 
     /// Whether opening it again would give the same.

@@ -74,11 +74,6 @@ impl Mirror {
         }
     }
 
-    fn plaintext(&self, file: &Path) -> io::Result<Plaintext<'static>> {
-        let (stored, path) = self.open_stored(file)?;
-        Ok(self.opener.open(stored, &path)?)
-    }
-
     /// What a name in a folder of the mirror is called in the tree, if it belongs there.
     fn shown(&self, folder: &Path, name: OsString, kind: Kind) -> Option<(OsString, Kind)> {
         if kind == Kind::Folder {
@@ -159,6 +154,11 @@ impl Backend for Mirror {
 
     fn may_change(&self) -> bool {
         true
+    }
+
+    fn plaintext(&self, file: &Path) -> io::Result<Plaintext<'static>> {
+        let (stored, path) = self.open_stored(file)?;
+        Ok(self.opener.open(stored, &path)?)
     }
 
     fn locked_files(&self) -> Box<dyn Iterator<Item = (PathBuf, Header)> + '_> {

@@ -122,6 +122,7 @@ impl Backend for VaultTree {
                 let mut file = File::within(&pack, member)?;
                 // This is what tells it from the files that other versions have at its path.
                 file.salt = contents.digest;
+                file.extent = start..start + item.stat.size;
                 if pack.header().framing().has_frames() {
                     file.framed_size = self.version.packs[contents.pack as usize].size;
                 }

@@ -11,6 +11,7 @@ mod common;
 mod archives;
 mod arguments;
 mod armor;
+mod browser;
 #[cfg(feature = "zstd")]
 mod compression;
 mod damage;

@@ -358,6 +358,9 @@ pub struct Serve {
     #[arg(long, value_name = "ADDR", value_hint = Other, value_parser = parse::address)]
     #[arg(default_value = "127.0.0.1")]
     pub listen: SocketAddr,
+    /// Open the first URL's page in a browser: the one that BROWSER names, or else the system's
+    #[arg(long = "open")]
+    pub opens_browser: bool,
     /// Serve an archive's members, with a page for each folder
     #[arg(long)]
     pub browse: bool,

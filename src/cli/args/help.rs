@@ -143,6 +143,7 @@ Unmounting:
 pub const SERVE: &str = "\
 Examples:
   xtink serve movie.mp4.xtk        # prints a URL for a browser or a player
+  xtink serve --open videos        # shows a folder of .xtk files in a browser
   xtink serve --browse photos.tar.xtk
   xtink serve -k backup.key --listen 127.0.0.1:8080 --token-file token videos";
 

@@ -152,7 +152,7 @@ fn describe(name: &Name, report: &Report, is_mended: bool, plan: &Plan) -> Outco
 pub(super) fn repairable(name: &Name) -> Problem {
     Problem::failed(name, "damaged, but nothing is lost: it can be repaired")
         .status(Status::BadFile)
-        .hint(format_args!("run `xtink repair {}`", name.for_shell()))
+        .hint(format_args!("run `{}`", name.repair_command()))
 }
 
 /// Refuses a pipe or a device before it is opened, which could wait for ever or use up its data.

@@ -113,8 +113,5 @@ pub fn mention_mending(health: &Health, name: &Name, console: &Console) {
 }
 
 pub fn mending_notice(name: &Name) -> String {
-    format!(
-        "{name}: is damaged, and was mended as it was read; run `xtink repair {}`",
-        name.for_shell()
-    )
+    format!("{name}: is damaged, and was mended as it was read; run `{}`", name.repair_command())
 }

@@ -39,6 +39,12 @@ impl Name {
         escape(self.text.as_encoded_bytes(), |_| false)
     }
 
+    /// The command that mends it from its parity. A URL can't be mended in place.
+    pub fn repair_command(&self) -> String {
+        let output = if self.text.to_str().is_some_and(is_url) { " -o OUT" } else { "" };
+        format!("xtink repair {}{output}", self.for_shell())
+    }
+
     /// As one word of a shell command, for a hint that may be pasted.
     pub fn for_shell(&self) -> String {
         if let Some(placeholder) = self.placeholder {

@@ -121,6 +121,11 @@ impl Problem {
         if self.hint.is_some() { self } else { self.hint(hint) }
     }
 
+    /// What [`hint`](Self::hint) has set.
+    pub fn advice(&self) -> Option<&str> {
+        self.hint.as_deref()
+    }
+
     pub fn suggest_recover(self, name: &Name) -> Self {
         self.hint(recover_hint(name))
     }

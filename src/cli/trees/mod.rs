@@ -6,7 +6,10 @@ mod warnings;
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs;
-use std::io;
+use std::io::{
+    self,
+    ErrorKind::{IsADirectory, NotFound},
+};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -20,6 +23,7 @@ use crate::cli::report::{Name, Problem, Status};
 use crate::cli::{args, vaults};
 use crate::entries::{Entry, Gap, os, tidy};
 use crate::file::{FileOpener, SegmentCache, read_header};
+use crate::output::Stamp;
 use crate::sync::lock;
 use crate::tree::{self, SUFFIX, Tree, has_encrypted_files, holds_archive};
 use crate::vault::{self, At, Vault};
@@ -62,6 +66,10 @@ pub struct OpenTree {
     /// The size of the file that holds it, if that is known.
     pub stored_size: Option<u64>,
     pub opener: Arc<TreeOpener>,
+    /// What a served archive was found to lack, which the user has been told.
+    pub warnings: Vec<String>,
+    /// What was at an archive's path before it was opened, if something else may be put there.
+    stamp: Option<Stamp>,
 }
 
 /// Opens the trees of a run, and the files in them. Any thread may use it.
@@ -175,7 +183,15 @@ impl TreeOpener {
         let heads = vault.heads()?.into_iter().flat_map(readable).collect();
         let tree = Tree::of_versions(vault, vaults::folder_names(heads));
         let (location, opener) = (location.clone(), self.clone());
-        Ok(OpenTree { tree, shape: Shape::Folder, location, stored_size: None, opener })
+        Ok(OpenTree {
+            tree,
+            shape: Shape::Folder,
+            location,
+            stored_size: None,
+            opener,
+            warnings: Vec::new(),
+            stamp: None,
+        })
     }
 
     fn vault(&self, location: &Location) -> Result<Arc<Vault>, Problem> {
@@ -209,7 +225,8 @@ impl TreeOpener {
             ));
         }
         let (location, stored_size) = (location.clone(), Some(head.counts.bytes));
-        Ok(OpenTree { tree, shape: Shape::Folder, location, stored_size, opener: self.clone() })
+        let (shape, opener, warnings) = (Shape::Folder, self.clone(), Vec::new());
+        Ok(OpenTree { tree, shape, location, stored_size, opener, warnings, stamp: None })
     }
 
     fn file_or_mirror(
@@ -225,6 +242,7 @@ impl TreeOpener {
             let open = self.mirror(folder).map_err(|error| Problem::io(&name, "open", error))?;
             return self.unlock_one(&open.tree).map(|()| open);
         }
+        let stamp = location.path().and_then(|path| Stamp::of_path(path).ok());
         let input = Encrypted::open_raw(location, &self.reading)?;
         let can_reopen = input.metadata.is_some() && location.descriptor().is_none();
         let (stored_size, plain_name) = (input.size, location.shown_name());
@@ -248,12 +266,10 @@ impl TreeOpener {
                 },
             )
         };
-        let open =
-            OpenTree { tree, shape, location: location.clone(), stored_size, opener: self.clone() };
-        if self.is_serving() {
-            self.prepare(&open.tree, &name)?;
-        }
-        Ok(open)
+        let stamp = stamp.filter(|_| can_reopen && is_archive);
+        let warnings = if self.is_serving() { self.prepare(&tree, &name)? } else { Vec::new() };
+        let (location, opener) = (location.clone(), self.clone());
+        Ok(OpenTree { tree, shape, location, stored_size, opener, warnings, stamp })
     }
 
     /// Opens a folder as a mirror, and asks for nothing.
@@ -266,6 +282,8 @@ impl TreeOpener {
             location,
             stored_size: None,
             opener: self.clone(),
+            warnings: Vec::new(),
+            stamp: None,
         })
     }
 
@@ -353,8 +371,8 @@ impl TreeOpener {
         Ok(())
     }
 
-    /// Makes a tree ready for clients, and tells the user what is wrong with it.
-    fn prepare(&self, tree: &Tree, name: &Name) -> Result<(), Problem> {
+    /// Makes a tree ready for clients, and tells the user what is wrong with it. Returns the same.
+    fn prepare(&self, tree: &Tree, name: &Name) -> Result<Vec<String>, Problem> {
         let findings =
             tree.backend().prepare().map_err(|e| self.suggest_salvage(problem(name, e)))?;
         if findings.is_index_wrong {
@@ -362,13 +380,14 @@ impl TreeOpener {
         }
         let missing = findings.gaps.iter().any(Gap::may_hide_members).then_some(MAY_BE_MISSING);
         let doubtful = findings.gaps.iter().any(Gap::leaves_doubt).then_some(UNCONFIRMED);
-        for text in missing.into_iter().chain(doubtful) {
+        let texts = missing.into_iter().chain(doubtful);
+        for text in texts.clone() {
             match self.on_damage {
                 OnDamage::Zeros => self.warnings.warn(name, text),
                 _ => _ = self.warnings.report(self.suggest_salvage(damaged(name, text))),
             }
         }
-        Ok(())
+        Ok(texts.map(|text| format!("{name}: {text}")).collect())
     }
 
     /// A failure to `act` on something in a tree.
@@ -398,6 +417,34 @@ impl FileOpener for TreeOpener {
 }
 
 impl OpenTree {
+    /// Whether opening it again would give the same. Only an archive is read once and for all.
+    pub fn is_current(&self) -> bool {
+        self.stamp
+            .as_ref()
+            .zip(self.location.path())
+            .is_none_or(|(stamp, path)| stamp.is_current(path))
+    }
+
+    /// Opens a file of a mirror as an archive, if there is one at this path.
+    pub fn archive_at(&self, path: &Path) -> io::Result<Option<Self>> {
+        let Some(stored) = self.tree.backend().stored_as(path) else { return Ok(None) };
+        let stamp = Stamp::of_path(&stored).ok();
+        let plaintext = match self.tree.backend().plaintext(path) {
+            Ok(plaintext) if holds_archive(&plaintext, path) => plaintext,
+            Err(error) if !matches!(error.kind(), NotFound | IsADirectory) => return Err(error),
+            _ => return Ok(None),
+        };
+        let (tree, location) = (Tree::of_archive(plaintext), Location::Path(stored));
+        let warnings = self.opener.prepare(&tree, &location.name())?;
+        Ok(Some(Self { tree, shape: Shape::Archive, location, warnings, stamp, ..self.clone() }))
+    }
+
+    /// The folder that a single file lies in, as a mirror, if it can be listed.
+    pub fn folder_round_it(&self) -> Option<Self> {
+        let path = self.location.path().filter(|_| self.location.descriptor().is_none())?;
+        self.opener.mirror(path.parent()?).ok()
+    }
+
     /// What the tree as a whole is called in a URL or on a page.
     pub fn title(&self) -> OsString {
         let real =

@@ -1,5 +1,6 @@
 //! A reply's body, read only as fast as the client takes it.
 
+use std::future::poll_fn;
 use std::io;
 use std::ops::Range;
 use std::pin::Pin;
@@ -34,8 +35,8 @@ impl Source {
         Self { site, blocks, place, version: file.version.clone(), block_len }
     }
 
-    /// Reads from the start of a range. `None` if that fails, or the file is now another.
-    async fn read(self: Arc<Self>, range: Range<u64>) -> Option<(Bytes, Option<Rest>)> {
+    /// Reads from the start of a range. It fails if the file is now another.
+    async fn read(self: Arc<Self>, range: Range<u64>) -> io::Result<(Bytes, Option<Rest>)> {
         let len = (range.end - range.start).min(self.block_len) as usize;
         let reservation = self.blocks.reserve(len).await;
         // Blocks outlast the read, so they all come from this one thread's heap, where each can
@@ -43,20 +44,22 @@ impl Source {
         let block = vec![0; len];
         let read = move || {
             let _reservation = reservation;
-            let file = self.site.open(&self.place, |_| true).ok()?;
-            let block = (file.version == self.version).then(|| file.read(block, range.start))??;
-            Some(self.blocks.split(block))
+            let file = self.site.open(&self.place, |_| true)?;
+            if file.version != self.version {
+                return Err(io::Error::other("the file was replaced"));
+            }
+            Ok(self.blocks.split(self.site.read(&self.place, &file, block, range.start)?))
         };
-        spawn_blocking(read).await.ok()?
+        spawn_blocking(read).await?
     }
 }
 
-type Reading = Pin<Box<dyn Future<Output = Option<(Bytes, Option<Rest>)>> + Send>>;
+type Reading = Pin<Box<dyn Future<Output = io::Result<(Bytes, Option<Rest>)>> + Send>>;
 
 #[derive(Default)]
 pub(super) struct Body {
-    /// The whole of a reply that the server wrote itself.
-    text: Option<Bytes>,
+    /// The whole of a reply that the server wrote itself, or the start of a file's.
+    first: Option<Bytes>,
     source: Option<Arc<Source>>,
     left: Range<u64>,
     reading: Option<Reading>,
@@ -67,25 +70,33 @@ pub(super) struct Body {
 
 impl Body {
     pub(super) fn text(text: String) -> Self {
-        Self { left: 0..text.len() as u64, text: Some(text.into()), ..Self::default() }
+        Self { left: 0..text.len() as u64, first: Some(text.into()), ..Self::default() }
     }
 
     pub(super) fn file(source: Source, range: Range<u64>) -> Self {
         Self { source: Some(Arc::new(source)), left: range, ..Self::default() }
     }
 
-    fn poll_chunk(&mut self, context: &mut Context<'_>) -> Poll<Option<Bytes>> {
-        let Some(source) = &self.source else { return Poll::Ready(self.text.take()) };
-        if let Some(chunk) = self.rest.as_mut().and_then(Rest::next_chunk) {
-            return Poll::Ready(Some(chunk));
+    /// Reads the first block now, while a failure can still be given a status and a page.
+    pub(super) async fn read_ahead(&mut self) -> io::Result<()> {
+        if !self.left.is_empty() {
+            self.first = Some(poll_fn(|context| self.poll_chunk(context)).await?);
+        }
+        Ok(())
+    }
+
+    fn poll_chunk(&mut self, context: &mut Context<'_>) -> Poll<io::Result<Bytes>> {
+        if let Some(chunk) = self.first.take().or_else(|| self.rest.as_mut()?.next_chunk()) {
+            return Poll::Ready(Ok(chunk));
         }
         self.rest = None;
+        let source = self.source.as_ref().expect("only a file has more than its first chunk");
         let start = || Box::pin(Arc::clone(source).read(self.left.clone())) as Reading;
         let read = ready!(self.reading.get_or_insert_with(start).as_mut().poll(context));
         self.reading = None;
-        let (chunk, rest) = read.unzip();
-        self.rest = rest.flatten();
-        Poll::Ready(chunk)
+        let chunk;
+        (chunk, self.rest) = read?;
+        Poll::Ready(Ok(chunk))
     }
 }
 
@@ -102,8 +113,7 @@ impl hyper::body::Body for Body {
             return Poll::Ready(None);
         }
         // On an error hyper closes the connection, so the client gets less than it was promised.
-        let chunk = ready!(body.poll_chunk(context)).ok_or(io::ErrorKind::InvalidData);
-        let chunk = chunk.map_err(io::Error::from)?;
+        let chunk = ready!(body.poll_chunk(context))?;
         body.left.start += chunk.len() as u64;
         body.on_progress.iter().for_each(|on_progress| on_progress());
         Poll::Ready(Some(Ok(Frame::data(chunk))))

@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 use std::ffi::OsStr;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
+use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::{fmt, io};
 
@@ -13,7 +14,7 @@ use super::connections::accept;
 use super::plaintext::Plaintext;
 use super::site::{Content, Site};
 use super::token::Token;
-use super::tree::Tree;
+use super::tree::{Collection, Tree};
 use crate::{Decryptor, Error, ReadAt, Result};
 
 /// The threads that open and read files. They are few because an allocator keeps for each thread
@@ -23,6 +24,7 @@ const MAX_THREADS: usize = 8;
 /// An HTTP/1.1 server for plaintext, with byte ranges.
 ///
 /// Each file or tree has a URL with an unguessable token in it, and nothing else can be reached.
+/// A file's URL gives its bytes, and with `?view` after it a web page that shows them.
 /// There is no TLS, so on any address but a loopback one the plaintext crosses the network.
 ///
 /// It keeps at most 128 connections and 40 files open, and 64 MiB of the files' plaintext in memory.
@@ -108,7 +110,18 @@ impl Server {
         name: &OsStr,
         open: impl Fn() -> io::Result<Plaintext> + Send + Sync + 'static,
     ) -> Result<String> {
-        self.mount(name, Content::File(Box::new(open)))
+        self.mount(name, Content::File { open: Box::new(open), folder: None })
+    }
+
+    /// Like [`add_file`](Self::add_file), for a file at the top of `folder`. Its subtitles there can
+    /// be reached too, and nothing else.
+    pub(crate) fn add_file_in(
+        &mut self,
+        folder: Option<Box<dyn Tree>>,
+        name: &OsStr,
+        open: impl Fn() -> io::Result<Plaintext> + Send + Sync + 'static,
+    ) -> Result<String> {
+        self.mount(name, Content::File { open: Box::new(open), folder })
     }
 
     /// Adds a tree, and returns the URL of its top folder, which ends in a slash.
@@ -120,7 +133,15 @@ impl Server {
     ///
     /// [`Error::Random`].
     pub fn add_tree(&mut self, title: &OsStr, tree: impl Tree + 'static) -> Result<String> {
-        self.mount(title, Content::Tree(Box::new(tree)))
+        self.add_collection(title, Box::new(tree) as Box<dyn Tree>)
+    }
+
+    pub(crate) fn add_collection(
+        &mut self,
+        title: &OsStr,
+        collection: impl Collection + 'static,
+    ) -> Result<String> {
+        self.mount(title, Content::Tree(Arc::new(collection)))
     }
 
     /// Serves until the process ends.

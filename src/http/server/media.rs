@@ -4,19 +4,53 @@ use std::path::Path;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
-    /// Video or sound.
-    Playable,
+    Video,
+    Sound,
     Picture,
     Other,
+}
+
+impl Kind {
+    pub(super) fn is_playable(self) -> bool {
+        matches!(self, Self::Video | Self::Sound)
+    }
 }
 
 pub(super) fn kind(name: &Path) -> Kind {
     match media_type(name).split_once('/') {
         // These are lists of other files.
         Some((_, subtype)) if subtype.ends_with("mpegurl") || subtype == "x-scpls" => Kind::Other,
-        Some(("video" | "audio", _)) => Kind::Playable,
+        Some(("video", _)) => Kind::Video,
+        Some(("audio", _)) => Kind::Sound,
         Some(("image", _)) => Kind::Picture,
         _ => Kind::Other,
+    }
+}
+
+/// Whether a video, sound or picture is in a format that browsers take. One may still lack the
+/// codec, which only trying can tell.
+pub(super) fn suits_browsers(name: &Path) -> bool {
+    match media_type(name).split_once('/') {
+        Some(("video", format)) => matches!(format, "mp4" | "webm" | "ogg"),
+        Some(("audio", format)) => {
+            matches!(format, "mp4" | "webm" | "ogg" | "mpeg" | "aac" | "flac" | "wav")
+        }
+        Some(("image", format)) => matches!(
+            format,
+            "jpeg"
+                | "png"
+                | "apng"
+                | "gif"
+                | "webp"
+                | "avif"
+                | "svg+xml"
+                | "bmp"
+                | "x-icon"
+                | "heic"
+                | "heif"
+                | "jxl"
+        ),
+        _ => false,
     }
 }
 

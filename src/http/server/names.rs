@@ -4,10 +4,12 @@ use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
+use unicode_normalization::UnicodeNormalization;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-/// Sorts by path as people expect: episode 2 before episode 10, and with no regard to letter case.
+/// Sorts by path as people expect: episode 2 before episode 10, and with no regard to letter case
+/// or accents.
 pub(crate) fn sort_naturally<T>(items: &mut [T], path: impl Fn(&T) -> &Path) {
     items.sort_by_cached_key(|item| {
         let path = path(item);
@@ -15,10 +17,16 @@ pub(crate) fn sort_naturally<T>(items: &mut [T], path: impl Fn(&T) -> &Path) {
     });
 }
 
+/// Text in lower case and without accents, for sorting and filtering. `pages/script.js` has the
+/// same rule.
+pub(super) fn folded(text: &str) -> String {
+    text.to_lowercase().nfkd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).collect()
+}
+
 /// Bytes that sort as the name should. A number has its length put before its digits. The dot of
 /// the extension comes before anything else, so that `Rocky.mp4` is ahead of `Rocky 2.mp4`.
 fn natural_key(name: &OsStr) -> Vec<u8> {
-    let mut name = name.to_string_lossy().to_lowercase().into_bytes();
+    let mut name = folded(&name.to_string_lossy()).into_bytes();
     if let Some(dot) = name.iter().rposition(|&byte| byte == b'.') {
         name[dot] = 0;
     }
@@ -32,6 +40,12 @@ fn natural_key(name: &OsStr) -> Vec<u8> {
         key.extend(run);
     }
     key
+}
+
+/// A name, with a mark in place of any character that could end a line.
+pub(super) fn printable(name: &OsStr) -> String {
+    let is_unprintable = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
+    name.to_string_lossy().replace(is_unprintable, "\u{fffd}")
 }
 
 /// One name as a part of a URL. The result means nothing to HTML or to a playlist either.
@@ -73,6 +87,9 @@ mod tests {
     fn names_sort_as_people_count() {
         let sorted = [
             "2 Fast.mp4",
+            "Ängste",
+            "Éa",
+            "e\u{301}b",
             "Ep 01.mkv",
             "ep 1.mkv",
             "ep 1.5.mkv",
@@ -83,8 +100,7 @@ mod tests {
             "Rocky 2.mp4",
             "Season 2/ep 10.mkv",
             "Season 10/ep 1.mkv",
-            "Éa",
-            "éb",
+            "Zebra",
         ];
         let mut names = sorted;
         names.reverse();

@@ -1,8 +1,10 @@
 //! What the server sends: any bytes that can be read at an offset.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::{fmt, io};
 
+use super::failure::Failure;
 use super::names::hex;
 use crate::{Decryptor, Error, ReadAt, Result, SegmentSize};
 
@@ -16,6 +18,10 @@ pub struct Plaintext {
     pub(super) segment_size: SegmentSize,
     on_error: Arc<dyn Fn(Error) + Send + Sync>,
     pub(super) is_current: Arc<dyn Fn() -> bool + Send + Sync>,
+    /// What is known so far to be wrong with bytes that can be read all the same.
+    pub(crate) warnings: Arc<dyn Fn() -> Vec<String> + Send + Sync>,
+    /// The command that gives this file to a player.
+    pub(crate) play_command: Option<String>,
 }
 
 impl Plaintext {
@@ -33,6 +39,8 @@ impl Plaintext {
             segment_size: SegmentSize::default(),
             on_error: Arc::new(drop),
             is_current: Arc::new(|| true),
+            warnings: Arc::new(Vec::new),
+            play_command: None,
         })
     }
 
@@ -76,22 +84,35 @@ impl Plaintext {
         format!("\"{}-{:x}\"", self.version, self.size)
     }
 
-    /// Reads into `bytes` at an offset before the end, and cuts them to what was read. It returns
-    /// `None` once an error has been told.
-    pub(super) fn read(&self, mut bytes: Vec<u8>, offset: u64) -> Option<Vec<u8>> {
+    /// Reads into `bytes` at an offset before the end, and cuts them to what was read. An error
+    /// has been passed to `on_error` by the time that it is returned.
+    pub(super) fn read(&self, mut bytes: Vec<u8>, offset: u64) -> io::Result<Vec<u8>> {
         let error = loop {
             match self.source.read_at(&mut bytes, offset) {
                 Ok(0) => break io::Error::other("the file shrank while it was being read"),
                 Ok(len) => {
                     bytes.truncate(len);
-                    return Some(bytes);
+                    return Ok(bytes);
                 }
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) => break error,
             }
         };
+        let for_client = io::Error::new(error.kind(), Failure::of(&error));
         (self.on_error)(Error::reading(error));
-        None
+        Err(for_client)
+    }
+
+    /// Fills an empty `bytes` with as much of a range as the file has. After an error they hold what
+    /// came before it.
+    pub(super) fn read_range(&self, bytes: &mut Vec<u8>, range: Range<u64>) -> io::Result<()> {
+        let (mut offset, end) = (range.start, range.end.min(self.size));
+        while offset < end {
+            let len = (end - offset).min(self.segment_size.get().max(1 << 16));
+            bytes.extend(self.read(vec![0; len as usize], offset)?);
+            offset = range.start + bytes.len() as u64;
+        }
+        Ok(())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::net::IpAddr;
+use std::ops::Range;
 use std::sync::Arc;
 
 use hyper::header::{self, HeaderMap, HeaderName};
@@ -13,17 +14,17 @@ use tokio::task::spawn_blocking;
 use super::blocks::Blocks;
 use super::body::{Body, Source};
 use super::media::media_type;
+use super::pages::{self, Visit};
 use super::plaintext::Plaintext;
-use super::site::{Found, Place, Site};
+use super::query::Query;
+use super::routes::{self, Resource};
+use super::site::{Place, Site};
 use crate::http::range::{self, Requested};
 
 /// No scripts, forms or outside loads, whatever the plaintext is. Without `allow-same-origin`, a
 /// browser's own video page isn't allowed to fetch its video.
 const FILE_POLICY: &str = "sandbox allow-same-origin; default-src 'none'; media-src 'self'; \
                            img-src 'self'; style-src 'unsafe-inline'; frame-ancestors 'none'";
-/// A sandbox would otherwise ignore a click on the playlist, or on a file that can only be saved.
-const PAGE_POLICY: &str = "sandbox allow-same-origin allow-downloads; default-src 'none'; \
-                           style-src 'unsafe-inline'; frame-ancestors 'none'";
 
 pub(super) type Reply = hyper::http::Result<Response<Body>>;
 
@@ -63,7 +64,10 @@ fn own_host(request: &request::Parts, local: IpAddr) -> Option<String> {
 }
 
 pub(super) fn refusal(status: StatusCode) -> Reply {
-    start(status, FILE_POLICY).body(Body::default())
+    match status {
+        StatusCode::NOT_FOUND => page(status, pages::unknown_address()),
+        _ => start(status, FILE_POLICY).body(Body::default()),
+    }
 }
 
 pub(super) async fn answer(admitted: Admitted, site: Arc<Site>, blocks: Arc<Blocks>) -> Reply {
@@ -72,39 +76,65 @@ pub(super) async fn answer(admitted: Admitted, site: Arc<Site>, blocks: Arc<Bloc
         let head = start(StatusCode::METHOD_NOT_ALLOWED, FILE_POLICY);
         return head.header(header::ALLOW, "GET, HEAD").body(Body::default());
     }
-    let find = {
-        let (site, place) = (Arc::clone(&site), place.clone());
-        move || site.find(&place, &host)
+    let accepted = request.headers.get(header::ACCEPT).and_then(|field| field.to_str().ok());
+    let visit = Arc::new(Visit {
+        site,
+        place,
+        query: Query::parse(request.uri.query().unwrap_or_default()),
+        is_browser: accepted.is_some_and(|types| types.contains("text/html")),
+    });
+    let error = match try_answer(&request, host, Arc::clone(&visit), blocks).await {
+        Ok(reply) => return reply,
+        Err(error) => error,
     };
-    match spawn_blocking(find).await.unwrap_or_else(|panic| Err(panic.into())) {
-        Ok(Found::File(plaintext)) => {
-            let media_type = media_type(&place.path);
-            file(&request, &plaintext, media_type, Source::new(site, blocks, place, &plaintext))
+    let status = match error.kind() {
+        io::ErrorKind::NotFound => StatusCode::NOT_FOUND,
+        _ => StatusCode::INTERNAL_SERVER_ERROR,
+    };
+    match spawn_blocking(move || pages::error(&visit, &error)).await {
+        Ok(html) => page(status, html),
+        Err(_panic) => refusal(StatusCode::INTERNAL_SERVER_ERROR),
+    }
+}
+
+async fn try_answer(
+    request: &request::Parts,
+    host: String,
+    visit: Arc<Visit>,
+    blocks: Arc<Blocks>,
+) -> io::Result<Reply> {
+    let (site, place, is_browser) =
+        (Arc::clone(&visit.site), visit.place.clone(), visit.is_browser);
+    Ok(match spawn_blocking(move || routes::resolve(&visit, &host)).await?? {
+        Resource::File(plaintext) => {
+            let (head, range) = file(request, &plaintext, media_type(&place.path));
+            let source = Source::new(site, blocks, place, &plaintext);
+            // Many replies may wait for their first block, and none may keep a file open meanwhile.
+            drop(plaintext);
+            let mut body = Body::file(source, range);
+            // Plain `curl -o` would save the page as the file and succeed, but fails if it is cut off.
+            if is_browser {
+                body.read_ahead().await?;
+            }
+            head.body(body)
         }
-        Ok(Found::Page(page)) => text(start(StatusCode::OK, PAGE_POLICY), "text/html", page),
+        Resource::Page(html) => page(StatusCode::OK, html),
+        Resource::Subtitles(cues) => text(start(StatusCode::OK, FILE_POLICY), "text/vtt", cues),
         // A browser would take it for a live stream and fail, rather than hand it to a player.
-        Ok(Found::Playlist(playlist)) => {
-            let head = start(StatusCode::OK, PAGE_POLICY);
-            text(
-                head.header(header::CONTENT_DISPOSITION, "attachment"),
-                "audio/x-mpegurl",
-                playlist,
-            )
+        Resource::Playlist(playlist) => {
+            let head = start(StatusCode::OK, &pages::POLICY);
+            let head = head.header(header::CONTENT_DISPOSITION, "attachment");
+            text(head, "audio/x-mpegurl", playlist)
         }
         // The links on a folder's page are relative, so they work only after a slash.
-        Ok(Found::Folder) => start(StatusCode::FOUND, FILE_POLICY)
+        Resource::Folder => start(StatusCode::FOUND, FILE_POLICY)
             .header(header::LOCATION, format!("{}/", request.uri.path()))
             .body(Body::default()),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => refusal(StatusCode::NOT_FOUND),
-        Err(_) => {
-            let message = "This can't be opened. The server's own messages say why.\n";
-            text(
-                start(StatusCode::INTERNAL_SERVER_ERROR, PAGE_POLICY),
-                "text/plain",
-                message.into(),
-            )
-        }
-    }
+    })
+}
+
+fn page(status: StatusCode, html: String) -> Reply {
+    text(start(status, &pages::POLICY).header(header::VARY, "Accept"), "text/html", html)
 }
 
 /// A reply that the server wrote itself. hyper leaves the body out if the method is HEAD.
@@ -114,9 +144,13 @@ fn text(head: response::Builder, media_type: &str, text: String) -> Reply {
         .body(Body::text(text))
 }
 
-/// Answers in the order of RFC 9110, section 13.2.2. There is no `Last-Modified`, so the conditions
-/// on dates don't apply.
-fn file(request: &request::Parts, file: &Plaintext, media_type: &str, source: Source) -> Reply {
+/// The head of the reply for a file, and the bytes to send. It goes in the order of RFC 9110, section
+/// 13.2.2. There is no `Last-Modified`, so the conditions on dates don't apply.
+fn file(
+    request: &request::Parts,
+    file: &Plaintext,
+    media_type: &str,
+) -> (response::Builder, Range<u64>) {
     let (headers, size, etag) = (&request.headers, file.size, file.etag());
     let is_get = request.method == Method::GET;
     let about = |status| {
@@ -125,11 +159,11 @@ fn file(request: &request::Parts, file: &Plaintext, media_type: &str, source: So
             .header(header::ACCEPT_RANGES, "bytes")
     };
     if any_tag(headers, header::IF_MATCH, |tag| tag == etag) == Some(false) {
-        return about(StatusCode::PRECONDITION_FAILED).body(Body::default());
+        return (about(StatusCode::PRECONDITION_FAILED), 0..0);
     }
     let weak_match = |tag: &str| tag.strip_prefix("W/").unwrap_or(tag) == etag;
     if any_tag(headers, header::IF_NONE_MATCH, weak_match) == Some(true) {
-        return about(StatusCode::NOT_MODIFIED).body(Body::default());
+        return (about(StatusCode::NOT_MODIFIED), 0..0);
     }
 
     let is_current = headers.get(header::IF_RANGE).is_none_or(|tag| *tag == etag);
@@ -144,18 +178,17 @@ fn file(request: &request::Parts, file: &Plaintext, media_type: &str, source: So
         }
         Requested::Unsatisfiable => {
             let head = about(StatusCode::RANGE_NOT_SATISFIABLE);
-            return head
-                .header(header::CONTENT_RANGE, format!("bytes */{size}"))
-                .body(Body::default());
+            return (head.header(header::CONTENT_RANGE, format!("bytes */{size}")), 0..0);
         }
     };
-    head.header(header::CONTENT_TYPE, media_type)
-        .header(header::CONTENT_LENGTH, range.end - range.start)
-        .body(if is_get { Body::file(source, range) } else { Body::default() })
+    let head = head
+        .header(header::CONTENT_TYPE, media_type)
+        .header(header::CONTENT_LENGTH, range.end - range.start);
+    (head, if is_get { range } else { 0..0 })
 }
 
 /// The fields that every reply has.
-fn start(status: StatusCode, policy: &'static str) -> response::Builder {
+fn start(status: StatusCode, policy: &str) -> response::Builder {
     Response::builder()
         .status(status)
         .header(header::CACHE_CONTROL, "no-store")

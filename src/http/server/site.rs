@@ -1,6 +1,6 @@
-//! What each path leads to, and the files that are open.
+//! What each path leads to, and which files are open or damaged.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,22 +9,28 @@ use std::sync::{Arc, Mutex};
 use percent_encoding::percent_decode_str;
 use subtle::ConstantTimeEq;
 
+use super::failure::Failure;
 use super::names::{decode_path, encode};
-use super::pages::{self, PLAYLIST};
 use super::plaintext::Plaintext;
+use super::subtitles::Subtitles;
 use super::token::Token;
-use super::tree::Tree;
+use super::tree::{Collection, Tree, Version};
 use crate::Result;
 use crate::sync::lock;
 
 /// With a socket for each connection and a file for each thread, this stays under 256 descriptors,
 /// which is the lowest limit in common use.
 const MAX_OPEN_FILES: usize = 32;
+const MAX_DAMAGED_FILES: usize = 1000;
 
 /// Something that has been given a URL.
 pub(super) enum Content {
-    File(Box<dyn Fn() -> io::Result<Plaintext> + Send + Sync>),
-    Tree(Box<dyn Tree>),
+    File {
+        open: Box<dyn Fn() -> io::Result<Plaintext> + Send + Sync>,
+        /// Where to look for its subtitles.
+        folder: Option<Box<dyn Tree>>,
+    },
+    Tree(Arc<dyn Collection>),
 }
 
 struct Mount {
@@ -36,21 +42,32 @@ struct Mount {
 }
 
 /// A file or a folder under one of the mounts.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Place {
     mount: usize,
+    /// What follows an `@` after the token. Putting it there keeps every relative link within one
+    /// version of a vault, and takes no name that a file could have.
+    pub version: Option<String>,
     pub path: PathBuf,
     /// Whether its URL ends in a slash.
-    is_folder: bool,
+    pub is_folder: bool,
 }
 
-/// What is at a [`Place`].
-pub(super) enum Found {
-    File(Plaintext),
-    Page(String),
-    Playlist(String),
-    /// A folder, which was asked for without its slash.
-    Folder,
+impl Place {
+    pub(super) fn name(&self) -> &OsStr {
+        self.path.file_name().unwrap_or_default()
+    }
+
+    /// The folder that it is in.
+    pub(super) fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new(""))
+    }
+
+    /// A file in this folder.
+    pub(super) fn file(&self, name: &OsStr) -> Self {
+        let (version, path) = (self.version.clone(), self.path.join(name));
+        Self { mount: self.mount, version, path, is_folder: false }
+    }
 }
 
 /// A file's plaintext, if it has been opened. Its lock makes a crowd of requests open it once.
@@ -65,6 +82,8 @@ pub(super) struct Site {
     taken: HashSet<String>,
     /// The one that was used longest ago comes first.
     open: Mutex<Vec<(Place, Slot)>>,
+    /// The files in which damage has been met, and at what offset.
+    damaged: Mutex<HashMap<Place, u64>>,
 }
 
 impl Site {
@@ -73,14 +92,14 @@ impl Site {
         let token = self.token.clone().map_or_else(Token::generate, Ok)?;
         let name =
             if name.is_empty() || name == "." || name == ".." { "file".as_ref() } else { name };
-        let last = if matches!(content, Content::File(_)) { encode(name) } else { String::new() };
+        let last =
+            if matches!(content, Content::File { .. }) { encode(name) } else { String::new() };
         // Under a shared token, files can share a folder, but a tree needs one to itself.
         let is_free = |secret: &String| {
             let rival = if last.is_empty() { secret.clone() } else { format!("{secret}/") };
             !self.taken.contains(&rival) && !self.taken.contains(&format!("{secret}/{last}"))
         };
-        let numbered = (2u64..).map(|number| format!("{}-{number}", token.as_str()));
-        let mut secrets = [token.as_str().into()].into_iter().chain(numbered);
+        let mut secrets = (1..).map(|number| token.numbered(number).as_str().into());
         let secret = secrets.find(is_free).expect("the numbers don't run out");
 
         let path = format!("{secret}/{last}");
@@ -91,39 +110,89 @@ impl Site {
 
     /// The place that a URL's path names, if its token is right. This doesn't block.
     pub(super) fn locate(&self, path: &str) -> Option<Place> {
-        let (secret, rest) = path.strip_prefix('/')?.split_once('/').unwrap_or((&path[1..], ""));
-        let is_folder = path.ends_with('/');
+        let (first, rest) = path.strip_prefix('/')?.split_once('/').unwrap_or((&path[1..], ""));
+        let (secret, version) = first.split_once('@').map_or((first, None), |(a, b)| (a, Some(b)));
+        let is_plain = |id: &str| id.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-');
+        if !version.is_none_or(is_plain) {
+            return None;
+        }
         let name: Vec<u8> = percent_decode_str(rest).collect();
         self.mounts.iter().enumerate().find_map(|(index, mount)| {
-            let is_allowed = bool::from(mount.secret.as_bytes().ct_eq(secret.as_bytes()));
-            let path = match mount.content {
-                Content::Tree(_) if is_allowed => decode_path(rest)?,
-                Content::File(_) if is_allowed && mount.name.as_encoded_bytes() == name => {
-                    PathBuf::from(&mount.name)
+            if !bool::from(mount.secret.as_bytes().ct_eq(secret.as_bytes())) {
+                return None;
+            }
+            let (path, is_folder) = match mount.content {
+                Content::Tree(_) => (decode_path(rest)?, path.ends_with('/')),
+                Content::File { .. }
+                    if version.is_none() && mount.name.as_encoded_bytes() == name =>
+                {
+                    (PathBuf::from(&mount.name), false)
                 }
-                _ => return None,
+                Content::File { .. } => return None,
             };
-            Some(Place { mount: index, path, is_folder })
+            Some(Place { mount: index, version: version.map(Into::into), path, is_folder })
         })
     }
 
-    /// Looks at a place for a client that knows the server as `host`.
-    pub(super) fn find(&self, place: &Place, host: &str) -> io::Result<Found> {
-        let Mount { secret, name, content } = &self.mounts[place.mount];
-        let file = || self.open(place, |open| (open.is_current)()).map(Found::File);
-        let Content::Tree(tree) = content else { return file() };
-        if place.is_folder {
-            return pages::page(&**tree, &place.path, name).map(Found::Page);
+    /// The path of the URL for the top of a place's tree, in one of its versions or else as it is now.
+    pub(super) fn top(&self, place: &Place, version: Option<&str>) -> String {
+        let secret = &self.mounts[place.mount].secret;
+        version.map_or_else(|| format!("/{secret}/"), |id| format!("/{secret}@{id}/"))
+    }
+
+    /// The title of a place's tree. A file that was added alone has none.
+    pub(super) fn title(&self, place: &Place) -> Option<&OsStr> {
+        let Mount { name, content, .. } = &self.mounts[place.mount];
+        matches!(content, Content::Tree(_)).then_some(name)
+    }
+
+    pub(super) fn is_tree(&self, place: &Place) -> bool {
+        self.title(place).is_some()
+    }
+
+    /// The tree that a place is in, at the place's version.
+    pub(super) fn collection(&self, place: &Place) -> io::Result<Arc<dyn Collection>> {
+        match (&self.mounts[place.mount].content, &place.version) {
+            (Content::Tree(collection), None) => Ok(Arc::clone(collection)),
+            (Content::Tree(collection), Some(id)) => collection.at(id),
+            (Content::File { .. }, _) => Err(io::ErrorKind::NotFound.into()),
         }
-        let Some(folder) = place.path.parent() else { return Ok(Found::Folder) };
-        file().or_else(|error| match error.kind() {
-            io::ErrorKind::IsADirectory => Ok(Found::Folder),
-            io::ErrorKind::NotFound if place.path.ends_with(Path::new(PLAYLIST)) => {
-                let top = format!("http://{host}/{secret}/");
-                pages::playlist(&**tree, folder, &top).map(Found::Playlist)
-            }
-            _ => Err(error),
-        })
+    }
+
+    pub(super) fn versions(&self, place: &Place) -> Vec<Version> {
+        match &self.mounts[place.mount].content {
+            Content::Tree(collection) => collection.versions(),
+            Content::File { .. } => Vec::new(),
+        }
+    }
+
+    pub(super) fn can_list(&self, place: &Place) -> bool {
+        self.collection(place).is_ok_and(|collection| collection.tree().list(&place.path).is_ok())
+    }
+
+    /// The names of a video's subtitles. A folder that can't be listed just has none.
+    pub(super) fn subtitles(&self, video: &Place) -> Vec<OsString> {
+        let entries = self.in_folder_of(video, |tree, folder| tree.list(folder));
+        let files = entries.into_iter().flatten().filter(|entry| !entry.is_folder);
+        Subtitles::among(files.map(|entry| entry.name)).of(video.name()).to_vec()
+    }
+
+    pub(super) fn open_subtitles(&self, video: &Place, name: &OsStr) -> io::Result<Plaintext> {
+        if !self.subtitles(video).iter().any(|own| own == name) {
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        self.in_folder_of(video, |tree, folder| tree.open(&folder.join(name)))
+    }
+
+    fn in_folder_of<T>(
+        &self,
+        file: &Place,
+        look: impl FnOnce(&dyn Tree, &Path) -> io::Result<T>,
+    ) -> io::Result<T> {
+        match &self.mounts[file.mount].content {
+            Content::File { folder: Some(tree), .. } => look(&**tree, Path::new("")),
+            _ => look(self.collection(file)?.tree(), file.folder()),
+        }
     }
 
     /// The file at a place. It is opened, unless it is open already and passes `is_usable`.
@@ -134,12 +203,60 @@ impl Site {
     ) -> io::Result<Plaintext> {
         let slot = self.slot(place);
         let mut slot = lock(&slot);
-        let plaintext = match (slot.take().filter(is_usable), &self.mounts[place.mount].content) {
-            (Some(plaintext), _) => plaintext,
-            (None, Content::File(open)) => open()?,
-            (None, Content::Tree(tree)) => tree.open(&place.path)?,
+        let opened = match (slot.take().filter(is_usable), &self.mounts[place.mount].content) {
+            (Some(plaintext), _) => Ok(plaintext),
+            (None, Content::File { open, .. }) => open(),
+            (None, Content::Tree(_)) => self.collection(place)?.tree().open(&place.path),
         };
+        let plaintext = opened.inspect_err(|error| self.note_error(place, 0, error))?;
+        if !(plaintext.warnings)().is_empty() {
+            self.note_damage(place, 0);
+        }
         Ok(slot.insert(plaintext).clone())
+    }
+
+    /// [`Plaintext::read`], which also notes damage for the pages.
+    pub(super) fn read(
+        &self,
+        place: &Place,
+        file: &Plaintext,
+        bytes: Vec<u8>,
+        offset: u64,
+    ) -> io::Result<Vec<u8>> {
+        file.read(bytes, offset).inspect_err(|error| self.note_error(place, offset, error))
+    }
+
+    pub(super) fn note_error(&self, place: &Place, offset: u64, error: &io::Error) {
+        if error.kind() == io::ErrorKind::InvalidData {
+            self.note_damage(place, offset);
+        }
+    }
+
+    fn note_damage(&self, place: &Place, offset: u64) {
+        let mut damaged = lock(&self.damaged);
+        if damaged.len() < MAX_DAMAGED_FILES {
+            damaged.entry(place.clone()).or_insert(offset);
+        }
+    }
+
+    /// What is wrong with a file in which damage has been met. That spot is read again, since the
+    /// file may have been repaired or replaced.
+    pub(super) fn damage(&self, place: &Place) -> Vec<String> {
+        let Some(offset) = lock(&self.damaged).get(place).copied() else { return Vec::new() };
+        let checked = self.open(place, |open| (open.is_current)()).and_then(|file| {
+            if offset < file.size {
+                file.read(vec![0], offset)?;
+            }
+            Ok((file.warnings)())
+        });
+        let causes = checked.unwrap_or_else(|error| {
+            let Failure { cause, hint } = Failure::of(&error);
+            [cause].into_iter().chain(hint).collect()
+        });
+        if causes.is_empty() {
+            lock(&self.damaged).remove(place);
+        }
+        causes
     }
 
     fn slot(&self, place: &Place) -> Slot {

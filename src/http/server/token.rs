@@ -25,6 +25,11 @@ impl Token {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    /// The token for the second, third and later of the URLs that would otherwise be the same.
+    pub(crate) fn numbered(&self, number: u64) -> Self {
+        if number == 1 { self.clone() } else { Self(format!("{}-{number}", self.0)) }
+    }
 }
 
 impl FromStr for Token {

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::media::{self, Kind};
@@ -12,8 +13,9 @@ use super::plaintext::Plaintext;
 /// Folders of files for a [`Server`](super::Server), which looks at them only when it is asked to.
 ///
 /// Every path is relative and is made of plain names, with no `.` or `..`. The top folder's path is
-/// empty. The methods are called on several threads, and may block. A client is told only that
-/// something failed, so they should report their errors to the user themselves.
+/// empty. The methods are called on several threads, and may block. A client is told why something
+/// failed only if the error is this crate's own for a bad file or a wrong key, so the methods should
+/// report their errors to the user themselves.
 pub trait Tree: Send + Sync {
     /// What is in a folder, in any order. Going down from folder to folder must come to an end.
     ///
@@ -52,13 +54,53 @@ pub trait Tree: Send + Sync {
                 }
             }
         }
-        let has_playable = files.iter().any(|(kind, _)| *kind == Kind::Playable);
-        let wanted = if has_playable { Kind::Playable } else { Kind::Picture };
-        let mut media: Vec<_> =
-            files.into_iter().filter_map(|(kind, path)| (kind == wanted).then_some(path)).collect();
+        let has_playable = files.iter().any(|(kind, _)| kind.is_playable());
+        files.retain(
+            |&(kind, _)| if has_playable { kind.is_playable() } else { kind == Kind::Picture },
+        );
+        let mut media: Vec<_> = files.into_iter().map(|(_, path)| path).collect();
         sort_naturally(&mut media, PathBuf::as_path);
         Ok(media)
     }
+}
+
+/// A [`Tree`], and what the command's own trees can tell a page besides.
+pub(crate) trait Collection: Send + Sync {
+    fn tree(&self) -> &dyn Tree;
+
+    /// What is wrong with a folder's listing, such as that part of its archive is lost.
+    fn warnings(&self, _folder: &Path) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Why a folder may look empty when it isn't.
+    fn why_empty(&self, _folder: &Path) -> Option<&'static str> {
+        None
+    }
+
+    /// A vault's versions, newest first.
+    fn versions(&self) -> Vec<Version> {
+        Vec::new()
+    }
+
+    /// The tree of one of the [`versions`](Self::versions).
+    fn at(&self, _id: &str) -> io::Result<Arc<dyn Collection>> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+}
+
+impl Collection for Box<dyn Tree> {
+    fn tree(&self) -> &dyn Tree {
+        &**self
+    }
+}
+
+/// One version of a [`Collection`].
+pub(crate) struct Version {
+    /// Letters, digits and hyphens, which never stand for another version.
+    pub id: String,
+    pub number: u64,
+    pub made: SystemTime,
 }
 
 /// A name in a folder of a [`Tree`].

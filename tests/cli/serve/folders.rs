@@ -81,7 +81,7 @@ fn nothing_outside_the_folder_can_be_reached() {
     ] {
         assert_eq!(get(&served, path).status(), 404, "{path}");
     }
-    assert_eq!(links(&text(&served, "")), "playlist.m3u sub/ alias inside");
+    assert_eq!(links(&text(&served, "")), "sub/ alias inside");
     assert_eq!(text(&served, "alias"), "sub/deep");
     assert_eq!(text(&served, "playlist.m3u"), "#EXTM3U\n");
 }

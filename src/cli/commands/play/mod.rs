@@ -1,7 +1,6 @@
 //! `xtink play`
 
 mod player;
-mod subtitles;
 mod tracks;
 
 use std::net::Ipv4Addr;

@@ -5,12 +5,11 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::subtitles::{Subtitles, is_subtitle};
 use crate::cli::input::Location;
 use crate::cli::report::{Console, Name, Problem};
 use crate::cli::trees::{AsArchive, OpenTree, Shape, TreeOpener};
 use crate::entries::composed;
-use crate::http::{Tree, sort_naturally};
+use crate::http::{Subtitles, Tree, is_subtitle, sort_naturally};
 
 /// A file for the server.
 pub struct Media {
@@ -66,7 +65,7 @@ impl<'a> Gatherer<'a> {
             return Err(Problem::failed(&location.name(), cause));
         } else if tree.shape == Shape::File {
             let file = PathBuf::from(tree.title());
-            self.add_file(Media { path: top.with_file_name(&file), tree, file }, location);
+            self.add_file(Media { path: top.with_file_name(&file), tree, file });
             return Ok(());
         }
         let all = [OsString::new()];
@@ -115,16 +114,13 @@ impl<'a> Gatherer<'a> {
         tracks
     }
 
-    fn add_file(&mut self, media: Media, location: &Location) {
+    fn add_file(&mut self, media: Media) {
         if is_subtitle(media.name()) {
             return self.named_subtitles.push(media);
         }
-        // A folder that can't be listed just has no subtitles.
-        let parent =
-            location.path().filter(|_| location.descriptor().is_none()).and_then(Path::parent);
-        let subtitles = parent.and_then(|parent| {
-            let folder = self.opener.mirror(parent).ok()?;
-            Some(self.subtitles_beside(&folder, parent, media.name().as_ref()))
+        let subtitles = media.tree.folder_round_it().map(|folder| {
+            let top = media.path.parent().unwrap_or(Path::new(""));
+            self.subtitles_beside(&folder, top, media.name().as_ref())
         });
         self.tracks.push(Track { media, subtitles: subtitles.unwrap_or_default() });
     }

@@ -1,11 +1,14 @@
-//! A tree as the server takes it. The user hears of each failure, since a client is told little.
+//! A tree as the server takes it. The user hears of each failure, and the client gets the same words.
 
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use crate::ReadAt;
+use crate::cli::report::{Name, Problem, Status};
 use crate::cli::trees::{OpenTree, Shape};
-use crate::http::{self, Details, Entry, Plaintext};
-use crate::tree::Kind;
+use crate::http::{self, Details, Entry, Failure, Plaintext};
+use crate::tree::{self, Kind};
 
 impl http::Tree for OpenTree {
     fn list(&self, folder: &Path) -> io::Result<Vec<Entry>> {
@@ -30,19 +33,76 @@ impl http::Tree for OpenTree {
 
     fn open(&self, path: &Path) -> io::Result<Plaintext> {
         let file = self.tree.backend().open(path).map_err(|error| report(self, path, error))?;
-        let (name, opener) = (self.name_of(path), self.opener.clone());
-        let plaintext = Plaintext::from_file_with(&file.salt, file.segment_size, file.clone())?;
-        Ok(plaintext.reuse_while(move || file.is_current()).on_error(move |error| {
-            opener.warnings.report(opener.explain(&name, "read", error.into()));
-        }))
+        let served = ServedFile { file: file.clone(), tree: self.clone(), path: path.into() };
+        let mut plaintext =
+            Plaintext::from_file_with(&file.salt, file.segment_size, served.clone())?;
+        plaintext.play_command = Some(served.play_command());
+        plaintext.warnings = Arc::new(move || served.warnings());
+        let tree = self.clone();
+        Ok(plaintext.reuse_while(move || file.is_current() && tree.is_current()))
+    }
+}
+
+#[derive(Clone)]
+struct ServedFile {
+    file: tree::File,
+    tree: OpenTree,
+    path: PathBuf,
+}
+
+impl ServedFile {
+    fn play_command(&self) -> String {
+        let Self { tree, path, .. } = self;
+        match tree.shape {
+            Shape::Archive => format!(
+                "xtink play {} --member {}",
+                tree.location.name().for_shell(),
+                Name::new(path).for_shell()
+            ),
+            Shape::File | Shape::Folder => format!("xtink play {}", tree.name_of(path).for_shell()),
+        }
+    }
+
+    /// What `--salvage` has got past. The user has been told where that is in the encrypted file, but
+    /// not which of an archive's members it costs.
+    fn warnings(&self) -> Vec<String> {
+        let losses: Vec<_> = self.file.losses().iter().map(ToString::to_string).collect();
+        for loss in losses.iter().filter(|_| self.tree.shape == Shape::Archive) {
+            self.tree.opener.warnings.warn(&self.tree.name_of(&self.path), loss);
+        }
+        losses
+    }
+}
+
+impl ReadAt for ServedFile {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        self.file.read_at(buffer, offset).map_err(|error| match error.kind() {
+            ErrorKind::Interrupted => error,
+            _ => tell(
+                &self.tree,
+                self.tree.opener.explain(&self.tree.name_of(&self.path), "read", error),
+            ),
+        })
+    }
+
+    fn size(&self) -> io::Result<u64> {
+        self.file.size()
     }
 }
 
 /// Tells the user about a failure, unless it is only that a client has asked for what isn't there.
-fn report(open: &OpenTree, path: &Path, error: io::Error) -> io::Error {
+pub(super) fn report(open: &OpenTree, path: &Path, error: io::Error) -> io::Error {
     match (error.kind(), open.shape == Shape::File) {
         (ErrorKind::NotFound | ErrorKind::NotADirectory, false) => ErrorKind::NotFound.into(),
         (ErrorKind::IsADirectory, false) => error,
-        _ => open.opener.warnings.report(open.opener.explain(&open.name_of(path), "open", error)),
+        _ => tell(open, open.opener.explain(&open.name_of(path), "open", error)),
     }
+}
+
+/// Shows a problem, and returns it in the form that the server puts on a page.
+pub(super) fn tell(open: &OpenTree, problem: Problem) -> io::Error {
+    let is_damage = problem.exit_status() == Status::BadFile;
+    let failure = Failure { cause: problem.to_string(), hint: problem.advice().map(Into::into) };
+    open.opener.warnings.report(problem);
+    io::Error::new(if is_damage { ErrorKind::InvalidData } else { ErrorKind::Other }, failure)
 }

@@ -4,22 +4,22 @@ use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
-use crate::http::sort_naturally;
+use super::names::sort_naturally;
 
 const EXTENSIONS: [&str; 4] = ["srt", "ass", "ssa", "vtt"];
 
-pub fn is_subtitle(name: &OsStr) -> bool {
+pub(crate) fn is_subtitle(name: &OsStr) -> bool {
     let extension = Path::new(name).extension().unwrap_or_default();
     EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 /// The subtitles among some names, by the stem of the file that they belong to.
-pub struct Subtitles(HashMap<String, Vec<OsString>>);
+pub(crate) struct Subtitles(HashMap<String, Vec<OsString>>);
 
 impl Subtitles {
     /// A subtitle belongs to the longest stem that its name starts with, so `e2.5.en.srt` goes with
     /// `e2.5.mp4`, and not with `e2.mp4` as well.
-    pub fn among(names: impl Iterator<Item = OsString>) -> Self {
+    pub(crate) fn among(names: impl Iterator<Item = OsString>) -> Self {
         let (mut subtitles, others): (Vec<_>, Vec<_>) = names.partition(|name| is_subtitle(name));
         let mut by_stem: HashMap<_, _> =
             others.iter().map(|name| (stem(name), Vec::new())).collect();
@@ -35,7 +35,7 @@ impl Subtitles {
         Self(by_stem)
     }
 
-    pub fn of(&self, video: &OsStr) -> &[OsString] {
+    pub(crate) fn of(&self, video: &OsStr) -> &[OsString] {
         self.0.get(&stem(video)).map_or(&[], Vec::as_slice)
     }
 }

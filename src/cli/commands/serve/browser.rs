@@ -1,0 +1,67 @@
+//! `--open`
+//!
+//! Other users can read a command line, and a browser's stays for as long as it runs. So the browser
+//! is given a private file, which sends it on to the URL.
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::{env, thread};
+
+use crate::cli::keys;
+use crate::cli::report::{Name, Problem, say};
+use crate::output::{PRIVATE, Temporary, create_new};
+
+const SYSTEM_OPENER: &str = if cfg!(target_os = "macos") {
+    "open"
+} else if cfg!(windows) {
+    "explorer"
+} else {
+    "xdg-open"
+};
+
+pub struct Browser(PathBuf);
+
+impl Browser {
+    /// Looks for the program now, so that a missing one is known before any prompt.
+    pub fn find() -> Result<Self, Problem> {
+        let chosen = env::var_os("BROWSER").filter(|list| !list.is_empty());
+        let list: OsString = chosen.unwrap_or(SYSTEM_OPENER.into());
+        let program = env::split_paths(&list).find_map(|name| which::which(name).ok());
+        program.map(Self).ok_or_else(|| {
+            Problem::failed(&Name::new(list), "no such program, so no browser can be opened")
+                .hint("set BROWSER to a browser's name or path, or leave out --open")
+        })
+    }
+
+    /// Opens a URL, which must need no escaping in HTML. Keep the result for as long as the browser
+    /// may take to start.
+    pub fn open(&self, url: &str) -> Result<Temporary, Problem> {
+        let name = Name::new(&self.0);
+        let page = format!(
+            "<!doctype html><meta http-equiv=\"refresh\" content=\"0;url={url}\">\
+             <title>xtink</title><a href=\"{url}\">Open</a>\n"
+        );
+        let written = Temporary::new(&env::temp_dir(), ".html", |path| create_new(path, PRIVATE))
+            .and_then(|(mut file, temporary)| file.write_all(page.as_bytes()).map(|()| temporary));
+        let temporary =
+            written.map_err(|error| Problem::io(&name, "write a page for it", error))?;
+
+        let mut command = Command::new(&self.0);
+        command.arg(temporary.path()).env_remove(keys::VARIABLE);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        // Ctrl-C should stop the server, and not close all of the browser's windows.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let mut child = command.spawn().map_err(|error| Problem::io(&name, "run", error))?;
+        thread::spawn(move || match child.wait() {
+            // Explorer's status is 1 even when it succeeds.
+            Ok(ended) if !ended.success() && !cfg!(windows) => {
+                say(format_args!("xtink: warning: {name} failed ({ended}); open the URL yourself"));
+            }
+            _ => {}
+        });
+        Ok(temporary)
+    }
+}

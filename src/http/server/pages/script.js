@@ -1,0 +1,219 @@
+// Every page works without this. It stores nothing, and asks only for URLs that are on the page.
+"use strict";
+
+const find = (selector, within = document) => within.querySelector(selector);
+const findAll = (selector, within = document) => [...within.querySelectorAll(selector)];
+
+/** Calls `handle` with each key that is pressed alone, outside a text field. */
+function onKey(handle) {
+  addEventListener("keydown", (event) => {
+    const isShortcut = event.altKey || event.ctrlKey || event.metaKey;
+    if (!isShortcut && !event.target.matches("input")) handle(event.key, event);
+  });
+}
+
+async function fetchPage(url) {
+  const reply = await fetch(url, { headers: { Accept: "text/html" } });
+  return new DOMParser().parseFromString(await reply.text(), "text/html");
+}
+
+// A folder's page.
+
+/** Lower case without accents, as in names.rs. */
+const folded = (text) => text.toLowerCase().normalize("NFKD").replace(/[\u0300-\u036f]/g, "");
+
+function filterAsTyped(entries, input) {
+  const rows = findAll("li", entries);
+  const listLength = Number(entries.style.getPropertyValue("--list-length"));
+  let names;
+
+  function filter() {
+    names ??= rows.map((row) => folded(find("span", row).textContent));
+    const words = folded(input.value).split(/\s+/);
+    const matches = rows.filter((_, index) => words.every((word) => names[index].includes(word)));
+    // Every list but the last must be full, since the style sheet counts on its height.
+    entries.replaceChildren();
+    for (let start = 0; start < matches.length; start += listLength) {
+      const list = document.createElement("ul");
+      list.append(...matches.slice(start, start + listLength));
+      entries.append(list);
+    }
+    for (const row of matches) row.hidden &&= false;
+    find("#matches").textContent = matches.length < rows.length ? `${matches.length} of ` : "";
+    find("#no-match").hidden = matches.length > 0;
+  }
+
+  // With the filter in the URL, Back gives the same rows.
+  function remember() {
+    const url = new URL(location);
+    if (input.value === (url.searchParams.get("filter") ?? "")) return;
+    url.searchParams.set("filter", input.value);
+    url.hash = "";
+    history.replaceState(null, "", url);
+  }
+
+  input.addEventListener("input", () => {
+    filter();
+    scrollTo(0, 0);
+  });
+  entries.addEventListener("click", remember);
+  input.form.addEventListener("submit", (event) => {
+    if (!event.submitter.hidden) return;
+    event.preventDefault();
+    find("li:not([hidden]) a", entries)?.focus();
+  });
+  onKey((key, event) => {
+    if (key === "/") event.preventDefault();
+    if (/^\S$/u.test(key)) input.focus();
+  });
+  // A long page can be typed in before this script has arrived.
+  if (input.value !== input.defaultValue) filter();
+}
+
+/** Pictures come at their full size, so those that are scrolled past are cancelled and let go. */
+function loadPicturesNearScreen(entries) {
+  const update = ({ target: picture, isIntersecting }) => {
+    if (isIntersecting) picture.src = find("a[hidden]", picture.closest("li")).href;
+    else picture.removeAttribute("src");
+  };
+  const observer = new IntersectionObserver((changes) => changes.forEach(update), { rootMargin: "50%" });
+  for (const picture of findAll("img", entries)) observer.observe(picture);
+  const mark = ({ type, target }) => target.classList.toggle("loaded", type === "load");
+  for (const type of ["load", "error"]) entries.addEventListener(type, mark, true);
+}
+
+// A file's page.
+
+/** Goes to the previous or the next file in place of this one, so that Back leads to the folder. */
+function step(relation) {
+  const link = find(`a[rel=${relation}]`);
+  if (link) location.replace(link.href);
+}
+
+function stepByKeysAndSwipes() {
+  onKey((key) => {
+    if (key === "ArrowLeft") step("prev");
+    if (key === "ArrowRight") step("next");
+  });
+  // In text, a finger is for scrolling and selecting.
+  const stage = find("body:not(.text-page) main");
+  let start;
+  stage?.addEventListener("touchstart", ({ touches }) => {
+    // Two fingers zoom, and one then moves the picture.
+    start = touches.length === 1 && visualViewport.scale < 1.01 ? touches[0] : undefined;
+  }, { passive: true });
+  stage?.addEventListener("touchend", ({ changedTouches: [end] }) => {
+    if (!start) return;
+    const [across, down] = [end.clientX - start.clientX, end.clientY - start.clientY];
+    if (Math.abs(across) > Math.max(48, 2 * Math.abs(down))) step(across < 0 ? "next" : "prev");
+  });
+}
+
+function showTrouble(heading) {
+  find("#trouble h2").textContent = heading;
+  find("#trouble").hidden = false;
+}
+
+/** Only the server can tell damage from a format that the browser lacks. Returns whether it did. */
+async function showDamage() {
+  const url = location.href;
+  const page = await fetchPage(url);
+  const notices = find(".error-page .card", page) ?? find("#notices .notice", page);
+  if (notices && url === location.href && notices.textContent !== find("#notices").textContent) {
+    notices.className = "notice";
+    find("#notices").replaceChildren(notices);
+  }
+  return Boolean(notices);
+}
+
+async function explainFailure(heading) {
+  try {
+    if (!(await showDamage())) showTrouble(heading);
+  } catch {
+    showTrouble("The server has stopped, or can't be reached");
+  }
+}
+
+function watchPicture(picture) {
+  const check = () => {
+    // A picture that breaks off may be drawn as far as it goes, with no error.
+    if (picture.naturalWidth) showDamage();
+    else explainFailure("This browser can't show this picture");
+  };
+  if (picture.complete) check();
+  else picture.onload = picture.onerror = check;
+}
+
+/** Moves to another file's page but keeps the player, and with it full screen and leave to play. */
+async function playNext(player, link) {
+  if (!link) return;
+  const page = await fetchPage(link.href).catch(() => undefined);
+  const next = page && find(player.localName, page);
+  if (!next) return location.replace(link.href);
+  history.replaceState(null, "", link.href);
+  document.title = page.title;
+  for (const part of ["header", "#notices", "#trouble", ".steps", ".tracks"]) {
+    find(part)?.replaceWith(find(part, page) ?? "");
+  }
+  const chosen = [...player.textTracks].find((track) => track.mode === "showing")?.label;
+  const keepsChoice = player.textTracks.length > 0 && (!chosen || [...next.children].some((track) => track.label === chosen));
+  player.replaceChildren(...next.children);
+  for (const { name, value } of next.attributes) player.setAttribute(name, value);
+  for (const { track, label, default: isDefault } of player.children) {
+    track.mode = (keepsChoice ? label === chosen : isDefault) ? "showing" : "disabled";
+  }
+}
+
+function watchPlayer(player) {
+  const go = (relation) => playNext(player, find(`a[rel=${relation}]`));
+  const failed = () => explainFailure("This browser can't play this file");
+  player.addEventListener("ended", async () => {
+    // A reply that breaks off can look like the end.
+    if (!(await showDamage())) go("next");
+  });
+  // Errors of the subtitles don't bubble, but can be caught on their way down.
+  player.addEventListener("error", ({ target }) => {
+    if (target === player) failed();
+    else showTrouble(`The subtitles ${target.label} can't be read`);
+  }, true);
+  if (player.error) failed();
+  player.addEventListener("stalled", showDamage);
+
+  // A browser plays what it can of a video, and doesn't mention the rest.
+  const checkTracks = () => {
+    if (player.localName !== "video" || player.readyState < player.HAVE_CURRENT_DATA) return;
+    const isSilent = player.mozHasAudio === false || player.webkitAudioDecodedByteCount === 0;
+    if (!player.videoWidth) showTrouble("This browser can't show this video's picture");
+    else if (isSilent && player.dataset.hasSound === "true") showTrouble("This browser can't play this video's sound");
+  };
+  player.addEventListener("canplaythrough", checkTracks);
+  if (player.readyState === player.HAVE_ENOUGH_DATA) checkTracks();
+
+  addEventListener("click", (event) => {
+    const link = event.target.closest(".steps a, .tracks a");
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    playNext(player, link);
+  });
+  // The arrow keys are the player's own, for seeking.
+  onKey((key) => {
+    if (key === "p") go("prev");
+    if (key === "n") go("next");
+  });
+  navigator.mediaSession?.setActionHandler("previoustrack", () => go("prev"));
+  navigator.mediaSession?.setActionHandler("nexttrack", () => go("next"));
+}
+
+const [entries, player, picture] = ["#entries", "video, audio", ".stage img"].map((part) => find(part));
+if (entries) {
+  loadPicturesNearScreen(entries);
+  filterAsTyped(entries, find("input"));
+} else if (player) {
+  watchPlayer(player);
+} else {
+  if (picture) watchPicture(picture);
+  stepByKeysAndSwipes();
+}
+onKey((key) => {
+  if (key === "Escape" && !document.fullscreenElement) find(".back")?.click();
+});

@@ -1,0 +1,230 @@
+//! What the pages say, and what their URLs mean. `browser.rs` has what needs a browser.
+
+use super::*;
+
+/// The status and the HTML that a browser gets.
+fn page(served: &Served, path: &str) -> (u16, String) {
+    let head = format!("GET {}{path} HTTP/1.1\nHost: localhost\nAccept: text/html\n", served.path);
+    let reply = Reply::read(served.send(&head));
+    let status = reply.status();
+    let html = String::from_utf8(reply.body).unwrap();
+    // The style sheet and the script have words of their own.
+    (
+        status,
+        html.split("</style>").nth(1).unwrap_or_default().split("<script>").next().unwrap().into(),
+    )
+}
+
+#[track_caller]
+fn assert_says(served: &Served, path: &str, status: u16, parts: &[&str]) {
+    let (found, html) = page(served, path);
+    assert_eq!(found, status, "{path}: {html}");
+    parts.iter().for_each(|part| assert!(html.contains(part), "{path} lacks {part}: {html}"));
+}
+
+#[test]
+fn an_error_is_a_page_with_the_name_the_cause_and_the_way_back() {
+    let t = show(&["d/cut", "d/good", "d/wiped"]);
+    t.sh("xtink keygen -o other; echo x | xtink encrypt -k other -o show/d/foreign.xtk").ok();
+    t.sh("seq 100000 | xtink encrypt -k key -o show/d/zeroed.xtk").ok();
+    t.edit("show/d/cut.xtk", |file| _ = file.pop());
+    t.edit("show/d/wiped.xtk", |file| file[..64].fill(0));
+    t.edit("show/d/zeroed.xtk", |file| file[4096..8192].fill(0));
+    let served = Served::start(&t, "show");
+    for (name, status, cause) in [
+        ("foreign", 500, "wrong key"),
+        ("cut", 500, "--salvage"),
+        ("wiped", 500, "not an xtink file"),
+        ("zeroed", 500, "segment 0 (bytes 0-65535) is damaged"),
+        ("missing", 404, "moved, renamed or removed"),
+    ] {
+        for query in ["", "?view"] {
+            let parts = [&format!("<h1>{name}</h1>"), cause, "href=\"./\">Back"];
+            assert_says(&served, &format!("d/{name}{query}"), status, &parts);
+        }
+    }
+    let stranger = Reply::read(served.send("GET /wrong/d/ HTTP/1.1\nHost: localhost\n"));
+    let html = String::from_utf8(stranger.body).unwrap();
+    assert!(html.contains("Nothing is at this address") && !html.contains(&served.path[1..9]));
+}
+
+#[test]
+fn later_damage_shows_on_the_page_and_in_the_list_until_it_is_mended() {
+    let t = show(&["good"]);
+    t.sh("seq 100000 | xtink encrypt -k key -o show/half.xtk; cp show/half.xtk whole").ok();
+    t.edit("show/half.xtk", |file| file[200_000] ^= 1);
+    let served = Served::start(&t, "show");
+    assert_says(
+        &served,
+        "half?view",
+        200,
+        &["segment 3", "first 192.0 KiB of 575.1 KiB", "\n30000\n"],
+    );
+    assert_says(&served, "", 200, &["half</span><strong>Damaged", "good</span><small>"]);
+    t.sh("mv whole show/half.xtk").ok();
+    assert!(!page(&served, "").1.contains("Damaged"));
+}
+
+#[test]
+fn what_salvage_gets_past_is_on_the_page() {
+    let t = Sandbox::new();
+    t.sh("mkdir show; seq 1000 > show/a; seq 9000 > show/b; echo c > show/c").ok();
+    t.sh("xtink encrypt -k key --segment-size 1K -o cut.xtk show; cp cut.xtk holed.xtk").ok();
+    t.sh("xtink encrypt -k key --segment-size 1K -o gappy.xtk show/b").ok();
+    t.edit("gappy.xtk", |file| file[H + R] ^= 1);
+    assert_says(
+        &Served::start(&t, "--salvage gappy.xtk"),
+        "?view",
+        200,
+        &["zeros stand in for 1024"],
+    );
+
+    t.edit("cut.xtk", |file| file.truncate(H + 20 * R));
+    for options in ["", "--salvage"] {
+        let served = Served::start(&t, &format!("--browse {options} cut.xtk"));
+        assert_says(&served, "show/", 200, &["members may be missing"]);
+    }
+    let served = Served::start(&t, "--browse --salvage cut.xtk");
+    assert_says(&served, "show/b?view", 200, &["its end is lost"]);
+
+    // The header of `b` is the first half of segment 5, and its data starts in the second.
+    t.edit("holed.xtk", |file| file[H + 5 * R] ^= 1);
+    let served = Served::start(&t, "--browse --salvage holed.xtk");
+    assert!(get(&served, "show/b").body == [&[0; 512], &t.read("show/b")[512..]].concat());
+    assert_says(&served, "show/b?view", 200, &["by the index", "for 512 damaged bytes"]);
+    assert!(!page(&served, "show/a?view").1.contains("damaged"));
+    assert!(messages(served).contains("holed.xtk: show/b: its header in the archive is damaged"));
+}
+
+#[test]
+fn an_archive_is_served_as_it_is_now_alone_or_in_a_mirror() {
+    let t = show(&["a.avi"]);
+    t.sh(
+        "mkdir show/d; cp show.tar.xtk show/d/old.tar.xtk; ln -s ../show.tar.xtk show/out.tar.xtk",
+    )
+    .ok();
+    let (alone, mirror) =
+        (Served::start(&t, "--browse show.tar.xtk"), Served::start(&t, "--browse show"));
+    assert!(
+        get(&mirror, "d/old.tar").body == t.sh("xtink decrypt -k key < show.tar.xtk").ok().stdout
+    );
+    assert_eq!(
+        get(&mirror, "d/old.tar?view").field("location"),
+        format!("{}d/old.tar/", mirror.path)
+    );
+    assert_eq!(get(&mirror, "out.tar/plain/a.avi").status(), 404);
+    let replacements = ["true", "mv new $old", "cat new > $old"];
+    for (contents, replace) in ["a.avi", "2\0", "three\0"].into_iter().zip(replacements) {
+        t.write("plain/a.avi", contents);
+        let pack = "xtink encrypt -f -k key -o new plain";
+        t.sh(&format!("for old in show.tar.xtk show/d/old.tar.xtk; do {pack}; {replace}; done"))
+            .ok();
+        assert_eq!(text(&alone, "plain/a.avi"), contents);
+        assert_eq!(text(&mirror, "d/old.tar/plain/a.avi"), contents);
+    }
+    assert_says(&mirror, "d/old.tar/plain/", 200, &["a.avi</span><small>6 B"]);
+    let command = "xtink play show/d/old.tar.xtk --member plain/a.avi";
+    assert_says(&mirror, "d/old.tar/plain/a.avi?view", 200, &[command]);
+}
+
+#[test]
+fn a_folder_says_why_it_is_empty_and_offers_only_a_playlist_that_has_something() {
+    let t = show(&["films/deep/a.mp4", "papers/deep/a.txt"]);
+    t.sh("mkdir show/bare; echo > show/bare/plain.mp4").ok();
+    let served = Served::start(&t, "show");
+    assert_says(&served, "bare/", 200, &["no encrypted files"]);
+    let offers =
+        ["films/", "papers/", "bare/"].map(|path| page(&served, path).1.contains("playlist.m3u"));
+    assert_eq!(offers, [true, false, false]);
+
+    t.sh("ln plain/papers/deep/a.txt plain/papers/deep/b.txt; xtink encrypt -f -k key -o show.tar.xtk plain").ok();
+    let served = Served::start(&t, "--browse show.tar.xtk");
+    assert_says(&served, "plain/papers/deep/", 200, &["b.txt</span><small>17 B", "href=\"b.txt\""]);
+}
+
+#[test]
+fn a_file_served_alone_has_its_subtitles_and_nothing_else_of_its_folder() {
+    let t = show(&["a.mp4", "b.mp4", "b.srt"]);
+    t.sh(r"printf '0:01 --> 0:02\nhi' | xtink encrypt -k key -o show/a.en.srt.xtk").ok();
+    let served = Served::start(&t, "show/a.mp4.xtk");
+    assert_says(&served, "?view", 200, &["src=\"a.mp4?subtitles=a.en.srt\" label=\"en.srt\""]);
+    assert!(text(&served, "?subtitles=a.en.srt").ends_with("00:00:02.000\nhi\n"));
+    for name in ["b.srt", "b.mp4", "..%2Fshow%2Fa.en.srt"] {
+        assert!(!get(&served, &format!("?subtitles={name}")).body.ends_with(b"hi\n"));
+    }
+    assert_eq!(get(&served, "?subtitles=b.srt").status(), 404);
+    assert_eq!(text(&served, "?anything=else"), "a.mp4");
+}
+
+#[test]
+fn a_url_keeps_its_meaning_when_other_inputs_come_and_go() {
+    let t = show(&["work/a", "private/a", "new/a"]);
+    let suffixes = |arguments: &str, count| {
+        let mut child = t.spawn(&format!("xtink serve -q -k key --token-file t {arguments}"));
+        let urls = BufReader::new(child.0.stdout.take().unwrap()).lines().take(count);
+        urls.map(|url| url.unwrap().splitn(4, '/').last().unwrap()[32..].to_owned())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(suffixes("show/work show/private", 2), ["/", "-2/"]);
+    assert_eq!(suffixes("show/private/ ./show/work", 2), ["-2/", "/"]);
+    t.sh("mv show/work away").ok();
+    assert_eq!(suffixes("show/work show/private", 1), ["-2/"]);
+    assert_eq!(suffixes("show/private/a.xtk show/new/a.xtk", 2), ["-2/a", "-3/a"]);
+    // With nothing recorded yet, a missing input still keeps its place.
+    t.sh("rm t.urls").ok();
+    assert_eq!(suffixes("show/work show/private", 1), ["-2/"]);
+    t.write("t.urls", "junk");
+    t.sh("xtink serve -k key --token-file t show").fails(1, "t.urls: is not a list");
+}
+
+#[test]
+fn open_gives_the_browser_a_private_file_and_no_token() {
+    let t = show(&["a.mp4"]);
+    t.write(
+        "browser",
+        "#!/bin/sh\n{ echo \"$@$XTINK_PASSPHRASE\"; ls -l \"$1\"; cat \"$1\"; } > s; mv s seen\n",
+    );
+    t.sh("chmod +x browser; mkdir tmp").ok();
+    let serve =
+        "env TMPDIR=tmp XTINK_PASSPHRASE=hidden BROWSER=none:./browser xtink serve -k key --open";
+    let mut served = start(&t, &format!("{serve} show/a.mp4.xtk"));
+    wait_until(|| t.path("seen").exists());
+    let seen = String::from_utf8(t.read("seen")).unwrap();
+    let (arguments, file) = seen.split_once("-rw-------").unwrap();
+    assert!(arguments.ends_with(".html\n") && !arguments.contains(&served.path[1..33]), "{seen}");
+    assert!(file.contains(&format!("url={}?view", served.url)), "{seen}");
+    served.child.signal(rustix::process::Signal::TERM);
+    served.child.wait();
+    t.sh("ls -A tmp").ok().prints("");
+    t.sh("BROWSER=none xtink serve -k key --open show")
+        .fails(1, "none: no such program")
+        .prints("");
+}
+
+#[test]
+fn the_notice_on_mending_a_url_names_a_command_that_works() {
+    let t = Sandbox::new();
+    t.sh("seq 30000 | xtink encrypt -k key --parity=5 -o a.xtk; cp a.xtk whole").ok();
+    t.edit("a.xtk", |file| file[50_000] ^= 1);
+    let file = t.read("a.xtk");
+    let mock = crate::web::Mock::start(move |request| request.partial(&file, "1"));
+    let served = start(&t, &format!("xtink serve -k key {}/a.xtk", mock.url));
+    assert!(text(&served, "").ends_with("\n30000\n"));
+    t.sh(messages(served).split('`').nth(1).unwrap()).ok();
+    assert!(t.read("OUT") == t.read("whole"));
+}
+
+#[test]
+#[ignore = "needs wget and rclone"]
+fn wget_and_rclone_copy_the_files_and_no_pages_of_theirs() {
+    let t = show(&["a b.mp4", "d/1.jpg", "d/2.jpg", "d/e/notes"]);
+    let served = Served::start(&t, "show");
+    t.sh(&format!(
+        "set -e; export no_proxy=127.0.0.1
+        wget -q -r -nH --cut-dirs=1 -P by-wget {url}
+        rclone --config /dev/null copy --http-url {url} :http: by-rclone
+        for copy in by-wget by-rclone; do diff -r -x index.html -x playlist.m3u plain $copy; done",
+        url = served.url
+    ))
+    .ok();
+}
