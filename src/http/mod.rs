@@ -5,5 +5,7 @@ mod range;
 mod server;
 
 pub use client::Remote;
-pub(crate) use server::{Collection, Failure, PAGE_QUERY, Subtitles, is_subtitle, sort_naturally};
+pub(crate) use server::{
+    Collection, Failure, PAGE_QUERY, Subtitles, Version, is_subtitle, sort_naturally,
+};
 pub use server::{Details, Entry, Plaintext, Running, Server, Token, Tree};

@@ -284,3 +284,23 @@ fn users_files_run_no_script_and_the_browser_keeps_no_plaintext() {
     drop(browser);
     t.sh("grep -rl marmalade profile .cache").prints("");
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_vault_switches_between_its_versions() {
+    let t = Sandbox::new();
+    t.sh("mkdir s; echo Monday > s/diary; xtink backup --init -k key s v").ok();
+    t.sh("echo Wednesday > s/diary; xtink backup -k key s v").ok();
+    let served = Served::start(&t, "v");
+    Chromium::start(&t).on_each_screen(|browser, _| {
+        browser.open(&format!("{}s/", served.url));
+        browser.click("Version 2, the newest");
+        browser.click("Version 1");
+        browser.shows("Version 1 of 2");
+        browser.click("diary");
+        browser.shows("Monday");
+        browser.click("Version 1 of 2");
+        browser.click("Version 2");
+        browser.shows("Wednesday");
+    });
+}

@@ -42,5 +42,5 @@ pub use plaintext::Plaintext;
 pub(crate) use query::PAGE_QUERY;
 pub(crate) use subtitles::{Subtitles, is_subtitle};
 pub use token::Token;
-pub(crate) use tree::Collection;
+pub(crate) use tree::{Collection, Version};
 pub use tree::{Details, Entry, Tree};

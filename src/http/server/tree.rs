@@ -100,7 +100,10 @@ pub(crate) struct Version {
     /// Letters, digits and hyphens, which never stand for another version.
     pub id: String,
     pub number: u64,
-    pub made: SystemTime,
+    /// When it was made, unless it can't be read.
+    pub made: Option<SystemTime>,
+    /// Whether it is the one that a URL with no version shows.
+    pub is_default: bool,
 }
 
 /// A name in a folder of a [`Tree`].

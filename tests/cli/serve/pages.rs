@@ -178,6 +178,28 @@ fn a_url_keeps_its_meaning_when_other_inputs_come_and_go() {
 }
 
 #[test]
+fn a_link_to_a_version_of_a_vault_always_gives_that_version() {
+    let t = Sandbox::new();
+    t.sh(r"mkdir s; printf 'one\0' > s/a.avi; xtink backup --init -k key s v").ok();
+    let mut served = Served::start(&t, "--token-file token v");
+    let html = page(&served, "").1;
+    let first = html.split('"').find(|part| part.contains("@1-")).unwrap();
+    t.sh(r"printf 'second\0' > s/a.avi; xtink backup -k key s v").ok();
+    assert_says(&served, "", 200, &["Version 1 of 2"]);
+
+    served = Served::start(&t, "--token-file token v");
+    assert_eq!(text(&served, "s/a.avi"), "second\0");
+    served.path = first.into();
+    assert_eq!(text(&served, "s/a.avi"), "one\0");
+    assert!(text(&served, "playlist.m3u").contains(&format!("{first}s/a.avi")));
+    let html = page(&served, "s/a.avi?view").1;
+    let command = html.split("<code>").nth(1).unwrap().split('<').next().unwrap();
+    t.sh(&format!("{command} -k key --player true")).ok();
+    served.path = first.replace("@1-", "@3-");
+    assert_says(&served, "s/", 404, &["Version 2"]);
+}
+
+#[test]
 fn open_gives_the_browser_a_private_file_and_no_token() {
     let t = show(&["a.mp4"]);
     t.write(

@@ -53,21 +53,24 @@ struct ServedFile {
 impl ServedFile {
     fn play_command(&self) -> String {
         let Self { tree, path, .. } = self;
-        match tree.shape {
-            Shape::Archive => format!(
-                "xtink play {} --member {}",
-                tree.location.name().for_shell(),
-                Name::new(path).for_shell()
-            ),
-            Shape::File | Shape::Folder => format!("xtink play {}", tree.name_of(path).for_shell()),
+        if !self.is_member() {
+            return format!("xtink play {}", tree.name_of(path).for_shell());
         }
+        let at = tree.tree.backend().version().map(|(_, version)| format!(" --at {}", version.id));
+        let (whole, member) = (tree.location.name().for_shell(), Name::new(path).for_shell());
+        format!("xtink play {whole}{} --member {member}", at.unwrap_or_default())
+    }
+
+    /// Whether it is in an archive or a vault, rather than an encrypted file of its own.
+    fn is_member(&self) -> bool {
+        self.tree.shape == Shape::Archive || self.tree.tree.backend().version().is_some()
     }
 
     /// What `--salvage` has got past. The user has been told where that is in the encrypted file, but
-    /// not which of an archive's members it costs.
+    /// not which members it costs.
     fn warnings(&self) -> Vec<String> {
         let losses: Vec<_> = self.file.losses().iter().map(ToString::to_string).collect();
-        for loss in losses.iter().filter(|_| self.tree.shape == Shape::Archive) {
+        for loss in losses.iter().filter(|_| self.is_member()) {
             self.tree.opener.warnings.warn(&self.tree.name_of(&self.path), loss);
         }
         losses

@@ -128,22 +128,22 @@ pub(super) fn notice(heading: &str, causes: &[String]) -> String {
 fn version_menu(Visit { site, place, query, .. }: &Visit) -> String {
     let (versions, zone) = (site.versions(place), TimeZone::system());
     let Some(newest) = versions.first() else { return String::new() };
-    let shown_id = place.version.as_ref().unwrap_or(&newest.id);
+    let is_shown = |it: &Version| place.version.as_ref().map_or(it.is_default, |id| *id == it.id);
     let rest = match encode_path(&place.path) {
         path if path.is_empty() => path,
         path if place.is_folder => path + "/",
         path => path + PAGE_QUERY,
     };
     let order = query.order.suffix(if place.is_folder { "?" } else { "&amp;" });
-    let item = |Version { id, number, made }: &Version| {
+    let item = |version @ Version { id, number, made, .. }: &Version| {
         format!(
             "<a href=\"{}{rest}{order}\" aria-current=\"{}\">Version {number} <small>{}</small></a>",
             site.top(place, Some(id)),
-            id == shown_id,
-            html::date(*made, &zone),
+            is_shown(version),
+            made.map_or("damaged".into(), |time| html::date(time, &zone)),
         )
     };
-    let summary = match versions.iter().find(|version| version.id == *shown_id) {
+    let summary = match versions.iter().find(|version| is_shown(version)) {
         Some(shown) if shown.id == newest.id => format!("Version {}, the newest", shown.number),
         Some(shown) => format!("Version {} of {}", shown.number, newest.number),
         None => "Versions".into(),
