@@ -344,7 +344,8 @@ fn a_signal_unmounts_it_even_when_it_is_busy() {
 fn in_the_background_it_asks_first_and_lets_go_of_pipes_and_the_terminal() {
     let t = WithFolder::new();
     t.sh("xtink mount -k - --background a.xtk m < key && wc -c < m/a").ok().prints("m\n5000\n");
-    t.sh("fusermount3 -u m").ok();
+    t.sh("fusermount3 -u m && xtink mount -k key --background - m < a.xtk").ok();
+    t.sh("ls m && fusermount3 -u m").ok().prints("file\n");
 
     t.sh(&format!(
         "mkdir s; echo 1 > s/a; echo 2 > s/b; echo secret > pass

@@ -245,7 +245,11 @@ impl TreeOpener {
         let stamp = location.path().and_then(|path| Stamp::of_path(path).ok());
         let input = Encrypted::open_raw(location, &self.reading)?;
         let can_reopen = input.metadata.is_some() && location.descriptor().is_none();
-        let (stored_size, plain_name) = (input.size, location.shown_name());
+        let (stored_size, mut plain_name) = (input.size, location.shown_name());
+        // Stdin has no name, nor has a URL that ends in a slash, and in a folder a file needs one.
+        if plain_name.is_empty() && self.is_mounting() {
+            plain_name = "file".into();
+        }
         let plaintext = self.plaintext(input, location)?;
         let is_archive = match as_archive {
             AsArchive::Always => true,
