@@ -19,7 +19,7 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 
-from groups import archives, ciphers, compression, files, limits, mounts, parity, trees, web
+from groups import archives, ciphers, compression, files, limits, mounts, parity, trees, vaults, web
 from groups.bench import ROOT, Bench, sh
 
 # Each group, the option that names its folder, and the programs that it needs.
@@ -33,6 +33,7 @@ GROUPS = {
         (files.damage, "memory", ""),
         (trees.trees, "disk", "rclone rsync"),
         (archives.archives, "memory", "7zz curl tar"),
+        (vaults.vaults, "disk", "restic"),
         (compression.compression, "memory", compression.PROGRAMS),
         (parity.parity, "memory", "par2"),
         (web.urls, "memory", "curl"),
@@ -41,6 +42,7 @@ GROUPS = {
         (ciphers.seeks, "memory", "cargo go java mvn"),
         (ciphers.ciphers, "memory", "cargo"),
         (limits.limits, "disk", "time"),
+        (vaults.large_vaults, "disk", "time"),
     ]
 }
 
