@@ -47,6 +47,7 @@
 //! | `fs` | safe output to paths, and the `tree` and `archive` modules |
 //! | `http` | the `http` module: a range server and a range client |
 //! | `zstd` | compression, which needs a C compiler |
+//! | `vault` | vaults, for the command and for `Tree::open` |
 //! | `cli` | the `xtink` binary |
 //! | `mount` | its `mount` command, on Linux |
 

@@ -34,14 +34,14 @@ pub(super) fn write(output: &mut Vec<u8>, top: &Member, index: &Index, from: usi
     let part = &rest[..rest.len().min(PART)];
     let mut comment = String::from(PREFIX);
     BASE64.encode_string(part, &mut comment);
-    header::write(output, top, Stamp::Index(index.end()), &[&comment]);
+    header::write(output, top, Some(Stamp::Index(index.end())), &[&comment]);
     part.len()
 }
 
 /// The length of a carrier with nothing in it.
 pub(super) fn least_len(top: &Member) -> u64 {
     let mut carrier = Vec::new();
-    header::write(&mut carrier, top, Stamp::Index(0), &[PREFIX]);
+    header::write(&mut carrier, top, Some(Stamp::Index(0)), &[PREFIX]);
     carrier.len() as u64
 }
 
@@ -53,7 +53,7 @@ pub(super) fn write_padding(output: &mut Vec<u8>, top: &Member, index: &Index, l
     // The filler is a comment too, which the one after it overrides.
     let filler = (record > 0).then(|| " ".repeat(record - format!("{record} comment=\n").len()));
     let comments: Vec<_> = filler.as_deref().into_iter().chain([PREFIX]).collect();
-    header::write(output, top, Stamp::Index(index.end()), &comments);
+    header::write(output, top, Some(Stamp::Index(index.end())), &comments);
     least + record as u64
 }
 

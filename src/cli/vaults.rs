@@ -3,12 +3,10 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
-use std::sync::Arc;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use crate::OnDamage;
 use crate::cli::input::{Location, SUFFIX};
 use crate::cli::keys::Opener;
 use crate::cli::plan::Plan;
@@ -48,15 +46,8 @@ pub fn hint_if_at_url(location: &Location, problem: Problem) -> Problem {
 
 /// The options for a command that restores no files.
 pub fn options(plan: &Plan) -> OpenOptions {
-    OpenOptions {
-        on_damage: OnDamage::Fail,
-        cache: None,
-        threads: plan.threads,
-        sync: plan.outputs.syncs(),
-        state_folder: LocalState::folder(),
-        notify: Arc::new(|_, _| {}),
-        on_read: Arc::new(drop),
-    }
+    let (threads, sync) = (plan.threads, plan.outputs.syncs());
+    OpenOptions { threads, sync, state_folder: LocalState::folder(), ..OpenOptions::default() }
 }
 
 /// Opens a vault, and compares it with what is remembered of it.

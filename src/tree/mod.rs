@@ -1,4 +1,4 @@
-//! A folder on disk, one encrypted file, a mirror and an archive, each as a [`Tree`] of entries.
+//! A folder on disk, one encrypted file, a mirror, an archive and a vault, each as a [`Tree`] of entries.
 //!
 //! ```no_run
 //! use xtink::tree::Tree;
@@ -37,7 +37,7 @@ pub(crate) use self::verify::{Losses, Verdict, verify};
 pub use crate::entries::{Entry, Error, Kind, Result};
 use crate::entries::{Next, Selection, restore};
 use crate::file::{FileOpener, KeyringOpener};
-use crate::vault::{Head, Vault, VersionId};
+use crate::vault::{At, Head, Vault, VersionId, is_vault, unlock_any};
 use crate::{Keyring, OnDamage, OpenOptions, Outputs, Plaintext, Source};
 
 /// Files, folders and links, whose plaintext can be read from many threads. Clones share it all.
@@ -51,6 +51,9 @@ impl Tree {
     /// other as a tree of that one file. A pipe or a file with armor must be an archive, and allows
     /// one call of [`entries`](Self::entries) or [`restore`](Self::restore).
     ///
+    /// A vault gives its newest version. Unlike the command, this doesn't compare the vault with
+    /// the one that was at its path before.
+    ///
     /// Damage costs a restore only the entries that it touches, as with [`OnDamage::Skip`].
     ///
     /// # Errors
@@ -58,7 +61,14 @@ impl Tree {
     /// Those of [`open`](crate::open).
     pub fn open(source: impl Into<Source<'static>>, mut keyring: Keyring) -> crate::Result<Self> {
         let (source, options) = (source.into(), OpenOptions::new().on_damage(OnDamage::Skip));
-        if let Some(folder) = source.path().filter(|path| path.is_dir()) {
+        if let Some(folder) = source.path().filter(|path| is_vault(path)) {
+            let options =
+                crate::vault::OpenOptions { on_damage: OnDamage::Skip, ..Default::default() };
+            let vault =
+                Vault::open(folder, options, |headers| unlock_any(headers, &mut keyring, b""));
+            let vault = Arc::new(vault?);
+            return Ok(Self::of_version(&vault, vault.find(At::Newest)?)?);
+        } else if let Some(folder) = source.path().filter(|path| path.is_dir()) {
             let opener = Arc::new(KeyringOpener(Mutex::new(keyring), options));
             return Self::of_mirror(folder, opener).map_err(crate::Error::Read);
         }

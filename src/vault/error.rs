@@ -82,11 +82,19 @@ impl Error {
     }
 }
 
-impl From<Error> for io::Error {
+impl From<Error> for crate::Error {
     fn from(error: Error) -> Self {
-        match error.is_damage() {
-            true => crate::Error::DamagedVault(error.to_string()).into(),
-            false => Self::other(error),
+        match error.cause {
+            _ if error.is_damage() => Self::DamagedVault(error.to_string()),
+            Cause::File(cause) => cause,
+            _ => Self::Read(io::Error::other(error)),
         }
+    }
+}
+
+impl From<Error> for io::Error {
+    /// Never `NotFound`, which a tree's caller takes for a path that the version lacks.
+    fn from(error: Error) -> Self {
+        if error.is_damage() { crate::Error::from(error).into() } else { Self::other(error) }
     }
 }

@@ -58,6 +58,20 @@ pub struct OpenOptions {
     pub on_read: Arc<dyn Fn(u64) + Send + Sync>,
 }
 
+impl Default for OpenOptions {
+    fn default() -> Self {
+        Self {
+            on_damage: OnDamage::Fail,
+            cache: None,
+            threads: 0,
+            sync: true,
+            state_folder: None,
+            notify: Arc::new(|_, _| {}),
+            on_read: Arc::new(drop),
+        }
+    }
+}
+
 /// A vault whose key is known. Any thread may use it.
 pub struct Vault {
     pub(super) layout: Layout,
@@ -105,6 +119,8 @@ impl Vault {
         let staged = Temporary::new(folder, "", |path| fs::create_dir(path));
         let ((), staged) = staged.map_err(|error| Error::write(folder, error))?;
         ways_in.iter().try_for_each(|way| self.write_way_in(staged.path(), way).map(drop))?;
+        // Once it opens, the vault must not be taken for an impostor of one that was here before.
+        _ = self.remember(0);
         fs::rename(staged.path(), &keys).map_err(|error| Error::write(&keys, error))?;
         self.outputs.note_changed(folder);
         self.flush_folders()
@@ -127,6 +143,8 @@ impl Vault {
                 Err(error) => _ = damage.get_or_insert(error),
             }
         }
+        // A passphrase is slow to try, so those come last.
+        files.sort_by_key(KeyFile::cost);
         // A key file that opens may still be damaged, or be another vault's. The next may not.
         let mut refusal = None;
         while !files.is_empty() {
@@ -227,6 +245,8 @@ impl Vault {
         let path = if cfg!(windows) { self.layout.readme() } else { self.layout.keys() };
         let locked = File::open(&path).and_then(|file| match file.try_lock() {
             Ok(()) => Ok(file),
+            // On a disk with no locks, the week that a prune waits has to do.
+            Err(TryLockError::Error(error)) if output::is_unsupported(&error) => Ok(file),
             Err(TryLockError::Error(error)) => Err(error),
             Err(TryLockError::WouldBlock) => {
                 on_wait();
@@ -289,7 +309,8 @@ impl Vault {
         sealed.map_err(|error| Error::new(self.folder(), error))?;
 
         let label = format!("{id}\t{}\n", way.label);
-        self.write_file(&layout::label_file(keys, id), Layers::default(), label.as_bytes())?;
+        let layers = Layers::default().with_parity(self.settings().parity);
+        self.write_file(&layout::label_file(keys, id), layers, label.as_bytes())?;
         for path in [first, second] {
             let mut file = self.create_file(&path)?;
             file.write_all(&bytes).map_err(|error| Error::write(path, error))?;
@@ -582,6 +603,8 @@ pub(super) fn explain(path: &Path, error: crate::Error) -> Error {
         crate::Error::Read(error) if layout::is_missing(&error) => {
             Error::damaged(path, "is missing")
         }
+        // A vault's key file would say so if it had files in a later format.
+        crate::Error::TooNew(_) => Error::damaged(path, "has a damaged header"),
         _ if error.kind() == crate::ErrorKind::WrongKey => {
             Error::damaged(path, "is not this vault's: the vault's key doesn't open it")
         }

@@ -13,7 +13,7 @@ use super::{Error, Result};
 use crate::crypto::Secret;
 use crate::layers::Peeled;
 use crate::parity::Percent;
-use crate::{CompressionLevel, Decryptor, Header, Key, Locks};
+use crate::{CompressionLevel, Decryptor, Header, Key, Keyring, Locks, SlotKind};
 
 const FORMAT: &str = "# xtink vault 1";
 
@@ -91,6 +91,14 @@ impl KeyFile {
         read().map_err(|error: crate::Error| Error::new(path, error))
     }
 
+    /// The memory that trying a passphrase on it takes, if it has one.
+    pub fn cost(&self) -> Option<u64> {
+        self.header.slots().find_map(|slot| match slot {
+            SlotKind::Passphrase(cost) => Some(cost.memory()),
+            _ => None,
+        })
+    }
+
     pub fn decrypt(&self, decryptor: &Decryptor) -> Result<VaultKey> {
         let records = &self.bytes[self.header.as_bytes().len()..];
         // It has its full size from the start, since growing would leave a copy behind.
@@ -98,6 +106,24 @@ impl KeyFile {
         let key = decryptor.decrypt(records, &mut *text).and_then(|()| VaultKey::decode(&text));
         key.map_err(|error| Error::new(&self.path, error))
     }
+}
+
+/// Opens any one of several headers, and says which. If none opens, an error that says more than
+/// "wrong key" is preferred.
+pub fn unlock_any(
+    headers: &[&Header],
+    keyring: &mut Keyring,
+    context: &[u8],
+) -> crate::Result<(usize, Decryptor)> {
+    let mut failure = crate::Error::WrongKey;
+    for (index, header) in headers.iter().enumerate() {
+        match Decryptor::new(header, keyring, context) {
+            Ok(decryptor) => return Ok((index, decryptor)),
+            Err(crate::Error::WrongKey | crate::Error::PublicKeysUnsupported) => {}
+            Err(error) => failure = error,
+        }
+    }
+    Err(failure)
 }
 
 /// A way in, as anyone can see it.

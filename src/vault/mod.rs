@@ -24,7 +24,7 @@ mod version;
 pub(crate) use backup::{BackupOptions, Change, Event, Sizes, Summary, backup};
 pub(crate) use error::{Cause, Error, Result};
 pub(crate) use files::{At, OpenOptions, Vault, WriteLock};
-pub(crate) use keys::{NewWayIn, Settings, WayIn, ways_in};
+pub(crate) use keys::{NewWayIn, Settings, WayIn, unlock_any, ways_in};
 pub(crate) use layout::{count_versions, enclosing_vault, is_vault};
 pub(crate) use prune::{PruneOptions, Pruned, prune};
 pub(crate) use state::LocalState;

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use super::text::PruneRecord;
 use super::version::{Head, Id, Time, VersionId};
-use super::{Result, Vault};
+use super::{Cause, Error, Result, Vault};
 use crate::output::Temporary;
 
 pub(super) const GRACE_SECONDS: i64 = 7 * 24 * 60 * 60;
@@ -41,10 +41,12 @@ pub fn prune(
     choose: impl FnOnce(&[Head]) -> BTreeSet<VersionId>,
 ) -> Result<Pruned> {
     let heads = vault.heads()?.into_iter().collect::<Result<Vec<_>>>()?;
+    // With every version lost or yet to arrive, the packs are all that there is.
+    let newest = heads.last().ok_or_else(|| Error::new(vault.folder(), Cause::NoVersions))?.id;
     let (old_records, old) = read_records(vault)?;
     let parents: HashSet<_> = heads.iter().filter_map(|head| head.parent).collect();
     let (mut keep, mut pruned) = (choose(&heads), Pruned::default());
-    keep.extend(heads.last().map(|newest| newest.id));
+    keep.insert(newest);
     for head in heads {
         let is_childless = !parents.contains(&head.id) && !old.superseded.contains(&head.id);
         pruned.childless.extend((is_childless && keep.insert(head.id)).then_some(head.id));
@@ -61,7 +63,7 @@ pub fn prune(
         just_released.extend(vault.version(head.id)?.packs.iter().map(|pack| pack.id));
     }
     let is_due = |since| options.is_immediate || options.time.seconds_since(since) >= GRACE_SECONDS;
-    let mut garbage = leftovers(vault, &pruned.kept, is_due, &mut needed)?;
+    let mut garbage = leftovers(vault, newest.number, is_due, &mut needed)?;
 
     let mut record = history(&old, &pruned, &keep);
     for id in vault.layout.packs()?.into_iter().filter(|id| !needed.contains(id)) {
@@ -131,11 +133,11 @@ fn history(old: &PruneRecord, pruned: &Pruned, kept: &BTreeSet<VersionId>) -> Pr
 /// packs of a checkpoint that may yet be resumed are added to `needed`.
 fn leftovers(
     vault: &Vault,
-    kept: &[Head],
+    newest: u64,
     is_due: impl Fn(Time) -> bool,
     needed: &mut HashSet<Id>,
 ) -> Result<Vec<PathBuf>> {
-    let (newest, mut paths) = (kept.last().map_or(0, |head| head.id.number), Vec::new());
+    let mut paths = Vec::new();
     for id in vault.layout.checkpoints()? {
         let path = vault.layout.checkpoint(id);
         match (id.number > newest).then(|| vault.read_version(&path, id)) {

@@ -177,7 +177,7 @@ impl Checker<'_> {
         }
         let cause = if report.damaged.is_empty() { "is cut short" } else { "is damaged" };
         // Records that have only moved count as damaged, but their files can be had.
-        let report = plaintext.lost_after_search()?.unwrap_or(report);
+        let report = plaintext.lost_after_search().ok().flatten().unwrap_or(report);
         self.verdict.damaged.push(Error::damaged(path, cause));
         let runs =
             report.damaged.iter().map(|run| run.offset..run.offset.saturating_add(run.length));

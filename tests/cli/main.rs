@@ -48,6 +48,7 @@ mod terminal;
 mod trees;
 mod update;
 mod urls;
+#[cfg(feature = "vault")]
 mod vaults;
 mod vectors;
 mod web;

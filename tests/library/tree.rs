@@ -69,6 +69,20 @@ fn every_kind_lists_reads_and_restores_alike() {
 }
 
 #[test]
+#[cfg(feature = "vault")]
+fn a_vault_opens_at_its_newest_version() {
+    let mut keyring = xtink::Keyring::new();
+    keyring.add_key_file(&fs::read(fixture("frozen/v1/secret.key")).unwrap()).unwrap();
+    let tree = Tree::open(fixture("frozen/vault/docs"), keyring).unwrap();
+    let mut bytes = Vec::new();
+    io::copy(&mut tree.file("docs/moved/pattern").unwrap(), &mut bytes).unwrap();
+    assert_eq!(bytes, pattern(2500));
+    assert_eq!(tree.entry("docs/pattern").unwrap_err().kind(), ErrorKind::NotFound);
+    let refusal = Tree::open(fixture("frozen/vault/docs"), xtink::Keyring::new()).unwrap_err();
+    assert!(matches!(refusal, xtink::Error::WrongKey));
+}
+
+#[test]
 fn a_list_that_is_not_complete_is_an_error() {
     let scratch = TempDir::new().unwrap();
     write_all(scratch.path(), "", |text| text.repeat(20_000));

@@ -11,7 +11,7 @@ const LONG_FIELD: u64 = 1 << 33;
 pub(in crate::archive) fn write(
     output: &mut Vec<u8>,
     member: &Member,
-    stamp: Stamp,
+    stamp: Option<Stamp>,
     comments: &[&str],
 ) {
     let owner = member.owner.unwrap_or_default();
@@ -80,7 +80,7 @@ fn add_record(records: &mut Vec<u8>, key: &str, value: &[u8]) {
 }
 
 /// Writes a header that says something about the next one, and its body.
-fn write_extension(output: &mut Vec<u8>, flag: u8, body: &[u8], stamp: Stamp) {
+fn write_extension(output: &mut Vec<u8>, flag: u8, body: &[u8], stamp: Option<Stamp>) {
     let (mut header, name) = match flag {
         b'x' => (tar::Header::new_ustar(), "PaxHeader"),
         _ => (tar::Header::new_gnu(), "././@LongLink"),
@@ -95,10 +95,12 @@ fn write_extension(output: &mut Vec<u8>, flag: u8, body: &[u8], stamp: Stamp) {
     output.resize(output.len() + body.len().next_multiple_of(BLOCK as usize) - body.len(), 0);
 }
 
-fn write_block(output: &mut Vec<u8>, mut header: tar::Header, flag: u8, stamp: Stamp) {
+fn write_block(output: &mut Vec<u8>, mut header: tar::Header, flag: u8, stamp: Option<Stamp>) {
     header.as_old_mut().linkflag = [flag];
     let block = header.as_mut_bytes();
-    stamp.put(block);
+    if let Some(stamp) = stamp {
+        stamp.put(block);
+    }
     let sum = format!("{:06o}\0 ", checksum(block, i32::from));
     block[CHECKSUM].copy_from_slice(sum.as_bytes());
     output.extend_from_slice(block);

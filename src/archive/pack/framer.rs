@@ -14,7 +14,7 @@ pub(crate) struct Framer {
     is_padded: bool,
     index: Index,
     /// The first member, which the carriers of the index repeat. Repeating a file would empty it,
-    /// so a tar that doesn't start with a folder has no index.
+    /// so a tar that doesn't start with a folder has no index, nor the stamps that promise one.
     top: Option<Member>,
     /// The zeros that the last member's data still needs.
     zeros: usize,
@@ -36,13 +36,15 @@ impl Framer {
     pub(crate) fn begin(&mut self, mut member: Member, output: &mut Vec<u8>) -> Result<u64> {
         self.end_data(output);
         let (start, before) = (self.index.end(), output.len());
-        header::write(output, &member, Stamp::Member(start), &[]);
+        let is_top = start == 0 && member.kind == Kind::Folder;
+        let stamp = (is_top || self.top.is_some()).then_some(Stamp::Member(start));
+        header::write(output, &member, stamp, &[]);
         let (data, padded) =
             (start + (output.len() - before) as u64, member.size.next_multiple_of(BLOCK));
         member.bytes = start..data + padded;
         self.zeros = (padded - member.size) as usize;
         self.index.push(&member)?;
-        if start == 0 && member.kind == Kind::Folder {
+        if is_top {
             self.top = Some(member);
         }
         Ok(data)

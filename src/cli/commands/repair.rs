@@ -3,7 +3,6 @@
 use anyhow::bail;
 use serde_json::json;
 
-use crate::Header;
 use crate::cli::args::Repair;
 use crate::cli::input::{Encrypted, Input, Location, PeeledInput, Reading, SUFFIX};
 use crate::cli::jobs::{self, Outcome};
@@ -11,6 +10,7 @@ use crate::cli::output::{self, Contents, Output, Rewritable};
 use crate::cli::plan::{Job, Listing, Plan, Rename, Target};
 use crate::cli::report::{Name, Problem, Status};
 use crate::parity::{self, Report};
+use crate::{Header, vault};
 
 pub fn run(args: &Repair, plan: &Plan) -> anyhow::Result<()> {
     let output = args.output.as_deref();
@@ -26,9 +26,23 @@ pub fn run(args: &Repair, plan: &Plan) -> anyhow::Result<()> {
     jobs::run(plan, &listing, |job, reading| match output {
         Some(_) => copy(job, reading, plan),
         None if args.check => check(job, reading, plan),
-        None => repair_in_place(job, reading, plan),
+        None => repair_in_place(job, reading, plan)
+            .or_else(|it| pass_over_in_vault(job, plan).ok_or(it)),
     });
     Ok(())
+}
+
+/// A vault's versions and keys always have parity, so it is worth repairing though its packs may
+/// have none.
+fn pass_over_in_vault(job: &Job, plan: &Plan) -> Option<Outcome> {
+    let Location::Found(found) = &job.input else { return None };
+    let vault = Name::new(vault::enclosing_vault(&found.path)?);
+    let layers = Encrypted::open(&job.input, &plan.reading).ok()?.file.layers();
+    layers.parity().is_none().then(|| {
+        let text = "its files that have no parity are skipped; `xtink verify` checks them";
+        plan.console.notice_once(&vault, text);
+        Outcome::unchanged()
+    })
 }
 
 fn check(job: &Job, reading: &Reading, plan: &Plan) -> Result<Outcome, Problem> {

@@ -9,6 +9,7 @@ use crate::cli::os;
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, Status};
 use crate::sync::lock;
+use crate::vault::unlock_any;
 use crate::{Decryptor, Error, Header, KdfCost, Keyring, Locks, OnDamage, Passphrase, SlotKind};
 
 const TRIES: u8 = 3;
@@ -84,26 +85,12 @@ impl Opener {
         headers: &[&Header],
         name: &Name,
     ) -> Result<(usize, Decryptor), Problem> {
-        // A passphrase is slow to try, so those come last, and the cheapest of them first.
-        let mut headers: Vec<_> = headers.iter().copied().enumerate().collect();
-        headers.sort_by_key(|(_, header)| kdf_cost(header).map(KdfCost::memory));
-        let unlock = |keyring: &mut Keyring| {
-            let mut failure = Error::WrongKey;
-            for &(index, header) in &headers {
-                match Decryptor::new(header, keyring, &self.context) {
-                    Ok(decryptor) => return Ok((index, decryptor)),
-                    Err(Error::WrongKey | Error::PublicKeysUnsupported) => {}
-                    Err(error) => failure = error,
-                }
-            }
-            Err(failure)
-        };
+        let unlock = |keyring: &mut Keyring| unlock_any(headers, keyring, &self.context);
         let secrets = self.secrets();
         let has_only_keys = secrets.has_keys && secrets.tries == 0 && secrets.passphrase.is_none();
         drop(secrets);
-        let likeliest =
-            headers.iter().find(|(_, header)| kdf_cost(header).is_none() == has_only_keys);
-        self.ask_until(unlock, likeliest.unwrap_or(&headers[0]).1, name)
+        let likeliest = headers.iter().find(|header| kdf_cost(header).is_none() == has_only_keys);
+        self.ask_until(unlock, likeliest.unwrap_or(&headers[0]), name)
     }
 
     /// Whether what the user has given so far opens a header.

@@ -4,14 +4,13 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::fs::{self, Metadata};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use walkdir::DirEntry;
 
 use super::{Base, Draft, Event, Tell};
 use crate::Excludes;
 use crate::entries::{Unreadable, Walk, os};
-use crate::output::Stamp;
 use crate::vault::version::{Body, Item, Stat, Text, Time, check_name, check_target, order};
 use crate::vault::{Cause, Error, Result};
 
@@ -24,8 +23,8 @@ struct Scanner<'a> {
     source: &'a Path,
     /// What the source is called in the version.
     top: Vec<u8>,
-    /// The vault, which may lie inside the source.
-    vault: Option<(&'a Path, Option<u64>)>,
+    /// The vault's real path and its inode, since it may lie inside the source.
+    vault: Option<(PathBuf, u64)>,
     draft: &'a mut Draft,
     /// Each base, and the first of its items that the walk hasn't passed.
     bases: Vec<(&'a Base, usize)>,
@@ -56,7 +55,7 @@ pub(super) fn scan(
     let mut scanner = Scanner {
         source,
         top: top.map_err(|error| Error::read(source, error))?,
-        vault: fs::metadata(vault).ok().map(|it| (vault, Some(stat(&it).inode))),
+        vault: vault.canonicalize().ok().zip(fs::metadata(vault).ok().map(|it| stat(&it).inode)),
         draft,
         bases: bases.iter().map(|base| (base, 0)).collect(),
         parent,
@@ -122,11 +121,9 @@ impl<'a> Scanner<'a> {
     }
 
     fn is_vault(&self, folder: &Path, stat: &Stat) -> bool {
-        let is_same = |vault| {
-            let stamps = Stamp::of_path(vault).ok().zip(Stamp::of_path(folder).ok());
-            stamps.is_some_and(|(vault, folder)| vault.is_same_file(&folder))
-        };
-        self.vault.is_some_and(|(vault, inode)| inode == Some(stat.inode) && is_same(vault))
+        self.vault.as_ref().is_some_and(|(vault, inode)| {
+            *inode == stat.inode && folder.canonicalize().is_ok_and(|folder| folder == *vault)
+        })
     }
 
     /// A file's contents from the first base in which it is as it is now, or else none.

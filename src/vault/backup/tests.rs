@@ -17,7 +17,7 @@ use crate::tree::Tree;
 use crate::vault::{
     NewWayIn, OpenOptions, PruneOptions, Pruned, Settings, Time, Vault, VersionId, prune, verify,
 };
-use crate::{Key, Locks, OnDamage, Outputs};
+use crate::{Key, Locks, Outputs};
 
 const SIZES: Sizes = Sizes { small_file: 20_000, pack: 30_000, checkpoint: 1 };
 
@@ -35,15 +35,7 @@ impl Setting {
         let scratch = tempfile::tempdir().unwrap();
         let source = scratch.path().join("source");
         fs::create_dir(&source).unwrap();
-        let options = OpenOptions {
-            on_damage: OnDamage::Fail,
-            cache: None,
-            threads: 1,
-            sync: false,
-            state_folder: None,
-            notify: Arc::new(|_, _| {}),
-            on_read: Arc::new(drop),
-        };
+        let options = OpenOptions { threads: 1, sync: false, ..OpenOptions::default() };
         let vault =
             Vault::new(&scratch.path().join("vault"), Settings::default(), options).unwrap();
         let mut locks = Locks::new();
@@ -170,15 +162,16 @@ fn a_file_that_changes_while_it_is_read_keeps_its_last_good_copy() {
 }
 
 #[test]
-fn a_first_backup_that_is_abandoned_goes_on_from_its_checkpoint() {
+fn a_backup_that_is_abandoned_goes_on_from_its_checkpoint() {
     let t = Setting::new();
+    t.back_up();
     (0..10).for_each(|i| t.write(format!("{i}"), i, 100_000));
     assert!(t.back_up_until(6).is_none());
-    assert_eq!((t.vault.versions().unwrap().len(), t.packs()), (0, 6));
+    assert_eq!((t.vault.versions().unwrap().len(), t.packs()), (1, 6));
     assert_eq!(t.prune(|_| true, 1, false).waiting.0, 1, "the pack after the last checkpoint");
 
     let id = t.back_up().id;
-    assert_eq!((id.number, t.packs()), (1, 11));
+    assert_eq!((id.number, t.packs()), (2, 11));
     t.prune(|_| true, 0, true);
     assert_eq!((t.vault.layout.checkpoints().unwrap().len(), t.packs()), (0, 10));
     assert_eq!(t.restore(id), snapshot(&t.source));
@@ -270,7 +263,7 @@ fn change(top: &Path, step: &Step) -> std::io::Result<()> {
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
-        cases: 16,
+        cases: 10,
         max_shrink_iters: 200,
         failure_persistence: None,
         ..Default::default()

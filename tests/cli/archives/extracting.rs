@@ -96,6 +96,7 @@ fn many_members_need_few_descriptors_and_their_failures_few_lines() {
 }
 
 #[test]
+#[cfg(feature = "vault")]
 fn patterns_choose_members_in_any_kind_of_tree() {
     let t = Sandbox::new();
     t.sh("mkdir -p p/2024/raw p/old; cd p; chmod 700 2024; touch a.jpg 2024/b.jpg 2024/raw/c.jpg old/d.txt").ok();

@@ -22,6 +22,8 @@ fn a_version_is_a_faithful_copy_with_any_settings() {
 
         let pack = t.sh(&format!("xtink inspect --json {}", paths(&t, "v/packs/*/*")[0])).json();
         assert_eq!(pack["parity"] == 10, !options.is_empty());
+        let checked = t.sh("xtink repair --check --recursive v");
+        assert_eq!(checked.status == 0, !options.is_empty());
         t.sh("grep -rlE 'large|nowhere' v; find v | grep -E 'large|holes'").prints("");
     }
 }

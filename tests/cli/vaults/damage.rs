@@ -70,6 +70,8 @@ fn a_bad_version_costs_no_other_and_is_never_passed_over_in_silence() {
 #[test]
 fn parity_can_be_added_and_used_with_no_key() {
     let (t, [first, _]) = with_two_packs("");
+    t.edit(&paths(&t, "v/versions/*")[0], |file| file[..4096].fill(0));
+    t.sh("xtink repair --recursive v").ok().says("no parity are skipped");
     t.sh("xtink protect --recursive v").ok();
     t.sh(BACKUP).ok().says("nothing has changed");
     let before = checksums(&t, "v");

@@ -40,6 +40,7 @@ fn nothing_is_pruned_while_a_kept_version_lacks_a_pack() {
         .fails(4, "is missing")
         .says("nothing was removed");
     assert_eq!(checksums(&t, "v"), before);
+    t.sh("rm v/versions/*; xtink prune -k key v --now").fails(1, "has no version");
 }
 
 #[test]
