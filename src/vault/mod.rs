@@ -13,6 +13,7 @@ mod backup;
 mod codecs;
 mod error;
 mod files;
+mod history;
 mod keys;
 mod layout;
 mod prune;
@@ -23,7 +24,8 @@ mod version;
 
 pub(crate) use backup::{BackupOptions, Change, Event, Sizes, Summary, backup};
 pub(crate) use error::{Cause, Error, Result};
-pub(crate) use files::{At, OpenOptions, Vault, WriteLock};
+pub(crate) use files::{OpenOptions, Vault, WriteLock};
+pub(crate) use history::At;
 pub(crate) use keys::{NewWayIn, Settings, WayIn, unlock_any, ways_in};
 pub(crate) use layout::{count_versions, enclosing_vault, is_vault};
 pub(crate) use prune::{PruneOptions, Pruned, prune};

@@ -28,9 +28,9 @@ pub struct Pruned {
     /// Those that are kept only because no version was made from them.
     pub childless: Vec<VersionId>,
     pub removed: Vec<Head>,
-    /// Counts and bytes of packs.
-    pub freed: (u64, u64),
-    pub waiting: (u64, u64),
+    /// The bytes of the unused packs that go, and of those that are only marked.
+    pub freed: u64,
+    pub waiting: u64,
 }
 
 /// Prunes a vault. `choose` says which versions to keep, given all of them from oldest to newest.
@@ -69,12 +69,12 @@ pub fn prune(
     for id in vault.layout.packs()?.into_iter().filter(|id| !needed.contains(id)) {
         let marked = old.unused.get(&id).filter(|_| !just_released.contains(&id));
         let (since, path) = (marked.copied().unwrap_or(options.time), vault.layout.pack(id));
-        let (count, bytes) = if is_due(since) { &mut pruned.freed } else { &mut pruned.waiting };
-        *count += 1;
-        *bytes += fs::metadata(&path).map_or(0, |file| file.len());
+        let size = fs::metadata(&path).map_or(0, |file| file.len());
         if is_due(since) {
+            pruned.freed += size;
             garbage.push(path);
         } else {
+            pruned.waiting += size;
             record.unused.insert(id, since);
         }
     }

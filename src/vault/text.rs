@@ -13,7 +13,7 @@ use base64::engine::general_purpose::STANDARD_NO_PAD as BASE64;
 
 use super::version::{
     Body, Contents, Counts, Head, Id, Item, MAX_ITEMS, Pack, Stat, TOO_MANY, Text, Time, Version,
-    VersionId, check_name, check_target, order,
+    VersionId, check_name, check_target,
 };
 
 const VERSION_FORMAT: &str = "xtink-version";
@@ -221,8 +221,8 @@ impl Builder {
         Ok(Contents { digest, pack, offset, member })
     }
 
-    /// Makes sure that a name comes after the last one, and is in a folder that has been listed.
-    /// So no name is there twice, and none leads through a symlink.
+    /// Makes sure that a name is in a folder that has been listed, so that none leads through a
+    /// symlink.
     fn check_place(&mut self, name: &[u8], is_folder: bool) -> Result<(), &'static str> {
         let folder = memchr::memrchr(b'/', name).map(|slash| &name[..slash]);
         let is_in_place = match (self.version.items.last(), folder) {
@@ -230,14 +230,12 @@ impl Builder {
             (Some(last), Some(folder)) => {
                 let last = self.version.name(last);
                 while self.folders.pop_if(|len| *len > folder.len()).is_some() {}
-                self.folders.last() == Some(&folder.len())
-                    && last.starts_with(folder)
-                    && order(last, name).is_lt()
+                self.folders.last() == Some(&folder.len()) && last.starts_with(folder)
             }
             _ => false,
         };
         self.folders.extend(is_folder.then_some(name.len()));
-        if is_in_place { Ok(()) } else { Err("an entry is out of order, or is not in a folder") }
+        if is_in_place { Ok(()) } else { Err("an entry is not in a folder") }
     }
 }
 

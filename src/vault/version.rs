@@ -166,6 +166,12 @@ impl Version {
     pub fn push(&mut self, item: Item) -> Result<(), &'static str> {
         if self.items.len() == MAX_ITEMS {
             return Err(TOO_MANY);
+        } else if self
+            .items
+            .last()
+            .is_some_and(|last| order(self.name(last), self.name(&item)).is_ge())
+        {
+            return Err("an entry is out of order");
         }
         self.items.push(item);
         Ok(())

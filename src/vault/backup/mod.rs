@@ -6,7 +6,9 @@
 
 mod compare;
 mod scan;
+mod source_file;
 mod store;
+mod tar;
 #[cfg(all(test, unix, feature = "vault"))]
 mod tests;
 

@@ -63,16 +63,30 @@ pub(super) fn scan(
         tell,
     };
     let mut walk = Walk::new(source).excluding(excludes);
+    let (mut folder, mut unlisted) = (source.to_owned(), None::<PathBuf>);
     while let Some(found) = walk.next() {
         let (path, omission) = match found {
+            Ok(entry) if unlisted.as_ref().is_some_and(|it| entry.path().starts_with(it)) => {
+                walk.skip_contents();
+                continue;
+            }
             Ok(entry) => match scanner.add(&entry) {
+                Ok(()) if entry.file_type().is_dir() => {
+                    folder = entry.into_path();
+                    continue;
+                }
                 Ok(()) => continue,
                 Err(omission) => {
                     walk.skip_contents();
                     (entry.into_path(), omission)
                 }
             },
-            Err(Unreadable { path, cause }) => (path, Omission::Unreadable(cause)),
+            // The errors of listing a folder come straight after it. What it lacks is then unknown,
+            // so all of it counts as unreadable.
+            Err(_) if unlisted.as_ref() == Some(&folder) => continue,
+            Err(Unreadable { cause, .. }) => {
+                (unlisted.insert(folder.clone()).clone(), Omission::Unreadable(cause))
+            }
         };
         match omission {
             Omission::Skipped(why) => tell(Event::Skipped(&path, why)),

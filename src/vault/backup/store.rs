@@ -6,26 +6,20 @@
 //! holds a doubtful one.
 
 use std::collections::{BTreeSet, HashMap};
-use std::fs::File;
-use std::io::{self, Cursor, IoSliceMut, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
-use super::scan::stat;
+use super::source_file::{CHUNK, SourceFile};
+use super::tar::{Tar, member};
 use super::{Base, Draft, Event, Sizes, Tell, on_disk};
-use crate::archive::Framer;
-use crate::entries::{Entry, Kind, Owner, WalkedFile};
 use crate::output::{self, NewFile};
 use crate::sync::{lock, thread_count};
-use crate::vault::codecs::Hasher;
 use crate::vault::version::{
     Body, Contents, Counts, Digest, Head, Item, Pack, Stat, Version, VersionId,
 };
 use crate::vault::{Cause, Error, Result, Vault};
-
-/// How much of a large file is read at a time. It stays in a core's cache until it is encrypted.
-const CHUNK: u64 = 256 << 10;
 
 /// Each pack has a pipeline of its own, so a few keep a disk busy.
 const USEFUL_THREADS: usize = 4;
@@ -278,7 +272,7 @@ impl<'a> Store<'a> {
         let mut files = files.iter();
         let mut add_next = |tar: &mut Tar| {
             for &index in files.by_ref() {
-                let data = tar.data.get_mut();
+                let data = tar.data();
                 // A file that has grown since the scan is still taken, within reason.
                 let read = self
                     .open(index)
@@ -295,7 +289,7 @@ impl<'a> Store<'a> {
                     return Ok(true);
                 }
             }
-            tar.data.get_mut().clear();
+            tar.data().clear();
             Ok(false)
         };
         if !add_next(&mut tar)? {
@@ -329,7 +323,7 @@ impl<'a> Store<'a> {
                     return Ok(None);
                 }
                 digest => match digest.and_then(|_| self.open(index)) {
-                    Ok(again) => file = SourceFile { tell: &|_| {}, ..again },
+                    Ok(again) => file = again.uncounted(),
                     Err(cause) => return give_up(cause),
                 },
             }
@@ -339,7 +333,7 @@ impl<'a> Store<'a> {
         let (offset, mut failure) =
             (offset.map_err(|error| Error::read(self.source, error))?, None);
         let written = self.write_pack(path, tar, |tar| {
-            let read = file.read_some(tar.data.get_mut(), CHUNK);
+            let read = file.read_some(tar.data(), CHUNK);
             read.map_err(|cause| failure.insert(cause).kind().into())
         });
         let (output, digest) = match (failure, written, file.finish()) {
@@ -361,8 +355,7 @@ impl<'a> Store<'a> {
         tar: Tar,
         refill: impl FnMut(&mut Tar) -> io::Result<bool> + Send,
     ) -> Result<NewFile> {
-        let (mut file, input) =
-            (self.vault.create_file(path)?, TarReader { tar, refill: Some(refill) });
+        let (mut file, input) = (self.vault.create_file(path)?, tar.into_reader(refill));
         let sealed = self.vault.pack_options().encrypt(input, &mut file);
         sealed.map(|()| file).map_err(|error| Error::new(path, error))
     }
@@ -399,14 +392,8 @@ impl<'a> Store<'a> {
     }
 
     fn open(&self, index: u32) -> io::Result<SourceFile<'_>> {
-        let path = self.path_of(index)?;
-        let file = WalkedFile { path, depth: 1 }.open()?;
-        let metadata = file.metadata()?;
-        if !metadata.is_file() {
-            return Err(crate::Error::Changed.into());
-        }
-        let (stat, hasher) = (stat(&metadata), self.vault.hasher.clone());
-        Ok(SourceFile { file, stat, left: stat.size, hasher, tell: self.tell })
+        let inode = lock(&self.shared).draft.version.items[index as usize].stat.inode;
+        SourceFile::open(self.source, self.path_of(index)?, inode, &self.vault.hasher, self.tell)
     }
 
     fn path_of(&self, index: u32) -> io::Result<PathBuf> {
@@ -469,130 +456,6 @@ struct Job {
     files: Vec<u32>,
     bytes: u64,
     is_large: bool,
-}
-
-/// A file of the source that is being read and hashed.
-struct SourceFile<'a> {
-    file: File,
-    /// As it was when it was opened.
-    stat: Stat,
-    left: u64,
-    hasher: Hasher,
-    tell: Tell<'a>,
-}
-
-impl SourceFile<'_> {
-    /// Puts up to `most` more bytes in place of those in `buffer`, and returns whether there were any.
-    fn read_some(&mut self, buffer: &mut Vec<u8>, most: u64) -> io::Result<bool> {
-        let len = self.left.min(most);
-        buffer.resize(len as usize, 0);
-        self.file.read_exact(buffer).map_err(|error| match error.kind() {
-            io::ErrorKind::UnexpectedEof => crate::Error::Changed.into(),
-            _ => error,
-        })?;
-        self.hasher.update(buffer);
-        self.left -= len;
-        (self.tell)(Event::BytesRead(len));
-        Ok(len > 0)
-    }
-
-    /// The digest, if all of it has been read and it is still as it was.
-    fn finish(&self) -> io::Result<Digest> {
-        match self.left == 0 && stat(&self.file.metadata()?) == self.stat {
-            true => Ok(self.hasher.finish()),
-            false => Err(crate::Error::Changed.into()),
-        }
-    }
-
-    fn read_whole(mut self, buffer: &mut Vec<u8>, most: u64) -> io::Result<(Stat, Digest)> {
-        self.read_some(buffer, most)?;
-        Ok((self.stat, self.finish()?))
-    }
-
-    fn digest(&mut self) -> io::Result<Digest> {
-        let mut buffer = Vec::new();
-        while self.read_some(&mut buffer, CHUNK)? {}
-        self.finish()
-    }
-}
-
-/// The next bytes of a pack's plaintext: some of the tar's own, and then some of a file's.
-struct Tar {
-    framer: Framer,
-    framing: Cursor<Vec<u8>>,
-    data: Cursor<Vec<u8>>,
-}
-
-impl Tar {
-    /// A tar starts with the top folder, which the carriers of its index repeat.
-    fn new(top: Entry, is_padded: bool) -> io::Result<Self> {
-        let framer = Framer::new(is_padded);
-        let mut tar = Self { framer, framing: Cursor::default(), data: Cursor::default() };
-        tar.begin(top).map(|_| tar)
-    }
-
-    fn begin(&mut self, member: Entry) -> io::Result<u64> {
-        Ok(self.framer.begin(member, self.framing.get_mut())?)
-    }
-}
-
-/// Reads as a whole tar, by having `refill` add to it until that returns `false`.
-struct TarReader<F> {
-    tar: Tar,
-    refill: Option<F>,
-}
-
-impl<F: FnMut(&mut Tar) -> io::Result<bool>> Read for TarReader<F> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.read_vectored(&mut [IoSliceMut::new(buffer)])
-    }
-
-    fn read_vectored(&mut self, buffers: &mut [IoSliceMut]) -> io::Result<usize> {
-        let (tar, mut total) = (&mut self.tar, 0);
-        // The caller's slices must be left as they are, so these stand in for them.
-        let mut slices: Vec<_> = buffers.iter_mut().map(|it| IoSliceMut::new(it)).collect();
-        let mut rest = &mut slices[..];
-        IoSliceMut::advance_slices(&mut rest, 0);
-        while !rest.is_empty() {
-            let len = match tar.framing.read_vectored(rest)? {
-                0 => tar.data.read_vectored(rest)?,
-                len => len,
-            };
-            IoSliceMut::advance_slices(&mut rest, len);
-            total += len;
-            if len > 0 {
-                continue;
-            }
-            tar.framing.get_mut().clear();
-            tar.framing.set_position(0);
-            tar.data.set_position(0);
-            if let Some(refill) = &mut self.refill
-                && refill(tar)?
-            {
-                continue;
-            }
-            self.refill = None;
-            if !tar.framer.end(tar.framing.get_mut()) {
-                break;
-            }
-        }
-        Ok(total)
-    }
-}
-
-/// An item as a member of a pack.
-fn member(version: &Version, index: u32, stat: Stat) -> Entry {
-    let item = &version.items[index as usize];
-    let (kind, slash) = if item.is_folder() { (Kind::Folder, "/") } else { (Kind::File, "") };
-    Entry {
-        name: [version.name(item), slash.as_bytes()].concat(),
-        kind,
-        mode: stat.mode,
-        size: stat.size,
-        modified: stat.modified.seconds,
-        owner: Some(Owner { user: stat.user, group: stat.group }),
-        ..Entry::default()
-    }
 }
 
 /// The file or link that the parent has at a path.

@@ -162,13 +162,32 @@ fn a_file_that_changes_while_it_is_read_keeps_its_last_good_copy() {
 }
 
 #[test]
+fn a_folder_that_becomes_a_symlink_after_the_scan_is_not_followed() {
+    let (t, failures) = (Setting::new(), AtomicU64::new(0));
+    for folder in ["d", "../elsewhere"] {
+        fs::create_dir(t.source.join(folder)).unwrap();
+        t.write(format!("{folder}/a"), 1, 10);
+    }
+    let summary = t.back_up_telling(&|event| match event {
+        Event::ToRead { .. } => {
+            fs::rename(t.source.join("d"), t.source.join("../d")).unwrap();
+            symlink("../elsewhere", t.source.join("d")).unwrap();
+        }
+        Event::Failed { .. } => _ = failures.fetch_add(1, Relaxed),
+        _ => {}
+    });
+    assert_eq!((failures.into_inner(), summary.counts.files), (1, 0));
+}
+
+#[test]
 fn a_backup_that_is_abandoned_goes_on_from_its_checkpoint() {
     let t = Setting::new();
     t.back_up();
     (0..10).for_each(|i| t.write(format!("{i}"), i, 100_000));
     assert!(t.back_up_until(6).is_none());
     assert_eq!((t.vault.versions().unwrap().len(), t.packs()), (1, 6));
-    assert_eq!(t.prune(|_| true, 1, false).waiting.0, 1, "the pack after the last checkpoint");
+    // Only the pack after the last checkpoint is unused.
+    assert_eq!(t.prune(|_| true, 1, false).waiting / 100_000, 1);
 
     let id = t.back_up().id;
     assert_eq!((id.number, t.packs()), (2, 11));
@@ -185,8 +204,8 @@ fn a_pack_that_is_little_used_drains_and_goes_a_week_after_it_is_marked() {
     t.back_up();
     fs::remove_file(t.source.join("big")).unwrap();
     let id = t.back_up().id;
-    for (days, freed, packs) in [(0, 0, 2), (6, 0, 2), (8, 1, 1)] {
-        assert_eq!((t.prune(|_| false, days, false).freed.0, t.packs()), (freed, packs));
+    for (days, frees, packs) in [(0, false, 2), (6, false, 2), (8, true, 1)] {
+        assert_eq!((t.prune(|_| false, days, false).freed > 0, t.packs()), (frees, packs));
     }
     assert_eq!(t.restore(id), snapshot(&t.source));
 }
@@ -272,7 +291,8 @@ proptest! {
     #[test]
     fn every_kept_version_restores_exactly(steps in prop::collection::vec(step(), 40..80)) {
         let (t, mut expected) = (Setting::new(), BTreeMap::new());
-        for step in steps.iter().chain(&[Step::BackUp(u64::MAX)]) {
+        let whole = [Step::BackUp(u64::MAX)];
+        for step in whole.iter().chain(&steps).chain(&whole) {
             match *step {
                 Step::BackUp(nth) => expected.extend(t.back_up_until(nth).map(|it| (it.id, snapshot(&t.source)))),
                 Step::Prune(keep, days, now) => {

@@ -120,11 +120,10 @@ fn the_vault_and_what_is_excluded_are_left_out() {
 #[test]
 #[ignore = "needs strace"]
 fn what_cannot_be_read_is_named_and_keeps_its_last_good_copy() {
-    for path in ["s/d", "s/d/b"] {
+    for (path, calls) in [("s/d", "openat"), ("s/d", "getdents64"), ("s/d/b", "open,openat")] {
         let t = with_vault("");
         t.sh("echo uno > s/a; echo dos > s/d/b").ok();
-        let denied =
-            format!("strace -qq -f -o /dev/null -P {path} -e inject=open,openat:error=EACCES");
+        let denied = format!("{STRACE} -P {path} -e inject={calls}:error=EACCES");
         t.sh(&format!("{denied} {BACKUP}"))
             .fails(1, &format!("{path}: can't read: Permission denied; its last good copy stays"));
         t.sh("xtink prune -k key v --keep-last 1 --now").ok().says("1 version removed");

@@ -25,7 +25,7 @@ fn a_bad_pack_costs_only_its_files_and_the_next_backup_stores_them_again() {
         t.sh("xtink extract -k key v -o part").fails(4, "s/c: lost");
         t.sh("diff -r s1 part/s").ok();
         t.sh("xtink verify -k key v --at 1").ok();
-        let report = t.sh("xtink verify -k key v").fails(4, "costs 1 file");
+        let report = t.sh("xtink verify -k key v").fails(4, "files lost: 1,");
         assert!(report.text().contains(&format!("{second}: {message}")), "{}", report.text());
         assert!(report.text().ends_with("v: lost: s/c, in version 2\n"), "{}", report.text());
 
@@ -49,7 +49,7 @@ fn damage_inside_a_pack_costs_only_the_files_that_it_touches() {
 fn a_bad_version_costs_no_other_and_is_never_passed_over_in_silence() {
     for (harm, message) in [
         ("cp v/versions/1-* v/versions/2-*", "has been swapped"),
-        ("truncate -s 100 v/versions/2-*", "versions/2-"),
+        ("truncate -s 50 v/versions/2-*", "has a damaged header"),
         ("xtink backup --init -k key s w; cp w/versions/* v/versions/2-*", "is not this vault's"),
     ] {
         let (t, _) = with_two_packs("");

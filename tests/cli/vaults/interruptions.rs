@@ -10,8 +10,7 @@ fn kill_everywhere(t: &Sandbox, reset: &str, line: &str, check: impl Fn()) {
     let mut kills = 0;
     for call in CALLS {
         for nth in 1.. {
-            let strace =
-                format!("strace -qq -f -o /dev/null -e 'inject=/^{call}:signal=KILL:when={nth}'");
+            let strace = format!("{STRACE} -e 'inject=/^{call}:signal=KILL:when={nth}'");
             match t.sh(&format!("{reset}; {strace} {line} -q -j 1")).status {
                 0 => break,
                 status => assert_eq!(status, 137, "{line} at {call} {nth}"),

@@ -74,18 +74,13 @@ fn choose(keep: &Keep, heads: &[Head], now: &ZonedDateTime) -> BTreeSet<VersionI
 }
 
 fn closing_line(pruned: &Pruned, is_dry_run: bool) -> String {
-    let packs =
-        |(count, bytes): (u64, u64)| format!("{} in {}", HumanBytes(bytes), plural(count, "pack"));
-    let mut line = format!(
-        "{}{} removed, {} kept; freed {}",
-        if is_dry_run { "dry run: " } else { "" },
-        plural(pruned.removed.len(), "version"),
-        pruned.kept.len(),
-        packs(pruned.freed)
-    );
-    if pruned.waiting.0 > 0 {
-        let waiting = packs(pruned.waiting);
-        line += &format!("; a prune frees {waiting} more after a week, or at once with --now");
+    let mode = if is_dry_run { "dry run: " } else { "" };
+    let (removed, kept) = (plural(pruned.removed.len(), "version"), pruned.kept.len());
+    let mut line =
+        format!("{mode}{removed} removed, {kept} kept; freed {}", HumanBytes(pruned.freed));
+    if pruned.waiting > 0 {
+        let waiting = HumanBytes(pruned.waiting);
+        line += &format!("; a prune will free {waiting} more after a week, or at once with --now");
     }
     line
 }
@@ -102,8 +97,8 @@ fn to_json(pruned: &Pruned, plan: &Plan) -> Value {
         "status": 0,
         "kept": versions(&pruned.kept),
         "removed": versions(&pruned.removed),
-        "freed": pruned.freed.1,
-        "waiting": pruned.waiting.1,
+        "freed": pruned.freed,
+        "waiting": pruned.waiting,
     })
 }
 

@@ -36,12 +36,8 @@ pub fn run(
         Err(error) => format!("the next backup won't know of this: {}", Problem::from(error)),
     };
     if let Some(status) = damaged.iter().map(|(_, problem)| problem.exit_status()).max() {
-        let cause = format!(
-            "is damaged in {} of its own; that costs {} and {}",
-            plural(damaged.len(), "file"),
-            plural(verdict.lost_files.len(), "file"),
-            plural(verdict.lost_versions.len(), "whole version")
-        );
+        let (files, versions) = (verdict.lost_files.len(), verdict.lost_versions.len());
+        let cause = format!("is damaged: files lost: {files}, whole versions lost: {versions}");
         let problem = Problem::failed(&name, cause).status(status);
         outcome.problems.push(if verdict.bad_packs.is_empty() {
             problem
