@@ -53,6 +53,7 @@ mod present {
 
 #[cfg(not(feature = "vault"))]
 mod absent {
+    use std::convert::Infallible;
     use std::io::{self, BufRead, Write};
 
     use crate::vault::version::Digest;
@@ -61,7 +62,7 @@ mod absent {
     const ABSENT: Error = Error::Invalid("this xtink was built without the `vault` feature");
 
     #[derive(Clone)]
-    pub enum Hasher {}
+    pub struct Hasher(Infallible);
 
     impl Hasher {
         pub fn new(_: &[u8; 32]) -> Result<Self> {
@@ -71,7 +72,7 @@ mod absent {
         pub fn update(&mut self, _: &[u8]) {}
 
         pub fn finish(&self) -> Digest {
-            match *self {}
+            match self.0 {}
         }
     }
 
