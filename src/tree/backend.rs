@@ -22,6 +22,12 @@ pub(crate) trait Backend: Send + Sync {
     /// Describes what is at a path. A hard link has the size of its file, which is at its target.
     fn stat(&self, path: &Path) -> io::Result<Entry>;
 
+    /// Like [`stat`](Self::stat), for a listing of thousands. It also says whether the size is known,
+    /// since it won't unlock a file or read it through to find that out.
+    fn quick_stat(&self, path: &Path) -> io::Result<(Entry, bool)> {
+        Ok((self.stat(path)?, true))
+    }
+
     /// Opens a file or a hard link. A folder is [`io::ErrorKind::IsADirectory`].
     fn open(&self, path: &Path) -> io::Result<File>;
 

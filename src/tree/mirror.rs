@@ -74,6 +74,21 @@ impl Mirror {
         }
     }
 
+    /// Describes a path, and says whether its size could be told with no key. A file gets the mode
+    /// that `decrypt` would give it. A folder hides a file of the same name.
+    fn keyless_stat(&self, path: &Path, reads_armor: bool) -> io::Result<(Entry, bool)> {
+        if self.folder.top.join(path).symlink_metadata().is_ok_and(|found| found.is_dir()) {
+            return Ok((self.folder.stat(path)?, true));
+        }
+        let stored = self.open_stored(path)?.0;
+        let entry = Entry::on_disk(path, path, &stored.metadata()?)?;
+        let keyless = read_header(stored.into(), OnDamage::Fail).ok();
+        let keyless = keyless.filter(|(file, _)| reads_armor || !file.layers().has_armor());
+        let size = keyless.and_then(|(mut file, header)| unverified_size(&mut file, &header));
+        let mode = PRIVATE | entry.mode & 0o100;
+        Ok((Entry { size: size.unwrap_or(0), mode, ..entry }, size.is_some()))
+    }
+
     /// What a name in a folder of the mirror is called in the tree, if it belongs there.
     fn shown(&self, folder: &Path, name: OsString, kind: Kind) -> Option<(OsString, Kind)> {
         if kind == Kind::Folder {
@@ -103,20 +118,15 @@ impl Backend for Mirror {
         Ok(shown)
     }
 
-    /// A file gets the mode that `decrypt` would give it. A folder hides a file of the same name.
     fn stat(&self, path: &Path) -> io::Result<Entry> {
-        if self.folder.top.join(path).symlink_metadata().is_ok_and(|found| found.is_dir()) {
-            return self.folder.stat(path);
+        match self.keyless_stat(path, true)? {
+            (entry, true) => Ok(entry),
+            (entry, false) => Ok(Entry { size: self.plaintext(path)?.measure()?, ..entry }),
         }
-        let stored = self.open_stored(path)?.0;
-        let entry = Entry::on_disk(path, path, &stored.metadata()?)?;
-        let keyless = read_header(stored.into(), OnDamage::Fail).ok();
-        let size = match keyless.and_then(|(mut file, header)| unverified_size(&mut file, &header))
-        {
-            Some(size) => size,
-            None => self.plaintext(path)?.measure()?,
-        };
-        Ok(Entry { size, mode: PRIVATE | entry.mode & 0o100, ..entry })
+    }
+
+    fn quick_stat(&self, path: &Path) -> io::Result<(Entry, bool)> {
+        self.keyless_stat(path, false)
     }
 
     fn open(&self, path: &Path) -> io::Result<File> {

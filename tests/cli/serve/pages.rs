@@ -143,6 +143,14 @@ fn a_folder_says_why_it_is_empty_and_offers_only_a_playlist_that_has_something()
 }
 
 #[test]
+fn a_list_leaves_out_a_size_that_would_take_reading_the_whole_file() {
+    let t = show(&["good"]);
+    t.sh("echo a | xtink encrypt -k key --armor -o show/armored.xtk; echo b > show/junk.xtk").ok();
+    let rows = ["armored</span><small></small><small>20", "junk</span><small></small><small>20"];
+    assert_says(&Served::start(&t, "show"), "", 200, &rows);
+}
+
+#[test]
 fn a_file_served_alone_has_its_subtitles_and_nothing_else_of_its_folder() {
     let t = show(&["a.mp4", "b.mp4", "b.srt"]);
     t.sh(r"printf '0:01 --> 0:02\nhi' | xtink encrypt -k key -o show/a.en.srt.xtk").ok();

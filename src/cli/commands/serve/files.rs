@@ -23,12 +23,13 @@ impl http::Tree for OpenTree {
     }
 
     fn details(&self, folder: &Path, listed: &Entry) -> Details {
-        let Ok(entry) = self.tree.entry(folder.join(&listed.name)) else {
+        let Ok((entry, has_size)) = self.tree.backend().quick_stat(&folder.join(&listed.name))
+        else {
             return Details::default();
         };
         // A folder that is known only by the names in it has no time.
         let time = entry.time().filter(|_| entry.modified > 0);
-        Details::new((!listed.is_folder).then_some(entry.size), time)
+        Details::new((has_size && !listed.is_folder).then_some(entry.size), time)
     }
 
     fn open(&self, path: &Path) -> io::Result<Plaintext> {
