@@ -444,7 +444,7 @@ impl OpenTree {
     }
 
     /// The folder that a single file lies in, as a mirror, if it can be listed.
-    pub fn folder_round_it(&self) -> Option<Self> {
+    pub fn containing_folder(&self) -> Option<Self> {
         let path = self.location.path().filter(|_| self.location.descriptor().is_none())?;
         self.opener.mirror(path.parent()?).ok()
     }

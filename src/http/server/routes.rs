@@ -13,6 +13,7 @@ use std::io;
 use std::path::Path;
 
 use super::failure::Failure;
+use super::media::{self, Kind};
 use super::names::{encode_path, printable};
 use super::pages::{self, PLAYLIST, Visit};
 use super::plaintext::Plaintext;
@@ -40,10 +41,12 @@ pub(super) fn resolve(visit: &Visit, host: &str) -> io::Result<Resource> {
     if let Some(name) = &query.subtitles {
         return subtitles(visit, name).map(Resource::Subtitles);
     }
+    // An archive is a file to a program, and a folder to a person.
+    if query.wants_page && media::kind(&place.path) == Kind::Other && site.can_list(place) {
+        return Ok(Resource::Folder);
+    }
     let is_playlist = site.is_tree(place) && place.path.ends_with(PLAYLIST);
     match site.open(place, |open| (open.is_current)()) {
-        // An archive is a file to a program, and a folder to a person.
-        Ok(_) if query.wants_page && site.can_list(place) => Ok(Resource::Folder),
         Ok(file) if query.wants_page => pages::file(visit, &file).map(Resource::Page),
         Ok(file) => Ok(Resource::File(file)),
         Err(error) if error.kind() == io::ErrorKind::IsADirectory && site.is_tree(place) => {

@@ -118,7 +118,7 @@ impl<'a> Gatherer<'a> {
         if is_subtitle(media.name()) {
             return self.named_subtitles.push(media);
         }
-        let subtitles = media.tree.folder_round_it().map(|folder| {
+        let subtitles = media.tree.containing_folder().map(|folder| {
             let top = media.path.parent().unwrap_or(Path::new(""));
             self.subtitles_beside(&folder, top, media.name().as_ref())
         });

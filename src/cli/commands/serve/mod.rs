@@ -51,7 +51,8 @@ pub fn run(args: &Serve, plan: &'static Plan) -> Result<()> {
         let title = open.title();
         urls.push(match open.shape {
             Shape::File => {
-                let folder = open.folder_round_it().map(|folder| Box::new(folder) as Box<dyn Tree>);
+                let folder =
+                    open.containing_folder().map(|folder| Box::new(folder) as Box<dyn Tree>);
                 server.add_file_in(folder, &title, move || open.open(open.title().as_ref()))
             }
             Shape::Archive | Shape::Folder => server.add_collection(&title, Collection::new(open)),

@@ -16,9 +16,12 @@ use crate::http::server::tree::{Details, Tree};
 /// The name that every folder has for its playlist, unless a file of its own has taken it.
 pub(in crate::http::server) const PLAYLIST: &str = "playlist.m3u";
 
-/// Entries go in lists of this many, and a browser lays out only the lists near the screen. The style
-/// sheet knows the exact height of a full one, so nothing moves when it is laid out, and Back returns
-/// to the same row. Any number of columns from 1 to 6 divides it.
+/// A folder with no more entries than this is one list, whose rows grow to fit their names.
+const SHORT_FOLDER: usize = 500;
+
+/// A longer one is in lists of this many, and a browser lays out only those near the screen. Its rows
+/// all have one height, so nothing moves when a list is laid out, and Back returns to the same row.
+/// A grid's lists end in full rows too, since any number of columns up to 6 divides this.
 const LIST_LEN: usize = 120;
 
 /// How many folders are searched for something to play before the playlist is offered regardless.
@@ -33,12 +36,15 @@ pub(in crate::http::server) fn folder(visit: &Visit) -> io::Result<String> {
     let is_grid =
         *is_browser && files.clone().filter(|item| has_preview(item)).count() * 2 > files.count();
 
+    let is_long = items.len() > SHORT_FOLDER;
+    let list_len = if is_long { LIST_LEN } else { SHORT_FOLDER };
+
     let (filter, zone) = (folded(&query.filter), TimeZone::system());
     let (mut rows, mut shown) = (String::new(), 0);
     for (index, item) in items.iter().enumerate() {
         let matches = |word| folded(&printable(&item.entry.name)).contains(word);
         let is_shown = filter.split_whitespace().all(matches);
-        if is_shown && shown > 0 && shown % LIST_LEN == 0 {
+        if is_shown && shown > 0 && shown % list_len == 0 {
             rows += "</ul><ul>\n";
         }
         shown += usize::from(is_shown);
@@ -56,8 +62,8 @@ pub(in crate::http::server) fn folder(visit: &Visit) -> io::Result<String> {
             order = query.order.value(),
             sort_buttons = SortKey::ALL.map(|key| sort_button(key, query.order)).concat(),
             layout = if is_grid { "grid" } else { "list" },
-            long = if items.len() > LIST_LEN { " long" } else { "" },
-            list_len = LIST_LEN,
+            long = if is_long { " long" } else { "" },
+            list_len = list_len,
             rows = rows,
             no_match_hidden = if shown == 0 { "" } else { " hidden" },
         )

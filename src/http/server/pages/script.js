@@ -12,9 +12,14 @@ function onKey(handle) {
   });
 }
 
+/** The page at a URL, or null if the server can't be reached. */
 async function fetchPage(url) {
-  const reply = await fetch(url, { headers: { Accept: "text/html" } });
-  return new DOMParser().parseFromString(await reply.text(), "text/html");
+  try {
+    const reply = await fetch(url, { headers: { Accept: "text/html" } });
+    return new DOMParser().parseFromString(await reply.text(), "text/html");
+  } catch {
+    return null;
+  }
 }
 
 // A folder's page.
@@ -114,40 +119,43 @@ function showTrouble(heading) {
   find("#trouble").hidden = false;
 }
 
-/** Only the server can tell damage from a format that the browser lacks. Returns whether it did. */
-async function showDamage() {
+/**
+ * Only the server can tell damage from a format that the browser lacks, so this asks for the page
+ * again and shows what it says now. Returns "damaged", "intact" or "unknown".
+ */
+async function checkForDamage() {
   const url = location.href;
   const page = await fetchPage(url);
-  const notices = find(".error-page .card", page) ?? find("#notices .notice", page);
-  if (notices && url === location.href && notices.textContent !== find("#notices").textContent) {
-    notices.className = "notice";
-    find("#notices").replaceChildren(notices);
+  if (!page) return "unknown";
+  const notice = find(".error-page .card", page) ?? find("#notices .notice", page);
+  if (!notice) return "intact";
+  if (url === location.href && notice.textContent !== find("#notices").textContent) {
+    notice.className = "notice";
+    find("#notices").replaceChildren(notice);
   }
-  return Boolean(notices);
+  return "damaged";
 }
 
-async function explainFailure(heading) {
-  try {
-    if (!(await showDamage())) showTrouble(heading);
-  } catch {
-    showTrouble("The server has stopped, or can't be reached");
-  }
+async function explainFailure(otherwise) {
+  const state = await checkForDamage();
+  if (state === "intact") showTrouble(otherwise);
+  if (state === "unknown") showTrouble("The server has stopped, or can't be reached");
 }
 
 function watchPicture(picture) {
   const check = () => {
     // A picture that breaks off may be drawn as far as it goes, with no error.
-    if (picture.naturalWidth) showDamage();
+    if (picture.naturalWidth) checkForDamage();
     else explainFailure("This browser can't show this picture");
   };
   if (picture.complete) check();
   else picture.onload = picture.onerror = check;
 }
 
-/** Moves to another file's page but keeps the player, and with it full screen and leave to play. */
+/** Moves to another file's page but keeps the player, so that it stays full screen and may autoplay. */
 async function playNext(player, link) {
   if (!link) return;
-  const page = await fetchPage(link.href).catch(() => undefined);
+  const page = await fetchPage(link.href);
   const next = page && find(player.localName, page);
   if (!next) return location.replace(link.href);
   history.replaceState(null, "", link.href);
@@ -155,13 +163,16 @@ async function playNext(player, link) {
   for (const part of ["header", "#notices", "#trouble", ".steps", ".tracks"]) {
     find(part)?.replaceWith(find(part, page) ?? "");
   }
+  // The choice of subtitles, or of none, carries over if the next video has it too.
   const chosen = [...player.textTracks].find((track) => track.mode === "showing")?.label;
-  const keepsChoice = player.textTracks.length > 0 && (!chosen || [...next.children].some((track) => track.label === chosen));
+  const isOffered = !chosen || [...next.children].some((track) => track.label === chosen);
+  const keepsChoice = player.textTracks.length > 0 && isOffered;
+  for (const track of next.children) {
+    if (keepsChoice) track.default = track.label === chosen;
+  }
   player.replaceChildren(...next.children);
   for (const { name, value } of next.attributes) player.setAttribute(name, value);
-  for (const { track, label, default: isDefault } of player.children) {
-    track.mode = (keepsChoice ? label === chosen : isDefault) ? "showing" : "disabled";
-  }
+  for (const track of player.children) track.track.mode = track.default ? "showing" : "disabled";
 }
 
 function watchPlayer(player) {
@@ -169,7 +180,7 @@ function watchPlayer(player) {
   const failed = () => explainFailure("This browser can't play this file");
   player.addEventListener("ended", async () => {
     // A reply that breaks off can look like the end.
-    if (!(await showDamage())) go("next");
+    if ((await checkForDamage()) !== "damaged") go("next");
   });
   // Errors of the subtitles don't bubble, but can be caught on their way down.
   player.addEventListener("error", ({ target }) => {
@@ -177,14 +188,15 @@ function watchPlayer(player) {
     else showTrouble(`The subtitles ${target.label} can't be read`);
   }, true);
   if (player.error) failed();
-  player.addEventListener("stalled", showDamage);
+  player.addEventListener("stalled", checkForDamage);
 
   // A browser plays what it can of a video, and doesn't mention the rest.
   const checkTracks = () => {
     if (player.localName !== "video" || player.readyState < player.HAVE_CURRENT_DATA) return;
+    const hasSound = player.dataset.hasSound === "true";
     const isSilent = player.mozHasAudio === false || player.webkitAudioDecodedByteCount === 0;
     if (!player.videoWidth) showTrouble("This browser can't show this video's picture");
-    else if (isSilent && player.dataset.hasSound === "true") showTrouble("This browser can't play this video's sound");
+    else if (isSilent && hasSound) showTrouble("This browser can't play this video's sound");
   };
   player.addEventListener("canplaythrough", checkTracks);
   if (player.readyState === player.HAVE_ENOUGH_DATA) checkTracks();
