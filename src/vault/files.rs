@@ -15,6 +15,7 @@ use super::{Cause, Error, Result};
 use crate::file::{Notice, SegmentCache, read_header};
 use crate::layers::Layers;
 use crate::output::{self, NewFile, Temporary};
+use crate::parity::Percent;
 use crate::sync::lock;
 use crate::{
     CreateOptions, Decryptor, Header, Key, Keyring, Locks, OnDamage, Outputs, Plaintext, ReadAt,
@@ -391,9 +392,21 @@ impl Vault {
         measure().map_err(|error| explain(&path, error))
     }
 
+    /// The parity for new packs: the vault's own, or else what `protect` has given its `latest` pack.
+    pub(super) fn parity_after(&self, latest: Option<&Pack>) -> Option<Percent> {
+        self.settings().parity.or_else(|| {
+            let path = self.pack_path(latest?);
+            // A cloud client may have to fetch a file that is opened, and a bare one need not be.
+            fs::metadata(&path)
+                .ok()
+                .filter(|file| latest.is_some_and(|it| file.len() != it.size))?;
+            read_header((&path).into(), OnDamage::Fail).ok()?.0.layers().parity()
+        })
+    }
+
     /// A pack that isn't compressed is padded inside its tar instead, so that any release opens it.
-    pub(super) fn pack_options(&self) -> CreateOptions<'_> {
-        let Settings { parity, level } = self.settings();
+    pub(super) fn pack_options(&self, parity: Option<Percent>) -> CreateOptions<'_> {
+        let level = self.settings().level;
         let options = CreateOptions::new(&self.locks).threads(self.options.threads);
         options.layers(Layers::default().with_parity(parity)).compress(level).pad(level.is_some())
     }
@@ -422,7 +435,7 @@ impl Vault {
 
     /// For the files that a whole version depends on, which have parity whatever the packs have.
     pub(super) fn with_parity(&self) -> Layers {
-        let least = Some(Default::default());
+        let least = Some(Percent::default());
         Layers::default().with_parity(self.settings().parity.max(least))
     }
 

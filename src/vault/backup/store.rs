@@ -15,6 +15,7 @@ use super::source_file::{CHUNK, SourceFile};
 use super::tar::{Tar, member};
 use super::{Base, Draft, Event, Sizes, Tell, on_disk};
 use crate::output::{self, NewFile};
+use crate::parity::Percent;
 use crate::sync::{lock, thread_count};
 use crate::vault::version::{
     Body, Contents, Counts, Digest, Head, Item, Pack, Stat, Version, VersionId,
@@ -42,6 +43,7 @@ pub(super) struct Store<'a> {
     /// Each base, and its files in sound packs in the order of their sizes and then their digests.
     stored: Vec<(&'a Base, Vec<u32>)>,
     sizes: Sizes,
+    parity: Option<Percent>,
     tell: Tell<'a>,
     /// Whether the files that are being read have sound copies already, so that failing is no loss.
     is_draining: bool,
@@ -82,6 +84,9 @@ impl<'a> Store<'a> {
         };
         let has_work = draft.version.items.iter().any(Item::is_unread);
         let stored = bases.iter().filter(|_| has_work).map(index).collect();
+        let mut packs = draft.version.packs.iter().zip(&draft.is_sound);
+        let parity =
+            vault.parity_after(packs.rfind(|(_, is_sound)| **is_sound).map(|(pack, _)| pack));
         let shared = Mutex::new(Shared {
             draft,
             packed: HashMap::new(),
@@ -91,7 +96,7 @@ impl<'a> Store<'a> {
             left: 0,
             error: None,
         });
-        Self { vault, source, parent, stored, sizes, tell, is_draining: false, shared }
+        Self { vault, source, parent, stored, sizes, parity, tell, is_draining: false, shared }
     }
 
     pub(super) fn version(&mut self) -> &Version {
@@ -356,7 +361,7 @@ impl<'a> Store<'a> {
         refill: impl FnMut(&mut Tar) -> io::Result<bool> + Send,
     ) -> Result<NewFile> {
         let (mut file, input) = (self.vault.create_file(path)?, tar.into_reader(refill));
-        let sealed = self.vault.pack_options().encrypt(input, &mut file);
+        let sealed = self.vault.pack_options(self.parity).encrypt(input, &mut file);
         sealed.map(|()| file).map_err(|error| Error::new(path, error))
     }
 

@@ -82,6 +82,12 @@ fn parity_can_be_added_and_used_with_no_key() {
     t.sh("xtink verify -k key v").fails(4, "3 files, which parity can repair");
     t.sh("xtink repair --recursive v; xtink verify -k key v").ok();
     assert_eq!(checksums(&t, "v"), before);
+
+    // Later packs get it too, also once the protected ones have gone.
+    for text in ["uno", "eins"] {
+        t.sh(&format!("rm -r s/*; echo {text} > s/a; {BACKUP}")).ok();
+        t.sh("xtink prune -k key v --keep-last 1 --now && xtink repair --check --recursive v").ok();
+    }
 }
 
 #[test]

@@ -114,7 +114,7 @@ fn init(args: &Backup, plan: &Plan) -> Result<Vault, Problem> {
 /// The options of the first backup may be given again, as by a script, but not changed.
 fn check_settings(args: &Backup, kept: Settings, name: &Name) -> Result<(), Problem> {
     let hint = if args.parity.is_some_and(|parity| kept.parity != Some(parity)) {
-        "`xtink protect --recursive` changes the parity of what it holds now"
+        "`xtink protect --recursive` adds parity to a vault"
     } else if args.compress && kept.level.is_none()
         || args.level.is_some_and(|it| kept.level != Some(it))
     {
