@@ -11,7 +11,7 @@ use super::listing::{self, Item};
 use crate::http::server::media::{self, Kind};
 use crate::http::server::names::{encode, folded, printable};
 use crate::http::server::query::{Order, SortKey};
-use crate::http::server::tree::{Details, Tree};
+use crate::http::server::tree::Tree;
 
 /// The name that every folder has for its playlist, unless a file of its own has taken it.
 pub(in crate::http::server) const PLAYLIST: &str = "playlist.m3u";
@@ -31,7 +31,7 @@ pub(in crate::http::server) fn folder(visit: &Visit) -> io::Result<String> {
     let Visit { site, place, query, is_browser } = visit;
     let collection = site.collection(place)?;
     let tree = collection.tree();
-    let items = listing::sorted(tree, &place.path, query.order)?;
+    let items = listing::sorted(tree, &place.path, query.order, true)?;
     let files = items.iter().filter(|item| item.kind.is_some());
     let is_grid =
         *is_browser && files.clone().filter(|item| has_preview(item)).count() * 2 > files.count();
@@ -48,8 +48,7 @@ pub(in crate::http::server) fn folder(visit: &Visit) -> io::Result<String> {
             rows += "</ul><ul>\n";
         }
         shown += usize::from(is_shown);
-        let details = item.details.unwrap_or_else(|| tree.details(&place.path, &item.entry));
-        rows += &Row { visit, item, index, details, is_shown, is_grid }.render(&zone);
+        rows += &Row { visit, item, index, is_shown, is_grid }.render(&zone);
     }
 
     let main = if items.is_empty() {
@@ -92,14 +91,13 @@ struct Row<'a> {
     item: &'a Item,
     /// Its position in the folder, by which a file's page leads back to it.
     index: usize,
-    details: Details,
     is_shown: bool,
     is_grid: bool,
 }
 
 impl Row<'_> {
     fn render(&self, zone: &TimeZone) -> String {
-        let Self { visit, item, index, details, .. } = *self;
+        let Self { visit, item, index, .. } = *self;
         let (name, url) = (&item.entry.name, encode(&item.entry.name));
         let (link, plain_link) = match item.kind {
             None => (format!("{url}/"), String::new()),
@@ -124,8 +122,8 @@ impl Row<'_> {
             preview = preview,
             name = html::name(name),
             damage = if is_damaged { "<strong>Damaged</strong>" } else { "" },
-            size = details.size.map(html::size).unwrap_or_default(),
-            date = details.modified.map(|time| html::date(time, zone)).unwrap_or_default(),
+            size = item.details.size.map(html::size).unwrap_or_default(),
+            date = item.details.modified.map(|time| html::date(time, zone)).unwrap_or_default(),
             plain_link = plain_link,
         )
     }

@@ -22,8 +22,9 @@ impl Neighbours {
     /// A file that was added alone has none, nor has one whose folder can't be listed.
     pub(super) fn of(Visit { site, place, query, .. }: &Visit) -> Self {
         let (order, kind) = (query.order, Some(media::kind(&place.path)));
-        let items =
-            site.collection(place).and_then(|it| listing::sorted(it.tree(), place.folder(), order));
+        let items = site
+            .collection(place)
+            .and_then(|it| listing::sorted(it.tree(), place.folder(), order, false));
         let mut items = items.unwrap_or_default();
         let is_own = |item: &Item| item.kind == kind && item.entry.name == place.name();
         let row = items.iter().position(is_own);
