@@ -81,6 +81,21 @@ impl Encoding {
         }
     }
 
+    /// Like [`random_access`](Self::random_access), for a caller with a cache of its own. It keeps
+    /// nothing, and gives the size of the blocks in which it is best read.
+    pub(crate) fn blocks<'a>(
+        &self,
+        payload: Bytes<'a>,
+        header: &Header,
+    ) -> Result<(Bytes<'a>, u64)> {
+        Ok(match self {
+            Self::Identity => (payload, header.segment_size().get()),
+            Self::Frames(frames) => {
+                (Arc::new(SeekableFrames::new(frames, payload)?.uncached()), format::FRAME_SIZE)
+            }
+        })
+    }
+
     /// Checks all of `records`, and lists the damage in offsets of the plaintext.
     pub(crate) fn verify(
         &self,

@@ -13,7 +13,7 @@ use crate::stream::{RandomAccess, pool};
 use crate::sync::lock;
 use crate::{Error, Flaw, ReadAt, Report, Result};
 
-/// Servers and mounts read a small part of a frame at a time, so this many are kept decoded.
+/// Servers read a small part of a frame at a time, so this many are kept decoded.
 const CACHED_FRAMES: usize = 8;
 
 /// Like [`SeekableReader`](crate::SeekableReader), with a frame in the place of a segment.
@@ -24,6 +24,7 @@ pub(super) struct SeekableFrames<'a> {
     /// By their offsets, with the latest used last. A frame's lock is held while it is decoded, so
     /// threads that want the same one wait for it.
     cache: Mutex<Vec<(u64, Arc<Mutex<Frame>>)>>,
+    keeps_frames: bool,
     /// The latest bytes of the payload, and their offset. They run to the end of a segment, where
     /// the next frame starts. Reading that segment again would take a server another request.
     fetched: Mutex<(u64, Vec<u8>)>,
@@ -35,7 +36,12 @@ type Place = (Unit, Option<u64>);
 impl<'a> SeekableFrames<'a> {
     pub(super) fn new(frames: &Frames, payload: Bytes<'a>) -> Result<Self> {
         let (index, frames) = (Index::new(frames, &payload)?, frames.clone());
-        Ok(Self { frames, payload, index, cache: Mutex::default(), fetched: Mutex::default() })
+        let (cache, fetched) = Default::default();
+        Ok(Self { frames, payload, index, cache, keeps_frames: true, fetched })
+    }
+
+    pub(super) fn uncached(self) -> Self {
+        Self { keeps_frames: false, ..self }
     }
 
     /// The size of the plaintext, or if its end is lost, where the last frame that is left ends.
@@ -104,7 +110,10 @@ impl<'a> SeekableFrames<'a> {
         })?;
         let label = Label::parse(&bytes, &self.frames.signature)?;
         frame.encoded.extend_from_slice(&bytes[LABEL..][..unit.label.frame_len as usize]);
-        *lock(&self.fetched) = (unit.start, bytes);
+        *lock(&self.fetched) = match self.keeps_frames {
+            true => (unit.start, bytes),
+            false => (unit.bytes().end, bytes[LABEL + unit.label.frame_len as usize..].to_vec()),
+        };
         let stated = frame.stated_size()?;
         (label == unit.label && size.is_none_or(|size| size == stated))
             .then_some(())
@@ -127,7 +136,8 @@ impl<'a> SeekableFrames<'a> {
     }
 
     fn with_frame<T>(&self, place: Place, read: impl FnOnce(&Frame) -> T) -> Result<T> {
-        let cached = self.cached(place.0.label.offset);
+        let cached =
+            if self.keeps_frames { self.cached(place.0.label.offset) } else { Arc::default() };
         let mut frame = lock(&cached);
         if !frame.range().contains(&place.0.label.offset) {
             self.fetch(place, &mut frame)?;

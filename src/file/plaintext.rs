@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, Once, PoisonError, RwLock, RwLockWriteGuard};
 use std::{fmt, thread};
 
+use super::block_cache::BlockCache;
 use super::notice::{Notice, Notify};
-use super::segment_cache::SegmentCache;
 use super::source::OpenSource;
 use super::zero_filled::ZeroFilled;
 use crate::content::{Bytes, Encoding, Stream};
@@ -63,7 +63,7 @@ pub struct Plaintext<'a> {
     encoding: Encoding,
     on_damage: OnDamage,
     notify: Notify,
-    cache: Option<Arc<SegmentCache>>,
+    cache: Option<Arc<BlockCache>>,
     estimates_size: bool,
     told_of_mending: Arc<Once>,
     /// The gaps that there have been notices of, which is all of them once one has been read.
@@ -130,8 +130,8 @@ impl<'a> Plaintext<'a> {
         Self { notify: Arc::new(notify), ..self }
     }
 
-    /// For many small reads at offsets, which would otherwise each decrypt a segment.
-    pub(crate) fn with_cache(self, cache: Option<Arc<SegmentCache>>) -> Self {
+    /// For many small reads at offsets, which would otherwise each decode a whole block.
+    pub(crate) fn with_cache(self, cache: Option<Arc<BlockCache>>) -> Self {
         Self { cache, ..self }
     }
 
@@ -344,10 +344,9 @@ impl<'a> Plaintext<'a> {
     }
 
     fn decoded(&self, payload: Bytes<'a>) -> Result<Bytes<'a>> {
-        self.encoding.random_access(match &self.cache {
-            Some(cache) => cache.wrap(payload, self.header().segment_size()),
-            None => payload,
-        })
+        let Some(cache) = &self.cache else { return self.encoding.random_access(payload) };
+        let (plaintext, block_size) = self.encoding.blocks(payload, self.header())?;
+        Ok(cache.wrap(plaintext, block_size))
     }
 
     fn stream(&self) -> Stream<'a> {

@@ -53,7 +53,9 @@ impl Mount {
             MountOption::Subtype("xtink".into()),
         ];
         config.acl = if options.allows_others { SessionACL::All } else { SessionACL::Owner };
-        config.n_threads = Some(thread_count(options.threads, 4, 2));
+        // More threads than cores only slow a reader down, but with just one, a slow read would
+        // hold up every listing.
+        config.n_threads = Some(thread_count(options.threads, 4, 0).max(2));
         Session::new(Requests::new(View::new(tree, options)?), folder, &config).map(Self)
     }
 

@@ -21,9 +21,6 @@ use crate::tree::{Entry, File, Kind, Tree};
 /// Files are opened when they are read, and closed when others need the room.
 const MAX_OPEN_FILES: usize = 128;
 
-/// A compressed file counts as one for each MiB, up to this many, for the frames that it keeps.
-const COMPRESSED_FILE: u64 = 8;
-
 /// The kernel turns down a whole listing that has a longer name in it.
 const MAX_NAME: usize = 1024;
 
@@ -167,8 +164,7 @@ impl View {
             if self.may_change && **first_salt.get_or_insert(file.salt.into()) != file.salt {
                 return Err(Errno::ESTALE);
             }
-            let weight = (file.framed_size >> 20).clamp(1, COMPRESSED_FILE) as usize;
-            Ok((Arc::new(OpenFile { file, turn: Mutex::default() }), weight))
+            Ok((Arc::new(OpenFile { file, turn: Mutex::default() }), 1))
         })
     }
 

@@ -24,9 +24,6 @@ pub struct File {
     /// The salt and the segment size of the file that it is decrypted from.
     pub(crate) salt: [u8; 32],
     pub(crate) segment_size: SegmentSize,
-    /// The size of the compressed or padded file that stays open for its sake, if there is one.
-    /// Such a file keeps some of its frames in memory.
-    pub(crate) framed_size: u64,
     /// That file's path, and what was there when it was opened, if something else may be put there.
     origin: Option<(PathBuf, Stamp)>,
     /// A server has no end at which to say that parity has mended something, as commands do.
@@ -54,11 +51,10 @@ impl File {
     /// All of a plaintext.
     pub(crate) fn new(plaintext: &Plaintext<'static>) -> Result<Self> {
         let file = Self::of_size(plaintext.random()?.bytes, plaintext.size_or_estimate()?);
-        let framed_size = if plaintext.header().framing().has_frames() { file.size } else { 0 };
         let is_cut =
             plaintext.on_damage() == OnDamage::Zeros && plaintext.random()?.strict.size().is_err();
         let losses = Vec::from_iter(is_cut.then_some(Loss::End));
-        Ok(Self { framed_size, losses, ..file.decrypted_from(plaintext) })
+        Ok(Self { losses, ..file.decrypted_from(plaintext) })
     }
 
     /// Something that is read out of a plaintext.
@@ -80,7 +76,6 @@ impl File {
             bytes: Arc::new(bytes),
             salt: [0; 32],
             segment_size: SegmentSize::default(),
-            framed_size: 0,
             origin: None,
             after_read: Arc::new(|| {}),
             position: 0,

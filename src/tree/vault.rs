@@ -123,9 +123,6 @@ impl Backend for VaultTree {
                 // This is what tells it from the files that other versions have at its path.
                 file.salt = contents.digest;
                 file.extent = start..start + item.stat.size;
-                if pack.header().framing().has_frames() {
-                    file.framed_size = self.version.packs[contents.pack as usize].size;
-                }
                 Ok(file)
             }
             Body::File(None) => File::plain(Vec::new()),

@@ -12,7 +12,7 @@ use super::layout::{self, Layout, is_vault};
 use super::state::LocalState;
 use super::version::{Id, Pack};
 use super::{Cause, Error, Result};
-use crate::file::{Notice, SegmentCache, read_header};
+use crate::file::{BlockCache, Notice, read_header};
 use crate::layers::Layers;
 use crate::output::{self, NewFile, Temporary};
 use crate::parity::Percent;
@@ -33,7 +33,7 @@ pub struct OpenOptions {
     /// For the packs that files are read from. A version is read whole or not at all.
     pub on_damage: OnDamage,
     /// For those packs too, if the reads are going to be small.
-    pub cache: Option<Arc<SegmentCache>>,
+    pub cache: Option<Arc<BlockCache>>,
     /// 0 is as many as help.
     pub threads: usize,
     pub sync: bool,

@@ -292,6 +292,25 @@ fn damage_fails_only_the_pages_that_it_touches() {
 }
 
 #[test]
+#[cfg(feature = "zstd")]
+#[ignore = "needs FUSE"]
+fn damage_in_a_compressed_file_fails_only_its_frame() {
+    const FRAME: usize = 2 << 20;
+    let t = WithFolder::new();
+    let plaintext: Vec<_> = (0..2 * FRAME + 9000).map(|i| (i / 700 % 251) as u8).collect();
+    t.write("plain", &plaintext);
+    t.sh("mkdir v; xtink encrypt -k key -z --segment-size 1K plain -o v/first.xtk").ok();
+    t.sh("cp v/first.xtk v/whole.xtk; head -c -1 v/first.xtk > v/cut.xtk").ok();
+    t.edit("v/first.xtk", |file| file[H + R] ^= 1);
+    let mount = t.mount("v");
+    assert!(t.read("m/whole") == plaintext);
+    assert_eq!(t.bad_pages("m/first", &plaintext), Vec::from_iter(0..FRAME / PAGE));
+    assert!(is_eio(&fs::read(t.path("m/cut")).unwrap_err()));
+    t.sh(&format!("cmp -n {} plain m/cut", 2 * FRAME)).ok();
+    assert_eq!(t.unmount(mount), 4);
+}
+
+#[test]
 #[ignore = "needs FUSE and python3"]
 fn damage_in_an_archive_spares_other_members_and_is_never_mapped_as_zeros() {
     let t = WithFolder::new();

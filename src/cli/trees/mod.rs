@@ -22,7 +22,7 @@ use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, Status};
 use crate::cli::{args, vaults};
 use crate::entries::{Entry, Gap, os, tidy};
-use crate::file::{FileOpener, SegmentCache, read_header};
+use crate::file::{BlockCache, FileOpener, read_header};
 use crate::output::Stamp;
 use crate::sync::lock;
 use crate::tree::{self, SUFFIX, Tree, has_encrypted_files, holds_archive};
@@ -35,9 +35,6 @@ const MAX_WRONG_PASSPHRASES: usize = 8;
 /// How far the search goes on after that for a file with a passphrase, so that a large tree still
 /// starts at once.
 const MAX_FILES_FOR_A_PROMPT: usize = 5000;
-
-/// Enough for a few hundred readers at the default segment size.
-const MOUNT_CACHE: usize = 32 << 20;
 
 const MAY_BE_MISSING: &str = "is damaged, so some of its members may be missing";
 
@@ -80,7 +77,7 @@ pub struct TreeOpener {
     opener: Opener,
     on_damage: OnDamage,
     /// Only a mount has one.
-    cache: Option<Arc<SegmentCache>>,
+    cache: Option<Arc<BlockCache>>,
     /// What was unlocked beforehand, by header, since it may have taken a PIN or a touch that can't
     /// be asked for again.
     unlocked: Mutex<HashMap<Vec<u8>, Decryptor>>,
@@ -117,7 +114,7 @@ impl TreeOpener {
     ) -> Result<Arc<Self>, Problem> {
         let on_damage = if salvages { OnDamage::Zeros } else { OnDamage::Skip };
         let opener = Self::new(options, on_damage, plan.reading.clone(), plan)?;
-        Ok(Arc::new(Self { cache: Some(SegmentCache::new(MOUNT_CACHE)), ..opener }))
+        Ok(Arc::new(Self { cache: Some(BlockCache::new()), ..opener }))
     }
 
     fn new(

@@ -1,0 +1,125 @@
+//! Keeping blocks of plaintext for readers that take a part of one at a time.
+//!
+//! A block is the least that can be decoded: a segment, or in a compressed file a frame.
+
+use std::io::{self, Read};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use crate::ReadAt;
+use crate::cache::Cache;
+use crate::content::Bytes;
+use crate::read_at::Section;
+use crate::stream::RandomAccess;
+
+/// Enough for a hundred readers to have a frame each.
+const MAX_BYTES: usize = 256 << 20;
+
+/// Small blocks are quick to read again, so there is no need to fill all that with them.
+const MAX_BLOCKS: usize = 512;
+
+/// The blocks that were last read in part, from any number of files.
+pub(crate) struct BlockCache {
+    /// By the number of the file, and that of the block in it.
+    blocks: Cache<(u64, u64), Arc<Vec<u8>>>,
+    next_file: AtomicU64,
+}
+
+impl BlockCache {
+    pub(crate) fn new() -> Arc<Self> {
+        Arc::new(Self { blocks: Cache::new(MAX_BYTES), next_file: AtomicU64::new(0) })
+    }
+
+    pub(super) fn wrap<'a>(self: &Arc<Self>, plaintext: Bytes<'a>, block_size: u64) -> Bytes<'a> {
+        let file = self.next_file.fetch_add(1, Relaxed);
+        Arc::new(Cached { plaintext, block_size, file, cache: self.clone() })
+    }
+}
+
+struct Cached<'a> {
+    plaintext: Bytes<'a>,
+    block_size: u64,
+    file: u64,
+    cache: Arc<BlockCache>,
+}
+
+impl Cached<'_> {
+    fn load(&self, index: u64) -> io::Result<(Arc<Vec<u8>>, usize)> {
+        // A reader that goes in order is done with the block before last, so it takes room for two.
+        index.checked_sub(2).inspect(|&passed| self.cache.blocks.remove((self.file, passed)));
+        let mut block = vec![0; self.block_size as usize];
+        let mut rest = Section(&self.plaintext, index * self.block_size..u64::MAX);
+        let mut len = rest.read(&mut block)?;
+        while let Ok(more @ 1..) = rest.read(&mut block[len..]) {
+            len += more;
+        }
+        block.truncate(len);
+        block.shrink_to_fit();
+        Ok((Arc::new(block), len.max(MAX_BYTES / MAX_BLOCKS)))
+    }
+}
+
+impl ReadAt for Cached<'_> {
+    /// Whole blocks go past the cache, since their reader has no reason to come back to them.
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        let (index, skipped) = (offset / self.block_size, offset % self.block_size);
+        let whole = buffer.len() - buffer.len() % self.block_size as usize;
+        if skipped == 0 && whole > 0 {
+            return self.plaintext.read_at(&mut buffer[..whole], offset);
+        }
+        let block = self.cache.blocks.get_or_load((self.file, index), || self.load(index))?;
+        match block.read_at(buffer, skipped)? {
+            // Only the file can say whether a short block is followed by its end or by damage.
+            0 => self.plaintext.read_at(buffer, offset),
+            len => Ok(len),
+        }
+    }
+
+    fn size(&self) -> io::Result<u64> {
+        self.plaintext.size()
+    }
+
+    fn prefers_order(&self) -> bool {
+        self.plaintext.prefers_order()
+    }
+}
+
+impl RandomAccess for Cached<'_> {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Counts the bytes that are read from it.
+    struct Counted(Vec<u8>, AtomicU64);
+
+    impl ReadAt for Counted {
+        fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+            self.0.read_at(buffer, offset).inspect(|&len| _ = self.1.fetch_add(len as u64, Relaxed))
+        }
+
+        fn size(&self) -> io::Result<u64> {
+            self.0.size()
+        }
+    }
+
+    impl RandomAccess for Counted {}
+
+    #[test]
+    fn reading_in_order_reads_each_block_once_whatever_the_steps() {
+        let cache = BlockCache::new();
+        for step in [1, 700, 1024, 1500, 4096, 20_000] {
+            let bytes: Vec<_> = (0..10_000).map(|i| (i % 251 + step) as u8).collect();
+            let payload = Arc::new(Counted(bytes.clone(), AtomicU64::new(0)));
+            let cached = cache.wrap(payload.clone(), 1024);
+            let mut reader = Section(cached, 0..u64::MAX);
+            for expected in bytes.chunks(step) {
+                let mut read = vec![0; expected.len()];
+                reader.fill(&mut read).unwrap();
+                assert_eq!(read, expected);
+            }
+            assert_eq!(payload.1.load(Relaxed), 10_000);
+            assert_eq!(reader.read(&mut [0]).unwrap(), 0);
+        }
+    }
+}
