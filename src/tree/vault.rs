@@ -16,8 +16,9 @@ use crate::entries::{
 };
 use crate::vault::{Body, Contents, Item, Vault, Version, VersionId};
 
-/// How much of a pack is decrypted at a time. The next files are usually in the same stretch.
-const WINDOW: usize = 1 << 20;
+/// How much of a pack is decrypted at a time. The next files are usually in the same stretch,
+/// and it stays in a core's cache while it is copied out.
+const WINDOW: usize = 256 << 10;
 
 pub(super) struct VaultTree {
     vault: Arc<Vault>,

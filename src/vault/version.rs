@@ -7,6 +7,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 pub const MAX_ITEMS: usize = 20_000_000;
@@ -134,13 +135,26 @@ pub struct Version {
     pub head: Head,
     pub packs: Vec<Pack>,
     pub items: Vec<Item>,
-    /// Each text, after its length in two bytes.
+    /// Each text, after its length in two bytes. The two buffers count as one, and the first may
+    /// be another version's too.
+    shared_texts: Arc<Vec<u8>>,
     texts: Vec<u8>,
 }
 
 impl Version {
+    /// An empty version in which every [`Text`] of this one is valid too. Most of a version's names
+    /// are its parent's, so that saves a backup from holding them twice.
+    pub fn successor(&mut self) -> Self {
+        assert!(self.shared_texts.is_empty(), "a version is read, and has one successor");
+        self.shared_texts = Arc::new(std::mem::take(&mut self.texts));
+        Self { shared_texts: self.shared_texts.clone(), ..Self::default() }
+    }
+
     pub fn text(&self, text: Text) -> &[u8] {
-        let (len, rest) = self.texts[text.0 as usize..].split_at(2);
+        let (len, rest) = match (text.0 as usize).checked_sub(self.shared_texts.len()) {
+            Some(start) => self.texts[start..].split_at(2),
+            None => self.shared_texts[text.0 as usize..].split_at(2),
+        };
         &rest[..u16::from_le_bytes([len[0], len[1]]).into()]
     }
 
@@ -156,7 +170,7 @@ impl Version {
 
     /// Takes a copy of a name or a target that has passed [`check_name`] or [`check_target`].
     pub fn add_text(&mut self, text: &[u8]) -> Result<Text, &'static str> {
-        let start = self.texts.len();
+        let start = self.shared_texts.len() + self.texts.len();
         let len = u16::try_from(text.len()).ok().filter(|_| start < MAX_TEXTS).ok_or(TOO_MANY)?;
         self.texts.extend(len.to_le_bytes());
         self.texts.extend_from_slice(text);

@@ -92,6 +92,8 @@ struct Base {
     first_pack: u32,
     /// Whether it came from this host and path, so that change times and inodes can be compared.
     is_from_here: bool,
+    /// Whether it is the parent, whose texts the draft shares.
+    is_parent: bool,
 }
 
 /// The version that is being made.
@@ -110,10 +112,9 @@ pub fn backup(
 ) -> Result<Summary> {
     let (mut draft, parent) = start(vault, source, tell)?;
     let checkpoint = newest_checkpoint(vault, &draft.version.head)?;
-    let has_parent = parent.is_some();
     let bases = parent.into_iter().chain(checkpoint);
     let bases: Vec<_> = bases.map(|version| draft.add_base(version, vault, tell)).collect();
-    let parent = bases.first().filter(|_| has_parent);
+    let parent = bases.iter().find(|base| base.is_parent);
 
     scan::scan(source, vault.folder(), &options.excludes, &mut draft, &bases, parent, tell)?;
     if let Some(parent) = parent.filter(|_| !options.force) {
@@ -165,7 +166,7 @@ fn start(vault: &Vault, source: &Path, tell: Tell) -> Result<(Draft, Option<Vers
             "has a version with the highest number there is",
         ));
     }
-    let mut version = Version::default();
+    let mut version = parent.as_mut().map(Version::successor).unwrap_or_default();
     version.head = Head {
         id,
         parent: parent.as_ref().map(|parent| parent.head.id),
@@ -215,7 +216,8 @@ impl Draft {
         }
         let (old, new) = (&version.head, &self.version.head);
         let is_from_here = old.host == new.host && old.source == new.source;
-        Base { version, first_pack, is_from_here }
+        let is_parent = new.parent == Some(old.id);
+        Base { version, first_pack, is_from_here, is_parent }
     }
 
     /// Whether a base's contents can be relied on.
@@ -226,26 +228,22 @@ impl Draft {
     /// A base's contents, in the terms of the draft, for the item that is called `name`.
     fn adopt(&mut self, base: &Base, contents: &Contents, name: Text) -> Result<Contents, Cause> {
         let member = match base.version.text(contents.member) {
+            _ if base.is_parent => contents.member,
             member if member == self.version.text(name) => name,
             member => self.add_text(member)?,
         };
         Ok(Contents { pack: base.first_pack + contents.pack, member, ..*contents })
     }
 
-    /// The parent's item, to stand for one that can't be read. Otherwise pruning would remove the
-    /// last good copy.
-    fn stale_copy(&mut self, parent: &Base, old: &Item, name: Text) -> Result<Item, Cause> {
-        let body = match &old.body {
-            Body::Symlink(target) => Body::Symlink(self.add_text(parent.version.text(*target))?),
-            Body::File(Some(contents)) => Body::File(Some(self.adopt(parent, contents, name)?)),
-            other => *other,
-        };
-        Ok(Item { name, body, stat: old.stat, link: 0, is_stale: true })
-    }
-
     fn add_text(&mut self, text: &[u8]) -> Result<Text, Cause> {
         self.version.add_text(text).map_err(Cause::Limit)
     }
+}
+
+/// The parent's item, to stand for one that can't be read. Otherwise pruning would remove the
+/// last good copy. The parent's texts and packs have the same numbers in the draft.
+fn stale_copy(old: &Item, name: Text) -> Item {
+    Item { name, link: 0, is_stale: true, ..*old }
 }
 
 /// Where the item with this path is on the disk.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::DirEntry;
 
-use super::{Base, Draft, Event, Tell};
+use super::{Base, Draft, Event, Tell, stale_copy};
 use crate::Excludes;
 use crate::entries::{Unreadable, Walk, os};
 use crate::vault::version::{Body, Item, Stat, Text, Time, check_name, check_target, order};
@@ -118,7 +118,7 @@ impl<'a> Scanner<'a> {
             return Err(Omission::Skipped("it is the vault itself"));
         }
 
-        let name = self.draft.add_text(&name)?;
+        let name = self.text_of(&path, &name)?;
         let mut item = Item { name, body: Body::Folder, stat, link: 0, is_stale: false };
         if metadata.is_symlink() {
             let target = os::to_stored(&fs::read_link(on_disk)?)?;
@@ -140,12 +140,23 @@ impl<'a> Scanner<'a> {
         })
     }
 
-    /// A file's contents from the first base in which it is as it is now, or else none.
-    fn unchanged_body(&mut self, path: &[u8], now: &Stat, name: Text) -> Result<Body, Cause> {
+    /// Moves each base on to a path, and gives its name the parent's own text if that is the same.
+    fn text_of(&mut self, path: &[u8], name: &[u8]) -> Result<Text, Cause> {
+        let mut shared = None;
         for (base, next) in &mut self.bases {
             let (old, rest) = (&base.version, &base.version.items[*next..]);
             *next += rest.iter().take_while(|item| order(old.path(item), path).is_lt()).count();
-            if let Some(item) = old.items.get(*next).filter(|item| old.path(item) == path)
+            let same = old.items.get(*next).filter(|item| base.is_parent && old.name(item) == name);
+            shared = shared.or(same.map(|item| item.name));
+        }
+        shared.map_or_else(|| self.draft.add_text(name), Ok)
+    }
+
+    /// A file's contents from the first base in which it is as it is now, or else none.
+    fn unchanged_body(&mut self, path: &[u8], now: &Stat, name: Text) -> Result<Body, Cause> {
+        for &(base, next) in &self.bases {
+            if let Some(item) = base.version.items.get(next)
+                && base.version.path(item) == path
                 && let Some(contents) = item.contents()
                 && is_unchanged(base, item, now)
                 && self.draft.has(base, contents)
@@ -183,8 +194,7 @@ impl<'a> Scanner<'a> {
         for item in kept {
             let name = self.name_of(old.path(item));
             let name = self.draft.add_text(&name)?;
-            let item = self.draft.stale_copy(parent, item, name)?;
-            self.draft.version.push(item).map_err(Cause::Limit)?;
+            self.draft.version.push(stale_copy(item, name)).map_err(Cause::Limit)?;
         }
         Ok(!kept.is_empty())
     }

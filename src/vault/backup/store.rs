@@ -13,7 +13,7 @@ use std::thread;
 
 use super::source_file::{CHUNK, SourceFile};
 use super::tar::{Tar, member};
-use super::{Base, Draft, Event, Sizes, Tell, on_disk};
+use super::{Base, Draft, Event, Sizes, Tell, on_disk, stale_copy};
 use crate::output::{self, NewFile};
 use crate::parity::Percent;
 use crate::sync::{lock, thread_count};
@@ -127,13 +127,11 @@ impl<'a> Store<'a> {
         let files = self.select(|index, item| item.is_unread() && !failed.contains(&index));
         self.store(&files)?;
 
-        let (parent, source, Shared { draft, failed, .. }) =
-            (self.parent, self.source, self.shared());
+        let (parent, Shared { draft, failed, .. }) = (self.parent, self.shared());
         for &index in &*failed {
             let item = draft.version.items[index as usize];
-            if let Some((parent, old)) = earlier_copy(parent, draft.version.path(&item)) {
-                let copy = draft.stale_copy(parent, old, item.name);
-                draft.version.items[index as usize] = copy.map_err(|it| Error::new(source, it))?;
+            if let Some(old) = earlier_copy(parent, draft.version.path(&item)) {
+                draft.version.items[index as usize] = stale_copy(old, item.name);
             }
         }
         draft.version.items.retain(|item| !item.is_unread());
@@ -168,7 +166,7 @@ impl<'a> Store<'a> {
         for index in self.select(|_, item| item.is_unread()) {
             let (parent, version) = (self.parent, self.version());
             let item = version.items[index as usize];
-            let old = earlier_copy(parent, version.path(&item)).map(|(_, old)| old.stat);
+            let old = earlier_copy(parent, version.path(&item)).map(|old| old.stat);
             if old
                 .is_some_and(|old| (old.size, old.modified) == (item.stat.size, item.stat.modified))
             {
@@ -464,9 +462,9 @@ struct Job {
 }
 
 /// The file or link that the parent has at a path.
-fn earlier_copy<'a>(parent: Option<&'a Base>, path: &[u8]) -> Option<(&'a Base, &'a Item)> {
+fn earlier_copy<'a>(parent: Option<&'a Base>, path: &[u8]) -> Option<&'a Item> {
     let item = &parent?.version.items[parent?.version.find(path)?];
-    parent.zip((!item.is_folder()).then_some(item))
+    (!item.is_folder()).then_some(item)
 }
 
 fn has_size(base: &Base, files: &[u32], size: u64) -> bool {
