@@ -99,6 +99,7 @@ def many_files(bench):
         "nothing to do": ("true", f"{BACKUP} tree vault"),
         "all moved into another folder": ("mkdir new; mv tree/* new; mv new tree", f"{BACKUP} tree vault"),
         "`list`": ("true", "xtink list -k key vault"),
+        "full restore": ("rm -r tree", "xtink extract -k key vault"),
     }
     counts, costs = [100_000, 1_000_000], {job: [] for job in jobs}
     for count in counts:

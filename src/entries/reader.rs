@@ -13,6 +13,12 @@ pub(crate) trait EntryReader {
     /// Lets files come in whatever order is quickest to read. It is called before anything else.
     fn allow_any_order(&mut self) {}
 
+    /// Whether a later entry may have the latest one's name, lead through it or link to it. If none
+    /// can, a restore need not remember that name.
+    fn may_recur(&self) -> bool {
+        true
+    }
+
     /// The next run of the current file's bytes, with its offset. What no run covers is a hole.
     fn next_run(&mut self) -> Result<Option<(u64, &[u8])>>;
 

@@ -138,6 +138,7 @@ impl Backend for VaultTree {
             unvisited: (0..self.version.items.len() as u32).rev().collect(),
             first_names: FirstNames::new(),
             current: None,
+            is_lone_file: false,
             window: Window::default(),
         }))
     }
@@ -196,6 +197,8 @@ struct Reader<'a> {
     /// Among the chosen items. So a hard link's file has always been chosen too.
     first_names: FirstNames,
     current: Option<CurrentFile>,
+    /// Whether the latest entry is a file that has no other name.
+    is_lone_file: bool,
     window: Window,
 }
 
@@ -238,6 +241,7 @@ impl EntryReader for Reader<'_> {
                 if entry.kind == Kind::HardLink {
                     entry.size = 0;
                 }
+                self.is_lone_file = link == 0 && entry.kind == Kind::File;
                 self.make_current(index);
                 return Ok(Some(Next::Intact(entry)));
             } else if self.selection.leads_through(&entry) {
@@ -252,6 +256,11 @@ impl EntryReader for Reader<'_> {
         let items = &self.tree.version.items;
         let place = |index: u32| items[index as usize].contents().map(|it| (it.pack, it.offset));
         self.unvisited.sort_unstable_by_key(|&index| std::cmp::Reverse((place(index), index)));
+    }
+
+    /// No name is in a version twice, and only folders have anything in them.
+    fn may_recur(&self) -> bool {
+        !self.is_lone_file
     }
 
     fn next_run(&mut self) -> Result<Option<(u64, &[u8])>> {

@@ -191,6 +191,20 @@ impl Version {
         Ok(())
     }
 
+    /// Makes sure that it could be read back, when each item gets texts of its own.
+    pub fn check_size(&self) -> Result<(), &'static str> {
+        let len = |text| 2 + self.text(text).len() as u64;
+        let lens = self.items.iter().map(|item| match item.body {
+            Body::Symlink(other) | Body::File(Some(Contents { member: other, .. }))
+                if other.0 != item.name.0 =>
+            {
+                len(item.name) + len(other)
+            }
+            _ => len(item.name),
+        });
+        if lens.sum::<u64>() < MAX_TEXTS as u64 { Ok(()) } else { Err(TOO_MANY) }
+    }
+
     /// The index of the item that has this [`path`](Self::path).
     pub fn find(&self, path: &[u8]) -> Option<usize> {
         self.items.binary_search_by(|item| order(self.path(item), path)).ok()

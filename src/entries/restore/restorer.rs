@@ -117,7 +117,9 @@ impl<'a, 't> Restorer<'a, 't> {
             Kind::HardLink => self.add_hard_link(reader, pending, &path),
             _ => self.add_file(reader, pending),
         };
-        self.names.insert(path, number);
+        if reader.may_recur() {
+            self.names.insert(path, number);
+        }
         started
     }
 

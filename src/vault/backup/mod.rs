@@ -19,7 +19,7 @@ pub use self::compare::Change;
 use self::compare::{compare, is_ahead};
 use self::store::Store;
 use super::prune::GRACE_SECONDS;
-use super::version::{Body, Contents, Counts, Head, Item, Text, Time, Version, VersionId};
+use super::version::{Contents, Counts, Head, Item, Text, Time, Version, VersionId};
 use super::{Cause, Error, Result, Vault};
 use crate::Excludes;
 use crate::entries::os;
@@ -139,6 +139,7 @@ pub fn backup(
     let (version, stored) = store.finish();
     let counts = Counts { stored, ..compare(old, &version, |_, _| {}).0 };
     drop(bases);
+    version.check_size().map_err(|limit| Error::new(source, Cause::Limit(limit)))?;
     let head = Head { counts, ..version.head.clone() };
     vault.write_version(&vault.layout.version(head.id), &head, &version, |_| true)?;
     Ok(Summary { id: head.id, is_new, counts })
