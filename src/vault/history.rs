@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
-use super::text::{self, PruneRecord};
+use super::text::{self, Members, PruneRecord};
 use super::version::{Head, Id, Item, Time, Version, VersionId};
 use super::{Cause, Error, Result, Vault, codecs};
 use crate::OnDamage;
@@ -76,13 +76,19 @@ impl Vault {
         check_name(&head, id, &path).map(|()| head)
     }
 
+    /// Reads a version, for anything but making the next.
     pub fn version(&self, id: VersionId) -> Result<Version> {
-        self.read_version(&self.layout.version(id), id)
+        self.read_version(&self.layout.version(id), id, Members::Drop)
     }
 
     /// Reads a version or a checkpoint.
-    pub(super) fn read_version(&self, path: &Path, id: VersionId) -> Result<Version> {
-        let version = self.read_text(path, |text| text::read_version(text))?;
+    pub(super) fn read_version(
+        &self,
+        path: &Path,
+        id: VersionId,
+        members: Members,
+    ) -> Result<Version> {
+        let version = self.read_text(path, |text| text::read_version(text, members))?;
         check_name(&version.head, id, path).map(|()| version)
     }
 

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::path::PathBuf;
 
-use super::text::PruneRecord;
+use super::text::{Members, PruneRecord};
 use super::version::{Head, Id, Time, VersionId};
 use super::{Cause, Error, Result, Vault};
 use crate::output::Temporary;
@@ -140,7 +140,7 @@ fn leftovers(
     let mut paths = Vec::new();
     for id in vault.layout.checkpoints()? {
         let path = vault.layout.checkpoint(id);
-        match (id.number > newest).then(|| vault.read_version(&path, id)) {
+        match (id.number > newest).then(|| vault.read_version(&path, id, Members::Drop)) {
             Some(Ok(saved)) if !is_due(saved.head.time) => {
                 needed.extend(saved.packs.iter().map(|pack| pack.id));
             }

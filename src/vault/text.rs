@@ -36,6 +36,15 @@ pub enum Error {
     Malformed(&'static str, u64),
 }
 
+/// What to do with the names that moved files have in their packs. Only writing needs them, and
+/// they can take a quarter of a version's memory.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Members {
+    #[default]
+    Keep,
+    Drop,
+}
+
 /// What prunes know and versions don't.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct PruneRecord {
@@ -103,9 +112,9 @@ pub fn read_head(input: impl BufRead) -> Result<Head, Error> {
     Lines::new(input, VERSION_FORMAT)?.head()
 }
 
-pub fn read_version(input: impl BufRead) -> Result<Version, Error> {
+pub fn read_version(input: impl BufRead, members: Members) -> Result<Version, Error> {
     let mut lines = Lines::new(input, VERSION_FORMAT)?;
-    let mut builder = Builder::default();
+    let mut builder = Builder { members, ..Builder::default() };
     builder.version.head = lines.head()?;
     lines.body(|kind, fields| match kind {
         b"pack" => builder.add_pack(fields),
@@ -144,6 +153,7 @@ impl PruneRecord {
 /// A version that is being read.
 #[derive(Default)]
 struct Builder {
+    members: Members,
     version: Version,
     packs: HashMap<Id, u32>,
     /// The lengths of the names of the folders that lead to the last item, and of that item if it
@@ -215,7 +225,7 @@ impl Builder {
             Some(_) => {
                 let member = fields.text()?;
                 check_name(&member)?;
-                self.version.add_text(&member)?
+                if self.members == Members::Keep { self.version.add_text(&member)? } else { name }
             }
         };
         Ok(Contents { digest, pack, offset, member })
@@ -416,7 +426,7 @@ mod tests {
             "file t/empty 0 0",
             "symlink t/link ../x",
         ]);
-        let version = read_version(text.as_bytes()).unwrap();
+        let version = read_version(text.as_bytes(), Members::Keep).unwrap();
         assert_eq!(version.path(&version.items[2]), b"a/\n\\\xff\xc3\xa9");
         assert!(version.children(0).eq([1, 3, 4, 5]));
         assert_eq!((version.find(b"a.b"), version.find(b"a/b")), (Some(3), None));
@@ -446,12 +456,15 @@ mod tests {
             &["folder t", "file t/a 0 5 HASH 00000000000000cc 18446744073709551615"],
             &["folder t", &deep],
         ] {
-            let read = read_version(text(lines).as_bytes());
+            let read = read_version(text(lines).as_bytes(), Members::Keep);
             assert!(matches!(read, Err(Error::Malformed(..))), "{lines:?}");
         }
         let whole = text(&["folder t"]);
-        assert!((0..whole.len()).all(|len| read_version(&whole.as_bytes()[..len]).is_err()));
-        assert!(read_version(format!("{whole}end\n").as_bytes()).is_err());
+        assert!(
+            (0..whole.len())
+                .all(|len| read_version(&whole.as_bytes()[..len], Members::Keep).is_err())
+        );
+        assert!(read_version(format!("{whole}end\n").as_bytes(), Members::Keep).is_err());
         let later = whole.replacen('1', "2", 1);
         assert!(matches!(read_head(later.as_bytes()), Err(Error::TooNew)));
     }

@@ -19,6 +19,7 @@ pub use self::compare::Change;
 use self::compare::{compare, is_ahead};
 use self::store::Store;
 use super::prune::GRACE_SECONDS;
+use super::text::Members;
 use super::version::{Contents, Counts, Head, Item, Text, Time, Version, VersionId};
 use super::{Cause, Error, Result, Vault};
 use crate::Excludes;
@@ -150,7 +151,9 @@ fn start(vault: &Vault, source: &Path, tell: Tell) -> Result<(Draft, Option<Vers
     let real = vault.check_outside(source)?;
     let (time, ids, mut parent) = (Time::now(), vault.versions()?, None);
     for head in vault.newest_first(&ids) {
-        match head.and_then(|head| vault.version(head.id)) {
+        match head.and_then(|head| {
+            vault.read_version(&vault.layout.version(head.id), head.id, Members::Keep)
+        }) {
             Ok(version) => {
                 parent = Some(version);
                 break;
@@ -183,7 +186,8 @@ fn start(vault: &Vault, source: &Path, tell: Tell) -> Result<(Draft, Option<Vers
 /// a prune to have given up its packs is not used.
 fn newest_checkpoint(vault: &Vault, head: &Head) -> Result<Option<Version>> {
     let ids = vault.layout.checkpoints()?.into_iter().filter(|id| id.number == head.id.number);
-    let saved = ids.filter_map(|id| vault.read_version(&vault.layout.checkpoint(id), id).ok());
+    let saved = ids
+        .filter_map(|id| vault.read_version(&vault.layout.checkpoint(id), id, Members::Keep).ok());
     let recent = saved.filter(|saved| head.time.seconds_since(saved.head.time) < GRACE_SECONDS);
     Ok(recent.max_by_key(|saved| (saved.head.time, saved.head.counts.stored)))
 }

@@ -181,7 +181,7 @@ fn the_frozen_vault_opens() {
 #[ignore = "needs zstd and GNU tar"]
 fn the_files_come_out_by_hand_as_the_readme_says() {
     let t = with_vault("");
-    t.sh(&format!("mv s/d/large s/moved; {BACKUP}")).ok();
+    t.sh(&format!("mv s/d/large s/moved; {BACKUP}; echo uno > s/a; {BACKUP}")).ok();
     let key = &paths(&t, "v/keys/????????????????.xtk")[0];
     t.sh(&format!(
         r#"set -e; xtink decrypt -k key {key} -o vault.key
@@ -189,7 +189,7 @@ fn the_files_come_out_by_hand_as_the_readme_says() {
             folder=packs/$(basename $pack .xtk); mkdir -p $folder
             xtink decrypt -k vault.key $pack -o - | tar x -C $folder
         done
-        xtink decrypt -k vault.key v/versions/2-*.xtk -o - | zstd -d |
+        xtink decrypt -k vault.key v/versions/3-*.xtk -o - | zstd -d |
             awk -F '\t' '$1 == "file" {{ print "cmp " $2 " packs/" $13 "/" ($15 ? $15 : $2) }}' > script
         sh -e script; wc -l < script"#
     ))

@@ -7,6 +7,7 @@ mod text;
 mod version;
 
 use libfuzzer_sys::arbitrary::{self, Arbitrary};
+use text::Members::Keep;
 
 const HASH: &str = "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA";
 
@@ -35,7 +36,7 @@ impl Line<'_> {
 
 libfuzzer_sys::fuzz_target!(|lines: Vec<Line>| {
     let body = lines.iter().flat_map(Line::text).chain(*b"end\n").collect::<Vec<_>>();
-    _ = text::read_version(&body[..]);
+    _ = text::read_version(&body[..], Keep);
     _ = text::PruneRecord::read(&[b"xtink-prune\t1\n", &body[..]].concat()[..]);
 
     let head = format!(
@@ -43,7 +44,9 @@ libfuzzer_sys::fuzz_target!(|lines: Vec<Line>| {
          counts\t0\t0\t0\t0\t0\t0\t0\npack\t{0:016}\t{HASH}\t1\t1\t1\n",
         1
     );
-    let Ok(version) = text::read_version(&[head.as_bytes(), &body].concat()[..]) else { return };
+    let Ok(version) = text::read_version(&[head.as_bytes(), &body].concat()[..], Keep) else {
+        return;
+    };
     for (index, item) in version.items.iter().enumerate() {
         assert_eq!(version.find(version.path(item)), Some(index));
         assert!(item.is_folder() || version.below(index).is_empty());
@@ -58,5 +61,5 @@ libfuzzer_sys::fuzz_target!(|lines: Vec<Line>| {
         written
     };
     let written = write(&version);
-    assert_eq!(write(&text::read_version(&written[..]).unwrap()), written);
+    assert_eq!(write(&text::read_version(&written[..], Keep).unwrap()), written);
 });
