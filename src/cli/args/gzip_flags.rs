@@ -5,7 +5,9 @@
 
 use std::ffi::{OsStr, OsString};
 
-use clap::{Arg, Command};
+use clap::{Arg, Args, Command};
+
+use super::commands::{Decrypt, Encrypt};
 
 const DIRECTIONS: [(char, &str); 2] = [('e', "encrypt"), ('d', "decrypt")];
 
@@ -19,10 +21,13 @@ struct Argument<'a> {
 ///
 /// Returns the arguments as they are if they name a command, or have neither flag.
 pub fn to_command(arguments: Vec<OsString>, xtink: &Command) -> Vec<OsString> {
-    let commands = DIRECTIONS.map(|(_, name)| xtink.find_subcommand(name).expect("it is defined"));
-    let options: Vec<&Arg> =
-        commands.into_iter().chain([xtink]).flat_map(Command::get_arguments).collect();
     let Some((program, rest)) = arguments.split_first() else { return arguments };
+    if rest.first().is_some_and(|word| xtink.find_subcommand(word).is_some()) {
+        return arguments;
+    }
+    // In `xtink`, a command has no options until it is chosen.
+    let commands = [Encrypt::augment_args(Command::new("encrypt")), Decrypt::augment_args(Command::new("decrypt"))];
+    let options: Vec<&Arg> = commands.iter().chain([xtink]).flat_map(Command::get_arguments).collect();
 
     let (mut parsed, mut directions) = (Vec::new(), Vec::new());
     let mut words = rest.iter();
@@ -41,7 +46,7 @@ pub fn to_command(arguments: Vec<OsString>, xtink: &Command) -> Vec<OsString> {
 
     // `tar -I 'xtink -e -a'` adds `-d` when it reads, so drop the other command's options.
     let has_both = directions.iter().any(|&other| other != name);
-    let command = xtink.find_subcommand(name).expect("it is defined");
+    let command = commands.iter().find(|command| command.get_name() == name).expect("it is defined");
     let is_taken = |option: &Arg| {
         command.get_arguments().chain(xtink.get_arguments()).any(|a| a.get_id() == option.get_id())
     };

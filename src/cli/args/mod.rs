@@ -25,7 +25,9 @@ pub struct Cli {
     pub global: Global,
 }
 
+// Building every command's options would take half of the time of a small job.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Encrypt FILE to FILE.xtk, a folder to FOLDER.tar.xtk, or stdin to stdout
     #[command(help_template = help::TEMPLATE, before_help = help::ENCRYPT)]
