@@ -39,6 +39,11 @@ impl<'a, T, F: Fn(T, io::Result<()>)> Batch<'a, T, F> {
         Self { outputs, capacity: capacity.clamp(1, MAX_FILES), waiting, committing, done }
     }
 
+    /// Prepares for many files. It is best called before the threads start.
+    pub fn expect_many(&self) {
+        os::reserve_descriptors(2 * self.capacity);
+    }
+
     /// Adds a finished file. When it has been committed, or has failed, the batch's callback gets
     /// `token` and the result, perhaps on another thread.
     pub fn push(&self, file: NewFile, token: T) {

@@ -194,7 +194,7 @@ impl Write for NewFile {
     fn write_vectored(&mut self, slices: &[IoSlice]) -> io::Result<usize> {
         let len = self.contents.write(slices)?;
         if self.sync && self.written() - self.writeback_len >= WRITE_BEHIND {
-            os::start_flush(self.file(), self.writeback_len..self.written());
+            os::start_flush(self.file(), self.written());
             self.writeback_len = self.written();
         }
         Ok(len)

@@ -26,8 +26,12 @@ pub fn to_command(arguments: Vec<OsString>, xtink: &Command) -> Vec<OsString> {
         return arguments;
     }
     // In `xtink`, a command has no options until it is chosen.
-    let commands = [Encrypt::augment_args(Command::new("encrypt")), Decrypt::augment_args(Command::new("decrypt"))];
-    let options: Vec<&Arg> = commands.iter().chain([xtink]).flat_map(Command::get_arguments).collect();
+    let commands = [
+        Encrypt::augment_args(Command::new("encrypt")),
+        Decrypt::augment_args(Command::new("decrypt")),
+    ];
+    let options: Vec<&Arg> =
+        commands.iter().chain([xtink]).flat_map(Command::get_arguments).collect();
 
     let (mut parsed, mut directions) = (Vec::new(), Vec::new());
     let mut words = rest.iter();
@@ -46,7 +50,8 @@ pub fn to_command(arguments: Vec<OsString>, xtink: &Command) -> Vec<OsString> {
 
     // `tar -I 'xtink -e -a'` adds `-d` when it reads, so drop the other command's options.
     let has_both = directions.iter().any(|&other| other != name);
-    let command = commands.iter().find(|command| command.get_name() == name).expect("it is defined");
+    let command =
+        commands.iter().find(|command| command.get_name() == name).expect("it is defined");
     let is_taken = |option: &Arg| {
         command.get_arguments().chain(xtink.get_arguments()).any(|a| a.get_id() == option.get_id())
     };

@@ -55,6 +55,9 @@ pub fn run_tasks(
     let batch = Batch::new(&plan.outputs, |(number, finished), committed| {
         runner.finish_job(number, finished, committed);
     });
+    if listing.has_many() {
+        batch.expect_many();
+    }
     let step = || runner.step(work, &batch);
 
     let (progress, is_over) = (&runner.reading.progress, AtomicBool::new(false));

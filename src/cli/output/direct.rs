@@ -79,7 +79,7 @@ impl Direct {
         let len = self.stream.write_vectored(slices)?;
         self.written += len as u64;
         if self.sync && self.written - self.nudged >= WRITE_BEHIND {
-            output::start_flush(self.file(), self.nudged..self.written);
+            output::start_flush(self.file(), self.written);
             self.nudged = self.written;
         }
         Ok(len)

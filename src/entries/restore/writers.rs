@@ -85,6 +85,7 @@ pub(super) fn with_writers<T>(
             tally.record(pending.number, &pending.entry, named.map_err(Error::Write));
         },
     );
+    batch.expect_many();
     // One of them is usually waiting for a flush.
     let threads = thread_count(threads, USEFUL_THREADS, 1);
     let threads = threads.min(output::open_file_limit() / DESCRIPTORS_PER_THREAD);

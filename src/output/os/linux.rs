@@ -3,7 +3,6 @@
 use std::fs::{self, File, Metadata};
 use std::io;
 use std::num::NonZero;
-use std::ops::Range;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
@@ -67,11 +66,16 @@ pub fn copy_access_control_list(from: &Path, to: &File) {
     };
 }
 
-/// Starts writing a range to disk, without waiting. This advice does so for the dirty pages, and
-/// drops only the clean ones.
-pub fn start_flush(file: &File, range: Range<u64>) {
-    let len = NonZero::new(range.end - range.start);
-    _ = rustix::fs::fadvise(file, range.start, len, Advice::DontNeed);
+/// Starts writing the first `len` bytes to disk, without waiting, and drops those that have arrived
+/// from the page cache. So a large file keeps reusing a few pages, and evicts nothing else.
+pub fn start_flush(file: &File, len: u64) {
+    _ = rustix::fs::fadvise(file, 0, NonZero::new(len), Advice::DontNeed);
+}
+
+/// Makes room for this many descriptors. Once a process has threads, each doubling of that table
+/// waits some milliseconds for all CPUs.
+pub fn reserve_descriptors(count: usize) {
+    _ = rustix::io::fcntl_dupfd_cloexec(io::stderr(), count as i32);
 }
 
 /// Whether `syncfs` can stand for an `fsync` of each file here.

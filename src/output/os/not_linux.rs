@@ -2,7 +2,6 @@
 
 use std::fs::{File, Metadata};
 use std::io;
-use std::ops::Range;
 use std::path::Path;
 
 pub fn create_unnamed(_: &Path, _mode: u32) -> Option<File> {
@@ -20,7 +19,9 @@ pub fn copy_attributes(_: &File, _: &File) {}
 pub fn copy_access_control_list(_: &Path, _: &File) {}
 
 /// Only Linux can start a flush without waiting for it.
-pub fn start_flush(_: &File, _: Range<u64>) {}
+pub fn start_flush(_: &File, _len: u64) {}
+
+pub fn reserve_descriptors(_count: usize) {}
 
 pub fn can_flush_volume(_: &File) -> bool {
     false

@@ -43,14 +43,17 @@ pub fn descriptor_path(number: i32) -> Option<PathBuf> {
 pub fn descriptor(path: &Path) -> Option<i32> {
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {
-        let folder = path.parent()?;
-        if let Some(number) = path.file_name()?.to_str().and_then(|name| name.parse().ok())
+        let (folder, target) = (path.parent()?, fs::read_link(&path));
+        // On Linux an open descriptor is a link, so an ordinary file needs no closer look.
+        let is_no_link = target.as_ref().is_err_and(|it| it.kind() == io::ErrorKind::InvalidInput);
+        if !(is_no_link && cfg!(target_os = "linux"))
+            && let Some(number) = path.file_name()?.to_str().and_then(|name| name.parse().ok())
             && let Ok(real) = Path::new(".").join(folder).canonicalize()
             && (real == Path::new("/dev/fd") || real.starts_with("/proc") && real.ends_with("fd"))
         {
             return Some(number);
         }
-        path = folder.join(fs::read_link(&path).ok()?);
+        path = folder.join(target.ok()?);
     }
     None
 }
