@@ -20,7 +20,7 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 
 from groups import archives, ciphers, compression, files, limits, mounts, parity, trees, vaults, web
-from groups.bench import ROOT, Bench, sh
+from groups.bench import EARLIER, ROOT, Bench, sh
 
 # Each group, the option that names its folder, and the programs that it needs.
 GROUPS = {
@@ -28,8 +28,8 @@ GROUPS = {
     for group, place, programs in [
         (files.files, "memory", files.PEERS),
         (files.pipes, "memory", files.PEERS),
-        (files.disk, "disk", files.PEERS),
-        (files.small, "memory", "age age-keygen"),
+        (files.disk, "disk", "age age-keygen"),
+        (files.small, "memory", "age age-keygen gzip"),
         (files.damage, "memory", ""),
         (trees.trees, "disk", "rclone rsync"),
         (archives.archives, "memory", "7zz curl tar"),
@@ -86,6 +86,9 @@ def run_group(name, options):
 
 
 def write_into_manual(name, markdown):
+    """The manual has today's figures alone: no targets, and no earlier xtink."""
+    tables = [table for table in markdown.split("\n\n") if "| target |" not in table]
+    markdown = re.sub(f"\n\\| {EARLIER} .*", "", "\n\n".join(tables))
     page = ROOT / "docs/performance.md"
     section = re.compile(f"(<!-- {name} -->\n).*?(<!-- end -->)", re.DOTALL)
     page.write_text(section.sub(lambda old: f"{old[1]}{markdown}\n{old[2]}", page.read_text()))

@@ -21,20 +21,20 @@ def archives(bench):
     store = "7zz a -bso0 -t7z -mx=0 -mhe=on -ppassphrase"
     sh(f"{store} tree.7z tree")
     fresh = "rm -rf out; mkdir out"
-    pack = bench.race({
+    pack = bench.race(bench.with_earlier({
         "xtink": "xtink encrypt -k key tree -o out/archive",
         TAR: "tar c tree | xtink encrypt -k key -o out/archive",
         "7-Zip": f"{store} out/archive.7z tree",
-    }, fresh)
+    }), fresh)
 
     def unpack(member=""):
-        return bench.race({
+        return bench.race(bench.with_earlier({
             "xtink": f"xtink extract --no-sync -k key tree.tar.xtk {member} -o out",
             TAR: f"xtink decrypt -k key tree.tar.xtk -o - | tar x -C out {member}",
             "7-Zip": f"7zz x -bso0 -ppassphrase -oout tree.7z {member}",
-        }, fresh, check=f"diff -r {member or 'tree'} out/{member or 'tree'}")
+        }), fresh, check=f"diff -r {member or 'tree'} out/{member or 'tree'}")
 
-    member = f"tree/{bench.size(5000) // 200}/50"
+    member = f"tree/{bench.size(5000) // 200}/{bench.size(5000) // 2}"
     extract = unpack()
     bench.times("5,000 small files and a video", {"pack": pack, "extract": extract, "extract one": unpack(member)})
     bench.target("pack: xtink / the pipe", pack.ratio("xtink", TAR), at_most=1)

@@ -67,12 +67,12 @@ def random_file(name, size):
 
 
 def random_tree(name, count, mean_size):
-    """Files of random sizes, a hundred to a folder: NAME/0/0, NAME/0/1 and so on."""
+    """Files of random sizes, a hundred to a folder: NAME/0/0, NAME/0/1, NAME/1/100 and so on."""
     source = random.Random(1)
     for i in range(count):
         if i % 100 == 0:
             os.makedirs(f"{name}/{i // 100}")
-        Path(f"{name}/{i // 100}/{i % 100}").write_bytes(source.randbytes(source.randint(0, 2 * mean_size)))
+        Path(f"{name}/{i // 100}/{i}").write_bytes(source.randbytes(source.randint(0, 2 * mean_size)))
 
 
 class Times:
@@ -85,12 +85,16 @@ class Times:
     def ratio(self, name, other):
         return self.medians[name] / self.medians[other]
 
+    def quartiles(self, name):
+        times = sorted(self.runs[name])
+        return times[len(times) // 4], times[len(times) * 3 // 4]
+
     def cell(self, name, unit):
         """The median, half the distance between the quartiles, and the ratio to the first entrant."""
         if name not in self.runs:
             return ""
-        times, median, first = sorted(self.runs[name]), self.medians[name], next(iter(self.runs))
-        spread = (times[len(times) * 3 // 4] - times[len(times) // 4]) / 2 / median
+        (lower, upper), median, first = self.quartiles(name), self.medians[name], next(iter(self.runs))
+        spread = (upper - lower) / 2 / median
         value = median * UNITS[unit]
         ratio = "" if name == first else f" ({self.ratio(name, first):.2f}×)"
         return f"{value:,.{1 if value < 100 else 0}f} ±{spread:.0%}{ratio}"

@@ -1,6 +1,9 @@
 """One file at a time, beside cp, age, rage, GnuPG, openssl and Google Tink."""
 
 import contextlib
+import subprocess
+import time
+from functools import partial
 from pathlib import Path
 
 from .bench import EARLIER, GIB, KIB, MIB, ROOT, in_repository, random_file, sh
@@ -62,28 +65,21 @@ def seal_with_each(tools, size):
 
 
 def files(bench):
-    """File to file in memory. The larger size is left to the peers that the targets name."""
-    races, copy = {}, {"`cp`": "cp plain out"}
+    """File to file in memory."""
+    copy = {"`cp`": "cp plain out"}
     with peers():
-        for label, size, tools in [("256 MiB", 256 * MIB, [*ENCRYPT]), ("1 GiB", GIB, ["xtink", "age"])]:
-            sealed = seal_with_each(tools, bench.size(size))
-            encrypt = {tool: file_to_file(ENCRYPT[tool], "plain") for tool in tools}
-            decrypt = {tool: file_to_file(DECRYPT[tool], sealed[tool]) for tool in tools}
-            races[f"encrypt {label}"] = bench.race(bench.with_earlier(copy | encrypt))
-            races[f"decrypt {label}"] = bench.race(bench.with_earlier(copy | decrypt), check="cmp plain out")
-
-    bench.times("file to file", races)
+        sealed = seal_with_each(ENCRYPT, bench.size(256 * MIB))
+        encrypt = {tool: file_to_file(ENCRYPT[tool], "plain") for tool in sealed}
+        decrypt = {tool: file_to_file(DECRYPT[tool], sealed[tool]) for tool in sealed}
+        races = {
+            "encrypt": bench.race(bench.with_earlier(encrypt | copy)),
+            "decrypt": bench.race(bench.with_earlier(decrypt | copy), check="cmp plain out"),
+        }
+    bench.times("256 MiB, file to file in memory", races)
     for job, race in races.items():
         bench.target(f"{job}: xtink / `cp`", race.ratio("xtink", "`cp`"), at_most=1)
         bench.target(f"{job}: age / xtink", race.ratio("age", "xtink"), at_least=2.5)
-    for job in ("encrypt 1 GiB", "decrypt 1 GiB"):
-        bench.no_slower_than_earlier(job, races[job])
-    if bench.options.write:
-        panels = {
-            job: {name.strip("`"): median for name, median in races[job].medians.items() if name != EARLIER}
-            for job in ("encrypt 256 MiB", "decrypt 256 MiB")
-        }
-        (ROOT / "docs/speed.svg").write_text(chart(panels))
+        bench.no_slower_than_earlier(job, race)
 
 
 def pipes(bench):
@@ -102,13 +98,33 @@ def pipes(bench):
 
 def disk(bench):
     """xtink flushes its output itself, so the others are followed by a flush."""
-    random_file("plain", bench.size(256 * MIB))
-    commands = {tool: file_to_file(command, "plain") + " && sync out" for tool, command in ENCRYPT.items()}
-    commands["xtink"] = file_to_file(ENCRYPT["xtink"], "plain")
-    commands["`dd conv=fsync`"] = "dd if=plain of=out bs=1M conv=fsync"
-    with peers():
-        race = bench.race(bench.with_earlier(commands), prepare="rm -f out; sync -f .")
-    bench.times("256 MiB to disk, flushed", {"encrypt": race})
+    sh(AGE_KEYS)
+    sealed = seal_with_each(["xtink", "age"], bench.size(GIB))
+
+    def race(commands, sources):
+        entrants = {
+            "xtink": file_to_file(commands["xtink"], sources["xtink"]),
+            "`cp`": "cp plain out && sync out",
+            "age": file_to_file(commands["age"], sources["age"]) + " && sync out",
+        }
+        # Every input is read first, so that only the writing goes to the disk.
+        prepare = f"rm -f out; sync -f .; cat plain {' '.join(sources.values())} > /dev/null"
+        return bench.race(bench.with_earlier(entrants), prepare)
+
+    races = {"encrypt": race(ENCRYPT, dict.fromkeys(sealed, "plain")), "decrypt": race(DECRYPT, sealed)}
+    bench.times("1 GiB to disk, flushed", races)
+    for job, times in races.items():
+        bench.target(f"{job}: `cp` / xtink", times.ratio("`cp`", "xtink"), at_least=1.5)
+        bench.target(f"{job}: age / xtink", times.ratio("age", "xtink"), at_least=3.5)
+        upper_quartile = times.quartiles("xtink")[1] / times.medians["xtink"]
+        bench.target(f"{job}: xtink's upper quartile / its median", upper_quartile, at_most=1.3)
+        bench.no_slower_than_earlier(job, times)
+    if bench.options.write:
+        panels = {
+            f"{job} 1 GiB to disk": {name.strip("`"): it for name, it in times.medians.items() if name != EARLIER}
+            for job, times in races.items()
+        }
+        (ROOT / "docs/speed.svg").write_text(chart(panels))
 
 
 def small(bench):
@@ -116,11 +132,25 @@ def small(bench):
     sh(f"echo passphrase > pw; {AGE_KEYS}")
     tools = ["xtink", "age"]
     sealed = seal_with_each(tools, KIB)
-    jobs = {
-        "encrypt": {tool: file_to_file(ENCRYPT[tool], "plain") for tool in tools},
-        "decrypt": {tool: file_to_file(DECRYPT[tool], sealed[tool]) for tool in tools},
+    sh("gzip -k plain")
+
+    def piped(command, source):
+        data, start = Path(source).read_bytes(), time.perf_counter()
+        subprocess.run(command.split(), input=data, stdout=subprocess.PIPE, check=True)
+        return time.perf_counter() - start
+
+    def race(commands, sources):
+        commands = bench.with_earlier(commands)
+        entrants = {tool: partial(piped, it, sources.get(tool, sources["xtink"])) for tool, it in commands.items()}
+        return bench.race(entrants, prepare="true", repeat=30)
+
+    races = {
+        "encrypt": race({tool: ENCRYPT[tool] for tool in tools} | {"gzip": "gzip"}, {"xtink": "plain"}),
+        "decrypt": race({tool: DECRYPT[tool] for tool in tools} | {"gzip": "gzip -d"}, sealed | {"gzip": "plain.gz"}),
     }
-    bench.times("1 KiB", {job: bench.race(bench.with_earlier(c), repeat=10) for job, c in jobs.items()})
+    bench.times("1 KiB through a pipe", races)
+    for job, times in races.items():
+        bench.target(f"{job}: xtink / gzip", times.ratio("xtink", "gzip"), at_most=1.5)
 
     sh("mkdir many mirror")
     for i in range(bench.size(1000)):

@@ -69,7 +69,7 @@ def large_archives(bench):
     jobs = {
         "pack": "xtink encrypt -k key tree",
         "`list`": "xtink list -k key tree.tar.xtk",
-        "`extract` one": "xtink extract -k key tree.tar.xtk tree/1/1 -o out",
+        "`extract` one": "xtink extract -k key tree.tar.xtk tree/1/101 -o out",
     }
     # A million files take too long to make and to delete on a disk.
     with tempfile.TemporaryDirectory(dir=bench.options.memory) as folder:

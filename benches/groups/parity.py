@@ -30,7 +30,7 @@ def beside_none(bench):
     bench.times("256 MiB", races)
     bench.target("size: % more", 100 * (os.path.getsize("paged.xtk") / os.path.getsize("bare.xtk") - 1), at_most=8)
     for job, race in races.items():
-        bench.target(f"{job}: with parity / without", race.ratio(WITH, WITHOUT), at_most=1.6)
+        bench.target(f"{job}: with parity / without", race.ratio(WITH, WITHOUT), at_most=1.5)
 
 
 def beside_par2(bench):

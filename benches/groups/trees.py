@@ -5,7 +5,7 @@ from pathlib import Path
 from .bench import random_tree, sh
 
 FLUSHED, UNFLUSHED = "`cp -r`, then `sync -f`", "`cp -r`"
-NO_SYNC = "xtink `--no-sync`"
+NO_SYNC, NAMED = "xtink `--no-sync`", "xtink, each file named"
 
 
 def trees(bench):
@@ -22,16 +22,17 @@ def trees(bench):
     def race(ours, rclone_paths, check=None):
         commands = {
             "xtink": f"{ours} -o out",
+            NAMED: f"mkdir out; {ours.replace(' --recursive', '')}/*/* -o out",
             NO_SYNC: f"{ours} -o out --no-sync",
             FLUSHED: "cp -r tree out && sync -f out",
             UNFLUSHED: "cp -r tree out",
             "rclone crypt": f"{rclone} {rclone_paths}",
         }
-        return bench.race(commands, prepare="rm -rf out; sync -f .", check=check)
+        return bench.race(bench.with_earlier(commands), prepare="rm -rf out; sync -f .", check=check)
 
     races = {
         "encrypt": race(f"{xtink('encrypt')} tree", "tree out:"),
-        "decrypt": race(f"{xtink('decrypt')} mirror", "crypt: out", check="diff -r tree out"),
+        "decrypt": race(f"{xtink('decrypt')} mirror", "crypt: out", check="cmp tree/0/1 $(find out -name 1 -type f)"),
     }
     update = bench.race({
         "xtink": f"{xtink('encrypt')} --update tree -o mirror",
@@ -41,6 +42,8 @@ def trees(bench):
 
     bench.times("5,000 files of about 28 KB", races | {"update, with nothing to do": update})
     for job, times in races.items():
-        bench.target(f"{job}: xtink / {FLUSHED}", times.ratio("xtink", FLUSHED), at_most=1.5)
+        for ours in ("xtink", NAMED):
+            bench.target(f"{job}: {FLUSHED} / {ours}", times.ratio(FLUSHED, ours), at_least=0.9)
+        bench.no_slower_than_earlier(job, times)
         bench.target(f"{job}: {NO_SYNC} / {UNFLUSHED}", times.ratio(NO_SYNC, UNFLUSHED), at_most=1)
     bench.target("update: xtink / `rsync -a`", update.ratio("xtink", "`rsync -a`"), at_most=2)

@@ -75,7 +75,7 @@ def many_versions(bench):
     random_tree("tree", bench.size(5000), 2000)
     sh(f"{BACKUP} --init tree many")
     for number in range(1, bench.size(1000)):
-        Path(f"tree/{number // 100}/{number % 100}").write_text(f"changed for version {number + 1}")
+        Path(f"tree/{number // 100}/{number}").write_text(f"changed for version {number + 1}")
         sh(f"{BACKUP} --no-sync tree many")
     sh(f"{BACKUP} --init tree one; sync -f .")
 
