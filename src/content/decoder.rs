@@ -61,10 +61,13 @@ impl Frames {
             }
             Ok(())
         })?;
-        if written > 0 {
-            write_gap(parser.offset - written, output)?;
-        }
         let mut report = parser.translate(report)?;
+        if written > 0 {
+            // A last frame that is lost with the label after it is still a gap.
+            let gaps = report.damaged.iter().filter(|_| !report.truncated);
+            let end = gaps.map(|gap| gap.offset + gap.length).fold(parser.offset, u64::max);
+            write_gap(end - written, output)?;
+        }
         if parser.has_passed_all_frames() {
             // The padding and the table are no loss.
             report.damaged.retain(|run| run.length > 0);

@@ -12,11 +12,8 @@ use crate::content::Bytes;
 use crate::read_at::Section;
 use crate::stream::RandomAccess;
 
-/// Enough for a hundred readers to have a frame each.
-const MAX_BYTES: usize = 256 << 20;
-
-/// Small blocks are quick to read again, so there is no need to fill all that with them.
-const MAX_BLOCKS: usize = 512;
+/// A smaller block counts as this many bytes. It is quick to read again, so few are worth keeping.
+const MIN_WEIGHT: usize = 512 << 10;
 
 /// The blocks that were last read in part, from any number of files.
 pub(crate) struct BlockCache {
@@ -26,8 +23,8 @@ pub(crate) struct BlockCache {
 }
 
 impl BlockCache {
-    pub(crate) fn new() -> Arc<Self> {
-        Arc::new(Self { blocks: Cache::new(MAX_BYTES), next_file: AtomicU64::new(0) })
+    pub(crate) fn new(max_bytes: usize) -> Arc<Self> {
+        Arc::new(Self { blocks: Cache::new(max_bytes), next_file: AtomicU64::new(0) })
     }
 
     pub(super) fn wrap<'a>(self: &Arc<Self>, plaintext: Bytes<'a>, block_size: u64) -> Bytes<'a> {
@@ -55,7 +52,7 @@ impl Cached<'_> {
         }
         block.truncate(len);
         block.shrink_to_fit();
-        Ok((Arc::new(block), len.max(MAX_BYTES / MAX_BLOCKS)))
+        Ok((Arc::new(block), len.max(MIN_WEIGHT)))
     }
 }
 
@@ -107,7 +104,7 @@ mod tests {
 
     #[test]
     fn reading_in_order_reads_each_block_once_whatever_the_steps() {
-        let cache = BlockCache::new();
+        let cache = BlockCache::new(1 << 20);
         for step in [1, 700, 1024, 1500, 4096, 20_000] {
             let bytes: Vec<_> = (0..10_000).map(|i| (i % 251 + step) as u8).collect();
             let payload = Arc::new(Counted(bytes.clone(), AtomicU64::new(0)));

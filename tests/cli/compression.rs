@@ -122,6 +122,16 @@ fn recover_loses_nothing_with_the_padding_and_writes_nothing_without_a_frame() {
 }
 
 #[test]
+fn recover_fills_in_a_lost_last_frame() {
+    let (t, plaintext) = (Sandbox::new(), noise(4_500_000, 1));
+    t.write("a", &plaintext);
+    t.sh("xtink encrypt --pad -k key a").ok();
+    t.edit("a.xtk", |file| file[4_499_000] ^= 1);
+    t.sh("xtink recover -k key a.xtk -o out").fails(4, "incomplete");
+    assert_eq!(t.read("out").len(), plaintext.len());
+}
+
+#[test]
 fn an_archive_keeps_the_members_that_damage_does_not_touch() {
     let (t, plaintext) = (Sandbox::new(), compressible(4 * FRAME));
     t.sh("mkdir d").ok();

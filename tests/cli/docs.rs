@@ -21,6 +21,7 @@ const SAMPLES: &str = "
 #[ignore = "needs bash, tar, jq, curl, ffmpeg, mpv and FUSE"]
 fn the_commands_in_the_manual_run() {
     let pages = fs::read_dir(fixture("../docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = pages.filter(|path| path.extension().is_some_and(|ending| ending == "md"));
     let mut blocks_run = 0;
     for page in pages.chain([fixture("../README.md")]) {
         let text = fs::read_to_string(&page).unwrap();

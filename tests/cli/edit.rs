@@ -31,6 +31,7 @@ fn all_but_the_text_and_the_salt_is_kept() {
     let both = "-k key -k k2 --passphrase-file pw --context c";
     for (made, edited, readers) in [
         ("-k key -a", "-k k3 -k key", &["-k key"][..]),
+        ("-k key", "-k key --passphrase-file pw", &["-k key"]),
         ("-k key --parity 20 --segment-size 1K", "-i key", &["-k key"]),
         (
             &format!("{both} {CHEAP}"),

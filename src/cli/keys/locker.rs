@@ -91,7 +91,7 @@ impl Locker {
         let paths: Vec<_> = options.keys.iter().copied().chain(options.identities).collect();
         let by_key = opener(key_files::usable_keys(&paths, plan)?, !paths.is_empty(), of_identity);
         let by_passphrase = (!matches!(of_file, PassphraseSource::Nowhere))
-            .then(|| opener(Keyring::new(), false, of_file));
+            .then(|| opener(Keyring::new(), false, of_file.clone()));
 
         // With no key for a file that also has a passphrase, `compare` gives the better message.
         let is_for_keys = !has_passphrase || (!paths.is_empty() && has_key_slot(old));
@@ -101,7 +101,12 @@ impl Locker {
         let added = by_key.with_keyring(|keyring| keys.add_keys_in(old, keyring));
         added.map_err(|error| Problem::of(name, error))?;
 
-        let locker = Self { by_key: Some(by_key), by_passphrase, ..Self::of(keys, options) };
+        let locker = Self {
+            source: of_file,
+            by_key: Some(by_key),
+            by_passphrase,
+            ..Self::of(keys, options)
+        };
         locker.compare(old, name, 0)?;
         let opened = locker.open_by_passphrase(old, name)?.or(opened);
         Ok((locker, opened.ok_or_else(|| Problem::of(name, crate::Error::WrongKey))?))

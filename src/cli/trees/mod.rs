@@ -36,6 +36,10 @@ const MAX_WRONG_PASSPHRASES: usize = 8;
 /// starts at once.
 const MAX_FILES_FOR_A_PROMPT: usize = 5000;
 
+/// Enough for a hundred programs to have a frame each, and for thirty players.
+const MOUNT_CACHE: usize = 256 << 20;
+const SERVER_CACHE: usize = 64 << 20;
+
 const MAY_BE_MISSING: &str = "is damaged, so some of its members may be missing";
 
 /// When a file is taken for an archive, rather than for a tree of that one file.
@@ -76,8 +80,8 @@ pub struct TreeOpener {
     pub warnings: Arc<Warnings>,
     opener: Opener,
     on_damage: OnDamage,
-    /// Only a mount has one.
-    cache: Option<Arc<BlockCache>>,
+    is_mounting: bool,
+    cache: Arc<BlockCache>,
     /// What was unlocked beforehand, by header, since it may have taken a PIN or a touch that can't
     /// be asked for again.
     unlocked: Mutex<HashMap<Vec<u8>, Decryptor>>,
@@ -114,7 +118,7 @@ impl TreeOpener {
     ) -> Result<Arc<Self>, Problem> {
         let on_damage = if salvages { OnDamage::Zeros } else { OnDamage::Skip };
         let opener = Self::new(options, on_damage, plan.reading.clone(), plan)?;
-        Ok(Arc::new(Self { cache: Some(BlockCache::new()), ..opener }))
+        Ok(Arc::new(Self { is_mounting: true, cache: BlockCache::new(MOUNT_CACHE), ..opener }))
     }
 
     fn new(
@@ -129,7 +133,8 @@ impl TreeOpener {
             warnings: Arc::new(Warnings::new(&plan.console)),
             opener: Opener::new(options, plan)?,
             on_damage,
-            cache: None,
+            is_mounting: false,
+            cache: BlockCache::new(SERVER_CACHE),
             unlocked: Mutex::default(),
             is_preparing: AtomicBool::new(false),
             at: OnceLock::new(),
@@ -195,7 +200,7 @@ impl TreeOpener {
         let (warnings, progress) = (self.warnings.clone(), self.reading.progress.clone());
         let options = vault::OpenOptions {
             on_damage: self.on_damage,
-            cache: self.cache.clone(),
+            cache: self.is_serving().then(|| self.cache.clone()),
             notify: Arc::new(move |path, notice| warnings.tell(&Name::new(path), notice)),
             on_read: Arc::new(move |len| progress.add_bytes(len)),
             ..vaults::options(self.plan)
@@ -244,7 +249,7 @@ impl TreeOpener {
         let can_reopen = input.metadata.is_some() && location.descriptor().is_none();
         let (stored_size, mut plain_name) = (input.size, location.shown_name());
         // Stdin has no name, nor has a URL that ends in a slash, and in a folder a file needs one.
-        if plain_name.is_empty() && self.is_mounting() {
+        if plain_name.is_empty() && self.is_mounting {
             plain_name = "file".into();
         }
         let plaintext = self.plaintext(input, location)?;
@@ -289,11 +294,7 @@ impl TreeOpener {
     }
 
     fn is_serving(&self) -> bool {
-        self.on_damage != OnDamage::Skip || self.is_mounting()
-    }
-
-    fn is_mounting(&self) -> bool {
-        self.cache.is_some()
+        self.on_damage != OnDamage::Skip || self.is_mounting
     }
 
     fn could_salvage(&self) -> bool {
@@ -317,9 +318,11 @@ impl TreeOpener {
             })?;
         check_seeking(&file)?;
         let (decryptor, warnings) = (self.unlock(&header, &name)?, self.warnings.clone());
+        // A server reads whole segments, but never a whole frame.
+        let needs_cache = self.is_mounting || self.is_serving() && header.framing().has_frames();
         let plaintext = Plaintext::new(file, decryptor, self.on_damage)
-            .with_cache(self.cache.clone())
-            .estimating_size(self.is_mounting());
+            .with_cache(needs_cache.then(|| self.cache.clone()))
+            .estimating_size(self.is_mounting);
         Ok(plaintext.on_notice(move |notice| warnings.tell(&name, notice)))
     }
 
