@@ -125,10 +125,13 @@ impl From<vault::Error> for Problem {
             ),
             Cause::IsVault => failed.hint("leave out --init to add a version"),
             Cause::NotEmpty => failed.hint("name an empty folder, or one that doesn't exist yet"),
-            Cause::Replaced(state) => failed.hint(format_args!(
-                "whoever made it can read what is put in it; if that was you, run `rm {}`",
-                Name::new(state).for_shell()
-            )),
+            Cause::Replaced(records) => {
+                let records: Vec<_> = records.iter().map(|it| Name::new(it).for_shell().to_string()).collect();
+                failed.hint(format_args!(
+                    "whoever made it can read what is put in it; if that was you, run `rm {}`",
+                    records.join(" ")
+                ))
+            }
             Cause::NoSuchVersion => failed.hint(format_args!("`xtink list --versions {shell}` shows them")),
             Cause::Ambiguous(ids) => {
                 let ids: Vec<_> = ids.iter().map(|version| version.id.to_string()).collect();

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use memchr::memmem;
 
 use super::group::{Cause, Loss};
-use super::page::{FileIdentity, Frame, GROUP_PAGES, PAGE, SIGNATURE};
+use super::page::{FRAME, FileIdentity, Frame, GROUP_PAGES, PAGE, SIGNATURE};
 use super::percent::Percent;
 use super::scanner::{ScannedPage, Scanner, for_each_page, section};
 use crate::{Error, ReadAt};
@@ -59,7 +59,9 @@ pub(crate) fn ends_with_its_last_page(source: &impl ReadAt) -> io::Result<bool> 
 
 /// The error for an input with no sound page, if its start shows that it once had some.
 pub(crate) fn explain_absence(start: &[u8]) -> Option<Error> {
-    Frame::parse(start).map(|_| Loss { group: 0, cause: Cause::NoPages }.into())
+    let is_cut_in_frame = start.len() < FRAME && start.starts_with(SIGNATURE);
+    let had_pages = is_cut_in_frame || Frame::parse(start).is_some();
+    had_pages.then(|| Loss { group: 0, cause: Cause::NoPages }.into())
 }
 
 /// What a look at a source's start and end tells.

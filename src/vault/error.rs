@@ -31,9 +31,9 @@ pub enum Cause {
     IsVault,
     #[error("has other files in it, so it can't become a vault")]
     NotEmpty,
-    /// With the file in the state folder that says so.
+    /// With the files in the state folder that say so.
     #[error("is not the vault that was here before: its key is another")]
-    Replaced(PathBuf),
+    Replaced(Vec<PathBuf>),
     #[error("has no version yet")]
     NoVersions,
     #[error("has no such version")]

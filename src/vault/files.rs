@@ -59,6 +59,12 @@ impl Default for OpenOptions {
     }
 }
 
+impl OpenOptions {
+    fn state_files(&self, vault: &Path) -> Vec<PathBuf> {
+        self.state_folder.iter().flat_map(|folder| LocalState::paths(folder, vault)).collect()
+    }
+}
+
 /// A vault whose key is known. Any thread may use it.
 pub struct Vault {
     pub(super) layout: Layout,
@@ -107,7 +113,7 @@ impl Vault {
         let ((), staged) = staged.map_err(|error| Error::write(folder, error))?;
         ways_in.iter().try_for_each(|way| self.write_way_in(staged.path(), way).map(drop))?;
         // Once it opens, the vault must not be taken for an impostor of one that was here before.
-        _ = self.remember(0);
+        _ = self.remember_writing(0);
         fs::rename(staged.path(), &keys).map_err(|error| Error::write(&keys, error))?;
         self.outputs.note_changed(folder);
         self.flush_folders()
@@ -155,13 +161,21 @@ impl Vault {
         options: OpenOptions,
     ) -> Result<Self> {
         let key = file.decrypt(key)?;
-        let state_file = options.state_folder.as_ref().and_then(|it| LocalState::path(it, folder));
-        let state = state_file.as_deref().map(LocalState::load).unwrap_or_default();
-        let is_known = state.fingerprint.as_ref().map(|known| *known == key.fingerprint());
+        let (mut state, mut others) = (LocalState::default(), Vec::new());
+        for path in options.state_files(folder) {
+            let record = LocalState::load(&path);
+            match record.fingerprint.as_ref().is_some_and(|known| *known != key.fingerprint()) {
+                true => others.push(path),
+                false => state = state.merge(record),
+            }
+        }
+        if !others.is_empty() {
+            return Err(Error::new(folder, Cause::Replaced(others)));
+        }
+        let is_known = state.fingerprint.is_some();
         let vault = Self::with_key(folder, key, options, state)?;
         match is_known {
-            Some(false) => Err(Error::new(folder, Cause::Replaced(state_file.unwrap_or_default()))),
-            None if vault.has_only_foreign_versions()? => Err(Error::damaged(
+            false if vault.has_only_foreign_versions()? => Err(Error::damaged(
                 &file.path,
                 "holds a key that opens none of the versions, so it or they are another vault's",
             )),
@@ -251,6 +265,11 @@ impl Vault {
         lock(&self.state).newest
     }
 
+    /// Whether this user has made this vault or backed up to it.
+    pub fn is_written_from_here(&self) -> bool {
+        lock(&self.state).is_written
+    }
+
     pub(super) fn known_damage(&self) -> BTreeSet<Id> {
         lock(&self.state).damaged.clone()
     }
@@ -260,6 +279,13 @@ impl Vault {
         self.change_state(|state| state.newest = newest)
     }
 
+    /// Notes that this user has made the vault or backed up to it, and that it has this version.
+    pub fn remember_writing(&self, number: u64) -> Result<()> {
+        self.change_state(|state| {
+            (state.is_written, state.newest) = (true, number.max(state.newest))
+        })
+    }
+
     /// Notes the packs that the next backup must not rely on, in place of any earlier ones.
     pub fn remember_damage(&self, packs: BTreeSet<Id>) -> Result<()> {
         self.change_state(|state| state.damaged = packs)
@@ -267,17 +293,14 @@ impl Vault {
 
     fn change_state(&self, change: impl FnOnce(&mut LocalState)) -> Result<()> {
         let mut state = lock(&self.state);
-        let before = state.clone();
         state.fingerprint = Some(self.fingerprint());
         change(&mut state);
-        if *state == before {
-            return Ok(());
+        let paths = self.options.state_files(self.folder());
+        if paths.is_empty() {
+            return Err(Error::new(self.folder(), Cause::NoStateFolder));
         }
-        let folder = self.options.state_folder.as_ref();
-        match folder.and_then(|folder| LocalState::path(folder, self.folder())) {
-            Some(path) => state.save(&path, self.options.sync),
-            None => Err(Error::new(self.folder(), Cause::NoStateFolder)),
-        }
+        let mut outdated = paths.iter().filter(|path| LocalState::load(path) != *state);
+        outdated.try_for_each(|path| state.save(path, self.options.sync))
     }
 }
 
@@ -296,8 +319,7 @@ impl Vault {
         sealed.map_err(|error| Error::new(self.folder(), error))?;
 
         let label = format!("{id}\t{}\n", way.label);
-        let layers = Layers::default().with_parity(self.settings().parity);
-        self.write_file(&layout::label_file(keys, id), layers, label.as_bytes())?;
+        self.write_file(&layout::label_file(keys, id), self.with_parity(), label.as_bytes())?;
         for path in [first, second] {
             let mut file = self.create_file(&path)?;
             file.write_all(&bytes).map_err(|error| Error::write(path, error))?;
@@ -368,10 +390,13 @@ impl Vault {
         }
     }
 
-    /// Makes sure that a pack is there at its size. Unless its parity has changed, that is one call.
-    pub(super) fn check_pack(&self, pack: &Pack) -> Result<()> {
+    /// Makes sure that a pack is not known to be `damaged`, and is there at its size. Unless its
+    /// parity has changed, that is one call.
+    pub(super) fn check_pack(&self, pack: &Pack, damaged: &BTreeSet<Id>) -> Result<()> {
         let path = self.pack_path(pack);
-        if fs::metadata(&path).is_ok_and(|file| file.len() == pack.file_size) {
+        if damaged.contains(&pack.id) {
+            return Err(Error::damaged(path, "was found to be damaged"));
+        } else if fs::metadata(&path).is_ok_and(|file| file.len() == pack.file_size) {
             return Ok(());
         }
         match self.measure_pack(pack.id)? {

@@ -10,6 +10,7 @@ use std::str::FromStr;
 
 use super::version::{Id, VersionId};
 use super::{Error, Result};
+use crate::output::Temporary;
 
 pub const README: &str = include_str!("README.txt");
 
@@ -90,6 +91,21 @@ impl Layout {
     /// From the lowest number to the highest.
     pub fn versions(&self) -> Result<Vec<VersionId>> {
         ids(&self.0.join("versions"))
+    }
+
+    /// The files that seem to be versions under other names, such as a cloud client gives in a
+    /// conflict. Copies of the `known` versions don't count.
+    pub fn misnamed_versions(&self, known: &[VersionId]) -> Result<Vec<PathBuf>> {
+        let is_misnamed = |path: &PathBuf| {
+            let name = path.file_name().unwrap_or_default();
+            let text = name.to_string_lossy();
+            let text = text.trim_start_matches('.');
+            text.starts_with(|first: char| first.is_ascii_digit())
+                && stem(path).is_none_or(|stem| stem.parse::<VersionId>().is_err())
+                && !Temporary::is_name(name)
+                && !known.iter().any(|id| text.starts_with(&id.to_string()))
+        };
+        Ok(list(&self.0.join("versions"))?.into_iter().filter(is_misnamed).collect())
     }
 
     pub fn checkpoints(&self) -> Result<Vec<VersionId>> {

@@ -22,7 +22,7 @@ mod text;
 mod verify;
 mod version;
 
-pub(crate) use backup::{BackupOptions, Change, Event, Sizes, Summary, backup};
+pub(crate) use backup::{BackupOptions, Change, EarlierCopy, Event, Sizes, Summary, backup};
 pub(crate) use error::{Cause, Error, Result};
 pub(crate) use files::{OpenOptions, Vault, WriteLock};
 pub(crate) use history::At;

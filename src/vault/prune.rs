@@ -28,6 +28,10 @@ pub struct Pruned {
     /// Those that are kept only because no version was made from them.
     pub childless: Vec<VersionId>,
     pub removed: Vec<Head>,
+    /// The numbers of the versions that are gone though no prune removed them, and the files that
+    /// seem to be versions under other names. Their packs look unused, so with either no pack goes.
+    pub missing: BTreeSet<u64>,
+    pub misnamed: Vec<PathBuf>,
     /// The bytes of the unused packs that go, and of those that are only marked.
     pub freed: u64,
     pub waiting: u64,
@@ -46,6 +50,11 @@ pub fn prune(
     let (old_records, old) = read_records(vault)?;
     let parents: HashSet<_> = heads.iter().filter_map(|head| head.parent).collect();
     let (mut keep, mut pruned) = (choose(&heads), Pruned::default());
+    let ids: Vec<_> = heads.iter().map(|head| head.id).collect();
+    let known: Vec<_> = ids.iter().chain(&old.removed).copied().collect();
+    pruned.missing = missing_versions(vault, &ids, parents.iter().copied(), &old);
+    pruned.misnamed = vault.layout.misnamed_versions(&known)?;
+    let sees_all = pruned.missing.is_empty() && pruned.misnamed.is_empty();
     keep.insert(newest);
     for head in heads {
         let is_childless = !parents.contains(&head.id) && !old.superseded.contains(&head.id);
@@ -54,20 +63,26 @@ pub fn prune(
     }
 
     let (mut needed, mut just_released) = (HashSet::new(), HashSet::new());
+    let damaged = vault.known_damage();
     for head in &pruned.kept {
         for pack in vault.version(head.id)?.packs.iter().filter(|pack| needed.insert(pack.id)) {
-            vault.check_pack(pack)?;
+            vault.check_pack(pack, &damaged)?;
         }
     }
     for head in &pruned.removed {
         just_released.extend(vault.version(head.id)?.packs.iter().map(|pack| pack.id));
     }
-    let is_due = |since| options.is_immediate || options.time.seconds_since(since) >= GRACE_SECONDS;
+    let is_due = |since| {
+        sees_all && (options.is_immediate || options.time.seconds_since(since) >= GRACE_SECONDS)
+    };
     let mut garbage = leftovers(vault, newest.number, is_due, &mut needed)?;
 
     let mut record = history(&old, &pruned, &keep);
+    // A missing version is given up, unless it may be here under another name.
+    let accepts_losses = pruned.misnamed.is_empty();
+    record.removed.extend(parents.iter().filter(|id| accepts_losses && !keep.contains(id)));
     for id in vault.layout.packs()?.into_iter().filter(|id| !needed.contains(id)) {
-        let marked = old.unused.get(&id).filter(|_| !just_released.contains(&id));
+        let marked = old.unused.get(&id).filter(|_| sees_all && !just_released.contains(&id));
         let (since, path) = (marked.copied().unwrap_or(options.time), vault.layout.pack(id));
         let size = fs::metadata(&path).map_or(0, |file| file.len());
         if is_due(since) {
@@ -97,7 +112,25 @@ pub fn prune(
     for &id in old_records.iter().filter(|_| !is_recorded) {
         vault.remove(&vault.layout.prune_record(id))?;
     }
+    if accepts_losses && vault.remembered_newest() > newest.number {
+        vault.remember(newest.number)?;
+    }
     vault.flush_folders().map(|()| pruned)
+}
+
+/// The numbers of the versions that are known to have been there, as one of the `parents` or as the
+/// newest that this user has seen, and that are neither among `ids` nor removed by a prune.
+pub(super) fn missing_versions(
+    vault: &Vault,
+    ids: &[VersionId],
+    parents: impl Iterator<Item = VersionId>,
+    record: &PruneRecord,
+) -> BTreeSet<u64> {
+    let ids: BTreeSet<_> = ids.iter().collect();
+    let parents = parents.filter(|id| !ids.contains(id) && !record.removed.contains(id));
+    let seen = vault.remembered_newest();
+    let newest = ids.last().is_some_and(|newest| newest.number < seen).then_some(seen);
+    parents.map(|id| id.number).chain(newest).collect()
 }
 
 /// The records that there are, and what they say together. There are several when copies of a vault
@@ -120,12 +153,11 @@ pub(super) fn read_records(vault: &Vault) -> Result<(Vec<Id>, PruneRecord)> {
 fn history(old: &PruneRecord, pruned: &Pruned, kept: &BTreeSet<VersionId>) -> PruneRecord {
     let their_parents = pruned.removed.iter().filter_map(|head| head.parent);
     let superseded = their_parents.chain(old.superseded.iter().copied());
-    let parents: HashSet<_> = pruned.kept.iter().filter_map(|head| head.parent).collect();
     let removed = pruned.removed.iter().map(|head| head.id).chain(old.removed.iter().copied());
     PruneRecord {
         unused: BTreeMap::new(),
         superseded: superseded.filter(|id| kept.contains(id)).collect(),
-        removed: removed.filter(|id| parents.contains(id)).collect(),
+        removed: removed.collect(),
     }
 }
 

@@ -17,6 +17,8 @@ use crate::{Outputs, output};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct LocalState {
     pub fingerprint: Option<String>,
+    /// Whether this user has made it or backed up to it, and not only read it.
+    pub is_written: bool,
     /// The highest number that a version has had.
     pub newest: u64,
     /// The packs that `verify` has found damaged, which a backup must not rely on.
@@ -31,11 +33,25 @@ impl LocalState {
         named.or_else(|| Some(env::home_dir()?.join(".local/state")))
     }
 
-    /// The file in a state folder for the vault at this path.
-    pub fn path(folder: &Path, vault: &Path) -> Option<PathBuf> {
-        let (vault, mut hash) = (vault.canonicalize().ok()?, [0; 16]);
-        derive("xtink/1 vault path", &[vault.as_os_str().as_encoded_bytes()], &mut hash);
-        Some(folder.join(format!("xtink/vaults/{:032x}", u128::from_be_bytes(hash))))
+    /// The files in a state folder for the vault at this path: one for where it really is, and one
+    /// for what it is called, since a symlink can make that name lead to another vault.
+    pub fn paths(folder: &Path, vault: &Path) -> Vec<PathBuf> {
+        let named = std::path::absolute(vault).map(|path| path.components().collect());
+        let file = |vault: PathBuf| {
+            let mut hash = [0; 16];
+            derive("xtink/1 vault path", &[vault.as_os_str().as_encoded_bytes()], &mut hash);
+            folder.join(format!("xtink/vaults/{:032x}", u128::from_be_bytes(hash)))
+        };
+        let mut paths: Vec<_> = vault.canonicalize().into_iter().chain(named).map(file).collect();
+        paths.dedup();
+        paths
+    }
+
+    /// What two records of one vault say together. The first that exists knows the damage best.
+    pub fn merge(self, other: Self) -> Self {
+        let (newest, is_written) =
+            (self.newest.max(other.newest), self.is_written || other.is_written);
+        Self { newest, is_written, ..if self.fingerprint.is_some() { self } else { other } }
     }
 
     /// A record that can't be read counts as none. Saving one then fails too, and that is reported.
@@ -44,6 +60,7 @@ impl LocalState {
         for line in fs::read_to_string(path).unwrap_or_default().lines() {
             match line.split_once(' ') {
                 Some(("fingerprint", value)) => state.fingerprint = Some(value.into()),
+                Some(("written", value)) => state.is_written = value == "true",
                 Some(("newest", value)) => state.newest = value.parse().unwrap_or(0),
                 Some(("damaged", value)) => state.damaged.extend(value.parse::<Id>()),
                 _ => {}
@@ -55,8 +72,8 @@ impl LocalState {
     pub fn save(&self, path: &Path, sync: bool) -> Result<()> {
         let fingerprint = self.fingerprint.iter().map(|value| format!("fingerprint {value}\n"));
         let damaged = self.damaged.iter().map(|id| format!("damaged {id}\n"));
-        let text: String =
-            fingerprint.chain([format!("newest {}\n", self.newest)]).chain(damaged).collect();
+        let rest = format!("written {}\nnewest {}\n", self.is_written, self.newest);
+        let text: String = fingerprint.chain([rest]).chain(damaged).collect();
         let outputs = Outputs::new().force(true).sync(sync);
         let write = || {
             path.parent().map_or(Ok(()), |folder| outputs.create_folder(folder, 0o700))?;

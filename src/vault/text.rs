@@ -52,7 +52,8 @@ pub struct PruneRecord {
     pub unused: BTreeMap<Id, Time>,
     /// The versions that had a child, which has been removed.
     pub superseded: BTreeSet<VersionId>,
-    /// The versions that have been removed, and are the parent of one that hasn't.
+    /// The versions that a prune has removed, or has found to be missing. None is ever forgotten,
+    /// since another machine's child of one may arrive at any time.
     pub removed: BTreeSet<VersionId>,
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::keys::ways_in;
 use super::layout::{self, stem};
-use super::prune::read_records;
+use super::prune::{missing_versions, read_records};
 use super::version::{Id, Pack, VersionId};
 use super::{Cause, Error, Result, Vault};
 use crate::layers::Peeled;
@@ -21,15 +21,15 @@ pub struct Verdict {
     pub damaged: Vec<Error>,
     /// Those whose parity mends all their damage.
     pub repairable: Vec<PathBuf>,
-    /// The versions that can't be read at all.
-    pub lost_versions: Vec<VersionId>,
+    /// The numbers of the versions that can't be read at all, or that are gone though no prune
+    /// removed them.
+    pub lost_versions: Vec<u64>,
     /// The user's files that can't be restored, each with the versions in which it can't.
     pub lost_files: BTreeMap<Vec<u8>, Vec<VersionId>>,
     /// The packs that a backup must not rely on.
     pub bad_packs: BTreeSet<Id>,
-    /// What is odd, and costs nothing: versions that are gone though no prune removed them, key
-    /// files that lack their copy or their label, and `.xtk` files with names that xtink never gives.
-    pub missing_parents: BTreeSet<VersionId>,
+    /// What is odd, and costs nothing: key files that lack their copy or their label, and `.xtk`
+    /// files with names that xtink never gives.
     pub missing_key_files: Vec<PathBuf>,
     pub strays: Vec<PathBuf>,
 }
@@ -117,7 +117,7 @@ impl Checker<'_> {
 
     fn check_versions(&mut self, only: Option<VersionId>) -> Result<(Uses, Needs)> {
         let (ids, (_, record)) = (self.vault.versions()?, read_records(self.vault)?);
-        let (mut uses, mut needs) = (Uses::new(), Needs::new());
+        let (mut uses, mut needs, mut parents) = (Uses::new(), Needs::new(), Vec::new());
         if ids.is_empty() {
             return Err(Error::new(self.vault.folder(), Cause::NoVersions));
         }
@@ -125,12 +125,10 @@ impl Checker<'_> {
             self.verdict.versions += 1;
             let Some(version) = self.note(&self.vault.layout.version(id), self.vault.version(id))
             else {
-                self.verdict.lost_versions.push(id);
+                self.verdict.lost_versions.push(id.number);
                 continue;
             };
-            let is_missing =
-                |it: &VersionId| ids.binary_search(it).is_err() && !record.removed.contains(it);
-            self.verdict.missing_parents.extend(version.head.parent.filter(is_missing));
+            parents.extend(version.head.parent);
             let mut ends = vec![0; version.packs.len()];
             for (item, contents) in version.items.iter().filter_map(|it| Some((it, it.contents()?)))
             {
@@ -142,6 +140,17 @@ impl Checker<'_> {
                 *needed = end.max(*needed);
             }
             uses.push((id, version.packs.iter().map(|pack| pack.id).collect()));
+        }
+        if only.is_none() {
+            for number in missing_versions(self.vault, &ids, parents.into_iter(), &record) {
+                let cause = format!(
+                    "version {number} is missing, though no prune removed it; put it back, or \
+                     give it up with `xtink prune`"
+                );
+                self.verdict.damaged.push(Error::damaged(self.vault.folder(), cause));
+                self.verdict.lost_versions.push(number);
+            }
+            self.verdict.lost_versions.sort_unstable();
         }
         Ok((uses, needs))
     }

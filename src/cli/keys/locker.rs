@@ -184,8 +184,11 @@ impl Locker {
 
     /// Whether any one of the secrets opens a file. With public keys alone, any file passes.
     pub fn opens(&self, header: &Header, name: &Name) -> bool {
-        let mut openers = self.by_key.iter().chain(&self.by_passphrase);
-        !self.can_check() || openers.any(|opener| opener.open(header, name).is_ok())
+        !self.can_check() || self.openers().any(|opener| opener.open(header, name).is_ok())
+    }
+
+    pub(super) fn openers(&self) -> impl Iterator<Item = &Opener> {
+        self.by_key.iter().chain(&self.by_passphrase)
     }
 
     /// Refuses to replace `old` with a file that has fewer keys, or more. `extra` is the number of

@@ -12,6 +12,6 @@ mod ways_in;
 #[cfg(feature = "age")]
 pub use key_files::all_keys;
 pub use locker::{LockOptions, Locker};
-pub use opener::{Opener, kdf_cost};
+pub use opener::{Opener, cheaper_passphrase, kdf_cost};
 pub use secrets::{PassphraseSource, VARIABLE};
 pub use ways_in::NewWaysIn;

@@ -245,3 +245,16 @@ pub fn kdf_cost(header: &Header) -> Option<KdfCost> {
         _ => None,
     })
 }
+
+/// What to tell the user if the passphrase of `new` takes less work to guess than that of `old`.
+pub fn cheaper_passphrase(old: &Header, new: &Header) -> Option<String> {
+    let work = |cost: KdfCost| cost.memory().saturating_mul(cost.passes().into());
+    let (old, new) = (kdf_cost(old)?, kdf_cost(new)?);
+    let (memory, passes) = (old.memory() / 1024, old.passes());
+    (work(new) < work(old)).then(|| {
+        format!(
+            "its passphrase is now cheaper to guess; it had --kdf-memory {memory}K \
+             --kdf-passes {passes}"
+        )
+    })
+}

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::slice;
 
 use super::locker::{LockOptions, Locker};
+use super::opener::Opener;
 use super::secrets::{self, PassphraseSource};
 use crate::cli::args::KdfOptions;
 use crate::cli::input::Location;
@@ -65,6 +66,20 @@ impl NewWaysIn {
         let lock = |(options, label)| Ok((Locker::new(options, plan)?, label));
         let labelled = each.into_iter().map(lock).collect::<Result<_, Problem>>()?;
         Ok(Self { labelled, context: options.context.into() })
+    }
+
+    /// Each that is not a public key, with its label.
+    pub fn secrets(&self) -> impl Iterator<Item = (&Opener, &str)> {
+        self.labelled
+            .iter()
+            .filter_map(|(locker, label)| Some((locker.openers().next()?, &**label)))
+    }
+
+    /// A header doesn't say who its recipients are, so only a vault's labels can show one missing.
+    pub fn public_key_missing_from(&self, labels: &[String]) -> Option<&str> {
+        let public = self.labelled.iter().filter(|(locker, _)| !locker.can_check());
+        let is_there = |label: &str| labels.iter().any(|it| it.starts_with(&format!("{label}, ")));
+        public.map(|(_, label)| &**label).find(|label| !is_there(label))
     }
 
     /// Asks for the passphrase, if there is to be one.

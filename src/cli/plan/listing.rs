@@ -1,5 +1,6 @@
 //! From the named inputs to a job for each file, in order, each with the name of its output.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
@@ -115,11 +116,16 @@ impl<'a> Listing<'a> {
     }
 
     fn unclaimed(&self) -> impl Iterator<Item = Task> + Send + '_ {
-        self.plan.inputs.iter().flat_map(|input| -> Box<dyn Iterator<Item = Task> + Send> {
-            match input.path().filter(|_| self.is_recursive && input.is_folder()) {
-                Some(top) => Box::new(self.walk(top)),
-                None => Box::new([Task::File(self.named_job(input))].into_iter()),
-            }
+        let mut outside_vaults = HashSet::new();
+        self.plan.inputs.iter().flat_map(move |input| -> Box<dyn Iterator<Item = Task> + Send> {
+            let task = match input.path().filter(|_| self.is_recursive && input.is_folder()) {
+                Some(top) => match self.plan.removes_inputs.then(|| check_not_in_vault(top)) {
+                    Some(Err(problem)) => Task::Failed(input.clone(), problem),
+                    _ => return Box::new(self.walk(top)),
+                },
+                None => Task::File(self.named_job(input, &mut outside_vaults)),
+            };
+            Box::new([task].into_iter())
         })
     }
 
@@ -149,9 +155,22 @@ impl<'a> Listing<'a> {
         FolderTasks::new(top, &self.excludes, rename, mirror, output, self.on_vault)
     }
 
-    fn named_job(&self, input: &Location) -> Job {
+    /// `outside_vaults` has the folders that have been checked, since many files share one.
+    fn named_job(&self, input: &Location, outside_vaults: &mut HashSet<PathBuf>) -> Job {
         let metadata = input.path().and_then(|path| fs::metadata(path).ok());
-        let destination = self.target.map(|target| self.destination(target, input, &metadata));
+        let destination = self.target.map(|target| {
+            let destination = self.destination(target, input, &metadata)?;
+            let written = destination.path().filter(|_| target.rename != Rename::Same);
+            let removed = input.path().filter(|_| self.plan.removes_inputs);
+            for folder in written.into_iter().chain(removed).filter_map(Path::parent) {
+                let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
+                if !outside_vaults.contains(folder) {
+                    check_not_in_vault(folder)?;
+                    outside_vaults.insert(folder.into());
+                }
+            }
+            Ok(destination)
+        });
         Job::listed(input.clone(), metadata, destination)
     }
 

@@ -41,11 +41,14 @@ pub struct Sizes {
     pub pack: u64,
     /// The least that is stored between two checkpoints.
     pub checkpoint: u64,
+    /// Once this much has been read only to find it unchanged, a version is written even if nothing
+    /// differs. Its change times and inodes spare the next backup that reading.
+    pub reread: u64,
 }
 
 impl Default for Sizes {
     fn default() -> Self {
-        Self { small_file: 8 << 20, pack: 64 << 20, checkpoint: 128 << 20 }
+        Self { small_file: 8 << 20, pack: 64 << 20, checkpoint: 128 << 20, reread: 64 << 20 }
     }
 }
 
@@ -66,7 +69,7 @@ pub enum Event<'a> {
     Failed {
         path: &'a Path,
         cause: io::Error,
-        has_earlier_copy: bool,
+        earlier: EarlierCopy,
     },
     /// The newest version can't be read, so the one before it is used.
     BadVersion(Error),
@@ -74,6 +77,15 @@ pub enum Event<'a> {
     BadPack(Error),
     /// In a dry run, a file that differs.
     Differs(Change, &'a [u8]),
+}
+
+/// What a version keeps in place of something that can't be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EarlierCopy {
+    None,
+    Sound,
+    /// It is kept all the same, since the pack may yet arrive or be mended.
+    InBadPack,
 }
 
 pub struct Summary {
@@ -123,13 +135,15 @@ pub fn backup(
     }
     let mut store = Store::new(vault, source, draft, &bases, parent, options.sizes, tell);
     let old = parent.map(|parent| &parent.version);
-    let (counts, is_new) = if options.is_dry_run {
+    let (counts, differs) = if options.is_dry_run {
         store.recognise_touched_files()?;
         compare(old, store.version(), |change, name| tell(Event::Differs(change, name)))
     } else {
         store.store_changes()?;
         compare(old, store.version(), |_, _| {})
     };
+    let has_moved = parent.is_some_and(|parent| !parent.is_from_here);
+    let is_new = differs || has_moved || store.reread() >= options.sizes.reread;
     if let Some(old) = old.filter(|_| !is_new) {
         return Ok(Summary { id: old.head.id, is_new, counts });
     } else if options.is_dry_run {
@@ -212,10 +226,7 @@ impl Draft {
     fn add_base(&mut self, version: Version, vault: &Vault, tell: Tell) -> Base {
         let (first_pack, damaged) = (self.version.packs.len() as u32, vault.known_damage());
         for pack in &version.packs {
-            let checked = match damaged.contains(&pack.id) {
-                true => Err(Error::damaged(vault.pack_path(pack), "was found to be damaged")),
-                false => vault.check_pack(pack),
-            };
+            let checked = vault.check_pack(pack, &damaged);
             self.is_sound.push(checked.map_err(|error| tell(Event::BadPack(error))).is_ok());
             self.version.packs.push(*pack);
         }
@@ -228,6 +239,15 @@ impl Draft {
     /// Whether a base's contents can be relied on.
     fn has(&self, base: &Base, contents: &Contents) -> bool {
         self.is_sound[(base.first_pack + contents.pack) as usize]
+    }
+
+    /// What some of the parent's items are worth as stale copies.
+    fn judge(&self, parent: &Base, items: &[Item]) -> EarlierCopy {
+        match items.iter().filter_map(Item::contents).all(|it| self.has(parent, it)) {
+            _ if items.is_empty() => EarlierCopy::None,
+            true => EarlierCopy::Sound,
+            false => EarlierCopy::InBadPack,
+        }
     }
 
     /// A base's contents, in the terms of the draft, for the item that is called `name`.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::DirEntry;
 
-use super::{Base, Draft, Event, Tell, stale_copy};
+use super::{Base, Draft, EarlierCopy, Event, Tell, stale_copy};
 use crate::Excludes;
 use crate::entries::{Unreadable, Walk, os};
 use crate::vault::version::{Body, Item, Stat, Text, Time, check_name, check_target, order};
@@ -92,9 +92,9 @@ pub(super) fn scan(
             Omission::Skipped(why) => tell(Event::Skipped(&path, why)),
             Omission::Unreadable(cause) if path == source => return Err(Error::read(path, cause)),
             Omission::Unreadable(cause) => {
-                let kept =
+                let earlier =
                     scanner.keep_earlier(&path).map_err(|cause| Error::new(source, cause))?;
-                tell(Event::Failed { path: &path, cause, has_earlier_copy: kept });
+                tell(Event::Failed { path: &path, cause, earlier });
             }
             Omission::Fatal(cause) => return Err(Error::new(source, cause)),
         }
@@ -181,14 +181,14 @@ impl<'a> Scanner<'a> {
         0
     }
 
-    /// Takes over what the parent has at and below a path that can't be read, and returns whether
-    /// it has anything there. A folder that can't be listed is in the draft already.
-    fn keep_earlier(&mut self, on_disk: &Path) -> Result<bool, Cause> {
+    /// Takes over what the parent has at and below a path that can't be read, and returns what
+    /// that is worth. A folder that can't be listed is in the draft already.
+    fn keep_earlier(&mut self, on_disk: &Path) -> Result<EarlierCopy, Cause> {
         let (Some(parent), Ok(path)) = (self.parent, self.path_of(on_disk)) else {
-            return Ok(false);
+            return Ok(EarlierCopy::None);
         };
         let (old, new) = (&parent.version, &self.draft.version);
-        let Some(first) = old.find(&path) else { return Ok(false) };
+        let Some(first) = old.find(&path) else { return Ok(EarlierCopy::None) };
         let is_listed = new.items.last().is_some_and(|last| new.path(last) == path);
         let kept = &old.items[first + usize::from(is_listed)..old.below(first).end];
         for item in kept {
@@ -196,7 +196,7 @@ impl<'a> Scanner<'a> {
             let name = self.draft.add_text(&name)?;
             self.draft.version.push(stale_copy(item, name)).map_err(Cause::Limit)?;
         }
-        Ok(!kept.is_empty())
+        Ok(self.draft.judge(parent, kept))
     }
 
     fn path_of(&self, on_disk: &Path) -> io::Result<Vec<u8>> {
@@ -208,16 +208,17 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// Whether a file is sure enough to have the bytes that a base stored for it.
+/// Whether a file is sure enough to have the bytes that a base stored for it. An edit can keep the
+/// size and the time, and only the change time shows it, which means nothing in another folder.
 fn is_unchanged(base: &Base, item: &Item, now: &Stat) -> bool {
     let old = &item.stat;
-    let last_change = if base.is_from_here { old.changed } else { old.modified };
     // A file that was changed in the tick in which it was read may have changed again in that tick.
-    let tick = if last_change.nanoseconds == 0 { COARSE_TICK } else { FINE_TICK };
-    !item.is_stale
+    let tick = if old.changed.nanoseconds == 0 { COARSE_TICK } else { FINE_TICK };
+    base.is_from_here
+        && !item.is_stale
         && (old.size, old.modified) == (now.size, now.modified)
-        && (!base.is_from_here || (old.changed, old.inode) == (now.changed, now.inode))
-        && last_change.as_nanoseconds() + tick < base.version.head.time.as_nanoseconds()
+        && (old.changed, old.inode) == (now.changed, now.inode)
+        && old.changed.as_nanoseconds() + tick < base.version.head.time.as_nanoseconds()
 }
 
 pub(super) fn stat(metadata: &Metadata) -> Stat {

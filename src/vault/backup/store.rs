@@ -13,7 +13,7 @@ use std::thread;
 
 use super::source_file::{CHUNK, SourceFile};
 use super::tar::{Tar, member};
-use super::{Base, Draft, Event, Sizes, Tell, on_disk, stale_copy};
+use super::{Base, Draft, EarlierCopy, Event, Sizes, Tell, on_disk, stale_copy};
 use crate::output::{self, NewFile};
 use crate::parity::Percent;
 use crate::sync::{lock, thread_count};
@@ -28,6 +28,9 @@ const DESCRIPTORS_PER_THREAD: usize = 8;
 
 /// What a small file's header and padding add to a pack, on average.
 const OVERHEAD: u64 = 768;
+
+/// Opening a file takes about as long as reading this many bytes.
+const COST_OF_OPENING: u64 = 4096;
 
 /// A pack is drained once less than one part in this many is in use.
 const LITTLE: u64 = 4;
@@ -60,6 +63,8 @@ struct Shared {
     checkpointed: u64,
     /// The bytes of the files that are waiting or being read.
     left: u64,
+    /// The cost, in bytes, of reading the files that turned out to be stored already.
+    reread: u64,
     /// What has stopped the run.
     error: Option<Error>,
 }
@@ -94,6 +99,7 @@ impl<'a> Store<'a> {
             written: 0,
             checkpointed: 0,
             left: 0,
+            reread: 0,
             error: None,
         });
         Self { vault, source, parent, stored, sizes, parity, tell, is_draining: false, shared }
@@ -101,6 +107,10 @@ impl<'a> Store<'a> {
 
     pub(super) fn version(&mut self) -> &Version {
         &self.shared().draft.version
+    }
+
+    pub(super) fn reread(&mut self) -> u64 {
+        self.shared().reread
     }
 
     /// The version, and the bytes of the packs that were written for it.
@@ -391,6 +401,7 @@ impl<'a> Store<'a> {
             }
         };
         shared.update(index, stat, contents);
+        shared.reread += stat.size + COST_OF_OPENING;
         Ok(true)
     }
 
@@ -413,8 +424,12 @@ impl<'a> Store<'a> {
         shared.failed.insert(index);
         let version = &shared.draft.version;
         let earlier = earlier_copy(self.parent, version.path(&version.items[index as usize]));
+        let earlier = self
+            .parent
+            .zip(earlier)
+            .map_or(EarlierCopy::None, |(parent, item)| shared.draft.judge(parent, &[*item]));
         drop(shared);
-        (self.tell)(Event::Failed { path: &path, cause, has_earlier_copy: earlier.is_some() });
+        (self.tell)(Event::Failed { path: &path, cause, earlier });
     }
 
     /// Lists what is safely in packs, so that if this run is killed the next can go on from there.

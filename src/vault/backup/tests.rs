@@ -12,14 +12,14 @@ use std::time::{Duration, UNIX_EPOCH};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::{BackupOptions, Event, GRACE_SECONDS, Sizes, Summary, Tell, backup};
+use super::{BackupOptions, EarlierCopy, Event, GRACE_SECONDS, Sizes, Summary, Tell, backup};
 use crate::tree::Tree;
 use crate::vault::{
     NewWayIn, OpenOptions, PruneOptions, Pruned, Settings, Time, Vault, VersionId, prune, verify,
 };
 use crate::{Key, Locks, Outputs};
 
-const SIZES: Sizes = Sizes { small_file: 20_000, pack: 30_000, checkpoint: 1 };
+const SIZES: Sizes = Sizes { small_file: 20_000, pack: 30_000, checkpoint: 1, reread: 500_000 };
 
 /// Each path, with its mode, its time, its number of links, and its bytes or its target.
 type Snapshot = BTreeMap<PathBuf, (u32, i64, i64, u64, Vec<u8>)>;
@@ -148,8 +148,8 @@ fn a_file_that_changes_while_it_is_read_keeps_its_last_good_copy() {
                     file.set_len(file.metadata().unwrap().len() + 1).unwrap();
                 }
             }
-            Event::Failed { path, has_earlier_copy, .. } => {
-                assert_eq!(has_earlier_copy, path.ends_with("a"));
+            Event::Failed { path, earlier, .. } => {
+                assert_eq!(earlier == EarlierCopy::Sound, path.ends_with("a"));
                 failures.fetch_add(1, Relaxed);
             }
             _ => {}
@@ -158,6 +158,38 @@ fn a_file_that_changes_while_it_is_read_keeps_its_last_good_copy() {
         t.prune(|_| false, 0, true);
         assert_eq!(t.restore(summary.id)[Path::new("a")], good[Path::new("a")]);
         assert_eq!(t.restore(t.back_up().id), snapshot(&t.source));
+    }
+}
+
+#[test]
+fn a_copy_in_a_missing_pack_is_not_called_good() {
+    let (t, failures) = (Setting::new(), AtomicU64::new(0));
+    t.write("a", 1, 100);
+    t.back_up();
+    fs::remove_dir_all(t.vault.folder().join("packs")).unwrap();
+    t.back_up_telling(&|event| match event {
+        Event::ToRead { .. } => fs::remove_file(t.source.join("a")).unwrap(),
+        Event::Failed { earlier: EarlierCopy::InBadPack, .. } => _ = failures.fetch_add(1, Relaxed),
+        _ => {}
+    });
+    assert_eq!(failures.into_inner(), 1);
+}
+
+#[test]
+fn new_inodes_are_worth_a_version_only_if_they_spare_much_reading() {
+    for (len, is_new) in [(100, false), (600_000, true)] {
+        let t = Setting::new();
+        t.write("a", 1, len);
+        t.back_up();
+        let times =
+            ["", "a"].map(|it| fs::metadata(t.source.join(it)).unwrap().modified().unwrap());
+        t.write("b", 1, len);
+        fs::rename(t.source.join("b"), t.source.join("a")).unwrap();
+        for (name, time) in ["", "a"].into_iter().zip(times) {
+            File::open(t.source.join(name)).unwrap().set_modified(time).unwrap();
+        }
+        let summary = t.back_up();
+        assert_eq!((summary.is_new, summary.counts.changed, t.packs()), (is_new, 0, 1));
     }
 }
 
@@ -220,7 +252,7 @@ fn a_version_whose_child_was_pruned_can_still_be_pruned() {
     assert_eq!(t.prune(|number| number == 1, 0, false).kept.len(), 2);
     let pruned = t.prune(|_| false, 0, false);
     assert_eq!((pruned.kept.len(), pruned.childless.len()), (1, 0));
-    assert!(verify(&t.vault, None, drop, drop).unwrap().missing_parents.is_empty());
+    assert!(verify(&t.vault, None, drop, drop).unwrap().lost_versions.is_empty());
 }
 
 #[derive(Clone, Debug)]
@@ -307,6 +339,6 @@ proptest! {
             prop_assert!(t.restore(id) == snapshot, "version {} differs", id.number);
         }
         let verdict = verify(&t.vault, None, drop, drop).unwrap();
-        prop_assert!(verdict.damaged.is_empty() && verdict.missing_parents.is_empty());
+        prop_assert!(verdict.damaged.is_empty() && verdict.lost_versions.is_empty());
     }
 }

@@ -58,6 +58,22 @@ fn an_edit_that_keeps_the_size_and_the_time_is_noticed() {
 }
 
 #[test]
+fn such_an_edit_is_noticed_in_another_folder_whenever_it_was_made() {
+    let t = Sandbox::new();
+    t.sh("mkdir s other; echo one > s/a; echo uno > other/a; touch -d 2001-01-01 s/a other/a").ok();
+    t.sh("xtink backup --init -k key other v").ok();
+    t.sh(BACKUP).ok().says("0 added, 1 changed");
+    check_restores(&t, "v", "s");
+}
+
+#[test]
+fn a_folder_that_has_moved_gets_a_version_so_that_it_is_known_there() {
+    let t = with_vault("");
+    t.sh("mkdir new; mv s new; xtink backup -k key new/s v").ok().says("version 2: 0 added");
+    t.sh("rm new/s/a; xtink backup -k key new/s v").ok().says("1 removed");
+}
+
+#[test]
 fn at_takes_a_number_an_id_a_date_or_a_time() {
     let t = with_vault("");
     t.sh(&format!("echo uno > s/a; {BACKUP}")).ok();
@@ -137,6 +153,14 @@ fn what_cannot_be_read_is_named_and_keeps_its_last_good_copy() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_hard_linked_symlink_comes_back_as_two() {
+    let t = with_vault("");
+    t.sh(&format!("ln -s a s/x; ln -P s/x s/y; {BACKUP}; xtink extract -k key v -o out")).ok();
+    t.sh("stat -c '%F %h' out/s/x out/s/y").prints("symbolic link 1\nsymbolic link 1\n");
+}
+
+#[test]
 fn the_commands_for_mirrors_leave_a_vault_alone() {
     let t = with_vault("");
     t.sh("mkdir -p cloud m/v one; mv v cloud; echo 1 > m/v/a; echo 1 > one/a").ok();
@@ -152,6 +176,13 @@ fn the_commands_for_mirrors_leave_a_vault_alone() {
         "decrypt cloud/v -o elsewhere/file",
         "rekey --recursive --new-key key cloud",
         "extract cloud/v -o cloud/v",
+        "decrypt cloud/v/keys/*",
+        "decrypt --rm cloud/v/keys/*",
+        "decrypt --rm cloud/v/keys/* -o one",
+        "decrypt --recursive --rm cloud/v/keys -o elsewhere",
+        "encrypt --rm cloud/v/README.txt",
+        "encrypt --rm cloud/v/versions/* -o one",
+        "encrypt s/a -o cloud/v/a.xtk",
     ] {
         t.sh(&format!("xtink {line} -k key")).fails(1, "is a vault");
     }

@@ -49,7 +49,7 @@ fn damage_inside_a_pack_costs_only_the_files_that_it_touches() {
 fn a_bad_version_costs_no_other_and_is_never_passed_over_in_silence() {
     for (harm, message) in [
         ("cp v/versions/1-* v/versions/2-*", "has been swapped"),
-        ("truncate -s 50 v/versions/2-*", "has a damaged header"),
+        ("truncate -s 50 v/versions/2-*", "not one page of it is sound"),
         ("xtink backup --init -k key s w; cp w/versions/* v/versions/2-*", "is not this vault's"),
     ] {
         let (t, _) = with_two_packs("");
@@ -63,8 +63,75 @@ fn a_bad_version_costs_no_other_and_is_never_passed_over_in_silence() {
         check_restores(&t, "v", "s");
     }
     let (t, _) = with_two_packs("");
-    t.sh("rm v/versions/1-*; xtink verify -k key v").ok().says("though no prune removed it");
+    t.sh("rm v/versions/1-*").ok();
     check_restores(&t, "v", "s");
+}
+
+#[test]
+fn a_missing_version_fails_verify_until_a_prune_that_frees_nothing_gives_it_up() {
+    for number in [1, 2] {
+        let (t, _) = with_two_packs("");
+        let packs = checksums(&t, "v/packs");
+        t.sh(&format!("rm v/versions/{number}-*; xtink prune -k key v --dry-run")).ok();
+        let report = t.sh("xtink verify --json -k key v").fails(4, "").json();
+        assert!(report["ok"] == false && report["lost_versions"] == serde_json::json!([number]));
+        t.sh("xtink prune -k key v --now").ok().says(&format!("version {number} is missing"));
+        assert_eq!(checksums(&t, "v/packs"), packs);
+        t.sh("xtink verify -k key v").ok();
+    }
+}
+
+#[test]
+fn a_version_under_another_name_keeps_its_packs() {
+    let (t, _) = with_two_packs("");
+    let version = paths(&t, "v/versions/2-*").remove(0);
+    let renamed = version.replace(".xtk", " (conflicted copy).xtk");
+    t.sh(&format!("mv {version} '{renamed}'; rm -r .state")).ok();
+    for _ in 0..2 {
+        t.sh("xtink prune -k key v --now").ok().says("seems to be a version");
+    }
+    t.sh(&format!("mv '{renamed}' {version}")).ok();
+    check_restores(&t, "v", "s");
+}
+
+#[test]
+fn nothing_is_pruned_while_a_kept_version_uses_a_pack_that_verify_found_damaged() {
+    let (t, [_, second]) = with_two_packs("");
+    t.edit(&second, |pack| pack[1000] ^= 1);
+    t.sh("xtink verify -k key v").fails(4, "");
+    t.sh("xtink prune -k key v --keep-last 1 --now").fails(4, "was found to be damaged");
+    assert_eq!(version_numbers(&t, "v"), "1 2");
+}
+
+#[test]
+fn a_file_that_is_cut_to_a_few_bytes_is_called_damaged_and_not_too_new() {
+    let t = with_vault("");
+    t.sh("truncate -s 50 v/versions/* v/keys/*").ok();
+    for line in ["verify -k key v/versions/*", "repair v/versions/*", "list -k key v"] {
+        t.sh(&format!("xtink {line}")).fails(4, "not one page of it is sound");
+    }
+}
+
+#[test]
+fn a_label_can_be_repaired() {
+    let t = with_vault("");
+    t.edit(&paths(&t, "v/keys/*-label.xtk")[0], |file| {
+        file[200..204].iter_mut().for_each(|it| *it ^= 1)
+    });
+    t.sh("xtink verify -k key v").fails(4, "parity can repair");
+    t.sh("xtink repair --recursive v && xtink verify -k key v").ok();
+}
+
+#[test]
+fn a_symlink_does_not_pass_another_vault_off_as_the_known_one() {
+    let t = with_vault("");
+    t.sh("XDG_STATE_HOME=$PWD/theirs xtink backup --init -k key s w; mv v mine; ln -s w v").ok();
+    let refusal = t.sh(BACKUP).fails(1, "is not the vault that was here before");
+    t.sh(refusal.stderr.split('`').nth(1).unwrap()).ok();
+    let inspected = t.sh("xtink inspect --json -k key v").ok().json();
+    t.sh(BACKUP).ok().says(inspected["fingerprint"].as_str().unwrap());
+    assert!(!t.sh(BACKUP).ok().stderr.contains("fingerprint"));
+    t.sh("rm v; ln -s mine v; xtink list -k key v/").fails(1, "is not the vault that was here");
 }
 
 #[test]

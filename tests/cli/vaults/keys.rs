@@ -83,3 +83,31 @@ fn there_is_one_prompt_however_many_passphrases_there_are() {
     let shown = terminal::finish(session, 0);
     assert!(shown.contains("version 2") && !shown.contains("Passphrase"), "{shown}");
 }
+
+#[test]
+fn init_goes_on_only_in_a_vault_that_was_made_here_with_the_keys_named() {
+    let t = Sandbox::new();
+    t.sh("mkdir s; echo 1 > s/a; xtink keygen -o key2
+        for it in me bob; do xtink keygen --public -o $it; xtink keygen -y $it > $it.pub; done")
+        .ok();
+    t.sh("XDG_STATE_HOME=$PWD/theirs xtink backup --init -R me.pub s w; rm w/versions/*").ok();
+    for _ in 0..2 {
+        t.sh("xtink backup --init -i me s w").fails(1, "was not made here");
+    }
+    let init = format!("{BACKUP} --init -R me.pub");
+    t.sh(&format!("{init}; rm v/versions/*")).ok();
+    for extra in ["-k key2", "-R bob.pub"] {
+        t.sh(&format!("{init} {extra}")).fails(1, "is not a way in");
+    }
+    t.sh(&init).ok().says("version 1: 1 added");
+}
+
+#[test]
+fn a_passphrase_that_becomes_cheaper_to_guess_is_pointed_out() {
+    let t = with_vault("");
+    let rekey = "xtink rekey v --new-passphrase-file p --kdf-passes 1";
+    t.sh(&format!("echo first > p; {rekey} -k key --kdf-memory 128K")).ok();
+    t.sh(&format!("{rekey} --passphrase-file p --kdf-memory 64K"))
+        .ok()
+        .says("now cheaper to guess; it had --kdf-memory 128K");
+}

@@ -14,14 +14,16 @@ use super::vault::ways_in;
 use crate::cli::args::Rekey;
 use crate::cli::input::{Encrypted, PeeledInput, Reading, saved_header};
 use crate::cli::jobs::{self, Outcome};
-use crate::cli::keys::{LockOptions, Locker, NewWaysIn, Opener, PassphraseSource, kdf_cost};
+use crate::cli::keys::{
+    LockOptions, Locker, NewWaysIn, Opener, PassphraseSource, cheaper_passphrase,
+};
 use crate::cli::output::{Output, Rewritable};
 use crate::cli::plan::{Job, Listing, OnVault, Plan};
 use crate::cli::report::{Name, Problem};
 use crate::cli::vaults;
 use crate::output::{FileId, Stamp};
 use crate::sync::lock;
-use crate::{Error, Header, KdfCost, SlotKind};
+use crate::{Error, Header, SlotKind};
 
 /// A file's time is its plaintext's date, so it should stay. But `rsync` passes over a file of the
 /// same size and time, whose copy would keep the old keys. Two seconds is the least step that FAT
@@ -186,15 +188,8 @@ impl Rekeyer<'_> {
     /// Someone who means only to add a key or change a passphrase may not expect the rest to go.
     fn mention_losses(&self, old: &Header, new: &Header, name: &Name) {
         let notice = |text: std::fmt::Arguments| self.plan.console.notice_once(name, text);
-        let work = |cost: KdfCost| cost.memory().saturating_mul(cost.passes().into());
-        if let (Some(old), Some(new)) = (kdf_cost(old), kdf_cost(new))
-            && work(new) < work(old)
-        {
-            let (memory, passes) = (old.memory() / 1024, old.passes());
-            notice(format_args!(
-                "its passphrase is now cheaper to guess; it had --kdf-memory {memory}K \
-                 --kdf-passes {passes}"
-            ));
+        if let Some(text) = cheaper_passphrase(old, new) {
+            notice(format_args!("{text}"));
         }
         if self.args.keep {
             return;

@@ -16,7 +16,7 @@ use crate::cli::report::{self, Name, Problem, Progress, Status, as_text, escape_
 use crate::cli::{output, vaults};
 use crate::sync::lock;
 use crate::vault::{
-    self, BackupOptions, Cause, Change, Counts, Event, Settings, Sizes, Summary, Vault,
+    self, BackupOptions, Cause, Change, Counts, EarlierCopy, Event, Settings, Sizes, Summary, Vault,
 };
 
 const PUBLIC_KEYS_ALONE: &str =
@@ -36,6 +36,13 @@ pub fn run(args: &Backup, plan: &Plan) -> Result<(), Problem> {
     check_settings(args, vault.settings(), &name)?;
     let _lock = (!args.dry_run).then(|| vaults::lock(&vault, plan)).transpose()?;
 
+    if !args.init && !vault.is_written_from_here() {
+        plan.console.notice(format_args!(
+            "{name}: is new to this machine; make sure that its fingerprint, {}, is that of yours",
+            vault.fingerprint()
+        ));
+    }
+
     let reporter = Reporter::new(plan, source);
     let (force, is_dry_run) = (args.force, args.dry_run);
     let options = BackupOptions { excludes, force, is_dry_run, sizes: Sizes::default() };
@@ -47,7 +54,7 @@ pub fn run(args: &Backup, plan: &Plan) -> Result<(), Problem> {
         plan.console.notice(format_args!("--exclude '{}' matched nothing", escape_text(pattern)));
     }
     if !args.dry_run
-        && let Err(error) = vault.remember(summary.id.number)
+        && let Err(error) = vault.remember_writing(summary.id.number)
     {
         let problem = Problem::from(error);
         plan.console.notice(format_args!("{problem}; so a swap of {name} would go unnoticed"));
@@ -65,7 +72,7 @@ pub fn run(args: &Backup, plan: &Plan) -> Result<(), Problem> {
 }
 
 fn open(args: &Backup, plan: &Plan) -> Result<Vault, Problem> {
-    if args.has_recipients() && !args.init {
+    if args.has_recipients() {
         let problem = match args.open.secrets.names_any() {
             true => Problem::usage("-r and -R are for --init")
                 .hint("`xtink rekey --keep --new-recipient` adds a public key to a vault"),
@@ -78,19 +85,30 @@ fn open(args: &Backup, plan: &Plan) -> Result<Vault, Problem> {
     vaults::open(&plan.inputs[0], &Opener::new(&args.open, plan)?, vaults::options(plan), plan)
 }
 
-/// Makes the vault. One that has no version yet is from a first backup that didn't end, and is used.
+/// Makes the vault, unless a first backup that didn't end has made it already.
 fn init(args: &Backup, plan: &Plan) -> Result<Vault, Problem> {
-    let (folder, name, secrets) =
-        (vaults::folder(&plan.inputs[0])?, plan.inputs[0].name(), &args.open.secrets);
+    let (folder, name) = (vaults::folder(&plan.inputs[0])?, plan.inputs[0].name());
     let vault = match Vault::new(folder, args.settings(), vaults::options(plan)) {
         Err(error)
             if matches!(error.cause, Cause::IsVault) && vault::count_versions(folder)? == 0 =>
         {
-            return open(args, plan);
+            return resume(&name_ways_in(args, plan)?, plan);
         }
         vault => vault?,
     };
     vault.check_outside(&args.source)?;
+    let ways_in = name_ways_in(args, plan)?;
+    if args.has_recipients() && !args.open.secrets.names_any() {
+        plan.console.notice(format_args!("{name}: {PUBLIC_KEYS_ALONE}; {USE_ARCHIVES}"));
+    }
+    if !args.dry_run {
+        vault.create(&ways_in.finish(&name)?)?;
+    }
+    Ok(vault)
+}
+
+fn name_ways_in(args: &Backup, plan: &Plan) -> Result<NewWaysIn, Problem> {
+    let secrets = &args.open.secrets;
     let options = LockOptions {
         keys: secrets.keys.iter().chain(&plan.default_key_file).collect(),
         identities: &secrets.identities,
@@ -101,14 +119,32 @@ fn init(args: &Backup, plan: &Plan) -> Result<Vault, Problem> {
         context: secrets.context(),
         alternatives: "use --passphrase-file, -k or XTINK_PASSPHRASE",
     };
-    let ways_in = NewWaysIn::new(options, plan)?;
-    if args.has_recipients() && !secrets.names_any() {
-        plan.console.notice(format_args!("{name}: {PUBLIC_KEYS_ALONE}; {USE_ARCHIVES}"));
+    NewWaysIn::new(options, plan)
+}
+
+/// Opens a vault that has no version, if this user made it and it has all the `named` ways in.
+/// Anyone with the user's public key could have made one that merely opens.
+fn resume(named: &NewWaysIn, plan: &Plan) -> Result<Vault, Problem> {
+    let (location, name) = (&plan.inputs[0], plan.inputs[0].name());
+    let refuse = |cause: &str| {
+        Problem::failed(&name, format_args!("is a vault already, and {cause}"))
+            .hint("it has no version, so delete it and run this again")
+    };
+    let lacks = |label: &str| refuse(&format!("{} is not a way in", escape_text(label)));
+    let mut vault = None;
+    for (opener, label) in named.secrets() {
+        vault = match vaults::open(location, opener, vaults::options(plan), plan) {
+            Err(problem) if problem.exit_status() == Status::WrongKey => return Err(lacks(label)),
+            opened => Some(opened?),
+        };
     }
-    if !args.dry_run {
-        vault.create(&ways_in.finish(&name)?)?;
+    let vault = vault.ok_or_else(|| refuse("public keys alone can't open it"))?;
+    if !vault.is_written_from_here() {
+        return Err(refuse("was not made here"));
     }
-    Ok(vault)
+    let ways = vault::ways_in(vault.folder())?;
+    let labels: Vec<_> = ways.iter().filter_map(|way| vault.label(way.id).ok()).collect();
+    named.public_key_missing_from(&labels).map_or(Ok(vault), |label| Err(lacks(label)))
 }
 
 /// The options of the first backup may be given again, as by a script, but not changed.
@@ -167,10 +203,15 @@ impl<'a> Reporter<'a> {
             Event::Skipped(path, why) => {
                 console.notice(format_args!("{}: skipped: {why}", Name::new(path)))
             }
-            Event::Failed { path, cause, has_earlier_copy } => {
+            Event::Failed { path, cause, earlier } => {
                 let problem = Problem::io(&Name::new(path), "read", cause);
-                let fate =
-                    if has_earlier_copy { "its last good copy stays" } else { "it is not saved" };
+                let fate = match earlier {
+                    EarlierCopy::None => "it is not saved",
+                    EarlierCopy::Sound => "its last good copy stays",
+                    EarlierCopy::InBadPack => {
+                        "its last copy needs a pack that is missing or damaged"
+                    }
+                };
                 console.report(&Problem::new(Status::Failed, format_args!("{problem}; {fate}")));
                 state.failures += 1;
             }

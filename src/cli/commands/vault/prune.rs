@@ -12,7 +12,7 @@ use crate::cli::args::{Keep, Prune};
 use crate::cli::keys::Opener;
 use crate::cli::output;
 use crate::cli::plan::Plan;
-use crate::cli::report::{self, Problem};
+use crate::cli::report::{self, Name, Problem};
 use crate::cli::vaults::{self, local_time};
 use crate::vault::{self, Head, PruneOptions, Pruned, Time, VersionId};
 
@@ -27,8 +27,8 @@ pub fn run(args: &Prune, plan: &Plan) -> Result<(), Problem> {
         vault::prune(&vault, &options, |heads| choose(&args.keep, heads, &ZonedDateTime::now()));
     let pruned = pruned.map_err(|error| match error.is_damage() {
         true => Problem::from(error).hint(
-            "nothing was removed; wait for it to arrive, or put it back from another copy, or \
-             delete the files in versions/ that `xtink verify` names",
+            "nothing was removed; wait for it to arrive, or put it back from another copy and run \
+             `xtink verify`, or delete the files in versions/ of the versions that that names",
         ),
         false => error.into(),
     })?;
@@ -40,6 +40,18 @@ pub fn run(args: &Prune, plan: &Plan) -> Result<(), Problem> {
             format!("would remove version {} of {}\n", it.id.number, local_time(it.time))
         };
         report::print(pruned.removed.iter().map(line).collect::<String>())?;
+    }
+    for path in &pruned.misnamed {
+        plan.console.warn(format_args!(
+            "{}: seems to be a version, so no space is freed until it is renamed or deleted",
+            Name::new(path)
+        ));
+    }
+    for number in pruned.missing.iter().filter(|_| pruned.misnamed.is_empty()) {
+        plan.console.warn(format_args!(
+            "version {number} is missing, so no space is freed this time; unless it is put back, \
+             a later prune frees what only it used"
+        ));
     }
     for VersionId { number, id } in &pruned.childless {
         plan.console.notice(format_args!(
@@ -78,7 +90,7 @@ fn closing_line(pruned: &Pruned, is_dry_run: bool) -> String {
     let (removed, kept) = (plural(pruned.removed.len(), "version"), pruned.kept.len());
     let mut line =
         format!("{mode}{removed} removed, {kept} kept; freed {}", HumanBytes(pruned.freed));
-    if pruned.waiting > 0 {
+    if pruned.waiting > 0 && pruned.missing.is_empty() && pruned.misnamed.is_empty() {
         let waiting = HumanBytes(pruned.waiting);
         line += &format!("; a prune will free {waiting} more after a week, or at once with --now");
     }

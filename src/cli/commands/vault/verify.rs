@@ -26,7 +26,7 @@ pub fn run(
     let on_total = |bytes| progress.start(&name, Some(bytes));
     let mut verdict = vault::verify(&vault, only, on_total, |len| progress.add_bytes(len))?;
 
-    let mut outcome = Outcome { notices: notices(&verdict, &name), ..Outcome::default() };
+    let mut outcome = Outcome { notices: notices(&verdict), ..Outcome::default() };
     let damaged: Vec<_> =
         verdict.damaged.drain(..).map(|it| (Name::new(&it.path), Problem::from(it))).collect();
     outcome.text = list(&verdict, &damaged, &name);
@@ -63,10 +63,7 @@ pub fn run(
     Ok(outcome)
 }
 
-fn notices(verdict: &Verdict, name: &Name) -> Vec<String> {
-    let parents = verdict.missing_parents.iter().map(|VersionId { number, id }| {
-        format!("{name}: version {number} ({id}) is missing, though no prune removed it")
-    });
+fn notices(verdict: &Verdict) -> Vec<String> {
     let keys = verdict.missing_key_files.iter().map(|path| {
         format!("{}: is missing; `xtink rekey` writes a way in afresh", Name::new(path))
     });
@@ -74,7 +71,7 @@ fn notices(verdict: &Verdict, name: &Name) -> Vec<String> {
         .strays
         .iter()
         .map(|path| format!("{}: is not used, since xtink gives no such name", Name::new(path)));
-    parents.chain(keys).chain(strays).collect()
+    keys.chain(strays).collect()
 }
 
 fn list(verdict: &Verdict, damaged: &[(Name, Problem)], name: &Name) -> String {
@@ -85,7 +82,7 @@ fn list(verdict: &Verdict, damaged: &[(Name, Problem)], name: &Name) -> String {
         .iter()
         .map(|path| format!("{}: is damaged, and can be repaired\n", Name::new(path)));
     let versions =
-        verdict.lost_versions.iter().map(|id| format!("{name}: lost: version {}\n", id.number));
+        verdict.lost_versions.iter().map(|number| format!("{name}: lost: version {number}\n"));
     let files = verdict.lost_files.iter().map(|(file, versions)| {
         format!("{name}: lost: {}, in {}\n", escape_text(&as_text(file)), describe(versions))
     });
@@ -113,7 +110,7 @@ fn to_json(verdict: &Verdict, damaged: &[(Name, Problem)]) -> Value {
         "versions": verdict.versions,
         "damaged_files": damaged.iter().map(file).collect::<Value>(),
         "repairable_files": verdict.repairable.iter().map(path).collect::<Value>(),
-        "lost_versions": numbers(&verdict.lost_versions),
+        "lost_versions": verdict.lost_versions,
         "lost": verdict.lost_files.iter().map(lost).collect::<Value>(),
     })
 }

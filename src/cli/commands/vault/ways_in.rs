@@ -7,7 +7,7 @@ use crate::SlotKind;
 use crate::cli::args::{Rekey, UnlockOptions};
 use crate::cli::input::Location;
 use crate::cli::jobs::Outcome;
-use crate::cli::keys::{NewWaysIn, Opener, VARIABLE};
+use crate::cli::keys::{NewWaysIn, Opener, VARIABLE, cheaper_passphrase};
 use crate::cli::plan::Plan;
 use crate::cli::report::{Problem, escape_text};
 use crate::cli::vaults;
@@ -39,6 +39,12 @@ pub fn rekey(
     let added = new.iter().map(|way| vault.add_way_in(way)).collect::<Result<Vec<_>, _>>()?;
     let mut notices: Vec<_> =
         added.iter().map(|&id| format!("{name}: added {}", describe(id))).collect();
+    let all = vault::ways_in(vault.folder())?;
+    for new in all.iter().filter(|way| added.contains(&way.id)).filter_map(WayIn::header) {
+        let before = old.iter().filter(|way| args.keep || going.contains(&way.id));
+        let cheaper = before.filter_map(WayIn::header).find_map(|old| cheaper_passphrase(old, new));
+        notices.extend(cheaper.map(|text| format!("{name}: {text}")));
+    }
     if !going.is_empty() {
         notices.extend(going.iter().map(|&id| format!("{name}: removed {}", describe(id))));
         vault.remove_ways_in(&going)?;
