@@ -61,10 +61,6 @@ impl Stamp {
             .is_ok_and(|now| (now.id, now.size_and_time) == (self.id, self.size_and_time))
     }
 
-    pub fn modified(&self) -> Option<SystemTime> {
-        self.size_and_time.modified
-    }
-
     /// Whether it has this size and time.
     pub fn has(&self, len: u64, modified: SystemTime) -> bool {
         self.size_and_time == SizeAndTime { len, modified: Some(modified) }

@@ -4,7 +4,6 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
-use std::time::SystemTime;
 use std::{fmt, fs};
 
 use crate::file::FileOpener;
@@ -104,10 +103,6 @@ impl File {
     ) -> io::Result<Self> {
         let origin = Some((path.into(), Stamp::of_file(&stored)?));
         Ok(Self { origin, ..Self::new(&opener.open(stored, path)?)? })
-    }
-
-    pub(super) fn modified(&self) -> Option<SystemTime> {
-        self.origin.as_ref()?.1.modified()
     }
 
     /// What it is known to lack so far. In a large file, gaps are found only once one is read.

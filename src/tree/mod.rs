@@ -74,11 +74,18 @@ impl Tree {
         }
         let name = source.path().and_then(Path::file_name).unwrap_or("file".as_ref());
         let name = plain_name(name).unwrap_or(name).to_owned();
+        let path = source.path().filter(|path| path.is_file()).map(Path::to_owned);
         let plaintext = options.open(source, &mut keyring)?;
         if !plaintext.is_seekable() || holds_archive(&plaintext, name.as_ref()) {
             return Ok(Self::of_archive(plaintext));
         }
-        Ok(Self::of_file(name, File::new(&plaintext)?))
+        let file = File::new(&plaintext)?;
+        Ok(match path {
+            Some(path) => {
+                Self::of_path(name, path, Arc::new(KeyringOpener(Mutex::new(keyring), options)))
+            }
+            None => Self::of_file(name, file),
+        })
     }
 
     /// A folder of plain files. No path leads out of it, even through a symlink.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::backend::Backend;
 use super::file::File;
 use crate::entries::{Entry, Kind};
+use crate::output::PRIVATE;
 
 pub(super) struct Single<F> {
     name: OsString,
@@ -33,10 +34,13 @@ impl<F: Fn() -> io::Result<File> + Send + Sync> Backend for Single<F> {
         if path.as_os_str().is_empty() {
             return Entry::named(path, Kind::Folder);
         }
-        let file = self.open(path)?;
-        let mut entry = Entry { size: file.size, ..Entry::named(path, Kind::File)? };
-        file.modified().inspect(|&time| entry.set_time(time));
-        Ok(entry)
+        let size = self.open(path)?.size;
+        let entry = match &self.stored {
+            Some(stored) => Entry::on_disk(path, stored, &stored.metadata()?)?,
+            None => Entry::named(path, Kind::File)?,
+        };
+        // It gets the mode that `decrypt` would give it.
+        Ok(Entry { size, mode: PRIVATE | entry.mode & 0o100, ..entry })
     }
 
     fn open(&self, path: &Path) -> io::Result<File> {

@@ -65,7 +65,10 @@ fn every_kind_lists_reads_and_restores_alike() {
         tree.restore(restored.path(), &Outputs::new(), |_, _| refused += 1).unwrap();
         assert_eq!(refused, FILES.len());
     }
-    assert_eq!(listing(&Tree::open(mirror.join("top/a.txt.xtk"), keyring()).unwrap()), ["a.txt 3"]);
+    let single = Tree::open(mirror.join("top/a.txt.xtk"), keyring()).unwrap();
+    assert_eq!(listing(&single), ["a.txt 3"]);
+    let in_mirror = Tree::open(&mirror, keyring()).unwrap().entry("top/a.txt").unwrap();
+    assert_eq!(single.entry("a.txt").unwrap().modified(), in_mirror.modified());
 }
 
 #[test]

@@ -7,7 +7,7 @@ use indicatif::HumanBytes;
 use serde_json::{Value, json};
 
 use crate::cli::args::Inspect;
-use crate::cli::input::{Encrypted, Input, Location, Reading, mention_mending};
+use crate::cli::input::{Encrypted, Input, Location, ReadOptions, mention_mending};
 use crate::cli::jobs::{self, Outcome};
 use crate::cli::output::{self, Contents, Destination, Output};
 use crate::cli::plan::{Job, Listing, Plan};
@@ -41,7 +41,12 @@ pub fn run(args: &Inspect, plan: &Plan) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn inspect(job: &Job, reading: &Reading, args: &Inspect, plan: &Plan) -> Result<Outcome, Problem> {
+fn inspect(
+    job: &Job,
+    reading: &ReadOptions,
+    args: &Inspect,
+    plan: &Plan,
+) -> Result<Outcome, Problem> {
     let mut source = Encrypted::open(&job.input, reading)?;
     if let Some(path) = &args.save_header {
         save_header(&source.header, path, plan)?;
@@ -75,7 +80,7 @@ fn save_header(header: &Header, path: &Path, plan: &Plan) -> Result<(), Problem>
 /// Whether this is an xtink file with more in it than a header, however damaged.
 fn holds_records(path: &Path) -> bool {
     let input =
-        path.is_file().then(|| Input::open(&Location::Path(path.into()), &Reading::default()));
+        path.is_file().then(|| Input::open(&Location::Path(path.into()), &ReadOptions::default()));
     let Some(Ok(input)) = input else { return false };
     // Only layers that are damaged fail to come off.
     let Ok(mut file) = Encrypted::peel(input) else { return true };
@@ -84,7 +89,7 @@ fn holds_records(path: &Path) -> bool {
 }
 
 /// Looks at the end of the records, which in a stream means reading them all.
-fn walk(source: &mut Encrypted, reading: &Reading) -> Result<KeylessWalk, Problem> {
+fn walk(source: &mut Encrypted, reading: &ReadOptions) -> Result<KeylessWalk, Problem> {
     if source.is_seekable() {
         let walk = KeylessWalk::of_end(&source.header, &source.file);
         return walk.map_err(|error| Problem::of(&source.name, error));

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::repair::{check_is_file, repairable, rewrite};
 use crate::cli::args::Protect;
-use crate::cli::input::{Encrypted, Location, PeeledInput, Reading};
+use crate::cli::input::{Encrypted, Location, PeeledInput, ReadOptions};
 use crate::cli::jobs::{self, Outcome};
 use crate::cli::plan::{Job, Listing, Plan};
 use crate::cli::report::Problem;
@@ -22,7 +22,12 @@ pub fn run(args: &Protect, plan: &Plan) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn protect(args: &Protect, job: &Job, reading: &Reading, plan: &Plan) -> Result<Outcome, Problem> {
+fn protect(
+    args: &Protect,
+    job: &Job,
+    reading: &ReadOptions,
+    plan: &Plan,
+) -> Result<Outcome, Problem> {
     check_is_file(job)?;
     let location = &job.input;
     let input = Encrypted::open_raw(location, reading)?;

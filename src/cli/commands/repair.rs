@@ -4,7 +4,7 @@ use anyhow::bail;
 use serde_json::json;
 
 use crate::cli::args::Repair;
-use crate::cli::input::{Encrypted, Input, Location, PeeledInput, Reading, SUFFIX};
+use crate::cli::input::{Encrypted, Input, Location, PeeledInput, ReadOptions, SUFFIX};
 use crate::cli::jobs::{self, Outcome};
 use crate::cli::output::{self, Contents, Output, Rewritable};
 use crate::cli::plan::{Job, Listing, Plan, Rename, Target};
@@ -45,12 +45,12 @@ fn pass_over_in_vault(job: &Job, plan: &Plan) -> Option<Outcome> {
     })
 }
 
-fn check(job: &Job, reading: &Reading, plan: &Plan) -> Result<Outcome, Problem> {
+fn check(job: &Job, reading: &ReadOptions, plan: &Plan) -> Result<Outcome, Problem> {
     Ok(describe(&job.input.name(), &examine(&job.input, reading)?, false, plan))
 }
 
 /// Looks before it writes, so that an intact file needs neither room nor the right to be changed.
-fn repair_in_place(job: &Job, reading: &Reading, plan: &Plan) -> Result<Outcome, Problem> {
+fn repair_in_place(job: &Job, reading: &ReadOptions, plan: &Plan) -> Result<Outcome, Problem> {
     check_is_file(job)?;
     let (name, report) = (job.input.name(), examine(&job.input, reading)?);
     if report.is_intact() || !report.is_repairable() {
@@ -91,7 +91,7 @@ fn patch(location: &Location, report: &Report, plan: &Plan) -> Result<bool, Prob
     }
 }
 
-fn copy(job: &Job, reading: &Reading, plan: &Plan) -> Result<Outcome, Problem> {
+fn copy(job: &Job, reading: &ReadOptions, plan: &Plan) -> Result<Outcome, Problem> {
     let (name, input) = (job.input.name(), Encrypted::open_raw(&job.input, reading)?);
     let modified = input.modified();
     let file = with_parity(input, &job.input, reading)?;
@@ -108,7 +108,7 @@ fn copy(job: &Job, reading: &Reading, plan: &Plan) -> Result<Outcome, Problem> {
     Ok(Outcome { output: Some(output), ..outcome })
 }
 
-fn examine(location: &Location, reading: &Reading) -> Result<Report, Problem> {
+fn examine(location: &Location, reading: &ReadOptions) -> Result<Report, Problem> {
     let mut file = with_parity(Encrypted::open_raw(location, reading)?, location, reading)?;
     let report = file.check().map_err(|error| Problem::of(&location.name(), error))?;
     Ok(report.expect("the file has parity"))
@@ -118,7 +118,7 @@ fn examine(location: &Location, reading: &Reading) -> Result<Report, Problem> {
 fn with_parity(
     input: Input,
     location: &Location,
-    reading: &Reading,
+    reading: &ReadOptions,
 ) -> Result<PeeledInput, Problem> {
     let (name, size) = (input.name.clone(), input.size);
     let mut file = Encrypted::peel(input)?;
@@ -183,7 +183,7 @@ pub(super) fn check_is_file(job: &Job) -> Result<(), Problem> {
 /// whole and on disk, the old file has the name. Also returns a notice, if there is one to give.
 pub(super) fn rewrite<T>(
     location: &Location,
-    reading: &Reading,
+    reading: &ReadOptions,
     plan: &Plan,
     write: impl FnOnce(PeeledInput, &mut Output) -> Result<T, Problem>,
 ) -> Result<(T, Option<String>), Problem> {

@@ -1,7 +1,7 @@
 //! `xtink verify`
 
 use crate::cli::args::Verify;
-use crate::cli::input::{Encrypted, Reading};
+use crate::cli::input::{Encrypted, ReadOptions};
 use crate::cli::jobs::{self, Outcome};
 use crate::cli::keys::Opener;
 use crate::cli::plan::{Job, Listing, OnVault, Plan};
@@ -26,7 +26,12 @@ pub fn run(args: &Verify, plan: &Plan) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn verify(job: &Job, reading: &Reading, opener: &Opener, plan: &Plan) -> Result<Outcome, Problem> {
+fn verify(
+    job: &Job,
+    reading: &ReadOptions,
+    opener: &Opener,
+    plan: &Plan,
+) -> Result<Outcome, Problem> {
     let Encrypted { file, header, name, size, .. } = Encrypted::open(&job.input, reading)?;
     let plaintext = Plaintext::new(file, opener.open(&header, &name)?, OnDamage::Skip);
     reading.progress.start(&name, size);

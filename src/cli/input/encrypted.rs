@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::location::Location;
-use super::open::{Input, Reading};
+use super::open::{Input, ReadOptions};
 use crate::cli::report::{Console, Name, Problem, Status};
 use crate::file::{OpenSource, read_header};
 use crate::layers::Peeled;
@@ -27,12 +27,12 @@ pub struct Encrypted {
 }
 
 impl Encrypted {
-    pub fn open(location: &Location, reading: &Reading) -> Result<Self, Problem> {
+    pub fn open(location: &Location, reading: &ReadOptions) -> Result<Self, Problem> {
         Self::of(Self::open_raw(location, reading)?, location)
     }
 
     /// Opens an input that should be encrypted, as it is stored.
-    pub fn open_raw(location: &Location, reading: &Reading) -> Result<Input, Problem> {
+    pub fn open_raw(location: &Location, reading: &ReadOptions) -> Result<Input, Problem> {
         if location.is_folder() {
             let folder = location.name().for_shell();
             if location.path().is_some_and(crate::vault::is_vault) {

@@ -11,7 +11,7 @@ pub use counted::Counted;
 pub use encrypted::{Encrypted, PeeledInput, mending_notice, mention_mending, saved_header};
 pub use live::{Live, Pipe};
 pub use location::Location;
-pub use open::{Input, Reading};
+pub use open::{Input, ReadOptions};
 pub use producer::Producer;
 
 pub(crate) use crate::tree::SUFFIX;

@@ -13,18 +13,18 @@ use crate::cli::report::{Name, Problem, Progress};
 
 /// How inputs are read.
 #[derive(Clone, Default)]
-pub struct Reading {
+pub struct ReadOptions {
     /// The most that a URL may use at once.
     pub connections: Option<NonZeroUsize>,
     /// Whether all of an input is going to be read, so that a URL can be asked for it at once.
-    pub is_whole: bool,
+    pub reads_all: bool,
     /// Counts the bytes.
     pub progress: Progress,
 }
 
-/// An open input, whose errors name it.
+/// An open file, pipe or URL, which counts its bytes on a progress bar.
 pub struct Input {
-    source: Source,
+    origin: Origin,
     progress: Progress,
     pub name: Name,
     /// Known exactly when the input can be read at any offset.
@@ -33,14 +33,14 @@ pub struct Input {
     pub metadata: Option<Metadata>,
 }
 
-enum Source {
+enum Origin {
     File(Stream),
     #[cfg(feature = "http")]
     Remote(Box<crate::http::Remote>),
 }
 
 impl Input {
-    pub fn open(location: &Location, reading: &Reading) -> Result<Self, Problem> {
+    pub fn open(location: &Location, reading: &ReadOptions) -> Result<Self, Problem> {
         let name = location.name();
         let from_file = |file| Self::from_file(file, &name, reading);
         let opened = match location {
@@ -66,7 +66,7 @@ impl Input {
         })
     }
 
-    pub fn from_file(mut file: File, name: &Name, reading: &Reading) -> io::Result<Self> {
+    pub fn from_file(mut file: File, name: &Name, reading: &ReadOptions) -> io::Result<Self> {
         let metadata = os::stored_metadata(&file)?;
         let size = match &metadata {
             Some(metadata) if metadata.is_dir() => {
@@ -79,7 +79,7 @@ impl Input {
             None => None,
         };
         Ok(Self {
-            source: Source::File(Stream::new(file, metadata.is_some())),
+            origin: Origin::File(Stream::new(file, metadata.is_some())),
             progress: reading.progress.clone(),
             name: name.clone(),
             size,
@@ -88,15 +88,15 @@ impl Input {
     }
 
     #[cfg(feature = "http")]
-    fn from_url(url: &str, name: &Name, reading: &Reading) -> io::Result<Self> {
+    fn from_url(url: &str, name: &Name, reading: &ReadOptions) -> io::Result<Self> {
         use crate::http::Remote;
 
-        let open = if reading.is_whole { Remote::open_whole } else { Remote::open };
+        let open = if reading.reads_all { Remote::open_whole } else { Remote::open };
         let mut remote = Box::new(open(url)?);
         reading.connections.inspect(|&connections| remote.set_connections(connections));
         let (size, progress) = (remote.size().ok(), reading.progress.clone());
         Ok(Self {
-            source: Source::Remote(remote),
+            origin: Origin::Remote(remote),
             progress,
             name: name.clone(),
             size,
@@ -105,8 +105,8 @@ impl Input {
     }
 
     #[cfg(not(feature = "http"))]
-    fn from_url(_: &str, _: &Name, reading: &Reading) -> io::Result<Self> {
-        _ = (reading.connections, reading.is_whole);
+    fn from_url(_: &str, _: &Name, reading: &ReadOptions) -> io::Result<Self> {
+        _ = (reading.connections, reading.reads_all);
         Err(io::Error::other("this xtink was built without the `http` feature"))
     }
 
@@ -118,38 +118,37 @@ impl Input {
         self.metadata.as_ref().is_some_and(os::is_executable)
     }
 
-    /// Whether the only way forward is to read, as opposed to a server that would have to be made
-    /// to send everything.
+    /// Whether it is local and can't seek, so that skipping ahead means reading.
     pub fn is_pipe(&self) -> bool {
         self.stream().is_some() && self.size.is_none()
     }
 
     /// The open file or pipe, unless this is a URL.
     pub fn stream(&self) -> Option<&Stream> {
-        match &self.source {
-            Source::File(stream) => Some(stream),
+        match &self.origin {
+            Origin::File(stream) => Some(stream),
             #[cfg(feature = "http")]
-            Source::Remote(_) => None,
+            Origin::Remote(_) => None,
         }
     }
 
-    fn at_random(&self) -> &dyn ReadAt {
-        match &self.source {
-            Source::File(stream) => stream.file(),
+    fn at_offsets(&self) -> &dyn ReadAt {
+        match &self.origin {
+            Origin::File(stream) => stream.file(),
             #[cfg(feature = "http")]
-            Source::Remote(remote) => remote,
+            Origin::Remote(remote) => remote,
         }
     }
 
     fn in_order(&mut self) -> &mut dyn Read {
-        match &mut self.source {
-            Source::File(stream) => stream,
+        match &mut self.origin {
+            Origin::File(stream) => stream,
             #[cfg(feature = "http")]
-            Source::Remote(remote) => remote,
+            Origin::Remote(remote) => remote,
         }
     }
 
-    fn account(&self, result: io::Result<usize>) -> io::Result<usize> {
+    fn count_progress(&self, result: io::Result<usize>) -> io::Result<usize> {
         result.inspect(|&len| self.progress.add_bytes(len as u64))
     }
 }
@@ -157,18 +156,18 @@ impl Input {
 impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let result = self.in_order().read(buffer);
-        self.account(result)
+        self.count_progress(result)
     }
 
     fn read_vectored(&mut self, buffers: &mut [IoSliceMut]) -> io::Result<usize> {
         let result = self.in_order().read_vectored(buffers);
-        self.account(result)
+        self.count_progress(result)
     }
 }
 
 impl ReadAt for Input {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-        self.account(self.at_random().read_at(buffer, offset)).map_err(|error| {
+        self.count_progress(self.at_offsets().read_at(buffer, offset)).map_err(|error| {
             // The kind stays, so that an interrupted read is tried again.
             io::Error::new(error.kind(), Problem::io(&self.name, "read", error))
         })
@@ -178,10 +177,10 @@ impl ReadAt for Input {
         if self.is_pipe() {
             return Err(Problem::failed(&self.name, "can't seek in a pipe").into());
         }
-        self.size.map_or_else(|| self.at_random().size(), Ok)
+        self.size.map_or_else(|| self.at_offsets().size(), Ok)
     }
 
     fn prefers_order(&self) -> bool {
-        self.at_random().prefers_order()
+        self.at_offsets().prefers_order()
     }
 }

@@ -8,7 +8,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::live::Pipe;
-use super::open::{Input, Reading};
+use super::open::{Input, ReadOptions};
 use crate::cli::os::{self, Child};
 use crate::cli::report::{Name, Problem};
 
@@ -28,7 +28,7 @@ impl<'a> Producer<'a> {
         arguments: &[PathBuf],
         accepted: &'a [u8],
         stdin_is_used_up: bool,
-        reading: &Reading,
+        reading: &ReadOptions,
     ) -> Result<Self, Problem> {
         let name = Name::new(program);
         let failed = |error| Problem::io(&name, "run", error);

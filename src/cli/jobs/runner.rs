@@ -9,7 +9,7 @@ use super::outcome::Outcome;
 use super::reporter::{FinishedJob, Reporter};
 use super::{dry_run, removal};
 use crate::Outputs;
-use crate::cli::input::{Location, Reading};
+use crate::cli::input::{Location, ReadOptions};
 use crate::cli::os;
 use crate::cli::plan::{Folder, Job, Listing, Orphan, OutputState, Plan, Task};
 use crate::cli::report::{Name, Problem};
@@ -27,7 +27,7 @@ const USEFUL_THREADS: usize = 8;
 pub fn run(
     plan: &Plan,
     listing: &Listing,
-    work: impl Fn(&Job, &Reading) -> Result<Outcome, Problem> + Sync,
+    work: impl Fn(&Job, &ReadOptions) -> Result<Outcome, Problem> + Sync,
 ) {
     run_tasks(plan, listing, listing.tasks(), work);
 }
@@ -37,9 +37,9 @@ pub fn run_tasks(
     plan: &Plan,
     listing: &Listing,
     tasks: impl Iterator<Item = Task> + Send,
-    work: impl Fn(&Job, &Reading) -> Result<Outcome, Problem> + Sync,
+    work: impl Fn(&Job, &ReadOptions) -> Result<Outcome, Problem> + Sync,
 ) {
-    let work = |job: &Job, reading: &Reading| match plan.is_dry_run {
+    let work = |job: &Job, reading: &ReadOptions| match plan.is_dry_run {
         true => dry_run::preview(job, listing.is_recursive(), plan),
         false => work(job, reading),
     };
@@ -98,7 +98,7 @@ struct Runner<'a, I> {
     plan: &'a Plan,
     queue: Mutex<Queue<I>>,
     reporter: Mutex<Reporter<'a>>,
-    reading: Reading,
+    reading: ReadOptions,
     is_unordered: bool,
     large_file_lock: Mutex<()>,
 }
@@ -116,7 +116,7 @@ impl<I: Iterator<Item = Task>> Runner<'_, I> {
     /// Does one job, and returns whether there may be more.
     fn step(
         &self,
-        work: impl Fn(&Job, &Reading) -> Result<Outcome, Problem>,
+        work: impl Fn(&Job, &ReadOptions) -> Result<Outcome, Problem>,
         batch: &Batch<(u64, FinishedJob), impl Fn((u64, FinishedJob), io::Result<()>)>,
     ) -> bool {
         let Some((number, job)) = self.next_job() else { return false };

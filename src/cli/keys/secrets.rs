@@ -7,7 +7,7 @@ use zeroize::Zeroizing;
 
 use crate::Passphrase;
 use crate::cli::args::KeyOptions;
-use crate::cli::input::{Input, Location, Reading};
+use crate::cli::input::{Input, Location, ReadOptions};
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, Status};
 
@@ -108,7 +108,7 @@ pub fn read<T>(path: &Path, parse: impl FnOnce(&[u8]) -> crate::Result<T>) -> Re
             problem.hint("pipe it in, or leave out the option to be asked for a passphrase")
         );
     }
-    let input = Input::open(&location, &Reading::default())?;
+    let input = Input::open(&location, &ReadOptions::default())?;
     let contents = read_secret(input).map_err(|error| Problem::io(&name, "read", error))?;
     if contents.len() > MAX_FILE {
         return Err(Problem::failed(

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::writer::Output;
 use crate::Outputs;
-use crate::cli::input::{Input, Location, Reading};
+use crate::cli::input::{Input, Location, ReadOptions};
 use crate::cli::report::{Console, Name, Problem};
 use crate::output::{self, ReplaceLock, Stamp};
 
@@ -54,7 +54,7 @@ impl Rewritable {
     }
 
     /// The file as an input, from its start.
-    pub fn input(&self, reading: &Reading) -> Result<Input, Problem> {
+    pub fn input(&self, reading: &ReadOptions) -> Result<Input, Problem> {
         let input =
             self.file.try_clone().and_then(|file| Input::from_file(file, &self.name, reading));
         input.map_err(|error| Problem::io(&self.name, "read", error))

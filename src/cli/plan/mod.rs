@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use self::named::Named;
 use crate::Outputs;
 use crate::cli::args::{Cli, Command, OutputOptions};
-use crate::cli::input::{Input, Location, Reading};
+use crate::cli::input::{Input, Location, ReadOptions};
 use crate::cli::os;
 use crate::cli::output::{self, Destination, Output};
 use crate::cli::report::json::Shape;
@@ -29,7 +29,7 @@ pub struct Plan {
     pub outputs: Outputs,
     pub console: Console,
     /// How to read an input, with no progress bar.
-    pub reading: Reading,
+    pub reading: ReadOptions,
     /// 0 leaves the choice to the library.
     pub threads: usize,
     /// The kind of object that `--json` prints for each input.
@@ -71,7 +71,7 @@ impl Plan {
             Command::Decrypt(args) => Some(&args.out),
             _ => None,
         };
-        let is_whole = match &cli.command {
+        let reads_all = match &cli.command {
             Command::Decrypt(args) => {
                 let is_range = args.offset.is_some() || args.length.is_some();
                 !is_range && args.segments.is_none() && args.header.is_none()
@@ -92,7 +92,7 @@ impl Plan {
             runs_command: matches!(&cli.command, Command::Encrypt(args) if args.from_command),
             outputs,
             console: Console::new(cli.global.quiet),
-            reading: Reading { connections, is_whole, ..Reading::default() },
+            reading: ReadOptions { connections, reads_all, ..ReadOptions::default() },
             threads: cli.global.threads.unwrap_or(0),
             json: named.json,
             conflict,
@@ -148,8 +148,8 @@ impl Plan {
     }
 
     /// How to read an input so that it counts on a new bar, which shows once it is started.
-    pub fn reading_with_progress(&self) -> Reading {
-        Reading { progress: self.console.progress(), ..self.reading.clone() }
+    pub fn reading_with_progress(&self) -> ReadOptions {
+        ReadOptions { progress: self.console.progress(), ..self.reading.clone() }
     }
 
     /// age and gpg write to stdout by default, so their users redirect it and find nothing there.

@@ -10,7 +10,7 @@ use super::url::{is_url, other_scheme, without_secrets};
 #[derive(Clone, Debug)]
 pub struct Name {
     text: OsString,
-    /// What stands for it in a command, when the text wouldn't work there.
+    /// What a hint shows in its place, if the text wouldn't work as an argument.
     placeholder: Option<&'static str>,
 }
 

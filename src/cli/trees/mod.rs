@@ -16,7 +16,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use self::problems::{UNCONFIRMED, WRONG_INDEX, as_text, damaged, problem};
 pub use self::warnings::Warnings;
-use crate::cli::input::{Encrypted, Input, Location, Reading};
+use crate::cli::input::{Encrypted, Input, Location, ReadOptions};
 use crate::cli::keys::{Opener, kdf_cost};
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, Status};
@@ -76,7 +76,7 @@ pub struct OpenTree {
 /// Opens the trees of a run, and the files in them. Any thread may use it.
 pub struct TreeOpener {
     plan: &'static Plan,
-    pub reading: Reading,
+    pub reading: ReadOptions,
     pub warnings: Arc<Warnings>,
     opener: Opener,
     on_damage: OnDamage,
@@ -124,7 +124,7 @@ impl TreeOpener {
     fn new(
         options: &args::UnlockOptions,
         on_damage: OnDamage,
-        reading: Reading,
+        reading: ReadOptions,
         plan: &'static Plan,
     ) -> Result<Self, Problem> {
         Ok(Self {

@@ -8,7 +8,7 @@ use anyhow::bail;
 
 use self::selection::Selection;
 use crate::cli::args::Decrypt;
-use crate::cli::input::{Encrypted, Location, Reading, mention_mending};
+use crate::cli::input::{Encrypted, Location, ReadOptions, mention_mending};
 use crate::cli::jobs::{self, Outcome};
 use crate::cli::keys::Opener;
 use crate::cli::os;
@@ -30,7 +30,8 @@ pub fn run(args: &Decrypt, plan: &Plan) -> anyhow::Result<()> {
     let listing = Listing::new(plan, &args.tree, Some(target))?;
     let opener = Opener::new(&args.open, plan)?;
 
-    let work = |job: &Job, reading: &Reading| decrypt(args, job, selection, reading, &opener, plan);
+    let work =
+        |job: &Job, reading: &ReadOptions| decrypt(args, job, selection, reading, &opener, plan);
     if selection.is_some() {
         let job = Job::new(plan.inputs[0].clone(), Destination::named(target.output));
         jobs::run_tasks(plan, &listing, [Task::File(job)].into_iter(), work);
@@ -44,7 +45,7 @@ fn decrypt(
     args: &Decrypt,
     job: &Job,
     selection: Option<Selection>,
-    reading: &Reading,
+    reading: &ReadOptions,
     opener: &Opener,
     plan: &Plan,
 ) -> Result<Outcome, Problem> {

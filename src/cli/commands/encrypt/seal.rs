@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::archive::{Fate, Omission, Packer};
 use crate::cli::args::Encrypt;
-use crate::cli::input::{Counted, Input, Live, Location, Pipe, Producer, Reading};
+use crate::cli::input::{Counted, Input, Live, Location, Pipe, Producer, ReadOptions};
 use crate::cli::jobs::Outcome;
 use crate::cli::keys::Locker;
 use crate::cli::os;
@@ -29,7 +29,7 @@ pub(super) struct Sealer<'a> {
 
 impl Sealer<'_> {
     /// Encrypts a file, a folder or stdin.
-    pub(super) fn file(&self, job: &Job, reading: &Reading) -> Result<Outcome, Problem> {
+    pub(super) fn file(&self, job: &Job, reading: &ReadOptions) -> Result<Outcome, Problem> {
         if let OutputState::Current = job.output_state {
             return Ok(Outcome::unchanged());
         }
@@ -77,7 +77,7 @@ impl Sealer<'_> {
     }
 
     /// Runs the command of `--from-command`, and encrypts what it prints.
-    pub(super) fn command(&self, job: &Job, reading: &Reading) -> Result<Outcome, Problem> {
+    pub(super) fn command(&self, job: &Job, reading: &ReadOptions) -> Result<Outcome, Problem> {
         let (program, arguments) = self.args.files.split_first().expect("the option requires one");
         let (name, output) = (job.input.name(), self.create(job)?);
         let locks = self.locks(job)?;
@@ -120,7 +120,7 @@ impl Sealer<'_> {
         &self,
         inputs: &[&Path],
         job: &Job,
-        reading: &Reading,
+        reading: &ReadOptions,
     ) -> Result<Outcome, Problem> {
         let (name, keeps_going) = (job.input.name(), self.args.keep_going);
         let packer =

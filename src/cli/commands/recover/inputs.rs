@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use super::part::{Mode, Part, PartReader};
 use crate::cli::args::Join;
-use crate::cli::input::{Encrypted, Location, Reading, SUFFIX, mention_mending};
+use crate::cli::input::{Encrypted, Location, ReadOptions, SUFFIX, mention_mending};
 use crate::cli::keys::Opener;
 use crate::cli::output::{Contents, Destination, Output};
 use crate::cli::plan::Plan;
@@ -165,7 +165,7 @@ impl Inputs {
 
     /// The outer error is for a part that can't be opened, and the inner for one with no header.
     fn find_header(&self, part: &Part) -> Result<crate::Result<Header>, Problem> {
-        match (Header::find(&part.open(self.mode, &Reading::default())?), &part.layer_problem) {
+        match (Header::find(&part.open(self.mode, &ReadOptions::default())?), &part.layer_problem) {
             (Err(_), Some(problem)) => Err(problem.clone()),
             (found, _) => Ok(found),
         }

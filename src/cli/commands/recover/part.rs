@@ -10,7 +10,7 @@ use memchr::memmem;
 
 use crate::ReadAt;
 use crate::bad_sectors::ZeroBadSectors;
-use crate::cli::input::{Encrypted, Input, Location, PeeledInput, Reading};
+use crate::cli::input::{Encrypted, Input, Location, PeeledInput, ReadOptions};
 use crate::cli::report::{Name, Problem, Status};
 use crate::layers::{Layers, Peeled};
 use crate::parity::{Candidate, Health};
@@ -48,7 +48,7 @@ pub struct Part {
 }
 
 impl Part {
-    pub fn new(location: Location, reading: &Reading) -> Result<Self, Problem> {
+    pub fn new(location: Location, reading: &ReadOptions) -> Result<Self, Problem> {
         let mut input = Encrypted::open_raw(&location, reading)?;
         let copy = match (input.size, &location) {
             (Some(_), Location::Path(_)) => None,
@@ -66,7 +66,7 @@ impl Part {
         }
         let mut copy = tempfile::tempfile().ok()?;
         for piece in pieces {
-            io::copy(&mut piece.stored(&Reading::default()).ok()?, &mut copy).ok()?;
+            io::copy(&mut piece.stored(&ReadOptions::default()).ok()?, &mut copy).ok()?;
         }
         let whole = Self::of(first.location.clone(), Some(copy)).ok()?;
         (whole.has_sound_layers() && !whole.layers.is_bare()).then_some(whole)
@@ -79,7 +79,8 @@ impl Part {
             return Ok(vec![self]);
         }
         // A failure to read is left to the scan for records, which will meet it too.
-        let candidates = Peeled::candidates(&self.stored(&Reading::default())?).unwrap_or_default();
+        let candidates =
+            Peeled::candidates(&self.stored(&ReadOptions::default())?).unwrap_or_default();
         if candidates.is_empty() {
             return Ok(vec![self]);
         }
@@ -114,7 +115,7 @@ impl Part {
 
     fn of(location: Location, copy: Option<File>) -> Result<Self, Problem> {
         let mut part = Self::unread(location, copy);
-        let input = part.stored(&Reading::default())?;
+        let input = part.stored(&ReadOptions::default())?;
         part.size = input.size.unwrap_or(0);
         match part.peel(input) {
             Ok(mut peeled) if peeled.layers().has_armor() => {
@@ -131,7 +132,7 @@ impl Part {
     }
 
     /// The version 1 file, or the part of one, that is inside its layers.
-    pub fn open(&self, mode: Mode, reading: &Reading) -> Result<PartReader<'_>, Problem> {
+    pub fn open(&self, mode: Mode, reading: &ReadOptions) -> Result<PartReader<'_>, Problem> {
         if let Some(unarmored) = &self.unarmored {
             return Ok(Box::new(self.reopen(unarmored, reading)?));
         }
@@ -167,7 +168,7 @@ impl Part {
             false if self.has_sound_layers() || !self.layers.has_armor() => return None,
             false => 0,
         };
-        let stored = (offset < self.size).then(|| self.stored(&Reading::default()))?.ok()?;
+        let stored = (offset < self.size).then(|| self.stored(&ReadOptions::default()))?.ok()?;
         let (mut own_lines, mut buffer) = (usize::from(self.layers.has_armor()), vec![0; 1 << 16]);
         while let len @ 16.. = stored.read_at(&mut buffer, offset).ok()? {
             for at in memmem::find_iter(&buffer[..len], BEGIN) {
@@ -189,14 +190,14 @@ impl Part {
     }
 
     /// Its bytes as they are stored.
-    fn stored(&self, reading: &Reading) -> Result<Input, Problem> {
+    fn stored(&self, reading: &ReadOptions) -> Result<Input, Problem> {
         match &self.copy {
             Some(copy) => self.reopen(copy, reading),
             None => Input::open(&self.location, reading),
         }
     }
 
-    fn reopen(&self, mut copy: &File, reading: &Reading) -> Result<Input, Problem> {
+    fn reopen(&self, mut copy: &File, reading: &ReadOptions) -> Result<Input, Problem> {
         let name = self.location.name();
         let clone = copy.rewind().and_then(|()| copy.try_clone());
         let input = clone.and_then(|clone| Input::from_file(clone, &name, reading));

@@ -12,7 +12,7 @@ use anyhow::bail;
 
 use super::vault::ways_in;
 use crate::cli::args::Rekey;
-use crate::cli::input::{Encrypted, PeeledInput, Reading, saved_header};
+use crate::cli::input::{Encrypted, PeeledInput, ReadOptions, saved_header};
 use crate::cli::jobs::{self, Outcome};
 use crate::cli::keys::{
     LockOptions, Locker, NewWaysIn, Opener, PassphraseSource, cheaper_passphrase,
@@ -104,7 +104,7 @@ fn new_keys<'a>(args: &'a Rekey, plan: &Plan) -> Result<LockOptions<'a>, Problem
 }
 
 impl Rekeyer<'_> {
-    fn rekey(&self, job: &Job, reading: &Reading) -> Result<Outcome, Problem> {
+    fn rekey(&self, job: &Job, reading: &ReadOptions) -> Result<Outcome, Problem> {
         let target = Rewritable::open(&job.input, &self.plan.console)?;
         let (path, name) = (target.path.clone(), target.name.clone());
         let stamp =

@@ -62,7 +62,9 @@ pub fn descriptor(path: &Path) -> Option<i32> {
 pub fn open_descriptor(number: i32, path: &Path) -> io::Result<File> {
     // After a forgotten `3>`, that number may be a socket or a file that this process has opened.
     let is_given = GIVEN.get().is_none_or(|given| given.contains(&number));
-    if !is_given && node_of(fs::metadata(path)) == node_of(fs::metadata(own_path(number))) {
+    if !is_given
+        && device_and_inode(fs::metadata(path)) == device_and_inode(fs::metadata(own_path(number)))
+    {
         return Err(io::Error::other(format!("descriptor {number} was not passed to xtink")));
     }
     // Linux opens such a path afresh, with an offset of its own. A duplicate keeps the shell's
@@ -72,7 +74,9 @@ pub fn open_descriptor(number: i32, path: &Path) -> io::Result<File> {
         2 => duplicate(io::stderr()).ok(),
         _ => duplicate_number(number),
     };
-    match ours.filter(|file| node_of(fs::metadata(path)) == node_of(file.metadata())) {
+    match ours
+        .filter(|file| device_and_inode(fs::metadata(path)) == device_and_inode(file.metadata()))
+    {
         Some(file) => Ok(file),
         None => File::options().append(true).open(path),
     }
@@ -90,8 +94,8 @@ fn duplicate_number(_: i32) -> Option<File> {
     None
 }
 
-/// What tells any two open things apart, terminals and sockets too.
-fn node_of(metadata: io::Result<Metadata>) -> Option<(u64, u64)> {
+/// Unlike a `Stamp`, this tells terminals and sockets apart too.
+fn device_and_inode(metadata: io::Result<Metadata>) -> Option<(u64, u64)> {
     metadata.ok().map(|metadata| (metadata.dev(), metadata.ino()))
 }
 
