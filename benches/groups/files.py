@@ -30,7 +30,7 @@ DECRYPT = {
     "openssl enc": f"{OPENSSL} -d",
     "Google Tink": "google-tink decrypt raw-key",
 }
-AGE_KEYS = "age-keygen -o identity; age-keygen -y identity > recipient"
+AGE_KEYS = "age-keygen -pq=false -o identity; age-keygen -y identity > recipient"
 
 
 def set_up_google_tink():
@@ -136,7 +136,7 @@ def small(bench):
 
     def piped(command, source):
         data, start = Path(source).read_bytes(), time.perf_counter()
-        subprocess.run(command.split(), input=data, stdout=subprocess.PIPE, check=True)
+        subprocess.run(command.split(), input=data, capture_output=True, check=True)
         return time.perf_counter() - start
 
     def race(commands, sources):
