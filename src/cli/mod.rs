@@ -49,7 +49,7 @@ fn run() -> anyhow::Result<Status> {
     // This also runs the cross-check, before any of the user's data is touched.
     let backend = Backend::current();
     let name = backend.as_ref().map_or("", |backend| backend.name());
-    let cli = match args::parse(format!("{} ({name})", env!("CARGO_PKG_VERSION"))) {
+    let cli = match args::parse(name) {
         Ok(cli) => cli,
         Err(message) => return backend.map_err(Into::into).and_then(|_| args::show(message)),
     };

@@ -1,7 +1,7 @@
 //! Patterns for the paths to leave out of a tree.
 
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -105,6 +105,7 @@ impl Excludes {
 impl Pattern {
     fn new(given: &str) -> Result<Self> {
         let invalid = |cause: String| Error::Pattern { pattern: given.into(), cause };
+        let given = &given.replace(MAIN_SEPARATOR, "/");
         let name = given.trim_end_matches('/');
         if name.is_empty() {
             return Err(invalid("it has no name in it".into()));

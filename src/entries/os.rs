@@ -12,7 +12,14 @@ pub(crate) struct Owner {
     pub group: u32,
 }
 
-pub(crate) const IMPOSSIBLE_NAME: &str = "this system can't have such a name";
+pub(crate) use crate::output::IMPOSSIBLE_NAME;
+
+/// An entry's name as a user has typed it, perhaps with this system's separator.
+#[cfg(feature = "cli")]
+pub(crate) fn typed_name(name: &std::ffi::OsStr) -> Vec<u8> {
+    let stored = |&byte: &u8| if std::path::is_separator(byte.into()) { b'/' } else { byte };
+    name.as_encoded_bytes().iter().map(stored).collect()
+}
 
 #[cfg(unix)]
 mod unix {
@@ -136,18 +143,9 @@ mod windows {
         Ok(text.replace('\\', "/").into())
     }
 
-    /// Refuses what Windows would take for a separator, a drive, a stream, a device or another name.
     pub fn to_path(path: &[u8]) -> Option<&Path> {
-        let is_device = |step: &str| {
-            let stem = step.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
-            let number = stem.strip_prefix("COM").or(stem.strip_prefix("LPT"));
-            ["CON", "CONIN$", "CONOUT$", "PRN", "AUX", "NUL"].contains(&&*stem)
-                || number.is_some_and(|n| n.parse().is_ok_and(char::is_numeric))
-        };
-        let is_plain = |step: &str| {
-            !step.contains(['\\', ':']) && !step.ends_with(['.', ' ']) && !is_device(step)
-        };
-        str::from_utf8(path).ok().filter(|path| path.split('/').all(is_plain)).map(Path::new)
+        let is_possible = |step: &str| crate::output::is_possible_name(step.as_ref());
+        str::from_utf8(path).ok().filter(|path| path.split('/').all(is_possible)).map(Path::new)
     }
 
     pub fn set_mode(_: &File, _mode: u32) -> io::Result<()> {

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
+pub const IMPOSSIBLE_NAME: &str = "this system can't have such a name";
+
 /// Travels inside an [`io::Error`]. Each message follows the output's name.
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
@@ -12,6 +14,8 @@ pub enum Fault {
     IsFolder,
     #[error("is not the name of a file, or of an existing folder")]
     NotAFileName,
+    #[error("{IMPOSSIBLE_NAME}")]
+    ImpossibleName,
     #[error("is the same file as an input, a key or a passphrase file")]
     IsInput,
     #[error("already exists and holds a key, which is never replaced")]
@@ -56,6 +60,7 @@ impl From<Fault> for io::Error {
             }
             Fault::IsFolder => io::ErrorKind::IsADirectory,
             Fault::NotAFileName | Fault::IsInput => io::ErrorKind::InvalidInput,
+            Fault::ImpossibleName => io::ErrorKind::InvalidFilename,
             Fault::Superseded => io::ErrorKind::Other,
             Fault::Create(error)
             | Fault::Write(error)

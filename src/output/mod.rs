@@ -21,9 +21,11 @@ mod temporary;
 
 pub use batch::Batch;
 pub use contents::{holds_secret_key, is_encrypted};
-pub use fault::Fault;
+pub use fault::{Fault, IMPOSSIBLE_NAME};
 pub use new_file::NewFile;
 pub use new_set::NewSet;
+#[cfg(windows)]
+pub use os::is_possible_name;
 pub use os::{
     FileId, change_time, check_close, create_new, create_private_folder, flush, has_other_links,
     is_local, is_unsupported, make_private, open_file_limit, set_modified, start_flush,

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, IoSlice, Seek, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Instant, SystemTime};
 
@@ -57,8 +57,10 @@ impl NewFile {
         existing: Existing,
         sync: bool,
     ) -> io::Result<Self> {
-        if path.file_name().is_none() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
-            return Err(Fault::NotAFileName.into());
+        let last_byte = path.as_os_str().as_encoded_bytes().last();
+        let name = path.file_name().filter(|_| !last_byte.is_some_and(|&b| is_separator(b.into())));
+        if !os::is_possible_name(name.ok_or(Fault::NotAFileName)?) {
+            return Err(Fault::ImpossibleName.into());
         }
         let (folder, opened) = (folder_of(path), Instant::now());
         // An unnamed file is gone however the process ends, SIGKILL included.
@@ -250,7 +252,7 @@ fn rename_new(from: &Path, to: &Path) -> io::Result<()> {
     match path.persist_noclobber(to).map_err(|failure| failure.error) {
         // With neither an exclusive rename nor hard links, look and then rename. Claiming the name
         // with an empty file would close that race, but a crash would leave the empty file.
-        Err(error) if os::may_lack_links(&error) => match fs::symlink_metadata(to) {
+        Err(error) if os::needs_plain_rename(&error) => match fs::symlink_metadata(to) {
             Ok(_) => Err(Fault::Exists.into()),
             Err(error) if error.kind() == io::ErrorKind::NotFound => fs::rename(from, to),
             Err(error) => Err(error),

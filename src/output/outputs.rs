@@ -216,6 +216,9 @@ impl Outputs {
     }
 
     fn check_with(&self, path: &Path, force: bool) -> Result<bool, Fault> {
+        if path.file_name().is_some_and(|name| !os::is_possible_name(name)) {
+            return Err(Fault::ImpossibleName);
+        }
         // This finds a link that leads nowhere, too.
         match fs::symlink_metadata(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(false),

@@ -1,7 +1,7 @@
 //! Telling whether two names lead to one file, and whether a file has changed.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File, FileType, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -15,6 +15,7 @@ use crate::sync::lock;
 #[derive(Clone, Debug)]
 pub struct Stamp {
     id: Option<FileId>,
+    kind: FileType,
     size_and_time: SizeAndTime,
     /// A rename or a new link changes this too, so it is compared only before a removal.
     changed: ChangeTime,
@@ -46,7 +47,7 @@ impl Stamp {
 
     fn new(id: Option<FileId>, metadata: &Metadata) -> Self {
         let size_and_time = SizeAndTime { len: metadata.len(), modified: metadata.modified().ok() };
-        Self { id, size_and_time, changed: os::change_time(metadata) }
+        Self { id, kind: metadata.file_type(), size_and_time, changed: os::change_time(metadata) }
     }
 
     /// Whether both are of one file, changed or not. Terminals, sockets and `/dev/null` are not
@@ -64,6 +65,10 @@ impl Stamp {
     /// Whether it has this size and time.
     pub fn has(&self, len: u64, modified: SystemTime) -> bool {
         self.size_and_time == SizeAndTime { len, modified: Some(modified) }
+    }
+
+    pub fn kind(&self) -> FileType {
+        self.kind
     }
 
     /// Whether it is a file, a disk or a named or unnamed pipe.

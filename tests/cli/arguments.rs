@@ -36,6 +36,34 @@ fn the_version_names_the_back_end() {
 }
 
 #[test]
+fn the_version_names_the_formats_on_its_one_line() {
+    let expected = "(portable) reads file formats 1 and 2, archive index 1 and vault 1";
+    let run = Sandbox::new().sh("XTINK_BACKEND=portable xtink --version").ok();
+    run.prints(format!("xtink {} {expected}\n", env!("CARGO_PKG_VERSION")));
+}
+
+#[test]
+fn a_command_lists_only_the_general_options_that_it_uses_and_accepts_them_all() {
+    let t = Sandbox::with_file();
+    let general = ["--threads", "--connections", "--no-sync", "--quiet"];
+    for (command, expected) in [
+        ("decrypt", [true; 4]),
+        ("verify", [true, true, false, true]),
+        ("keygen", [false, false, true, true]),
+        ("completions", [false; 4]),
+    ] {
+        let help = t.sh(&format!("xtink {command} --help")).ok();
+        assert_eq!(general.map(|option| help.text().contains(option)), expected, "{command}");
+    }
+    let options = "-j 2 --connections 2 --no-sync -q";
+    t.sh(&format!("xtink {options} keygen && xtink completions fish {options}")).ok();
+    // This conflict shows that the option has counted, wherever it stood.
+    for line in ["--no-sync decrypt", "decrypt --no-sync", "--no-sync -d"] {
+        t.sh(&format!("xtink {line} -k key --rm a.xtk")).fails(2, "--no-sync leaves out");
+    }
+}
+
+#[test]
 fn the_short_flags_combine_and_the_last_direction_wins() {
     let t = Sandbox::new();
     t.sh("echo 1 > a; echo 2 > b; xtink -e -i key a b && xtink -dc -i key a.xtk b.xtk a.xtk")

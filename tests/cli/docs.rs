@@ -17,8 +17,20 @@ const SAMPLES: &str = "
     printf 'vo=null\\nao=null\\nframes=1\\n' > mpv.conf
     rm key";
 
+/// Runs before keys.md, and after it. One of the old files is cut short.
+const OLD_FILES: [&str; 2] = [
+    r#"mkdir -p 'old/a b'; mkdir -m 700 .gnupg; age-keygen -o age.key
+    printf 'batch\npassphrase secret\ns2k-count 65536\nno-autostart\n' > .gnupg/gpg.conf
+    age -e -i age.key app.log > 'old/a b/app.log.age'; head -c 100000 old/*/*.age > old/cut.age
+    gpg -c -o old/report.pdf.gpg report.pdf; touch -d 2020-02-03 old/*.gpg old/*/*.age"#,
+    r#"[ "$(cat failed.txt)" = old/cut.age ]; [ ! -e old/cut.xtk ]
+    xtink decrypt -k backup.key --recursive old -o new
+    cmp app.log 'new/a b/app.log'; cmp report.pdf new/report.pdf
+    [ "$(find new -type f -printf '%TF ')" = '2020-02-03 2020-02-03 ' ]"#,
+];
+
 #[test]
-#[ignore = "needs bash, tar, jq, curl, ffmpeg, mpv and FUSE"]
+#[ignore = "needs bash, tar, jq, curl, ffmpeg, mpv, age, gpg, ssh-keygen and FUSE"]
 fn the_commands_in_the_manual_run() {
     let pages = fs::read_dir(fixture("../docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages = pages.filter(|path| path.extension().is_some_and(|ending| ending == "md"));
@@ -37,7 +49,9 @@ fn the_commands_in_the_manual_run() {
             Mock::start(move |r| r.partial(&fs::read(folder.join("movie.mp4.xtk")).unwrap(), "1"));
 
         let mut bash = t.command("bash");
-        let script = blocks.concat().replace("https://example.com", &site.url);
+        let [before, after] = if page.ends_with("keys.md") { OLD_FILES } else { [""; 2] };
+        let script = [before, &blocks.concat(), after].join("\n");
+        let script = script.replace("https://example.com", &site.url);
         bash.args(["-euxo", "pipefail", "-c", &script]);
         // The variable stands in for typing at the prompt.
         bash.env("XTINK_PASSPHRASE", "an old passphrase").env("MPV_HOME", t.path(""));

@@ -52,3 +52,4 @@ mod urls;
 mod vaults;
 mod vectors;
 mod web;
+mod windows;

@@ -32,13 +32,7 @@ fn show(names: &[&str]) -> Sandbox {
 fn start(t: &Sandbox, line: &str) -> Served {
     let mut child = t.spawn(line);
     let url = BufReader::new(child.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
-    served_at(child, url)
-}
-
-fn served_at(child: Running, url: String) -> Served {
-    let rest = url.strip_prefix("http://").unwrap();
-    let (address, path) = rest.split_at(rest.find('/').unwrap());
-    Served { child, address: address.into(), path: path.into(), url }
+    Served::at(child, url)
 }
 
 /// Asks for a path under a served URL.

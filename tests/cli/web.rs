@@ -22,6 +22,10 @@ impl Served {
     pub fn start(t: &Sandbox, arguments: &str) -> Self {
         let mut child = t.spawn(&format!("xtink serve -q -k key {arguments}"));
         let url = BufReader::new(child.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self::at(child, url)
+    }
+
+    pub fn at(child: Running, url: String) -> Self {
         let rest = url.strip_prefix("http://").unwrap();
         let (address, path) = rest.split_at(rest.find('/').unwrap());
         Self { child, address: address.into(), path: path.into(), url }

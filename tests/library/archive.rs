@@ -1,13 +1,13 @@
 //! Folders as tars: packing, the index, damage, other programs' tars and hostile ones.
 
-#![cfg(unix)]
-
 mod ambiguity;
 mod damage;
 mod dialects;
 mod forgery;
+#[cfg(unix)]
 mod hostile;
 mod index;
+#[cfg(unix)]
 mod packing;
 mod support;
 mod trees;

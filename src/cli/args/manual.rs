@@ -5,23 +5,23 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use clap::{Command, CommandFactory};
+use clap::Command;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use super::{Cli, completion_script, help};
+use super::{completion_script, help, listed};
 
 /// The date on the man pages: that of the release.
-const DATE: &str = "2026-12-25";
+const DATE: &str = "2026-12-29";
 
 #[test]
 fn the_command_line_is_consistent() {
-    Cli::command().debug_assert();
+    listed().debug_assert();
 }
 
 #[test]
 fn man_pages_are_current() {
-    let mut root = Cli::command().disable_help_subcommand(true);
+    let mut root = listed().disable_help_subcommand(true);
     root.build();
     let commands = root.get_subcommands().chain([&root]);
     let title = |command: &Command| command.get_display_name().unwrap_or("xtink").to_owned();

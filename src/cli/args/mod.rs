@@ -1,6 +1,7 @@
 //! The command line. Help, the man pages and the completions all come from this one definition.
 
 mod commands;
+mod general;
 mod gzip_flags;
 mod help;
 #[cfg(test)]
@@ -8,11 +9,19 @@ mod manual;
 mod shared;
 mod usage;
 
+use std::path::PathBuf;
+
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 pub use commands::*;
+pub use general::Global;
 pub use shared::*;
 pub use usage::show;
+
+use crate::cli::os;
+
+/// The versions of everything in docs/format.md.
+const FORMATS: &str = "file formats 1 and 2, archive index 1 and vault 1";
 
 /// Encrypt files, folders and pipes; seek in them, verify them, mend them
 #[derive(Parser)]
@@ -91,17 +100,49 @@ pub enum Command {
     Completions(Completions),
 }
 
-/// Reads this process's arguments. `version` is what `--version` prints.
-pub fn parse(version: String) -> Result<Cli, clap::Error> {
-    let definition = Cli::command().version(version);
+impl Command {
+    /// The inputs of a command that takes any number of them.
+    fn files_mut(&mut self) -> Option<&mut Vec<PathBuf>> {
+        match self {
+            Self::Encrypt(Encrypt { files, from_command: false, .. })
+            | Self::Decrypt(Decrypt { files, .. })
+            | Self::Play(Play { files, .. })
+            | Self::Serve(Serve { files, .. })
+            | Self::Rekey(Rekey { files, .. })
+            | Self::Verify(Verify { files, .. })
+            | Self::Protect(Protect { files, .. })
+            | Self::Repair(Repair { files, .. })
+            | Self::Inspect(Inspect { files, .. })
+            | Self::Join(Join { inputs: files, .. })
+            | Self::Recover(Recover { join: Join { inputs: files, .. }, .. }) => Some(files),
+            _ => None,
+        }
+    }
+}
+
+/// Reads this process's arguments. `backend` is the name that `--version` gives for the cipher's.
+pub fn parse(backend: &str) -> Result<Cli, clap::Error> {
+    let version = format!("{} ({backend}) reads {FORMATS}", env!("CARGO_PKG_VERSION"));
+    let definition = general::list_where_used(Cli::command()).version(version);
     let arguments = gzip_flags::to_command(std::env::args_os().collect(), &definition);
     let template = help::overview(&definition);
-    Cli::from_arg_matches(&definition.help_template(template).try_get_matches_from(arguments)?)
+    let matches = definition.help_template(template).try_get_matches_from(arguments)?;
+    let mut cli = Cli::from_arg_matches(&matches)?;
+    // Only inputs are expanded, so that a pattern for `--exclude` stays one.
+    if let Some(files) = cli.command.files_mut() {
+        *files = files.drain(..).flat_map(os::expand_wildcards).collect();
+    }
+    Ok(cli)
+}
+
+/// The command line with only the options that it lists.
+fn listed() -> clap::Command {
+    general::list_where_used(Cli::command()).mut_args(|option| option.global(false))
 }
 
 pub fn completion_script(shell: Shell) -> Vec<u8> {
     // This goes into memory, because `generate` panics when a write fails.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "xtink", &mut script);
+    clap_complete::generate(shell, &mut listed(), "xtink", &mut script);
     script
 }

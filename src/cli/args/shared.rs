@@ -1,7 +1,6 @@
 //! The options that several commands have.
 
 use std::ffi::OsString;
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint::{FilePath, Other};
@@ -11,6 +10,7 @@ use crate::Excludes;
 use crate::cli::parse;
 use crate::cli::report::Problem;
 use crate::entries::Selection;
+use crate::entries::os::typed_name;
 use crate::format::Framing;
 use crate::vault::At;
 use crate::{CompressionLevel, CreateOptions};
@@ -18,23 +18,6 @@ use crate::{CompressionLevel, CreateOptions};
 pub(super) const KEYS: &str = "Keys";
 pub(super) const NEW_KEYS: &str = "New keys";
 pub(super) const FOLDERS: &str = "Folders";
-
-#[derive(Args, Clone, Copy)]
-#[command(next_help_heading = "General")]
-pub struct Global {
-    /// Threads to use [default: one for each core, up to 4]
-    #[arg(short = 'j', long, global = true, value_name = "N", value_hint = Other)]
-    pub threads: Option<usize>,
-    /// The most connections for reading a URL [default: 8]
-    #[arg(long, global = true, value_name = "N", value_hint = Other)]
-    pub connections: Option<NonZeroUsize>,
-    /// Skip the flush to disk that otherwise precedes success
-    #[arg(long, global = true)]
-    pub no_sync: bool,
-    /// Show no progress or notices
-    #[arg(short, long, global = true)]
-    pub quiet: bool,
-}
 
 #[derive(Args)]
 pub struct OutputOptions {
@@ -90,7 +73,7 @@ pub struct MemberOptions {
 
 impl MemberOptions {
     pub fn selection(&self) -> Result<Selection, Problem> {
-        let mut selection = Selection::new(self.members.iter().map(|name| name.as_encoded_bytes()));
+        let mut selection = Selection::new(self.members.iter().map(|name| typed_name(name)));
         selection.include = Excludes::new(&self.include).map_err(Problem::usage)?;
         selection.exclude = Excludes::new(&self.exclude).map_err(Problem::usage)?;
         Ok(selection)

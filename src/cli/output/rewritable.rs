@@ -1,6 +1,7 @@
 //! A file that a command changes where it is: `rekey`, `protect` and `repair`.
 
 use std::fs::{File, TryLockError};
+use std::io::Seek;
 use std::path::PathBuf;
 
 use super::writer::Output;
@@ -55,8 +56,8 @@ impl Rewritable {
 
     /// The file as an input, from its start.
     pub fn input(&self, reading: &ReadOptions) -> Result<Input, Problem> {
-        let input =
-            self.file.try_clone().and_then(|file| Input::from_file(file, &self.name, reading));
+        let file = (&self.file).rewind().and_then(|()| self.file.try_clone());
+        let input = file.and_then(|file| Input::from_file(file, &self.name, reading));
         input.map_err(|error| Problem::io(&self.name, "read", error))
     }
 

@@ -23,6 +23,7 @@ pub struct Listing<'a> {
     pub excludes: Excludes,
     /// `None` for a command that writes no new files.
     target: Option<Target<'a>>,
+    output_folder: Option<&'a Path>,
     on_vault: OnVault,
 }
 
@@ -34,8 +35,7 @@ impl<'a> Listing<'a> {
         target: Option<Target<'a>>,
     ) -> Result<Self, Problem> {
         let excludes = Excludes::new(&tree.exclude).map_err(Problem::usage)?;
-        let has_folder = plan.inputs.iter().any(Location::is_folder);
-        if !tree.exclude.is_empty() && !has_folder {
+        if !tree.exclude.is_empty() && !plan.has_folder {
             plan.console.notice("--exclude has no effect without a folder");
         }
         if tree.recursive && matches!(plan.inputs[..], [Location::Stdin]) {
@@ -48,11 +48,13 @@ impl<'a> Listing<'a> {
             }
             Some(_) => OnVault::Refuse,
         };
-        let is_recursive = tree.recursive && has_folder;
-        let listing = Self { plan, is_recursive, excludes, target, on_vault };
+        let is_recursive = tree.recursive && plan.has_folder;
+        let output_folder =
+            target.and_then(|it| it.output).filter(|it| is_recursive || it.is_dir());
+        let listing = Self { plan, is_recursive, excludes, target, output_folder, on_vault };
         // `repair` may put a file back from another copy.
         if target.is_some_and(|target| target.rename != Rename::Same) {
-            listing.output_folder().map_or(Ok(()), check_not_in_vault)?;
+            output_folder.map_or(Ok(()), check_not_in_vault)?;
         }
         listing.check_output().map(|()| listing)
     }
@@ -67,7 +69,7 @@ impl<'a> Listing<'a> {
 
     /// The folder that `-o` names, if it names one.
     pub fn output_folder(&self) -> Option<&Path> {
-        self.target?.output.filter(|output| self.is_recursive || output.is_dir())
+        self.output_folder
     }
 
     pub fn has_many(&self) -> bool {
@@ -76,10 +78,7 @@ impl<'a> Listing<'a> {
 
     /// Whether the files may be worked on in any order. A pipe or a server may mind, and stdout does.
     pub fn is_unordered(&self) -> bool {
-        let is_stored =
-            |path: &Path| fs::metadata(path).map_or(true, |m| m.is_file() || m.is_dir());
-        self.plan.inputs.iter().all(|input| input.path().is_some_and(is_stored))
-            && !self.target.is_some_and(|target| target.is_stdout())
+        !self.plan.has_stream && !self.target.is_some_and(|target| target.is_stdout())
     }
 
     /// Everything that there is to do, found as it is asked for. Each output's name is claimed
@@ -137,8 +136,7 @@ impl<'a> Listing<'a> {
 
     /// Points out the patterns that are likely mistyped. For when every walk has ended.
     pub fn mention_unmatched_patterns(&self) {
-        let has_folder = self.plan.inputs.iter().any(Location::is_folder);
-        for pattern in self.excludes.unmatched().filter(|_| has_folder) {
+        for pattern in self.excludes.unmatched().filter(|_| self.plan.has_folder) {
             let pattern = escape_text(pattern);
             self.plan.console.notice(format_args!("--exclude '{pattern}' matched nothing"));
         }
@@ -187,7 +185,7 @@ impl<'a> Listing<'a> {
         let named = Destination::named(target.output);
         Ok(match (&named, input.path()) {
             _ if matches!(input, Location::Stdin) => named,
-            (Destination::Path(folder), _) if self.is_recursive || folder.is_dir() => {
+            (Destination::Path(folder), _) if self.output_folder.is_some() => {
                 Destination::Path(folder.join(file_name()?))
             }
             (Destination::DefaultStdout, Some(path)) => Destination::Path(match path.file_name() {
@@ -209,8 +207,8 @@ impl<'a> Listing<'a> {
         }
         let exists = job.size.is_some() || job.input.path().is_none_or(Path::exists);
         if let Some(path) = destination.path().filter(|_| exists && self.has_many())
-            && destination.descriptor().is_none()
             && let Err(error) = outputs.claim(path)
+            && destination.descriptor().is_none()
         {
             job.refuse_destination(Problem::io(&destination.name(), "create", error));
         }

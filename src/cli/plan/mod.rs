@@ -26,6 +26,10 @@ pub use tree::{OnVault, check_not_in_vault};
 pub struct Plan {
     /// The inputs that the command line names.
     pub inputs: Vec<Location>,
+    /// Whether any of them is a folder.
+    pub has_folder: bool,
+    /// Whether any of them is stdin, a URL, a named pipe or a device.
+    has_stream: bool,
     pub outputs: Outputs,
     pub console: Console,
     /// How to read an input, with no progress bar.
@@ -52,8 +56,16 @@ impl Plan {
     pub fn new(cli: &Cli) -> Self {
         let named = Named::by(&cli.command);
         let outputs = Outputs::new().force(named.force).sync(!cli.global.no_sync);
-        let read = || named.inputs.iter().chain(&named.secrets).chain(&named.also_read);
-        read().for_each(|location| protect(location, &outputs));
+        let (mut has_folder, mut has_stream) = (false, false);
+        for input in &named.inputs {
+            let kind = protect(input, &outputs).map(|stamp| stamp.kind());
+            has_folder |= input.path().and(kind).is_some_and(|kind| kind.is_dir());
+            has_stream |=
+                input.path().is_none() || kind.is_some_and(|k| !k.is_file() && !k.is_dir());
+        }
+        for location in named.secrets.iter().chain(&named.also_read) {
+            protect(location, &outputs);
+        }
 
         let stdin_users = named.inputs.iter().chain(&named.secrets).chain(&named.header);
         let conflict = if named.json.is_some() && named.writes_stdout {
@@ -97,6 +109,8 @@ impl Plan {
             json: named.json,
             conflict,
             inputs: named.inputs,
+            has_folder,
+            has_stream,
             default_key_file: named.default_key_file,
             secrets: named.secrets,
         }
@@ -174,11 +188,9 @@ impl Plan {
     }
 }
 
-fn protect(location: &Location, outputs: &Outputs) {
+fn protect(location: &Location, outputs: &Outputs) -> Option<Stamp> {
     let stdin = os::descriptor_path(0).filter(|_| matches!(location, Location::Stdin));
-    if let Some(stamp) = stamp(location) {
-        outputs.protect_stamp(&stamp, location.path().or(stdin.as_deref()));
-    }
+    stamp(location).inspect(|it| outputs.protect_stamp(it, location.path().or(stdin.as_deref())))
 }
 
 fn stamp(location: &Location) -> Option<Stamp> {

@@ -52,10 +52,17 @@ impl Name {
         }
         let bytes = self.text.as_encoded_bytes();
         let dot = if bytes.starts_with(b"-") { "./" } else { "" };
+        let has_only = |text: &str, signs: &str| {
+            text.chars().all(|c| c.is_alphanumeric() || signs.contains(c))
+        };
         match self.text.to_str().filter(|text| !text.contains(is_unprintable)) {
-            Some(text) if text.chars().all(|c| c.is_alphanumeric() || "._-/:+,@".contains(c)) => {
-                format!("{dot}{text}")
-            }
+            // No quotes keep every sign from both cmd and PowerShell.
+            text if cfg!(windows) => match text.map(|text| text.trim_end_matches('\\')) {
+                Some(text) if has_only(text, r"._-/:+\") => format!("{dot}{text}"),
+                Some(text) if has_only(text, r"._-/:+\ ,@()[]'&#=~") => format!("\"{dot}{text}\""),
+                _ => "FILE".into(),
+            },
+            Some(text) if has_only(text, "._-/:+,@") => format!("{dot}{text}"),
             Some(text) => format!("'{dot}{}'", text.replace('\'', r"'\''")),
             None => format!("$'{dot}{}'", bytes.escape_ascii()),
         }
@@ -73,6 +80,15 @@ mod tests {
     use super::*;
 
     #[test]
+    #[cfg(windows)]
+    fn odd_names_stay_text_in_both_shells() {
+        let names = [r"C:\a.xtk", r"my films\", "$(a)", "%PATH%"];
+        let quoted = names.map(|name| Name::new(name).for_shell());
+        assert_eq!(quoted, [r"C:\a.xtk", r#""my films""#, "FILE", "FILE"]);
+    }
+
+    #[test]
+    #[cfg(unix)]
     fn odd_names_stay_text() {
         for (name, shown, quoted) in [
             ("café.txt", "café.txt", "café.txt"),

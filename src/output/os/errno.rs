@@ -19,8 +19,9 @@ pub fn is_not_permitted(error: &io::Error) -> bool {
     Errno::from_io_error(error).is_some_and(|errno| answers.contains(&errno))
 }
 
-/// Whether a failure to link may mean only that there are no links. Some FUSE mounts say EIO.
-pub fn may_lack_links(error: &io::Error) -> bool {
+/// Whether a failure to rename by linking may mean only that there are no links. Some FUSE mounts
+/// say EIO.
+pub fn needs_plain_rename(error: &io::Error) -> bool {
     is_unsupported(error)
         || is_not_permitted(error)
         || Errno::from_io_error(error) == Some(Errno::IO)

@@ -23,6 +23,11 @@ pub enum FileId {
     Disk(u64),
 }
 
+/// Any bytes that make one step of a path will do.
+pub fn is_possible_name(_: &std::ffi::OsStr) -> bool {
+    true
+}
+
 pub fn id_of_path(_: &Path, metadata: &Metadata) -> Option<FileId> {
     id_of(metadata)
 }

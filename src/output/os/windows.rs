@@ -1,5 +1,6 @@
 //! Windows, which has no modes: a new file takes its access from its folder.
 
+use std::ffi::OsStr;
 use std::fs::{self, File, Metadata};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
@@ -8,7 +9,21 @@ use std::path::Path;
 use same_file::Handle;
 
 const ERROR_INVALID_FUNCTION: i32 = 1;
+const ERROR_PATH_NOT_FOUND: i32 = 3;
 const ERROR_NOT_SUPPORTED: i32 = 50;
+const ERROR_FILENAME_EXCED_RANGE: i32 = 206;
+
+/// Whether a file can be called this. Windows refuses some names, and takes others for a path, a
+/// drive, a stream, a device or a shorter name.
+pub fn is_possible_name(name: &OsStr) -> bool {
+    let name = name.to_string_lossy();
+    let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
+    let number = stem.strip_prefix("COM").or(stem.strip_prefix("LPT"));
+    let is_device = ["CON", "CONIN$", "CONOUT$", "PRN", "AUX", "NUL"].contains(&&*stem)
+        || number.is_some_and(|n| n.parse().is_ok_and(char::is_numeric));
+    let is_reserved = |c: char| c < ' ' || r#"<>:"/\|?*"#.contains(c);
+    !is_device && !name.contains(is_reserved) && !name.ends_with(['.', ' '])
+}
 
 /// A hash of the volume's number and the file's index, which is all that the crate gives out.
 /// Keeping its handle instead would keep every input open.
@@ -60,8 +75,10 @@ pub fn is_not_permitted(_: &io::Error) -> bool {
     false
 }
 
-pub fn may_lack_links(error: &io::Error) -> bool {
+/// tempfile doesn't spell a path of over 260 characters as Windows needs, and a plain rename does.
+pub fn needs_plain_rename(error: &io::Error) -> bool {
     is_unsupported(error)
+        || matches!(error.raw_os_error(), Some(ERROR_PATH_NOT_FOUND | ERROR_FILENAME_EXCED_RANGE))
 }
 
 /// Creates a file that must not exist.

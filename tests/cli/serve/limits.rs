@@ -31,7 +31,7 @@ fn more_files_can_be_named_than_can_be_open() {
     let urls: Vec<_> = lines.take(1100).map(Result::unwrap).collect();
     assert_eq!(urls.len(), 1100);
     for url in urls {
-        let served = served_at(child, url);
+        let served = Served::at(child, url);
         assert!(served.get("").body == pattern(LEN));
         child = served.child;
     }

@@ -1,6 +1,7 @@
 //! Damage costs the members that it touches, and no others.
 
 use std::ops::Range;
+#[cfg(unix)]
 use std::os::unix::fs::MetadataExt;
 
 use tempfile::TempDir;
@@ -175,6 +176,7 @@ fn a_later_member_replaces_an_earlier_one_of_its_name_only_if_it_is_whole() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_folder_whose_header_is_lost_gets_its_mode_from_the_index() {
     let scratch = TempDir::new().unwrap();
     // The header of `private` fills the end of segment 1.

@@ -1,7 +1,7 @@
 //! Tars as other programs write them. The command's tests run the real ones.
 
-use std::fs;
-use std::os::unix::fs::MetadataExt;
+#[cfg(unix)]
+use std::{fs, os::unix::fs::MetadataExt};
 
 use xtink::ReadAt;
 use xtink::archive::{Archive, Catalog, Error, Extractor, Kind};
@@ -10,6 +10,7 @@ use super::support::*;
 use super::trees::leaves;
 
 #[test]
+#[cfg(unix)]
 fn old_headers_long_names_and_pax_records_are_understood() {
     let long = "n".repeat(200);
     let v7 = |header: &mut tar::Header| header.as_mut_bytes()[257..265].fill(0);

@@ -74,6 +74,7 @@ fn an_index_that_disagrees_with_a_header_is_not_believed() {
         let [file, pipe] = both_ways(&tar).map(Run::new);
         assert!(file.outcome.found_index_wrong && file.failures.is_empty());
         assert!(pipe.outcome.found_index_wrong);
+        #[cfg(unix)]
         assert_eq!(snapshot(&file.out.join("top")), snapshot(&pipe.out.join("top")));
     }
 }

@@ -1,13 +1,19 @@
 //! Trees on the disk, to pack and to compare. The command's tests use these too.
 
-use std::collections::BTreeMap;
-use std::ffi::OsStr;
-use std::fs::{self, File, Permissions};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
-use std::path::{Path, PathBuf};
-use std::time::{Duration, UNIX_EPOCH};
+use std::fs;
+use std::path::Path;
+#[cfg(unix)]
+use std::{
+    collections::BTreeMap,
+    ffi::OsStr,
+    fs::{File, Permissions},
+    os::unix::ffi::OsStrExt,
+    os::unix::fs::{MetadataExt, PermissionsExt, symlink},
+    path::PathBuf,
+    time::{Duration, UNIX_EPOCH},
+};
 
+#[cfg(unix)]
 use crate::common::pattern;
 
 /// Writes a file, and makes the folders above it.
@@ -16,11 +22,13 @@ pub fn put(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
     fs::write(path, bytes).unwrap();
 }
 
+#[cfg(unix)]
 pub fn set_mode(path: impl AsRef<Path>, mode: u32) {
     fs::set_permissions(path, Permissions::from_mode(mode)).unwrap();
 }
 
 /// Makes a folder with one of everything that an archive keeps.
+#[cfg(unix)]
 pub fn awkward(top: &Path) {
     let long = "a-long-name-".repeat(12);
     put(top.join("empty"), "");
@@ -58,6 +66,7 @@ pub fn awkward(top: &Path) {
 }
 
 /// What an archive should keep of one file, folder or link.
+#[cfg(unix)]
 #[derive(Debug, PartialEq, Eq)]
 pub struct Facts {
     /// With the bits that give its type.
@@ -69,6 +78,7 @@ pub struct Facts {
 }
 
 /// Everything in a tree, by its path from `top`.
+#[cfg(unix)]
 pub fn snapshot(top: &Path) -> BTreeMap<PathBuf, Facts> {
     let describe = |entry: walkdir::Result<walkdir::DirEntry>| {
         let path = entry.unwrap().into_path();
@@ -93,5 +103,6 @@ pub fn snapshot(top: &Path) -> BTreeMap<PathBuf, Facts> {
 pub fn leaves(top: &Path) -> Vec<String> {
     let entries = walkdir::WalkDir::new(top).sort_by_file_name().into_iter().flatten();
     let leaves = entries.filter(|entry| !entry.file_type().is_dir());
-    leaves.map(|entry| entry.path().strip_prefix(top).unwrap().to_string_lossy().into()).collect()
+    let name = |path: &Path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    leaves.map(|entry| name(entry.path().strip_prefix(top).unwrap())).collect()
 }

@@ -58,8 +58,7 @@ fn archive_destination(args: &Encrypt, plan: &Plan) -> Result<Destination, Probl
 
 /// The rules that depend on what the inputs are, which the definition of the options can't state.
 fn check_options(args: &Encrypt, plan: &Plan) -> anyhow::Result<()> {
-    let packs =
-        !args.from_command && !args.tree.recursive && plan.inputs.iter().any(|i| i.is_folder());
+    let packs = !args.from_command && !args.tree.recursive && plan.has_folder;
     let is_stream = plan.inputs.iter().any(|input| input.path().is_none())
         || args.out.output().is_some_and(|output| Destination::named(Some(output)).is_stdout());
     let refusal = match () {

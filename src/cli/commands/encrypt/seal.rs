@@ -38,7 +38,9 @@ impl Sealer<'_> {
             let problem = Problem::usage(format_args!("{name}: encrypt takes files, not URLs"));
             return Err(problem.hint("use `--from-command -- curl -f URL`"));
         }
-        if let Some(folder) = job.input.path().filter(|_| job.input.is_folder()) {
+        if let Some(folder) =
+            job.input.path().filter(|_| job.size.is_none() && job.input.is_folder())
+        {
             std::fs::read_dir(folder).map_err(|error| Problem::io(&name, "open", error))?;
             return self.pack(&[folder], job, reading);
         }

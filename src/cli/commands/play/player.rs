@@ -13,7 +13,13 @@ use crate::cli::report::{Name, Problem, Status};
 use crate::cli::{keys, os};
 use crate::output::{Temporary, create_new};
 
-const PLAYERS: [&str; 4] = ["mpv", "vlc", "/Applications/VLC.app/Contents/MacOS/VLC", "ffplay"];
+const PLAYERS: [&str; 4] = ["mpv", "vlc", INSTALLED_VLC, "ffplay"];
+
+/// Where VLC's own installer puts it, which isn't on the path.
+const INSTALLED_VLC: &str = match cfg!(windows) {
+    true => r"C:\Program Files\VideoLAN\VLC\vlc.exe",
+    false => "/Applications/VLC.app/Contents/MacOS/VLC",
+};
 
 /// The URLs of a video and of its subtitles.
 pub struct Item {

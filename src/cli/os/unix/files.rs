@@ -3,7 +3,12 @@
 use std::fs::{File, Metadata};
 use std::io;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+/// The shell has done this already.
+pub fn expand_wildcards(argument: PathBuf) -> [PathBuf; 1] {
+    [argument]
+}
 
 /// The metadata of what lies on a disk: a regular file, a folder or the disk itself. A pipe, a
 /// socket or a terminal has none that means anything.
