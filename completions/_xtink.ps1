@@ -27,8 +27,8 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
-            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
-            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('encrypt', 'encrypt', [CompletionResultType]::ParameterValue, 'Encrypt FILE to FILE.xtk, a folder to FOLDER.tar.xtk, or stdin to stdout')
@@ -57,7 +57,6 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
         'xtink;encrypt' {
             [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
             [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
-            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Where to write; - is stdout. With several inputs, an existing folder')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Where to write; - is stdout. With several inputs, an existing folder')
             [CompletionResult]::new('--parity', '--parity', [CompletionResultType]::ParameterName, 'Add parity that mends damage with no key: 1% to 100%')
@@ -143,7 +142,6 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
         'xtink;edit' {
             [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
             [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
-            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
             [CompletionResult]::new('--parity', '--parity', [CompletionResultType]::ParameterName, 'Save it with this much parity: 1% to 100% [default: as it is]')
             [CompletionResult]::new('--level', '--level', [CompletionResultType]::ParameterName, 'Compress at this level: 1 is fastest, and 19 smallest [default: 3]')
             [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
@@ -187,7 +185,6 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
             [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
             [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
-            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
             [CompletionResult]::new('--versions', '--versions', [CompletionResultType]::ParameterName, 'List a vault''s versions: number, time, host, size, files added, changed and removed, and ID')
@@ -241,7 +238,6 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
             [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
             [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
-            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
             [CompletionResult]::new('--versions', '--versions', [CompletionResultType]::ParameterName, 'Show all of a vault''s versions, each in a folder named by its number and date')
@@ -257,7 +253,6 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
         'xtink;backup' {
             [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
             [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
-            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
             [CompletionResult]::new('--parity', '--parity', [CompletionResultType]::ParameterName, 'Add parity that mends damage with no key: 1% to 100%')
             [CompletionResult]::new('--level', '--level', [CompletionResultType]::ParameterName, 'Compress at this level: 1 is fastest, and 19 smallest [default: 3]')
             [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave out the paths that match, as in ''*.tmp'' or cache/ (repeatable)')
@@ -293,7 +288,6 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
         'xtink;prune' {
             [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
             [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
-            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
             [CompletionResult]::new('--keep-last', '--keep-last', [CompletionResultType]::ParameterName, 'The newest N')
             [CompletionResult]::new('--keep-within', '--keep-within', [CompletionResultType]::ParameterName, 'Those that are no older than this: 12h, 30d, 8w, 6mo, 1y')
             [CompletionResult]::new('--keep-daily', '--keep-daily', [CompletionResultType]::ParameterName, 'The last of each day, for the latest N days that have any')
@@ -331,7 +325,6 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
             [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
             [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
-            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
             [CompletionResult]::new('--salvage', '--salvage', [CompletionResultType]::ParameterName, 'Play a cut or damaged file, with zeros where segments are lost')
@@ -368,9 +361,6 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             break
         }
         'xtink;keygen' {
-            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
-            [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
-            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'Where to write the key [default: stdout]')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'Where to write the key [default: stdout]')
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Print the public key of each identity or SSH key in FILE; without FILE, in stdin')
@@ -388,7 +378,6 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
         'xtink;rekey' {
             [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
             [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
-            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
             [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave out the paths in a folder that match, as in ''*.tmp'' or cache/ (repeatable)')
             [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
             [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'A key file; for opening, also an age identity or an SSH key (repeatable)')
@@ -430,7 +419,6 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             [CompletionResult]::new('--passphrase-file', '--passphrase-file', [CompletionResultType]::ParameterName, 'Take the passphrase from the first line of a file; - is stdin')
             [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Associated data: not stored, and needed again to open the file')
             [CompletionResult]::new('--max-kdf-memory', '--max-kdf-memory', [CompletionResultType]::ParameterName, 'The most memory that a file''s passphrase may cost [default: 1G]')
-            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one JSON object for each file')
@@ -444,7 +432,6 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
         'xtink;protect' {
             [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
             [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
-            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
             [CompletionResult]::new('--parity', '--parity', [CompletionResultType]::ParameterName, 'How much parity: 1% to 100% [default: 5%]')
             [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave out the paths in a folder that match, as in ''*.tmp'' or cache/ (repeatable)')
             [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
@@ -529,8 +516,6 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             break
         }
         'xtink;split' {
-            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
-            [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
             [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The folder for the header and the parts; made if it is missing')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The folder for the header and the parts; made if it is missing')
@@ -570,12 +555,6 @@ Register-ArgumentCompleter -Native -CommandName 'xtink' -ScriptBlock {
             break
         }
         'xtink;completions' {
-            [CompletionResult]::new('-j', '-j', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
-            [CompletionResult]::new('--threads', '--threads', [CompletionResultType]::ParameterName, 'Threads to use [default: one for each core, up to 4]')
-            [CompletionResult]::new('--connections', '--connections', [CompletionResultType]::ParameterName, 'The most connections for reading a URL [default: 8]')
-            [CompletionResult]::new('--no-sync', '--no-sync', [CompletionResultType]::ParameterName, 'Skip the flush to disk that otherwise precedes success')
-            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no progress or notices')
-            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no progress or notices')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break

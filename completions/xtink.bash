@@ -184,7 +184,7 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__backup)
-            opts="-j -q -z -f -k -i -p -r -R -h --threads --connections --no-sync --quiet --init --parity --compress --level --exclude --force --dry-run --json --key --identity --passphrase --passphrase-file --context --max-kdf-memory --recipient --recipients-file --kdf-memory --kdf-passes --help"
+            opts="-j -q -z -f -k -i -p -r -R -h --threads --no-sync --quiet --init --parity --compress --level --exclude --force --dry-run --json --key --identity --passphrase --passphrase-file --context --max-kdf-memory --recipient --recipients-file --kdf-memory --kdf-passes --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -198,13 +198,6 @@ _xtink() {
                     return 0
                     ;;
                 -j)
-                    COMPREPLY=("${cur}")
-                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
-                        compopt -o nospace
-                    fi
-                    return 0
-                    ;;
-                --connections)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -387,33 +380,12 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__completions)
-            opts="-j -q -h --threads --connections --no-sync --quiet --help bash elvish fish powershell zsh"
+            opts="-h --help bash elvish fish powershell zsh"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
-                --threads)
-                    COMPREPLY=("${cur}")
-                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
-                        compopt -o nospace
-                    fi
-                    return 0
-                    ;;
-                -j)
-                    COMPREPLY=("${cur}")
-                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
-                        compopt -o nospace
-                    fi
-                    return 0
-                    ;;
-                --connections)
-                    COMPREPLY=("${cur}")
-                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
-                        compopt -o nospace
-                    fi
-                    return 0
-                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -619,7 +591,7 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__edit)
-            opts="-j -q -a -z -k -i -p -r -R -h --threads --connections --no-sync --quiet --armor --parity --compress --level --pad --key --identity --passphrase --passphrase-file --context --max-kdf-memory --recipient --recipients-file --kdf-memory --kdf-passes --help"
+            opts="-j -q -a -z -k -i -p -r -R -h --threads --no-sync --quiet --armor --parity --compress --level --pad --key --identity --passphrase --passphrase-file --context --max-kdf-memory --recipient --recipients-file --kdf-memory --kdf-passes --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -633,13 +605,6 @@ _xtink() {
                     return 0
                     ;;
                 -j)
-                    COMPREPLY=("${cur}")
-                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
-                        compopt -o nospace
-                    fi
-                    return 0
-                    ;;
-                --connections)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -815,7 +780,7 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__encrypt)
-            opts="-j -q -o -c -f -a -z -k -i -p -r -R -h --threads --connections --no-sync --quiet --output --stdout --force --rm --dry-run --json --armor --parity --compress --level --pad --from-command --ok-status --live --segment-size --recursive --exclude --archive --update --delete --keep-going --key --identity --passphrase --passphrase-file --context --recipient --recipients-file --kdf-memory --kdf-passes --help"
+            opts="-j -q -o -c -f -a -z -k -i -p -r -R -h --threads --no-sync --quiet --output --stdout --force --rm --dry-run --json --armor --parity --compress --level --pad --from-command --ok-status --live --segment-size --recursive --exclude --archive --update --delete --keep-going --key --identity --passphrase --passphrase-file --context --recipient --recipients-file --kdf-memory --kdf-passes --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -829,13 +794,6 @@ _xtink() {
                     return 0
                     ;;
                 -j)
-                    COMPREPLY=("${cur}")
-                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
-                        compopt -o nospace
-                    fi
-                    return 0
-                    ;;
-                --connections)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -1837,33 +1795,12 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__keygen)
-            opts="-j -q -o -f -y -h --threads --connections --no-sync --quiet --output --force --public --classic --help"
+            opts="-q -o -f -y -h --no-sync --quiet --output --force --public --classic --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
-                --threads)
-                    COMPREPLY=("${cur}")
-                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
-                        compopt -o nospace
-                    fi
-                    return 0
-                    ;;
-                -j)
-                    COMPREPLY=("${cur}")
-                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
-                        compopt -o nospace
-                    fi
-                    return 0
-                    ;;
-                --connections)
-                    COMPREPLY=("${cur}")
-                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
-                        compopt -o nospace
-                    fi
-                    return 0
-                    ;;
                 --output)
                     local oldifs
                     if [ -n "${IFS+x}" ]; then
@@ -1917,7 +1854,7 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__list)
-            opts="-j -q -l -k -i -p -h --threads --connections --no-sync --quiet --include --exclude --at --versions --long --json --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
+            opts="-j -q -l -k -i -p -h --threads --connections --quiet --include --exclude --at --versions --long --json --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2062,7 +1999,7 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__mount)
-            opts="-j -q -k -i -p -h --threads --connections --no-sync --quiet --at --versions --background --allow-other --salvage --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
+            opts="-j -q -k -i -p -h --threads --connections --quiet --at --versions --background --allow-other --salvage --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2193,7 +2130,7 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__play)
-            opts="-j -q -k -i -p -h --threads --connections --no-sync --quiet --player --member --salvage --at --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
+            opts="-j -q -k -i -p -h --threads --connections --quiet --player --member --salvage --at --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2335,7 +2272,7 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__protect)
-            opts="-j -q -h --threads --connections --no-sync --quiet --parity --remove --json --recursive --exclude --help"
+            opts="-j -q -h --threads --no-sync --quiet --parity --remove --json --recursive --exclude --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2349,13 +2286,6 @@ _xtink() {
                     return 0
                     ;;
                 -j)
-                    COMPREPLY=("${cur}")
-                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
-                        compopt -o nospace
-                    fi
-                    return 0
-                    ;;
-                --connections)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -2384,7 +2314,7 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__prune)
-            opts="-j -q -k -i -p -h --threads --connections --no-sync --quiet --now --dry-run --json --keep-last --keep-within --keep-daily --keep-monthly --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
+            opts="-j -q -k -i -p -h --threads --no-sync --quiet --now --dry-run --json --keep-last --keep-within --keep-daily --keep-monthly --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2398,13 +2328,6 @@ _xtink() {
                     return 0
                     ;;
                 -j)
-                    COMPREPLY=("${cur}")
-                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
-                        compopt -o nospace
-                    fi
-                    return 0
-                    ;;
-                --connections)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -2705,7 +2628,7 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__rekey)
-            opts="-j -q -k -i -p -h --threads --connections --no-sync --quiet --json --recursive --exclude --key --identity --passphrase --passphrase-file --context --max-kdf-memory --keep --drop --new-passphrase --new-passphrase-file --new-key --new-recipient --new-recipients-file --kdf-memory --kdf-passes --help"
+            opts="-j -q -k -i -p -h --threads --no-sync --quiet --json --recursive --exclude --key --identity --passphrase --passphrase-file --context --max-kdf-memory --keep --drop --new-passphrase --new-passphrase-file --new-key --new-recipient --new-recipients-file --kdf-memory --kdf-passes --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2719,13 +2642,6 @@ _xtink() {
                     return 0
                     ;;
                 -j)
-                    COMPREPLY=("${cur}")
-                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
-                        compopt -o nospace
-                    fi
-                    return 0
-                    ;;
-                --connections)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -3112,26 +3028,12 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__split)
-            opts="-j -q -o -f -h --threads --connections --no-sync --quiet --output --part-size --force --help"
+            opts="-q -o -f -h --connections --no-sync --quiet --output --part-size --force --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
-                --threads)
-                    COMPREPLY=("${cur}")
-                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
-                        compopt -o nospace
-                    fi
-                    return 0
-                    ;;
-                -j)
-                    COMPREPLY=("${cur}")
-                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
-                        compopt -o nospace
-                    fi
-                    return 0
-                    ;;
                 --connections)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -3168,7 +3070,7 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__verify)
-            opts="-j -q -k -i -p -h --threads --connections --no-sync --quiet --at --json --recursive --exclude --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
+            opts="-j -q -k -i -p -h --threads --connections --quiet --at --json --recursive --exclude --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

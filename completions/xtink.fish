@@ -28,7 +28,7 @@ complete -c xtink -n "__fish_xtink_needs_command" -s j -l threads -d 'Threads to
 complete -c xtink -n "__fish_xtink_needs_command" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
 complete -c xtink -n "__fish_xtink_needs_command" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_needs_command" -s q -l quiet -d 'Show no progress or notices'
-complete -c xtink -n "__fish_xtink_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c xtink -n "__fish_xtink_needs_command" -s h -l help -d 'Print help'
 complete -c xtink -n "__fish_xtink_needs_command" -s V -l version -d 'Print version'
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "encrypt" -d 'Encrypt FILE to FILE.xtk, a folder to FOLDER.tar.xtk, or stdin to stdout'
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "decrypt" -d 'Decrypt FILE.xtk to FILE, or stdin to stdout, or just a part'
@@ -52,7 +52,6 @@ complete -c xtink -n "__fish_xtink_needs_command" -f -a "join" -d 'Decrypt a hea
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "completions" -d 'Print the completion script for a shell'
 complete -c xtink -n "__fish_xtink_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -s o -l output -d 'Where to write; - is stdout. With several inputs, an existing folder' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l parity -d 'Add parity that mends damage with no key: 1% to 100%' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand encrypt" -l level -d 'Compress at this level: 1 is fastest, and 19 smallest [default: 3]' -r -f
@@ -110,7 +109,6 @@ complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -l recursive -d 'Go
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand decrypt" -s h -l help -d 'Print help'
 complete -c xtink -n "__fish_xtink_using_subcommand edit" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand edit" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand edit" -l parity -d 'Save it with this much parity: 1% to 100% [default: as it is]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand edit" -l level -d 'Compress at this level: 1 is fastest, and 19 smallest [default: 3]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand edit" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
@@ -139,7 +137,6 @@ complete -c xtink -n "__fish_xtink_using_subcommand list" -s i -l identity -d 'T
 complete -c xtink -n "__fish_xtink_using_subcommand list" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand list" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand list" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand list" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand list" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_using_subcommand list" -l versions -d 'List a vault\'s versions: number, time, host, size, files added, changed and removed, and ID'
 complete -c xtink -n "__fish_xtink_using_subcommand list" -s l -l long -d 'Also show each member\'s mode, size and time'
@@ -172,7 +169,6 @@ complete -c xtink -n "__fish_xtink_using_subcommand mount" -s i -l identity -d '
 complete -c xtink -n "__fish_xtink_using_subcommand mount" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand mount" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand mount" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand mount" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand mount" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_using_subcommand mount" -l versions -d 'Show all of a vault\'s versions, each in a folder named by its number and date'
 complete -c xtink -n "__fish_xtink_using_subcommand mount" -l background -d 'Return once the folder is ready, and keep it mounted in the background'
@@ -181,7 +177,6 @@ complete -c xtink -n "__fish_xtink_using_subcommand mount" -l salvage -d 'Read z
 complete -c xtink -n "__fish_xtink_using_subcommand mount" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand mount" -s h -l help -d 'Print help'
 complete -c xtink -n "__fish_xtink_using_subcommand backup" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand backup" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand backup" -l parity -d 'Add parity that mends damage with no key: 1% to 100%' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand backup" -l level -d 'Compress at this level: 1 is fastest, and 19 smallest [default: 3]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand backup" -l exclude -d 'Leave out the paths that match, as in \'*.tmp\' or cache/ (repeatable)' -r -f
@@ -204,7 +199,6 @@ complete -c xtink -n "__fish_xtink_using_subcommand backup" -l json -d 'Print th
 complete -c xtink -n "__fish_xtink_using_subcommand backup" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand backup" -s h -l help -d 'Print help'
 complete -c xtink -n "__fish_xtink_using_subcommand prune" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand prune" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand prune" -l keep-last -d 'The newest N' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand prune" -l keep-within -d 'Those that are no older than this: 12h, 30d, 8w, 6mo, 1y' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand prune" -l keep-daily -d 'The last of each day, for the latest N days that have any' -r -f
@@ -231,7 +225,6 @@ complete -c xtink -n "__fish_xtink_using_subcommand play" -s i -l identity -d 'T
 complete -c xtink -n "__fish_xtink_using_subcommand play" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand play" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand play" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand play" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand play" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_using_subcommand play" -l salvage -d 'Play a cut or damaged file, with zeros where segments are lost'
 complete -c xtink -n "__fish_xtink_using_subcommand play" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
@@ -253,8 +246,6 @@ complete -c xtink -n "__fish_xtink_using_subcommand serve" -l browse -d 'Serve a
 complete -c xtink -n "__fish_xtink_using_subcommand serve" -l salvage -d 'Play a cut or damaged file, with zeros where segments are lost'
 complete -c xtink -n "__fish_xtink_using_subcommand serve" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand serve" -s h -l help -d 'Print help'
-complete -c xtink -n "__fish_xtink_using_subcommand keygen" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand keygen" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand keygen" -s o -l output -d 'Where to write the key [default: stdout]' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand keygen" -s y -d 'Print the public key of each identity or SSH key in FILE; without FILE, in stdin' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand keygen" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
@@ -264,7 +255,6 @@ complete -c xtink -n "__fish_xtink_using_subcommand keygen" -l public -d 'Make a
 complete -c xtink -n "__fish_xtink_using_subcommand keygen" -l classic -d 'With --public, make a short X25519 pair, which isn\'t post-quantum'
 complete -c xtink -n "__fish_xtink_using_subcommand keygen" -s h -l help -d 'Print help'
 complete -c xtink -n "__fish_xtink_using_subcommand rekey" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand rekey" -l exclude -d 'Leave out the paths in a folder that match, as in \'*.tmp\' or cache/ (repeatable)' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand rekey" -s k -l key -d 'A key file; for opening, also an age identity or an SSH key (repeatable)' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand rekey" -s i -l identity -d 'The same as --key; when encrypting, an identity stands for its public key, as in age' -r -F
@@ -295,14 +285,12 @@ complete -c xtink -n "__fish_xtink_using_subcommand verify" -s i -l identity -d 
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -l passphrase-file -d 'Take the passphrase from the first line of a file; - is stdin' -r -F
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -l context -d 'Associated data: not stored, and needed again to open the file' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -l max-kdf-memory -d 'The most memory that a file\'s passphrase may cost [default: 1G]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand verify" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -l json -d 'Print one JSON object for each file'
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -l recursive -d 'Go through folders file by file'
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand verify" -s h -l help -d 'Print help'
 complete -c xtink -n "__fish_xtink_using_subcommand protect" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand protect" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand protect" -l parity -d 'How much parity: 1% to 100% [default: 5%]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand protect" -l exclude -d 'Leave out the paths in a folder that match, as in \'*.tmp\' or cache/ (repeatable)' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand protect" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
@@ -353,7 +341,6 @@ complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s f -l force -d 'R
 complete -c xtink -n "__fish_xtink_using_subcommand inspect" -l recursive -d 'Go through folders file by file'
 complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand inspect" -s h -l help -d 'Print help'
-complete -c xtink -n "__fish_xtink_using_subcommand split" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand split" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
 complete -c xtink -n "__fish_xtink_using_subcommand split" -s o -l output -d 'The folder for the header and the parts; made if it is missing' -r -f -a "(__fish_complete_directories)"
 complete -c xtink -n "__fish_xtink_using_subcommand split" -l part-size -d 'Put as many whole records in a part as fit this size [default: one]' -r -f
@@ -375,10 +362,6 @@ complete -c xtink -n "__fish_xtink_using_subcommand join" -s q -l quiet -d 'Show
 complete -c xtink -n "__fish_xtink_using_subcommand join" -s f -l force -d 'Replace an existing output'
 complete -c xtink -n "__fish_xtink_using_subcommand join" -s p -l passphrase -d 'Ask for a passphrase as well as using --key'
 complete -c xtink -n "__fish_xtink_using_subcommand join" -s h -l help -d 'Print help'
-complete -c xtink -n "__fish_xtink_using_subcommand completions" -s j -l threads -d 'Threads to use [default: one for each core, up to 4]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand completions" -l connections -d 'The most connections for reading a URL [default: 8]' -r -f
-complete -c xtink -n "__fish_xtink_using_subcommand completions" -l no-sync -d 'Skip the flush to disk that otherwise precedes success'
-complete -c xtink -n "__fish_xtink_using_subcommand completions" -s q -l quiet -d 'Show no progress or notices'
 complete -c xtink -n "__fish_xtink_using_subcommand completions" -s h -l help -d 'Print help'
 complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract mount backup prune play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "encrypt" -d 'Encrypt FILE to FILE.xtk, a folder to FOLDER.tar.xtk, or stdin to stdout'
 complete -c xtink -n "__fish_xtink_using_subcommand help; and not __fish_seen_subcommand_from encrypt decrypt edit list extract mount backup prune play serve keygen rekey verify protect repair recover inspect split join completions help" -f -a "decrypt" -d 'Decrypt FILE.xtk to FILE, or stdin to stdout, or just a part'

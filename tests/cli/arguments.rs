@@ -43,6 +43,12 @@ fn the_version_names_the_formats_on_its_one_line() {
 }
 
 #[test]
+fn the_overview_fits_on_a_screen() {
+    let help = Sandbox::new().sh("xtink --help").ok();
+    assert!(help.text().lines().count() <= 44, "{}", help.text());
+}
+
+#[test]
 fn a_command_lists_only_the_general_options_that_it_uses_and_accepts_them_all() {
     let t = Sandbox::with_file();
     let general = ["--threads", "--connections", "--no-sync", "--quiet"];

@@ -1,4 +1,4 @@
-//! The examples and reference text of `--help` and the man pages.
+//! The examples and notes of `--help` and the man pages.
 
 use clap::Command;
 use clap::builder::StyledStr;
@@ -22,14 +22,16 @@ pub fn overview(xtink: &Command) -> StyledStr {
     let (heading, literal) = (xtink.get_styles().get_header(), xtink.get_styles().get_literal());
     let mut text = String::from("{about}\n\n{before-help}{usage-heading} {usage}\n");
     text += "       xtink -e|-d [-c] [-i KEY] [FILE]...    as in gzip and age\n";
+    text += "       xtink [COMMAND] --help, xtink --version\n\n";
     for (title, names) in GROUPS {
-        text += &format!("\n{heading}{title}:{heading:#}\n");
+        text += &format!("{heading}{title}:{heading:#}\n");
         for command in names.iter().filter_map(|name| xtink.find_subcommand(name)) {
             let (name, about) = (command.get_name(), command.get_about().unwrap_or_default());
             text += &format!("  {literal}{name:<13}{literal:#}{about}\n");
         }
     }
-    format!("{text}\n{heading}Options:{heading:#}\n{{options}}{{after-help}}").into()
+    text += "\nExit status: 0 done, 1 failed, 2 wrong usage, 3 wrong key, 4 damaged file.\n";
+    text.into()
 }
 
 pub const XTINK: &str = "\
@@ -38,8 +40,8 @@ Examples:
   xtink decrypt movie.mp4.xtk      # writes movie.mp4
   xtink encrypt photos             # a folder, as photos.tar.xtk
   xtink play movie.mp4.xtk         # opens a player that can seek
-  xtink keygen -o backup.key
-  tar c docs | xtink encrypt -k backup.key > docs.tar.xtk";
+  xtink backup --init docs vault   # keeps every version
+  tar c docs | xtink -e > docs.tar.xtk";
 
 pub const ENCRYPT: &str = "\
 Examples:
@@ -180,24 +182,6 @@ Caveat:
   A rekey does not revoke access. Whoever kept the old header, an old
   copy or the file key can still read the file. To lock them out,
   decrypt it and encrypt it again.";
-
-pub const REFERENCE: &str = "\
-Environment:
-  XTINK_KEY_FILE    the key file, unless an option names a key or a passphrase
-  XTINK_PASSPHRASE  used unless an option names a key or a passphrase file
-  XTINK_BACKEND     avx512, avx2, sse2, neon or portable
-  XDG_STATE_HOME    where vaults are remembered; by default ~/.local/state
-  VISUAL, EDITOR    the editor for `edit`, with any arguments
-
-Exit status:
-  0  all of it succeeded
-  1  input or output failed, or the operation was refused
-  2  wrong usage
-  3  wrong or missing passphrase, key or context
-  4  damaged, truncated, incomplete, too new, or not an xtink file
-
-Sizes:
-  64K, 64KiB and 1M count in 1024s; 1MB is 1,000,000. Case is ignored.";
 
 #[cfg(test)]
 mod tests {

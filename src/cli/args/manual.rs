@@ -9,10 +9,29 @@ use clap::Command;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use super::{completion_script, help, listed};
+use super::{completion_script, listed};
 
 /// The date on the man pages: that of the release.
 const DATE: &str = "2026-12-29";
+
+/// The end of every man page.
+const REFERENCE: &str = "\
+Environment:
+  XTINK_KEY_FILE    the key file, unless an option names a key or a passphrase
+  XTINK_PASSPHRASE  used unless an option names a key or a passphrase file
+  XTINK_BACKEND     avx512, avx2, sse2, neon or portable
+  XDG_STATE_HOME    where vaults are remembered; by default ~/.local/state
+  VISUAL, EDITOR    the editor for `edit`, with any arguments
+
+Exit status:
+  0  all of it succeeded
+  1  input or output failed, or the operation was refused
+  2  wrong usage
+  3  wrong or missing passphrase, key or context
+  4  damaged, truncated, incomplete, too new, or not an xtink file
+
+Sizes:
+  64K, 64KiB and 1M count in 1024s; 1MB is 1,000,000. Case is ignored.";
 
 #[test]
 fn the_command_line_is_consistent() {
@@ -78,8 +97,7 @@ fn page(command: &Command, title: &str) -> String {
     let mut page: String = lines.map(|line| format!("{}\n", line.trim_end())).collect();
 
     let texts = [command.get_after_help(), command.get_before_help()];
-    let texts =
-        texts.into_iter().flatten().map(ToString::to_string).chain([help::REFERENCE.into()]);
+    let texts = texts.into_iter().flatten().map(ToString::to_string).chain([REFERENCE.into()]);
     texts.for_each(|text| page.extend(text.split("\n\n").map(section)));
     page + if command.has_subcommands() { "" } else { ".SH SEE ALSO\n.BR xtink (1)\n" }
 }

@@ -26,7 +26,7 @@ const FORMATS: &str = "file formats 1 and 2, archive index 1 and vault 1";
 /// Encrypt files, folders and pipes; seek in them, verify them, mend them
 #[derive(Parser)]
 #[command(name = "xtink", bin_name = "xtink", version, max_term_width = 100)]
-#[command(before_help = help::XTINK, after_long_help = help::REFERENCE)]
+#[command(before_help = help::XTINK)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,

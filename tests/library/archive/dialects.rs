@@ -1,17 +1,19 @@
 //! Tars as other programs write them. The command's tests run the real ones.
 
-#[cfg(unix)]
-use std::{fs, os::unix::fs::MetadataExt};
-
 use xtink::ReadAt;
-use xtink::archive::{Archive, Catalog, Error, Extractor, Kind};
+use xtink::archive::{Archive, Catalog, Error, Extractor};
 
 use super::support::*;
-use super::trees::leaves;
 
 #[test]
 #[cfg(unix)]
 fn old_headers_long_names_and_pax_records_are_understood() {
+    use std::{fs, os::unix::fs::MetadataExt};
+
+    use xtink::archive::Kind;
+
+    use super::trees::leaves;
+
     let long = "n".repeat(200);
     let v7 = |header: &mut tar::Header| header.as_mut_bytes()[257..265].fill(0);
     let tar = (Tar::default().add(b'V', "label", "").add(b'g', "global", "12 comment=\n"))

@@ -93,6 +93,7 @@ pub fn only(names: &[&str]) -> Selection {
 
 /// An extraction into `out`, which lies in a scratch folder.
 pub struct Run {
+    #[cfg_attr(windows, expect(dead_code, reason = "dropping it removes the folder"))]
     pub scratch: TempDir,
     pub out: PathBuf,
     pub failures: Vec<(String, Error)>,
