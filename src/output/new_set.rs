@@ -74,7 +74,8 @@ impl<'a> NewSet<'a> {
         let old = self.folder.join(name);
         let old = fs::symlink_metadata(&old).ok().filter(|old| old.is_file()).zip(Some(old));
         let mode = old.as_ref().map_or(super::USUAL, |(old, _)| super::USUAL & os::mode_of(old));
-        let file = os::create_new(&self.staging.path().join(name), mode).map_err(Fault::create)?;
+        let create = |staging: &Path, _: &mut bool| os::create_new(&staging.join(name), mode);
+        let file = self.staging.without_cleanup(create).map_err(Fault::create)?;
         if let Some((metadata, path)) = old {
             os::inherit_access(&path, &metadata, &file).map_err(Fault::create)?;
         }

@@ -78,8 +78,24 @@ pub fn before_each_temporary(hook: fn() -> io::Result<()>) {
 /// Removes them all, and lets no more be made or renamed. For a process that is about to end.
 pub fn remove_temporaries() {
     let names = names();
-    names.iter().for_each(|path| remove(path));
+    for path in names.iter() {
+        if cfg!(windows) {
+            remove_files_beside(path);
+        }
+        remove(path);
+    }
     mem::forget(names);
+}
+
+/// Moves a folder's files out of it, and removes them there. On Windows an open file may keep its
+/// name until the process ends, which would keep the folder for good.
+fn remove_files_beside(folder: &Path) {
+    for (number, file) in fs::read_dir(folder).into_iter().flatten().flatten().enumerate() {
+        let beside = folder.with_extension(number.to_string());
+        if fs::rename(file.path(), &beside).is_ok() {
+            remove(&beside);
+        }
+    }
 }
 
 /// The hidden names that could not be removed, and why. A program must report them before it ends,

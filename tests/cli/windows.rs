@@ -226,7 +226,7 @@ fn it_serves_and_reads_urls() {
     let mut child = t.spawn("./win serve -q -k key mirror");
     let url = BufReader::new(child.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     let mut served = Served::at(child, url);
-    assert!(String::from_utf8(served.get("").body).unwrap().contains("caf\u{e9}.txt"));
+    assert!(String::from_utf8(served.get("").body).unwrap().contains("href=\"caf%C3%A9.txt"));
     served.path += "sub/film";
     assert!(served.get("Range: bytes=2000000-\n").body == t.read("film")[2_000_000..]);
 

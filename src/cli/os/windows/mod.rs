@@ -38,8 +38,9 @@ pub fn expand_wildcards(argument: PathBuf) -> Vec<PathBuf> {
 
 /// The metadata of what lies on a disk. A pipe would report a size and accept seeks that do
 /// nothing, and a console would fail the call, so the handle's type is asked for first.
+/// A whole volume fails it too, as does a file that Wine has from a Unix shell. Those are streams.
 pub fn stored_metadata(file: &File) -> io::Result<Option<Metadata>> {
-    winapi_util::file::typ(file)?.is_disk().then(|| file.metadata()).transpose()
+    Ok(if winapi_util::file::typ(file)?.is_disk() { file.metadata().ok() } else { None })
 }
 
 pub fn device(_: &Metadata) -> u64 {
