@@ -79,7 +79,7 @@ fn archives_mirrors_and_vaults_pass_both_ways() {
 
         $A encrypt --recursive docs -o mirror; $A backup --init --parity 5 docs vault
         cp -r docs first; rm docs/sub/film; echo 2 > docs/sub/new
-        $B encrypt --recursive --update --delete docs -o mirror; $B backup docs vault
+        $B encrypt --recursive --update --delete docs -o mirror; $B backup --force docs vault
         $A decrypt --recursive mirror -o b; diff -r docs b
         $A extract mirror -o c; diff -r docs c
         $B extract vault --at 1 -o d; diff -r first d/docs

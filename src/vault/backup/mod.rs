@@ -162,7 +162,7 @@ pub fn backup(
 
 /// An empty draft, and the newest version that can be read.
 fn start(vault: &Vault, source: &Path, tell: Tell) -> Result<(Draft, Option<Version>)> {
-    let real = vault.check_outside(source)?;
+    let real = vault.check_outside(source)?.into_os_string().into_encoded_bytes();
     let (time, ids, mut parent) = (Time::now(), vault.versions()?, None);
     for head in vault.newest_first(&ids) {
         match head.and_then(|head| {
@@ -190,7 +190,8 @@ fn start(vault: &Vault, source: &Path, tell: Tell) -> Result<(Draft, Option<Vers
         parent: parent.as_ref().map(|parent| parent.head.id),
         time,
         host: os::host_name(),
-        source: real.into_os_string().into_encoded_bytes(),
+        // Windows starts a real path in a way that its users never write.
+        source: real.strip_prefix(br"\\?\").unwrap_or(&real).into(),
         counts: Counts::default(),
     };
     Ok((Draft { version, is_sound: Vec::new() }, parent))
