@@ -1,6 +1,7 @@
 //! Committing many files with few flushes.
 
 use std::io;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -18,30 +19,33 @@ const MAX_WAIT: Duration = Duration::from_secs(2);
 
 /// Finished files that wait to be flushed and named together. Any thread may add one.
 ///
-/// The thread that fills a batch commits it, while the others go on to fill the next. So at most two
-/// batches are open at once, and their size follows from the limit on open files.
+/// The thread that fills a batch commits it, while the others go on to fill the next. Two commits
+/// may overlap, so that one names and closes files while the other waits for the disk. So at most
+/// three batches are open at once, and their size follows from the limit on open files.
 pub struct Batch<'a, T, F> {
     outputs: &'a Outputs,
     capacity: usize,
     /// Each file, with its token.
     waiting: Mutex<Vec<(NewFile, T)>>,
-    committing: Mutex<()>,
+    /// Commits take these in turn.
+    committing: [Mutex<()>; 2],
+    commits: AtomicUsize,
     done: F,
 }
 
 impl<'a, T, F: Fn(T, io::Result<()>)> Batch<'a, T, F> {
     /// A batch that calls `done` with each file's token and result.
     pub fn new(outputs: &'a Outputs, done: F) -> Self {
-        // With nothing to flush there is nothing to wait for. Otherwise two batches get half of
+        // With nothing to flush there is nothing to wait for. Otherwise three batches get half of
         // the descriptors between them, and the threads' inputs and outputs have the rest.
-        let capacity = if outputs.syncs() { os::open_file_limit() / 4 } else { 1 };
-        let (waiting, committing) = Default::default();
-        Self { outputs, capacity: capacity.clamp(1, MAX_FILES), waiting, committing, done }
+        let capacity = if outputs.syncs() { os::open_file_limit() / 6 } else { 1 };
+        let (waiting, committing, commits) = Default::default();
+        Self { outputs, capacity: capacity.clamp(1, MAX_FILES), waiting, committing, commits, done }
     }
 
     /// Prepares for many files. It is best called before the threads start.
     pub fn expect_many(&self) {
-        os::reserve_descriptors(2 * self.capacity);
+        os::reserve_descriptors(3 * self.capacity);
     }
 
     /// Adds a finished file. When it has been committed, or has failed, the batch's callback gets
@@ -63,6 +67,7 @@ impl<'a, T, F: Fn(T, io::Result<()>)> Batch<'a, T, F> {
     /// Commits what is waiting, and returns when all that was pushed has been dealt with.
     pub fn drain(&self) {
         self.commit(lock(&self.waiting));
+        self.committing.iter().for_each(|turn| drop(lock(turn)));
     }
 
     /// Commits what is left. Dropping a batch instead leaves nothing of the files in it.
@@ -71,8 +76,8 @@ impl<'a, T, F: Fn(T, io::Result<()>)> Batch<'a, T, F> {
     }
 
     fn commit(&self, mut waiting: MutexGuard<Vec<(NewFile, T)>>) {
-        // `waiting` stays locked until the previous commit ends, so no third batch can fill.
-        let _lock = lock(&self.committing);
+        // `waiting` stays locked until this one's turn comes, so no fourth batch can fill.
+        let _turn = lock(&self.committing[self.commits.fetch_add(1, Ordering::Relaxed) % 2]);
         let (mut files, tokens): (Vec<_>, Vec<_>) = waiting.drain(..).unzip();
         drop(waiting);
         if !files.is_empty() {
