@@ -20,7 +20,7 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 
 from groups import archives, ciphers, compression, files, limits, mounts, parity, trees, vaults, web
-from groups.bench import EARLIER, ROOT, Bench, sh
+from groups.bench import ROOT, Bench, sh
 
 # Each group, the option that names its folder, and the programs that it needs.
 GROUPS = {
@@ -85,13 +85,17 @@ def run_group(name, options):
         return bench.markdown()
 
 
-def write_into_manual(name, markdown):
-    """The manual has today's figures alone: no targets, and no earlier xtink."""
-    tables = [table for table in markdown.split("\n\n") if "| target |" not in table]
-    markdown = re.sub(f"\n\\| {EARLIER} .*", "", "\n\n".join(tables))
+def write_into_manual(markdown):
+    """The manual chooses what it shows: only the tables and rows that it has already are put in."""
     page = ROOT / "docs/performance.md"
-    section = re.compile(f"(<!-- {name} -->\n).*?(<!-- end -->)", re.DOTALL)
-    page.write_text(section.sub(lambda old: f"{old[1]}{markdown}\n{old[2]}", page.read_text()))
+    fresh = {table.splitlines()[0]: table for table in markdown.split("\n\n")}
+
+    def refreshed(table):
+        labels = [row.split("|")[1] for row in table[0].splitlines()]
+        rows = fresh.get(table[1], table[0]).splitlines()
+        return "".join(f"{row}\n" for row in rows if row.split("|")[1] in labels)
+
+    page.write_text(re.sub(r"(?m)^(\|.*)\n(?:\|.*\n)+", refreshed, page.read_text()))
 
 
 def main():
@@ -108,7 +112,7 @@ def main():
             continue
         print(f"## {name} ({time.monotonic() - start:.0f} s)\n\n{markdown}\n", flush=True)
         if options.write:
-            write_into_manual(name, markdown)
+            write_into_manual(markdown)
     return status
 
 

@@ -27,7 +27,7 @@ def beside_none(bench):
             check="cmp plain out",
         ),
     }
-    bench.times("256 MiB", races)
+    bench.times("256 MiB, with and without parity", races)
     bench.target("size: % more", 100 * (os.path.getsize("paged.xtk") / os.path.getsize("bare.xtk") - 1), at_most=8)
     for job, race in races.items():
         bench.target(f"{job}: with parity / without", race.ratio(WITH, WITHOUT), at_most=1.5)
@@ -55,6 +55,6 @@ def beside_par2(bench):
         check="cmp out/paged.xtk paged.xtk || cmp out/bare.xtk bare.xtk",
     )
 
-    bench.times("256 MiB", {"add parity": create, "repair four bad sectors": repair})
+    bench.times("256 MiB, beside par2", {"add parity": create, "repair four bad sectors": repair})
     bench.target("add parity: par2 / xtink, which also encrypts", create.ratio("par2", "xtink"), at_least=20)
     bench.target("repair: par2 / xtink", repair.ratio("par2", "xtink"), at_least=10)
