@@ -114,7 +114,7 @@ pub enum Error {
     #[error("not an xtink file: {0}")]
     NotXtink(&'static str),
 
-    /// The file was altered by a program that took it for text.
+    /// The file was altered on its way, as by a program that took it for text.
     #[error("damaged: {0}")]
     Mangled(&'static str),
 

@@ -40,6 +40,8 @@ pub(super) fn diagnose(start: &[u8]) -> Error {
         Error::Mangled("its line ends were converted, as by a text-mode transfer")
     } else if start.len() >= MAGIC.len() && wrong_bytes <= 2 {
         Error::DamagedHeader("its magic number is wrong")
+    } else if start.windows(MAGIC.len()).any(|window| window == MAGIC) {
+        Error::Mangled("other bytes come before its header, such as a line that a script printed")
     } else if holds(b"X\0T\0K\0") {
         Error::Mangled("it was saved as UTF-16 text, as by PowerShell's `>`")
     } else if holds(b"XTK\r\n\x1a") || holds(b"XTK\n\x1a") {

@@ -105,6 +105,8 @@ fn other_inputs_are_told_apart() {
         (&utf16, "UTF-16"),
         (String::from_utf8_lossy(&file).into_owned().leak().as_bytes(), "as if it were text"),
         (&replace(b'X', b"Y"), "header is damaged"),
+        (&[b"hi\n", &file[..]].concat(), "other bytes come before"),
+        (&[b"Welcome to the server\n", &file[..]].concat(), "other bytes come before"),
         (b"age-encryption.org/v1\n", "an age file"),
         (b"-----BEGIN AGE ENCRYPTED FILE-----", "an age file"),
         (b"-----BEGIN PGP MESSAGE-----", "OpenPGP"),
