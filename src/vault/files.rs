@@ -10,21 +10,14 @@ use super::codecs::Hasher;
 use super::keys::{KeyFile, NewWayIn, Settings, VaultKey, ways_in};
 use super::layout::{self, Layout, is_vault};
 use super::state::LocalState;
-use super::version::{Id, Pack};
+use super::version::Id;
 use super::{Cause, Error, Result};
-use crate::file::{BlockCache, Notice, read_header};
+use crate::file::{BlockCache, Notice};
 use crate::layers::Layers;
 use crate::output::{self, NewFile, Temporary};
 use crate::parity::Percent;
 use crate::sync::lock;
-use crate::{
-    CreateOptions, Decryptor, Header, Key, Keyring, Locks, OnDamage, Outputs, Plaintext, ReadAt,
-};
-
-/// How many packs stay open for the next file that is wanted from them.
-const OPEN_PACKS: usize = 4;
-
-const MAX_LABEL: u64 = 4096;
+use crate::{CreateOptions, Decryptor, Header, Key, Keyring, Locks, OnDamage, Outputs, Plaintext};
 
 type Notify = dyn Fn(&Path, Notice) + Send + Sync;
 
@@ -71,11 +64,11 @@ pub struct Vault {
     pub(super) options: OpenOptions,
     pub(super) outputs: Outputs,
     pub(super) hasher: Hasher,
-    key: VaultKey,
-    locks: Locks,
+    pub(super) key: VaultKey,
+    pub(super) locks: Locks,
     state: Mutex<LocalState>,
     /// The one that was used last comes first.
-    open_packs: Mutex<VecDeque<([u8; 32], Arc<Plaintext<'static>>)>>,
+    pub(super) open_packs: Mutex<VecDeque<([u8; 32], Arc<Plaintext<'static>>)>>,
 }
 
 /// Keeps other runs on this machine from changing the vault, until it is dropped.
@@ -301,139 +294,6 @@ impl Vault {
         }
         let mut outdated = paths.iter().filter(|path| LocalState::load(path) != *state);
         outdated.try_for_each(|path| state.save(path, self.options.sync))
-    }
-}
-
-/// The ways in.
-impl Vault {
-    pub fn add_way_in(&self, way: &NewWayIn) -> Result<Id> {
-        self.write_way_in(&self.layout.keys(), way)
-    }
-
-    fn write_way_in(&self, keys: &Path, way: &NewWayIn) -> Result<Id> {
-        let (id, mut bytes) = (self.new_id()?, Vec::new());
-        let [first, second] = layout::key_files(keys, id);
-        let options = CreateOptions::new(&way.locks).context(&way.context);
-        let sealed =
-            options.layers(self.with_parity()).encrypt(self.key.encode().as_bytes(), &mut bytes);
-        sealed.map_err(|error| Error::new(self.folder(), error))?;
-
-        let label = format!("{id}\t{}\n", way.label);
-        self.write_file(&layout::label_file(keys, id), self.with_parity(), label.as_bytes())?;
-        for path in [first, second] {
-            let mut file = self.create_file(&path)?;
-            file.write_all(&bytes).map_err(|error| Error::write(path, error))?;
-            self.commit(file)?;
-        }
-        Ok(id)
-    }
-
-    pub fn label(&self, id: Id) -> Result<String> {
-        let (path, mut text) = (layout::label_file(&self.layout.keys(), id), Vec::new());
-        let read = self.open_file(&path, OnDamage::Fail)?.take(MAX_LABEL).read_to_end(&mut text);
-        read.map_err(|error| Error::read(&path, error))?;
-        let text = String::from_utf8_lossy(&text);
-        let label = text.strip_prefix(&format!("{id}\t")).map(|label| label.trim_end().into());
-        label.ok_or_else(|| Error::damaged(path, "is the label of another way in"))
-    }
-
-    /// Removes ways in, unless none would be left that is known to be this vault's own.
-    pub fn remove_ways_in(&self, ids: &[Id]) -> Result<()> {
-        let (going, staying): (Vec<_>, Vec<_>) =
-            ways_in(self.folder())?.into_iter().partition(|way| ids.contains(&way.id));
-        if let Some(&id) = ids.iter().find(|&&id| going.iter().all(|way| way.id != id)) {
-            return Err(Error::new(self.folder(), Cause::NoSuchWayIn(id)));
-        } else if !staying.iter().any(|way| way.header().is_some() && self.label(way.id).is_ok()) {
-            return Err(Error::new(self.folder(), Cause::LastWayIn));
-        }
-        // A cloud client's conflict copies start with the ID too, and would still open.
-        let is_going = |path: &PathBuf| {
-            let id = layout::stem(path).and_then(|stem| stem.get(..16)?.parse().ok());
-            id.is_some_and(|id| ids.contains(&id))
-        };
-        let mut paths: Vec<_> =
-            layout::list(&self.layout.keys())?.into_iter().filter(is_going).collect();
-        paths.sort_by_key(|path| layout::stem(path).is_some_and(|stem| stem.ends_with("-label")));
-        paths.iter().try_for_each(|path| self.remove(path))?;
-        self.flush_folders()
-    }
-}
-
-/// Packs.
-impl Vault {
-    pub fn pack_path(&self, pack: &Pack) -> PathBuf {
-        self.layout.pack(pack.id)
-    }
-
-    /// Opens a pack, or gives it again if that was done lately.
-    pub fn pack(&self, pack: &Pack) -> Result<Arc<Plaintext<'static>>> {
-        let mut open = lock(&self.open_packs);
-        let found = open.iter().position(|(salt, _)| *salt == pack.salt);
-        let plaintext = match found.and_then(|index| open.remove(index)) {
-            Some((_, plaintext)) => plaintext,
-            None => {
-                let plaintext = self.open_pack(pack, self.options.on_damage)?;
-                Arc::new(plaintext.with_cache(self.options.cache.clone()))
-            }
-        };
-        open.truncate(OPEN_PACKS - 1);
-        open.push_front((pack.salt, plaintext.clone()));
-        Ok(plaintext)
-    }
-
-    pub(super) fn open_pack(&self, pack: &Pack, on_damage: OnDamage) -> Result<Plaintext<'static>> {
-        let path = self.pack_path(pack);
-        let plaintext = self.open_file(&path, on_damage)?;
-        match plaintext.header().preamble().salt == pack.salt {
-            true => Ok(plaintext),
-            false => Err(Error::damaged(path, "has been swapped for another file")),
-        }
-    }
-
-    /// Makes sure that a pack is not known to be `damaged`, and is there at its size. Unless its
-    /// parity has changed, that is one call.
-    pub(super) fn check_pack(&self, pack: &Pack, damaged: &BTreeSet<Id>) -> Result<()> {
-        let path = self.pack_path(pack);
-        if damaged.contains(&pack.id) {
-            return Err(Error::damaged(path, "was found to be damaged"));
-        } else if fs::metadata(&path).is_ok_and(|file| file.len() == pack.file_size) {
-            return Ok(());
-        }
-        match self.measure_pack(pack.id)? {
-            found if (found.salt, found.size) == (pack.salt, pack.size) => Ok(()),
-            _ => Err(Error::damaged(path, "has been cut short or swapped")),
-        }
-    }
-
-    /// What a pack's file shows without the key.
-    pub(super) fn measure_pack(&self, id: Id) -> Result<Pack> {
-        let path = self.layout.pack(id);
-        let measure = || {
-            let (file, header) = read_header((&path).into(), OnDamage::Fail)?;
-            let size = file.size().map_err(crate::Error::reading)?;
-            let file_size = fs::metadata(&path).map_err(crate::Error::Read)?.len();
-            Ok(Pack { id, salt: header.preamble().salt, size, file_size, bytes: 0 })
-        };
-        measure().map_err(|error| explain(&path, error))
-    }
-
-    /// The parity for new packs: the vault's own, or else what `protect` has given its `latest` pack.
-    pub(super) fn parity_after(&self, latest: Option<&Pack>) -> Option<Percent> {
-        self.settings().parity.or_else(|| {
-            let path = self.pack_path(latest?);
-            // A cloud client may have to fetch a file that is opened, and a bare one need not be.
-            fs::metadata(&path)
-                .ok()
-                .filter(|file| latest.is_some_and(|it| file.len() != it.size))?;
-            read_header((&path).into(), OnDamage::Fail).ok()?.0.layers().parity()
-        })
-    }
-
-    /// A pack that isn't compressed is padded inside its tar instead, so that any release opens it.
-    pub(super) fn pack_options(&self, parity: Option<Percent>) -> CreateOptions<'_> {
-        let level = self.settings().level;
-        let options = CreateOptions::new(&self.locks).threads(self.options.threads);
-        options.layers(Layers::default().with_parity(parity)).compress(level).pad(level.is_some())
     }
 }
 

@@ -16,11 +16,13 @@ mod files;
 mod history;
 mod keys;
 mod layout;
+mod packs;
 mod prune;
 mod state;
 mod text;
 mod verify;
 mod version;
+mod ways_in;
 
 pub(crate) use backup::{BackupOptions, Change, EarlierCopy, Event, Sizes, Summary, backup};
 pub(crate) use error::{Cause, Error, Result};
