@@ -61,6 +61,8 @@ mod aligned;
 #[cfg(feature = "fs")]
 pub mod archive;
 mod armor;
+#[cfg(feature = "fs")]
+mod attributes;
 mod bad_sectors;
 mod cache;
 #[cfg(feature = "cli")]

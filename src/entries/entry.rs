@@ -9,6 +9,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use unicode_normalization::UnicodeNormalization;
 
 use super::os::{self, Owner};
+use crate::attributes::{AclKind, Inode};
 
 /// The longest name or link target. Systems stop at about a quarter of this.
 pub(crate) const MAX_NAME: usize = 16 << 10;
@@ -168,6 +169,26 @@ impl Entry {
     pub fn bytes(&self) -> Range<u64> {
         self.bytes.clone()
     }
+}
+
+/// The mode to record for the file or folder at `path` where its ACLs will not be kept. It gives no
+/// one a right that they lack now. `None` if there is no ACL to lose, so that the usual mode is
+/// right. Otherwise the caller should report the loss.
+#[allow(dead_code)]
+pub(crate) fn mode_without_acl(path: &Path, metadata: &Metadata) -> io::Result<Option<u32>> {
+    let mode = os::mode(metadata);
+    // The kernel ignores an ACL whose mask is empty, so a private file costs no system call.
+    if metadata.is_symlink() || metadata.is_file() && mode & 0o070 == 0 {
+        return Ok(None);
+    }
+    let inode = Inode::At(path);
+    if let Some(acl) = inode.acl(AclKind::Access)? {
+        return Ok(Some(acl.narrow(mode)));
+    }
+    if metadata.is_dir() && inode.acl(AclKind::Default)?.is_some() {
+        return Ok(Some(mode));
+    }
+    Ok(None)
 }
 
 /// The parts of a name between its slashes, but for those that lead nowhere.

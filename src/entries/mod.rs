@@ -10,6 +10,8 @@ pub(crate) mod restore;
 mod selection;
 mod walk;
 
+#[allow(unused_imports)]
+pub(crate) use entry::mode_without_acl;
 pub use entry::{Entry, Kind};
 pub(crate) use entry::{MAX_NAME, NAME_TOO_LONG, TOO_DEEP, composed, is_too_deep, steps, tidy};
 pub use error::{Error, Result};

@@ -23,8 +23,6 @@ const OVERLAY: u32 = 0x794c_7630;
 const ZFS: u32 = 0x2fc1_2fc1;
 const FUSE: u32 = 0x6573_5546;
 
-const ACCESS_CONTROL_LIST: &str = "system.posix_acl_access";
-
 /// The kernel's limit both for the list of an inode's attribute names and for one value.
 const MAX_ATTRIBUTE: usize = 1 << 16;
 
@@ -46,7 +44,7 @@ fn proc_path(file: &File) -> String {
     format!("/proc/self/fd/{}", file.as_raw_fd())
 }
 
-/// Copies the extended attributes that this user may, and so the access control list.
+/// Copies the extended attributes that this user may.
 pub fn copy_attributes(from: &File, to: &File) {
     let (mut names, mut value) = (vec![0; MAX_ATTRIBUTE], vec![0; MAX_ATTRIBUTE]);
     let listed = rustix::fs::flistxattr(from, &mut names[..]).unwrap_or(0);
@@ -55,15 +53,6 @@ pub fn copy_attributes(from: &File, to: &File) {
             _ = rustix::fs::fsetxattr(to, name, &value[..len], XattrFlags::empty());
         }
     }
-}
-
-/// Gives `to` the access control list of `from`, or none, in place of what its folder gave it.
-pub fn copy_access_control_list(from: &Path, to: &File) {
-    let mut list = vec![0; MAX_ATTRIBUTE];
-    _ = match rustix::fs::getxattr(from, ACCESS_CONTROL_LIST, &mut list[..]) {
-        Ok(n) => rustix::fs::fsetxattr(to, ACCESS_CONTROL_LIST, &list[..n], XattrFlags::empty()),
-        Err(_) => rustix::fs::fremovexattr(to, ACCESS_CONTROL_LIST),
-    };
 }
 
 /// Starts writing the first `len` bytes to disk, without waiting, and drops those that have arrived

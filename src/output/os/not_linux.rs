@@ -15,9 +15,6 @@ pub fn link_unnamed(_: &File, _: &Path) -> io::Result<()> {
 #[cfg(unix)]
 pub fn copy_attributes(_: &File, _: &File) {}
 
-#[cfg(unix)]
-pub fn copy_access_control_list(_: &Path, _: &File) {}
-
 /// Only Linux can start a flush without waiting for it.
 pub fn start_flush(_: &File, _len: u64) {}
 

@@ -10,6 +10,7 @@ use std::path::Path;
 use rustix::process::{Resource, getrlimit};
 
 use super::errno::{is_not_permitted, is_unsupported};
+use crate::attributes::{AclKind, Inode};
 
 /// The same for every name of one file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -115,15 +116,35 @@ pub fn mode_of(metadata: &Metadata) -> u32 {
 /// Gives `to` the mode of `from`, and as much of its ownership and attributes as this user may.
 pub fn copy_access(from: &File, to: &File) -> io::Result<()> {
     let metadata = from.metadata()?;
+    let mode = mode_of(&metadata);
     super::copy_attributes(from, to);
-    set_owner_and_mode(&metadata, to, mode_of(&metadata))
+    copy_acl(Inode::Open(from), to, mode)?;
+    set_owner_and_mode(&metadata, to, mode)
 }
 
 /// Gives a file the owner of the one at `path` that it will replace, and no more access.
 pub fn inherit_access(path: &Path, old: &Metadata, to: &File) -> io::Result<()> {
     let mode = mode_of(&to.metadata()?);
-    super::copy_access_control_list(path, to);
+    copy_acl(Inode::At(path), to, mode)?;
     set_owner_and_mode(old, to, mode)
+}
+
+/// Gives `to` the ACL of `from`, or none, in place of what its folder gave it. A failure is an error
+/// if the `mode` that it will get would otherwise give someone a new right.
+fn copy_acl(from: Inode, to: &File, mode: u32) -> io::Result<()> {
+    let to = Inode::Open(to);
+    let copied = from.acl(AclKind::Access).and_then(|acl| match acl {
+        Some(acl) => to.set_acl(AclKind::Access, &acl),
+        None if to.acl(AclKind::Access)?.is_some() => to.remove_acl(AclKind::Access),
+        None => Ok(()),
+    });
+    match copied {
+        Err(error) if mode & 0o077 != 0 => {
+            let cause = format!("it wouldn't have the ACL of the file that it replaces: {error}");
+            Err(io::Error::new(error.kind(), cause))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn set_owner_and_mode(owner: &Metadata, to: &File, mut mode: u32) -> io::Result<()> {
