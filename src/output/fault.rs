@@ -16,6 +16,10 @@ pub enum Fault {
     NotAFileName,
     #[error("{IMPOSSIBLE_NAME}")]
     ImpossibleName,
+    #[error("looks like a URL or another machine, and xtink doesn't write to URLs or over SSH")]
+    NotLocal,
+    #[error("is a vault or is in one, and only `xtink backup` writes there")]
+    InVault,
     #[error("is the same file as an input, a key or a passphrase file")]
     IsInput,
     #[error("already exists and holds a key, which is never replaced")]
@@ -59,7 +63,9 @@ impl From<Fault> for io::Error {
                 io::ErrorKind::AlreadyExists
             }
             Fault::IsFolder => io::ErrorKind::IsADirectory,
-            Fault::NotAFileName | Fault::IsInput => io::ErrorKind::InvalidInput,
+            Fault::NotAFileName | Fault::NotLocal | Fault::InVault | Fault::IsInput => {
+                io::ErrorKind::InvalidInput
+            }
             Fault::ImpossibleName => io::ErrorKind::InvalidFilename,
             Fault::Superseded => io::ErrorKind::Other,
             Fault::Create(error)

@@ -18,6 +18,7 @@ mod replace_lock;
 mod sparse;
 mod stamp;
 mod temporary;
+mod vault_guard;
 
 pub use batch::Batch;
 pub use contents::{holds_secret_key, is_encrypted};
@@ -34,6 +35,7 @@ pub use outputs::Outputs;
 pub use replace_lock::ReplaceLock;
 pub use stamp::{Stamp, Watch};
 pub use temporary::{Temporary, before_each_temporary, remove_temporaries, take_leftovers};
+pub use vault_guard::{enclosing_vault, has_vault_readme, is_vault};
 
 /// The mode of plaintext and keys: for their owner alone.
 pub const PRIVATE: u32 = 0o600;

@@ -45,6 +45,7 @@ impl<'a> NewSet<'a> {
         folder: &Path,
         is_member: fn(&OsStr) -> bool,
     ) -> io::Result<Self> {
+        outputs.check_outside_vaults(folder)?;
         let is_new = fs::symlink_metadata(folder).is_err();
         let folder = if is_new { Ok(folder.into()) } else { folder.canonicalize() };
         let folder = folder.map_err(Fault::create)?;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
 use std::{io, mem, slice};
 
@@ -10,6 +10,7 @@ use super::claims::ClaimedNames;
 use super::fault::Fault;
 use super::new_file::{Existing, NewFile, folder_of};
 use super::stamp::{FileSet, Removals, Stamp};
+use super::vault_guard::VaultGuard;
 use super::{commit, contents, os};
 use crate::sync::lock;
 
@@ -18,13 +19,15 @@ use crate::sync::lock;
 /// A file gets its name only when it is whole and flushed to disk, so a failure or a crash leaves
 /// nothing. An existing file is replaced only if [forced](Self::force), and never if it is an input
 /// or holds a secret key and other bytes than the new one. Replacing a file never widens its mode,
-/// and keeps its owner if allowed.
+/// and keeps its owner if allowed. Nothing is written into a vault.
 ///
 /// One value stands for one run: two of its outputs never replace each other.
 #[derive(Debug)]
 pub struct Outputs {
     force: bool,
     sync: bool,
+    /// `None` for a run whose job is to change vaults.
+    vault_guard: Option<VaultGuard>,
     inputs: Mutex<FileSet>,
     claims: Mutex<ClaimedNames>,
     published: commit::Published,
@@ -41,6 +44,7 @@ impl Outputs {
         Self {
             force: false,
             sync: true,
+            vault_guard: Some(VaultGuard::default()),
             inputs: Mutex::default(),
             claims: Mutex::default(),
             published: commit::Published::default(),
@@ -60,6 +64,12 @@ impl Outputs {
     #[must_use]
     pub fn sync(self, sync: bool) -> Self {
         Self { sync, ..self }
+    }
+
+    /// Lets files be written and replaced inside vaults.
+    #[must_use]
+    pub(crate) fn allow_vaults(self) -> Self {
+        Self { vault_guard: None, ..self }
     }
 
     /// Notes a file that no output may replace, under any of its names.
@@ -97,6 +107,28 @@ impl Outputs {
         if lock(&self.inputs).contains(stamp, path) { Err(Fault::IsInput.into()) } else { Ok(()) }
     }
 
+    /// Refuses a target that the user has named, if it seems to be on another machine, as
+    /// `s3://bucket` and `user@host:file` do. Names that follow from an input's are not for this.
+    pub(crate) fn check_is_local(target: &Path) -> io::Result<()> {
+        // A path that starts with `./`, a root or a Windows drive has another kind of first part.
+        let Some(Component::Normal(first)) = target.components().next() else { return Ok(()) };
+        let first = first.as_encoded_bytes();
+        let is_url = first.ends_with(b":")
+            && target.as_os_str().as_encoded_bytes()[first.len()..].starts_with(b"//");
+        if is_url || has_host_colon(first) && !target.exists() {
+            return Err(Fault::NotLocal.into());
+        }
+        Ok(())
+    }
+
+    /// Refuses a folder that is a vault or is in one. It need not exist.
+    pub(crate) fn check_outside_vaults(&self, folder: &Path) -> Result<(), Fault> {
+        match &self.vault_guard {
+            Some(guard) => guard.check(folder),
+            None => Ok(()),
+        }
+    }
+
     /// Checks that a path may be written, and returns whether something is there to be replaced.
     pub(crate) fn check(&self, path: &Path) -> io::Result<bool> {
         Ok(self.check_with(path, self.force)?)
@@ -131,6 +163,7 @@ impl Outputs {
     /// attributes. Committing it fails if by then the path leads elsewhere, or the file has
     /// changed. Close `old` first, since some network file systems can't replace an open file.
     pub(crate) fn rewrite(&self, path: &Path, old: &File) -> io::Result<NewFile> {
+        self.check_outside_vaults(folder_of(path))?;
         let metadata = old.metadata()?;
         let existing = Existing::ReplaceIfStill(Stamp::of_open(old, &metadata));
         // Where a mode can't be changed later, the one that it is created with has to do.
@@ -142,6 +175,7 @@ impl Outputs {
     /// Makes a folder and those above it that are missing, with `mode` less the umask. They are
     /// flushed with the next commit.
     pub(crate) fn create_folder(&self, path: &Path, mode: u32) -> io::Result<()> {
+        self.check_outside_vaults(folder_of(path))?;
         let mut made = os::create_folder(path, mode);
         if made.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
             && let Some(parent) = path.parent().filter(|parent| !parent.as_os_str().is_empty())
@@ -152,6 +186,9 @@ impl Outputs {
             Ok(()) => {
                 [folder_of(path), path].into_iter().for_each(|folder| self.note_changed(folder));
                 lock(&self.made).insert(path.into());
+                if let Some(guard) = &self.vault_guard {
+                    guard.allow(path);
+                }
             }
             Err(_) if path.is_dir() => {}
             Err(error) => return Err(Fault::create(error)),
@@ -219,6 +256,7 @@ impl Outputs {
         if path.file_name().is_some_and(|name| !os::is_possible_name(name)) {
             return Err(Fault::ImpossibleName);
         }
+        self.check_outside_vaults(folder_of(path))?;
         // This finds a link that leads nowhere, too.
         match fs::symlink_metadata(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(false),
@@ -233,6 +271,13 @@ impl Outputs {
             true => Ok(true),
         }
     }
+}
+
+/// Whether a name has a colon, other than between two digits as in a time of day.
+fn has_host_colon(name: &[u8]) -> bool {
+    let is_digit = |at: usize| name.get(at).is_some_and(u8::is_ascii_digit);
+    let is_between_digits = |at: usize| at > 0 && is_digit(at - 1) && is_digit(at + 1);
+    memchr::memchr_iter(b':', name).any(|colon| !is_between_digits(colon))
 }
 
 impl Default for Outputs {

@@ -8,13 +8,13 @@ use std::sync::{Arc, Mutex};
 
 use super::codecs::Hasher;
 use super::keys::{KeyFile, NewWayIn, Settings, VaultKey, ways_in};
-use super::layout::{self, Layout, is_vault};
+use super::layout::{self, Layout};
 use super::state::LocalState;
 use super::version::Id;
 use super::{Cause, Error, Result};
 use crate::file::{BlockCache, Notice};
 use crate::layers::Layers;
-use crate::output::{self, NewFile, Temporary};
+use crate::output::{self, NewFile, Temporary, is_vault};
 use crate::parity::Percent;
 use crate::sync::lock;
 use crate::{CreateOptions, Decryptor, Header, Key, Keyring, Locks, OnDamage, Outputs, Plaintext};
@@ -187,7 +187,7 @@ impl Vault {
         let hasher = added.and_then(|()| Hasher::new(key.digest_key().bytes()));
         Ok(Self {
             layout: Layout(folder.into()),
-            outputs: Outputs::new().sync(options.sync),
+            outputs: Outputs::new().sync(options.sync).allow_vaults(),
             options,
             hasher: hasher.map_err(|error| Error::new(folder, error))?,
             key,

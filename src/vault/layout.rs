@@ -3,8 +3,8 @@
 //! Cloud clients and file managers leave conflict copies, `.DS_Store` and `._*` about, so a listing
 //! takes only the names that xtink gives.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -14,35 +14,15 @@ use crate::output::Temporary;
 
 pub const README: &str = include_str!("README.txt");
 
-/// How the README of every vault starts.
-const SIGNATURE: &[u8] = b"This folder is an xtink vault";
-
 const SUFFIX: &str = ".xtk";
 
 /// The paths in one vault.
 #[derive(Clone, Debug)]
 pub struct Layout(pub PathBuf);
 
-/// Whether a folder is a vault, however damaged.
-pub fn is_vault(folder: &Path) -> bool {
-    let layout = Layout(folder.into());
-    let has_files = || {
-        layout.versions().is_ok_and(|versions| !versions.is_empty())
-            && layout.ways_in().is_ok_and(|ways| !ways.is_empty())
-    };
-    layout.has_readme() || has_files()
-}
-
 /// How many versions a vault has, which takes no key to see.
 pub fn count_versions(folder: &Path) -> Result<usize> {
     Ok(Layout(folder.into()).versions()?.len())
-}
-
-/// The vault that a path is in, or is. The path need not exist.
-pub fn enclosing_vault(path: &Path) -> Option<PathBuf> {
-    let path = std::path::absolute(path).ok()?;
-    let real = path.ancestors().find_map(|folder| folder.canonicalize().ok())?;
-    real.ancestors().find(|folder| is_vault(folder)).map(Into::into)
 }
 
 impl Layout {
@@ -51,10 +31,7 @@ impl Layout {
     }
 
     pub fn has_readme(&self) -> bool {
-        let (path, mut start) = (self.readme(), [0; SIGNATURE.len()]);
-        path.is_file()
-            && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-            && start == SIGNATURE
+        crate::output::has_vault_readme(&self.0)
     }
 
     pub fn keys(&self) -> PathBuf {

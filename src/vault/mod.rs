@@ -24,12 +24,13 @@ mod verify;
 mod version;
 mod ways_in;
 
+pub(crate) use crate::output::{enclosing_vault, is_vault};
 pub(crate) use backup::{BackupOptions, Change, EarlierCopy, Event, Sizes, Summary, backup};
 pub(crate) use error::{Cause, Error, Result};
 pub(crate) use files::{OpenOptions, Vault, WriteLock};
 pub(crate) use history::At;
 pub(crate) use keys::{NewWayIn, Settings, WayIn, unlock_any, ways_in};
-pub(crate) use layout::{count_versions, enclosing_vault, is_vault};
+pub(crate) use layout::count_versions;
 pub(crate) use prune::{PruneOptions, Pruned, prune};
 pub(crate) use state::LocalState;
 pub(crate) use verify::{Verdict, verify};

@@ -5,6 +5,7 @@ mod damage;
 mod interruptions;
 mod keys;
 mod pruning;
+mod targets;
 
 use crate::sandbox::*;
 

@@ -280,7 +280,10 @@ pub struct Backup {
     /// Leave out the paths that match, as in '*.tmp' or cache/ (repeatable)
     #[arg(long, value_name = "GLOB", value_hint = Other)]
     pub exclude: Vec<String>,
-    /// Go on though the folder is empty, or lacks what another machine has backed up
+    /// Go on only if the vault has this fingerprint, which `xtink inspect` shows
+    #[arg(long, value_name = "HEX", value_hint = Other, conflicts_with = "init")]
+    pub fingerprint: Option<String>,
+    /// Go on though the folder is empty, lacks a disk, or lacks what another machine has backed up
     #[arg(short, long)]
     pub force: bool,
     /// Print what would be added, changed and removed, and write nothing

@@ -9,7 +9,6 @@ use super::direct::{Direct, confirm};
 use super::terminal::TextCheck;
 use crate::Outputs;
 use crate::cli::os;
-use crate::cli::report::url::{is_url, other_scheme};
 use crate::cli::report::{Name, Problem, Progress};
 use crate::output::{self, NewFile};
 
@@ -62,10 +61,6 @@ impl Output {
         let mode = if contents == Contents::Secret { output::PRIVATE } else { output::USUAL };
         match outputs.create_with(path, mode, force) {
             Ok(file) => Ok(Self::of_new_file(file, name)),
-            Err(_) if path.to_str().is_some_and(|to| is_url(to) || other_scheme(to).is_some()) => {
-                let hint = "write to stdout with `-o -`, and pipe that to a tool that uploads";
-                Err(Problem::failed(&name, "xtink doesn't write to URLs").hint(hint))
-            }
             Err(error) => Err(Problem::io(&name, "create", error)),
         }
     }

@@ -16,7 +16,7 @@ use crate::cli::input::{Input, Location, ReadOptions};
 use crate::cli::os;
 use crate::cli::output::{self, Destination, Output};
 use crate::cli::report::json::Shape;
-use crate::cli::report::{Console, Problem};
+use crate::cli::report::{Console, Name, Problem};
 use crate::output::Stamp;
 pub use listing::Listing;
 pub use task::{Folder, Job, Old, Orphan, OutputState, Rename, Skip, Target, Task};
@@ -47,6 +47,8 @@ pub struct Plan {
     pub default_key_file: Option<PathBuf>,
     /// The key, recipients and passphrase files.
     secrets: Vec<Location>,
+    /// The file or folder that the command is told to write.
+    target: Option<PathBuf>,
     /// Why the options can't go together, if they can't.
     conflict: Option<Problem>,
 }
@@ -55,7 +57,11 @@ impl Plan {
     /// Also notes each file that the run reads as one that no output may replace.
     pub fn new(cli: &Cli) -> Self {
         let named = Named::by(&cli.command);
-        let outputs = Outputs::new().force(named.force).sync(!cli.global.no_sync);
+        let mut outputs = Outputs::new().force(named.force).sync(!cli.global.no_sync);
+        if matches!(cli.command, Command::Protect(_) | Command::Repair(_)) {
+            // They change only a file's parity, or put back the bytes that it had.
+            outputs = outputs.allow_vaults();
+        }
         let (mut has_folder, mut has_stream) = (false, false);
         for input in &named.inputs {
             let kind = protect(input, &outputs).map(|stamp| stamp.kind());
@@ -94,6 +100,7 @@ impl Plan {
         };
         let is_dry_run = match &cli.command {
             Command::Backup(args) => args.dry_run,
+            Command::Extract(args) => args.dry_run,
             Command::Prune(args) => args.dry_run,
             _ => out.is_some_and(|out| out.dry_run),
         };
@@ -107,6 +114,7 @@ impl Plan {
             reading: ReadOptions { connections, reads_all, ..ReadOptions::default() },
             threads: cli.global.threads.unwrap_or(0),
             json: named.json,
+            target: named::target(&cli.command).map(PathBuf::from),
             conflict,
             inputs: named.inputs,
             has_folder,
@@ -120,6 +128,10 @@ impl Plan {
     pub fn check(&self) -> Result<(), Problem> {
         if self.json.is_some() {
             output::check_stdout(&self.outputs)?;
+        }
+        if let Some(target) = &self.target {
+            Outputs::check_is_local(target)
+                .map_err(|error| Problem::io(&Name::new(target), "create", error))?;
         }
         self.conflict.clone().map_or(Ok(()), Err)
     }

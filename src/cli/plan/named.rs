@@ -154,6 +154,25 @@ impl Named {
     }
 }
 
+/// The file or folder that a command is told to write.
+pub(super) fn target(command: &Command) -> Option<&Path> {
+    match command {
+        Command::Encrypt(args) => args.out.output(),
+        Command::Decrypt(args) => args.out.output(),
+        Command::Edit(args) if !args.file_exists() => Some(&args.file),
+        Command::Extract(args) => args.output.as_deref(),
+        Command::Backup(args) => Some(&args.vault),
+        Command::Serve(args) => args.token_file.as_deref(),
+        Command::Keygen(args) => args.output.as_deref(),
+        Command::Repair(args) => args.output.as_deref(),
+        Command::Recover(args) => Some(&args.join.output),
+        Command::Inspect(args) => args.save_header.as_deref(),
+        Command::Split(args) => Some(&args.output),
+        Command::Join(args) => Some(&args.output),
+        _ => None,
+    }
+}
+
 fn is_stdout(output: Option<&Path>) -> bool {
     Destination::named(output).is_stdout()
 }

@@ -82,6 +82,10 @@ impl Problem {
     fn of_output(name: &Name, fault: Fault) -> Self {
         let hint = match &fault {
             Fault::Exists => "use --force to replace it, or name another output",
+            Fault::NotLocal => {
+                "mount it, as with `rclone mount`, or pipe `-o -` to a tool that uploads; \
+                 for a local name, put ./ in front"
+            }
             Fault::IsInput => "write to another file with -o",
             Fault::HoldsKey => "choose another name, or remove it yourself if no file needs it",
             Fault::Alias => "rename one of the two, or write to a disk that tells them apart",

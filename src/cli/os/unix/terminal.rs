@@ -34,7 +34,6 @@ impl Terminal {
     }
 
     /// Turns echo on again, and opens the keyboard and the screen for an answer that is no secret.
-    #[cfg(feature = "age")]
     pub fn with_echo(&self) -> io::Result<(File, File)> {
         restore_terminal();
         Ok((File::open("/dev/tty")?, File::options().write(true).open("/dev/tty")?))

@@ -23,7 +23,6 @@ impl Terminal {
     }
 
     /// Opens the keyboard and the screen for an answer that is no secret.
-    #[cfg(feature = "age")]
     pub fn with_echo(&self) -> io::Result<(File, File)> {
         Ok((File::open("CONIN$")?, File::options().write(true).open("CONOUT$")?))
     }
