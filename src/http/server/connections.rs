@@ -24,11 +24,16 @@ pub(super) async fn accept(listener: TcpListener, site: Site) {
     let (site, blocks) = (Arc::new(site), Arc::new(Blocks::new()));
     let mut connections: Vec<(JoinHandle<()>, Activity)> = Vec::new();
     loop {
-        let Ok((stream, _)) = listener.accept().await else {
+        let Ok((stream, client)) = listener.accept().await else {
             // Out of descriptors, or reset before it was accepted: both pass.
             tokio::time::sleep(Duration::from_millis(50)).await;
             continue;
         };
+        if let Some(admits) = &site.admits
+            && !stream.local_addr().is_ok_and(|server| admits(client, server))
+        {
+            continue;
+        }
         // A paused player holds its connection for hours, and few reconnect. So a reply never
         // times out; it is dropped only to make room.
         connections.retain(|(task, _)| !task.is_finished());

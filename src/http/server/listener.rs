@@ -77,6 +77,29 @@ impl Server {
         self.site.token = Some(token);
     }
 
+    /// Closes at once every connection that doesn't come from a program of this user's, and tells
+    /// `on_refusal` why. The server must be listening on an IPv4 loopback address.
+    #[cfg(all(target_os = "linux", feature = "fs"))]
+    pub(crate) fn answer_only_own_user(
+        &mut self,
+        on_refusal: impl Fn(&str) + Send + Sync + 'static,
+    ) {
+        let own = rustix::process::geteuid().as_raw();
+        self.site.admits = Some(Box::new(move |client, server| {
+            let (SocketAddr::V4(client), SocketAddr::V4(server)) = (client, server) else {
+                return false;
+            };
+            match super::peer::user(client, server) {
+                Ok(Some(user)) if user == own => return true,
+                Ok(Some(user)) => on_refusal(&format!("it comes from user {user}")),
+                // The client has gone already.
+                Ok(None) => {}
+                Err(error) => on_refusal(&format!("/proc/net/tcp can't say whose it is: {error}")),
+            }
+            false
+        }));
+    }
+
     /// Adds an encrypted file that is open already, and returns its URL.
     ///
     /// `name` ends the URL and gives the media type. `on_error` is called whenever a reply is cut

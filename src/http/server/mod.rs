@@ -12,6 +12,7 @@
 //! | `routes` | what each URL gives: a file, a page, a playlist or subtitles |
 //! | `blocks`, `body` | reading plaintext within a bound on memory |
 //! | `reply` | the rules of HTTP |
+//! | `peer` | which user a client belongs to |
 //! | `connections` | accepting clients within a bound on their number |
 //! | `listener` | the public types |
 
@@ -23,6 +24,8 @@ mod listener;
 mod media;
 mod names;
 mod pages;
+#[cfg(all(target_os = "linux", feature = "fs"))]
+mod peer;
 mod plaintext;
 mod query;
 mod reply;

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::io;
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -77,6 +78,8 @@ type Slot = Arc<Mutex<Option<Plaintext>>>;
 pub(super) struct Site {
     /// The token for every mount, if they aren't each to have their own.
     pub token: Option<Token>,
+    /// Decides whether to answer a connection, given the client's address and the server's.
+    pub admits: Option<Box<dyn Fn(SocketAddr, SocketAddr) -> bool + Send + Sync>>,
     mounts: Vec<Mount>,
     /// The URLs' paths that have been given out, and the secrets in them.
     taken: HashSet<String>,

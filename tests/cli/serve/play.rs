@@ -176,3 +176,18 @@ fn a_missing_player_hides_no_missing_input() {
     let run = run.fails(1, "typo.xtk: can't open").says("no video player found");
     assert_eq!(run.stderr.matches("xtink: ").count(), 2, "{}", run.stderr);
 }
+
+#[test]
+#[ignore = "needs root, curl and setpriv"]
+fn as_root_another_user_gets_nothing_from_the_url() {
+    let t = show(&["a.mp4"]);
+    let script = r#"#!/bin/sh
+        get="curl -sg --noproxy * -H Host:localhost"; set -f
+        for url in "$1" "$(echo "$1" | sed 's/127.0.0.1/[::ffff:&]/')"; do
+            echo "own: $($get "$url")"
+            echo "other: $(setpriv --reuid 65534 --regid 65534 --clear-groups $get "$url")"
+        done"#;
+    t.write("script", script);
+    let run = t.sh("chmod +x script; xtink play -k key --player ./script show").ok();
+    run.prints("own: a.mp4\nother: \n".repeat(2)).says("it comes from user 65534");
+}

@@ -29,6 +29,11 @@ pub fn run(args: &Play, plan: &'static Plan) -> Result<()> {
 
     // Each file has a token of its own, so a URL that shows on a command line gives away no other.
     let mut server = serve::bind((Ipv4Addr::LOCALHOST, 0).into())?;
+    #[cfg(target_os = "linux")]
+    server.answer_only_own_user({
+        let warnings = opener.warnings.clone();
+        move |why| warnings.warn(&crate::cli::report::Name::new("refused a connection"), why)
+    });
     let mut url = |Media { path, tree, file }| {
         server.add_file(path.file_name().unwrap_or_default(), move || tree.open(&file))
     };
