@@ -38,10 +38,13 @@ pub fn folder(location: &Location) -> Result<&Path, Problem> {
 pub fn hint_if_at_url(location: &Location, problem: Problem) -> Problem {
     let name = location.file_name().unwrap_or_default();
     let is_url = matches!(location, Location::Url(_));
-    match is_url && !name.as_encoded_bytes().ends_with(SUFFIX.as_bytes()) {
-        true => problem.or_hint(format_args!("a vault can't be read at a URL; {COPY_IT_HERE}")),
-        false => problem,
+    if !is_url || name.as_encoded_bytes().ends_with(SUFFIX.as_bytes()) {
+        return problem;
     }
+    problem.or_hint(format_args!(
+        "a folder can't be read at a URL: if it is a mirror, give the URL of one of its files; \
+         for a whole mirror or a vault, {COPY_IT_HERE}"
+    ))
 }
 
 /// The options for a command that restores no files.

@@ -151,3 +151,13 @@ fn credentials_in_a_url_stay_out_of_messages() {
         assert!(!run.stderr.contains("SECRET") && !run.text().contains("SECRET"), "{}", run.stderr);
     }
 }
+
+#[test]
+fn the_url_of_a_folder_is_not_taken_for_a_vault() {
+    let t = Sandbox::new();
+    let site = Mock::start(|_| reply(200, "", b"<html>an index</html>"));
+    for command in ["list", "verify", "serve"] {
+        t.sh(&format!("xtink {command} -k key {}/mirror/", site.url))
+            .says("if it is a mirror, give the URL of one of its files");
+    }
+}
