@@ -4,9 +4,11 @@
 //! |---|---|
 //! | `inodes` | the numbers by which the kernel knows paths |
 //! | `view` | what a mount shows: attributes, listings and bytes |
+//! | `remote_reads` | waiting for a web server, on other threads than FUSE's |
 //! | `requests` | answering the kernel, and telling it what it may keep |
 
 mod inodes;
+mod remote_reads;
 mod requests;
 mod view;
 
@@ -30,6 +32,10 @@ pub(crate) struct Options {
     /// Whether the modes are those of the original files, as in an archive. If they are not, they
     /// keep nobody out who is allowed in.
     pub has_original_modes: bool,
+    /// Whether the tree is read from a web server.
+    pub is_remote: bool,
+    /// The size in bytes that `df` shows.
+    pub size: u64,
     /// 0 is as many as help.
     pub threads: usize,
     pub on_error: OnError,

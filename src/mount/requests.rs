@@ -14,9 +14,10 @@ use std::time::Duration;
 use fuser::{
     Errno, FileAttr, FileHandle, Filesystem, FopenFlags, Generation, INodeNo, InitFlags,
     KernelConfig, LockOwner, OpenFlags, ReplyAttr, ReplyData, ReplyDirectory, ReplyDirectoryPlus,
-    ReplyEmpty, ReplyEntry, ReplyOpen, Request,
+    ReplyEmpty, ReplyEntry, ReplyOpen, ReplyStatfs, ReplyXattr, Request, RequestId,
 };
 
+use super::remote_reads::{PendingRead, RemoteReads};
 use super::view::{Listed, View};
 use crate::sync::lock;
 
@@ -29,8 +30,13 @@ const BRIEFLY: Duration = Duration::from_secs(1);
 /// A number never stands for anything else while the kernel holds it.
 const GENERATION: Generation = Generation(0);
 
+/// The unit in which `df` is told the size.
+const BLOCK: u32 = 4096;
+
 pub(super) struct Requests {
-    view: View,
+    view: Arc<View>,
+    /// Present if the tree is at a URL. Its listings are in memory, so only reads need the server.
+    remote_reads: Option<Arc<RemoteReads>>,
     /// How long the kernel may keep a name, and attributes.
     name_lifetime: Duration,
     attribute_lifetime: Duration,
@@ -43,8 +49,17 @@ impl Requests {
     pub(super) fn new(view: View) -> Self {
         let (name_lifetime, attribute_lifetime) =
             if view.may_change { (Duration::ZERO, BRIEFLY) } else { (FOR_EVER, FOR_EVER) };
-        let (listings, next_handle) = Default::default();
-        Self { view, name_lifetime, attribute_lifetime, listings, next_handle }
+        let view = Arc::new(view);
+        let remote_reads =
+            if view.options.is_remote { Some(RemoteReads::new(view.clone())) } else { None };
+        Self {
+            view,
+            remote_reads,
+            name_lifetime,
+            attribute_lifetime,
+            listings: Mutex::default(),
+            next_handle: AtomicU64::new(0),
+        }
     }
 
     /// Offers `add` each name from `offset` on, with the offset after it, until it says it is full.
@@ -78,6 +93,24 @@ impl Filesystem for Requests {
             _ = config.add_capabilities(InitFlags::FUSE_CACHE_SYMLINKS);
         }
         Ok(())
+    }
+
+    fn interrupt(&self, _: &Request, request: RequestId) -> Result<(), Errno> {
+        let remote_reads = self.remote_reads.as_ref().ok_or(Errno::ENOSYS)?;
+        // The kernel tells of only the first signal, and a later one may be fatal. After `EAGAIN`,
+        // fuser calls this again within a second, until the request has been answered.
+        if remote_reads.cancel_if_killed(request) { Ok(()) } else { Err(Errno::EAGAIN) }
+    }
+
+    /// `df` leaves out a file system that has no blocks.
+    fn statfs(&self, _: &Request, _: INodeNo, reply: ReplyStatfs) {
+        let blocks = self.view.options.size.div_ceil(BLOCK.into()).max(1);
+        reply.statfs(blocks, 0, 0, 0, 0, BLOCK, 255, BLOCK);
+    }
+
+    /// The list is always empty. `tar --xattrs` would warn of each file if there were none at all.
+    fn listxattr(&self, _: &Request, _: INodeNo, room: u32, reply: ReplyXattr) {
+        if room == 0 { reply.size(0) } else { reply.data(&[]) }
     }
 
     fn lookup(&self, _: &Request, folder: INodeNo, name: &OsStr, reply: ReplyEntry) {
@@ -123,7 +156,7 @@ impl Filesystem for Requests {
     /// damage costs only the pages that it touches.
     fn read(
         &self,
-        _: &Request,
+        request: &Request,
         inode: INodeNo,
         _: FileHandle,
         offset: u64,
@@ -132,6 +165,11 @@ impl Filesystem for Requests {
         _: Option<LockOwner>,
         reply: ReplyData,
     ) {
+        if let Some(remote_reads) = &self.remote_reads {
+            let caller = request.pid();
+            let read = PendingRead { request: request.request_id(), caller, offset, len, reply };
+            return remote_reads.add(inode, read);
+        }
         match self.view.read(inode, offset, len) {
             Ok(bytes) => reply.data(&bytes),
             Err(error) => reply.error(error),

@@ -12,13 +12,14 @@ use rustix::process::{getgid, getuid};
 
 use super::Options;
 use super::inodes::{Inodes, Revision};
-use crate::ReadAt;
 use crate::cache::Cache;
+use crate::output::open_file_limit;
 use crate::read_at::read_exact_at;
 use crate::sync::lock;
 use crate::tree::{Entry, File, Kind, Tree};
 
-/// Files are opened when they are read, and closed when others need the room.
+/// Files are opened when they are read, and closed when others need the room. They also take no
+/// more than a quarter of the descriptors that the process may have.
 const MAX_OPEN_FILES: usize = 128;
 
 /// The kernel turns down a whole listing that has a longer name in it.
@@ -26,19 +27,13 @@ const MAX_NAME: usize = 1024;
 
 pub(super) struct View {
     tree: Tree,
-    options: Options,
+    pub options: Options,
     /// Whether the tree's files can be replaced while it is mounted.
     pub may_change: bool,
     owner: (u32, u32),
     mounted_at: SystemTime,
     inodes: Mutex<Inodes>,
-    open_files: Cache<INodeNo, Arc<OpenFile>>,
-}
-
-struct OpenFile {
-    file: File,
-    /// Reads from a server take turns, so that they continue one request instead of each making one.
-    turn: Mutex<()>,
+    open_files: Cache<INodeNo, Arc<File>>,
 }
 
 /// A name in a folder.
@@ -56,7 +51,7 @@ impl View {
             owner: (getuid().as_raw(), getgid().as_raw()),
             mounted_at: SystemTime::now(),
             inodes: Mutex::default(),
-            open_files: Cache::new(MAX_OPEN_FILES),
+            open_files: Cache::new(MAX_OPEN_FILES.min(open_file_limit() / 4)),
         };
         view.look_up_path(Path::new("")).map(|_| view)
     }
@@ -124,7 +119,7 @@ impl View {
 
     /// Makes sure that a file opens, and has the size that the kernel was told.
     pub(super) fn check(&self, number: INodeNo) -> Result<(), Errno> {
-        let size = self.open(number)?.file.size;
+        let size = self.open(number)?.size;
         let mut inodes = lock(&self.inodes);
         let told = &mut inodes.get(number).ok_or(Errno::ESTALE)?.attributes;
         if told.size == size {
@@ -139,17 +134,17 @@ impl View {
     /// All the bytes asked for, or an error. The kernel would take a shorter answer for the end of
     /// the file, and show zeros after it to a program that has mapped it.
     pub(super) fn read(&self, number: INodeNo, offset: u64, len: u32) -> Result<Vec<u8>, Errno> {
-        let (size, open) = (self.attributes(number)?.size, self.open(number)?);
+        let size = self.attributes(number)?.size;
+        let file = self.open(number)?;
         let mut bytes = vec![0; size.saturating_sub(offset).min(len.into()) as usize];
-        let _turn = open.file.prefers_order().then(|| lock(&open.turn));
-        if let Err(error) = read_exact_at(&open.file, &mut bytes, offset) {
+        if let Err(error) = read_exact_at(&*file, &mut bytes, offset) {
             (self.options.on_error)(&self.path(number)?, "read", error);
             return Err(Errno::EIO);
         }
         Ok(bytes)
     }
 
-    fn open(&self, number: INodeNo) -> Result<Arc<OpenFile>, Errno> {
+    fn open(&self, number: INodeNo) -> Result<Arc<File>, Errno> {
         self.open_files.get_or_load(number, || {
             let path = self.path(number)?;
             let file = self.tree.backend().open(&path).map_err(|error| {
@@ -164,7 +159,7 @@ impl View {
             if self.may_change && **first_salt.get_or_insert(file.salt.into()) != file.salt {
                 return Err(Errno::ESTALE);
             }
-            Ok((Arc::new(OpenFile { file, turn: Mutex::default() }), 1))
+            Ok((Arc::new(file), 1))
         })
     }
 

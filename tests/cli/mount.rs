@@ -3,13 +3,14 @@
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::os::unix::fs::{FileExt, MetadataExt};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use rustix::io::Errno;
 use rustix::process::Signal;
 
 use crate::sandbox::*;
 use crate::terminal;
-use crate::web::Mock;
+use crate::web::{Mock, reply};
 
 const PAGE: usize = 4096;
 
@@ -415,6 +416,62 @@ fn ffmpeg_seeks_in_a_video_at_a_url() {
     assert!(fetched < size / 2, "{fetched} of {size}");
     t.sh("cmp film.mp4 m/film.mp4").ok();
     assert_eq!(t.unmount(mount), 0);
+}
+
+#[test]
+#[ignore = "needs FUSE"]
+fn a_failing_server_holds_up_only_its_readers_and_they_can_be_killed() {
+    static IS_DOWN: AtomicBool = AtomicBool::new(false);
+    let t = WithFolder::new();
+    t.sh("mkdir -p d/other; echo > d/other/name").ok();
+    for number in 0..6 {
+        t.write(format!("d/{number}"), pattern(300_000));
+    }
+    let file = t.sh("xtink encrypt -k key d -o -").ok().stdout;
+    let site = Mock::start(move |request| {
+        if IS_DOWN.load(SeqCst) { reply(503, "", b"") } else { request.partial(&file, "1") }
+    });
+    let mount = t.mount(&format!("{}/d.tar.xtk", site.url));
+    IS_DOWN.store(true, SeqCst);
+
+    // There are more readers than FUSE has threads. One goes round the page cache.
+    let lines = ["dd if=m/d/1 iflag=direct", "cat m/d/2", "cat m/d/3", "cat m/d/4"];
+    let readers = lines.map(|line| t.spawn(line));
+    let mut patient = t.spawn("cmp d/5 m/d/5");
+    wait_until(|| t.log().matches("503 Service Unavailable; trying again").count() == 5);
+    t.sh("ls m/d/other").ok().prints("name\n");
+    for mut reader in readers {
+        reader.signal(Signal::TERM);
+        assert_eq!(reader.wait().code(), None);
+    }
+
+    IS_DOWN.store(false, SeqCst);
+    assert!(patient.wait().success());
+    t.sh("diff -r d m/d").ok();
+    assert_eq!(t.unmount(mount), 0);
+}
+
+#[test]
+#[ignore = "needs FUSE"]
+fn every_file_can_be_read_with_few_descriptors() {
+    let t = WithFolder::new();
+    t.sh("mkdir v; for i in $(seq 200); do ln a.xtk v/$i.xtk; done").ok();
+    t.sh("ulimit -n 64; xtink mount -k key --background v m 2> log").ok();
+    t.sh("cat m/* | wc -c").ok().prints(format!("{}\n", 200 * LEN));
+    assert_eq!(t.log(), "");
+}
+
+#[test]
+#[ignore = "needs FUSE and GNU tar"]
+fn df_shows_a_mount_and_tar_can_ask_for_its_attributes() {
+    let t = WithFolder::new();
+    t.sh("mkdir v; cp a.xtk v").ok();
+    for source in ["a.xtk", "v"] {
+        let mount = t.mount(source);
+        t.sh("df | grep -cF \"$(pwd -P)/m\"").prints("1\n");
+        assert_eq!(t.sh("tar --xattrs --acls -cf out.tar m").ok().stderr, "");
+        assert_eq!(t.unmount(mount), 0);
+    }
 }
 
 #[test]

@@ -9,6 +9,7 @@ use std::{fs, io, thread};
 use anyhow::{Context, Result};
 use rustix::io::Errno;
 
+use crate::cli::input::Location;
 use crate::cli::plan::Plan;
 use crate::cli::report::{self, Name, Problem};
 use crate::cli::trees::{AsArchive, OpenTree, Shape, TreeOpener};
@@ -99,14 +100,24 @@ fn check_folder(folder: &Path, name: &Name, source: Option<&Path>) -> Result<(),
 }
 
 fn mount(open: OpenTree, args: &args::Mount, plan: &Plan) -> io::Result<Mount> {
-    let has_original_modes =
-        open.shape == Shape::Archive || vaults::named(&open.location).is_some();
     let tree = open.tree.clone();
-    let on_error = Box::new(move |path: &Path, act: &str, error| {
-        open.opener.warnings.report(open.opener.explain(&open.name_of(path), act, error));
-    });
-    let (allows_others, threads) = (args.allow_other, plan.threads);
-    Mount::new(tree, &args.folder, Options { allows_others, has_original_modes, threads, on_error })
+    let options = Options {
+        allows_others: args.allow_other,
+        has_original_modes: open.shape == Shape::Archive || vaults::named(&open.location).is_some(),
+        is_remote: matches!(open.location, Location::Url(_)),
+        size: open.stored_size.or_else(|| used_on_disk(open.location.path()?)).unwrap_or(0),
+        threads: plan.threads,
+        on_error: Box::new(move |path: &Path, act: &str, error| {
+            open.opener.warnings.report(open.opener.explain(&open.name_of(path), act, error));
+        }),
+    };
+    Mount::new(tree, &args.folder, options)
+}
+
+/// The bytes in use on a folder's disk. They stand in for its own size, which would take a walk.
+fn used_on_disk(folder: &Path) -> Option<u64> {
+    let disk = rustix::fs::statvfs(folder).ok()?;
+    disk.f_blocks.checked_sub(disk.f_bfree)?.checked_mul(disk.f_frsize)
 }
 
 fn explain(name: &Name, error: io::Error) -> Problem {

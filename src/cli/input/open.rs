@@ -89,11 +89,16 @@ impl Input {
 
     #[cfg(feature = "http")]
     fn from_url(url: &str, name: &Name, reading: &ReadOptions) -> io::Result<Self> {
+        use crate::cli::report::{escape_text, say};
         use crate::http::Remote;
 
         let open = if reading.reads_all { Remote::open_whole } else { Remote::open };
         let mut remote = Box::new(open(url)?);
         reading.connections.inspect(|&connections| remote.set_connections(connections));
+        let shown = name.clone();
+        remote.on_delay(move |cause| {
+            say(format_args!("xtink: {shown}: {}; trying again", escape_text(cause)));
+        });
         let (size, progress) = (remote.size().ok(), reading.progress.clone());
         Ok(Self {
             origin: Origin::Remote(remote),

@@ -1,13 +1,14 @@
 //! One version of a remote file, from which every reply must come.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::download::{Download, FileVersion, RangeReply};
 use super::origin::{BUSY_TIMEOUT, Origin, READ_TIMEOUT};
-use super::retry::{RequestError, retry};
+use super::retry::{OnDelay, RequestError, retry};
 
 /// The least that a request asks for: enough for most headers.
 pub(super) const MIN_REQUEST: u64 = 4096;
@@ -22,20 +23,21 @@ pub(super) struct RemoteFile {
     pub has_ranges: bool,
     /// Whether the last read failed. If so, the next doesn't wait for the server all over again.
     has_failed: AtomicBool,
+    pub on_delay: OnceLock<Box<OnDelay>>,
 }
 
 impl RemoteFile {
     /// Asks for the file's first `len` bytes, and returns their download too unless it is empty.
     pub(super) fn open(origin: Origin, len: u64) -> Result<(Self, Option<Download>), RequestError> {
         let ask = |range: Option<Range<u64>>| {
-            retry(Duration::ZERO, |_| RangeReply::new(origin.get(range.as_ref(), READ_TIMEOUT)?, 0))
+            retry(Duration::ZERO, None, |_| {
+                RangeReply::new(origin.get(range.as_ref(), READ_TIMEOUT)?, 0)
+            })
         };
-        let has_failed = AtomicBool::new(false);
         // A range that reaches past the end should be cut short, but some servers refuse it.
         let answer = match ask(Some(0..len))? {
             RangeReply::Unsatisfiable(Some(0)) => {
-                let version = FileVersion::empty();
-                return Ok((Self { origin, version, has_ranges: true, has_failed }, None));
+                return Ok((Self::new(origin, FileVersion::empty(), true), None));
             }
             RangeReply::Unsatisfiable(Some(size)) if size < len => ask(Some(0..size))?,
             RangeReply::Unsatisfiable(_) => ask(None)?,
@@ -52,7 +54,11 @@ impl RemoteFile {
             return Err(unmarked());
         }
         let has_ranges = first.is_partial || first.left.end <= MIN_REQUEST;
-        Ok((Self { origin, version: first.version.clone(), has_ranges, has_failed }, Some(first)))
+        Ok((Self::new(origin, first.version.clone(), has_ranges), Some(first)))
+    }
+
+    fn new(origin: Origin, version: FileVersion, has_ranges: bool) -> Self {
+        Self { origin, version, has_ranges, has_failed: false.into(), on_delay: OnceLock::new() }
     }
 
     /// Finds out whether the server takes a second request while the first is open. It doesn't if
@@ -83,8 +89,11 @@ impl RemoteFile {
         &self,
         attempt: impl FnMut(usize) -> Result<T, RequestError>,
     ) -> Result<T, RequestError> {
-        let limit = if self.has_failed.load(Relaxed) { Duration::ZERO } else { RETRY_TIME };
-        let outcome = retry(limit, attempt);
+        let outcome = if self.has_failed.load(Relaxed) {
+            retry(Duration::ZERO, None, attempt)
+        } else {
+            retry(RETRY_TIME, self.on_delay.get().map(Box::as_ref), attempt)
+        };
         self.has_failed.store(outcome.is_err(), Relaxed);
         outcome
     }

@@ -88,6 +88,11 @@ impl Remote {
         self.limit.set_wanted(connections.get().min(MAX_CONNECTIONS));
     }
 
+    /// Sets whom to tell the cause when a read is held up by retries. It can be set only once.
+    pub(crate) fn on_delay(&self, tell: impl Fn(&str) + Send + Sync + 'static) {
+        _ = self.file.on_delay.set(Box::new(tell));
+    }
+
     fn fetch(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         if buffer.is_empty() || self.file.size().is_some_and(|size| offset >= size) {
             return Ok(0);

@@ -12,6 +12,12 @@ const BACKOFF: [u64; 4] = [100, 400, 1000, 2500];
 /// The longest `Retry-After` that is waited for.
 const MAX_WAIT: Duration = Duration::from_secs(60);
 
+/// Retries that take less than this aren't worth a message.
+const NOTICEABLE_DELAY: Duration = Duration::from_secs(1);
+
+/// Is told why a read is being held up by retries.
+pub(super) type OnDelay = dyn Fn(&str) + Send + Sync;
+
 /// A failed request. No message holds the URL, whose query may be a credential.
 #[derive(Debug)]
 pub(super) struct RequestError {
@@ -87,16 +93,26 @@ impl From<RequestError> for io::Error {
 
 /// Calls `attempt`, with the number of earlier failures, until it works or fails for good. It gives
 /// up once there have been five tries and `limit` has passed.
+///
+/// `on_delay` is given the cause of the first failure that comes late enough to be noticed.
 pub(super) fn retry<T>(
     limit: Duration,
+    mut on_delay: Option<&OnDelay>,
     mut attempt: impl FnMut(usize) -> Result<T, RequestError>,
 ) -> Result<T, RequestError> {
-    let (start, mut failures) = (Instant::now(), 0);
+    let start = Instant::now();
+    let mut failures = 0;
     loop {
         let outcome = attempt(failures);
-        let Err(RequestError { wait: Some(wait), .. }) = outcome else { return outcome };
+        let Err(RequestError { wait: Some(wait), message }) = &outcome else { return outcome };
         let Some(pause) = pause(failures, start.elapsed(), limit) else { return outcome };
-        thread::sleep(pause.max(wait));
+        let pause = pause.max(*wait);
+        if start.elapsed() + pause >= NOTICEABLE_DELAY
+            && let Some(on_delay) = on_delay.take()
+        {
+            on_delay(message);
+        }
+        thread::sleep(pause);
         failures += 1;
     }
 }
