@@ -11,7 +11,8 @@ use crate::cli::input::{Location, SUFFIX};
 use crate::cli::keys::Opener;
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, Status, as_text};
-use crate::vault::{self, Cause, Head, LocalState, OpenOptions, Time, Vault, WriteLock};
+use crate::vault::{self, Access, Cause, Head, Lock, OpenOptions, Time, Vault};
+use crate::{Decryptor, Error, ErrorKind, Header};
 
 const COPY_IT_HERE: &str =
     "copy it to a folder here first, as with `rclone copy`, or use `rclone mount`";
@@ -49,41 +50,66 @@ pub fn hint_if_at_url(location: &Location, problem: Problem) -> Problem {
 
 /// The options for a command that restores no files.
 pub fn options(plan: &Plan) -> OpenOptions {
-    let (threads, sync) = (plan.threads, plan.outputs.syncs());
-    OpenOptions { threads, sync, state_folder: LocalState::folder(), ..OpenOptions::default() }
+    OpenOptions {
+        threads: plan.threads,
+        sync: plan.outputs.syncs(),
+        state_folder: vault::state_folder(),
+        ..OpenOptions::default()
+    }
 }
 
-/// Opens a vault, and compares it with what is remembered of it.
+/// Opens a vault, and warns if it lacks its newest version.
 pub fn open(
     location: &Location,
     opener: &Opener,
     options: OpenOptions,
     plan: &Plan,
 ) -> Result<Vault, Problem> {
-    let (folder, name) = (folder(location)?, location.name());
-    let vault = Vault::open(folder, options, |headers| {
-        opener.open_any(headers, &name).map_err(|problem| crate::Error::Read(problem.into()))
-    })?;
-    let (newest, seen) =
-        (vault.versions()?.last().map_or(0, |it| it.number), vault.remembered_newest());
-    if newest < seen {
-        plan.console.warn(format_args!(
-            "{name}: has gone back in time: it has had a version {seen}, and its newest is now \
-             {newest}; it may be an old copy, or not have arrived in full"
-        ));
-    } else if !plan.is_dry_run {
+    let vault = open_without_warning(location, opener, options, plan)?;
+    warn_if_outdated(&vault, plan);
+    Ok(vault)
+}
+
+pub fn warn_if_outdated(vault: &Vault, plan: &Plan) {
+    if let Err(error) = vault.check_has_newest() {
+        plan.console.warn(Problem::from(error));
+    }
+}
+
+pub fn open_without_warning(
+    location: &Location,
+    opener: &Opener,
+    options: OpenOptions,
+    plan: &Plan,
+) -> Result<Vault, Problem> {
+    let name = location.name();
+    let vault = Vault::open(folder(location)?, options, |headers| unlock(opener, headers, &name))?;
+    if !plan.is_dry_run {
         // Whoever only reads loses nothing by this failing. A backup tries again, and says so.
-        _ = vault.remember(newest);
+        _ = vault.remember_versions();
     }
     Ok(vault)
 }
 
-/// Waits for other runs that are changing the vault.
-pub fn lock(vault: &Vault, plan: &Plan) -> Result<WriteLock, Problem> {
+/// Opens any one of a vault's key files, and says which.
+pub fn unlock(
+    opener: &Opener,
+    headers: &[&Header],
+    name: &Name,
+) -> crate::Result<(usize, Decryptor)> {
+    opener.open_any(headers, name).map_err(|problem| crate::Error::Read(problem.into()))
+}
+
+/// Waits for every other run that has the vault's lock.
+pub fn lock(vault: &Vault, plan: &Plan) -> Result<Lock, Problem> {
+    lock_for(Access::Write, vault, plan)
+}
+
+pub fn lock_for(access: Access, vault: &Vault, plan: &Plan) -> Result<Lock, Problem> {
     let name = Name::new(vault.folder());
-    Ok(vault.lock(|| {
-        plan.console.notice(format_args!("{name}: waiting for another xtink to finish"))
-    })?)
+    let on_wait =
+        || plan.console.notice(format_args!("{name}: waiting for another xtink to finish"));
+    Ok(vault.lock(access, on_wait)?)
 }
 
 /// Like `2026-03-31 14:30:05`, in the user's time zone.
@@ -103,60 +129,77 @@ pub fn folder_names(heads: Vec<Head>) -> BTreeMap<OsString, Head> {
         let date = time.split(' ').next().unwrap_or_default();
         by_name.entry(format!("{}-{date}", head.id.number)).or_default().push(head);
     }
-    let with_ids = by_name.into_iter().flat_map(|(name, heads)| {
+    let mut folders = BTreeMap::new();
+    for (name, heads) in by_name {
         let is_shared = heads.len() > 1;
-        heads.into_iter().map(move |head| match is_shared {
-            true => (format!("{name}-{}", head.id.id).into(), head),
-            false => (name.clone().into(), head),
-        })
-    });
-    with_ids.collect()
+        for head in heads {
+            let folder = if is_shared { format!("{name}-{}", head.id.id) } else { name.clone() };
+            folders.insert(folder.into(), head);
+        }
+    }
+    folders
 }
 
 impl From<vault::Error> for Problem {
     fn from(vault::Error { path, cause }: vault::Error) -> Self {
         let name = Name::new(&path);
-        let (failed, shell) = (Self::failed(&name, &cause), name.for_shell());
+        let problem = Self::failed(&name, &cause);
         match cause {
-            Cause::File(error @ (crate::Error::Read(_) | crate::Error::Write(_))) => Self::of(&name, error),
+            Cause::File(error @ (Error::Read(_) | Error::Write(_))) => Self::of(&name, error),
             // The usual hints are for single files, which `recover` can be given.
-            Cause::File(error) if error.kind() == crate::ErrorKind::BadFile => failed.status(Status::BadFile),
+            Cause::File(error) if error.kind() == ErrorKind::BadFile => {
+                problem.status(Status::BadFile)
+            }
             Cause::File(error) => Self::of(&name, error),
             Cause::Remove(error) => Self::io(&name, "remove", error),
-            Cause::NotVault => failed.hint(
-                "check the name, and that its disk is mounted; `xtink backup --init` makes a new one",
-            ),
-            Cause::IsVault => failed.hint("leave out --init to add a version"),
-            Cause::NotEmpty => failed.hint("name an empty folder, or one that doesn't exist yet"),
-            Cause::Replaced(records) => {
-                let records: Vec<_> = records.iter().map(|it| Name::new(it).for_shell().to_string()).collect();
-                failed.hint(format_args!(
-                    "whoever made it can read what is put in it; if that was you, run `rm {}`",
-                    records.join(" ")
-                ))
+            Cause::Flush(error) => Self::io(&name, "flush to disk", error),
+            Cause::Lock(error) => Self::io(&name, "lock", error),
+            Cause::SourceIsBehind { host, path, example } => {
+                let [host, path, example] =
+                    [host, path, example].map(|bytes| Name::new(as_text(&bytes)));
+                let cause = format!(
+                    "the last version came from {host}:{path}, and has files that are newer than \
+                     here or absent here, such as {example}"
+                );
+                Self::failed(&name, cause)
+                    .hint("bring this folder up to date with `xtink extract`, or use --force")
             }
-            Cause::NoSuchVersion => failed.hint(format_args!("`xtink list --versions {shell}` shows them")),
-            Cause::Ambiguous(ids) => {
-                let ids: Vec<_> = ids.iter().map(|version| version.id.to_string()).collect();
-                failed.hint(format_args!("give --at the ID of one: {}", ids.join(" or ")))
-            }
-            Cause::NoSuchWayIn(_) => failed.hint(format_args!("`xtink inspect {shell}` shows them")),
-            Cause::LastWayIn => failed.hint("add another first, with `xtink rekey --keep`"),
-            Cause::EmptySource => {
-                failed.hint("check that its disk is mounted; to save an empty version, use --force")
-            }
-            Cause::SourceIsBehind { host, path: source, example } => {
-                let [host, source, example] = [host, source, example].map(|it| Name::new(as_text(&it)));
-                Self::failed(
-                    &name,
-                    format_args!(
-                        "the last version came from {host}:{source}, and has files that are newer \
-                         than here or absent here, such as {example}"
-                    ),
-                )
-                .hint("bring this folder up to date with `xtink extract`, or use --force")
-            }
-            Cause::NoVersions | Cause::NoStateFolder | Cause::SourceInVault | Cause::Limit(_) => failed,
+            cause => match hint(&cause, &name) {
+                Some(hint) => problem.hint(hint),
+                None => problem,
+            },
         }
     }
+}
+
+fn hint(cause: &Cause, name: &Name) -> Option<String> {
+    let shell = name.for_shell();
+    Some(match cause {
+        Cause::NotVault => {
+            "check the name, and that its disk is mounted; `xtink backup --init` makes a new one"
+                .into()
+        }
+        Cause::Gone => "mount its disk, and run this again".into(),
+        Cause::IsVault => "leave out --init to add a version".into(),
+        Cause::NotEmpty => "name an empty folder, or one that doesn't exist yet".into(),
+        Cause::Replaced(records) => {
+            let for_shell = |record| Name::new(record).for_shell().to_string();
+            let records = records.iter().map(for_shell).collect::<Vec<_>>().join(" ");
+            format!(
+                "whoever made it can read what is put in it; if that was you, run `rm {records}`"
+            )
+        }
+        Cause::NoSuchVersion => format!("`xtink list --versions {shell}` shows them"),
+        Cause::Ambiguous(ids) => {
+            let ids: Vec<_> = ids.iter().map(|version| version.id.to_string()).collect();
+            format!("give --at the ID of one: {}", ids.join(" or "))
+        }
+        Cause::NoSuchWayIn(_) => format!("`xtink inspect {shell}` shows them"),
+        Cause::LastWayIn => "add another first, with `xtink rekey --keep`".into(),
+        Cause::EmptySource => {
+            "check that its disk is mounted; to save an empty version, use --force".into()
+        }
+        Cause::SourceUnmounted => "mount it; to save a version without it, use --force".into(),
+        _ => return None,
+    })
 }

@@ -42,12 +42,14 @@ mod present {
     /// Makes one frame of what `write` writes.
     pub fn compress(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<Vec<u8>> {
         let mut encoder = zstd::Encoder::new(Vec::new(), LEVEL)?;
-        write(&mut encoder).and_then(|()| encoder.finish())
+        write(&mut encoder)?;
+        encoder.finish()
     }
 
     pub fn decompress(input: impl BufRead) -> io::Result<impl Read> {
         let mut decoder = zstd::Decoder::with_buffer(input)?;
-        decoder.window_log_max(MAX_WINDOW_LOG).map(|()| decoder)
+        decoder.window_log_max(MAX_WINDOW_LOG)?;
+        Ok(decoder)
     }
 }
 

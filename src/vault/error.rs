@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::storage::is_missing;
 use super::version::{Id, VersionId};
 use crate::ErrorKind;
 
@@ -23,6 +24,12 @@ pub enum Cause {
     File(#[from] crate::Error),
     #[error("can't remove: {0}")]
     Remove(io::Error),
+    #[error("can't flush to disk: {0}")]
+    Flush(io::Error),
+    #[error("can't lock: {0}")]
+    Lock(io::Error),
+    #[error("has been unmounted, moved or replaced since it was opened")]
+    Gone,
     #[error("there is no home folder, and XDG_STATE_HOME is not set")]
     NoStateFolder,
     #[error("is not a vault")]
@@ -48,6 +55,8 @@ pub enum Cause {
     SourceInVault,
     #[error("has no files, though the last version has")]
     EmptySource,
+    #[error("had a disk mounted on it at the last backup, and has none now")]
+    SourceUnmounted,
     /// With the host and the path that the last version came from, and the name of one such file.
     #[error("lacks files of the last version, or has older ones")]
     SourceIsBehind { host: Vec<u8>, path: Vec<u8>, example: Vec<u8> },
@@ -70,6 +79,20 @@ impl Error {
 
     pub(super) fn damaged(path: impl AsRef<Path>, cause: impl ToString) -> Self {
         Self::new(path, crate::Error::DamagedVault(cause.to_string()))
+    }
+
+    /// A failure to open one of the vault's files. If it isn't there, or the vault's key doesn't
+    /// open it, that is damage to the vault.
+    pub(super) fn of_file(path: &Path, error: crate::Error) -> Self {
+        match error {
+            crate::Error::Read(error) if is_missing(&error) => Self::damaged(path, "is missing"),
+            // A vault's key file would say so if it had files in a later format.
+            crate::Error::TooNew(_) => Self::damaged(path, "has a damaged header"),
+            _ if error.kind() == ErrorKind::WrongKey => {
+                Self::damaged(path, "is not this vault's: the vault's key doesn't open it")
+            }
+            _ => Self::new(path, error),
+        }
     }
 
     /// Whether the file is at fault, rather than the system. A later format isn't damage.

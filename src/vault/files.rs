@@ -1,23 +1,21 @@
-//! Making and opening a vault, and reading and writing its files.
+//! Making and opening a vault, and encrypting and decrypting its files.
 
-use std::collections::{BTreeSet, VecDeque};
-use std::fs::{self, File, TryLockError};
-use std::io::{Read, Write};
+use std::collections::VecDeque;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use super::codecs::Hasher;
-use super::keys::{KeyFile, NewWayIn, Settings, VaultKey, ways_in};
-use super::layout::{self, Layout};
+use super::keys::{KeyFile, NewWayIn, Settings, VaultKey, read_key_files};
+use super::layout::README;
 use super::state::LocalState;
+use super::storage::{Access, Lock, Storage};
 use super::version::Id;
 use super::{Cause, Error, Result};
 use crate::file::{BlockCache, Notice};
 use crate::layers::Layers;
-use crate::output::{self, NewFile, Temporary, is_vault};
 use crate::parity::Percent;
-use crate::sync::lock;
-use crate::{CreateOptions, Decryptor, Header, Key, Keyring, Locks, OnDamage, Outputs, Plaintext};
+use crate::{CreateOptions, Decryptor, Header, Key, Keyring, Locks, OnDamage, Plaintext, Source};
 
 type Notify = dyn Fn(&Path, Notice) + Send + Sync;
 
@@ -52,64 +50,46 @@ impl Default for OpenOptions {
     }
 }
 
-impl OpenOptions {
-    fn state_files(&self, vault: &Path) -> Vec<PathBuf> {
-        self.state_folder.iter().flat_map(|folder| LocalState::paths(folder, vault)).collect()
-    }
-}
-
 /// A vault whose key is known. Any thread may use it.
 pub struct Vault {
-    pub(super) layout: Layout,
+    pub(super) storage: Storage,
     pub(super) options: OpenOptions,
-    pub(super) outputs: Outputs,
     pub(super) hasher: Hasher,
     pub(super) key: VaultKey,
     pub(super) locks: Locks,
-    state: Mutex<LocalState>,
-    /// The one that was used last comes first.
+    /// Whether the key came from a key file that only the user could have made.
+    is_key_from_secret: bool,
+    /// Each under its salt. The one that was used last comes first.
     pub(super) open_packs: Mutex<VecDeque<([u8; 32], Arc<Plaintext<'static>>)>>,
 }
-
-/// Keeps other runs on this machine from changing the vault, until it is dropped.
-pub struct WriteLock(#[expect(dead_code, reason = "closing it ends the lock")] File);
 
 impl Vault {
     /// A new vault, which is only in memory until it is [created](Self::create).
     pub fn new(folder: &Path, settings: Settings, options: OpenOptions) -> Result<Self> {
-        let (layout, paths) = (Layout(folder.into()), layout::list(folder)?);
-        // What a disk, a file manager or a run that was killed leaves in a folder doesn't count.
-        let is_harmless = |path: &PathBuf| {
-            let name = path.file_name().unwrap_or_default();
-            name.as_encoded_bytes().starts_with(b".")
-                || ["lost+found", "desktop.ini"].iter().any(|known| name == *known)
-                || *path == layout.readme() && layout.has_readme()
-        };
-        if !paths.iter().all(is_harmless) {
-            let cause = if is_vault(folder) { Cause::IsVault } else { Cause::NotEmpty };
+        let storage = Storage::new(folder, options.sync);
+        if !storage.is_empty()? {
+            let cause = if storage.is_vault() { Cause::IsVault } else { Cause::NotEmpty };
             return Err(Error::new(folder, cause));
         }
         let key = Key::generate().map_err(|error| Error::new(folder, error))?;
-        Self::with_key(folder, VaultKey { key, settings }, options, LocalState::default())
+        Self::with_key(storage, VaultKey { key, settings }, options)
     }
 
-    /// Writes the README and the ways in. The folder `keys` appears whole or not at all.
+    /// Writes the README and the ways in.
     pub fn create(&self, ways_in: &[NewWayIn]) -> Result<()> {
-        let (folder, keys) = (&self.layout.0, self.layout.keys());
-        if !self.layout.has_readme() {
-            let mut readme = self.create_file(&self.layout.readme())?;
-            let written = readme.write_all(layout::README.as_bytes());
-            written.map_err(|error| Error::write(readme.path(), error))?;
-            self.commit(readme)?;
+        self.storage.create_folder()?;
+        if !self.storage.has_readme() {
+            self.storage.write(&self.storage.readme_path(), README.as_bytes())?;
         }
-        let staged = Temporary::new(folder, "", |path| fs::create_dir(path));
-        let ((), staged) = staged.map_err(|error| Error::write(folder, error))?;
-        ways_in.iter().try_for_each(|way| self.write_way_in(staged.path(), way).map(drop))?;
-        // Once it opens, the vault must not be taken for an impostor of one that was here before.
-        _ = self.remember_writing(0);
-        fs::rename(staged.path(), &keys).map_err(|error| Error::write(&keys, error))?;
-        self.outputs.note_changed(folder);
-        self.flush_folders()
+        self.storage.write_folder(&self.storage.keys_folder(), |hidden| {
+            for way in ways_in {
+                self.write_way_in(hidden, way)?;
+            }
+            // This comes before the vault can be opened, or it might be refused as having replaced
+            // an earlier one. If it fails, the backup tries again and reports that.
+            _ = self.remember_creation();
+            Ok(())
+        })
     }
 
     /// Opens a vault. `unlock` opens any one of the headers that it is given, and says which.
@@ -118,20 +98,14 @@ impl Vault {
         options: OpenOptions,
         mut unlock: impl FnMut(&[&Header]) -> crate::Result<(usize, Decryptor)>,
     ) -> Result<Self> {
-        if !is_vault(folder) {
+        let storage = Storage::new(folder, options.sync);
+        if !storage.is_vault() {
             return Err(Error::new(folder, Cause::NotVault));
         }
-        let (mut files, mut damage) = (Vec::<KeyFile>::new(), None);
-        for file in ways_in(folder)?.into_iter().flat_map(|way| way.files) {
-            match file {
-                Ok(file) if files.last().is_some_and(|last| last.bytes == file.bytes) => {}
-                Ok(file) => files.push(file),
-                Err(error) => _ = damage.get_or_insert(error),
-            }
-        }
-        // A passphrase is slow to try, so those come last.
-        files.sort_by_key(KeyFile::cost);
-        // A key file that opens may still be damaged, or be another vault's. The next may not.
+        storage.open_folder()?;
+        let (mut files, damage) = read_key_files(&storage)?;
+
+        // A key file that opens may still be damaged, or be another vault's. Then the rest are tried.
         let mut refusal = None;
         while !files.is_empty() {
             let headers: Vec<_> = files.iter().map(|file| &file.header).collect();
@@ -139,77 +113,56 @@ impl Vault {
                 Ok(unlocked) => unlocked,
                 Err(error) => return Err(refusal.unwrap_or_else(|| Error::new(folder, error))),
             };
-            match Self::open_by(folder, &files.remove(index), &decryptor, options.clone()) {
-                Ok(vault) => return Ok(vault),
-                Err(error) => _ = refusal.get_or_insert(error),
+            let file = files.remove(index);
+            match check_key(&file, &decryptor, &storage, &options) {
+                Ok(key) => {
+                    let vault = Self::with_key(storage, key, options)?;
+                    return Ok(Self { is_key_from_secret: file.needs_secret_to_make(), ..vault });
+                }
+                Err(error) => refusal = refusal.or(Some(error)),
             }
         }
         Err(refusal.or(damage).unwrap_or_else(|| Error::damaged(folder, "has no key files")))
     }
 
-    fn open_by(
-        folder: &Path,
-        file: &KeyFile,
-        key: &Decryptor,
-        options: OpenOptions,
-    ) -> Result<Self> {
-        let key = file.decrypt(key)?;
-        let (mut state, mut others) = (LocalState::default(), Vec::new());
-        for path in options.state_files(folder) {
-            let record = LocalState::load(&path);
-            match record.fingerprint.as_ref().is_some_and(|known| *known != key.fingerprint()) {
-                true => others.push(path),
-                false => state = state.merge(record),
-            }
-        }
-        if !others.is_empty() {
-            return Err(Error::new(folder, Cause::Replaced(others)));
-        }
-        let is_known = state.fingerprint.is_some();
-        let vault = Self::with_key(folder, key, options, state)?;
-        match is_known {
-            false if vault.has_only_foreign_versions()? => Err(Error::damaged(
-                &file.path,
-                "holds a key that opens none of the versions, so it or they are another vault's",
-            )),
-            _ => Ok(vault),
-        }
-    }
-
-    fn with_key(
-        folder: &Path,
-        key: VaultKey,
-        options: OpenOptions,
-        state: LocalState,
-    ) -> Result<Self> {
+    fn with_key(storage: Storage, key: VaultKey, options: OpenOptions) -> Result<Self> {
+        let failed = |error| Error::new(storage.folder(), error);
         let mut locks = Locks::new();
-        let added = locks.add_key(key.key.clone());
-        let hasher = added.and_then(|()| Hasher::new(key.digest_key().bytes()));
+        locks.add_key(key.key.clone()).map_err(failed)?;
+        let hasher = Hasher::new(key.digest_key().bytes()).map_err(failed)?;
         Ok(Self {
-            layout: Layout(folder.into()),
-            outputs: Outputs::new().sync(options.sync).allow_vaults(),
+            storage,
             options,
-            hasher: hasher.map_err(|error| Error::new(folder, error))?,
+            hasher,
             key,
             locks,
-            state: Mutex::new(state),
+            is_key_from_secret: true,
             open_packs: Mutex::default(),
         })
     }
 
-    fn has_only_foreign_versions(&self) -> Result<bool> {
-        let mut has_foreign = false;
-        for id in self.layout.versions()? {
-            match self.unlock(&self.layout.version(id), OnDamage::Fail) {
-                Ok(_) => return Ok(false),
-                Err(error) => has_foreign |= matches!(error, crate::Error::WrongKey),
-            }
+    /// Whether one of the user's passphrases or key files holds the vault's key. If only a public
+    /// key does, anyone could have made the vault. `unlock` is as for [`open`](Self::open).
+    pub fn is_vouched_for_by_secret(
+        &self,
+        unlock: impl FnOnce(&[&Header]) -> crate::Result<(usize, Decryptor)>,
+    ) -> Result<bool> {
+        if self.is_key_from_secret {
+            return Ok(true);
         }
-        Ok(has_foreign)
+        let (mut files, _) = read_key_files(&self.storage)?;
+        files.retain(KeyFile::needs_secret_to_make);
+        if files.is_empty() {
+            return Ok(false);
+        }
+        let headers: Vec<_> = files.iter().map(|file| &file.header).collect();
+        let Ok((index, decryptor)) = unlock(&headers) else { return Ok(false) };
+        let key = files[index].decrypt(&decryptor);
+        Ok(key.is_ok_and(|key| key.fingerprint() == self.fingerprint()))
     }
 
     pub fn folder(&self) -> &Path {
-        &self.layout.0
+        self.storage.folder()
     }
 
     pub fn settings(&self) -> Settings {
@@ -227,78 +180,17 @@ impl Vault {
     /// Refuses a source that is the vault or is in it. Returns its absolute path.
     pub fn check_outside(&self, source: &Path) -> Result<PathBuf> {
         let real = source.canonicalize().map_err(|error| Error::read(source, error))?;
-        match self.folder().canonicalize().is_ok_and(|vault| real.starts_with(vault)) {
-            true => Err(Error::new(source, Cause::SourceInVault)),
-            false => Ok(real),
+        if self.storage.real_folder().is_some_and(|vault| real.starts_with(vault)) {
+            return Err(Error::new(source, Cause::SourceInVault));
         }
+        Ok(real)
     }
 
-    /// Waits for other runs that change the vault, and calls `on_wait` first if there are any.
-    pub fn lock(&self, on_wait: impl FnOnce()) -> Result<WriteLock> {
-        // Windows can't lock a folder. Elsewhere that spares the vault a file that changes.
-        let path = if cfg!(windows) { self.layout.readme() } else { self.layout.keys() };
-        let locked = File::open(&path).and_then(|file| match file.try_lock() {
-            Ok(()) => Ok(file),
-            // On a disk with no locks, the week that a prune waits has to do.
-            Err(TryLockError::Error(error)) if output::is_unsupported(&error) => Ok(file),
-            Err(TryLockError::Error(error)) => Err(error),
-            Err(TryLockError::WouldBlock) => {
-                on_wait();
-                file.lock().map(|()| file)
-            }
-        });
-        locked.map(WriteLock).map_err(|error| Error::write(path, error))
-    }
-}
-
-/// What the user remembers.
-impl Vault {
-    /// The highest number that a version has been seen to have.
-    pub fn remembered_newest(&self) -> u64 {
-        lock(&self.state).newest
+    /// Waits for the runs that are in the way, and calls `on_wait` first if there are any.
+    pub fn lock(&self, access: Access, on_wait: impl FnOnce()) -> Result<Lock> {
+        self.storage.lock(access, on_wait)
     }
 
-    /// Whether this user has made this vault or backed up to it.
-    pub fn is_written_from_here(&self) -> bool {
-        lock(&self.state).is_written
-    }
-
-    pub(super) fn known_damage(&self) -> BTreeSet<Id> {
-        lock(&self.state).damaged.clone()
-    }
-
-    /// Notes that this vault is the one at its path, and the number of its newest version.
-    pub fn remember(&self, newest: u64) -> Result<()> {
-        self.change_state(|state| state.newest = newest)
-    }
-
-    /// Notes that this user has made the vault or backed up to it, and that it has this version.
-    pub fn remember_writing(&self, number: u64) -> Result<()> {
-        self.change_state(|state| {
-            (state.is_written, state.newest) = (true, number.max(state.newest))
-        })
-    }
-
-    /// Notes the packs that the next backup must not rely on, in place of any earlier ones.
-    pub fn remember_damage(&self, packs: BTreeSet<Id>) -> Result<()> {
-        self.change_state(|state| state.damaged = packs)
-    }
-
-    fn change_state(&self, change: impl FnOnce(&mut LocalState)) -> Result<()> {
-        let mut state = lock(&self.state);
-        state.fingerprint = Some(self.fingerprint());
-        change(&mut state);
-        let paths = self.options.state_files(self.folder());
-        if paths.is_empty() {
-            return Err(Error::new(self.folder(), Cause::NoStateFolder));
-        }
-        let mut outdated = paths.iter().filter(|path| LocalState::load(path) != *state);
-        outdated.try_for_each(|path| state.save(path, self.options.sync))
-    }
-}
-
-/// Any file.
-impl Vault {
     pub(super) fn new_id(&self) -> Result<Id> {
         let bytes = crate::crypto::random().map_err(|error| Error::new(self.folder(), error))?;
         Ok(Id(u64::from_le_bytes(bytes)))
@@ -306,16 +198,23 @@ impl Vault {
 
     /// Opens a file that should be under the vault's key.
     pub(super) fn open_file(&self, path: &Path, on_damage: OnDamage) -> Result<Plaintext<'static>> {
-        let plaintext = self.unlock(path, on_damage).map_err(|error| explain(path, error))?;
-        let (notify, path) = (self.options.notify.clone(), path.to_owned());
-        Ok(plaintext.on_notice(move |notice| notify(&path, notice)))
+        let file = self.storage.open(path).map_err(|error| Error::of_file(path, error))?;
+        self.decrypt(file.into(), path, on_damage)
     }
 
-    fn unlock(&self, path: &Path, on_damage: OnDamage) -> crate::Result<Plaintext<'static>> {
-        let mut keyring = Keyring::new();
-        keyring.add_key(self.key.key.clone());
-        let options = crate::OpenOptions::new().threads(self.options.threads);
-        options.on_damage(on_damage).open(path, &mut keyring)
+    /// Opens the file at `path`, whose bytes come from `source`.
+    pub(super) fn decrypt(
+        &self,
+        source: Source<'static>,
+        path: &Path,
+        on_damage: OnDamage,
+    ) -> Result<Plaintext<'static>> {
+        let options = crate::OpenOptions::new().threads(self.options.threads).on_damage(on_damage);
+        let opened = options.open(source, &mut keyring_of(&self.key));
+        let plaintext = opened.map_err(|error| Error::of_file(path, error))?;
+        let notify = self.options.notify.clone();
+        let path = path.to_owned();
+        Ok(plaintext.on_notice(move |notice| notify(&path, notice)))
     }
 
     /// For the files that a whole version depends on, which have parity whatever the packs have.
@@ -330,43 +229,46 @@ impl Vault {
         layers: Layers,
         plaintext: impl Read + Send,
     ) -> Result<()> {
-        let mut file = self.create_file(path)?;
-        let sealed = CreateOptions::new(&self.locks).layers(layers).encrypt(plaintext, &mut file);
-        sealed.map_err(|error| Error::new(path, error))?;
-        self.commit(file)
-    }
-
-    pub(super) fn create_file(&self, path: &Path) -> Result<NewFile> {
-        let made = path.parent().map_or(Ok(()), |folder| self.outputs.create_folder(folder, 0o777));
-        let file = made.and_then(|()| self.outputs.create(path, output::USUAL));
-        file.map_err(|error| Error::write(path, error))
-    }
-
-    pub(super) fn commit(&self, file: NewFile) -> Result<()> {
-        let path = file.path().to_owned();
-        self.outputs.commit(file).map_err(|error| Error::write(path, error))
-    }
-
-    pub(super) fn remove(&self, path: &Path) -> Result<()> {
-        self.outputs.remove(path).map_err(|error| Error::new(path, Cause::Remove(error)))
-    }
-
-    pub(super) fn flush_folders(&self) -> Result<()> {
-        self.outputs.flush_folders().map_err(|error| Error::write(self.folder(), error))
+        let mut file = self.storage.create(path)?;
+        let options = CreateOptions::new(&self.locks).layers(layers);
+        options.encrypt(plaintext, &mut file).map_err(|error| Error::new(path, error))?;
+        self.storage.commit(file)
     }
 }
 
-/// A file of a vault that isn't there, or that its key doesn't open, is damage to the vault.
-pub(super) fn explain(path: &Path, error: crate::Error) -> Error {
-    match error {
-        crate::Error::Read(error) if layout::is_missing(&error) => {
-            Error::damaged(path, "is missing")
-        }
-        // A vault's key file would say so if it had files in a later format.
-        crate::Error::TooNew(_) => Error::damaged(path, "has a damaged header"),
-        _ if error.kind() == crate::ErrorKind::WrongKey => {
-            Error::damaged(path, "is not this vault's: the vault's key doesn't open it")
-        }
-        _ => Error::new(path, error),
+/// Decrypts a key file, and makes sure that it is for the vault that belongs in this folder.
+fn check_key(
+    file: &KeyFile,
+    decryptor: &Decryptor,
+    storage: &Storage,
+    options: &OpenOptions,
+) -> Result<VaultKey> {
+    let key = file.decrypt(decryptor)?;
+    let is_known = LocalState::load(storage, options, &key.fingerprint())?.fingerprint.is_some();
+    if !is_known && has_only_foreign_versions(storage, &key)? {
+        let cause =
+            "holds a key that opens none of the versions, so it or they are another vault's";
+        return Err(Error::damaged(&file.path, cause));
     }
+    Ok(key)
+}
+
+fn has_only_foreign_versions(storage: &Storage, key: &VaultKey) -> Result<bool> {
+    let mut keyring = keyring_of(key);
+    let mut has_foreign = false;
+    for id in storage.versions()? {
+        let file = storage.open(&storage.version_path(id));
+        match file.and_then(|file| crate::open(file, &mut keyring)) {
+            Ok(_) => return Ok(false),
+            Err(crate::Error::WrongKey) => has_foreign = true,
+            Err(_) => {}
+        }
+    }
+    Ok(has_foreign)
+}
+
+fn keyring_of(key: &VaultKey) -> Keyring {
+    let mut keyring = Keyring::new();
+    keyring.add_key(key.key.clone());
+    keyring
 }

@@ -1,16 +1,23 @@
 //! The files that make up a vault's history: finding, reading and writing versions and records.
 
+use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
+use super::storage::Storage;
 use super::text::{self, Members, PruneRecord};
-use super::version::{Head, Id, Item, Time, Version, VersionId};
+use super::version::{Counts, Head, Id, Item, Time, Version, VersionId};
 use super::{Cause, Error, Result, Vault, codecs};
-use crate::OnDamage;
 use crate::content::padme;
+use crate::{OnDamage, Plaintext};
 
 /// How a skippable frame of zstd starts. The length of what it holds follows, in four bytes.
 const SKIPPABLE: [u8; 4] = 0x184d_2a50_u32.to_le_bytes();
+
+/// Room for millions of unused packs and removed versions.
+const MAX_PRUNE_RECORD: u64 = 256 << 20;
+
+const TEXT_BUFFER: usize = 64 << 10;
 
 /// Which version is wanted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,19 +30,26 @@ pub enum At {
     Time(Time),
 }
 
+/// How many versions a vault has, which takes no key to see.
+pub fn count_versions(folder: &Path) -> Result<usize> {
+    Ok(Storage::new(folder, false).versions()?.len())
+}
+
 impl Vault {
     /// From the lowest number to the highest.
     pub fn versions(&self) -> Result<Vec<VersionId>> {
-        self.layout.versions()
+        self.storage.versions()
     }
 
     /// The first lines of every version, from the oldest to the newest.
     pub fn heads(&self) -> Result<Vec<Result<Head>>> {
-        Ok(self.newest_first(&self.versions()?).collect::<Vec<_>>().into_iter().rev().collect())
+        let mut heads: Vec<_> = self.newest_first(&self.versions()?).collect();
+        heads.reverse();
+        Ok(heads)
     }
 
-    /// Reads heads as they are asked for. Of two with one number, the later is the newer, and one
-    /// that can't be read is taken to be.
+    /// Reads heads as they are asked for. Of two with one number, the one that began later is the
+    /// newer. One that can't be read counts as the newer.
     pub(super) fn newest_first(&self, ids: &[VersionId]) -> impl Iterator<Item = Result<Head>> {
         ids.chunk_by(|a, b| a.number == b.number).rev().flat_map(|same_number| {
             let mut heads: Vec<_> = same_number.iter().map(|&id| self.head(id)).collect();
@@ -44,54 +58,135 @@ impl Vault {
         })
     }
 
-    /// Fails rather than give another version in place of one that can't be read.
+    /// Fails rather than give another version in place of one that is missing or can't be read.
     pub fn find(&self, at: At) -> Result<VersionId> {
-        let (mut ids, refuse) = (self.versions()?, |cause| Err(Error::new(self.folder(), cause)));
+        if at == At::Newest {
+            self.check_has_newest()?;
+        }
+        let mut ids = self.versions()?;
+        if ids.is_empty() {
+            return Err(Error::new(self.folder(), Cause::NoVersions));
+        }
         match at {
-            _ if ids.is_empty() => return refuse(Cause::NoVersions),
-            At::Number(number) => ids.retain(|it| it.number == number),
-            At::Id(id) => ids.retain(|it| it.id == id),
-            At::Newest | At::Time(_) => {
-                let mut doubt = None;
-                for head in self.newest_first(&ids) {
-                    match (head, at) {
-                        (Ok(head), At::Time(time)) if head.time > time => doubt = None,
-                        (Ok(head), _) => return doubt.map_or(Ok(head.id), Err),
-                        (Err(error), _) => _ = doubt.get_or_insert(error),
-                    }
-                }
-                return doubt.map_or(refuse(Cause::NoSuchVersion), Err);
-            }
+            At::Newest => return self.find_newest(&ids, None),
+            At::Time(time) => return self.find_newest(&ids, Some(time)),
+            At::Number(number) => ids.retain(|version| version.number == number),
+            At::Id(id) => ids.retain(|version| version.id == id),
         }
         match ids[..] {
-            [] => refuse(Cause::NoSuchVersion),
+            [] => Err(Error::new(self.folder(), Cause::NoSuchVersion)),
             [only] => Ok(only),
-            _ => refuse(Cause::Ambiguous(ids)),
+            _ => Err(Error::new(self.folder(), Cause::Ambiguous(ids))),
         }
     }
 
+    fn find_newest(&self, ids: &[VersionId], begun_by: Option<Time>) -> Result<VersionId> {
+        // A version that can't be read may be the wanted one, unless an older one is too late.
+        let mut unreadable = None;
+        for head in self.newest_first(ids) {
+            match head {
+                Ok(head) if begun_by.is_some_and(|time| head.time > time) => unreadable = None,
+                Ok(head) => return unreadable.map_or(Ok(head.id), Err),
+                Err(error) => unreadable = unreadable.or(Some(error)),
+            }
+        }
+        Err(unreadable.unwrap_or_else(|| Error::new(self.folder(), Cause::NoSuchVersion)))
+    }
+
+    /// Fails if the vault is known to have had a newer version than those that it has.
+    pub fn check_has_newest(&self) -> Result<()> {
+        // A backup writes its version before its state, so this order never misses a new one.
+        let seen = self.state()?.newest;
+        let ids = self.versions()?;
+        let newest = ids.last().map_or(0, |id| id.number);
+        for misnamed in self.storage.misnamed_versions(&ids)? {
+            if let Some(id) = misnamed.id.filter(|id| id.number >= newest) {
+                let cause = format!("seems to be the newest version, whose name must be {id}.xtk");
+                return Err(Error::damaged(misnamed.path, cause));
+            }
+        }
+        if newest < seen {
+            let cause = format!(
+                "has gone back in time: it has had a version {seen}, and its newest is now \
+                 {newest}; it may be an old copy, or not have arrived in full"
+            );
+            return Err(Error::damaged(self.folder(), cause));
+        }
+        Ok(())
+    }
+
+    /// The number for a new version: one that no other is known to have had.
+    pub(super) fn next_number(&self, ids: &[VersionId]) -> Result<u64> {
+        let misnamed = self.storage.misnamed_versions(ids)?;
+        let misnamed = misnamed.iter().filter_map(|file| file.id.as_ref());
+        let numbers = ids.iter().chain(misnamed).map(|id| id.number);
+        let highest = numbers.fold(self.state()?.highest, u64::max);
+        if highest >= VersionId::MAX_NUMBER {
+            let cause = "has a version with the highest number there is";
+            return Err(Error::damaged(self.folder(), cause));
+        }
+        Ok(highest + 1)
+    }
+
+    /// The numbers of the versions that are neither among `ids` nor removed by a prune, though they
+    /// were there: they are among the `parents`, or this user has seen them.
+    pub(super) fn missing_versions(
+        &self,
+        ids: &[VersionId],
+        parents: &BTreeSet<VersionId>,
+        record: &PruneRecord,
+    ) -> Result<BTreeSet<u64>> {
+        let state = self.state()?;
+        let mut missing = state.lost;
+        let known: BTreeSet<_> = ids.iter().chain(&record.removed).copied().collect();
+        for id in &known {
+            missing.remove(&id.number);
+        }
+        if ids.last().is_some_and(|newest| newest.number < state.newest) {
+            missing.insert(state.newest);
+        }
+        missing.extend(parents.difference(&known).map(|id| id.number));
+        Ok(missing)
+    }
+
     pub fn head(&self, id: VersionId) -> Result<Head> {
-        let path = self.layout.version(id);
-        let head = self.read_text(&path, |text| text::read_head(text))?;
-        check_name(&head, id, &path).map(|()| head)
+        let path = self.storage.version_path(id);
+        let plaintext = self.open_file(&path, OnDamage::Fail)?;
+        let head = parse_text(plaintext, &path, |text| text::read_head(text))?;
+        check_id(&head, id, &path)?;
+        Ok(head)
     }
 
     /// Reads a version, for anything but making the next.
     pub fn version(&self, id: VersionId) -> Result<Version> {
-        self.read_version(&self.layout.version(id), id, Members::Drop)
+        self.read_version(id, Members::Drop)
     }
 
-    /// Reads a version or a checkpoint.
-    pub(super) fn read_version(
-        &self,
-        path: &Path,
-        id: VersionId,
-        members: Members,
-    ) -> Result<Version> {
-        let version = self.read_text(path, |text| text::read_version(text, members))?;
-        check_name(&version.head, id, path).map(|()| version)
+    pub(super) fn read_version(&self, id: VersionId, members: Members) -> Result<Version> {
+        let path = self.storage.version_path(id);
+        let version = self.read_entries(&path, id, members)?;
+        // A checkpoint has a version's form but only some of its files, and it counts none. Nothing
+        // else shows that one has been moved here.
+        let totals = |counts: Counts| (counts.files, counts.bytes, counts.stale);
+        if totals(version.head.counts) != totals(version.count_files()) {
+            let cause = "is not a whole version: its counts disagree with its entries";
+            return Err(Error::damaged(path, cause));
+        }
+        Ok(version)
     }
 
+    pub(super) fn read_checkpoint(&self, id: VersionId, members: Members) -> Result<Version> {
+        self.read_entries(&self.storage.checkpoint_path(id), id, members)
+    }
+
+    fn read_entries(&self, path: &Path, id: VersionId, members: Members) -> Result<Version> {
+        let plaintext = self.open_file(path, OnDamage::Fail)?;
+        let version = parse_text(plaintext, path, |text| text::read_version(text, members))?;
+        check_id(&version.head, id, path)?;
+        Ok(version)
+    }
+
+    /// Writes a version or a checkpoint, with the items that it `includes`.
     pub(super) fn write_version(
         &self,
         path: &Path,
@@ -102,35 +197,33 @@ impl Vault {
         self.write_text(path, |text| text::write_version(head, version, includes, text))
     }
 
-    pub(super) fn read_prune_record(&self, id: Id) -> Result<PruneRecord> {
-        self.read_text(&self.layout.prune_record(id), |text| PruneRecord::read(text))
+    /// What these records say together. There are several when copies of a vault have been merged.
+    pub(super) fn read_prune_records(&self, ids: &[Id]) -> Result<PruneRecord> {
+        let mut records = Vec::new();
+        for &id in ids {
+            records.push(match self.read_prune_record(id) {
+                Ok(record) => record,
+                // Without a record, versions and packs are only kept for longer.
+                Err(error) if error.is_damage() => PruneRecord::default(),
+                Err(error) => return Err(error),
+            });
+        }
+        Ok(records.into_iter().reduce(PruneRecord::merge).unwrap_or_default())
+    }
+
+    fn read_prune_record(&self, id: Id) -> Result<PruneRecord> {
+        let path = self.storage.prune_record_path(id);
+        // Parity takes a failed read for damage, and a damaged record is replaced. So all of the
+        // file is read first.
+        let bytes = self.storage.read(&path, MAX_PRUNE_RECORD);
+        let bytes = bytes.map_err(|error| Error::of_file(&path, error))?;
+        let plaintext = self.decrypt(bytes.into(), &path, OnDamage::Fail)?;
+        parse_text(plaintext, &path, |text| PruneRecord::read(text))
     }
 
     pub(super) fn write_prune_record(&self, record: &PruneRecord) -> Result<()> {
-        self.write_text(&self.layout.prune_record(self.new_id()?), |text| record.write(text))
-    }
-
-    fn read_text<T>(
-        &self,
-        path: &Path,
-        parse: impl FnOnce(&mut dyn BufRead) -> Result<T, text::Error>,
-    ) -> Result<T> {
-        let text = codecs::decompress(self.open_file(path, OnDamage::Fail)?);
-        let text = text.map_err(|error| Error::read(path, error))?;
-        parse(&mut BufReader::with_capacity(64 << 10, text)).map_err(|error| match error {
-            text::Error::Read(error) => match crate::Error::reading(error) {
-                crate::Error::Read(error) if error.raw_os_error().is_none() => {
-                    Error::damaged(path, format_args!("can't be decompressed: {error}"))
-                }
-                error => Error::new(path, error),
-            },
-            text::Error::TooNew => {
-                Error::new(path, crate::Error::TooNew("its text has an unknown format".into()))
-            }
-            text::Error::Malformed(cause, line) => {
-                Error::damaged(path, format_args!("is not valid at line {line}: {cause}"))
-            }
-        })
+        let path = self.storage.prune_record_path(self.new_id()?);
+        self.write_text(&path, |text| record.write(text))
     }
 
     /// Writes text as plain zstd, which any release can decrypt, and hides its exact length.
@@ -140,20 +233,46 @@ impl Vault {
         write: impl FnOnce(&mut BufWriter<&mut dyn Write>) -> io::Result<()>,
     ) -> Result<()> {
         let frame = codecs::compress(|encoder| {
-            let mut text = BufWriter::with_capacity(64 << 10, encoder);
-            write(&mut text).and_then(|()| text.flush())
+            let mut text = BufWriter::with_capacity(TEXT_BUFFER, encoder);
+            write(&mut text)?;
+            text.flush()
         });
         let mut bytes = frame.map_err(|error| Error::write(path, error))?;
-        let unpadded = bytes.len() as u64 + 8;
+        bytes.extend(SKIPPABLE);
+        let unpadded = (bytes.len() + size_of::<u32>()) as u64;
         let padding = padme(unpadded) - unpadded;
-        bytes.extend(SKIPPABLE.into_iter().chain((padding as u32).to_le_bytes()));
+        bytes.extend((padding as u32).to_le_bytes());
         self.write_file(path, self.with_parity(), bytes.chain(io::repeat(0).take(padding)))
     }
 }
 
-fn check_name(head: &Head, id: VersionId, path: &Path) -> Result<()> {
-    match head.id {
-        inside if inside == id => Ok(()),
-        inside => Err(Error::damaged(path, format_args!("has been swapped: it is {inside}"))),
+fn parse_text<T>(
+    plaintext: Plaintext,
+    path: &Path,
+    parse: impl FnOnce(&mut dyn BufRead) -> Result<T, text::Error>,
+) -> Result<T> {
+    let text = codecs::decompress(plaintext).map_err(|error| Error::read(path, error))?;
+    parse(&mut BufReader::with_capacity(TEXT_BUFFER, text)).map_err(|error| match error {
+        text::Error::Read(error) => match crate::Error::reading(error) {
+            // An error that is neither ours nor the system's is zstd's.
+            crate::Error::Read(error) if error.raw_os_error().is_none() => {
+                Error::damaged(path, format_args!("can't be decompressed: {error}"))
+            }
+            error => Error::new(path, error),
+        },
+        text::Error::TooNew => {
+            Error::new(path, crate::Error::TooNew("its text has an unknown format".into()))
+        }
+        text::Error::Malformed(cause, line) => {
+            Error::damaged(path, format_args!("is not valid at line {line}: {cause}"))
+        }
+    })
+}
+
+/// Refuses a version that is in the file of another.
+fn check_id(head: &Head, id: VersionId, path: &Path) -> Result<()> {
+    if head.id != id {
+        return Err(Error::damaged(path, format_args!("has been swapped: it is {}", head.id)));
     }
+    Ok(())
 }

@@ -1,13 +1,13 @@
 //! The vault's key, and the ways in: the files that each hold it under one of the users' own keys.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use zeroize::Zeroizing;
 
-use super::layout::{self, Layout};
+use super::layout;
+use super::storage::Storage;
 use super::version::Id;
 use super::{Error, Result};
 use crate::crypto::Secret;
@@ -35,27 +35,37 @@ pub struct VaultKey {
 
 impl VaultKey {
     pub fn encode(&self) -> Zeroizing<String> {
-        let Settings { parity, level } = self.settings;
-        let parity = parity.map(|percent| format!("# parity {percent}\n")).unwrap_or_default();
-        let level = level.map(|level| format!("# level {level}\n")).unwrap_or_default();
-        Zeroizing::new([FORMAT, "\n", &parity, &level, &self.key.encode(), "\n"].concat())
+        let mut comments = format!("{FORMAT}\n");
+        if let Some(percent) = self.settings.parity {
+            comments += &format!("# parity {percent}\n");
+        }
+        if let Some(level) = self.settings.level {
+            comments += &format!("# level {level}\n");
+        }
+        Zeroizing::new([comments.as_str(), &self.key.encode(), "\n"].concat())
     }
 
     fn decode(text: &[u8]) -> crate::Result<Self> {
         let foreign = || crate::Error::DamagedVault("doesn't hold the key of a vault".into());
         let too_new = || crate::Error::TooNew("the vault has an unknown format or setting".into());
-        let text = str::from_utf8(text).ok().filter(|text| text.starts_with("# xtink vault "));
-        let mut lines = text.ok_or_else(foreign)?.lines();
-        lines.next().filter(|&first| first == FORMAT).ok_or_else(too_new)?;
-        let key = lines.next_back().and_then(|line| Key::decode(line).ok()).ok_or_else(foreign)?;
+
+        let mut lines = str::from_utf8(text).map_err(|_| foreign())?.lines();
+        match lines.next() {
+            Some(FORMAT) => {}
+            Some(first) if first.starts_with("# xtink vault ") => return Err(too_new()),
+            _ => return Err(foreign()),
+        }
+        let last = lines.next_back().ok_or_else(foreign)?;
+        let key = Key::decode(last).map_err(|_| foreign())?;
+
         let mut settings = Settings::default();
         for line in lines {
-            match line.rsplit_once(' ') {
-                Some(("# parity", it)) => {
-                    settings.parity = Some(it.parse().map_err(|_| too_new())?)
-                }
-                Some(("# level", it)) => settings.level = Some(it.parse().map_err(|_| too_new())?),
-                _ => return Err(too_new()),
+            if let Some(percent) = line.strip_prefix("# parity ") {
+                settings.parity = Some(percent.parse().map_err(|_| too_new())?);
+            } else if let Some(level) = line.strip_prefix("# level ") {
+                settings.level = Some(level.parse().map_err(|_| too_new())?);
+            } else {
+                return Err(too_new());
             }
         }
         Ok(Self { key, settings })
@@ -81,9 +91,9 @@ pub struct KeyFile {
 }
 
 impl KeyFile {
-    pub fn read(path: &Path) -> Result<Self> {
+    fn read(storage: &Storage, path: &Path) -> Result<Self> {
         let read = || {
-            let file = Peeled::new(File::open(path).map_err(crate::Error::Read)?, true)?;
+            let file = Peeled::new(storage.open(path)?, true)?;
             let mut bytes = Vec::new();
             file.take(MAX_KEY_FILE).read_to_end(&mut bytes).map_err(crate::Error::reading)?;
             Ok(Self { path: path.into(), header: Header::read(&bytes[..])?, bytes })
@@ -92,11 +102,17 @@ impl KeyFile {
     }
 
     /// The memory that trying a passphrase on it takes, if it has one.
-    pub fn cost(&self) -> Option<u64> {
+    fn passphrase_memory(&self) -> Option<u64> {
         self.header.slots().find_map(|slot| match slot {
             SlotKind::Passphrase(cost) => Some(cost.memory()),
             _ => None,
         })
+    }
+
+    /// Whether making it took the user's passphrase or key file. Anyone can encrypt to a public
+    /// key, and can put slots of other kinds beside that one.
+    pub fn needs_secret_to_make(&self) -> bool {
+        self.header.slots().all(|slot| matches!(slot, SlotKind::Passphrase(_) | SlotKind::Key))
     }
 
     pub fn decrypt(&self, decryptor: &Decryptor) -> Result<VaultKey> {
@@ -150,7 +166,32 @@ pub struct NewWayIn {
 
 /// The ways into the vault in this folder. This needs no key.
 pub fn ways_in(folder: &Path) -> Result<Vec<WayIn>> {
-    let layout = Layout(folder.into());
-    let files = |id| layout::key_files(&layout.keys(), id).map(|path| KeyFile::read(&path));
-    Ok(layout.ways_in()?.into_iter().map(|id| WayIn { id, files: files(id) }).collect())
+    read_ways_in(&Storage::new(folder, false))
+}
+
+pub(super) fn read_ways_in(storage: &Storage) -> Result<Vec<WayIn>> {
+    let mut ways = Vec::new();
+    for id in storage.ways_in()? {
+        let paths = layout::key_files(&storage.keys_folder(), id);
+        ways.push(WayIn { id, files: paths.map(|path| KeyFile::read(storage, &path)) });
+    }
+    Ok(ways)
+}
+
+/// The different key files that can be read, in the order to try them, and what is wrong with the
+/// first that can't.
+pub(super) fn read_key_files(storage: &Storage) -> Result<(Vec<KeyFile>, Option<Error>)> {
+    let mut files = Vec::new();
+    let mut damage = None;
+    for file in read_ways_in(storage)?.into_iter().flat_map(|way| way.files) {
+        match file {
+            Ok(file) => files.push(file),
+            Err(error) => damage = damage.or(Some(error)),
+        }
+    }
+    files.dedup_by(|copy, first| copy.bytes == first.bytes);
+    // Passphrases come last, since they are slow to try. Key files come before public keys, since
+    // they also show that the vault is the user's own.
+    files.sort_by_key(|file| (file.passphrase_memory(), !file.needs_secret_to_make()));
+    Ok((files, damage))
 }

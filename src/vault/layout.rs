@@ -1,65 +1,90 @@
-//! Where a vault keeps its files.
+//! What a vault's files are called, and listing each kind.
 //!
 //! Cloud clients and file managers leave conflict copies, `.DS_Store` and `._*` about, so a listing
 //! takes only the names that xtink gives.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use super::Result;
+use super::storage::Storage;
 use super::version::{Id, VersionId};
-use super::{Error, Result};
 use crate::output::Temporary;
 
 pub const README: &str = include_str!("README.txt");
 
 const SUFFIX: &str = ".xtk";
 
-/// The paths in one vault.
-#[derive(Clone, Debug)]
-pub struct Layout(pub PathBuf);
+const KEYS: &str = "keys";
+const VERSIONS: &str = "versions";
+const CHECKPOINTS: &str = "checkpoints";
+const PRUNES: &str = "prunes";
+const PACKS: &str = "packs";
 
-/// How many versions a vault has, which takes no key to see.
-pub fn count_versions(folder: &Path) -> Result<usize> {
-    Ok(Layout(folder.into()).versions()?.len())
+/// What file systems, file managers and network disks put in a folder that the user sees as empty.
+const SYSTEM_FILES: [&str; 10] = [
+    "lost+found",
+    "desktop.ini",
+    "Thumbs.db",
+    "System Volume Information",
+    "$RECYCLE.BIN",
+    "RECYCLER",
+    "@eaDir",
+    "@Recycle",
+    "#recycle",
+    "#snapshot",
+];
+
+/// A file that seems to be a version, under a name such as a cloud client gives in a conflict.
+pub struct MisnamedVersion {
+    pub path: PathBuf,
+    /// `None` if the name has lost its ID, and only starts with a number.
+    pub id: Option<VersionId>,
 }
 
-impl Layout {
-    pub fn readme(&self) -> PathBuf {
-        self.0.join("README.txt")
+impl Storage {
+    pub fn readme_path(&self) -> PathBuf {
+        self.folder().join("README.txt")
     }
 
-    pub fn has_readme(&self) -> bool {
-        crate::output::has_vault_readme(&self.0)
+    pub fn keys_folder(&self) -> PathBuf {
+        self.folder().join(KEYS)
     }
 
-    pub fn keys(&self) -> PathBuf {
-        self.0.join("keys")
-    }
-
-    pub fn version(&self, id: VersionId) -> PathBuf {
-        self.0.join("versions").join(format!("{id}{SUFFIX}"))
+    pub fn version_path(&self, id: VersionId) -> PathBuf {
+        self.folder().join(VERSIONS).join(format!("{id}{SUFFIX}"))
     }
 
     /// What an unfinished backup had stored. The number is the one that its version was to have.
-    pub fn checkpoint(&self, id: VersionId) -> PathBuf {
-        self.0.join("checkpoints").join(format!("{id}{SUFFIX}"))
+    pub fn checkpoint_path(&self, id: VersionId) -> PathBuf {
+        self.folder().join(CHECKPOINTS).join(format!("{id}{SUFFIX}"))
     }
 
-    pub fn prune_record(&self, id: Id) -> PathBuf {
-        self.0.join("prunes").join(format!("{id}{SUFFIX}"))
+    pub fn prune_record_path(&self, id: Id) -> PathBuf {
+        self.folder().join(PRUNES).join(format!("{id}{SUFFIX}"))
     }
 
-    pub fn pack(&self, id: Id) -> PathBuf {
+    pub fn pack_path(&self, id: Id) -> PathBuf {
         let name = format!("{id}{SUFFIX}");
-        self.0.join("packs").join(&name[..2]).join(name)
+        self.folder().join(PACKS).join(&name[..2]).join(name)
+    }
+
+    /// Whether the folder has only hidden files, the system's own, or the README that a killed run
+    /// has left.
+    pub fn is_empty(&self) -> Result<bool> {
+        let is_harmless = |path: &PathBuf| {
+            let name = path.file_name().unwrap_or_default();
+            name.as_encoded_bytes().starts_with(b".")
+                || SYSTEM_FILES.iter().any(|known| name.eq_ignore_ascii_case(known))
+                || *path == self.readme_path() && self.has_readme()
+        };
+        Ok(self.list(self.folder())?.iter().all(is_harmless))
     }
 
     /// The ways in of which either key file is there.
     pub fn ways_in(&self) -> Result<Vec<Id>> {
         let id = |path: &PathBuf| stem(path)?.trim_end_matches("-copy").parse().ok();
-        let mut ids: Vec<_> = list(&self.keys())?.iter().filter_map(id).collect();
+        let mut ids: Vec<_> = self.list(&self.keys_folder())?.iter().filter_map(id).collect();
         ids.sort();
         ids.dedup();
         Ok(ids)
@@ -67,45 +92,68 @@ impl Layout {
 
     /// From the lowest number to the highest.
     pub fn versions(&self) -> Result<Vec<VersionId>> {
-        ids(&self.0.join("versions"))
+        self.ids_in(VERSIONS)
     }
 
-    /// The files that seem to be versions under other names, such as a cloud client gives in a
-    /// conflict. Copies of the `known` versions don't count.
-    pub fn misnamed_versions(&self, known: &[VersionId]) -> Result<Vec<PathBuf>> {
-        let is_misnamed = |path: &PathBuf| {
+    /// Copies of the `known` versions don't count.
+    pub fn misnamed_versions(&self, known: &[VersionId]) -> Result<Vec<MisnamedVersion>> {
+        let mut misnamed = Vec::new();
+        for path in self.list(&self.folder().join(VERSIONS))? {
             let name = path.file_name().unwrap_or_default();
-            let text = name.to_string_lossy();
-            let text = text.trim_start_matches('.');
-            text.starts_with(|first: char| first.is_ascii_digit())
-                && stem(path).is_none_or(|stem| stem.parse::<VersionId>().is_err())
-                && !Temporary::is_name(name)
-                && !known.iter().any(|id| text.starts_with(&id.to_string()))
-        };
-        Ok(list(&self.0.join("versions"))?.into_iter().filter(is_misnamed).collect())
+            let has_proper_name = stem(&path).is_some_and(|stem| stem.parse::<VersionId>().is_ok());
+            if has_proper_name || Temporary::is_name(name) {
+                continue;
+            }
+            let name = name.to_string_lossy().to_ascii_lowercase();
+            let id = find_version_id(&name);
+            let is_misnamed = match id {
+                Some(id) => known.iter().all(|version| version.id != id.id),
+                None => name.trim_start_matches('.').starts_with(|c: char| c.is_ascii_digit()),
+            };
+            if is_misnamed {
+                misnamed.push(MisnamedVersion { path, id });
+            }
+        }
+        Ok(misnamed)
     }
 
     pub fn checkpoints(&self) -> Result<Vec<VersionId>> {
-        ids(&self.0.join("checkpoints"))
+        self.ids_in(CHECKPOINTS)
     }
 
     pub fn prune_records(&self) -> Result<Vec<Id>> {
-        ids(&self.0.join("prunes"))
+        self.ids_in(PRUNES)
     }
 
     pub fn packs(&self) -> Result<Vec<Id>> {
-        let id = |path: &PathBuf| stem(path)?.parse().ok().filter(|&id| self.pack(id) == *path);
-        Ok(self.files()?.iter().filter_map(id).collect())
+        let mut packs = Vec::new();
+        for path in self.all_files()? {
+            if let Some(id) = stem(&path).and_then(|stem| stem.parse().ok())
+                && self.pack_path(id) == path
+            {
+                packs.push(id);
+            }
+        }
+        Ok(packs)
     }
 
     /// Everything in the folders that xtink writes to, under any name.
-    pub fn files(&self) -> Result<Vec<PathBuf>> {
-        let mut folders = list(&self.0.join("packs"))?;
-        folders.extend(["keys", "versions", "checkpoints", "prunes"].map(|name| self.0.join(name)));
-        let files = folders.iter().map(|folder| list(folder)).collect::<Result<Vec<_>>>()?;
-        let mut files = files.concat();
+    pub fn all_files(&self) -> Result<Vec<PathBuf>> {
+        let mut folders = self.list(&self.folder().join(PACKS))?;
+        folders.extend([KEYS, VERSIONS, CHECKPOINTS, PRUNES].map(|name| self.folder().join(name)));
+        let mut files = Vec::new();
+        for folder in folders {
+            files.extend(self.list(&folder)?);
+        }
         files.sort();
         Ok(files)
+    }
+
+    fn ids_in<T: FromStr + Ord>(&self, folder: &str) -> Result<Vec<T>> {
+        let paths = self.list(&self.folder().join(folder))?;
+        let mut ids: Vec<_> = paths.iter().filter_map(|path| stem(path)?.parse().ok()).collect();
+        ids.sort();
+        Ok(ids)
     }
 }
 
@@ -118,27 +166,16 @@ pub fn label_file(keys: &Path, id: Id) -> PathBuf {
     keys.join(format!("{id}-label{SUFFIX}"))
 }
 
-/// What is in a folder. One that is missing is empty, since some tools don't copy empty folders.
-pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
-    let paths = |entries: fs::ReadDir| entries.map(|entry| Ok(entry?.path())).collect();
-    match fs::read_dir(folder).and_then(paths) {
-        Err(error) if is_missing(&error) => Ok(Vec::new()),
-        listed => listed.map_err(|error| Error::read(folder, error)),
-    }
-}
-
-pub fn is_missing(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
-}
-
-fn ids<T: FromStr + Ord>(folder: &Path) -> Result<Vec<T>> {
-    let mut ids: Vec<_> =
-        list(folder)?.iter().filter_map(|path| stem(path)?.parse().ok()).collect();
-    ids.sort();
-    Ok(ids)
-}
-
 /// A file's name without `.xtk`, if it has that suffix.
 pub fn stem(path: &Path) -> Option<&str> {
     path.file_name()?.to_str()?.strip_suffix(SUFFIX)
+}
+
+/// Finds `NUMBER-ID` anywhere in a name.
+fn find_version_id(name: &str) -> Option<VersionId> {
+    name.match_indices('-').find_map(|(dash, _)| {
+        let start = name[..dash].trim_end_matches(|c: char| c.is_ascii_digit()).len();
+        let end = dash + 1 + Id::DIGITS;
+        name.get(start..end)?.trim_start_matches('0').parse().ok()
+    })
 }

@@ -1,13 +1,10 @@
 //! Opening and checking a vault's packs, and the options that new ones are written with.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::files::{Vault, explain};
 use super::version::{Id, Pack};
-use super::{Error, Result};
+use super::{Error, Result, Vault};
 use crate::file::read_header;
 use crate::layers::Layers;
 use crate::parity::Percent;
@@ -18,10 +15,6 @@ use crate::{CreateOptions, OnDamage, Plaintext, ReadAt};
 const OPEN_PACKS: usize = 4;
 
 impl Vault {
-    pub fn pack_path(&self, pack: &Pack) -> PathBuf {
-        self.layout.pack(pack.id)
-    }
-
     /// Opens a pack, or gives it again if that was done lately.
     pub fn pack(&self, pack: &Pack) -> Result<Arc<Plaintext<'static>>> {
         let mut open = lock(&self.open_packs);
@@ -39,57 +32,66 @@ impl Vault {
     }
 
     pub(super) fn open_pack(&self, pack: &Pack, on_damage: OnDamage) -> Result<Plaintext<'static>> {
-        let path = self.pack_path(pack);
+        let path = self.storage.pack_path(pack.id);
         let plaintext = self.open_file(&path, on_damage)?;
-        match plaintext.header().preamble().salt == pack.salt {
-            true => Ok(plaintext),
-            false => Err(Error::damaged(path, "has been swapped for another file")),
+        if plaintext.header().preamble().salt != pack.salt {
+            return Err(Error::damaged(path, "has been swapped for another file"));
         }
+        Ok(plaintext)
     }
 
-    /// Makes sure that a pack is not known to be `damaged`, and is there at its size. Unless its
-    /// parity has changed, that is one call.
+    /// Makes sure that a pack is not known to be `damaged`, and is there at its size. It is opened
+    /// only if its file has another size than it was written with, as after `protect`.
     pub(super) fn check_pack(&self, pack: &Pack, damaged: &BTreeSet<Id>) -> Result<()> {
-        let path = self.pack_path(pack);
+        let path = self.storage.pack_path(pack.id);
         if damaged.contains(&pack.id) {
             return Err(Error::damaged(path, "was found to be damaged"));
-        } else if fs::metadata(&path).is_ok_and(|file| file.len() == pack.file_size) {
+        }
+        if self.storage.info(&path).is_ok_and(|file| file.size == pack.file_size) {
             return Ok(());
         }
-        match self.measure_pack(pack.id)? {
-            found if (found.salt, found.size) == (pack.salt, pack.size) => Ok(()),
-            _ => Err(Error::damaged(path, "has been cut short or swapped")),
+        let found = self.measure_pack(pack.id)?;
+        if found.salt != pack.salt || found.size != pack.size {
+            return Err(Error::damaged(path, "has been cut short or swapped"));
         }
+        Ok(())
     }
 
     /// What a pack's file shows without the key.
     pub(super) fn measure_pack(&self, id: Id) -> Result<Pack> {
-        let path = self.layout.pack(id);
+        let path = self.storage.pack_path(id);
         let measure = || {
-            let (file, header) = read_header((&path).into(), OnDamage::Fail)?;
+            let (file, header) = read_header(self.storage.open(&path)?.into(), OnDamage::Fail)?;
             let size = file.size().map_err(crate::Error::reading)?;
-            let file_size = fs::metadata(&path).map_err(crate::Error::Read)?.len();
+            let file_size = self.storage.info(&path)?.size;
             Ok(Pack { id, salt: header.preamble().salt, size, file_size, bytes: 0 })
         };
-        measure().map_err(|error| explain(&path, error))
+        measure().map_err(|error| Error::of_file(&path, error))
     }
 
     /// The parity for new packs: the vault's own, or else what `protect` has given its `latest` pack.
     pub(super) fn parity_after(&self, latest: Option<&Pack>) -> Option<Percent> {
-        self.settings().parity.or_else(|| {
-            let path = self.pack_path(latest?);
-            // A cloud client may have to fetch a file that is opened, and a bare one need not be.
-            fs::metadata(&path)
-                .ok()
-                .filter(|file| latest.is_some_and(|it| file.len() != it.size))?;
-            read_header((&path).into(), OnDamage::Fail).ok()?.0.layers().parity()
-        })
+        if let Some(percent) = self.settings().parity {
+            return Some(percent);
+        }
+        let latest = latest?;
+        let path = self.storage.pack_path(latest.id);
+        // A cloud client may have to fetch a file that is opened, and the size shows a bare one.
+        if self.storage.info(&path).ok()?.size == latest.size {
+            return None;
+        }
+        let stored = self.storage.open(&path).ok()?;
+        let (file, _) = read_header(stored.into(), OnDamage::Fail).ok()?;
+        file.layers().parity()
     }
 
     /// A pack that isn't compressed is padded inside its tar instead, so that any release opens it.
     pub(super) fn pack_options(&self, parity: Option<Percent>) -> CreateOptions<'_> {
         let level = self.settings().level;
-        let options = CreateOptions::new(&self.locks).threads(self.options.threads);
-        options.layers(Layers::default().with_parity(parity)).compress(level).pad(level.is_some())
+        CreateOptions::new(&self.locks)
+            .threads(self.options.threads)
+            .layers(Layers::default().with_parity(parity))
+            .compress(level)
+            .pad(level.is_some())
     }
 }

@@ -3,10 +3,10 @@
 //! Another machine may have made a backup that hasn't arrived yet, and that uses a pack which looks
 //! unused here. So such a pack is only marked, and is removed by a prune a week later.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::fs;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
+use super::layout::key_files;
 use super::text::{Members, PruneRecord};
 use super::version::{Head, Id, Time, VersionId};
 use super::{Cause, Error, Result, Vault};
@@ -24,17 +24,31 @@ pub struct PruneOptions {
 /// What a prune has done, or in a dry run would do.
 #[derive(Default)]
 pub struct Pruned {
+    /// From the oldest to the newest.
     pub kept: Vec<Head>,
     /// Those that are kept only because no version was made from them.
     pub childless: Vec<VersionId>,
     pub removed: Vec<Head>,
-    /// The numbers of the versions that are gone though no prune removed them, and the files that
-    /// seem to be versions under other names. Their packs look unused, so with either no pack goes.
+    /// The numbers of the versions that are gone though no prune removed them.
     pub missing: BTreeSet<u64>,
+    /// The files that seem to be versions under other names.
     pub misnamed: Vec<PathBuf>,
-    /// The bytes of the unused packs that go, and of those that are only marked.
+    /// The bytes of the unused packs that go.
     pub freed: u64,
+    /// The bytes of those that are only marked.
     pub waiting: u64,
+}
+
+impl Pruned {
+    /// If it doesn't, some packs only look unused, so none goes.
+    pub fn sees_all_versions(&self) -> bool {
+        self.missing.is_empty() && self.misnamed.is_empty()
+    }
+
+    /// A missing version is given up, unless it may be here under another name.
+    fn gives_up_missing_versions(&self) -> bool {
+        self.misnamed.is_empty()
+    }
 }
 
 /// Prunes a vault. `choose` says which versions to keep, given all of them from oldest to newest.
@@ -45,145 +59,212 @@ pub fn prune(
     choose: impl FnOnce(&[Head]) -> BTreeSet<VersionId>,
 ) -> Result<Pruned> {
     let heads = vault.heads()?.into_iter().collect::<Result<Vec<_>>>()?;
-    // With every version lost or yet to arrive, the packs are all that there is.
-    let newest = heads.last().ok_or_else(|| Error::new(vault.folder(), Cause::NoVersions))?.id;
-    let (old_records, old) = read_records(vault)?;
-    let parents: HashSet<_> = heads.iter().filter_map(|head| head.parent).collect();
-    let (mut keep, mut pruned) = (choose(&heads), Pruned::default());
-    let ids: Vec<_> = heads.iter().map(|head| head.id).collect();
-    let known: Vec<_> = ids.iter().chain(&old.removed).copied().collect();
-    pruned.missing = missing_versions(vault, &ids, parents.iter().copied(), &old);
-    pruned.misnamed = vault.layout.misnamed_versions(&known)?;
-    let sees_all = pruned.missing.is_empty() && pruned.misnamed.is_empty();
+    // With every version lost or yet to arrive, the packs may be all that there is.
+    let Some(newest) = heads.last().map(|head| head.id) else {
+        return Err(Error::new(vault.folder(), Cause::NoVersions));
+    };
+    let old_record_ids = vault.storage.prune_records()?;
+    let mut prune = Prune {
+        vault,
+        options,
+        newest,
+        old_record: vault.read_prune_records(&old_record_ids)?,
+        old_record_ids,
+        record: PruneRecord::default(),
+        needed_packs: HashSet::new(),
+        garbage: Vec::new(),
+        result: Pruned::default(),
+    };
+    let mut keep = choose(&heads);
     keep.insert(newest);
-    for head in heads {
-        let is_childless = !parents.contains(&head.id) && !old.superseded.contains(&head.id);
-        pruned.childless.extend((is_childless && keep.insert(head.id)).then_some(head.id));
-        if keep.contains(&head.id) { &mut pruned.kept } else { &mut pruned.removed }.push(head);
+    prune.sort_versions(heads, keep)?;
+    prune.find_needed_packs()?;
+    let resumable_packs = prune.sort_checkpoints()?;
+    prune.find_abandoned_files()?;
+    prune.sort_unused_packs(&resumable_packs)?;
+    if !options.is_dry_run {
+        prune.carry_out()?;
     }
-
-    let (mut needed, mut just_released) = (HashSet::new(), HashSet::new());
-    let damaged = vault.known_damage();
-    for head in &pruned.kept {
-        for pack in vault.version(head.id)?.packs.iter().filter(|pack| needed.insert(pack.id)) {
-            vault.check_pack(pack, &damaged)?;
-        }
-    }
-    for head in &pruned.removed {
-        just_released.extend(vault.version(head.id)?.packs.iter().map(|pack| pack.id));
-    }
-    let is_due = |since| {
-        sees_all && (options.is_immediate || options.time.seconds_since(since) >= GRACE_SECONDS)
-    };
-    let mut garbage = leftovers(vault, newest.number, is_due, &mut needed)?;
-
-    let mut record = history(&old, &pruned, &keep);
-    // A missing version is given up, unless it may be here under another name.
-    let accepts_losses = pruned.misnamed.is_empty();
-    record.removed.extend(parents.iter().filter(|id| accepts_losses && !keep.contains(id)));
-    for id in vault.layout.packs()?.into_iter().filter(|id| !needed.contains(id)) {
-        let marked = old.unused.get(&id).filter(|_| sees_all && !just_released.contains(&id));
-        let (since, path) = (marked.copied().unwrap_or(options.time), vault.layout.pack(id));
-        let size = fs::metadata(&path).map_or(0, |file| file.len());
-        if is_due(since) {
-            pruned.freed += size;
-            garbage.push(path);
-        } else {
-            pruned.waiting += size;
-            record.unused.insert(id, since);
-        }
-    }
-    if options.is_dry_run {
-        return Ok(pruned);
-    }
-
-    let is_recorded = record == old && old_records.len() <= 1;
-    let write_record = || match is_recorded || record == PruneRecord::default() {
-        true => Ok(()),
-        false => vault.write_prune_record(&record),
-    };
-    // The record comes first, so that no kept version is left looking childless. But a full disk
-    // must not stop the one command that makes room.
-    let first_try = write_record();
-    pruned.removed.iter().try_for_each(|head| vault.remove(&vault.layout.version(head.id)))?;
-    vault.flush_folders()?;
-    garbage.iter().try_for_each(|path| vault.remove(path))?;
-    first_try.or_else(|_| write_record())?;
-    for &id in old_records.iter().filter(|_| !is_recorded) {
-        vault.remove(&vault.layout.prune_record(id))?;
-    }
-    if accepts_losses && vault.remembered_newest() > newest.number {
-        vault.remember(newest.number)?;
-    }
-    vault.flush_folders().map(|()| pruned)
+    Ok(prune.result)
 }
 
-/// The numbers of the versions that are known to have been there, as one of the `parents` or as the
-/// newest that this user has seen, and that are neither among `ids` nor removed by a prune.
-pub(super) fn missing_versions(
-    vault: &Vault,
-    ids: &[VersionId],
-    parents: impl Iterator<Item = VersionId>,
-    record: &PruneRecord,
-) -> BTreeSet<u64> {
-    let ids: BTreeSet<_> = ids.iter().collect();
-    let parents = parents.filter(|id| !ids.contains(id) && !record.removed.contains(id));
-    let seen = vault.remembered_newest();
-    let newest = ids.last().is_some_and(|newest| newest.number < seen).then_some(seen);
-    parents.map(|id| id.number).chain(newest).collect()
+/// A prune that is being planned. Only [`carry_out`](Self::carry_out) changes the vault.
+struct Prune<'a> {
+    vault: &'a Vault,
+    options: &'a PruneOptions,
+    newest: VersionId,
+    old_record_ids: Vec<Id>,
+    /// What those records say together.
+    old_record: PruneRecord,
+    record: PruneRecord,
+    /// The packs of the versions that stay.
+    needed_packs: HashSet<Id>,
+    /// The files to remove, other than versions and records.
+    garbage: Vec<PathBuf>,
+    result: Pruned,
 }
 
-/// The records that there are, and what they say together. There are several when copies of a vault
-/// have been merged. A pack then counts as marked only if all of them agree, and from the latest.
-pub(super) fn read_records(vault: &Vault) -> Result<(Vec<Id>, PruneRecord)> {
-    let (ids, mut merged) = (vault.layout.prune_records()?, PruneRecord::default());
-    for (number, &id) in ids.iter().enumerate() {
-        // Without a record, versions and packs are only kept for longer.
-        let record = vault.read_prune_record(id).unwrap_or_default();
-        let both = |(id, &time): (&Id, &Time)| Some((*id, time.max(*record.unused.get(id)?)));
-        let agreed: BTreeMap<_, _> = merged.unused.iter().filter_map(both).collect();
-        merged.unused = if number == 0 { record.unused } else { agreed };
-        merged.superseded.extend(record.superseded);
-        merged.removed.extend(record.removed);
-    }
-    Ok((ids, merged))
-}
+impl Prune<'_> {
+    /// Decides which versions stay, and records what those need to have known about the others.
+    fn sort_versions(&mut self, heads: Vec<Head>, mut keep: BTreeSet<VersionId>) -> Result<()> {
+        let old = &self.old_record;
+        let ids: Vec<_> = heads.iter().map(|head| head.id).collect();
+        let parents: BTreeSet<_> = heads.iter().filter_map(|head| head.parent).collect();
+        let known: Vec<_> = ids.iter().chain(&old.removed).copied().collect();
+        let misnamed = self.vault.storage.misnamed_versions(&known)?;
+        self.result.misnamed = misnamed.into_iter().map(|file| file.path).collect();
+        self.result.missing = self.vault.missing_versions(&ids, &parents, old)?;
 
-/// What the versions that stay need to have known about those that have gone.
-fn history(old: &PruneRecord, pruned: &Pruned, kept: &BTreeSet<VersionId>) -> PruneRecord {
-    let their_parents = pruned.removed.iter().filter_map(|head| head.parent);
-    let superseded = their_parents.chain(old.superseded.iter().copied());
-    let removed = pruned.removed.iter().map(|head| head.id).chain(old.removed.iter().copied());
-    PruneRecord {
-        unused: BTreeMap::new(),
-        superseded: superseded.filter(|id| kept.contains(id)).collect(),
-        removed: removed.collect(),
-    }
-}
-
-/// The checkpoints and unfinished files that killed runs have left, and that are due to go. The
-/// packs of a checkpoint that may yet be resumed are added to `needed`.
-fn leftovers(
-    vault: &Vault,
-    newest: u64,
-    is_due: impl Fn(Time) -> bool,
-    needed: &mut HashSet<Id>,
-) -> Result<Vec<PathBuf>> {
-    let mut paths = Vec::new();
-    for id in vault.layout.checkpoints()? {
-        let path = vault.layout.checkpoint(id);
-        match (id.number > newest).then(|| vault.read_version(&path, id, Members::Drop)) {
-            Some(Ok(saved)) if !is_due(saved.head.time) => {
-                needed.extend(saved.packs.iter().map(|pack| pack.id));
+        self.record.removed = old.removed.clone();
+        self.record.superseded = old.superseded.clone();
+        for head in heads {
+            let has_child = parents.contains(&head.id) || old.superseded.contains(&head.id);
+            if !has_child && keep.insert(head.id) {
+                self.result.childless.push(head.id);
             }
-            _ => paths.push(path),
+            if keep.contains(&head.id) {
+                self.result.kept.push(head);
+            } else {
+                self.record.removed.insert(head.id);
+                self.record.superseded.extend(head.parent);
+                self.result.removed.push(head);
+            }
         }
+        self.record.superseded.retain(|id| keep.contains(id));
+        if self.result.gives_up_missing_versions() {
+            self.record.removed.extend(parents.difference(&keep));
+        }
+        Ok(())
     }
-    let is_abandoned = |path: &PathBuf| {
-        let modified = || fs::symlink_metadata(path).and_then(|file| file.modified());
-        path.file_name().is_some_and(Temporary::is_name)
-            && modified().is_ok_and(|it| is_due(it.into()))
-    };
-    paths.extend(vault.layout.files()?.into_iter().filter(is_abandoned));
-    Ok(paths)
+
+    /// Fails unless every version that stays can be read, and has all of its packs.
+    fn find_needed_packs(&mut self) -> Result<()> {
+        let damaged = self.vault.state()?.damaged;
+        for head in &self.result.kept {
+            for pack in &self.vault.version(head.id)?.packs {
+                if self.needed_packs.insert(pack.id) {
+                    self.vault.check_pack(pack, &damaged)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Drops the checkpoints that no backup will go on from, and returns the packs of the others.
+    fn sort_checkpoints(&mut self) -> Result<HashSet<Id>> {
+        let mut resumable_packs = HashSet::new();
+        for id in self.vault.storage.checkpoints()? {
+            if id.number > self.newest.number {
+                match self.vault.read_checkpoint(id, Members::Drop) {
+                    Ok(checkpoint) if !self.is_due(checkpoint.head.time) => {
+                        resumable_packs.extend(checkpoint.packs.iter().map(|pack| pack.id));
+                        continue;
+                    }
+                    Err(error) if !error.is_damage() => return Err(error),
+                    _ => {}
+                }
+            }
+            self.garbage.push(self.vault.storage.checkpoint_path(id));
+        }
+        Ok(resumable_packs)
+    }
+
+    /// Finds the unfinished files that killed runs have left, and that are due to go.
+    fn find_abandoned_files(&mut self) -> Result<()> {
+        let storage = &self.vault.storage;
+        for path in storage.all_files()? {
+            if path.file_name().is_some_and(Temporary::is_name)
+                && storage.info(&path).is_ok_and(|file| self.is_due(file.modified))
+            {
+                self.garbage.push(path);
+            }
+        }
+        Ok(())
+    }
+
+    /// Decides which unused packs go, and marks the others.
+    fn sort_unused_packs(&mut self, resumable_packs: &HashSet<Id>) -> Result<()> {
+        let storage = &self.vault.storage;
+        let mut just_released = HashSet::new();
+        for head in &self.result.removed {
+            just_released.extend(self.vault.version(head.id)?.packs.iter().map(|pack| pack.id));
+        }
+        // A mark from a clock that is slow would be due at once for the next prune. So a new mark
+        // is no older than any version, or than its pack.
+        let now = self.result.kept.iter().map(|head| head.time).fold(self.options.time, Time::max);
+
+        for id in storage.packs()? {
+            if self.needed_packs.contains(&id) || resumable_packs.contains(&id) {
+                continue;
+            }
+            let path = storage.pack_path(id);
+            let file = storage.info(&path).map_err(|error| Error::new(&path, error))?;
+            let keeps_mark = self.result.sees_all_versions() && !just_released.contains(&id);
+            let unused_since = match self.old_record.unused.get(&id) {
+                Some(&mark) if keeps_mark => mark,
+                _ => now.max(file.modified),
+            };
+            if self.is_due(unused_since) {
+                self.result.freed += file.size;
+                self.garbage.push(path);
+            } else {
+                self.result.waiting += file.size;
+                self.record.unused.insert(id, unused_since);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether something that has been unused since then may go.
+    fn is_due(&self, since: Time) -> bool {
+        let has_waited = self.options.time.seconds_since(since) >= GRACE_SECONDS;
+        self.result.sees_all_versions() && (self.options.is_immediate || has_waited)
+    }
+
+    fn carry_out(&self) -> Result<()> {
+        let storage = &self.vault.storage;
+        if !self.result.removed.is_empty() || !self.garbage.is_empty() {
+            storage.flush_existing(&self.kept_files()?)?;
+        }
+
+        // The record comes first, so that no kept version is left looking childless. But a full
+        // disk must not stop the one command that makes room, so it is tried again afterwards.
+        let replaces_record = self.record != self.old_record || self.old_record_ids.len() > 1;
+        let mut needs_record = replaces_record && self.record != PruneRecord::default();
+        if needs_record && self.vault.write_prune_record(&self.record).is_ok() {
+            needs_record = false;
+        }
+        for head in &self.result.removed {
+            storage.remove(&storage.version_path(head.id))?;
+        }
+        storage.flush_folders()?;
+        for path in &self.garbage {
+            storage.remove(path)?;
+        }
+        if needs_record {
+            self.vault.write_prune_record(&self.record)?;
+        }
+        if replaces_record {
+            for &id in &self.old_record_ids {
+                storage.remove(&storage.prune_record_path(id))?;
+            }
+        }
+        if self.result.gives_up_missing_versions() {
+            self.vault.forget_lost_versions(self.newest.number)?;
+        }
+        storage.flush_folders()
+    }
+
+    /// All that it takes to restore the versions that stay.
+    fn kept_files(&self) -> Result<Vec<PathBuf>> {
+        let storage = &self.vault.storage;
+        let keys = storage.keys_folder();
+        let key_paths: Vec<_> =
+            storage.ways_in()?.into_iter().flat_map(|id| key_files(&keys, id)).collect();
+        let mut files = storage.list(&keys)?;
+        files.retain(|path| key_paths.contains(path));
+        files.extend(self.result.kept.iter().map(|head| storage.version_path(head.id)));
+        files.extend(self.needed_packs.iter().map(|&id| storage.pack_path(id)));
+        Ok(files)
+    }
 }

@@ -64,24 +64,31 @@ pub fn write_version(
     includes: impl Fn(&Item) -> bool,
     output: &mut impl Write,
 ) -> io::Result<()> {
-    let Counts { files, bytes, added, changed, removed, stale, stored } = head.counts;
-    let parent = head.parent.map_or("-".into(), |parent| parent.to_string());
-    writeln!(
-        output,
-        "{VERSION_FORMAT}\t1\nid\t{}\nparent\t{parent}\ntime\t{}",
-        head.id, head.time
-    )?;
-    writeln!(output, "host\t{}\nsource\t{}", Escaped(&head.host), Escaped(&head.source))?;
-    writeln!(output, "counts\t{files}\t{bytes}\t{added}\t{changed}\t{removed}\t{stale}\t{stored}")?;
-
+    write_head(head, output)?;
     let items = || version.items.iter().filter(|item| includes(item));
     let used: BTreeSet<_> = items().filter_map(|item| Some(item.contents()?.pack)).collect();
     for index in used {
         let Pack { id, salt, size, file_size, bytes } = version.packs[index as usize];
         writeln!(output, "pack\t{id}\t{}\t{size}\t{file_size}\t{bytes}", BASE64.encode(salt))?;
     }
-    items().try_for_each(|item| write_item(version, item, output))?;
+    for item in items() {
+        write_item(version, item, output)?;
+    }
     writeln!(output, "end")
+}
+
+fn write_head(head: &Head, output: &mut impl Write) -> io::Result<()> {
+    writeln!(output, "{VERSION_FORMAT}\t1")?;
+    writeln!(output, "id\t{}", head.id)?;
+    match head.parent {
+        Some(parent) => writeln!(output, "parent\t{parent}")?,
+        None => writeln!(output, "parent\t-")?,
+    }
+    writeln!(output, "time\t{}", head.time)?;
+    writeln!(output, "host\t{}", Escaped(&head.host))?;
+    writeln!(output, "source\t{}", Escaped(&head.source))?;
+    let Counts { files, bytes, added, changed, removed, stale, stored } = head.counts;
+    writeln!(output, "counts\t{files}\t{bytes}\t{added}\t{changed}\t{removed}\t{stale}\t{stored}")
 }
 
 fn write_item(version: &Version, item: &Item, output: &mut impl Write) -> io::Result<()> {
@@ -91,19 +98,22 @@ fn write_item(version: &Version, item: &Item, output: &mut impl Write) -> io::Re
         Body::Symlink(_) => "symlink",
         Body::File(_) => "file",
     };
-    let (name, state) = (Escaped(version.name(item)), if item.is_stale { "stale" } else { "-" });
+    let name = Escaped(version.name(item));
+    let state = if item.is_stale { "stale" } else { "-" };
     write!(output, "{kind}\t{name}\t{mode:o}\t{user}\t{group}\t{modified}\t{changed}\t{inode}")?;
     match item.body {
         Body::Folder => writeln!(output, "\t{state}"),
         Body::Symlink(target) => writeln!(output, "\t{state}\t{}", Escaped(version.text(target))),
         Body::File(None) => writeln!(output, "\t{state}\t{}\t0", item.link),
         Body::File(Some(Contents { digest, pack, offset, member })) => {
-            let (digest, pack) = (BASE64.encode(digest), version.packs[pack as usize].id);
+            let digest = BASE64.encode(digest);
+            let pack = version.packs[pack as usize].id;
             write!(output, "\t{state}\t{}\t{size}\t{digest}\t{pack}\t{offset}", item.link)?;
-            match version.text(member) {
-                member if member == name.0 => writeln!(output),
-                member => writeln!(output, "\t{}", Escaped(member)),
+            let member = version.text(member);
+            if member != version.name(item) {
+                write!(output, "\t{}", Escaped(member))?;
             }
+            writeln!(output)
         }
     }
 }
@@ -128,11 +138,29 @@ pub fn read_version(input: impl BufRead, members: Members) -> Result<Version, Er
 }
 
 impl PruneRecord {
+    /// What two records say together. A pack counts as unused only if both say so, and from the
+    /// later time.
+    pub fn merge(mut self, other: Self) -> Self {
+        self.unused.retain(|pack, _| other.unused.contains_key(pack));
+        for (pack, time) in &mut self.unused {
+            *time = other.unused[pack].max(*time);
+        }
+        self.superseded.extend(other.superseded);
+        self.removed.extend(other.removed);
+        self
+    }
+
     pub fn write(&self, output: &mut impl Write) -> io::Result<()> {
         writeln!(output, "{PRUNE_FORMAT}\t1")?;
-        self.unused.iter().try_for_each(|(id, time)| writeln!(output, "unused\t{id}\t{time}"))?;
-        self.superseded.iter().try_for_each(|id| writeln!(output, "superseded\t{id}"))?;
-        self.removed.iter().try_for_each(|id| writeln!(output, "removed\t{id}"))?;
+        for (pack, time) in &self.unused {
+            writeln!(output, "unused\t{pack}\t{time}")?;
+        }
+        for version in &self.superseded {
+            writeln!(output, "superseded\t{version}")?;
+        }
+        for version in &self.removed {
+            writeln!(output, "removed\t{version}")?;
+        }
         writeln!(output, "end")
     }
 
@@ -164,12 +192,17 @@ struct Builder {
 
 impl Builder {
     fn add_pack(&mut self, fields: &mut Fields) -> Result<(), &'static str> {
-        let (id, salt) = (fields.value()?, fields.base64()?);
-        let (size, file_size, bytes) = (fields.value()?, fields.value()?, fields.value()?);
-        if self.packs.insert(id, self.version.packs.len() as u32).is_some() {
+        let pack = Pack {
+            id: fields.value()?,
+            salt: fields.base64()?,
+            size: fields.value()?,
+            file_size: fields.value()?,
+            bytes: fields.value()?,
+        };
+        if self.packs.insert(pack.id, self.version.packs.len() as u32).is_some() {
             return Err("a pack is listed twice");
         }
-        self.version.packs.push(Pack { id, salt, size, file_size, bytes });
+        self.version.packs.push(pack);
         Ok(())
     }
 
@@ -178,9 +211,8 @@ impl Builder {
         check_name(&name)?;
         self.check_place(&name, kind == b"folder")?;
         let name = self.version.add_text(&name)?;
-        let mode = u32::from_str_radix(fields.str()?, 8).ok().filter(|&mode| mode <= 0o7777);
         let mut stat = Stat {
-            mode: mode.ok_or(BAD_FIELD)?,
+            mode: fields.mode()?,
             user: fields.value()?,
             group: fields.value()?,
             modified: fields.value()?,
@@ -202,9 +234,13 @@ impl Builder {
                 Body::Symlink(self.version.add_text(&target)?)
             }
             b"file" => {
-                (link, stat.size) = (fields.value()?, fields.value()?);
-                let contents = (stat.size > 0).then(|| self.contents(name, stat.size, fields));
-                Body::File(contents.transpose()?)
+                link = fields.value()?;
+                stat.size = fields.value()?;
+                if stat.size == 0 {
+                    Body::File(None)
+                } else {
+                    Body::File(Some(self.contents(name, stat.size, fields)?))
+                }
             }
             _ => return Err(BAD_FIELD),
         };
@@ -220,15 +256,17 @@ impl Builder {
         let digest = fields.base64()?;
         let pack = *self.packs.get(&fields.value()?).ok_or("a file's pack is not listed")?;
         let offset: u64 = fields.value()?;
-        offset.checked_add(size).and_then(|end| i64::try_from(end).ok()).ok_or(BAD_FIELD)?;
-        let member = match fields.0 {
-            None => name,
-            Some(_) => {
-                let member = fields.text()?;
-                check_name(&member)?;
-                if self.members == Members::Keep { self.version.add_text(&member)? } else { name }
+        if offset.saturating_add(size) > i64::MAX as u64 {
+            return Err(BAD_FIELD);
+        }
+        let mut member = name;
+        if fields.rest.is_some() {
+            let packed_name = fields.text()?;
+            check_name(&packed_name)?;
+            if self.members == Members::Keep {
+                member = self.version.add_text(&packed_name)?;
             }
-        };
+        }
         Ok(Contents { digest, pack, offset, member })
     }
 
@@ -245,8 +283,13 @@ impl Builder {
             }
             _ => false,
         };
-        self.folders.extend(is_folder.then_some(name.len()));
-        if is_in_place { Ok(()) } else { Err("an entry is not in a folder") }
+        if !is_in_place {
+            return Err("an entry is not in a folder");
+        }
+        if is_folder {
+            self.folders.push(name.len());
+        }
+        Ok(())
     }
 }
 
@@ -269,7 +312,7 @@ impl<R: BufRead> Lines<R> {
     fn head(&mut self) -> Result<Head, Error> {
         Ok(Head {
             id: self.expect("id", |fields| fields.value())?,
-            parent: self.expect("parent", |fields| match fields.0 {
+            parent: self.expect("parent", |fields| match fields.rest {
                 Some(NONE) => fields.bytes().map(|_| None),
                 _ => fields.value().map(Some),
             })?,
@@ -295,10 +338,13 @@ impl<R: BufRead> Lines<R> {
         &mut self,
         mut take: impl FnMut(&[u8], &mut Fields) -> Result<(), &'static str>,
     ) -> Result<(), Error> {
-        while self.next(|kind, fields| match kind {
-            b"end" => Ok(false),
-            _ => take(kind, fields).map(|()| true),
-        })? {}
+        let mut has_ended = false;
+        while !has_ended {
+            self.next(|kind, fields| {
+                has_ended = kind == b"end";
+                if has_ended { Ok(()) } else { take(kind, fields) }
+            })?;
+        }
         match self.input.fill_buf().map_err(Error::Read)? {
             [] => Ok(()),
             _ => Err(Error::Malformed("there is more after its end", self.number + 1)),
@@ -310,9 +356,11 @@ impl<R: BufRead> Lines<R> {
         expected: &str,
         parse: impl FnOnce(&mut Fields) -> Result<T, &'static str>,
     ) -> Result<T, Error> {
-        self.next(|kind, fields| match kind == expected.as_bytes() {
-            true => parse(fields),
-            false => Err("it is not the line that belongs there"),
+        self.next(|kind, fields| {
+            if kind != expected.as_bytes() {
+                return Err("it is not the line that belongs there");
+            }
+            parse(fields)
         })
     }
 
@@ -331,22 +379,28 @@ impl<R: BufRead> Lines<R> {
                 return Err(TOO_MANY);
             }
             let line = self.line.strip_suffix(b"\n").ok_or("it is cut short or too long")?;
-            let mut fields = Fields(Some(line));
+            let mut fields = Fields { rest: Some(line) };
             let value = parse(fields.bytes()?, &mut fields)?;
-            fields.0.map_or(Ok(value), |_| Err("it has too many fields"))
+            if fields.rest.is_some() {
+                return Err("it has too many fields");
+            }
+            Ok(value)
         };
         parse_line().map_err(|cause| Error::Malformed(cause, self.number))
     }
 }
 
-/// What is left of a line, or `None` after its last field.
-struct Fields<'a>(Option<&'a [u8]>);
+/// The fields of one line.
+struct Fields<'a> {
+    /// `None` after the last field.
+    rest: Option<&'a [u8]>,
+}
 
 impl<'a> Fields<'a> {
     fn bytes(&mut self) -> Result<&'a [u8], &'static str> {
-        let rest = self.0.take().ok_or(BAD_FIELD)?;
+        let rest = self.rest.take().ok_or(BAD_FIELD)?;
         let Some(tab) = memchr::memchr(b'\t', rest) else { return Ok(rest) };
-        self.0 = Some(&rest[tab + 1..]);
+        self.rest = Some(&rest[tab + 1..]);
         Ok(&rest[..tab])
     }
 
@@ -358,10 +412,19 @@ impl<'a> Fields<'a> {
         self.str()?.parse().or(Err(BAD_FIELD))
     }
 
+    fn mode(&mut self) -> Result<u32, &'static str> {
+        match u32::from_str_radix(self.str()?, 8) {
+            Ok(mode) if mode <= 0o7777 => Ok(mode),
+            _ => Err(BAD_FIELD),
+        }
+    }
+
     fn base64(&mut self) -> Result<[u8; 32], &'static str> {
         let mut bytes = [0; 32];
-        let len = BASE64.decode_slice(self.bytes()?, &mut bytes).ok();
-        if len == Some(bytes.len()) { Ok(bytes) } else { Err(BAD_FIELD) }
+        match BASE64.decode_slice(self.bytes()?, &mut bytes) {
+            Ok(32) => Ok(bytes),
+            _ => Err(BAD_FIELD),
+        }
     }
 
     /// The bytes that were [`Escaped`].
@@ -391,7 +454,9 @@ impl fmt::Display for Escaped<'_> {
                 rest = &rest[at + 1..];
             }
             f.write_str(rest)?;
-            chunk.invalid().iter().try_for_each(|byte| write!(f, "\\x{byte:02x}"))?;
+            for byte in chunk.invalid() {
+                write!(f, "\\x{byte:02x}")?;
+            }
         }
         Ok(())
     }

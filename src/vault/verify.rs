@@ -4,13 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::keys::ways_in;
+use super::keys::read_ways_in;
 use super::layout::{self, stem};
-use super::prune::{missing_versions, read_records};
-use super::version::{Id, Pack, VersionId};
+use super::version::{Id, Pack, Version, VersionId};
 use super::{Cause, Error, Result, Vault};
 use crate::layers::Peeled;
-use crate::{OnDamage, Plaintext, ReadAt};
+use crate::{OnDamage, Plaintext, ReadAt, parity};
 
 /// All that is wrong with a vault.
 #[derive(Default)]
@@ -28,144 +27,195 @@ pub struct Verdict {
     pub lost_files: BTreeMap<Vec<u8>, Vec<VersionId>>,
     /// The packs that a backup must not rely on.
     pub bad_packs: BTreeSet<Id>,
-    /// What is odd, and costs nothing: key files that lack their copy or their label, and `.xtk`
-    /// files with names that xtink never gives.
+    pub sound_packs: BTreeSet<Id>,
+    /// The copies and labels of key files that are missing. That costs nothing.
     pub missing_key_files: Vec<PathBuf>,
+    /// The `.xtk` files with names that xtink never gives.
     pub strays: Vec<PathBuf>,
 }
 
 /// Verifies a vault, or `only` what one version needs. `on_total` hears how many bytes the packs
-/// have, and `on_pack` of each in turn.
+/// have, and `on_pack` of each in turn. The caller holds the vault's lock.
 pub fn verify(
     vault: &Vault,
     only: Option<VersionId>,
     on_total: impl FnOnce(u64),
     on_pack: impl Fn(u64),
 ) -> Result<Verdict> {
-    let mut checker = Checker { vault, verdict: Verdict::default(), seen: HashSet::new() };
+    let ids = match only {
+        Some(id) => vec![id],
+        None => vault.versions()?,
+    };
+    if ids.is_empty() {
+        return Err(Error::new(vault.folder(), Cause::NoVersions));
+    }
+    let mut checker = Checker { vault, verdict: Verdict::default(), checked: HashSet::new() };
     checker.check_ways_in()?;
-    let (versions, packs) = checker.check_versions(only)?;
+    let needs = checker.check_versions(&ids);
+    if only.is_none() {
+        checker.find_missing_versions(&ids, &needs.parents)?;
+    }
 
-    on_total(packs.values().map(|(pack, _)| pack.file_size).fold(0, u64::saturating_add));
+    let sizes = needs.packs.values().map(|needed| needed.pack.file_size);
+    on_total(sizes.fold(0, u64::saturating_add));
     let mut losses = HashMap::new();
-    for (pack, needed) in packs.values() {
-        losses.extend(checker.check_pack(pack, *needed).map(|lost| (pack.id, lost)));
-        on_pack(pack.file_size);
+    for needed in needs.packs.values() {
+        if let Some(lost) = checker.check_pack(needed) {
+            losses.insert(needed.pack.id, lost);
+        } else {
+            checker.verdict.sound_packs.insert(needed.pack.id);
+        }
+        on_pack(needed.pack.file_size);
     }
-    let mut bad_packs = BTreeSet::new();
-    if only.is_some() {
-        bad_packs = vault.known_damage();
-        packs.keys().for_each(|(id, _)| _ = bad_packs.remove(id));
-    } else {
-        checker.check_the_rest()?;
+    if only.is_none() {
+        checker.check_other_files()?;
     }
-    bad_packs.extend(losses.keys());
+    // If its disk has gone meanwhile, nothing that seemed to be missing is.
+    vault.storage.check_still_there()?;
 
-    let mut verdict = Verdict { packs: packs.len(), bad_packs, ..checker.verdict };
-    for (id, _) in
-        versions.iter().filter(|(_, packs)| packs.iter().any(|it| losses.contains_key(it)))
-    {
-        let version = vault.version(*id)?;
-        for item in &version.items {
-            let Some(contents) = item.contents() else { continue };
-            let lost =
-                losses.get(&version.packs[contents.pack as usize].id).map_or(&[][..], |it| it);
-            let next = lost.get(lost.partition_point(|range| range.end <= contents.offset));
-            if next.is_some_and(|range| range.start < contents.offset + item.stat.size) {
-                verdict.lost_files.entry(version.name(item).into()).or_default().push(*id);
-            }
+    let mut verdict = checker.verdict;
+    verdict.versions = ids.len();
+    verdict.packs = needs.packs.len();
+    verdict.bad_packs = losses.keys().copied().collect();
+    for (id, packs) in needs.packs_of_versions {
+        if packs.iter().any(|pack| losses.contains_key(pack)) {
+            verdict.add_lost_files(&vault.version(id)?, &losses);
         }
     }
     Ok(verdict)
 }
 
-/// Each readable version, and the packs that it uses.
-type Uses = Vec<(VersionId, Vec<Id>)>;
+/// The ranges of a pack's plaintext that are lost, in order.
+type LostRanges = Vec<Range<u64>>;
 
-/// Each pack, and where the last file in it ends.
-type Needs = BTreeMap<(Id, [u8; 32]), (Pack, u64)>;
+impl Verdict {
+    fn add_lost_files(&mut self, version: &Version, losses: &HashMap<Id, LostRanges>) {
+        for item in &version.items {
+            let Some(contents) = item.contents() else { continue };
+            let Some(lost) = losses.get(&version.pack(contents).id) else { continue };
+            let next_loss = lost.get(lost.partition_point(|range| range.end <= contents.offset));
+            if next_loss.is_some_and(|range| range.start < contents.offset + item.stat.size) {
+                self.lost_files.entry(version.name(item).into()).or_default().push(version.head.id);
+            }
+        }
+    }
+}
+
+/// What the readable versions depend on.
+#[derive(Default)]
+struct Needs {
+    parents: BTreeSet<VersionId>,
+    packs_of_versions: Vec<(VersionId, Vec<Id>)>,
+    /// Under their IDs and salts.
+    packs: BTreeMap<(Id, [u8; 32]), NeededPack>,
+}
+
+struct NeededPack {
+    pack: Pack,
+    /// Where the last file in it ends.
+    end: u64,
+}
+
+impl Needs {
+    fn add(&mut self, version: &Version) {
+        let mut ends = vec![0; version.packs.len()];
+        for item in &version.items {
+            if let Some(contents) = item.contents() {
+                let end = &mut ends[contents.pack as usize];
+                *end = u64::max(*end, contents.offset + item.stat.size);
+            }
+        }
+        for (&pack, end) in version.packs.iter().zip(ends) {
+            let needed = self.packs.entry((pack.id, pack.salt)).or_insert(NeededPack { pack, end });
+            needed.end = needed.end.max(end);
+        }
+        let packs = version.packs.iter().map(|pack| pack.id).collect();
+        self.packs_of_versions.push((version.head.id, packs));
+        self.parents.extend(version.head.parent);
+    }
+}
 
 struct Checker<'a> {
     vault: &'a Vault,
     verdict: Verdict,
-    /// The files that have been checked.
-    seen: HashSet<PathBuf>,
+    checked: HashSet<PathBuf>,
 }
 
 impl Checker<'_> {
     fn check_ways_in(&mut self) -> Result<()> {
-        let keys = self.vault.layout.keys();
-        for way in ways_in(self.vault.folder())? {
-            let (paths, label) =
-                (layout::key_files(&keys, way.id), layout::label_file(&keys, way.id));
+        let storage = &self.vault.storage;
+        let keys = storage.keys_folder();
+        let present = storage.list(&keys)?;
+        for way in read_ways_in(storage)? {
             if let [Ok(first), Ok(second)] = &way.files
                 && first.bytes != second.bytes
             {
                 self.verdict.damaged.push(Error::damaged(&first.path, "differs from its copy"));
             }
-            let results = way.files.map(|file| file.map(drop)).into_iter();
-            let results = results.chain([self.vault.label(way.id).map(drop)]);
-            for (path, result) in paths.into_iter().chain([label]).zip(results) {
-                match path.exists() {
-                    true => _ = self.note(&path, result),
-                    false => self.verdict.missing_key_files.push(path),
+            let copies = layout::key_files(&keys, way.id).into_iter().zip(way.files);
+            let mut files: Vec<_> = copies.map(|(path, file)| (path, file.map(drop))).collect();
+            files.push((layout::label_file(&keys, way.id), self.vault.label(way.id).map(drop)));
+            for (path, read) in files {
+                if present.contains(&path) {
+                    self.check_file(&path, read);
+                } else {
+                    self.verdict.missing_key_files.push(path);
                 }
             }
         }
         Ok(())
     }
 
-    fn check_versions(&mut self, only: Option<VersionId>) -> Result<(Uses, Needs)> {
-        let (ids, (_, record)) = (self.vault.versions()?, read_records(self.vault)?);
-        let (mut uses, mut needs, mut parents) = (Uses::new(), Needs::new(), Vec::new());
-        if ids.is_empty() {
-            return Err(Error::new(self.vault.folder(), Cause::NoVersions));
-        }
-        for &id in ids.iter().filter(|&&id| only.is_none_or(|only| only == id)) {
-            self.verdict.versions += 1;
-            let Some(version) = self.note(&self.vault.layout.version(id), self.vault.version(id))
-            else {
-                self.verdict.lost_versions.push(id.number);
-                continue;
-            };
-            parents.extend(version.head.parent);
-            let mut ends = vec![0; version.packs.len()];
-            for (item, contents) in version.items.iter().filter_map(|it| Some((it, it.contents()?)))
-            {
-                let end = &mut ends[contents.pack as usize];
-                *end = (contents.offset + item.stat.size).max(*end);
+    fn check_versions(&mut self, ids: &[VersionId]) -> Needs {
+        let mut needs = Needs::default();
+        for &id in ids {
+            match self.check_file(&self.vault.storage.version_path(id), self.vault.version(id)) {
+                Some(version) => needs.add(&version),
+                None => self.verdict.lost_versions.push(id.number),
             }
-            for (pack, end) in version.packs.iter().zip(ends) {
-                let (_, needed) = needs.entry((pack.id, pack.salt)).or_insert((*pack, 0));
-                *needed = end.max(*needed);
-            }
-            uses.push((id, version.packs.iter().map(|pack| pack.id).collect()));
         }
-        if only.is_none() {
-            for number in missing_versions(self.vault, &ids, parents.into_iter(), &record) {
-                let cause = format!(
-                    "version {number} is missing, though no prune removed it; put it back, or \
-                     give it up with `xtink prune`"
-                );
-                self.verdict.damaged.push(Error::damaged(self.vault.folder(), cause));
-                self.verdict.lost_versions.push(number);
-            }
-            self.verdict.lost_versions.sort_unstable();
-        }
-        Ok((uses, needs))
+        needs
     }
 
-    /// Returns the ranges of its plaintext that are lost, in order, if the pack is damaged.
-    fn check_pack(&mut self, pack: &Pack, needed: u64) -> Option<Vec<Range<u64>>> {
-        let path = self.vault.pack_path(pack);
-        self.seen.insert(path.clone());
-        let opened = self.vault.open_pack(pack, OnDamage::Skip);
-        let checked = opened.and_then(|plaintext| {
-            self.check_tags(plaintext, &path, needed).map_err(|error| Error::new(&path, error))
+    fn find_missing_versions(
+        &mut self,
+        ids: &[VersionId],
+        parents: &BTreeSet<VersionId>,
+    ) -> Result<()> {
+        let storage = &self.vault.storage;
+        let record = self.vault.read_prune_records(&storage.prune_records()?)?;
+        let mut missing = self.vault.missing_versions(ids, parents, &record)?;
+        let known: Vec<_> = ids.iter().chain(&record.removed).copied().collect();
+        for misnamed in storage.misnamed_versions(&known)? {
+            let Some(id) = misnamed.id else { continue };
+            let cause = format!("seems to be a version, whose name must be {id}.xtk");
+            self.verdict.damaged.push(Error::damaged(&misnamed.path, cause));
+            self.verdict.lost_versions.push(id.number);
+            self.checked.insert(misnamed.path);
+            missing.remove(&id.number);
+        }
+        for number in missing {
+            let cause = format!(
+                "version {number} is missing, though no prune removed it; put it back, or give it \
+                 up with `xtink prune`"
+            );
+            self.verdict.damaged.push(Error::damaged(self.vault.folder(), cause));
+            self.verdict.lost_versions.push(number);
+        }
+        self.verdict.lost_versions.sort_unstable();
+        Ok(())
+    }
+
+    /// Returns `None` if the pack is sound.
+    fn check_pack(&mut self, needed: &NeededPack) -> Option<LostRanges> {
+        let path = self.vault.storage.pack_path(needed.pack.id);
+        let checked = self.vault.open_pack(&needed.pack, OnDamage::Skip).and_then(|plaintext| {
+            self.check_tags(plaintext, &path, needed.end).map_err(|error| Error::new(&path, error))
         });
+        self.checked.insert(path);
         checked.unwrap_or_else(|error| {
             self.verdict.damaged.push(error);
-            Some(Vec::from_iter(Some(0..u64::MAX)))
+            Some(lost_from(0))
         })
     }
 
@@ -173,56 +223,77 @@ impl Checker<'_> {
         &mut self,
         mut plaintext: Plaintext,
         path: &Path,
-        needed: u64,
-    ) -> crate::Result<Option<Vec<Range<u64>>>> {
+        needed_size: u64,
+    ) -> crate::Result<Option<LostRanges>> {
         let report = plaintext.check_tags()?;
         let pages = plaintext.check_parity()?;
         if report.is_ok() {
-            self.verdict.repairable.extend(pages.filter(|it| !it.is_intact()).map(|_| path.into()));
+            self.note_parity(path, pages);
             let size = plaintext.size().map_err(crate::Error::reading)?;
-            let cause = "is shorter than a version says";
-            self.verdict.damaged.extend((size < needed).then(|| Error::damaged(path, cause)));
-            return Ok((size < needed).then(|| Vec::from_iter(Some(size..u64::MAX))));
+            if size >= needed_size {
+                return Ok(None);
+            }
+            self.verdict.damaged.push(Error::damaged(path, "is shorter than a version says"));
+            return Ok(Some(lost_from(size)));
         }
+
         let cause = if report.damaged.is_empty() { "is cut short" } else { "is damaged" };
-        // Records that have only moved count as damaged, but their files can be had.
-        let report = plaintext.lost_after_search().ok().flatten().unwrap_or(report);
         self.verdict.damaged.push(Error::damaged(path, cause));
-        let runs =
-            report.damaged.iter().map(|run| run.offset..run.offset.saturating_add(run.length));
-        Ok(Some(runs.chain(report.cut.iter().map(|cut| cut.offset..u64::MAX)).collect()))
+        // Records that have only moved count as damaged, but a search finds their files.
+        let report = plaintext.lost_after_search().ok().flatten().unwrap_or(report);
+        let mut lost = LostRanges::new();
+        for run in &report.damaged {
+            lost.push(run.offset..run.offset.saturating_add(run.length));
+        }
+        if let Some(cut) = &report.cut {
+            lost.extend(lost_from(cut.offset));
+        }
+        Ok(Some(lost))
     }
 
     /// Checkpoints, records and unused packs cost no file, but have to be this vault's own.
-    fn check_the_rest(&mut self) -> Result<()> {
-        let layout = &self.vault.layout;
-        let packs = layout.packs()?.into_iter().map(|id| layout.pack(id));
-        let checkpoints = layout.checkpoints()?.into_iter().map(|id| layout.checkpoint(id));
-        let records = layout.prune_records()?.into_iter().map(|id| layout.prune_record(id));
+    fn check_other_files(&mut self) -> Result<()> {
+        let storage = &self.vault.storage;
+        let packs = storage.packs()?.into_iter().map(|id| storage.pack_path(id));
+        let checkpoints = storage.checkpoints()?.into_iter().map(|id| storage.checkpoint_path(id));
+        let records = storage.prune_records()?.into_iter().map(|id| storage.prune_record_path(id));
         for path in packs.chain(checkpoints).chain(records) {
-            if !self.seen.contains(&path) {
-                self.note(&path, self.vault.open_file(&path, OnDamage::Fail));
+            if !self.checked.contains(&path) {
+                self.check_file(&path, self.vault.open_file(&path, OnDamage::Fail));
             }
         }
         let is_stray = |path: &PathBuf| {
-            stem(path).is_some_and(|stem| !stem.starts_with('.')) && !self.seen.contains(path)
+            stem(path).is_some_and(|stem| !stem.starts_with('.')) && !self.checked.contains(path)
         };
-        self.verdict.strays = layout.files()?.into_iter().filter(is_stray).collect();
+        self.verdict.strays = storage.all_files()?.into_iter().filter(is_stray).collect();
         Ok(())
     }
 
     /// Notes how reading a file has gone. If it went well, its parity may still show damage.
-    fn note<T>(&mut self, path: &Path, read: Result<T>) -> Option<T> {
-        self.seen.insert(path.into());
-        let value = read.map_err(|error| self.verdict.damaged.push(error)).ok()?;
-        let file = std::fs::File::open(path).map_err(crate::Error::Read);
-        match file.and_then(|file| Peeled::new(file, true)?.check()) {
-            Ok(pages) => self
-                .verdict
-                .repairable
-                .extend(pages.filter(|it| !it.is_intact()).map(|_| path.into())),
+    fn check_file<T>(&mut self, path: &Path, read: Result<T>) -> Option<T> {
+        self.checked.insert(path.into());
+        let value = match read {
+            Ok(value) => value,
+            Err(error) => {
+                self.verdict.damaged.push(error);
+                return None;
+            }
+        };
+        match self.vault.storage.open(path).and_then(|file| Peeled::new(file, true)?.check()) {
+            Ok(pages) => self.note_parity(path, pages),
             Err(error) => self.verdict.damaged.push(Error::new(path, error)),
         }
         Some(value)
     }
+
+    fn note_parity(&mut self, path: &Path, pages: Option<parity::Report>) {
+        if pages.is_some_and(|pages| !pages.is_intact()) {
+            self.verdict.repairable.push(path.into());
+        }
+    }
+}
+
+fn lost_from(offset: u64) -> LostRanges {
+    let rest = offset..u64::MAX;
+    vec![rest]
 }

@@ -30,6 +30,15 @@ pub struct VersionId {
     pub id: Id,
 }
 
+impl Id {
+    pub const DIGITS: usize = 16;
+}
+
+impl VersionId {
+    /// Eighteen digits.
+    pub const MAX_NUMBER: u64 = 999_999_999_999_999_999;
+}
+
 /// Whole seconds since 1970, rounded down, and the nanoseconds after them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(Rust, packed(4))]
@@ -135,9 +144,9 @@ pub struct Version {
     pub head: Head,
     pub packs: Vec<Pack>,
     pub items: Vec<Item>,
-    /// Each text, after its length in two bytes. The two buffers count as one, and the first may
-    /// be another version's too.
+    /// Each text, after its length in two bytes. This buffer may be another version's too.
     shared_texts: Arc<Vec<u8>>,
+    /// More texts, whose positions count on from the end of `shared_texts`.
     texts: Vec<u8>,
 }
 
@@ -168,10 +177,28 @@ impl Version {
         memchr::memchr(b'/', name).map_or(&[], |slash| &name[slash + 1..])
     }
 
+    pub fn pack(&self, contents: &Contents) -> &Pack {
+        &self.packs[contents.pack as usize]
+    }
+
+    /// The counts that follow from the items alone: `files`, `bytes` and `stale`.
+    pub fn count_files(&self) -> Counts {
+        let mut counts = Counts::default();
+        for item in self.items.iter().filter(|item| !item.is_folder()) {
+            counts.files += 1;
+            counts.bytes = counts.bytes.saturating_add(item.stat.size);
+            counts.stale += u64::from(item.is_stale);
+        }
+        counts
+    }
+
     /// Takes a copy of a name or a target that has passed [`check_name`] or [`check_target`].
     pub fn add_text(&mut self, text: &[u8]) -> Result<Text, &'static str> {
         let start = self.shared_texts.len() + self.texts.len();
-        let len = u16::try_from(text.len()).ok().filter(|_| start < MAX_TEXTS).ok_or(TOO_MANY)?;
+        if start >= MAX_TEXTS {
+            return Err(TOO_MANY);
+        }
+        let len = u16::try_from(text.len()).map_err(|_| TOO_MANY)?;
         self.texts.extend(len.to_le_bytes());
         self.texts.extend_from_slice(text);
         Ok(Text(start as u32))
@@ -180,10 +207,9 @@ impl Version {
     pub fn push(&mut self, item: Item) -> Result<(), &'static str> {
         if self.items.len() == MAX_ITEMS {
             return Err(TOO_MANY);
-        } else if self
-            .items
-            .last()
-            .is_some_and(|last| order(self.name(last), self.name(&item)).is_ge())
+        }
+        if let Some(last) = self.items.last()
+            && order(self.name(last), self.name(&item)).is_ge()
         {
             return Err("an entry is out of order");
         }
@@ -194,15 +220,20 @@ impl Version {
     /// Makes sure that it could be read back, when each item gets texts of its own.
     pub fn check_size(&self) -> Result<(), &'static str> {
         let len = |text| 2 + self.text(text).len() as u64;
-        let lens = self.items.iter().map(|item| match item.body {
-            Body::Symlink(other) | Body::File(Some(Contents { member: other, .. }))
-                if other.0 != item.name.0 =>
+        let mut total = 0;
+        for item in &self.items {
+            total += len(item.name);
+            if let Body::Symlink(other) | Body::File(Some(Contents { member: other, .. })) =
+                item.body
+                && other.0 != item.name.0
             {
-                len(item.name) + len(other)
+                total += len(other);
             }
-            _ => len(item.name),
-        });
-        if lens.sum::<u64>() < MAX_TEXTS as u64 { Ok(()) } else { Err(TOO_MANY) }
+        }
+        if total >= MAX_TEXTS as u64 {
+            return Err(TOO_MANY);
+        }
+        Ok(())
     }
 
     /// The index of the item that has this [`path`](Self::path).
@@ -212,11 +243,12 @@ impl Version {
 
     /// The indices of everything below an item.
     pub fn below(&self, index: usize) -> Range<usize> {
-        let (folder, rest) = (self.name(&self.items[index]), &self.items[index + 1..]);
+        let folder = self.name(&self.items[index]);
         let is_below = |item: &Item| {
             self.name(item).strip_prefix(folder).is_some_and(|rest| rest.starts_with(b"/"))
         };
-        index + 1..index + 1 + rest.partition_point(is_below)
+        let first = index + 1;
+        first..first + self.items[first..].partition_point(is_below)
     }
 
     /// The indices of what is directly in a folder.
@@ -238,7 +270,14 @@ impl Item {
     }
 
     pub fn contents(&self) -> Option<&Contents> {
-        if let Body::File(contents) = &self.body { contents.as_ref() } else { None }
+        match &self.body {
+            Body::File(contents) => contents.as_ref(),
+            Body::Folder | Body::Symlink(_) => None,
+        }
+    }
+
+    pub fn digest(&self) -> Option<Digest> {
+        self.contents().map(|contents| contents.digest)
     }
 
     /// Whether it is a file whose bytes a backup has yet to store.
@@ -250,7 +289,11 @@ impl Item {
 /// The order of a walk that sorts each folder by name: a folder's contents come straight after it.
 pub fn order(a: &[u8], b: &[u8]) -> Ordering {
     let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-    let rank = |path: &[u8]| path.get(same).map(|&byte| (byte != b'/').then_some(byte));
+    let rank = |path: &[u8]| match path.get(same) {
+        None => 0,
+        Some(b'/') => 1,
+        Some(&byte) => 2 + u32::from(byte),
+    };
     rank(a).cmp(&rank(b))
 }
 
@@ -261,15 +304,20 @@ pub fn check_name(name: &[u8]) -> Result<(), &'static str> {
     if steps.by_ref().take(MAX_DEPTH).any(|step| matches!(step, b"" | b"." | b"..")) {
         return Err("a name is not a plain relative path");
     }
-    steps.next().map_or(Ok(()), |_| Err("a name is deeper than the limit of 256 levels"))
+    if steps.next().is_some() {
+        return Err("a name is deeper than the limit of 256 levels");
+    }
+    Ok(())
 }
 
 pub fn check_target(target: &[u8]) -> Result<(), &'static str> {
-    match target.len() {
-        MAX_NAME.. => Err("a name is longer than the limit of 16 KiB"),
-        _ if target.is_empty() || target.contains(&0) => Err("a name is empty or has a zero byte"),
-        _ => Ok(()),
+    if target.len() >= MAX_NAME {
+        return Err("a name is longer than the limit of 16 KiB");
     }
+    if target.is_empty() || target.contains(&0) {
+        return Err("a name is empty or has a zero byte");
+    }
+    Ok(())
 }
 
 impl Time {
@@ -311,7 +359,10 @@ impl FromStr for Time {
     type Err = ();
 
     fn from_str(text: &str) -> Result<Self, ()> {
-        let (seconds, fraction) = text.split_once('.').filter(|(_, it)| it.len() == 9).ok_or(())?;
+        let (seconds, fraction) = text.split_once('.').ok_or(())?;
+        if fraction.len() != 9 {
+            return Err(());
+        }
         let nanoseconds = fraction.parse().map_err(drop)?;
         Ok(Self { seconds: seconds.parse().map_err(drop)?, nanoseconds })
     }
@@ -327,9 +378,11 @@ impl FromStr for Id {
     type Err = ();
 
     fn from_str(text: &str) -> Result<Self, ()> {
-        let is_id =
-            text.len() == 16 && text.bytes().all(|b| matches!(b, b'0'..=b'9' | b'a'..=b'f'));
-        u64::from_str_radix(text, 16).ok().filter(|_| is_id).map(Self).ok_or(())
+        let is_digit = |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f');
+        if text.len() != Self::DIGITS || !text.bytes().all(is_digit) {
+            return Err(());
+        }
+        u64::from_str_radix(text, 16).map(Self).map_err(drop)
     }
 }
 
@@ -342,10 +395,13 @@ impl fmt::Display for VersionId {
 impl FromStr for VersionId {
     type Err = ();
 
-    /// Each has only one spelling, and its number leaves room for the next.
+    /// Each has only one spelling.
     fn from_str(text: &str) -> Result<Self, ()> {
-        let is_plain = |number: &str| number.len() < 19 && !number.starts_with(['0', '+']);
-        let (number, id) = text.split_once('-').filter(|(number, _)| is_plain(number)).ok_or(())?;
-        Ok(Self { number: number.parse().map_err(drop)?, id: id.parse()? })
+        let (digits, id) = text.split_once('-').ok_or(())?;
+        let number = digits.parse().map_err(drop)?;
+        if digits.starts_with(['0', '+']) || number > Self::MAX_NUMBER {
+            return Err(());
+        }
+        Ok(Self { number, id: id.parse()? })
     }
 }

@@ -1,6 +1,6 @@
 //! Adding and removing the ways in to an open vault, and their labels.
 
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::files::Vault;
@@ -13,7 +13,7 @@ const MAX_LABEL: u64 = 4096;
 
 impl Vault {
     pub fn add_way_in(&self, way: &NewWayIn) -> Result<Id> {
-        self.write_way_in(&self.layout.keys(), way)
+        self.write_way_in(&self.storage.keys_folder(), way)
     }
 
     pub(super) fn write_way_in(&self, keys: &Path, way: &NewWayIn) -> Result<Id> {
@@ -27,15 +27,13 @@ impl Vault {
         let label = format!("{id}\t{}\n", way.label);
         self.write_file(&layout::label_file(keys, id), self.with_parity(), label.as_bytes())?;
         for path in [first, second] {
-            let mut file = self.create_file(&path)?;
-            file.write_all(&bytes).map_err(|error| Error::write(path, error))?;
-            self.commit(file)?;
+            self.storage.write(&path, &bytes)?;
         }
         Ok(id)
     }
 
     pub fn label(&self, id: Id) -> Result<String> {
-        let (path, mut text) = (layout::label_file(&self.layout.keys(), id), Vec::new());
+        let (path, mut text) = (layout::label_file(&self.storage.keys_folder(), id), Vec::new());
         let read = self.open_file(&path, OnDamage::Fail)?.take(MAX_LABEL).read_to_end(&mut text);
         read.map_err(|error| Error::read(&path, error))?;
         let text = String::from_utf8_lossy(&text);
@@ -58,9 +56,9 @@ impl Vault {
             id.is_some_and(|id| ids.contains(&id))
         };
         let mut paths: Vec<_> =
-            layout::list(&self.layout.keys())?.into_iter().filter(is_going).collect();
+            self.storage.list(&self.storage.keys_folder())?.into_iter().filter(is_going).collect();
         paths.sort_by_key(|path| layout::stem(path).is_some_and(|stem| stem.ends_with("-label")));
-        paths.iter().try_for_each(|path| self.remove(path))?;
-        self.flush_folders()
+        paths.iter().try_for_each(|path| self.storage.remove(path))?;
+        self.storage.flush_folders()
     }
 }

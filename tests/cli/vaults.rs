@@ -2,6 +2,7 @@
 
 mod backing_up;
 mod damage;
+mod faults;
 mod interruptions;
 mod keys;
 mod pruning;

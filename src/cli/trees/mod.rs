@@ -181,6 +181,7 @@ impl TreeOpener {
     /// Opens a vault with all of its versions side by side, and reports those that can't be read.
     pub fn versions(self: &Arc<Self>, location: &Location) -> Result<OpenTree, Problem> {
         let vault = self.vault(location)?;
+        vaults::warn_if_outdated(&vault, self.plan);
         let readable = |head: vault::Result<_>| head.map_err(|it| self.warnings.report(it.into()));
         let heads = vault.heads()?.into_iter().flat_map(readable).collect();
         let tree = Tree::of_versions(vault, vaults::folder_names(heads));
@@ -205,11 +206,15 @@ impl TreeOpener {
             on_read: Arc::new(move |len| progress.add_bytes(len)),
             ..vaults::options(self.plan)
         };
-        vaults::open(location, &self.opener, options, self.plan).map(Arc::new)
+        let vault = vaults::open_without_warning(location, &self.opener, options, self.plan)?;
+        Ok(Arc::new(vault))
     }
 
     fn version(self: &Arc<Self>, location: &Location) -> Result<OpenTree, Problem> {
         let vault = self.vault(location)?;
+        if self.at.get().is_some() {
+            vaults::warn_if_outdated(&vault, self.plan);
+        }
         let found = vault.find(self.at.get().copied().unwrap_or_default());
         let tree = found.and_then(|id| Ok((Tree::of_version(&vault, id)?, vault.head(id)?)));
         let (tree, head) = tree.map_err(|error| {

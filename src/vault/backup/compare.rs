@@ -12,46 +12,57 @@ pub enum Change {
 }
 
 /// An item and the version that it is in.
-type Side<'a> = (&'a Version, &'a Item);
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    version: &'a Version,
+    item: &'a Item,
+}
 
-/// Counts the files and calls `each` on those that differ. It also returns whether anything at all
-/// differs, which includes a folder's time, and where a file is stored.
-pub(super) fn compare(
+/// Counts the files of `new`, and calls `on_change` with the name of each that differs from `old`.
+pub(super) fn count_changes(
     old: Option<&Version>,
     new: &Version,
-    mut each: impl FnMut(Change, &[u8]),
-) -> (Counts, bool) {
-    let (mut counts, mut differs) = (Counts::default(), false);
+    mut on_change: impl FnMut(Change, &[u8]),
+) -> Counts {
+    let mut counts = new.count_files();
     for (old, new) in pairs(old, new) {
-        differs |=
-            !old.zip(new).is_some_and(|(old, new)| looks_same(old, new) && is_kept_same(old, new));
-        let [old, new] = [old, new].map(|side| side.filter(|(_, item)| !item.is_folder()));
-        if let Some((_, item)) = new {
-            counts.files += 1;
-            counts.bytes = counts.bytes.saturating_add(item.stat.size);
-            counts.stale += u64::from(item.is_stale);
-        }
-        let (change, count, (version, item)) = match (old, new) {
-            (None, Some(new)) => (Change::Added, &mut counts.added, new),
-            (Some(old), None) => (Change::Removed, &mut counts.removed, old),
-            (Some(old), Some(new)) if !looks_same(old, new) => {
-                (Change::Changed, &mut counts.changed, new)
+        match (old.filter(Side::is_file), new.filter(Side::is_file)) {
+            (None, Some(new)) => {
+                counts.added += 1;
+                on_change(Change::Added, new.name());
             }
-            _ => continue,
-        };
-        *count += 1;
-        each(change, version.name(item));
+            (Some(old), None) => {
+                counts.removed += 1;
+                on_change(Change::Removed, old.name());
+            }
+            (Some(old), Some(new)) if !restores_alike(old, new) => {
+                counts.changed += 1;
+                on_change(Change::Changed, new.name());
+            }
+            _ => {}
+        }
     }
-    (counts, differs)
+    counts
+}
+
+/// Whether nothing differs, not even a folder's time or where a file is stored.
+pub(super) fn is_same(old: &Version, new: &Version) -> bool {
+    pairs(Some(old), new).all(|pair| match pair {
+        (Some(old), Some(new)) => restores_alike(old, new) && is_stored_alike(old, new),
+        _ => false,
+    })
 }
 
 /// The name of a file that `old` has, and that `new` lacks or has an older copy of.
-pub(super) fn is_ahead<'a>(old: &'a Version, new: &'a Version) -> Option<&'a [u8]> {
-    pairs(Some(old), new).find_map(|(before, now)| {
-        let (_, before) = before.filter(|(_, item)| !item.is_folder())?;
-        now.is_none_or(|(_, now)| now.stat.modified < before.stat.modified)
-            .then(|| old.name(before))
-    })
+pub(super) fn find_newer_file<'a>(old: &'a Version, new: &'a Version) -> Option<&'a [u8]> {
+    for (old, new) in pairs(Some(old), new) {
+        if let Some(old) = old.filter(Side::is_file)
+            && new.is_none_or(|new| new.item.stat.modified < old.item.stat.modified)
+        {
+            return Some(old.name());
+        }
+    }
+    None
 }
 
 /// Every path of either version, in order, with its item in each.
@@ -59,36 +70,62 @@ fn pairs<'a>(
     old: Option<&'a Version>,
     new: &'a Version,
 ) -> impl Iterator<Item = (Option<Side<'a>>, Option<Side<'a>>)> {
-    let sides = |version: &'a Version| version.items.iter().map(move |item| (version, item));
-    let (mut old, mut new) = (old.into_iter().flat_map(sides).peekable(), sides(new).peekable());
+    let sides = |version: &'a Version| version.items.iter().map(move |item| Side { version, item });
+    let mut old = old.into_iter().flat_map(sides).peekable();
+    let mut new = sides(new).peekable();
     std::iter::from_fn(move || {
-        let first = match (old.peek(), new.peek()) {
-            (Some(a), Some(b)) => order(a.0.path(a.1), b.0.path(b.1)),
+        let ordering = match (old.peek(), new.peek()) {
+            (Some(old), Some(new)) => order(old.path(), new.path()),
             (Some(_), None) => Ordering::Less,
             (None, Some(_)) => Ordering::Greater,
             (None, None) => return None,
         };
-        Some((old.next_if(|_| first.is_le()), new.next_if(|_| first.is_ge())))
+        Some(match ordering {
+            Ordering::Less => (old.next(), None),
+            Ordering::Equal => (old.next(), new.next()),
+            Ordering::Greater => (None, new.next()),
+        })
     })
 }
 
-/// Whether restoring either would give the same.
-fn looks_same((old, a): Side, (new, b): Side) -> bool {
-    let shown =
-        |it: &Item| (it.stat.mode, it.stat.user, it.stat.group, it.stat.modified, it.stat.size);
-    shown(a) == shown(b)
-        && match (&a.body, &b.body) {
-            (Body::Folder, Body::Folder) => true,
-            (Body::Symlink(a), Body::Symlink(b)) => old.text(*a) == new.text(*b),
-            (Body::File(a), Body::File(b)) => a.map(|it| it.digest) == b.map(|it| it.digest),
-            _ => false,
-        }
+fn restores_alike(old: Side, new: Side) -> bool {
+    let attributes = |side: Side| {
+        let stat = side.item.stat;
+        (stat.mode, stat.user, stat.group, stat.modified, stat.size)
+    };
+    if attributes(old) != attributes(new) {
+        return false;
+    }
+    match (old.item.body, new.item.body) {
+        (Body::Folder, Body::Folder) => true,
+        (Body::Symlink(a), Body::Symlink(b)) => old.version.text(a) == new.version.text(b),
+        (Body::File(_), Body::File(_)) => old.item.digest() == new.item.digest(),
+        _ => false,
+    }
 }
 
-fn is_kept_same(old: Side, new: Side) -> bool {
-    let kept = |(version, item): Side| {
-        let place = item.contents().map(|it| (version.packs[it.pack as usize].id, it.offset));
-        (item.link, item.is_stale, place)
+fn is_stored_alike(old: Side, new: Side) -> bool {
+    let place = |side: Side| {
+        let contents = side.item.contents()?;
+        Some((side.version.pack(contents).id, contents.offset))
     };
-    old.0.name(old.1) == new.0.name(new.1) && kept(old) == kept(new)
+    old.name() == new.name()
+        && old.item.link == new.item.link
+        && old.item.is_stale == new.item.is_stale
+        && place(old) == place(new)
+}
+
+impl<'a> Side<'a> {
+    fn name(&self) -> &'a [u8] {
+        self.version.name(self.item)
+    }
+
+    fn path(&self) -> &'a [u8] {
+        self.version.path(self.item)
+    }
+
+    /// Links count as files.
+    fn is_file(&self) -> bool {
+        !self.item.is_folder()
+    }
 }

@@ -5,6 +5,7 @@
 //! draft with the last version, and writes it if anything differs.
 
 mod compare;
+mod mounts;
 mod scan;
 mod source_file;
 mod store;
@@ -12,15 +13,16 @@ mod tar;
 #[cfg(all(test, unix, feature = "vault"))]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
 pub use self::compare::Change;
-use self::compare::{compare, is_ahead};
+use self::compare::{count_changes, find_newer_file, is_same};
 use self::store::Store;
 use super::prune::GRACE_SECONDS;
 use super::text::Members;
-use super::version::{Contents, Counts, Head, Item, Text, Time, Version, VersionId};
+use super::version::{Contents, Counts, Head, Id, Item, Pack, Text, Time, Version, VersionId};
 use super::{Cause, Error, Result, Vault};
 use crate::Excludes;
 use crate::entries::os;
@@ -94,9 +96,11 @@ pub struct Summary {
     /// Whether that is a new one, or in a dry run would be.
     pub is_new: bool,
     pub counts: Counts,
+    /// The paths in the source that have a disk mounted on them.
+    pub(super) mount_points: BTreeSet<Vec<u8>>,
 }
 
-type Tell<'a> = &'a (dyn Fn(Event) + Sync);
+type OnEvent<'a> = &'a (dyn Fn(Event) + Sync);
 
 /// A version whose packs a backup may use: its parent, or a checkpoint of a run that was killed.
 struct Base {
@@ -121,89 +125,99 @@ pub fn backup(
     vault: &Vault,
     source: &Path,
     options: &BackupOptions,
-    tell: Tell,
+    on_event: OnEvent,
 ) -> Result<Summary> {
-    let (mut draft, parent) = start(vault, source, tell)?;
+    let real_source = vault.check_outside(source)?;
+    let state = vault.state()?;
+    let time = Time::now();
+    let ids = vault.versions()?;
+    let id = VersionId { number: vault.next_number(&ids)?, id: vault.new_id()? };
+    let (mut parent, is_parent_newest) = read_parent(vault, &ids, on_event)?;
+    let mut draft = Draft::new(id, time, real_source, parent.as_mut());
+
     let checkpoint = newest_checkpoint(vault, &draft.version.head)?;
-    let bases = parent.into_iter().chain(checkpoint);
-    let bases: Vec<_> = bases.map(|version| draft.add_base(version, vault, tell)).collect();
+    let mut bases = Vec::new();
+    for version in parent.into_iter().chain(checkpoint) {
+        bases.push(draft.add_base(version, vault, &state.damaged, on_event));
+    }
     let parent = bases.iter().find(|base| base.is_parent);
 
-    scan::scan(source, vault.folder(), &options.excludes, &mut draft, &bases, parent, tell)?;
-    if let Some(parent) = parent.filter(|_| !options.force) {
+    scan::scan(source, vault.folder(), &options.excludes, &mut draft, &bases, parent, on_event)?;
+    let mount_points = mounts::find(source, &draft.version);
+    if let Some(parent) = parent
+        && !options.force
+    {
         check_source(parent, &draft.version).map_err(|cause| Error::new(source, cause))?;
-    }
-    let mut store = Store::new(vault, source, draft, &bases, parent, options.sizes, tell);
-    let old = parent.map(|parent| &parent.version);
-    let (counts, differs) = if options.is_dry_run {
-        store.recognise_touched_files()?;
-        compare(old, store.version(), |change, name| tell(Event::Differs(change, name)))
-    } else {
-        store.store_changes()?;
-        compare(old, store.version(), |_, _| {})
-    };
-    let has_moved = parent.is_some_and(|parent| !parent.is_from_here);
-    let is_new = differs || has_moved || store.reread() >= options.sizes.reread;
-    if let Some(old) = old.filter(|_| !is_new) {
-        return Ok(Summary { id: old.head.id, is_new, counts });
-    } else if options.is_dry_run {
-        return Ok(Summary { id: store.version().head.id, is_new, counts });
+        if parent.is_from_here {
+            let unmounted = state.mount_points.difference(&mount_points);
+            mounts::check(source, &options.excludes, &parent.version, unmounted)?;
+        }
     }
 
-    store.drain_packs()?;
+    let mut store = Store::new(vault, source, draft, &bases, parent, options.sizes, on_event);
+    if options.is_dry_run {
+        store.recognise_touched_files()?;
+    } else {
+        store.store_changes()?;
+    }
+    // A version is worth writing even for the same files if readers could not get the parent, or if
+    // it spares the next backup much reading.
+    if let Some(parent) = parent
+        && is_parent_newest
+        && parent.is_from_here
+        && store.reread() < options.sizes.reread
+        && is_same(&parent.version, store.version())
+    {
+        let counts = store.version().count_files();
+        return Ok(Summary { id: parent.version.head.id, is_new: false, counts, mount_points });
+    }
+    let old = parent.map(|parent| &parent.version);
+    if options.is_dry_run {
+        let on_change = |change, name: &[u8]| on_event(Event::Differs(change, name));
+        let counts = count_changes(old, store.version(), on_change);
+        return Ok(Summary { id, is_new: true, counts, mount_points });
+    }
+
+    store.repack()?;
     let (version, stored) = store.finish();
-    let counts = Counts { stored, ..compare(old, &version, |_, _| {}).0 };
+    let counts = Counts { stored, ..count_changes(old, &version, |_, _| {}) };
     drop(bases);
     version.check_size().map_err(|limit| Error::new(source, Cause::Limit(limit)))?;
     let head = Head { counts, ..version.head.clone() };
-    vault.write_version(&vault.layout.version(head.id), &head, &version, |_| true)?;
-    Ok(Summary { id: head.id, is_new, counts })
+    vault.write_version(&vault.storage.version_path(id), &head, &version, |_| true)?;
+    Ok(Summary { id, is_new: true, counts, mount_points })
 }
 
-/// An empty draft, and the newest version that can be read.
-fn start(vault: &Vault, source: &Path, tell: Tell) -> Result<(Draft, Option<Version>)> {
-    let real = vault.check_outside(source)?.into_os_string().into_encoded_bytes();
-    let (time, ids, mut parent) = (Time::now(), vault.versions()?, None);
-    for head in vault.newest_first(&ids) {
-        match head.and_then(|head| {
-            vault.read_version(&vault.layout.version(head.id), head.id, Members::Keep)
-        }) {
-            Ok(version) => {
-                parent = Some(version);
-                break;
-            }
-            Err(error) if error.is_damage() => tell(Event::BadVersion(error)),
+/// The newest version that can be read, and whether that is the one that readers get by default.
+fn read_parent(
+    vault: &Vault,
+    ids: &[VersionId],
+    on_event: OnEvent,
+) -> Result<(Option<Version>, bool)> {
+    let mut is_newest = match vault.check_has_newest() {
+        Ok(()) => true,
+        Err(error) if error.is_damage() => false,
+        Err(error) => return Err(error),
+    };
+    for head in vault.newest_first(ids) {
+        match head.and_then(|head| vault.read_version(head.id, Members::Keep)) {
+            Ok(version) => return Ok((Some(version), is_newest)),
+            Err(error) if error.is_damage() => on_event(Event::BadVersion(error)),
             Err(error) => return Err(error),
         }
+        is_newest = false;
     }
-    let id =
-        VersionId { number: ids.last().map_or(1, |last| last.number + 1), id: vault.new_id()? };
-    if id.to_string().parse() != Ok(id) {
-        return Err(Error::damaged(
-            vault.folder(),
-            "has a version with the highest number there is",
-        ));
-    }
-    let mut version = parent.as_mut().map(Version::successor).unwrap_or_default();
-    version.head = Head {
-        id,
-        parent: parent.as_ref().map(|parent| parent.head.id),
-        time,
-        host: os::host_name(),
-        // Windows starts a real path in a way that its users never write.
-        source: real.strip_prefix(br"\\?\").unwrap_or(&real).into(),
-        counts: Counts::default(),
-    };
-    Ok((Draft { version, is_sound: Vec::new() }, parent))
+    Ok((None, false))
 }
 
 /// The last that was saved by a run that was to make this same version. One that is old enough for
 /// a prune to have given up its packs is not used.
 fn newest_checkpoint(vault: &Vault, head: &Head) -> Result<Option<Version>> {
-    let ids = vault.layout.checkpoints()?.into_iter().filter(|id| id.number == head.id.number);
-    let saved = ids
-        .filter_map(|id| vault.read_version(&vault.layout.checkpoint(id), id, Members::Keep).ok());
-    let recent = saved.filter(|saved| head.time.seconds_since(saved.head.time) < GRACE_SECONDS);
+    let mut ids = vault.storage.checkpoints()?;
+    ids.retain(|id| id.number == head.id.number);
+    // One that can't be read costs only time, since its files are stored again.
+    let readable = ids.into_iter().filter_map(|id| vault.read_checkpoint(id, Members::Keep).ok());
+    let recent = readable.filter(|saved| head.time.seconds_since(saved.head.time) < GRACE_SECONDS);
     Ok(recent.max_by_key(|saved| (saved.head.time, saved.head.counts.stored)))
 }
 
@@ -213,50 +227,98 @@ fn check_source(parent: &Base, new: &Version) -> Result<(), Cause> {
     if old.head.counts.files > 0 && new.items.iter().all(Item::is_folder) {
         return Err(Cause::EmptySource);
     }
-    match (!parent.is_from_here).then(|| is_ahead(old, new)).flatten() {
-        None => Ok(()),
-        Some(example) => Err(Cause::SourceIsBehind {
+    if !parent.is_from_here
+        && let Some(example) = find_newer_file(old, new)
+    {
+        return Err(Cause::SourceIsBehind {
             host: old.head.host.clone(),
             path: old.head.source.clone(),
             example: example.into(),
-        }),
+        });
     }
+    Ok(())
 }
 
 impl Draft {
-    fn add_base(&mut self, version: Version, vault: &Vault, tell: Tell) -> Base {
-        let (first_pack, damaged) = (self.version.packs.len() as u32, vault.known_damage());
-        for pack in &version.packs {
-            let checked = vault.check_pack(pack, &damaged);
-            self.is_sound.push(checked.map_err(|error| tell(Event::BadPack(error))).is_ok());
-            self.version.packs.push(*pack);
-        }
-        let (old, new) = (&version.head, &self.version.head);
-        let is_from_here = old.host == new.host && old.source == new.source;
-        let is_parent = new.parent == Some(old.id);
-        Base { version, first_pack, is_from_here, is_parent }
+    fn new(id: VersionId, time: Time, real_source: PathBuf, parent: Option<&mut Version>) -> Self {
+        let source = real_source.into_os_string().into_encoded_bytes();
+        let head = Head {
+            id,
+            parent: parent.as_ref().map(|parent| parent.head.id),
+            time,
+            host: os::host_name(),
+            // Windows starts a real path in a way that its users never write.
+            source: source.strip_prefix(br"\\?\").unwrap_or(&source).into(),
+            counts: Counts::default(),
+        };
+        let mut version = parent.map(Version::successor).unwrap_or_default();
+        version.head = head;
+        Self { version, is_sound: Vec::new() }
     }
 
-    /// Whether a base's contents can be relied on.
-    fn has(&self, base: &Base, contents: &Contents) -> bool {
+    /// Takes over a version's packs, and reports those that are missing or known to be `damaged`.
+    fn add_base(
+        &mut self,
+        version: Version,
+        vault: &Vault,
+        damaged: &BTreeSet<Id>,
+        on_event: OnEvent,
+    ) -> Base {
+        let first_pack = self.version.packs.len() as u32;
+        for pack in &version.packs {
+            let checked = vault.check_pack(pack, damaged);
+            self.add_pack(*pack, checked.is_ok());
+            if let Err(error) = checked {
+                on_event(Event::BadPack(error));
+            }
+        }
+        let head = &self.version.head;
+        Base {
+            first_pack,
+            is_from_here: version.head.host == head.host && version.head.source == head.source,
+            is_parent: head.parent == Some(version.head.id),
+            version,
+        }
+    }
+
+    /// Returns its index.
+    fn add_pack(&mut self, pack: Pack, is_sound: bool) -> u32 {
+        self.version.packs.push(pack);
+        self.is_sound.push(is_sound);
+        self.version.packs.len() as u32 - 1
+    }
+
+    fn item(&self, index: u32) -> &Item {
+        &self.version.items[index as usize]
+    }
+
+    /// Whether a base's contents are in a sound pack.
+    fn can_reuse(&self, base: &Base, contents: &Contents) -> bool {
         self.is_sound[(base.first_pack + contents.pack) as usize]
     }
 
-    /// What some of the parent's items are worth as stale copies.
-    fn judge(&self, parent: &Base, items: &[Item]) -> EarlierCopy {
-        match items.iter().filter_map(Item::contents).all(|it| self.has(parent, it)) {
-            _ if items.is_empty() => EarlierCopy::None,
-            true => EarlierCopy::Sound,
-            false => EarlierCopy::InBadPack,
+    /// What some of the parent's items are worth in place of files that can't be read.
+    fn judge_stale_copies(&self, parent: &Base, items: &[Item]) -> EarlierCopy {
+        let mut contents = items.iter().filter_map(Item::contents);
+        if items.is_empty() {
+            EarlierCopy::None
+        } else if contents.all(|contents| self.can_reuse(parent, contents)) {
+            EarlierCopy::Sound
+        } else {
+            EarlierCopy::InBadPack
         }
     }
 
-    /// A base's contents, in the terms of the draft, for the item that is called `name`.
+    /// A base's contents, with the draft's numbers for its pack and its text, for the item that is
+    /// called `name`.
     fn adopt(&mut self, base: &Base, contents: &Contents, name: Text) -> Result<Contents, Cause> {
-        let member = match base.version.text(contents.member) {
-            _ if base.is_parent => contents.member,
-            member if member == self.version.text(name) => name,
-            member => self.add_text(member)?,
+        let packed_name = base.version.text(contents.member);
+        let member = if base.is_parent {
+            contents.member
+        } else if packed_name == self.version.text(name) {
+            name
+        } else {
+            self.add_text(packed_name)?
         };
         Ok(Contents { pack: base.first_pack + contents.pack, member, ..*contents })
     }

@@ -1,14 +1,13 @@
 //! Listing the source into a draft, without opening any file.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use walkdir::DirEntry;
 
-use super::{Base, Draft, EarlierCopy, Event, Tell, stale_copy};
+use super::{Base, Draft, EarlierCopy, Event, OnEvent, stale_copy};
 use crate::Excludes;
 use crate::entries::{Unreadable, Walk, os};
 use crate::vault::version::{Body, Item, Stat, Text, Time, check_name, check_target, order};
@@ -31,7 +30,7 @@ struct Scanner<'a> {
     parent: Option<&'a Base>,
     /// The index of the first name of each file that has several.
     linked: HashMap<(u64, u64), u32>,
-    tell: Tell<'a>,
+    on_event: OnEvent<'a>,
 }
 
 /// Why something isn't in the draft as it is on the disk.
@@ -49,7 +48,7 @@ pub(super) fn scan(
     draft: &mut Draft,
     bases: &[Base],
     parent: Option<&Base>,
-    tell: Tell,
+    on_event: OnEvent,
 ) -> Result<()> {
     let top = fs::read_dir(source).and_then(|_| top_name(source));
     let mut scanner = Scanner {
@@ -60,7 +59,7 @@ pub(super) fn scan(
         bases: bases.iter().map(|base| (base, 0)).collect(),
         parent,
         linked: HashMap::new(),
-        tell,
+        on_event,
     };
     let mut walk = Walk::new(source).excluding(excludes);
     let (mut folder, mut unlisted) = (source.to_owned(), None::<PathBuf>);
@@ -89,12 +88,12 @@ pub(super) fn scan(
             }
         };
         match omission {
-            Omission::Skipped(why) => tell(Event::Skipped(&path, why)),
+            Omission::Skipped(why) => on_event(Event::Skipped(&path, why)),
             Omission::Unreadable(cause) if path == source => return Err(Error::read(path, cause)),
             Omission::Unreadable(cause) => {
                 let earlier =
                     scanner.keep_earlier(&path).map_err(|cause| Error::new(source, cause))?;
-                tell(Event::Failed { path: &path, cause, earlier });
+                on_event(Event::Failed { path: &path, cause, earlier });
             }
             Omission::Fatal(cause) => return Err(Error::new(source, cause)),
         }
@@ -126,8 +125,8 @@ impl<'a> Scanner<'a> {
             item.body = Body::Symlink(self.draft.add_text(&target)?);
         } else if metadata.is_file() {
             item.body = self.unchanged_body(&path, &stat, name)?;
-            item.link = self.link(&metadata);
-            (self.tell)(Event::Found);
+            item.link = self.link(&metadata, &stat);
+            (self.on_event)(Event::Found);
         } else if !metadata.is_dir() {
             return Err(Omission::Skipped("it is a device, a FIFO or a socket"));
         }
@@ -159,7 +158,7 @@ impl<'a> Scanner<'a> {
                 && base.version.path(item) == path
                 && let Some(contents) = item.contents()
                 && is_unchanged(base, item, now)
-                && self.draft.has(base, contents)
+                && self.draft.can_reuse(base, contents)
             {
                 return Ok(Body::File(Some(self.draft.adopt(base, contents, name)?)));
             }
@@ -168,17 +167,20 @@ impl<'a> Scanner<'a> {
     }
 
     /// The hard links to a file are numbered by the index of the first, once a second turns up.
-    fn link(&mut self, metadata: &Metadata) -> u32 {
+    fn link(&mut self, metadata: &Metadata, stat: &Stat) -> u32 {
+        let Some(identity) = os::shared_identity(metadata) else { return 0 };
         let items = &mut self.draft.version.items;
-        match os::shared_identity(metadata).map(|identity| self.linked.entry(identity)) {
-            Some(Entry::Occupied(first)) => {
-                items[*first.get() as usize].link = *first.get();
-                return *first.get();
+        match self.linked.get(&identity) {
+            // The first may have been deleted since, and its inode given to another file.
+            Some(&first) if items[first as usize].stat == *stat => {
+                items[first as usize].link = first;
+                first
             }
-            Some(Entry::Vacant(first)) => _ = first.insert(items.len() as u32),
-            None => {}
+            _ => {
+                self.linked.insert(identity, items.len() as u32);
+                0
+            }
         }
-        0
     }
 
     /// Takes over what the parent has at and below a path that can't be read, and returns what
@@ -196,7 +198,7 @@ impl<'a> Scanner<'a> {
             let name = self.draft.add_text(&name)?;
             self.draft.version.push(stale_copy(item, name)).map_err(Cause::Limit)?;
         }
-        Ok(self.draft.judge(parent, kept))
+        Ok(self.draft.judge_stale_copies(parent, kept))
     }
 
     fn path_of(&self, on_disk: &Path) -> io::Result<Vec<u8>> {

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::scan::stat;
-use super::{Event, Tell};
+use super::{Event, OnEvent};
 use crate::entries::WalkedFile;
 use crate::vault::codecs::Hasher;
 use crate::vault::version::{Digest, Stat};
@@ -19,7 +19,7 @@ pub(super) struct SourceFile<'a> {
     pub stat: Stat,
     left: u64,
     hasher: Hasher,
-    tell: Tell<'a>,
+    on_event: OnEvent<'a>,
 }
 
 impl<'a> SourceFile<'a> {
@@ -29,7 +29,7 @@ impl<'a> SourceFile<'a> {
         path: PathBuf,
         inode: u64,
         hasher: &Hasher,
-        tell: Tell<'a>,
+        on_event: OnEvent<'a>,
     ) -> io::Result<Self> {
         let mut walked = WalkedFile { path, depth: 1 };
         let mut file = walked.open()?;
@@ -46,12 +46,12 @@ impl<'a> SourceFile<'a> {
             return Err(crate::Error::Changed.into());
         }
         let stat = stat(&metadata);
-        Ok(Self { file, stat, left: stat.size, hasher: hasher.clone(), tell })
+        Ok(Self { file, stat, left: stat.size, hasher: hasher.clone(), on_event })
     }
 
     /// For a second reading, whose bytes the progress has had already.
-    pub(super) fn uncounted(self) -> Self {
-        Self { tell: &|_| {}, ..self }
+    pub(super) fn without_progress(self) -> Self {
+        Self { on_event: &|_| {}, ..self }
     }
 
     /// Puts up to `most` more bytes in place of those in `buffer`, and returns whether there were any.
@@ -64,16 +64,16 @@ impl<'a> SourceFile<'a> {
         })?;
         self.hasher.update(buffer);
         self.left -= len;
-        (self.tell)(Event::BytesRead(len));
+        (self.on_event)(Event::BytesRead(len));
         Ok(len > 0)
     }
 
     /// The digest, if all of it has been read and it is still as it was.
     pub(super) fn finish(&self) -> io::Result<Digest> {
-        match self.left == 0 && stat(&self.file.metadata()?) == self.stat {
-            true => Ok(self.hasher.finish()),
-            false => Err(crate::Error::Changed.into()),
+        if self.left > 0 || stat(&self.file.metadata()?) != self.stat {
+            return Err(crate::Error::Changed.into());
         }
+        Ok(self.hasher.finish())
     }
 
     pub(super) fn read_whole(

@@ -13,60 +13,69 @@ use std::thread;
 
 use super::source_file::{CHUNK, SourceFile};
 use super::tar::{Tar, member};
-use super::{Base, Draft, EarlierCopy, Event, Sizes, Tell, on_disk, stale_copy};
+use super::{Base, Draft, EarlierCopy, Event, OnEvent, Sizes, on_disk, stale_copy};
 use crate::output::{self, NewFile};
 use crate::parity::Percent;
 use crate::sync::{lock, thread_count};
 use crate::vault::version::{
     Body, Contents, Counts, Digest, Head, Item, Pack, Stat, Version, VersionId,
 };
-use crate::vault::{Cause, Error, Result, Vault};
+use crate::vault::{Error, Result, Vault};
 
 /// Each pack has a pipeline of its own, so a few keep a disk busy.
 const USEFUL_THREADS: usize = 4;
 const DESCRIPTORS_PER_THREAD: usize = 8;
 
 /// What a small file's header and padding add to a pack, on average.
-const OVERHEAD: u64 = 768;
+const OVERHEAD_PER_FILE: u64 = 768;
 
 /// Opening a file takes about as long as reading this many bytes.
 const COST_OF_OPENING: u64 = 4096;
 
-/// A pack is drained once less than one part in this many is in use.
-const LITTLE: u64 = 4;
+/// Once less than this much of a pack is in use, its files are stored again.
+const REPACK_BELOW_PERCENT: u64 = 25;
 
 /// A checkpoint lists all that has been stored, so it is only worth writing after this many bytes
 /// for each item.
 const CHECKPOINT_BYTES_PER_ITEM: u64 = 4096;
 
+/// Fills in a draft's files. An `index` is that of an item in the draft.
 pub(super) struct Store<'a> {
     vault: &'a Vault,
     source: &'a Path,
     parent: Option<&'a Base>,
-    /// Each base, and its files in sound packs in the order of their sizes and then their digests.
-    stored: Vec<(&'a Base, Vec<u32>)>,
+    stored: Vec<StoredFiles<'a>>,
     sizes: Sizes,
     parity: Option<Percent>,
-    tell: Tell<'a>,
+    on_event: OnEvent<'a>,
     /// Whether the files that are being read have sound copies already, so that failing is no loss.
-    is_draining: bool,
+    is_repacking: bool,
     shared: Mutex<Shared>,
 }
 
+/// What the threads change.
 struct Shared {
     draft: Draft,
     /// The items whose bytes this run has packed, under the first eight bytes of their digests.
     packed: HashMap<[u8; 8], u32>,
     failed: BTreeSet<u32>,
-    /// The bytes of the packs that have been written, in all and by the last checkpoint.
+    /// The bytes of the packs that have been written.
     written: u64,
-    checkpointed: u64,
+    written_by_checkpoint: u64,
     /// The bytes of the files that are waiting or being read.
     left: u64,
     /// The cost, in bytes, of reading the files that turned out to be stored already.
     reread: u64,
     /// What has stopped the run.
     error: Option<Error>,
+}
+
+/// The files for one pack.
+#[derive(Default)]
+struct Job {
+    files: Vec<u32>,
+    bytes: u64,
+    is_large: bool,
 }
 
 impl<'a> Store<'a> {
@@ -77,32 +86,25 @@ impl<'a> Store<'a> {
         bases: &'a [Base],
         parent: Option<&'a Base>,
         sizes: Sizes,
-        tell: Tell<'a>,
+        on_event: OnEvent<'a>,
     ) -> Self {
-        let index = |base: &'a Base| {
-            let items = &base.version.items;
-            let is_sound =
-                |&i: &u32| items[i as usize].contents().is_some_and(|it| draft.has(base, it));
-            let mut files: Vec<_> = (0..items.len() as u32).filter(is_sound).collect();
-            files.sort_unstable_by_key(|&i| size_and_digest(&items[i as usize]));
-            (base, files)
-        };
-        let has_work = draft.version.items.iter().any(Item::is_unread);
-        let stored = bases.iter().filter(|_| has_work).map(index).collect();
-        let mut packs = draft.version.packs.iter().zip(&draft.is_sound);
-        let parity =
-            vault.parity_after(packs.rfind(|(_, is_sound)| **is_sound).map(|(pack, _)| pack));
+        let mut stored = Vec::new();
+        if draft.version.items.iter().any(Item::is_unread) {
+            stored.extend(bases.iter().map(|base| StoredFiles::new(base, &draft)));
+        }
+        let latest_sound_pack = draft.is_sound.iter().rposition(|&is_sound| is_sound);
+        let parity = vault.parity_after(latest_sound_pack.map(|pack| &draft.version.packs[pack]));
         let shared = Mutex::new(Shared {
             draft,
             packed: HashMap::new(),
             failed: BTreeSet::new(),
             written: 0,
-            checkpointed: 0,
+            written_by_checkpoint: 0,
             left: 0,
             reread: 0,
             error: None,
         });
-        Self { vault, source, parent, stored, sizes, parity, tell, is_draining: false, shared }
+        Self { vault, source, parent, stored, sizes, parity, on_event, is_repacking: false, shared }
     }
 
     pub(super) fn version(&mut self) -> &Version {
@@ -127,19 +129,21 @@ impl<'a> Store<'a> {
 
         let items = &mut self.shared().draft.version.items;
         for index in 0..items.len() {
-            let (item, first) = (items[index], items[items[index].link as usize]);
-            if item.is_unread() && item.link != 0 && first.link == item.link {
-                items[index] = Item { name: item.name, ..first };
+            let item = items[index];
+            let first = items[item.link as usize];
+            if item.is_unread() && item.link != 0 && first.stat == item.stat {
+                items[index].body = first.body;
             }
         }
-        // What is left is the other names of files that failed or were replaced.
+        // What is left is the other names of files that failed, or that changed after the scan.
         let failed = self.shared().failed.clone();
         let files = self.select(|index, item| item.is_unread() && !failed.contains(&index));
         self.store(&files)?;
 
-        let (parent, Shared { draft, failed, .. }) = (self.parent, self.shared());
-        for &index in &*failed {
-            let item = draft.version.items[index as usize];
+        let parent = self.parent;
+        let Shared { draft, failed, .. } = self.shared();
+        for &index in failed.iter() {
+            let item = *draft.item(index);
             if let Some(old) = earlier_copy(parent, draft.version.path(&item)) {
                 draft.version.items[index as usize] = stale_copy(old, item.name);
             }
@@ -149,43 +153,37 @@ impl<'a> Store<'a> {
     }
 
     /// Stores again what little is still used of some packs, so that a prune can remove them.
-    pub(super) fn drain_packs(&mut self) -> Result<()> {
+    pub(super) fn repack(&mut self) -> Result<()> {
         let version = self.version();
-        let place = |item: &Item| item.contents().map(|it| (it.pack, it.offset, item.stat.size));
-        let mut places: Vec<_> = version.items.iter().filter_map(place).collect();
-        places.sort_unstable();
-        places.dedup();
-        let mut used = vec![0_u64; version.packs.len()];
-        for (pack, _, size) in places {
-            used[pack as usize] = used[pack as usize].saturating_add(size);
+        let mut is_mostly_unused = Vec::new();
+        for (pack, used) in version.packs.iter().zip(used_bytes(version)) {
+            let threshold = pack.bytes.saturating_mul(REPACK_BELOW_PERCENT) / 100;
+            is_mostly_unused.push(used < threshold);
         }
-        let is_little: Vec<_> = used
-            .iter()
-            .zip(&version.packs)
-            .map(|(&used, pack)| used < pack.bytes / LITTLE)
-            .collect();
-        let files = self.select(|_, item| {
-            !item.is_stale && item.contents().is_some_and(|it| is_little[it.pack as usize])
+        let files = self.select(|_, item| match item.contents() {
+            Some(contents) => !item.is_stale && is_mostly_unused[contents.pack as usize],
+            None => false,
         });
-        (self.stored, self.is_draining) = (Vec::new(), true);
+        self.stored.clear();
+        self.is_repacking = true;
         self.store(&files)
     }
 
     /// For a dry run: reads only the files that may well be as they were, to see whether they are.
     pub(super) fn recognise_touched_files(&mut self) -> Result<()> {
+        let parent = self.parent;
         for index in self.select(|_, item| item.is_unread()) {
-            let (parent, version) = (self.parent, self.version());
-            let item = version.items[index as usize];
-            let old = earlier_copy(parent, version.path(&item)).map(|old| old.stat);
-            if old
-                .is_some_and(|old| (old.size, old.modified) == (item.stat.size, item.stat.modified))
-            {
-                match self.open(index).and_then(|mut file| Ok((file.digest()?, file.stat))) {
-                    Ok((digest, stat)) => {
-                        _ = self.reuse(&mut lock(&self.shared), index, stat, digest)?
-                    }
-                    Err(cause) => self.fail(index, cause),
+            let draft = &self.shared().draft;
+            let item = draft.item(index);
+            let Some(old) = earlier_copy(parent, draft.version.path(item)) else { continue };
+            if old.stat.size != item.stat.size || old.stat.modified != item.stat.modified {
+                continue;
+            }
+            match self.open(index).and_then(|mut file| Ok((file.stat, file.digest()?))) {
+                Ok((stat, digest)) => {
+                    self.reuse(&mut lock(&self.shared), index, stat, digest)?;
                 }
+                Err(cause) => self.fail(index, cause),
             }
         }
         Ok(())
@@ -202,38 +200,25 @@ impl<'a> Store<'a> {
 
     /// Shares the files out into packs, and those between threads.
     fn store(&mut self, files: &[u32]) -> Result<()> {
-        let (sizes, items) = (self.sizes, &self.version().items);
-        let (mut jobs, mut open) = (Vec::new(), Job::default());
-        for &index in files {
-            let size = items[index as usize].stat.size;
-            if size > sizes.small_file {
-                jobs.push(Job { files: vec![index], bytes: size, is_large: true });
-                continue;
-            }
-            open.files.push(index);
-            open.bytes += size;
-            if open.bytes + OVERHEAD * open.files.len() as u64 >= sizes.pack {
-                jobs.push(std::mem::take(&mut open));
-            }
-        }
-        jobs.extend((!open.files.is_empty()).then_some(open));
-        if jobs.is_empty() {
+        if files.is_empty() {
             return Ok(());
         }
+        let sizes = self.sizes;
+        let jobs = plan_jobs(files, &self.shared().draft, sizes);
         let bytes = jobs.iter().map(|job| job.bytes).fold(0, u64::saturating_add);
         self.shared().left = bytes;
-        (self.tell)(Event::ToRead { files: files.len() as u64, bytes });
+        (self.on_event)(Event::ToRead { files: files.len() as u64, bytes });
 
         // While one thread waits for its pack to reach the disk, the others keep the cores busy.
-        let threads = thread_count(self.vault.options.threads, USEFUL_THREADS, 1);
-        let threads =
-            threads.min(output::open_file_limit() / DESCRIPTORS_PER_THREAD).min(jobs.len());
-        let (queue, store) = (Mutex::new(jobs.into_iter()), &*self);
-        let next = || lock(&queue).next().filter(|_| lock(&store.shared).error.is_none());
+        let threads = thread_count(self.vault.options.threads, USEFUL_THREADS, 1)
+            .min(output::open_file_limit() / DESCRIPTORS_PER_THREAD)
+            .min(jobs.len());
+        let queue = Mutex::new(jobs.into_iter());
         let work = || {
-            while let Some(job) = next() {
-                if let Err(error) = store.run(&job) {
-                    lock(&store.shared).error.get_or_insert(error);
+            while lock(&self.shared).error.is_none() {
+                let Some(job) = lock(&queue).next() else { break };
+                if let Err(error) = self.run(&job) {
+                    lock(&self.shared).error.get_or_insert(error);
                 }
             }
         };
@@ -248,23 +233,27 @@ impl<'a> Store<'a> {
     }
 
     fn run(&self, job: &Job) -> Result<()> {
-        let (id, mut shared) = (self.vault.new_id()?, lock(&self.shared));
-        let pack = shared.draft.version.packs.len() as u32;
-        shared.draft.version.packs.push(Pack { id, ..Pack::default() });
-        shared.draft.is_sound.push(false);
-        let top = member(&shared.draft.version, 0, shared.draft.version.items[0].stat);
+        let id = self.vault.new_id()?;
+        let mut shared = lock(&self.shared);
+        let pack = shared.draft.add_pack(Pack { id, ..Pack::default() }, false);
+        let top = member(&shared.draft.version, 0, shared.draft.item(0).stat);
         drop(shared);
 
-        let path = self.vault.layout.pack(id);
+        let path = self.vault.storage.pack_path(id);
         let tar = Tar::new(top, self.vault.settings().level.is_none());
         let tar = tar.map_err(|error| Error::read(self.source, error))?;
-        let file = match job.is_large {
-            true => self.pack_large(job.files[0], pack, &path, tar)?,
-            false => self.pack_small(&job.files, pack, &path, tar)?,
+        let file = if job.is_large {
+            self.pack_large(job.files[0], pack, &path, tar)?
+        } else {
+            self.pack_small(&job.files, pack, &path, tar)?
         };
-        let written =
-            file.map(|file| self.vault.commit(file).and_then(|()| self.vault.measure_pack(id)));
-        let (written, mut shared) = (written.transpose()?, lock(&self.shared));
+        let mut written = None;
+        if let Some(file) = file {
+            self.vault.storage.commit(file)?;
+            written = Some(self.vault.measure_pack(id)?);
+        }
+
+        let mut shared = lock(&self.shared);
         shared.left = shared.left.saturating_sub(job.bytes);
         let Some(written) = written else { return Ok(()) };
         let entry = &mut shared.draft.version.packs[pack as usize];
@@ -282,34 +271,43 @@ impl<'a> Store<'a> {
         path: &Path,
         mut tar: Tar,
     ) -> Result<Option<NewFile>> {
-        let mut files = files.iter();
-        let mut add_next = |tar: &mut Tar| {
-            for &index in files.by_ref() {
-                let data = tar.data();
-                // A file that has grown since the scan is still taken, within reason.
-                let read = self
-                    .open(index)
-                    .and_then(|file| file.read_whole(data, 2 * self.sizes.small_file));
-                (self.tell)(Event::FileRead);
-                let Ok((stat, digest)) = read.map_err(|cause| self.fail(index, cause)) else {
-                    continue;
-                };
-                let mut shared = lock(&self.shared);
-                if !self.reuse(&mut shared, index, stat, digest)? {
-                    let offset = tar.begin(member(&shared.draft.version, index, stat));
-                    let offset = offset.map_err(|error| Error::read(self.source, error))?;
-                    shared.add_packed(index, stat, digest, pack, offset);
-                    return Ok(true);
-                }
-            }
-            tar.data().clear();
-            Ok(false)
-        };
-        if !add_next(&mut tar)? {
+        let mut files = files.iter().copied();
+        if !self.add_next_small(&mut files, pack, &mut tar)? {
             return Ok(None);
         }
-        self.write_pack(path, tar, |tar| add_next(tar).map_err(|error: Error| error.into()))
-            .map(Some)
+        let refill = |tar: &mut Tar| Ok(self.add_next_small(&mut files, pack, tar)?);
+        self.write_pack(path, tar, refill).map(Some)
+    }
+
+    /// Reads files until one has to be packed, and adds that to the tar. Returns whether there was one.
+    fn add_next_small(
+        &self,
+        files: &mut impl Iterator<Item = u32>,
+        pack: u32,
+        tar: &mut Tar,
+    ) -> Result<bool> {
+        // A file that has grown since the scan is still taken, within reason.
+        let limit = 2 * self.sizes.small_file;
+        for index in files {
+            let read = self.open(index).and_then(|file| file.read_whole(tar.data(), limit));
+            (self.on_event)(Event::FileRead);
+            let (stat, digest) = match read {
+                Ok(read) => read,
+                Err(cause) => {
+                    self.fail(index, cause);
+                    continue;
+                }
+            };
+            let mut shared = lock(&self.shared);
+            if !self.reuse(&mut shared, index, stat, digest)? {
+                let offset = tar.begin(member(&shared.draft.version, index, stat));
+                let offset = offset.map_err(|error| Error::read(self.source, error))?;
+                shared.add_packed(index, stat, digest, pack, offset);
+                return Ok(true);
+            }
+        }
+        tar.data().clear();
+        Ok(false)
     }
 
     /// Returns the pack, unless the file doesn't need one or can't be read.
@@ -324,35 +322,44 @@ impl<'a> Store<'a> {
             self.fail(index, cause);
             Ok(None)
         };
-        (self.tell)(Event::FileRead);
+        (self.on_event)(Event::FileRead);
         let mut file = match self.open(index) {
             Ok(file) => file,
             Err(cause) => return give_up(cause),
         };
         // A file of a size that has been stored is probably that file, moved or touched.
-        if self.stored.iter().any(|(base, files)| has_size(base, files, file.stat.size)) {
-            match file.digest() {
-                Ok(digest) if self.reuse(&mut lock(&self.shared), index, file.stat, digest)? => {
-                    return Ok(None);
-                }
-                digest => match digest.and_then(|_| self.open(index)) {
-                    Ok(again) => file = again.uncounted(),
-                    Err(cause) => return give_up(cause),
-                },
+        if self.stored.iter().any(|stored| stored.has_size(file.stat.size)) {
+            let digest = match file.digest() {
+                Ok(digest) => digest,
+                Err(cause) => return give_up(cause),
+            };
+            if self.reuse(&mut lock(&self.shared), index, file.stat, digest)? {
+                return Ok(None);
             }
+            file = match self.open(index) {
+                Ok(again) => again.without_progress(),
+                Err(cause) => return give_up(cause),
+            };
         }
 
         let offset = tar.begin(member(&lock(&self.shared).draft.version, index, file.stat));
-        let (offset, mut failure) =
-            (offset.map_err(|error| Error::read(self.source, error))?, None);
+        let offset = offset.map_err(|error| Error::read(self.source, error))?;
+        // A failure to read costs only this file, and a failure to write stops the backup.
+        let mut read_failure = None;
         let written = self.write_pack(path, tar, |tar| {
-            let read = file.read_some(tar.data(), CHUNK);
-            read.map_err(|cause| failure.insert(cause).kind().into())
+            file.read_some(tar.data(), CHUNK).map_err(|cause| {
+                let kind = cause.kind();
+                read_failure = Some(cause);
+                kind.into()
+            })
         });
-        let (output, digest) = match (failure, written, file.finish()) {
-            (Some(cause), ..) | (None, Ok(_), Err(cause)) => return give_up(cause),
-            (None, Err(error), _) => return Err(error),
-            (None, Ok(output), Ok(digest)) => (output, digest),
+        if let Some(cause) = read_failure {
+            return give_up(cause);
+        }
+        let output = written?;
+        let digest = match file.finish() {
+            Ok(digest) => digest,
+            Err(cause) => return give_up(cause),
         };
         let mut shared = lock(&self.shared);
         if self.reuse(&mut shared, index, file.stat, digest)? {
@@ -368,37 +375,27 @@ impl<'a> Store<'a> {
         tar: Tar,
         refill: impl FnMut(&mut Tar) -> io::Result<bool> + Send,
     ) -> Result<NewFile> {
-        let (mut file, input) = (self.vault.create_file(path)?, tar.into_reader(refill));
-        let sealed = self.vault.pack_options(self.parity).encrypt(input, &mut file);
-        sealed.map(|()| file).map_err(|error| Error::new(path, error))
+        let mut file = self.vault.storage.create(path)?;
+        let options = self.vault.pack_options(self.parity);
+        let encrypted = options.encrypt(tar.into_reader(refill), &mut file);
+        encrypted.map_err(|error| Error::new(path, error))?;
+        Ok(file)
     }
 
-    /// Gives an item the contents that have this digest and returns `true`, if there are any.
+    /// If bytes with this digest are stored already, points the item at them and returns `true`.
     fn reuse(&self, shared: &mut Shared, index: u32, stat: Stat, digest: Digest) -> Result<bool> {
-        let (draft, wanted) = (&mut shared.draft, (stat.size, Some(digest)));
-        let stored = self.stored.iter().find_map(|(base, files)| {
-            let item = |&i: &u32| &base.version.items[i as usize];
-            let found = files.binary_search_by_key(&wanted, |i| size_and_digest(item(i))).ok()?;
-            Some((base, item(&files[found]).contents()?))
-        });
-        let contents = match stored {
-            _ if stat.size == 0 => None,
-            Some((base, contents)) => {
-                let name = draft.version.items[index as usize].name;
-                Some(
-                    draft
-                        .adopt(base, contents, name)
-                        .map_err(|it: Cause| Error::new(self.source, it))?,
-                )
-            }
-            None => {
-                let packed =
-                    shared.packed.get(&prefix(&digest)).map(|&i| &draft.version.items[i as usize]);
-                let Some(same) = packed.filter(|it| size_and_digest(it) == wanted) else {
-                    return Ok(false);
-                };
-                same.contents().copied()
-            }
+        let in_base =
+            |stored: &StoredFiles<'a>| Some((stored.base, stored.find(stat.size, digest)?));
+        let contents = if stat.size == 0 {
+            None
+        } else if let Some((base, contents)) = self.stored.iter().find_map(in_base) {
+            let name = shared.draft.item(index).name;
+            let adopted = shared.draft.adopt(base, contents, name);
+            Some(adopted.map_err(|cause| Error::new(self.source, cause))?)
+        } else if let Some(contents) = shared.find_packed(stat.size, digest) {
+            Some(contents)
+        } else {
+            return Ok(false);
         };
         shared.update(index, stat, contents);
         shared.reread += stat.size + COST_OF_OPENING;
@@ -406,88 +403,171 @@ impl<'a> Store<'a> {
     }
 
     fn open(&self, index: u32) -> io::Result<SourceFile<'_>> {
-        let inode = lock(&self.shared).draft.version.items[index as usize].stat.inode;
-        SourceFile::open(self.source, self.path_of(index)?, inode, &self.vault.hasher, self.tell)
+        let path = self.path_of(index)?;
+        let inode = lock(&self.shared).draft.item(index).stat.inode;
+        SourceFile::open(self.source, path, inode, &self.vault.hasher, self.on_event)
     }
 
     fn path_of(&self, index: u32) -> io::Result<PathBuf> {
-        let version = &lock(&self.shared).draft.version;
-        on_disk(self.source, version.path(&version.items[index as usize]))
+        let draft = &lock(&self.shared).draft;
+        on_disk(self.source, draft.version.path(draft.item(index)))
     }
 
+    /// Notes and reports a file that can't be read.
     fn fail(&self, index: u32, cause: io::Error) {
-        if self.is_draining {
+        if self.is_repacking {
             return;
         }
         let path = self.path_of(index).unwrap_or_else(|_| self.source.into());
         let mut shared = lock(&self.shared);
         shared.failed.insert(index);
-        let version = &shared.draft.version;
-        let earlier = earlier_copy(self.parent, version.path(&version.items[index as usize]));
-        let earlier = self
-            .parent
-            .zip(earlier)
-            .map_or(EarlierCopy::None, |(parent, item)| shared.draft.judge(parent, &[*item]));
+        let draft = &shared.draft;
+        let old = earlier_copy(self.parent, draft.version.path(draft.item(index)));
+        let earlier = match (self.parent, old) {
+            (Some(parent), Some(old)) => draft.judge_stale_copies(parent, &[*old]),
+            _ => EarlierCopy::None,
+        };
         drop(shared);
-        (self.tell)(Event::Failed { path: &path, cause, earlier });
+        (self.on_event)(Event::Failed { path: &path, cause, earlier });
     }
 
     /// Lists what is safely in packs, so that if this run is killed the next can go on from there.
     /// The steps between checkpoints grow, so that even the largest backup writes only a few dozen.
     fn save_checkpoint_if_due(&self, shared: &mut Shared) -> Result<()> {
         let Draft { version, is_sound } = &shared.draft;
-        let for_items = CHECKPOINT_BYTES_PER_ITEM * version.items.len() as u64;
-        let step = self.sizes.checkpoint.max(shared.checkpointed / 4).max(for_items);
-        if shared.written - shared.checkpointed < step || shared.left < self.sizes.checkpoint {
+        let step = (self.sizes.checkpoint)
+            .max(shared.written_by_checkpoint / 4)
+            .max(CHECKPOINT_BYTES_PER_ITEM * version.items.len() as u64);
+        let is_nearly_done = shared.left < self.sizes.checkpoint;
+        if shared.written - shared.written_by_checkpoint < step || is_nearly_done {
             return Ok(());
         }
-        shared.checkpointed = shared.written;
-        let id = VersionId { id: self.vault.new_id()?, ..version.head.id };
+        shared.written_by_checkpoint = shared.written;
+
+        let id = VersionId { number: version.head.id.number, id: self.vault.new_id()? };
+        // It counts no files, so that it can't pass for a version.
         let counts = Counts { stored: shared.written, ..Counts::default() };
         let head = Head { id, counts, ..version.head.clone() };
-        let is_new = |pack| pack >= self.parent.map_or(0, |parent| parent.version.packs.len());
-        let is_saved = |it: &Contents| is_new(it.pack as usize) && is_sound[it.pack as usize];
+        let first_new_pack = self.parent.map_or(0, |parent| parent.version.packs.len());
+        let is_saved = |contents: &Contents| {
+            let pack = contents.pack as usize;
+            pack >= first_new_pack && is_sound[pack]
+        };
         let includes = |item: &Item| item.is_folder() || item.contents().is_some_and(is_saved);
-        self.vault.write_version(&self.vault.layout.checkpoint(id), &head, version, includes)
+        self.vault.write_version(&self.vault.storage.checkpoint_path(id), &head, version, includes)
     }
 }
 
 impl Shared {
     fn add_packed(&mut self, index: u32, stat: Stat, digest: Digest, pack: u32, offset: u64) {
-        let member = self.draft.version.items[index as usize].name;
+        let member = self.draft.item(index).name;
         self.update(index, stat, Some(Contents { digest, pack, offset, member }));
         self.draft.version.packs[pack as usize].bytes += stat.size;
         self.packed.insert(prefix(&digest), index);
     }
 
+    fn find_packed(&self, size: u64, digest: Digest) -> Option<Contents> {
+        let item = self.draft.item(*self.packed.get(&prefix(&digest))?);
+        if size_and_digest(item) != (size, Some(digest)) {
+            return None;
+        }
+        item.contents().copied()
+    }
+
     /// Makes an item describe the file that was really read, which may not be the one scanned.
     fn update(&mut self, index: u32, stat: Stat, contents: Option<Contents>) {
         let item = &mut self.draft.version.items[index as usize];
-        let link = if stat.inode == item.stat.inode { item.link } else { 0 };
-        *item = Item { body: Body::File(contents), stat, link, ..*item };
+        if stat.inode != item.stat.inode {
+            item.link = 0;
+        }
+        item.stat = stat;
+        item.body = Body::File(contents);
     }
 }
 
-/// The files for one pack.
-#[derive(Default)]
-struct Job {
-    files: Vec<u32>,
-    bytes: u64,
-    is_large: bool,
+/// The files that a base has in sound packs, for finding one by its bytes.
+struct StoredFiles<'a> {
+    base: &'a Base,
+    /// The indices of the base's items, in the order of their sizes and then their digests.
+    sorted: Vec<u32>,
+}
+
+impl<'a> StoredFiles<'a> {
+    fn new(base: &'a Base, draft: &Draft) -> Self {
+        let items = &base.version.items;
+        let mut sorted = Vec::new();
+        for (index, item) in (0..).zip(items) {
+            if item.contents().is_some_and(|contents| draft.can_reuse(base, contents)) {
+                sorted.push(index);
+            }
+        }
+        sorted.sort_unstable_by_key(|&index| size_and_digest(&items[index as usize]));
+        Self { base, sorted }
+    }
+
+    fn has_size(&self, size: u64) -> bool {
+        self.sorted.binary_search_by_key(&size, |&index| self.item(index).stat.size).is_ok()
+    }
+
+    fn find(&self, size: u64, digest: Digest) -> Option<&'a Contents> {
+        let key = |&index: &u32| size_and_digest(self.item(index));
+        let found = self.sorted.binary_search_by_key(&(size, Some(digest)), key).ok()?;
+        self.item(self.sorted[found]).contents()
+    }
+
+    fn item(&self, index: u32) -> &'a Item {
+        &self.base.version.items[index as usize]
+    }
+}
+
+/// Gives each large file a pack of its own, and fills others with the small files in order.
+fn plan_jobs(files: &[u32], draft: &Draft, sizes: Sizes) -> Vec<Job> {
+    let mut jobs = Vec::new();
+    let mut open = Job::default();
+    for &index in files {
+        let size = draft.item(index).stat.size;
+        if size > sizes.small_file {
+            jobs.push(Job { files: vec![index], bytes: size, is_large: true });
+            continue;
+        }
+        open.files.push(index);
+        open.bytes += size;
+        if open.bytes + OVERHEAD_PER_FILE * open.files.len() as u64 >= sizes.pack {
+            jobs.push(std::mem::take(&mut open));
+        }
+    }
+    if !open.files.is_empty() {
+        jobs.push(open);
+    }
+    jobs
+}
+
+/// How many bytes a version uses of each of its packs. Bytes that several files share count once.
+fn used_bytes(version: &Version) -> Vec<u64> {
+    let mut places = Vec::new();
+    for item in &version.items {
+        if let Some(contents) = item.contents() {
+            places.push((contents.pack, contents.offset, item.stat.size));
+        }
+    }
+    places.sort_unstable();
+    places.dedup();
+    let mut used = vec![0_u64; version.packs.len()];
+    for (pack, _, size) in places {
+        used[pack as usize] = used[pack as usize].saturating_add(size);
+    }
+    used
 }
 
 /// The file or link that the parent has at a path.
 fn earlier_copy<'a>(parent: Option<&'a Base>, path: &[u8]) -> Option<&'a Item> {
-    let item = &parent?.version.items[parent?.version.find(path)?];
-    (!item.is_folder()).then_some(item)
-}
-
-fn has_size(base: &Base, files: &[u32], size: u64) -> bool {
-    files.binary_search_by_key(&size, |&i| base.version.items[i as usize].stat.size).is_ok()
+    let version = &parent?.version;
+    let item = &version.items[version.find(path)?];
+    if item.is_folder() { None } else { Some(item) }
 }
 
 fn size_and_digest(item: &Item) -> (u64, Option<Digest>) {
-    (item.stat.size, item.contents().map(|contents| contents.digest))
+    (item.stat.size, item.digest())
 }
 
 fn prefix(digest: &Digest) -> [u8; 8] {

@@ -12,7 +12,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::{BackupOptions, EarlierCopy, Event, GRACE_SECONDS, Sizes, Summary, Tell, backup};
+use super::{BackupOptions, EarlierCopy, Event, GRACE_SECONDS, OnEvent, Sizes, Summary, backup};
 use crate::tree::Tree;
 use crate::vault::{
     NewWayIn, OpenOptions, PruneOptions, Pruned, Settings, Time, Vault, VersionId, prune, verify,
@@ -50,10 +50,10 @@ impl Setting {
         fs::write(self.source.join(name), vec![seed; len]).unwrap();
     }
 
-    fn back_up_telling(&self, tell: Tell) -> Summary {
+    fn back_up_telling(&self, on_event: OnEvent) -> Summary {
         let excludes = Default::default();
         let options = BackupOptions { excludes, force: true, is_dry_run: false, sizes: SIZES };
-        backup(&self.vault, &self.source, &options, tell).unwrap()
+        backup(&self.vault, &self.source, &options, on_event).unwrap()
     }
 
     fn back_up(&self) -> Summary {
@@ -63,11 +63,11 @@ impl Setting {
     /// Abandons the backup as it is about to take its `nth` file, if it gets that far.
     fn back_up_until(&self, nth: u64) -> Option<Summary> {
         let files = AtomicU64::new(0);
-        let tell = |event: Event| match event {
+        let on_event = |event: Event| match event {
             Event::FileRead if files.fetch_add(1, Relaxed) == nth => resume_unwind(Box::new(())),
             _ => {}
         };
-        let ended = catch_unwind(AssertUnwindSafe(|| self.back_up_telling(&tell)));
+        let ended = catch_unwind(AssertUnwindSafe(|| self.back_up_telling(&on_event)));
         assert!(ended.is_ok() || files.into_inner() > nth);
         ended.ok()
     }
@@ -92,7 +92,7 @@ impl Setting {
     }
 
     fn packs(&self) -> usize {
-        self.vault.layout.packs().unwrap().len()
+        self.vault.storage.packs().unwrap().len()
     }
 }
 
@@ -224,7 +224,7 @@ fn a_backup_that_is_abandoned_goes_on_from_its_checkpoint() {
     let id = t.back_up().id;
     assert_eq!((id.number, t.packs()), (2, 11));
     t.prune(|_| true, 0, true);
-    assert_eq!((t.vault.layout.checkpoints().unwrap().len(), t.packs()), (0, 10));
+    assert_eq!((t.vault.storage.checkpoints().unwrap().len(), t.packs()), (0, 10));
     assert_eq!(t.restore(id), snapshot(&t.source));
 }
 
@@ -240,6 +240,32 @@ fn a_pack_that_is_little_used_drains_and_goes_a_week_after_it_is_marked() {
         assert_eq!((t.prune(|_| false, days, false).freed > 0, t.packs()), (frees, packs));
     }
     assert_eq!(t.restore(id), snapshot(&t.source));
+}
+
+#[test]
+fn a_prune_under_a_slow_clock_does_not_shorten_the_wait() {
+    let t = Setting::new();
+    t.write("a", 1, 100);
+    t.back_up();
+    // This pack stands for one whose version has yet to arrive from another machine.
+    t.write("b", 2, 100);
+    fs::remove_file(t.vault.storage.version_path(t.back_up().id)).unwrap();
+    for (days, packs) in [(-1000, 2), (0, 2), (8, 1)] {
+        t.prune(|_| true, days, false);
+        assert_eq!(t.packs(), packs);
+    }
+}
+
+#[test]
+fn a_checkpoint_does_not_pass_for_a_version() {
+    let t = Setting::new();
+    (0..10).for_each(|i| t.write(format!("{i}"), i, 100_000));
+    assert!(t.back_up_until(6).is_none());
+    let storage = &t.vault.storage;
+    let id = storage.checkpoints().unwrap()[0];
+    fs::remove_file(storage.version_path(t.back_up().id)).unwrap();
+    fs::rename(storage.checkpoint_path(id), storage.version_path(id)).unwrap();
+    assert!(t.vault.version(id).is_err_and(|error| error.is_damage()));
 }
 
 #[test]

@@ -126,6 +126,14 @@ fn what_is_probably_a_mistake_is_refused() {
 }
 
 #[test]
+fn a_fresh_disk_can_become_a_vault() {
+    let t = with_vault("");
+    t.sh("mkdir disk; cd disk; mkdir 'System Volume Information' '$Recycle.Bin' @eaDir lost+found")
+        .ok();
+    t.sh("xtink backup --init -k key s disk && xtink verify -k key disk").ok();
+}
+
+#[test]
 fn the_vault_and_what_is_excluded_are_left_out() {
     let t = Sandbox::new();
     t.sh("mkdir s; echo 1 > s/a; echo 2 > s/b.tmp").ok();

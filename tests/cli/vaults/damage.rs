@@ -82,16 +82,47 @@ fn a_missing_version_fails_verify_until_a_prune_that_frees_nothing_gives_it_up()
 }
 
 #[test]
-fn a_version_under_another_name_keeps_its_packs() {
-    let (t, _) = with_two_packs("");
-    let version = paths(&t, "v/versions/2-*").remove(0);
-    let renamed = version.replace(".xtk", " (conflicted copy).xtk");
-    t.sh(&format!("mv {version} '{renamed}'; rm -r .state")).ok();
-    for _ in 0..2 {
-        t.sh("xtink prune -k key v --now").ok().says("seems to be a version");
+fn a_version_under_another_name_is_not_passed_over_and_keeps_its_packs() {
+    for name in ["ID (1).xtk", "Copy of ID.xtk", ".ID.xtk.icloud", "conflict-7-ID.XTK"] {
+        let (t, _) = with_two_packs("");
+        let version = paths(&t, "v/versions/2-*").remove(0);
+        let id = version.trim_start_matches("v/versions/").trim_end_matches(".xtk");
+        let renamed = format!("v/versions/{}", name.replace("ID", id));
+        t.sh(&format!("mv {version} '{renamed}'; rm -r .state")).ok();
+        t.sh("xtink extract -k key v -o out").fails(4, &renamed).says("--at");
+        t.sh("xtink verify -k key v").fails(4, "whole versions lost: 1");
+        check_restores(&t, "v --at 1", "s1");
+        for _ in 0..2 {
+            t.sh("xtink prune -k key v --now").ok().says("seems to be a version");
+        }
+        t.sh("xtink backup -k key s1 v --force").ok().says("version 3");
+        t.sh(&format!("mv '{renamed}' {version}")).ok();
+        check_restores(&t, "v --at 2", "s");
     }
-    t.sh(&format!("mv '{renamed}' {version}")).ok();
+}
+
+#[test]
+fn a_backup_writes_a_version_after_a_damaged_one_even_if_nothing_differs() {
+    let t = with_vault("");
+    t.sh(&format!("chmod 600 s/a; {BACKUP}; chmod 644 s/a; truncate -s 50 v/versions/2-*")).ok();
+    t.sh(BACKUP).ok().says("version 3: 0 added, 0 changed");
     check_restores(&t, "v", "s");
+}
+
+#[test]
+#[ignore = "needs zstd"]
+fn a_version_whose_counts_disagree_with_its_entries_is_refused() {
+    let (t, _) = with_two_packs("");
+    // This is the form of a checkpoint: no counts, and only the files that were new.
+    t.sh(r"set -e; xtink decrypt -k key v/keys/*-copy.xtk -o vault.key; set v/versions/2-*
+        xtink decrypt -k vault.key $1 -o - | zstd -d |
+            sed 's/^counts.*/counts\t0\t0\t0\t0\t0\t0\t9/; /^file\ts.[ad]/d' | zstd |
+            xtink encrypt -k vault.key -o part; mv part $1")
+        .ok();
+    t.sh("xtink extract -k key v -o out").fails(4, "its counts disagree with its entries");
+    t.sh("xtink verify -k key v").fails(4, "whole versions lost: 1");
+    t.sh("xtink prune -k key v --keep-last 1 --now").fails(4, "nothing was removed");
+    check_restores(&t, "v --at 1", "s1");
 }
 
 #[test]
@@ -171,11 +202,30 @@ fn what_a_cloud_client_leaves_about_does_no_harm() {
 }
 
 #[test]
-fn a_vault_that_has_become_another_is_refused_and_an_old_copy_is_pointed_out() {
-    let t = with_vault("");
-    t.sh(&format!("cp -r v old; echo uno > s/a; {BACKUP}; rm -r v; mv old v")).ok();
-    t.sh("xtink list -q -k key v").ok().says("has gone back in time");
+fn an_old_copy_is_read_only_with_at_and_its_lost_number_is_not_given_again() {
+    for gives_up_first in [false, true] {
+        let t = with_vault("");
+        t.sh(&format!("cp -r v old; echo 3 > s/c; {BACKUP}; rm -r v; mv old v; rm s/c")).ok();
+        for line in ["extract v -o out", "list -q v"] {
+            t.sh(&format!("xtink {line} -k key")).fails(4, "has gone back in time").says("--at");
+        }
+        t.sh("xtink extract -q -k key v --at 1 s/a -o -").ok().says("has gone back in time");
+        if gives_up_first {
+            t.sh("xtink prune -k key v && xtink list -k key v").ok();
+        }
+        t.sh(BACKUP).ok().says("version 3: 0 added");
+        check_restores(&t, "v", "s");
+        if !gives_up_first {
+            t.sh("xtink verify -k key v | tail -n 1").prints("v: lost: version 2\n");
+            t.sh("xtink prune -k key v").ok().says("version 2 is missing");
+        }
+        t.sh("xtink verify -k key v").ok();
+    }
+}
 
+#[test]
+fn a_vault_that_has_become_another_is_refused() {
+    let t = with_vault("");
     // A key file from another vault opens, and is passed over, with or without any memory of this one.
     t.sh("xtink backup --init -k key s w; cp w/keys/*-copy.xtk v/keys/0000000000000000.xtk").ok();
     t.sh("xtink list -k key v; XDG_STATE_HOME=$PWD/new xtink list -k key v").ok();

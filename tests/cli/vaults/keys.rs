@@ -69,6 +69,35 @@ fn a_backup_needs_a_secret() {
 }
 
 #[test]
+fn a_first_backup_to_a_vault_that_only_a_public_key_vouches_for_has_to_be_confirmed() {
+    let t = Sandbox::new();
+    t.sh(&format!(
+        "mkdir s; echo 1 > s/a; xtink keygen --public -o me; xtink keygen -y me > me.pub
+        echo words > pw; XDG_STATE_HOME=$PWD/theirs \
+            xtink backup --init -k key --passphrase-file pw {CHEAP} -R me.pub s v; echo 2 > s/a"
+    ))
+    .ok();
+    let before = checksums(&t, "v");
+    let backup = "xtink backup -i me s v";
+    let prompt = "[y/N] ";
+    // Reading it doesn't make it known.
+    let inspected = t.sh("xtink inspect --json -i me v").ok().json();
+    let fingerprint = inspected["fingerprint"].as_str().unwrap();
+    t.sh(&format!("setsid -w {backup} --force")).fails(1, "--fingerprint");
+    let shown = terminal::converse(&t, backup, &[(prompt, "")], 1);
+    assert!(shown.contains(fingerprint), "{shown}");
+    t.sh(&format!("{backup} --fingerprint 0123")).fails(1, "has another fingerprint");
+    assert_eq!(checksums(&t, "v"), before);
+
+    terminal::converse(&t, backup, &[(prompt, "y")], 0);
+    t.sh(&format!("setsid -w {backup}")).ok();
+    t.sh(&format!("{backup} --fingerprint 0123")).fails(1, "has another fingerprint");
+    for proof in [&format!("--fingerprint {fingerprint}"), "-k key", "--passphrase-file pw"] {
+        t.sh(&format!("rm -r .state; setsid -w {backup} {proof}")).ok();
+    }
+}
+
+#[test]
 fn there_is_one_prompt_however_many_passphrases_there_are() {
     let t = with_vault("");
     for passphrase in ["first", "second", "third"] {
@@ -99,7 +128,7 @@ fn init_goes_on_only_in_a_vault_that_was_made_here_with_the_keys_named() {
     for extra in ["-k key2", "-R bob.pub"] {
         t.sh(&format!("{init} {extra}")).fails(1, "is not a way in");
     }
-    t.sh(&init).ok().says("version 1: 1 added");
+    t.sh(&init).ok().says("version 2: 1 added");
 }
 
 #[test]

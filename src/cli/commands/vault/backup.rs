@@ -1,6 +1,7 @@
 //! `xtink backup`
 
 use std::fs;
+use std::io::{self, BufRead, BufReader, Write};
 use std::sync::Mutex;
 
 use indicatif::HumanBytes;
@@ -11,6 +12,7 @@ use super::versions::counts_to_json;
 use crate::Excludes;
 use crate::cli::args::Backup;
 use crate::cli::keys::{LockOptions, NewWaysIn, Opener, PassphraseSource};
+use crate::cli::os::Terminal;
 use crate::cli::plan::Plan;
 use crate::cli::report::{self, Name, Problem, Progress, Status, as_text, escape_text};
 use crate::cli::{output, vaults};
@@ -25,28 +27,25 @@ const USE_ARCHIVES: &str =
     "a machine that must hold no secret can make archives, with `xtink encrypt`";
 
 pub fn run(args: &Backup, plan: &Plan) -> Result<(), Problem> {
-    let (name, source) = (plan.inputs[0].name(), Name::new(&args.source));
-    let excludes = Excludes::new(&args.exclude).map_err(Problem::usage)?;
+    let name = plan.inputs[0].name();
+    let source = Name::new(&args.source);
+    let options = BackupOptions {
+        excludes: Excludes::new(&args.exclude).map_err(Problem::usage)?,
+        force: args.force,
+        is_dry_run: args.dry_run,
+        sizes: Sizes::default(),
+    };
     vaults::folder(&plan.inputs[0])?;
     fs::read_dir(&args.source).map_err(|error| Problem::io(&source, "list", error))?;
     if args.dry_run {
         output::check_stdout(&plan.outputs)?;
     }
-    let vault = if args.init { init(args, plan) } else { open(args, plan) }?;
+    let vault = if args.init { init(args, plan)? } else { open(args, plan)? };
     check_settings(args, vault.settings(), &name)?;
-    let _lock = (!args.dry_run).then(|| vaults::lock(&vault, plan)).transpose()?;
-
-    if !args.init && !vault.is_written_from_here() {
-        plan.console.notice(format_args!(
-            "{name}: is new to this machine; make sure that its fingerprint, {}, is that of yours",
-            vault.fingerprint()
-        ));
-    }
+    let _lock = if args.dry_run { None } else { Some(vaults::lock(&vault, plan)?) };
 
     let reporter = Reporter::new(plan, source);
-    let (force, is_dry_run) = (args.force, args.dry_run);
-    let options = BackupOptions { excludes, force, is_dry_run, sizes: Sizes::default() };
-    let summary = vault::backup(&vault, &args.source, &options, &|event| reporter.tell(event));
+    let summary = vault::backup(&vault, &args.source, &options, &|event| reporter.report(event));
     let (failures, changes) = reporter.finish();
     let summary = summary?;
 
@@ -54,7 +53,7 @@ pub fn run(args: &Backup, plan: &Plan) -> Result<(), Problem> {
         plan.console.notice(format_args!("--exclude '{}' matched nothing", escape_text(pattern)));
     }
     if !args.dry_run
-        && let Err(error) = vault.remember_writing(summary.id.number)
+        && let Err(error) = vault.remember_backup(&summary)
     {
         let problem = Problem::from(error);
         plan.console.notice(format_args!("{problem}; so a swap of {name} would go unnoticed"));
@@ -62,32 +61,84 @@ pub fn run(args: &Backup, plan: &Plan) -> Result<(), Problem> {
     if args.json {
         report::json::print(&to_json(&summary, &changes, failures, plan))?;
     } else {
-        let line = |(verb, file): &(_, String)| format!("would {verb} {}\n", escape_text(file));
-        changes
-            .chunks(1000)
-            .try_for_each(|some| report::print(some.iter().map(line).collect::<String>()))?;
+        let line =
+            |change: &Planned| format!("would {} {}\n", change.verb, escape_text(&change.name));
+        for some in changes.chunks(1000) {
+            report::print(some.iter().map(line).collect::<String>())?;
+        }
     }
     plan.console.notice(closing_line(&summary, failures, args.dry_run));
     Ok(())
 }
 
 fn open(args: &Backup, plan: &Plan) -> Result<Vault, Problem> {
-    if args.has_recipients() {
-        let problem = match args.open.secrets.names_any() {
-            true => Problem::usage("-r and -R are for --init")
-                .hint("`xtink rekey --keep --new-recipient` adds a public key to a vault"),
-            false => Problem::failed(&plan.inputs[0].name(), PUBLIC_KEYS_ALONE)
-                .status(Status::WrongKey)
-                .hint(format_args!("name an identity with -k; {USE_ARCHIVES}")),
-        };
-        return Err(problem);
+    if args.has_recipients() && args.open.secrets.names_any() {
+        return Err(Problem::usage("-r and -R are for --init")
+            .hint("`xtink rekey --keep --new-recipient` adds a public key to a vault"));
     }
-    vaults::open(&plan.inputs[0], &Opener::new(&args.open, plan)?, vaults::options(plan), plan)
+    if args.has_recipients() {
+        return Err(Problem::failed(&plan.inputs[0].name(), PUBLIC_KEYS_ALONE)
+            .status(Status::WrongKey)
+            .hint(format_args!("name an identity with -k; {USE_ARCHIVES}")));
+    }
+    let opener = Opener::new(&args.open, plan)?;
+    let vault = vaults::open(&plan.inputs[0], &opener, vaults::options(plan), plan)?;
+    check_is_users_own(&vault, args, &opener, plan)?;
+    Ok(vault)
+}
+
+/// Whoever made a vault can read all that is put in it, and anyone can make one for a public key.
+fn check_is_users_own(
+    vault: &Vault,
+    args: &Backup,
+    opener: &Opener,
+    plan: &Plan,
+) -> Result<(), Problem> {
+    let name = plan.inputs[0].name();
+    let fingerprint = vault.fingerprint();
+    if let Some(expected) = &args.fingerprint {
+        if expected.trim().eq_ignore_ascii_case(&fingerprint) {
+            return Ok(());
+        }
+        let cause = format!("has another fingerprint than the one given: {fingerprint}");
+        return Err(
+            Problem::failed(&name, cause).hint("whoever made it can read what is put in it")
+        );
+    }
+    if vault.is_written_from_here()? {
+        return Ok(());
+    }
+    if vault.is_vouched_for_by_secret(|headers| vaults::unlock(opener, headers, &name))? {
+        plan.console.notice(format_args!(
+            "{name}: is new to this machine; its fingerprint is {fingerprint}"
+        ));
+        return Ok(());
+    }
+
+    let doubt = "is new to this machine, and anyone with your public key could have made it";
+    let question = format!("{name} {doubt}.\nIs {fingerprint} the fingerprint of yours? [y/N] ");
+    // Without a terminal there is no answer, which counts as a no.
+    if report::hidden_during(|| ask_yes_or_no(&question)).unwrap_or(false) {
+        return Ok(());
+    }
+    Err(Problem::failed(&name, doubt).hint(
+        "give --fingerprint what `xtink inspect -k KEY VAULT` shows on the machine that made yours",
+    ))
+}
+
+fn ask_yes_or_no(question: &str) -> io::Result<bool> {
+    let terminal = Terminal::take()?;
+    let (keyboard, mut screen) = terminal.with_echo()?;
+    screen.write_all(question.as_bytes())?;
+    let mut answer = String::new();
+    BufReader::new(keyboard).read_line(&mut answer)?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
 /// Makes the vault, unless a first backup that didn't end has made it already.
 fn init(args: &Backup, plan: &Plan) -> Result<Vault, Problem> {
-    let (folder, name) = (vaults::folder(&plan.inputs[0])?, plan.inputs[0].name());
+    let folder = vaults::folder(&plan.inputs[0])?;
+    let name = plan.inputs[0].name();
     let vault = match Vault::new(folder, args.settings(), vaults::options(plan)) {
         Err(error)
             if matches!(error.cause, Cause::IsVault) && vault::count_versions(folder)? == 0 =>
@@ -125,7 +176,8 @@ fn name_ways_in(args: &Backup, plan: &Plan) -> Result<NewWaysIn, Problem> {
 /// Opens a vault that has no version, if this user made it and it has all the `named` ways in.
 /// Anyone with the user's public key could have made one that merely opens.
 fn resume(named: &NewWaysIn, plan: &Plan) -> Result<Vault, Problem> {
-    let (location, name) = (&plan.inputs[0], plan.inputs[0].name());
+    let location = &plan.inputs[0];
+    let name = location.name();
     let refuse = |cause: &str| {
         Problem::failed(&name, format_args!("is a vault already, and {cause}"))
             .hint("it has no version, so delete it and run this again")
@@ -139,21 +191,25 @@ fn resume(named: &NewWaysIn, plan: &Plan) -> Result<Vault, Problem> {
         };
     }
     let vault = vault.ok_or_else(|| refuse("public keys alone can't open it"))?;
-    if !vault.is_written_from_here() {
+    if !vault.is_written_from_here()? {
         return Err(refuse("was not made here"));
     }
     let ways = vault::ways_in(vault.folder())?;
     let labels: Vec<_> = ways.iter().filter_map(|way| vault.label(way.id).ok()).collect();
-    named.public_key_missing_from(&labels).map_or(Ok(vault), |label| Err(lacks(label)))
+    if let Some(label) = named.public_key_missing_from(&labels) {
+        return Err(lacks(label));
+    }
+    Ok(vault)
 }
 
 /// The options of the first backup may be given again, as by a script, but not changed.
 fn check_settings(args: &Backup, kept: Settings, name: &Name) -> Result<(), Problem> {
-    let hint = if args.parity.is_some_and(|parity| kept.parity != Some(parity)) {
+    let changes_parity = args.parity.is_some() && args.parity != kept.parity;
+    let changes_level = args.level.is_some() && args.level != kept.level;
+    let adds_compression = args.compress && kept.level.is_none();
+    let hint = if changes_parity {
         "`xtink protect --recursive` adds parity to a vault"
-    } else if args.compress && kept.level.is_none()
-        || args.level.is_some_and(|it| kept.level != Some(it))
-    {
+    } else if changes_level || adds_compression {
         "to change that, make a new vault"
     } else {
         return Ok(());
@@ -174,8 +230,13 @@ struct Reported {
     /// The bar of the scan, and then of the reading.
     progress: Progress,
     failures: u64,
-    /// What a dry run would do, and to which file.
-    changes: Vec<(&'static str, String)>,
+    changes: Vec<Planned>,
+}
+
+/// What a dry run would do to one file.
+struct Planned {
+    verb: &'static str,
+    name: String,
 }
 
 impl<'a> Reporter<'a> {
@@ -191,8 +252,9 @@ impl<'a> Reporter<'a> {
         progress.start(&self.source, None);
     }
 
-    fn tell(&self, event: Event) {
-        let (console, state) = (&self.plan.console, &mut *lock(&self.state));
+    fn report(&self, event: Event) {
+        let console = &self.plan.console;
+        let state = &mut *lock(&self.state);
         match event {
             Event::Found | Event::FileRead => state.progress.add_file(),
             Event::BytesRead(len) => state.progress.add_bytes(len),
@@ -230,49 +292,46 @@ impl<'a> Reporter<'a> {
                     Change::Changed => "change",
                     Change::Removed => "remove",
                 };
-                state.changes.push((verb, as_text(name)));
+                state.changes.push(Planned { verb, name: as_text(name) });
             }
         }
     }
 
-    fn finish(self) -> (u64, Vec<(&'static str, String)>) {
+    fn finish(self) -> (u64, Vec<Planned>) {
         let Reported { failures, changes, .. } = std::mem::take(&mut *lock(&self.state));
         (failures, changes)
     }
 }
 
-fn closing_line(
-    Summary { id, is_new, counts }: &Summary,
-    failures: u64,
-    is_dry_run: bool,
-) -> String {
-    let Counts { files, bytes, added, changed, removed, stored, .. } = *counts;
-    let (number, mode) = (id.number, if is_dry_run { "dry run: " } else { "" });
-    let mut line = match is_new {
-        true => {
-            format!("{mode}version {number}: {added} added, {changed} changed, {removed} removed")
-        }
-        false => format!("{mode}nothing has changed since version {number}"),
+fn closing_line(summary: &Summary, failures: u64, is_dry_run: bool) -> String {
+    let Counts { files, bytes, added, changed, removed, stored, .. } = summary.counts;
+    let number = summary.id.number;
+    let mode = if is_dry_run { "dry run: " } else { "" };
+    let mut line = if summary.is_new {
+        format!("{mode}version {number}: {added} added, {changed} changed, {removed} removed")
+    } else {
+        format!("{mode}nothing has changed since version {number}")
     };
     if failures > 0 {
         line += &format!(", {failures} failed");
     }
     line += &format!("; {}, {}", plural(files, "file"), HumanBytes(bytes));
-    if *is_new && !is_dry_run {
+    if summary.is_new && !is_dry_run {
         line += &format!("; stored {}", HumanBytes(stored));
     }
     line
 }
 
-fn to_json(summary: &Summary, changes: &[(&str, String)], failures: u64, plan: &Plan) -> Value {
-    let (mut object, status) = (counts_to_json(summary.id, &summary.counts), plan.console.status());
+fn to_json(summary: &Summary, changes: &[Planned], failures: u64, plan: &Plan) -> Value {
+    let status = plan.console.status();
+    let mut object = counts_to_json(summary.id, &summary.counts);
     object["file"] = plan.inputs[0].json_name().into();
     object["ok"] = (status == Status::Success).into();
     object["status"] = (status as u8).into();
     object["unchanged"] = (!summary.is_new).into();
     object["failed"] = failures.into();
     if plan.is_dry_run {
-        let change = |(verb, name): &(&str, String)| json!({ "would": verb, "name": name });
+        let change = |change: &Planned| json!({ "would": change.verb, "name": change.name });
         object["changes"] = changes.iter().map(change).collect();
     }
     object

@@ -11,7 +11,13 @@ use crate::cli::keys::Opener;
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, Status, as_text, escape_text};
 use crate::cli::vaults;
-use crate::vault::{self, At, Verdict, VersionId};
+use crate::vault::{self, Access, At, Verdict, VersionId};
+
+/// One of the vault's own files, and what is wrong with it.
+struct DamagedFile {
+    name: Name,
+    problem: Problem,
+}
 
 pub fn run(
     location: &Location,
@@ -19,43 +25,37 @@ pub fn run(
     opener: &Opener,
     plan: &Plan,
 ) -> Result<Outcome, Problem> {
-    let (name, vault) =
-        (location.name(), vaults::open(location, opener, vaults::options(plan), plan)?);
+    let name = location.name();
+    let vault = vaults::open(location, opener, vaults::options(plan), plan)?;
+    let _lock = vaults::lock_for(Access::Read, &vault, plan)?;
     let only = at.map(|at| vault.find(at)).transpose()?;
     let progress = plan.console.progress();
     let on_total = |bytes| progress.start(&name, Some(bytes));
     let mut verdict = vault::verify(&vault, only, on_total, |len| progress.add_bytes(len))?;
+    let remembered = vault.remember_damage(&verdict);
 
-    let mut outcome = Outcome { notices: notices(&verdict), ..Outcome::default() };
-    let damaged: Vec<_> =
-        verdict.damaged.drain(..).map(|it| (Name::new(&it.path), Problem::from(it))).collect();
-    outcome.text = list(&verdict, &damaged, &name);
-    outcome.json = to_json(&verdict, &damaged);
-    let hint = match vault.remember_damage(verdict.bad_packs.clone()) {
-        Ok(()) => "the next backup from here stores again what its folder still has".into(),
-        Err(error) => format!("the next backup won't know of this: {}", Problem::from(error)),
+    let mut damaged = Vec::new();
+    for error in verdict.damaged.drain(..) {
+        damaged.push(DamagedFile { name: Name::new(&error.path), problem: error.into() });
+    }
+    let mut outcome = Outcome {
+        text: list(&verdict, &damaged, &name),
+        json: to_json(&verdict, &damaged),
+        notices: notices(&verdict),
+        ..Outcome::default()
     };
-    if let Some(status) = damaged.iter().map(|(_, problem)| problem.exit_status()).max() {
-        let (files, versions) = (verdict.lost_files.len(), verdict.lost_versions.len());
-        let cause = format!("is damaged: files lost: {files}, whole versions lost: {versions}");
-        let problem = Problem::failed(&name, cause).status(status);
-        outcome.problems.push(if verdict.bad_packs.is_empty() {
-            problem
-        } else {
-            problem.hint(hint)
-        });
+    if let Some(status) = damaged.iter().map(|file| file.problem.exit_status()).max() {
+        outcome.problems.push(damage_problem(&verdict, remembered, &name).status(status));
     }
     if !verdict.repairable.is_empty() {
-        let cause = format!(
-            "is damaged in {}, which parity can repair",
-            plural(verdict.repairable.len(), "file")
-        );
+        let files = plural(verdict.repairable.len(), "file");
+        let cause = format!("is damaged in {files}, which parity can repair");
         let hint = format!("run `xtink repair --recursive {}`", name.for_shell());
         outcome.problems.push(Problem::failed(&name, cause).status(Status::BadFile).hint(hint));
     }
     if outcome.problems.is_empty() && !plan.console.quiet {
-        let (versions, packs) =
-            (plural(verdict.versions, "version"), plural(verdict.packs, "pack"));
+        let versions = plural(verdict.versions, "version");
+        let packs = plural(verdict.packs, "pack");
         outcome.text = format!("{name}: ok\n");
         outcome.notices.push(format!("{name}: checked {versions} and {packs}"));
     }
@@ -63,54 +63,80 @@ pub fn run(
     Ok(outcome)
 }
 
-fn notices(verdict: &Verdict) -> Vec<String> {
-    let keys = verdict.missing_key_files.iter().map(|path| {
-        format!("{}: is missing; `xtink rekey` writes a way in afresh", Name::new(path))
-    });
-    let strays = verdict
-        .strays
-        .iter()
-        .map(|path| format!("{}: is not used, since xtink gives no such name", Name::new(path)));
-    keys.chain(strays).collect()
+/// Sums up the damage. `remembered` is how noting it for the next backup has gone.
+fn damage_problem(verdict: &Verdict, remembered: vault::Result<()>, name: &Name) -> Problem {
+    let files = verdict.lost_files.len();
+    let versions = verdict.lost_versions.len();
+    let cause = format!("is damaged: files lost: {files}, whole versions lost: {versions}");
+    let problem = Problem::failed(name, cause);
+    if verdict.bad_packs.is_empty() {
+        return problem;
+    }
+    match remembered.map_err(Problem::from) {
+        Ok(()) => problem.hint("the next backup from here stores again what its folder still has"),
+        Err(cause) => problem.hint(format_args!("the next backup won't know of this: {cause}")),
+    }
 }
 
-fn list(verdict: &Verdict, damaged: &[(Name, Problem)], name: &Name) -> String {
-    let damaged =
-        damaged.iter().map(|(_, problem)| format!("{}\n", escape_text(&problem.to_string())));
-    let repairable = verdict
-        .repairable
-        .iter()
-        .map(|path| format!("{}: is damaged, and can be repaired\n", Name::new(path)));
-    let versions =
-        verdict.lost_versions.iter().map(|number| format!("{name}: lost: version {number}\n"));
-    let files = verdict.lost_files.iter().map(|(file, versions)| {
-        format!("{name}: lost: {}, in {}\n", escape_text(&as_text(file)), describe(versions))
-    });
-    damaged.chain(repairable).chain(versions).chain(files).collect()
+fn notices(verdict: &Verdict) -> Vec<String> {
+    let mut notices = Vec::new();
+    for name in verdict.missing_key_files.iter().map(Name::new) {
+        notices.push(format!("{name}: is missing; `xtink rekey` writes a way in afresh"));
+    }
+    for name in verdict.strays.iter().map(Name::new) {
+        notices.push(format!("{name}: is not used, since xtink gives no such name"));
+    }
+    notices
+}
+
+fn list(verdict: &Verdict, damaged: &[DamagedFile], name: &Name) -> String {
+    let mut text = String::new();
+    for file in damaged {
+        text += &format!("{}\n", escape_text(&file.problem.to_string()));
+    }
+    for path in &verdict.repairable {
+        text += &format!("{}: is damaged, and can be repaired\n", Name::new(path));
+    }
+    for number in &verdict.lost_versions {
+        text += &format!("{name}: lost: version {number}\n");
+    }
+    for (file, versions) in &verdict.lost_files {
+        let file = escape_text(&as_text(file));
+        text += &format!("{name}: lost: {file}, in {}\n", describe(versions));
+    }
+    text
 }
 
 /// Like `versions 1-4, 7`.
 fn describe(versions: &[VersionId]) -> String {
-    let run = |run: &[VersionId]| match (run[0].number, run[run.len() - 1].number) {
-        (first, last) if first == last => first.to_string(),
-        (first, last) => format!("{first}-{last}"),
-    };
-    let runs: Vec<_> = versions.chunk_by(|a, b| b.number - a.number <= 1).map(run).collect();
-    format!("version{} {}", if versions.len() == 1 { "" } else { "s" }, runs.join(", "))
+    let mut runs = Vec::new();
+    for run in versions.chunk_by(|a, b| b.number - a.number <= 1) {
+        let first = run[0].number;
+        let last = run[run.len() - 1].number;
+        runs.push(if first == last { first.to_string() } else { format!("{first}-{last}") });
+    }
+    let word = if versions.len() == 1 { "version" } else { "versions" };
+    format!("{word} {}", runs.join(", "))
 }
 
-fn to_json(verdict: &Verdict, damaged: &[(Name, Problem)]) -> Value {
-    let numbers = |ids: &[VersionId]| ids.iter().map(|id| id.number).collect::<Value>();
-    let lost = |(name, ids): (&Vec<u8>, &Vec<_>)| json!({ "name": as_text(name), "versions": numbers(ids) });
-    let file = |(name, problem): &(Name, Problem)| json!({ "file": name.for_json(), "error": problem.to_string() });
+fn to_json(verdict: &Verdict, damaged: &[DamagedFile]) -> Value {
+    let mut lost = Vec::new();
+    for (name, versions) in &verdict.lost_files {
+        let numbers: Value = versions.iter().map(|id| id.number).collect();
+        lost.push(json!({ "name": as_text(name), "versions": numbers }));
+    }
+    let mut damaged_files = Vec::new();
+    for DamagedFile { name, problem } in damaged {
+        damaged_files.push(json!({ "file": name.for_json(), "error": problem.to_string() }));
+    }
     let path = |path: &PathBuf| Name::new(path).for_json();
     json!({
         "truncated": false,
         "damaged": [],
         "versions": verdict.versions,
-        "damaged_files": damaged.iter().map(file).collect::<Value>(),
+        "damaged_files": damaged_files,
         "repairable_files": verdict.repairable.iter().map(path).collect::<Value>(),
         "lost_versions": verdict.lost_versions,
-        "lost": verdict.lost_files.iter().map(lost).collect::<Value>(),
+        "lost": lost,
     })
 }
