@@ -79,3 +79,18 @@ fn a_prune_and_a_backup_wait_for_each_other() {
         assert!(child.wait().success());
     }
 }
+
+#[test]
+#[ignore = "needs zstd"]
+fn a_mark_is_never_older_than_the_newest_version() {
+    let t = with_vault("");
+    back_up_anew(&t, 2, "s", "v");
+    // With a version from the year 2096, this machine's clock is the slow one.
+    t.sh(r"set -e; xtink decrypt -k key v/keys/*-copy.xtk -o vault.key; set v/versions/2-*
+        text() { xtink decrypt -k vault.key $1 -o - | zstd -d; }
+        text $1 | sed 's/^time.*/time\t4000000000.000000000/' | zstd |
+            xtink encrypt -k vault.key -o later; mv later $1
+        xtink prune -k key v --keep-last 1; text v/prunes/* | grep ^unused | cut -f 3")
+        .ok()
+        .prints("4000000000.000000000\n");
+}
