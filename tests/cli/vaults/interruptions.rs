@@ -96,7 +96,7 @@ fn random_changes_backups_prunes_and_failures_leave_every_kept_version_exact() {
 
 #[test]
 #[ignore = "needs root"]
-fn on_a_full_disk_a_backup_fails_cleanly_and_a_prune_makes_room() {
+fn as_root_on_a_full_disk_a_backup_fails_cleanly_and_a_prune_makes_room() {
     let t = Sandbox::new();
     (1..=3).for_each(|seed| t.write(format!("{seed}"), noise(seed, 400_000)));
     t.write(

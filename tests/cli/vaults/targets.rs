@@ -20,7 +20,7 @@ fn a_target_that_seems_to_be_on_another_machine_is_refused() {
         "xtink keygen -o",
     ];
     let before = t.listing();
-    for command in WRITERS.iter().chain(&others) {
+    for command in others.iter().chain(&WRITERS) {
         for target in ["s3://bk/v", "user@host:vault", "remote:", "host1:a/b"] {
             t.sh(&format!("{environment}; {command} {target}"))
                 .fails(1, "another machine")
