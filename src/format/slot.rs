@@ -1,5 +1,6 @@
 //! Key slots: each holds the file key, locked one way.
 
+use super::Header;
 use crate::{Error, Result};
 
 pub(crate) const MAX_SLOTS: usize = 64;
@@ -42,9 +43,13 @@ impl KdfCost {
     /// [`Error::Invalid`] for no passes, or for memory under 8 KiB or from 4 TiB.
     pub fn new(memory: u64, passes: u32) -> Result<Self> {
         let memory_kib = u32::try_from(memory.div_ceil(1024)).unwrap_or(0);
-        Self { memory_kib, passes, lanes: (memory_kib / 8).clamp(1, 4) }.valid().ok_or(
-            Error::Invalid("Argon2 needs at least one pass, and from 8K to under 4T of memory"),
-        )
+        let cost = Self { memory_kib, passes, lanes: (memory_kib / 8).clamp(1, 4) };
+        if !cost.is_valid() {
+            return Err(Error::Invalid(
+                "Argon2 needs at least one pass, and from 8K to under 4T of memory",
+            ));
+        }
+        Ok(cost)
     }
 
     /// The memory in bytes.
@@ -66,9 +71,13 @@ impl KdfCost {
         self.memory_kib
     }
 
-    fn valid(self) -> Option<Self> {
-        (self.passes >= 1 && (1..=64).contains(&self.lanes) && self.memory_kib >= 8 * self.lanes)
-            .then_some(self)
+    /// Memory times passes: what each guess at the passphrase costs.
+    pub(crate) fn work(self) -> u64 {
+        self.memory().saturating_mul(self.passes.into())
+    }
+
+    fn is_valid(self) -> bool {
+        self.passes >= 1 && (1..=64).contains(&self.lanes) && self.memory_kib >= 8 * self.lanes
     }
 }
 
@@ -88,13 +97,20 @@ pub(crate) struct KdfParams {
 impl KdfParams {
     fn parse(bytes: &[u8; 28]) -> Option<Self> {
         let (words, salt) = bytes.split_last_chunk()?;
-        let [memory_kib, passes, lanes] =
-            [0, 1, 2].map(|i| u32::from_le_bytes(words.as_chunks().0[i]));
-        Some(Self { cost: KdfCost { memory_kib, passes, lanes }.valid()?, salt: *salt })
+        let (words, _) = words.as_chunks();
+        let cost = KdfCost {
+            memory_kib: u32::from_le_bytes(words[0]),
+            passes: u32::from_le_bytes(words[1]),
+            lanes: u32::from_le_bytes(words[2]),
+        };
+        if !cost.is_valid() {
+            return None;
+        }
+        Some(Self { cost, salt: *salt })
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Slot {
     /// The file key under a secret: a passphrase (type 1), which has parameters, or a key (type 2).
     Symmetric(Option<KdfParams>, KeyBox),
@@ -130,32 +146,41 @@ impl Slot {
         let (number, body) = type_and_body.split_at(1);
         let len = u16::try_from(body.len())
             .map_err(|_| Error::Invalid("too many recipients: a key slot holds at most 64 KiB"))?;
-        out.extend([number, &len.to_le_bytes(), body].concat());
+        out.extend(number);
+        out.extend(len.to_le_bytes());
+        out.extend(body);
         Ok(())
     }
 
     /// Parses the slots that fill `bytes`. Returns those that are sound, and the first fault.
     pub(super) fn parse_all(mut bytes: &[u8]) -> (Vec<Self>, Option<&'static str>) {
-        let (mut slots, mut types) = (Vec::new(), Vec::new());
-        let mut fault = bytes.is_empty().then_some("it has no key slots");
+        if bytes.is_empty() {
+            return (Vec::new(), Some("it has no key slots"));
+        }
+        let mut slots = Vec::new();
+        let mut types = Vec::new();
+        let mut first_fault = None;
         for _ in 0..MAX_SLOTS {
             let Some((number, body)) = take_slot(&mut bytes) else {
-                let overrun = (!bytes.is_empty()).then_some("a key slot runs past the end");
-                return (slots, fault.or(overrun));
+                return (slots, first_fault.or(Some("a key slot runs past the end")));
             };
-            let is_second = matches!(number, PASSPHRASE | AGE) && types.contains(&number);
-            match Self::parse(number, body) {
-                _ if is_second => {
-                    fault = fault.or(Some("it has a second passphrase or public-key slot"))
-                }
-                Err(cause) => fault = fault.or(Some(cause)),
+            let parsed = if matches!(number, PASSPHRASE | AGE) && types.contains(&number) {
+                Err("it has a second passphrase or public-key slot")
+            } else {
+                Self::parse(number, body)
+            };
+            match parsed {
                 Ok(slot) => {
                     slots.push(slot);
                     types.push(number);
                 }
+                Err(fault) => first_fault = first_fault.or(Some(fault)),
+            }
+            if bytes.is_empty() {
+                return (slots, first_fault);
             }
         }
-        (slots, fault.or((!bytes.is_empty()).then_some("it has more than 64 key slots")))
+        (slots, first_fault.or(Some("it has more than 64 key slots")))
     }
 
     fn parse(number: u8, body: &[u8]) -> Result<Self, &'static str> {
@@ -174,6 +199,24 @@ impl Slot {
             }
             _ => Self::Unknown(number),
         })
+    }
+}
+
+impl Header {
+    /// The cost of its passphrase, if it has one.
+    pub(crate) fn kdf_cost(&self) -> Option<KdfCost> {
+        self.passphrase_slot().map(|(params, _)| params.cost)
+    }
+
+    pub(crate) fn passphrase_slot(&self) -> Option<(KdfParams, &KeyBox)> {
+        self.key_slots().iter().find_map(|slot| match slot {
+            Slot::Symmetric(Some(params), key_box) => Some((*params, key_box)),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn has_slot(&self, kind: SlotKind) -> bool {
+        self.key_slots().iter().any(|slot| slot.kind() == kind)
     }
 }
 

@@ -17,13 +17,14 @@ impl FileKey {
 
     /// The cipher for the file's records.
     pub(crate) fn cipher(&self, preamble: &Preamble, context: &[u8]) -> Result<Tink> {
-        let (preamble, mut key) = (preamble.encode(), Secret::default());
+        let preamble = preamble.encode();
+        let mut key = Secret::default();
         derive("xtink/1 payload", &[self.0.bytes(), &preamble, context], key.bytes_mut());
         Tink::new(key.bytes(), &preamble)
     }
 
-    /// What marks the start of each frame of a compressed or padded file. No plaintext holds it,
-    /// since none can depend on the file key.
+    /// The bytes that mark the start of each frame of a compressed or padded file. They depend on
+    /// the file key, so no plaintext can imitate them.
     pub(crate) fn frame_mark(&self) -> [u8; 16] {
         let mut mark = [0; 16];
         derive("xtink/1 frames", &[self.0.bytes()], &mut mark);
@@ -63,24 +64,28 @@ impl KeyBoxCipher<'_> {
     pub(super) fn unlock(&self, key_box: &KeyBox) -> Option<FileKey> {
         let (check, masked) = key_box.split_at(16);
         let file_key = FileKey(self.masked(check, masked));
-        bool::from(self.check(&file_key).ct_eq(check)).then_some(file_key)
+        let is_right = bool::from(self.check(&file_key).ct_eq(check));
+        if is_right { Some(file_key) } else { None }
     }
 
     fn check(&self, file_key: &FileKey) -> [u8; 16] {
-        let (preamble, description) = (self.preamble.encode(), Slot::description(self.params));
+        let preamble = self.preamble.encode();
+        let description = Slot::description(self.params);
         let strings = [self.key.bytes(), &preamble[..], &description, file_key.0.bytes()];
         let mut check = [0; 16];
         derive("xtink/1 slot check", &strings, &mut check);
         check
     }
 
-    /// `bytes` plus the pad. Through `check` the pad depends on the file key, so that two files
+    /// `bytes` XOR the pad. Through `check` the pad depends on the file key, so that two files
     /// with one preamble never share a pad.
     fn masked(&self, check: &[u8], bytes: &[u8]) -> Secret {
         let strings = [self.key.bytes(), &self.preamble.encode()[..], check];
         let mut pad = Secret::default();
         derive("xtink/1 slot pad", &strings, pad.bytes_mut());
-        pad.bytes_mut().iter_mut().zip(bytes).for_each(|(pad, byte)| *pad ^= byte);
+        for (pad, byte) in pad.bytes_mut().iter_mut().zip(bytes) {
+            *pad ^= byte;
+        }
         pad
     }
 }

@@ -63,7 +63,9 @@ impl Key {
             return Err(mistyped());
         }
         let mut secret = Secret::default();
-        secret.bytes_mut().iter_mut().zip(checked.byte_iter()).for_each(|(to, from)| *to = from);
+        for (to, from) in secret.bytes_mut().iter_mut().zip(checked.byte_iter()) {
+            *to = from;
+        }
         Ok(Self(secret))
     }
 }

@@ -50,10 +50,12 @@ impl KeyKind {
     /// Whether an entry is beyond doubt a key of some kind, or the first line of one, and not a
     /// passphrase that happens to start the same way.
     pub(super) fn is_certainly_key(entry: &str) -> bool {
-        /// The shortest of them is a classic recipient.
+        /// The length of a classic recipient, which is the shortest key.
         const MIN_LEN: usize = 62;
+        if entry.starts_with("-----BEGIN ") || entry == AGE_FILE {
+            return true;
+        }
         match Self::of(entry) {
-            _ if entry.starts_with("-----BEGIN ") || entry == AGE_FILE => true,
             Self::SshPublic => entry.contains(" AAAA"),
             Self::Key | Self::Identity | Self::PluginIdentity | Self::Recipient => {
                 entry.len() >= MIN_LEN && !entry.contains(' ')

@@ -80,7 +80,8 @@ impl Keyring {
     pub fn add_named_key_file(&mut self, name: &str, contents: &[u8]) -> Result<Vec<Error>> {
         #[cfg(feature = "age")]
         if contents.starts_with(super::key_kind::AGE_FILE.as_bytes()) {
-            return self.identities.add_encrypted(name, contents.to_vec()).map(|()| Vec::new());
+            self.identities.add_encrypted(name, contents.to_vec())?;
+            return Ok(Vec::new());
         }
         text::for_usable_entries(contents, |entry| match KeyKind::of(entry) {
             KeyKind::Key => Key::decode(entry).map(|key| self.add_key(key)),
@@ -128,7 +129,8 @@ impl Keyring {
     ///
     /// [`Error::KdfLimit`].
     pub fn check_kdf_cost(&self, cost: KdfCost) -> Result<()> {
-        let (memory, passes) = (cost.memory(), cost.passes());
+        let memory = cost.memory();
+        let passes = cost.passes();
         let for_passes = (memory / PASSES_AT_LIMIT).saturating_mul(passes.into());
         let needed_limit = memory.max(for_passes);
         if needed_limit > self.max_kdf_memory {
@@ -141,56 +143,69 @@ impl Keyring {
     pub(crate) fn unlock(&mut self, header: &Header) -> Result<FileKey> {
         let preamble = header.preamble();
         let mut failure = Error::WrongKey;
-        let mut passphrase_slot = None;
         for slot in header.key_slots() {
-            let opened = match slot {
-                Slot::Symmetric(None, key_box) => self.keys.iter().find_map(|Key(key)| {
-                    KeyBoxCipher { key, preamble, params: None }.unlock(key_box)
-                }),
-                Slot::Symmetric(Some(params), key_box) => {
-                    passphrase_slot = Some((*params, key_box));
-                    None
+            match slot {
+                Slot::Symmetric(None, key_box) => {
+                    for Key(key) in &self.keys {
+                        let cipher = KeyBoxCipher { key, preamble, params: None };
+                        if let Some(file_key) = cipher.unlock(key_box) {
+                            return Ok(file_key);
+                        }
+                    }
                 }
-                Slot::Age(file) => self.unlock_age(file).map_err(|error| failure = error).ok(),
-                Slot::Unknown(_) => None,
-            };
-            if let Some(file_key) = opened {
-                return Ok(file_key);
+                Slot::Age(file) => match self.unlock_age(file) {
+                    Ok(file_key) => return Ok(file_key),
+                    Err(error) => failure = error,
+                },
+                Slot::Symmetric(Some(_), _) | Slot::Unknown(_) => {}
             }
         }
-        let Some((params, key_box)) = passphrase_slot else { return Err(failure) };
-        let Some(key) = self.hash(params)? else { return Err(failure) };
-        KeyBoxCipher { key, preamble, params: Some(params) }.unlock(key_box).ok_or(Error::WrongKey)
+        if self.passphrase.is_none() || header.kdf_cost().is_none() {
+            return Err(failure);
+        }
+        self.unlock_by_passphrase(header)
+    }
+
+    /// Opens the header's passphrase slot, and tries no other.
+    pub(crate) fn unlock_by_passphrase(&mut self, header: &Header) -> Result<FileKey> {
+        let (params, key_box) = header.passphrase_slot().ok_or(Error::WrongKey)?;
+        let key = self.hash(params)?;
+        let cipher = KeyBoxCipher { key, preamble: header.preamble(), params: Some(params) };
+        cipher.unlock(key_box).ok_or(Error::WrongKey)
     }
 
     /// The hash of the passphrase, if it is already known and opens this header.
     pub(super) fn known_hash(&self, header: &Header) -> Option<(&Secret, KdfParams)> {
-        header.key_slots().iter().find_map(|slot| {
-            let &Slot::Symmetric(Some(params), ref key_box) = slot else { return None };
-            let key = self.hashes.get(&params)?;
-            let lock = KeyBoxCipher { key, preamble: header.preamble(), params: Some(params) };
-            lock.unlock(key_box).map(|_| (key, params))
-        })
+        let (params, key_box) = header.passphrase_slot()?;
+        let key = self.hashes.get(&params)?;
+        KeyBoxCipher { key, preamble: header.preamble(), params: Some(params) }.unlock(key_box)?;
+        Some((key, params))
+    }
+
+    pub(crate) fn passphrase(&self) -> Option<&Passphrase> {
+        self.passphrase.as_ref()
     }
 
     pub(super) fn keys(&self) -> &[Key] {
         &self.keys
     }
 
-    fn hash(&mut self, params: KdfParams) -> Result<Option<&Secret>> {
-        let Some(passphrase) = &self.passphrase else { return Ok(None) };
+    fn hash(&mut self, params: KdfParams) -> Result<&Secret> {
+        let passphrase = self.passphrase.as_ref().ok_or(Error::WrongKey)?;
         self.check_kdf_cost(params.cost)?;
-        Ok(Some(match self.hashes.entry(params) {
+        Ok(match self.hashes.entry(params) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(unknown) => unknown.insert(passphrase.hash(params)?),
-        }))
+        })
     }
 
     #[cfg(feature = "age")]
     pub(super) fn identities(&mut self) -> (&mut Identities, KeyAccess<'_>) {
-        let passphrase = self.passphrase.as_ref().map(Passphrase::text);
-        let access =
-            KeyAccess { prompter: &self.prompter, passphrase, max_memory: self.max_kdf_memory };
+        let access = KeyAccess {
+            prompter: &*self.prompter.0,
+            passphrase: self.passphrase.as_ref().map(Passphrase::text),
+            max_memory: self.max_kdf_memory,
+        };
         (&mut self.identities, access)
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 #[cfg(feature = "age")]
 use super::age::{Prompter, PublicKey, Recipients, SharedPrompter};
+use super::comparison::RecipientMark;
 use super::file_key::{FileKey, KeyBoxCipher};
 use super::key_kind::KeyKind;
 use super::{Key, Keyring, Passphrase, text};
@@ -86,9 +87,13 @@ impl Locks {
         cost: KdfCost,
     ) -> Result<bool> {
         self.check_room_for_passphrase()?;
-        let known = keyring.known_hash(header).filter(|(_, params)| params.cost == cost);
-        self.secrets.extend(known.map(|(hash, params)| (hash.clone(), Some(params))));
-        Ok(known.is_some())
+        match keyring.known_hash(header) {
+            Some((hash, params)) if params.cost == cost => {
+                self.secrets.push((hash.clone(), Some(params)));
+                Ok(true)
+            }
+            _ => Ok(false),
+        }
     }
 
     /// Adds each secret key of a keyring, and each of its identities as a recipient, so that the
@@ -99,7 +104,9 @@ impl Locks {
     /// Those of [`add_key`](Self::add_key) and [`add_recipient`](Self::add_recipient), and
     /// [`Error::UnusableKey`] if an identity file's passphrase can't be had.
     pub fn add_keys_of(&mut self, keyring: &mut Keyring) -> Result<()> {
-        keyring.keys().iter().try_for_each(|key| self.add_key(key.clone()))?;
+        for key in keyring.keys() {
+            self.add_key(key.clone())?;
+        }
         #[cfg(feature = "age")]
         {
             let (identities, access) = keyring.identities();
@@ -157,6 +164,18 @@ impl Locks {
         self.recipients.add_public_key(key)
     }
 
+    /// The keys from key files.
+    pub(super) fn secret_keys(&self) -> impl Iterator<Item = &Secret> + Clone {
+        self.secrets.iter().filter(|(_, params)| params.is_none()).map(|(key, _)| key)
+    }
+
+    pub(super) fn recipient_marks(&self) -> Result<&[RecipientMark]> {
+        #[cfg(feature = "age")]
+        return self.recipients.marks();
+        #[cfg(not(feature = "age"))]
+        Ok(&[])
+    }
+
     fn has_passphrase(&self) -> bool {
         self.secrets.iter().any(|(_, params)| params.is_some())
     }
@@ -169,7 +188,10 @@ impl Locks {
     }
 
     fn check_room_for_recipient(&self) -> Result<()> {
-        self.secrets.is_empty().then_some(()).ok_or(MIXED)
+        if !self.secrets.is_empty() {
+            return Err(MIXED);
+        }
+        Ok(())
     }
 
     fn check_room_for_passphrase(&self) -> Result<()> {
@@ -202,6 +224,7 @@ impl Locks {
     }
 
     /// Makes a header that has the slots of `old`, which hold `file_key`, and one for each lock.
+    /// A file has only one passphrase, so a new one replaces the old.
     ///
     /// A slot doesn't depend on the others, so it can be copied without knowing what opens it.
     pub(crate) fn lock_beside(
@@ -212,13 +235,12 @@ impl Locks {
     ) -> Result<Header> {
         self.check_can_keep(old)?;
         let mut slots = old.key_slots().to_vec();
+        if self.has_passphrase() {
+            slots.retain(|slot| !matches!(slot, Slot::Symmetric(Some(_), _)));
+        }
         for slot in self.slots(file_key, old.preamble())? {
-            // One key always makes the same box for one file, so a key that it has adds nothing.
-            let is_same = |kept: &Slot| match (kept, &slot) {
-                (Slot::Symmetric(_, kept), Slot::Symmetric(_, new)) => kept == new,
-                _ => false,
-            };
-            if !slots.iter().any(is_same) {
+            // One key always makes the same slot for one file, so a key that it has adds nothing.
+            if !slots.contains(&slot) {
                 slots.push(slot);
             }
         }
@@ -229,36 +251,36 @@ impl Locks {
     }
 
     fn check_can_keep(&self, old: &Header) -> Result<()> {
-        let refusal = old.slots().find_map(|kind| match kind {
-            SlotKind::Age => Some(
+        if old.has_slot(SlotKind::Age) {
+            return Err(Error::Invalid(
                 "its recipients can't be kept, since a file doesn't record who they are; \
                  name again every recipient that should open it",
-            ),
-            SlotKind::Unknown(_) => Some(
+            ));
+        }
+        if old.slots().any(|kind| matches!(kind, SlotKind::Unknown(_))) {
+            return Err(Error::Invalid(
                 "it has a key of a kind that this xtink doesn't know, and can't keep; \
                  name again every key that should open it",
-            ),
-            _ if self.has_recipients() => Some(
+            ));
+        }
+        if self.has_recipients() {
+            return Err(Error::Invalid(
                 "its keys can't be kept, since public keys can't be mixed with secret keys or a \
                  passphrase; name only recipients, or only secret keys",
-            ),
-            SlotKind::Passphrase(_) if self.has_passphrase() => Some(
-                "its passphrase can't be kept, since a file can have only one; \
-                 name the new passphrase, and again every key file that should open it",
-            ),
-            SlotKind::Passphrase(_) | SlotKind::Key => None,
-        });
-        refusal.map_or(Ok(()), |cause| Err(Error::Invalid(cause)))
+            ));
+        }
+        Ok(())
     }
 
     fn slots(&self, file_key: &FileKey, preamble: &Preamble) -> Result<Vec<Slot>> {
-        let slots = self
-            .secrets
-            .iter()
-            .map(|(key, params)| KeyBoxCipher { key, preamble, params: *params }.lock(file_key));
+        let mut slots = Vec::new();
+        for (key, params) in &self.secrets {
+            slots.push(KeyBoxCipher { key, preamble, params: *params }.lock(file_key));
+        }
         #[cfg(feature = "age")]
-        let slots = slots.chain(self.recipients.lock(file_key)?);
-        let slots: Vec<_> = slots.collect();
+        if self.has_recipients() {
+            slots.push(Slot::Age(self.recipients.lock(file_key)?));
+        }
         if slots.is_empty() {
             return Err(Error::Invalid("there is no key, passphrase or recipient to encrypt to"));
         }
@@ -266,11 +288,13 @@ impl Locks {
     }
 }
 
-/// Each public key in the contents of a recipients file. They need not be fit to share one file.
+/// Each public key in the contents of a recipients file. They needn't be of kinds that can be mixed.
 pub(crate) fn recipients_in(contents: &[u8]) -> Result<Vec<String>> {
     let mut recipients = Vec::new();
     text::for_each_entry(contents, |entry| {
-        Locks::new().add_recipient(entry).map(|()| recipients.push(entry.into()))
+        Locks::new().add_recipient(entry)?;
+        recipients.push(entry.into());
+        Ok(())
     })?;
     Ok(recipients)
 }

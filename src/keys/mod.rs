@@ -15,6 +15,7 @@ mod text;
 
 #[cfg(feature = "age")]
 pub use self::age::{Identity, Prompter};
+pub(crate) use comparison::KeyChange;
 pub(crate) use file_key::FileKey;
 pub use key::Key;
 pub use keyring::Keyring;
@@ -25,6 +26,9 @@ pub use passphrase::Passphrase;
 pub(crate) use secret_search::holds_secret_key;
 
 use crate::Error;
+
+/// The environment variable that gives the command a passphrase. No other program may inherit it.
+pub(crate) const PASSPHRASE_VARIABLE: &str = "XTINK_PASSPHRASE";
 
 const fn malformed(cause: &'static str) -> Error {
     Error::MalformedKey { line: None, cause }

@@ -11,7 +11,7 @@ use super::key_kind::KeyKind;
 use super::malformed;
 use super::text::{self, TextFile};
 use crate::crypto::Secret;
-use crate::format::KdfParams;
+use crate::format::{KdfCost, KdfParams};
 use crate::{Error, Result};
 
 /// A passphrase, in Unicode NFC so that it is the same from every keyboard. Wiped when dropped.
@@ -50,23 +50,31 @@ impl Passphrase {
     /// # Errors
     ///
     /// Those of [`from_file`](Self::from_file), and [`Error::MalformedKey`] if the first line is
-    /// only the opening of a structured file, such as `{` or `---`, which anyone could guess.
+    /// a comment or only the opening of a structured file, such as `{`, which anyone could guess.
     pub fn from_file_for_locking(contents: &[u8]) -> Result<(Self, usize)> {
         let file = TextFile::decode(contents)?;
         let passphrase = Self::from_first_line(&file)?;
-        let others = || file.lines().skip(1).map(text::trim).filter(|line| !line.is_empty());
-        if opens_structure(text::trim(&passphrase.0), others().last()) {
+        let first = text::trim(&passphrase.0);
+        let others: Vec<_> =
+            file.lines().skip(1).map(text::trim).filter(|line| !line.is_empty()).collect();
+        if opens_structure(first, others.last().copied()) {
             return Err(malformed(
                 "its first line, which would be the passphrase, is only the opening of a \
                  structured file such as JSON, YAML or XML; put the passphrase in a file by itself",
             ));
         }
-        Ok((passphrase, others().count()))
+        if is_comment(first) && !others.is_empty() {
+            return Err(malformed(
+                "its first line, which would be the passphrase, is a comment; \
+                 put the passphrase on the first line, or in a file by itself",
+            ));
+        }
+        Ok((passphrase, others.len()))
     }
 
     fn from_first_line(file: &TextFile) -> Result<Self> {
-        // Either mistake would lock files with a first line that anyone can guess: a key file's is
-        // a comment, and random bytes may have a line end after one or two.
+        // A file of keys or of random bytes would give a passphrase that anyone can guess. The
+        // first line of a key file is a comment, and that of random bytes may be a byte or two.
         let first_entry = file.lines().map(text::trim).find(|line| text::is_entry(line));
         if first_entry.is_some_and(KeyKind::is_certainly_key) {
             return Err(malformed("this is a file of keys, given where a passphrase file belongs"));
@@ -95,28 +103,55 @@ impl Passphrase {
     /// Runs Argon2id.
     pub(super) fn hash(&self, KdfParams { cost, salt }: KdfParams) -> Result<Secret> {
         let refused = |_| Error::Invalid("Argon2 refused its parameters");
-        let no_memory = || Error::OutOfMemory(cost.memory());
         let params =
             Params::new(cost.memory_kib(), cost.passes(), cost.lanes(), None).map_err(refused)?;
 
-        // Left to itself the crate frees its memory unwiped, and its thread pool panics if it
-        // can't start. So both are ours.
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let pool =
-            rayon_core::ThreadPoolBuilder::new().num_threads(cores.min(cost.lanes() as usize));
-        let pool = pool.build().map_err(|_| no_memory())?;
+        // The crate would free its own memory without wiping it.
         let mut memory = Zeroizing::new(Vec::new());
-        memory.try_reserve_exact(params.block_count()).map_err(|_| no_memory())?;
+        memory
+            .try_reserve_exact(params.block_count())
+            .map_err(|_| Error::OutOfMemory(cost.memory()))?;
         memory.resize(params.block_count(), Block::new());
 
         let argon2 = Argon2::new(Algorithm::Argon2id, Version::V0x13, params);
-        let (passphrase, mut key) = (self.0.as_bytes(), Secret::default());
-        pool.install(|| {
+        let passphrase = self.0.as_bytes();
+        let mut key = Secret::default();
+        let result = with_threads(cost, || {
             argon2.hash_password_into_with_memory(passphrase, &salt, key.bytes_mut(), &mut *memory)
-        })
-        .map_err(refused)?;
+        })?;
+        result.map_err(refused)?;
         Ok(key)
     }
+}
+
+/// Runs Argon2 with a thread for each lane. The crate would use rayon's global pool, which panics
+/// if its threads can't start.
+#[cfg(not(target_family = "wasm"))]
+fn with_threads<T: Send>(cost: KdfCost, hash: impl FnOnce() -> T + Send) -> Result<T> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let pool = rayon_core::ThreadPoolBuilder::new()
+        .num_threads(cores.min(cost.lanes() as usize))
+        .build()
+        .map_err(|_| Error::OutOfMemory(cost.memory()))?;
+    Ok(pool.install(hash))
+}
+
+/// WebAssembly has no threads, so there the lanes are filled one after another.
+#[cfg(target_family = "wasm")]
+fn with_threads<T>(_: KdfCost, hash: impl FnOnce() -> T) -> Result<T> {
+    Ok(hash())
+}
+
+/// Whether a line is a comment: a comment mark and then several words, one plain word, or more
+/// marks. A generated password may start with `#` too, but it has no spaces, and mixes in capitals,
+/// digits or symbols.
+fn is_comment(line: &str) -> bool {
+    let marks = ["#", "//", "/*", ";", "--"];
+    if !marks.iter().any(|mark| line.starts_with(mark)) {
+        return false;
+    }
+    let is_plain = |c: char| c.is_lowercase() || "#/*;-_=:".contains(c);
+    line.contains(char::is_whitespace) || line.chars().all(is_plain)
 }
 
 /// Whether a file's first line is only the opening of JSON, YAML, XML, INI, a script or the like.

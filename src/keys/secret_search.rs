@@ -32,7 +32,7 @@ pub(crate) fn holds_secret_key(contents: &[u8]) -> bool {
     })
 }
 
-/// Characters in upper case, from which more than one reading can start.
+/// Characters in upper case. A clone reads on from the same place, to try another pattern.
 trait Characters: Iterator<Item = u8> + Clone {}
 impl<I: Iterator<Item = u8> + Clone> Characters for I {}
 
@@ -41,16 +41,22 @@ fn characters<'a>(bytes: impl Iterator<Item = &'a u8> + Clone) -> impl Character
 }
 
 /// What follows `start`, if the text starts so.
-fn skip<T: Characters>(mut text: T, mut start: impl Iterator<Item = u8>) -> Option<T> {
-    start.all(|wanted| text.next() == Some(wanted.to_ascii_uppercase())).then_some(text)
+fn skip<T: Characters>(mut text: T, start: impl Iterator<Item = u8>) -> Option<T> {
+    for wanted in start {
+        if text.next()? != wanted.to_ascii_uppercase() {
+            return None;
+        }
+    }
+    Some(text)
 }
 
 /// Whether the text starts with `len` characters of Bech32 or Base64, and not with a placeholder
 /// such as `XXXX`.
 fn is_data(text: impl Characters, len: usize) -> bool {
     let is_symbol = |c: &u8| c.is_ascii_alphanumeric() || b"+/".contains(c);
-    let (data, first) = (text.clone().take(len), text.clone().next());
-    data.clone().take_while(is_symbol).count() == len && data.clone().any(|c| Some(c) != first)
+    let first = text.clone().next();
+    let is_long_enough = text.clone().take(len).take_while(is_symbol).count() == len;
+    is_long_enough && text.take(len).any(|c| Some(c) != first)
 }
 
 fn is_short_data(text: impl Characters) -> bool {

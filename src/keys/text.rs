@@ -40,15 +40,16 @@ impl TextFile {
             .and_then(|mut decoder| decoder.read_to_string(&mut characters))
             .map_err(Error::Read)?;
 
-        // The decoder never fails, so what remains is to name the files that it can't have read.
+        // The decoder never fails, so the encodings that it would have garbled are refused here.
         match file {
             [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
                 Err(malformed("the file is UTF-32 text; save it as UTF-8"))
             }
             [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
+                // Each U+FFFD that the file doesn't itself hold stands for a bad sequence.
                 let units = file.as_chunks().0.iter();
-                let meant = units.filter(|unit| matches!(unit, [0xfd, 0xff] | [0xff, 0xfd]));
-                if characters.matches(char::REPLACEMENT_CHARACTER).count() > meant.count() {
+                let stored = units.filter(|unit| matches!(unit, [0xfd, 0xff] | [0xff, 0xfd]));
+                if characters.matches(char::REPLACEMENT_CHARACTER).count() > stored.count() {
                     return Err(malformed("the file is not valid UTF-16; save it as UTF-8"));
                 }
                 Ok(Self { characters, is_exact: true })
@@ -102,13 +103,16 @@ impl KeyEntry {
     }
 }
 
-/// Calls `take` on each entry of a file, as far as the first that it refuses.
+/// Calls `take` on each entry of a file, and stops at its first error.
 pub(super) fn for_each_entry(file: &[u8], mut take: impl FnMut(&str) -> Result<()>) -> Result<()> {
     if file.starts_with(AGE_FILE.as_bytes()) {
         return Err(KeyKind::EncryptedIdentity.refusal());
     }
     let text = TextFile::decode(file)?;
-    text.entries()?.try_for_each(|entry| take(&entry.text).map_err(|error| entry.locate(error)))
+    for entry in text.entries()? {
+        take(&entry.text).map_err(|error| entry.locate(error))?;
+    }
+    Ok(())
 }
 
 /// Calls `take` on every entry of a file, and returns its errors. If it refuses them all, the
@@ -117,7 +121,8 @@ pub(super) fn for_usable_entries(
     file: &[u8],
     mut take: impl FnMut(&str) -> Result<()>,
 ) -> Result<Vec<Error>> {
-    let (mut has_usable, mut errors) = (false, Vec::new());
+    let mut has_usable = false;
+    let mut errors = Vec::new();
     for entry in TextFile::decode(file)?.entries()? {
         match take(&entry.text) {
             Ok(()) => has_usable = true,

@@ -46,15 +46,107 @@ fn a_copy_keeps_the_extended_attributes() {
     assert_eq!((&value, t.mode("a.xtk")), (b"db1", 0o640));
 }
 
-#[test]
-fn fewer_keys_or_a_lower_cost_get_a_notice() {
+/// `a.xtk` opens with `key` and with the passphrase in `old`, at a cost of 128K and 2 passes.
+fn with_passphrase_and_spare_key() -> Sandbox {
     let t = sandbox();
-    let rekey = "xtink rekey -k key --new-passphrase-file pw --kdf-memory 64K a.xtk";
-    assert_eq!(t.sh(&format!("echo pw > pw; {rekey} --new-key key")).ok().stderr, "");
-    t.sh(&format!("{rekey} --kdf-passes 1"))
+    t.sh("echo old > old; echo newer > newer; echo wrong > wrong").ok();
+    let cost = "--kdf-memory 128K --kdf-passes 2";
+    t.sh(&format!("xtink rekey -k key --keep --new-passphrase-file old {cost} a.xtk")).ok();
+    t
+}
+
+fn costs(t: &Sandbox, file: &str) -> Vec<String> {
+    let text = t.sh(&format!("xtink inspect {file}")).ok().text().to_owned();
+    text.lines().filter(|line| line.contains("passphrase")).map(String::from).collect()
+}
+
+#[test]
+fn dropping_a_key_that_was_not_given_needs_force() {
+    for (options, cause) in [
+        ("--passphrase-file old --new-passphrase-file newer", "would lose its key"),
+        ("-k key --new-key key", "would lose its passphrase"),
+        ("-k key --passphrase-file wrong --new-key key", "would lose its passphrase"),
+        ("-k key --keep --new-passphrase-file newer", "would lose its passphrase"),
+    ] {
+        let t = with_passphrase_and_spare_key();
+        let before = t.read("a.xtk");
+        t.sh(&format!("xtink rekey {options} a.xtk")).fails(1, cause).says("--force");
+        assert_eq!(t.read("a.xtk"), before);
+        t.sh(&format!("xtink rekey {options} --force a.xtk")).ok();
+        assert_ne!(t.read("a.xtk"), before);
+    }
+}
+
+#[test]
+fn a_key_that_was_given_or_is_named_again_needs_no_force() {
+    for options in [
+        "-k key --passphrase-file old --new-key new",
+        "--passphrase-file old --new-passphrase-file newer --new-key key",
+        "-k key --new-key new --new-passphrase-file old",
+    ] {
+        with_passphrase_and_spare_key().sh(&format!("xtink rekey {options} a.xtk")).ok();
+    }
+}
+
+#[test]
+fn the_default_key_file_is_not_dropped_by_a_change_of_passphrase() {
+    let t = with_passphrase_and_spare_key();
+    let line =
+        "XTINK_KEY_FILE=key XTINK_PASSPHRASE=old xtink rekey --new-passphrase-file newer a.xtk";
+    t.sh(line).fails(1, "would lose its key").says("--keep");
+}
+
+#[test]
+fn keep_changes_the_passphrase_and_keeps_the_other_keys() {
+    let t = with_passphrase_and_spare_key();
+    t.sh("xtink rekey --passphrase-file old --keep --new-passphrase-file newer a.xtk").ok();
+    t.sh("xtink verify -k key a.xtk && xtink verify --passphrase-file newer a.xtk").ok();
+    t.sh("xtink verify --passphrase-file old a.xtk").fails(3, "wrong passphrase");
+}
+
+#[test]
+fn each_file_keeps_its_cost_unless_an_option_changes_it() {
+    let t = with_passphrase_and_spare_key();
+    t.sh(&format!("echo b | xtink encrypt --passphrase-file old {CHEAP} -o b.xtk")).ok();
+    let before = costs(&t, "a.xtk b.xtk");
+    assert!(before.len() == 2 && before[0] != before[1], "{before:?}");
+    t.sh("xtink rekey -k key --passphrase-file old --new-passphrase-file newer a.xtk b.xtk")
         .ok()
-        .says("had 2 keys, and now has only the 1 named")
-        .says("it had --kdf-memory 64K --kdf-passes 3");
+        .says("had 2 keys, and now has only the 1 named");
+    assert_eq!(costs(&t, "a.xtk b.xtk"), before);
+
+    t.sh("xtink rekey --passphrase-file newer --new-passphrase-file old --kdf-passes 1 a.xtk")
+        .ok()
+        .says("it had --kdf-memory 128K --kdf-passes 2");
+}
+
+#[test]
+fn a_cost_over_the_limit_is_not_taken_over() {
+    let t = with_passphrase_and_spare_key();
+    t.sh("xtink rekey -k key --force --max-kdf-memory 64K --new-passphrase-file newer a.xtk")
+        .fails(1, "over the limit");
+}
+
+#[test]
+fn dropping_another_recipient_needs_force() {
+    let t = Sandbox::new();
+    t.sh(&format!("cp '{}' ssh.pub", fixture("frozen/ssh/ed25519.pub").display())).ok();
+    t.sh("for id in me bob eve; do xtink keygen --public --classic -o $id 2> $id.pub; done").ok();
+    for (old, given, new, status) in [
+        ("me bob", "-k me", "me", 1),
+        ("me bob", "-k me", "eve", 1),
+        ("me ssh", "-k me", "me bob", 1),
+        ("me bob", "-k me --force", "me", 0),
+        ("me bob", "-k me -k bob", "eve", 0),
+        ("me bob", "-k me", "me bob eve", 0),
+        ("me ssh", "-k me", "ssh", 0),
+    ] {
+        let list = |names: &str| names.replace(' ', ".pub ") + ".pub";
+        t.sh(&format!("cat {} > old; cat {} > new", list(old), list(new))).ok();
+        t.sh("xtink encrypt -f -R old -o team.xtk old").ok();
+        t.sh(&format!("xtink rekey {given} --new-recipients-file new team.xtk"))
+            .fails(status, if status == 0 { "" } else { "would lose 1 of its 2 recipients" });
+    }
 }
 
 #[test]
@@ -85,7 +177,7 @@ fn a_second_rekey_waits_and_then_sees_the_first_one_s_result() {
     t.sh(&format!("cp a.xtk b.xtk; {}", BY_COPY.replace("a.xtk", "b.xtk"))).ok();
     let first = File::open(t.path("a.xtk")).unwrap();
     first.lock().unwrap();
-    let mut second = t.spawn("xtink rekey -k spare --new-key key a.xtk");
+    let mut second = t.spawn("xtink rekey -k spare -k new --new-key key a.xtk");
     let notice = BufReader::new(second.0.stderr.take().unwrap()).lines().next().unwrap().unwrap();
     assert!(notice.contains("waiting for another rekey"), "{notice}");
 
@@ -113,7 +205,7 @@ fn killed_or_failing_at_any_step_the_file_still_opens() {
                     interruptions += 1;
                     t.sh("xtink decrypt -k key -k new < a.xtk").ok().prints(pattern(LEN));
                     // The next rekey works, and clears away any saved header.
-                    t.sh(&format!("{IN_PLACE} -k new && xtink verify -k new a.xtk")).ok();
+                    t.sh(&format!("{IN_PLACE} -k new -k spare && xtink verify -k new a.xtk")).ok();
                     assert!(!t.listing().contains("old-header"), "{call} {nth}");
                 }
             }
@@ -210,7 +302,7 @@ fn rekey_says_when_a_key_or_the_recipients_are_dropped() {
     assert_eq!(t.sh("xtink rekey -k k2 --keep --new-key key a.xtk").ok().stderr, "");
     t.sh("xtink verify -k key a.xtk && xtink verify -k k2 a.xtk").ok();
     t.sh("xtink encrypt -R pub1 -R pub2 -o team.xtk key").ok();
-    t.sh("xtink rekey -k id1 --new-recipients-file pub1 team.xtk")
+    t.sh("xtink rekey -k id1 --force --new-recipients-file pub1 team.xtk")
         .ok()
         .says("recipients are replaced");
 }

@@ -434,9 +434,12 @@ pub struct Rekey {
     pub tree: FolderOptions,
     #[command(flatten)]
     pub open: UnlockOptions,
-    /// Keep the keys that the file has, and add the new ones
+    /// Keep the file's keys and add the new ones; a new passphrase replaces the old
     #[arg(long, help_heading = NEW_KEYS)]
     pub keep: bool,
+    /// Also drop the keys that you haven't given
+    #[arg(short, long, help_heading = NEW_KEYS)]
+    pub force: bool,
     /// Remove a vault's way in, by the ID that `xtink inspect` shows (repeatable)
     #[arg(long, value_name = "ID", value_hint = Other, value_parser = parse::id, help_heading = NEW_KEYS)]
     #[arg(conflicts_with_all = ["keep", "new_passphrase", "new_passphrase_file", "new_keys"])]

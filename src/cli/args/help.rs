@@ -177,8 +177,9 @@ Examples:
 
 pub const NO_REVOKING: &str = "\
 Caveat:
-  Without --keep, the new keys replace all of the old ones. In a
-  vault they replace only the ways in that your own keys open.
+  Without --keep, the new keys replace all of the old ones; dropping
+  one that you haven't given needs --force. In a vault they replace
+  only the keys that you have given.
   A rekey does not revoke access. Whoever kept the old header, an old
   copy or the file key can still read the file. To lock them out,
   decrypt it and encrypt it again.";

@@ -23,7 +23,8 @@ pub fn run(args: &Keygen, plan: &Plan) -> Result<()> {
     crate::output::make_private(output.file());
 
     let (secret, recipient) = if args.public {
-        key_pair(args.classic).map(|(secret, recipient)| (secret, Some(recipient)))?
+        let (secret, recipient) = key_pair(args.classic)?;
+        (secret, Some(recipient))
     } else {
         (Key::generate()?.encode(), None)
     };
@@ -34,7 +35,7 @@ pub fn run(args: &Keygen, plan: &Plan) -> Result<()> {
     output.put(Zeroizing::new([&comment, secret.as_str(), "\n"].concat()).as_bytes())?;
     output.commit(&plan.outputs)?;
 
-    // Alone on stderr, so that `2>` makes a recipients file.
+    // Unless stderr is a terminal, it gets only the public key, so `2>` makes a recipients file.
     if let Some(recipient) = recipient {
         if std::io::stderr().is_terminal() {
             plan.console.notice("the public key, for -r or a recipients file:");
@@ -48,10 +49,10 @@ pub fn run(args: &Keygen, plan: &Plan) -> Result<()> {
 mod public {
     use std::path::PathBuf;
 
-    use crate::Identity;
     use anyhow::{Result, bail};
     use zeroize::Zeroizing;
 
+    use crate::Identity;
     use crate::cli::input::Location;
     use crate::cli::keys::all_keys;
     use crate::cli::plan::Plan;

@@ -12,7 +12,7 @@ use crate::cli::report::{Problem, Status};
 const MAX_NOTICES: usize = 5;
 
 /// An empty keyring that asks its questions on the terminal.
-pub fn empty_keyring() -> Keyring {
+fn empty_keyring() -> Keyring {
     #[cfg_attr(not(feature = "age"), expect(unused_mut))]
     let mut keyring = Keyring::new();
     #[cfg(feature = "age")]
@@ -20,31 +20,42 @@ pub fn empty_keyring() -> Keyring {
     keyring
 }
 
-/// A keyring for opening files. A key that can't be used is only a notice, unless none can.
-pub fn usable_keys(paths: &[&PathBuf], plan: &Plan) -> Result<Keyring, Problem> {
-    let (mut keyring, mut left_out, mut has_usable) = (empty_keyring(), Vec::new(), false);
+/// A keyring for opening files, or `None` if no file is named. A key that can't be used is only a
+/// notice, unless none can.
+pub fn usable_keys(paths: &[&PathBuf], plan: &Plan) -> Result<Option<Keyring>, Problem> {
+    if paths.is_empty() {
+        return Ok(None);
+    }
+    let mut keyring = empty_keyring();
+    let mut skipped = Vec::new();
+    let mut has_usable = false;
     for path in paths {
         match add(&mut keyring, path, plan) {
             Ok(problems) => {
-                left_out.extend(problems.take(MAX_NOTICES));
+                skipped.extend(problems.take(MAX_NOTICES));
                 has_usable = true;
             }
-            Err(problem) if problem.exit_status() == Status::WrongKey => left_out.push(problem),
+            Err(problem) if problem.exit_status() == Status::WrongKey => skipped.push(problem),
             Err(problem) => return Err(problem),
         }
     }
-    let failure = if has_usable { None } else { left_out.pop() };
-    for problem in left_out {
+    let failure = if has_usable { None } else { skipped.pop() };
+    for problem in skipped {
         plan.console.notice(format_args!("skipped {problem}"));
     }
-    failure.map_or(Ok(keyring), Err)
+    match failure {
+        Some(problem) => Err(problem),
+        None => Ok(Some(keyring)),
+    }
 }
 
 /// A keyring with every key of these files, for when leaving one out would lock somebody out.
 pub fn all_keys(paths: &[PathBuf], plan: &Plan) -> Result<Keyring, Problem> {
     let mut keyring = empty_keyring();
     for path in paths {
-        add(&mut keyring, path, plan)?.next().map_or(Ok(()), Err)?;
+        if let Some(problem) = add(&mut keyring, path, plan)?.next() {
+            return Err(problem);
+        }
     }
     Ok(keyring)
 }

@@ -1,20 +1,22 @@
 //! Gathering the keys that `encrypt` and `rekey` lock files with.
 
 use std::collections::HashMap;
+use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::opener::{Opener, kdf_cost};
+use super::opener::Opener;
 use super::secrets::{self, PassphraseSource};
 use super::{key_files, prompt};
 use crate::cli::args::KdfOptions;
 use crate::cli::input::Location;
-use crate::cli::os;
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, Status};
+use crate::keys::KeyChange;
 use crate::sync::lock;
-use crate::{Decryptor, Header, KdfCost, Keyring, Locks, Passphrase, SlotKind};
+use crate::{Decryptor, Error, Header, KdfCost, Keyring, Locks, Passphrase, SlotKind};
 
+/// Less memory than this for Argon2 is probably a mistake.
 const WEAK_MEMORY: u64 = 8 << 20;
 
 /// The keys that the options name for new files.
@@ -31,14 +33,11 @@ pub struct LockOptions<'a> {
     pub alternatives: &'static str,
 }
 
-/// The locks for new files, and their passphrase if it is a new one.
-type NewLocks = (Arc<Locks>, Option<Passphrase>);
-
-/// Locks whose passphrase is asked for and hashed once, when the first file is ready for it.
+/// Locks whose passphrase is asked for once, when the first file is ready for it, and hashed once
+/// for each cost.
 pub struct Locker {
     /// All but the passphrase.
     keys: Arc<Locks>,
-    for_new_files: OnceLock<Result<NewLocks, Problem>>,
     source: PassphraseSource,
     cost: KdfOptions,
     alternatives: &'static str,
@@ -47,26 +46,28 @@ pub struct Locker {
     by_passphrase: Option<Opener>,
     /// For each cost, a header that the passphrase has opened.
     opened_headers: Mutex<HashMap<KdfCost, Header>>,
+    /// The passphrase, if it has opened no header.
+    new_passphrase: OnceLock<Result<Passphrase, Problem>>,
     /// For each cost, the locks with the passphrase.
-    by_cost: Mutex<HashMap<KdfCost, Arc<Locks>>>,
-    /// A header made for the recipients, since a plugin's stanzas are known only once it has run.
-    sample_header: OnceLock<Result<Header, Problem>>,
+    by_cost: Mutex<HashMap<KdfCost, Result<Arc<Locks>, Problem>>>,
 }
 
 impl Locker {
     pub fn new(options: LockOptions, plan: &Plan) -> Result<Self, Problem> {
-        let has_passphrase = !matches!(options.passphrase, PassphraseSource::Nowhere);
+        let has_passphrase = options.passphrase.is_somewhere();
         let needed_limit = check_cost(options.cost, has_passphrase, plan)?;
-
         let (locks, keyring) = load_keys(&options, plan)?;
-        let opener = |keyring, has_keys, source| {
-            Opener::with(keyring, has_keys, source, options.context, needed_limit, plan)
-        };
-        let has_keys = !options.keys.is_empty() || !options.identities.is_empty();
-        let by_key = has_keys.then(|| opener(keyring, true, PassphraseSource::Nowhere));
-        let by_passphrase =
-            has_passphrase.then(|| opener(Keyring::new(), false, options.passphrase.clone()));
-        Ok(Self { by_key, by_passphrase, ..Self::of(locks, options) })
+
+        let mut locker = Self::without_openers(locks, &options);
+        let opener =
+            |keyring, source| Opener::with(keyring, source, options.context, needed_limit, plan);
+        if !options.keys.is_empty() || !options.identities.is_empty() {
+            locker.by_key = Some(opener(Some(keyring), PassphraseSource::Nowhere));
+        }
+        if has_passphrase {
+            locker.by_passphrase = Some(opener(None, options.passphrase.clone()));
+        }
+        Ok(locker)
     }
 
     /// Opens a file, and makes a locker with exactly the keys that it has. Other keys that the
@@ -74,95 +75,107 @@ impl Locker {
     pub fn with_keys_of(
         old: &Header,
         name: &Name,
-        options: LockOptions,
+        mut options: LockOptions,
         max_kdf_memory: Option<u64>,
         plan: &Plan,
     ) -> Result<(Self, Decryptor), Problem> {
-        let has_passphrase = kdf_cost(old).is_some();
+        let has_passphrase = old.kdf_cost().is_some();
         check_cost(options.cost, has_passphrase, plan)?;
-        let opener = |keyring, has_keys, source| {
-            Opener::with(keyring, has_keys, source, options.context, max_kdf_memory, plan)
-        };
-        // A passphrase that is not the file's own may be that of an identity.
-        let (of_file, of_identity) = match options.passphrase.clone() {
-            source if has_passphrase => (source, PassphraseSource::Nowhere),
-            source => (PassphraseSource::Nowhere, source),
-        };
+        let context = options.context;
+        let opener = |keyring, source| Opener::with(keyring, source, context, max_kdf_memory, plan);
+
+        // If the file has no passphrase, the one that was given may be that of an identity.
+        let mut identity_passphrase = PassphraseSource::Nowhere;
+        if !has_passphrase {
+            mem::swap(&mut identity_passphrase, &mut options.passphrase);
+        }
         let paths: Vec<_> = options.keys.iter().copied().chain(options.identities).collect();
-        let by_key = opener(key_files::usable_keys(&paths, plan)?, !paths.is_empty(), of_identity);
-        let by_passphrase = (!matches!(of_file, PassphraseSource::Nowhere))
-            .then(|| opener(Keyring::new(), false, of_file.clone()));
+        let by_key = opener(key_files::usable_keys(&paths, plan)?, identity_passphrase);
 
-        // With no key for a file that also has a passphrase, `compare` gives the better message.
-        let is_for_keys = !has_passphrase || (!paths.is_empty() && has_key_slot(old));
-        let opened = is_for_keys.then(|| by_key.open(old, name)).transpose()?;
+        // With no key for a file that also has a passphrase, the comparison has the better message.
+        let mut opened = None;
+        if !has_passphrase || (!paths.is_empty() && has_key_slot(old)) {
+            opened = Some(by_key.open(old, name)?);
+        }
         let mut keys = empty_locks();
-        add_recipients(&mut keys, &options, plan)?;
-        let added = by_key.with_keyring(|keyring| keys.add_keys_in(old, keyring));
-        added.map_err(|error| Problem::of(name, error))?;
+        add_recipients(&mut keys, &options)?;
+        by_key
+            .with_keyring(|keyring| keys.add_keys_in(old, keyring))
+            .map_err(|error| Problem::of(name, error))?;
 
-        let locker = Self {
-            source: of_file,
-            by_key: Some(by_key),
-            by_passphrase,
-            ..Self::of(keys, options)
-        };
-        locker.compare(old, name, 0)?;
+        let mut locker = Self::without_openers(keys, &options);
+        locker.by_key = Some(by_key);
+        if options.passphrase.is_somewhere() {
+            locker.by_passphrase = Some(opener(None, options.passphrase));
+        }
+        locker.refuse_change_from(old, name)?;
         let opened = locker.open_by_passphrase(old, name)?.or(opened);
-        Ok((locker, opened.ok_or_else(|| Problem::of(name, crate::Error::WrongKey))?))
+        Ok((locker, opened.ok_or_else(|| Problem::of(name, Error::WrongKey))?))
     }
 
-    fn of(keys: Locks, options: LockOptions) -> Self {
+    fn without_openers(keys: Locks, options: &LockOptions) -> Self {
         Self {
             keys: keys.into(),
-            for_new_files: OnceLock::new(),
-            source: options.passphrase,
+            source: options.passphrase.clone(),
             cost: options.cost,
             alternatives: options.alternatives,
             by_key: None,
             by_passphrase: None,
             opened_headers: Mutex::default(),
+            new_passphrase: OnceLock::new(),
             by_cost: Mutex::default(),
-            sample_header: OnceLock::new(),
         }
     }
 
-    /// The locks for a new file. If the passphrase can't be had, no file can be done.
+    /// The locks for a new file.
+    pub fn locks(&self, file: &Name) -> Result<Arc<Locks>, Problem> {
+        self.locks_keeping(None, file)
+    }
+
+    /// The locks for a file that replaces one whose passphrase had the cost `old`. If the
+    /// passphrase can't be had, no file can be done.
     ///
-    /// Unless an option says otherwise, its cost is the highest among the files that were checked.
-    pub fn locks(&self, file: &Name) -> Result<&Arc<Locks>, Problem> {
-        os::reap_plugins();
-        let finished = self.for_new_files.get_or_init(|| self.finish(file));
-        finished
-            .as_ref()
-            .map(|(locks, _)| locks)
-            .map_err(|problem| problem.clone().for_every_file())
+    /// The cost is what the options say, or else `old`, or else the highest among the files that
+    /// were checked, or else the default.
+    pub fn locks_keeping(&self, old: Option<KdfCost>, file: &Name) -> Result<Arc<Locks>, Problem> {
+        let Some(opener) = &self.by_passphrase else { return Ok(self.keys.clone()) };
+        let opened_headers = lock(&self.opened_headers);
+        let highest =
+            opened_headers.keys().copied().max_by_key(|cost| (cost.work(), cost.memory()));
+        let cost = choose_cost(self.cost, old.or(highest).unwrap_or_default())?;
+
+        let hash = || {
+            let failed = |error| Problem::of(file, error);
+            let mut locks = self.keys.copy_for_passphrase().map_err(failed)?;
+            let added = match opened_headers.get(&cost).or(opened_headers.values().next()) {
+                Some(header) => opener.add_passphrase_to(header, cost, &mut locks),
+                None => locks.add_passphrase(self.ask_for_passphrase(file)?, cost),
+            };
+            added.map_err(failed)?;
+            Ok(Arc::new(locks))
+        };
+        lock(&self.by_cost)
+            .entry(cost)
+            .or_insert_with(hash)
+            .clone()
+            .map_err(Problem::for_every_file)
     }
 
-    /// The locks for a file that replaces one whose passphrase had the cost `old`. It keeps that
-    /// cost, unless an option says otherwise. `None` gives [`locks`](Self::locks).
-    pub fn locks_keeping(&self, old: Option<KdfCost>, file: &Name) -> Result<Arc<Locks>, Problem> {
-        let opened_headers = lock(&self.opened_headers);
-        let header = old.and_then(|old| Some((old, opened_headers.get(&old)?)));
-        let (Some((old, header)), Some(opener)) = (header, &self.by_passphrase) else {
-            drop(opened_headers);
-            return self.locks(file).cloned();
-        };
-        let (cost, mut by_cost) = (choose_cost(self.cost, old)?, lock(&self.by_cost));
-        if let Some(locks) = by_cost.get(&cost) {
-            return Ok(locks.clone());
-        }
-        let failed = |error| Problem::of(file, error);
-        let mut locks = self.keys.copy_for_passphrase().map_err(failed)?;
-        opener
-            .add_passphrase_to(opened_headers.get(&cost).unwrap_or(header), cost, &mut locks)
-            .map_err(failed)?;
-        Ok(by_cost.entry(cost).or_insert(locks.into()).clone())
+    fn ask_for_passphrase(&self, file: &Name) -> Result<&Passphrase, Problem> {
+        let passphrase = self.new_passphrase.get_or_init(|| match &self.source {
+            PassphraseSource::Known(passphrase) => Ok(passphrase.clone()),
+            _ => prompt::new(file, self.alternatives),
+        });
+        passphrase.as_ref().map_err(Problem::clone)
     }
 
     /// The new passphrase, once the locks have it.
     pub fn passphrase(&self) -> Option<&Passphrase> {
-        self.for_new_files.get()?.as_ref().ok()?.1.as_ref()
+        self.new_passphrase.get()?.as_ref().ok()
+    }
+
+    pub fn has_passphrase(&self) -> bool {
+        self.by_passphrase.is_some()
     }
 
     /// Whether it has any secret that could open a file, as opposed to public keys alone.
@@ -175,11 +188,41 @@ impl Locker {
     ///
     /// It returns `old` unlocked, unless there are only public keys.
     pub fn check_same_keys(&self, old: &Header, name: &Name) -> Result<Option<Decryptor>, Problem> {
-        let by_key = self.by_key.as_ref().filter(|_| has_key_slot(old));
-        let opened = by_key.map(|opener| opener.open(old, name)).transpose()?;
-        let extra = self.with_keyring(|keyring| keyring.count_extra_keys(old)).transpose();
-        self.compare(old, name, extra.map_err(|error| Problem::of(name, error))?.unwrap_or(0))?;
+        let mut opened = None;
+        let mut has_other_identity = false;
+        if let Some(by_key) = self.by_key.as_ref().filter(|_| has_key_slot(old)) {
+            opened = Some(by_key.open(old, name)?);
+            has_other_identity = by_key
+                .with_keyring(|keyring| keyring.has_identity_outside(old))
+                .map_err(|error| Problem::of(name, error))?;
+        }
+        self.refuse_change_from(old, name)?;
+        if has_other_identity {
+            return Err(refusal(KeyChange::GainsKey, old, name));
+        }
         Ok(self.open_by_passphrase(old, name)?.or(opened))
+    }
+
+    /// What `old` would lose in a rekey to these locks, apart from the keys that the user has given
+    /// to `opener`, which has opened it.
+    pub fn loss_beyond(
+        &self,
+        opener: &Opener,
+        old: &Header,
+        name: &Name,
+    ) -> Result<Option<KeyChange>, Problem> {
+        let loss = opener.with_keyring(|given| self.keys.loss_beyond(given, old));
+        loss.map_err(|error| Problem::of(name, error))
+    }
+
+    /// The same, when the user has given no keys.
+    pub fn loss_from(&self, old: &Header, name: &Name) -> Result<Option<KeyChange>, Problem> {
+        self.keys.loss_beyond(&mut Keyring::new(), old).map_err(|error| Problem::of(name, error))
+    }
+
+    /// Whether a file or the environment has given it the passphrase that `old` has.
+    pub fn has_passphrase_of(&self, old: &Header) -> bool {
+        self.by_passphrase.as_ref().is_some_and(|opener| opener.opens(old))
     }
 
     /// Whether any one of the secrets opens a file. With public keys alone, any file passes.
@@ -191,96 +234,42 @@ impl Locker {
         self.by_key.iter().chain(&self.by_passphrase)
     }
 
-    /// Refuses to replace `old` with a file that has fewer keys, or more. `extra` is the number of
-    /// new keys that don't open it. Most recipients are anonymous, so only their number is
-    /// compared.
-    fn compare(&self, old: &Header, name: &Name, extra: usize) -> Result<(), Problem> {
-        let sample_header = || {
-            let empty = crate::encrypt(&self.keys, b"");
-            empty.and_then(|file| Header::read(&file[..])).map_err(|error| Problem::of(name, error))
-        };
-        let mut added = match self.keys.has_recipients() {
-            true => self
-                .sample_header
-                .get_or_init(sample_header)
-                .as_ref()
-                .map_err(Clone::clone)?
-                .recipient_marks(),
-            false => Vec::new(),
-        };
-        let count = |keyring: &mut Keyring| keyring.count_missing_keys(old);
-        let missing = self.with_keyring(count).unwrap_or_else(|| count(&mut Keyring::new()));
-        let has_passphrase = self.by_passphrase.is_some();
-
-        let old_marks = old.recipient_marks();
-        let mut take =
-            |mark| added.iter().position(|new| *new == mark).map(|at| added.swap_remove(at));
-        let lost = old_marks.iter().filter(|&&mark| take(mark).is_none()).count();
-        let keys = old.slots().filter(|&slot| slot == SlotKind::Key).count();
-        let had_passphrase = kdf_cost(old).is_some();
-        let loss = |lost, all, what| match all {
-            1 => format!("would lose its {what}"),
-            _ => format!("would lose {lost} of its {all} {what}s"),
-        };
-
-        let (cause, remedy) = if old.slots().any(|slot| matches!(slot, SlotKind::Unknown(_))) {
-            ("would lose a key of a kind that this xtink doesn't know".into(), "try a newer xtink")
-        } else if missing > 0 && had_passphrase {
-            let remedy = "name every one of its key files with -k, and add -p or --passphrase-file";
-            (loss(missing, keys, "key"), remedy)
-        } else if missing > 0 {
-            (loss(missing, keys, "key"), "name every one of its key files with -k")
-        } else if had_passphrase && !has_passphrase {
-            (loss(1, 1, "passphrase"), "add -p or --passphrase-file")
-        } else if lost > 0 {
-            (
-                loss(lost, old_marks.len(), "recipient"),
-                "name every one of its recipients with -r or -R",
-            )
-        } else if has_passphrase && !had_passphrase {
-            ("has no passphrase, and would gain one".into(), "name only the keys that it has")
-        } else if extra > 0 || !added.is_empty() {
-            ("would gain a key that doesn't open it now".into(), "name only the keys that it has")
-        } else {
-            return Ok(());
-        };
-        let hint = format!("{remedy}; to change its keys, use `xtink rekey` first");
-        Err(Problem::failed(name, cause).status(Status::WrongKey).hint(hint))
-    }
-
-    fn with_keyring<T>(&self, look: impl FnOnce(&mut Keyring) -> T) -> Option<T> {
-        self.by_key.as_ref().map(|opener| opener.with_keyring(look))
+    /// Refuses to replace `old` with a file that has fewer keys, or more.
+    fn refuse_change_from(&self, old: &Header, name: &Name) -> Result<(), Problem> {
+        match self.keys.change_from(old, self.has_passphrase()) {
+            Ok(None) => Ok(()),
+            Ok(Some(change)) => Err(refusal(change, old, name)),
+            Err(error) => Err(Problem::of(name, error)),
+        }
     }
 
     fn open_by_passphrase(&self, old: &Header, name: &Name) -> Result<Option<Decryptor>, Problem> {
-        let Some((opener, cost)) = self.by_passphrase.as_ref().zip(kdf_cost(old)) else {
-            return Ok(None);
-        };
+        let Some(opener) = &self.by_passphrase else { return Ok(None) };
+        let Some(cost) = old.kdf_cost() else { return Ok(None) };
         let decryptor = opener.open(old, name)?;
         lock(&self.opened_headers).entry(cost).or_insert_with(|| old.clone());
         Ok(Some(decryptor))
     }
+}
 
-    fn finish(&self, file: &Name) -> Result<NewLocks, Problem> {
-        let work =
-            |cost: &KdfCost| (cost.memory().saturating_mul(cost.passes().into()), cost.memory());
-        let highest = lock(&self.opened_headers).keys().copied().max_by_key(work);
-        let passphrase = match &self.source {
-            _ if highest.is_some() => return Ok((self.locks_keeping(highest, file)?, None)),
-            PassphraseSource::Nowhere => return Ok((self.keys.clone(), None)),
-            PassphraseSource::Known(passphrase) => passphrase.clone(),
-            PassphraseSource::Terminal => prompt::new(file, self.alternatives)?,
-        };
-        let failed = |error| Problem::of(file, error);
-        let cost = choose_cost(self.cost, KdfCost::default())?;
-        let mut locks = self.keys.copy_for_passphrase().map_err(failed)?;
-        locks.add_passphrase(&passphrase, cost).map_err(failed)?;
-        Ok((locks.into(), Some(passphrase)))
-    }
+fn refusal(change: KeyChange, old: &Header, name: &Name) -> Problem {
+    let remedy = match change {
+        KeyChange::LosesUnknownKey => "try a newer xtink",
+        KeyChange::LosesKeys { .. } if old.kdf_cost().is_some() => {
+            "name every one of its key files with -k, and add -p or --passphrase-file"
+        }
+        KeyChange::LosesKeys { .. } => "name every one of its key files with -k",
+        KeyChange::LosesPassphrase => "add -p or --passphrase-file",
+        KeyChange::LosesRecipients { .. } => "name every one of its recipients with -r or -R",
+        KeyChange::GainsPassphrase | KeyChange::GainsKey => "name only the keys that it has",
+    };
+    Problem::failed(name, change)
+        .status(Status::WrongKey)
+        .hint(format_args!("{remedy}; to change its keys, use `xtink rekey` first"))
 }
 
 fn has_key_slot(header: &Header) -> bool {
-    header.slots().any(|slot| matches!(slot, SlotKind::Key | SlotKind::Age))
+    header.has_slot(SlotKind::Key) || header.has_slot(SlotKind::Age)
 }
 
 /// Locks whose plugins ask their questions on the terminal.
@@ -294,39 +283,32 @@ fn empty_locks() -> Locks {
 
 /// Every lock but the passphrase, and a keyring with the secrets among them.
 fn load_keys(options: &LockOptions, plan: &Plan) -> Result<(Locks, Keyring), Problem> {
-    let (mut locks, mut keyring) = (empty_locks(), key_files::all_keys(options.identities, plan)?);
+    let mut locks = empty_locks();
+    let mut keyring = key_files::all_keys(options.identities, plan)?;
     locks.add_keys_of(&mut keyring).map_err(|error| Problem::of(&Name::new("-i"), error))?;
     for path in &options.keys {
-        let add = |file: &[u8]| locks.add_key_file(file).and_then(|()| keyring.add_key_file(file));
-        key_files::read(path, plan, add)?;
+        key_files::read(path, plan, |file| {
+            locks.add_key_file(file)?;
+            keyring.add_key_file(file)
+        })?;
     }
-    add_recipients(&mut locks, options, plan)?;
+    add_recipients(&mut locks, options)?;
     Ok((locks, keyring))
 }
 
-fn add_recipients(locks: &mut Locks, options: &LockOptions, plan: &Plan) -> Result<(), Problem> {
-    // No plugin takes part in encrypting to these, so nothing checks that it could decrypt.
-    let is_tagged = |text: &[u8]| memchr::memmem::find(text, b"age1tag").is_some();
-    let mut has_tagged = options.recipients.iter().any(|recipient| is_tagged(recipient.as_bytes()));
+fn add_recipients(locks: &mut Locks, options: &LockOptions) -> Result<(), Problem> {
     for path in options.recipients_files {
-        let add = |file: &[u8]| Ok(locks.add_recipients_file(file).map(|()| is_tagged(file)));
-        has_tagged |=
-            secrets::read(path, add)?.map_err(|error| bad_recipients_file(path, error))?;
+        let added = secrets::read(path, |file| Ok(locks.add_recipients_file(file)))?;
+        added.map_err(|error| bad_recipients_file(path, error))?;
     }
     for (i, recipient) in options.recipients.iter().enumerate() {
         locks.add_recipient(recipient).map_err(|error| bad_recipient(i + 1, recipient, error))?;
     }
-    if has_tagged {
-        plan.console.advise(
-            "a plugin must know the v2 stanzas of age1tag recipients; check with `xtink verify` \
-             that your token opens the file",
-        );
-    }
     Ok(())
 }
 
-fn bad_recipients_file(path: &Path, error: crate::Error) -> Problem {
-    let is_unusable = matches!(error, crate::Error::UnusableKey(_));
+fn bad_recipients_file(path: &Path, error: Error) -> Problem {
+    let is_unusable = matches!(error, Error::UnusableKey(_));
     let problem = Problem::of(&Location::of(path).name(), error);
     if !is_unusable {
         return problem;
@@ -338,7 +320,7 @@ fn bad_recipients_file(path: &Path, error: crate::Error) -> Problem {
 }
 
 /// A recipient is named by its number, since it may be a secret key given by mistake.
-fn bad_recipient(number: usize, text: &str, error: crate::Error) -> Problem {
+fn bad_recipient(number: usize, text: &str, error: Error) -> Problem {
     let problem = Problem::of(&Name::new(format!("recipient {number}")), error);
     match Path::new(text) {
         path if path.is_dir() => Problem::failed(&Name::new(path), "is a folder, not a recipient")
@@ -363,21 +345,22 @@ fn choose_cost(options: KdfOptions, usual: KdfCost) -> Result<KdfCost, Problem> 
     KdfCost::new(memory, options.kdf_passes.unwrap_or(usual.passes())).map_err(Problem::usage)
 }
 
-/// Remarks on the cost that the options ask for, and returns the `--max-kdf-memory` that it needs.
+/// Warns if the options ask for an unusual cost. If that is over a reader's default limit, it returns
+/// the `--max-kdf-memory` that it needs.
 fn check_cost(
     options: KdfOptions,
     has_passphrase: bool,
     plan: &Plan,
 ) -> Result<Option<u64>, Problem> {
-    let (cost, console) = (choose_cost(options, KdfCost::default())?, &plan.console);
+    let cost = choose_cost(options, KdfCost::default())?;
+    let console = &plan.console;
     if !has_passphrase && (options.kdf_memory.is_some() || options.kdf_passes.is_some()) {
         console.notice("--kdf-memory and --kdf-passes have no effect without a passphrase");
     } else if has_passphrase && cost.memory() < WEAK_MEMORY {
         // Other tools count this option in KiB.
         console.advise("so little --kdf-memory makes guessing cheap; a bare number is bytes");
     }
-    let Err(crate::Error::KdfLimit { needed_limit, .. }) = Keyring::new().check_kdf_cost(cost)
-    else {
+    let Err(Error::KdfLimit { needed_limit, .. }) = Keyring::new().check_kdf_cost(cost) else {
         return Ok(None);
     };
     let limit = needed_limit.div_ceil(1 << 20);

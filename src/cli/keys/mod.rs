@@ -13,5 +13,7 @@ mod ways_in;
 pub use key_files::all_keys;
 pub use locker::{LockOptions, Locker};
 pub use opener::{Opener, cheaper_passphrase, kdf_cost};
-pub use secrets::{PassphraseSource, VARIABLE};
+pub use secrets::PassphraseSource;
 pub use ways_in::NewWaysIn;
+
+pub(crate) use crate::keys::PASSPHRASE_VARIABLE as VARIABLE;

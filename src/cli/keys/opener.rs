@@ -5,7 +5,6 @@ use std::sync::{Mutex, MutexGuard};
 use super::secrets::PassphraseSource;
 use super::{key_files, prompt};
 use crate::cli::args::UnlockOptions;
-use crate::cli::os;
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, Status};
 use crate::sync::lock;
@@ -14,55 +13,51 @@ use crate::{Decryptor, Error, Header, KdfCost, Keyring, Locks, OnDamage, Passphr
 
 const TRIES: u8 = 3;
 
-/// The default of `--max-kdf-memory`.
-const MAX_KDF_MEMORY: u64 = 1 << 30;
-
 /// Unlocks headers with the user's keys, and asks for a passphrase if they don't suffice.
 ///
 /// Threads take turns at it, so there is one prompt and one Argon2 run for them all.
 pub struct Opener {
     context: Vec<u8>,
     threads: usize,
-    max_kdf_memory: u64,
     secrets: Mutex<KnownSecrets>,
 }
 
 /// The secrets that the user has given so far.
 struct KnownSecrets {
     keyring: Keyring,
+    /// Whether the keyring has key files, and not just a passphrase.
     has_keys: bool,
-    passphrase: Option<Passphrase>,
     /// The prompts left in this run. All of its files share one passphrase.
     tries: u8,
 }
 
 impl Opener {
     pub fn new(options: &UnlockOptions, plan: &Plan) -> Result<Self, Problem> {
-        let paths: Vec<_> = options.secrets.key_files().chain(&plan.default_key_file).collect();
-        let (keyring, has_keys) = (key_files::usable_keys(&paths, plan)?, !paths.is_empty());
-        let passphrase = PassphraseSource::for_opening(&options.secrets)?;
-        let (context, limit) = (options.secrets.context(), options.max_kdf_memory);
-        Ok(Self::with(keyring, has_keys, passphrase, context, limit, plan))
+        let secrets = &options.secrets;
+        let paths: Vec<_> = secrets.key_files().chain(&plan.default_key_file).collect();
+        let keys = key_files::usable_keys(&paths, plan)?;
+        let passphrase = PassphraseSource::for_opening(secrets)?;
+        Ok(Self::with(keys, passphrase, secrets.context(), options.max_kdf_memory, plan))
     }
 
     pub(super) fn with(
-        mut keyring: Keyring,
-        has_keys: bool,
+        keys: Option<Keyring>,
         passphrase: PassphraseSource,
         context: &[u8],
         max_kdf_memory: Option<u64>,
         plan: &Plan,
     ) -> Self {
-        let max_kdf_memory = max_kdf_memory.unwrap_or(MAX_KDF_MEMORY);
-        keyring.set_max_kdf_memory(max_kdf_memory);
-        let mut secrets = KnownSecrets { keyring, has_keys, passphrase: None, tries: 0 };
+        let has_keys = keys.is_some();
+        let mut secrets = KnownSecrets { keyring: keys.unwrap_or_default(), has_keys, tries: 0 };
+        if let Some(bytes) = max_kdf_memory {
+            secrets.keyring.set_max_kdf_memory(bytes);
+        }
         match passphrase {
             PassphraseSource::Nowhere => {}
-            PassphraseSource::Known(passphrase) => secrets.set_passphrase(passphrase),
+            PassphraseSource::Known(passphrase) => secrets.keyring.set_passphrase(passphrase),
             PassphraseSource::Terminal => secrets.tries = TRIES,
         }
-        let (context, secrets) = (context.into(), Mutex::new(secrets));
-        Self { context, threads: plan.threads, max_kdf_memory, secrets }
+        Self { context: context.into(), threads: plan.threads, secrets: Mutex::new(secrets) }
     }
 
     pub fn open(&self, header: &Header, name: &Name) -> Result<Decryptor, Problem> {
@@ -86,11 +81,25 @@ impl Opener {
         name: &Name,
     ) -> Result<(usize, Decryptor), Problem> {
         let unlock = |keyring: &mut Keyring| unlock_any(headers, keyring, &self.context);
-        let secrets = self.secrets();
-        let has_only_keys = secrets.has_keys && secrets.tries == 0 && secrets.passphrase.is_none();
-        drop(secrets);
-        let likeliest = headers.iter().find(|header| kdf_cost(header).is_none() == has_only_keys);
+        // Prompts and messages are about a header of the kind that the user has a secret for.
+        let has_only_keys = self.secrets().has_only_keys();
+        let likeliest = headers.iter().find(|header| header.kdf_cost().is_none() == has_only_keys);
         self.ask_until(unlock, likeliest.unwrap_or(&headers[0]), name)
+    }
+
+    /// Whether the user has the passphrase of a header, which a key file may have opened. It is
+    /// asked for if the options allow that.
+    pub fn has_passphrase_of(&self, header: &Header, name: &Name) -> Result<bool, Problem> {
+        match self.ask_until(|keyring| keyring.unlock_by_passphrase(header), header, name) {
+            Ok(_) => Ok(true),
+            Err(problem) if problem.exit_status() == Status::WrongKey => Ok(false),
+            Err(problem) => Err(problem),
+        }
+    }
+
+    /// Refuses a cost that is over `--max-kdf-memory`.
+    pub fn check_cost(&self, cost: KdfCost, name: &Name) -> Result<(), Problem> {
+        self.secrets().keyring.check_kdf_cost(cost).map_err(|error| Problem::of(name, error))
     }
 
     /// Whether what the user has given so far opens a header.
@@ -105,30 +114,31 @@ impl Opener {
         header: &Header,
         name: &Name,
     ) -> Result<T, Problem> {
-        let (mut secrets, cost) = (self.secrets(), kdf_cost(header));
-        os::reap_plugins();
+        let mut secrets = self.secrets();
         let mut result = unlock(&mut secrets.keyring);
-        while let (Err(Error::WrongKey), Some(cost), 1..) = (&result, cost, secrets.tries) {
-            secrets
-                .keyring
-                .check_kdf_cost(cost)
-                .map_err(|error| secrets.problem_for(error, header, name))?;
-            let remark = match secrets.tries {
-                _ if !header.is_intact() => {
-                    "The header is damaged, so even the right one may fail.\n"
-                }
-                TRIES => "",
-                _ => prompt::WRONG,
+        while matches!(result, Err(Error::WrongKey))
+            && secrets.tries > 0
+            && let Some(cost) = header.kdf_cost()
+        {
+            if let Err(error) = secrets.keyring.check_kdf_cost(cost) {
+                return Err(secrets.problem_for(error, header, name));
+            }
+            let remark = if !header.is_intact() {
+                "The header is damaged, so even the right one may fail.\n"
+            } else if secrets.tries < TRIES {
+                prompt::WRONG
+            } else {
+                ""
             };
-            // A prompt that fails is not repeated for the next file.
+            // If the prompt itself fails, no tries are left for the next file.
             let tries = std::mem::take(&mut secrets.tries);
             if let Some(passphrase) = prompt::existing(name, remark)? {
-                secrets.set_passphrase(passphrase);
+                secrets.keyring.set_passphrase(passphrase);
                 result = unlock(&mut secrets.keyring);
             }
             secrets.tries = tries - 1;
         }
-        if secrets.passphrase.is_some() && !matches!(result, Err(Error::WrongKey)) {
+        if secrets.keyring.passphrase().is_some() && !matches!(result, Err(Error::WrongKey)) {
             secrets.tries = 0;
         }
         result.map_err(|error| secrets.problem_for(error, header, name))
@@ -149,18 +159,8 @@ impl Opener {
     /// Whether what the user has given would open a header that was just made with `passphrase`.
     /// This asks for nothing, and runs no Argon2 and no plugin, so public keys don't count.
     pub fn would_open(&self, header: &Header, passphrase: Option<&Passphrase>) -> bool {
-        let mut secrets = self.secrets();
-        if passphrase.is_some() && secrets.passphrase.as_ref() == passphrase {
-            return true;
-        }
-        if !secrets.has_keys || !header.slots().any(|slot| slot == SlotKind::Key) {
-            return false;
-        }
-        // With no memory allowed, the passphrase is refused before it is hashed.
-        secrets.keyring.set_max_kdf_memory(0);
-        let opened = Decryptor::new(header, &mut secrets.keyring, &self.context);
-        secrets.keyring.set_max_kdf_memory(self.max_kdf_memory);
-        opened.is_ok()
+        let keyring = &self.secrets().keyring;
+        (passphrase.is_some() && keyring.passphrase() == passphrase) || keyring.has_key_of(header)
     }
 
     /// Adds the passphrase that has opened `header` to `locks`. If the cost is the same it keeps its
@@ -171,12 +171,11 @@ impl Opener {
         cost: KdfCost,
         locks: &mut Locks,
     ) -> crate::Result<()> {
-        let secrets = self.secrets();
-        match &secrets.passphrase {
-            _ if locks.add_passphrase_of(&secrets.keyring, header, cost)? => Ok(()),
-            Some(passphrase) => locks.add_passphrase(passphrase, cost),
-            None => Err(Error::WrongKey),
+        let keyring = &self.secrets().keyring;
+        if locks.add_passphrase_of(keyring, header, cost)? {
+            return Ok(());
         }
+        locks.add_passphrase(keyring.passphrase().ok_or(Error::WrongKey)?, cost)
     }
 
     pub(super) fn with_keyring<T>(&self, look: impl FnOnce(&mut Keyring) -> T) -> T {
@@ -189,9 +188,8 @@ impl Opener {
 }
 
 impl KnownSecrets {
-    fn set_passphrase(&mut self, passphrase: Passphrase) {
-        self.keyring.set_passphrase(passphrase.clone());
-        self.passphrase = Some(passphrase);
+    fn has_only_keys(&self) -> bool {
+        self.has_keys && self.tries == 0 && self.keyring.passphrase().is_none()
     }
 
     fn problem_for(&self, error: Error, header: &Header, name: &Name) -> Problem {
@@ -211,11 +209,11 @@ impl KnownSecrets {
     /// Says which kind of key the file needs, given what was tried.
     fn wrong_key(&self, header: &Header, name: &Name) -> Problem {
         let wrong = |cause| Problem::failed(name, cause).status(Status::WrongKey);
-        let has = |kind| header.slots().any(|slot| slot == kind);
-        let has_passphrase = kdf_cost(header).is_some();
-        let (has_key, has_age) = (has(SlotKind::Key), has(SlotKind::Age));
+        let has_passphrase = header.kdf_cost().is_some();
+        let has_key = header.has_slot(SlotKind::Key);
+        let has_age = header.has_slot(SlotKind::Age);
 
-        match &self.passphrase {
+        match self.keyring.passphrase() {
             Some(passphrase) if has_passphrase && passphrase.has_outer_spaces() => {
                 wrong("wrong passphrase")
                     .hint("it starts or ends with spaces or a line end, and those count")
@@ -240,21 +238,18 @@ impl KnownSecrets {
 
 /// The cost of the header's passphrase, if it has one.
 pub fn kdf_cost(header: &Header) -> Option<KdfCost> {
-    header.slots().find_map(|slot| match slot {
-        SlotKind::Passphrase(cost) => Some(cost),
-        _ => None,
-    })
+    header.kdf_cost()
 }
 
 /// What to tell the user if the passphrase of `new` takes less work to guess than that of `old`.
 pub fn cheaper_passphrase(old: &Header, new: &Header) -> Option<String> {
-    let work = |cost: KdfCost| cost.memory().saturating_mul(cost.passes().into());
-    let (old, new) = (kdf_cost(old)?, kdf_cost(new)?);
-    let (memory, passes) = (old.memory() / 1024, old.passes());
-    (work(new) < work(old)).then(|| {
-        format!(
-            "its passphrase is now cheaper to guess; it had --kdf-memory {memory}K \
-             --kdf-passes {passes}"
-        )
-    })
+    let old = old.kdf_cost()?;
+    if new.kdf_cost()?.work() >= old.work() {
+        return None;
+    }
+    Some(format!(
+        "its passphrase is now cheaper to guess; it had --kdf-memory {}K --kdf-passes {}",
+        old.memory_kib(),
+        old.passes()
+    ))
 }

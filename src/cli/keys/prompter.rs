@@ -21,14 +21,15 @@ pub struct TerminalPrompter;
 
 impl Prompter for TerminalPrompter {
     fn key_passphrase(&self, key_file: &str, was_wrong: bool) -> Option<Zeroizing<String>> {
-        let (name, remark) = (Name::new(key_file), if was_wrong { prompt::WRONG } else { "" });
+        let name = Name::new(key_file);
+        let remark = if was_wrong { prompt::WRONG } else { "" };
         unless_stopped(|| {
             let terminal = prompt::take_terminal(&name, "open files with --passphrase-file too")?;
             prompt::ask(&terminal, &name, format!("{remark}Passphrase for the key {name}: "))
         })
     }
 
-    /// This is no notice, so `--quiet` doesn't hide it: the plugin may be waiting for a touch.
+    /// `--quiet` doesn't hide this, since the plugin may be waiting for a touch.
     fn show(&self, program: &str, message: &str) {
         say(format_args!("{}", prefixed(program, message)));
     }
@@ -68,11 +69,14 @@ fn unless_stopped<T>(ask: impl FnOnce() -> Result<T, Problem>) -> Option<T> {
     if HAS_STOPPED.load(Ordering::Relaxed) {
         return None;
     }
-    let give_up = |problem: &Problem| {
-        Console::new(false).report(problem);
-        stop_asking();
-    };
-    ask().inspect_err(give_up).ok()
+    match ask() {
+        Ok(answer) => Some(answer),
+        Err(problem) => {
+            Console::new(false).report(&problem);
+            stop_asking();
+            None
+        }
+    }
 }
 
 /// A plugin's words, with its name on every line so that it can't pass for xtink.

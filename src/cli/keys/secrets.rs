@@ -10,8 +10,7 @@ use crate::cli::args::KeyOptions;
 use crate::cli::input::{Input, Location, ReadOptions};
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, Status};
-
-pub const VARIABLE: &str = "XTINK_PASSPHRASE";
+use crate::keys::PASSPHRASE_VARIABLE;
 
 const MAX_FILE: usize = 1 << 20;
 
@@ -24,6 +23,10 @@ pub enum PassphraseSource {
 }
 
 impl PassphraseSource {
+    pub fn is_somewhere(&self) -> bool {
+        !matches!(self, Self::Nowhere)
+    }
+
     /// The source that the options choose for opening files.
     pub fn for_opening(options: &KeyOptions) -> Result<Self, Problem> {
         match &options.passphrase_file {
@@ -41,9 +44,8 @@ impl PassphraseSource {
         if let Some(path) = &options.passphrase_file {
             return Self::file_for_locking(path, plan);
         }
-        if plan.default_key_file.is_some() && std::env::var_os(VARIABLE).is_some() {
-            let problem =
-                Problem::usage(format_args!("XTINK_KEY_FILE and {VARIABLE} are both set"));
+        if plan.default_key_file.is_some() && std::env::var_os(PASSPHRASE_VARIABLE).is_some() {
+            let problem = Problem::usage("XTINK_KEY_FILE and XTINK_PASSPHRASE are both set");
             return Err(problem.hint("unset one, or say which to encrypt with by -k or -p"));
         }
         let has_keys = options.key_files().chain(&plan.default_key_file).next().is_some();
@@ -65,8 +67,8 @@ impl PassphraseSource {
         if has_keys {
             return Ok(if options.passphrase { Self::Terminal } else { Self::Nowhere });
         }
-        let Some(value) = std::env::var_os(VARIABLE) else { return Ok(Self::Terminal) };
-        let name = Name::new(VARIABLE);
+        let Some(value) = std::env::var_os(PASSPHRASE_VARIABLE) else { return Ok(Self::Terminal) };
+        let name = Name::new(PASSPHRASE_VARIABLE);
         let Ok(text) = value.into_string().map(Zeroizing::new) else {
             return Err(
                 Problem::failed(&name, "the passphrase must be UTF-8").status(Status::WrongKey)
@@ -78,20 +80,7 @@ impl PassphraseSource {
 
 /// Reads a file of secrets once, since it may be a pipe, and has `parse` make sense of it.
 pub fn read<T>(path: &Path, parse: impl FnOnce(&[u8]) -> crate::Result<T>) -> Result<T, Problem> {
-    let upper = Zeroizing::new(path.to_string_lossy().to_ascii_uppercase());
-    let has_any = |marks: &[&str]| marks.iter().any(|mark| upper.contains(mark));
-    let is_secret = has_any(&["XTINK-KEY-1", "AGE-SECRET-KEY-", " PRIVATE KEY-----"])
-        || (has_any(&["AGE-PLUGIN-"]) && has_any(&["-1"]) && !has_any(&[".", "/"]));
-    let is_public = upper.starts_with("AGE1") || has_any(&["SSH-ED25519 AAAA", "SSH-RSA AAAA"]);
-    if (is_secret || is_public) && !path.exists() {
-        let hint = if is_secret {
-            "save it in a file, and name that"
-        } else {
-            "pass it with -r, or with rekey --new-recipient"
-        };
-        return Err(Problem::usage("a key was given in place of a file's name").hint(hint));
-    }
-
+    refuse_key_as_name(path)?;
     let location = Location::of(path);
     let name = location.name();
     if let Location::Url(_) = location {
@@ -117,6 +106,26 @@ pub fn read<T>(path: &Path, parse: impl FnOnce(&[u8]) -> crate::Result<T>) -> Re
         ));
     }
     parse(&contents).map_err(|error| Problem::of(&name, error))
+}
+
+/// Refuses a key that was given in place of a file's name, so that no message shows it.
+fn refuse_key_as_name(path: &Path) -> Result<(), Problem> {
+    let text = Zeroizing::new(path.to_string_lossy().to_ascii_uppercase());
+    let has_any = |parts: &[&str]| parts.iter().any(|part| text.contains(part));
+    let is_plugin_identity =
+        text.contains("AGE-PLUGIN-") && text.contains("-1") && !text.contains(['.', '/']);
+    let is_secret =
+        is_plugin_identity || has_any(&["XTINK-KEY-1", "AGE-SECRET-KEY-", " PRIVATE KEY-----"]);
+    let is_public = text.starts_with("AGE1") || has_any(&["SSH-ED25519 AAAA", "SSH-RSA AAAA"]);
+    if !(is_secret || is_public) || path.exists() {
+        return Ok(());
+    }
+    let hint = if is_secret {
+        "save it in a file, and name that"
+    } else {
+        "pass it with -r, or with rekey --new-recipient"
+    };
+    Err(Problem::usage("a key was given in place of a file's name").hint(hint))
 }
 
 /// Reads to the end, or past the limit. It grows by hand, so as to wipe what it leaves behind.

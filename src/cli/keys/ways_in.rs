@@ -1,11 +1,11 @@
 //! From the keys that the options name to a vault's ways in: one for each.
 
-use std::path::PathBuf;
 use std::slice;
 
 use super::locker::{LockOptions, Locker};
 use super::opener::Opener;
 use super::secrets::{self, PassphraseSource};
+use crate::KdfCost;
 use crate::cli::args::KdfOptions;
 use crate::cli::input::Location;
 use crate::cli::plan::Plan;
@@ -14,7 +14,8 @@ use crate::entries::os::host_name;
 use crate::keys::recipients_in;
 use crate::vault::NewWayIn;
 
-/// A label shows this much of each end of a long public key.
+/// A label shows a public key whole up to this length, and else `SHOWN` bytes of each end.
+const MAX_WHOLE: usize = 70;
 const SHOWN: usize = 16;
 
 /// Ways in whose passphrase, if there is one, has yet to be asked for.
@@ -25,7 +26,11 @@ pub struct NewWaysIn {
 
 impl NewWaysIn {
     pub fn new(options: LockOptions, plan: &Plan) -> Result<Self, Problem> {
-        let none = || LockOptions {
+        let mut recipients = options.recipients.to_vec();
+        for path in options.recipients_files {
+            recipients.extend(secrets::read(path, recipients_in)?);
+        }
+        let no_keys = || LockOptions {
             keys: Vec::new(),
             identities: &[],
             recipients: &[],
@@ -34,38 +39,33 @@ impl NewWaysIn {
             cost: KdfOptions { kdf_memory: None, kdf_passes: None },
             ..options
         };
-        let mut recipients = options.recipients.to_vec();
-        for path in options.recipients_files {
-            recipients.extend(secrets::read(path, recipients_in)?);
-        }
-        let file = |path: &PathBuf| Location::of(path).name();
-        let mut each = Vec::new();
-        if !matches!(options.passphrase, PassphraseSource::Nowhere) {
-            let (passphrase, cost) = (options.passphrase.clone(), options.cost);
-            each.push((LockOptions { passphrase, cost, ..none() }, "a passphrase".into()));
+        let mut labelled = Vec::new();
+        if options.passphrase.is_somewhere() {
+            let passphrase = options.passphrase.clone();
+            let locker =
+                Locker::new(LockOptions { passphrase, cost: options.cost, ..no_keys() }, plan)?;
+            labelled.push((locker, "a passphrase".into()));
         }
         for &path in &options.keys {
-            each.push((
-                LockOptions { keys: vec![path], ..none() },
-                format!("the key file {}", file(path)),
-            ));
+            let locker = Locker::new(LockOptions { keys: vec![path], ..no_keys() }, plan)?;
+            labelled.push((locker, format!("the key file {}", Location::of(path).name())));
         }
         for path in options.identities {
             let identities = slice::from_ref(path);
-            each.push((
-                LockOptions { identities, ..none() },
-                format!("the identity {}", file(path)),
-            ));
+            let locker = Locker::new(LockOptions { identities, ..no_keys() }, plan)?;
+            labelled.push((locker, format!("the identity {}", Location::of(path).name())));
         }
         for text in &recipients {
-            let (recipients, words) = (slice::from_ref(text), text.split_whitespace().take(8));
-            let label =
-                format!("the public key {}", words.map(shorten).collect::<Vec<_>>().join(" "));
-            each.push((LockOptions { recipients, ..none() }, label));
+            let recipients = slice::from_ref(text);
+            let locker = Locker::new(LockOptions { recipients, ..no_keys() }, plan)?;
+            let words: Vec<_> = text.split_whitespace().take(8).map(shorten).collect();
+            labelled.push((locker, format!("the public key {}", words.join(" "))));
         }
-        let lock = |(options, label)| Ok((Locker::new(options, plan)?, label));
-        let labelled = each.into_iter().map(lock).collect::<Result<_, Problem>>()?;
         Ok(Self { labelled, context: options.context.into() })
+    }
+
+    pub fn lockers(&self) -> impl Iterator<Item = &Locker> {
+        self.labelled.iter().map(|(locker, _)| locker)
     }
 
     /// Each that is not a public key, with its label.
@@ -84,20 +84,35 @@ impl NewWaysIn {
 
     /// Asks for the passphrase, if there is to be one.
     pub fn finish(&self, vault: &Name) -> Result<Vec<NewWayIn>, Problem> {
-        let added =
-            format!("added {} on {}", jiff::ZonedDateTime::now().date(), as_text(&host_name()));
-        let finish = |(locker, label): &(Locker, String)| {
-            let (locks, context) = (locker.locks(vault)?.clone(), self.context.clone());
-            Ok(NewWayIn { locks, context, label: format!("{label}, {added}") })
-        };
-        self.labelled.iter().map(finish).collect()
+        self.finish_keeping(None, vault)
+    }
+
+    /// The same, with the cost of the passphrase that it replaces, unless an option says otherwise.
+    pub fn finish_keeping(
+        &self,
+        cost: Option<KdfCost>,
+        vault: &Name,
+    ) -> Result<Vec<NewWayIn>, Problem> {
+        let today = jiff::ZonedDateTime::now().date();
+        let mut ways = Vec::new();
+        for (locker, label) in &self.labelled {
+            ways.push(NewWayIn {
+                locks: locker.locks_keeping(cost, vault)?,
+                context: self.context.clone(),
+                label: format!("{label}, added {today} on {}", as_text(&host_name())),
+            });
+        }
+        Ok(ways)
     }
 }
 
+/// Cuts the middle out of a long public key.
 fn shorten(word: &str) -> String {
-    let ends = word.get(..SHOWN).zip(word.get(word.len().saturating_sub(SHOWN)..));
-    match ends.filter(|_| word.len() > 70) {
-        Some((start, end)) => format!("{start}...{end}"),
-        None => word.into(),
+    if word.len() > MAX_WHOLE
+        && let Some(start) = word.get(..SHOWN)
+        && let Some(end) = word.get(word.len() - SHOWN..)
+    {
+        return format!("{start}...{end}");
     }
+    word.into()
 }

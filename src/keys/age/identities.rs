@@ -9,7 +9,7 @@ use base64::engine::general_purpose::STANDARD;
 use zeroize::Zeroizing;
 
 use super::identity::MISTYPED;
-use super::plugin::{self, Plugin};
+use super::plugin::{Plugin, PluginKey};
 use super::prompter::Protected;
 use super::slot::{self, DAMAGED};
 use super::{Identity, KeyAccess, PublicKey, split_pem, ssh};
@@ -24,10 +24,10 @@ const DAMAGED_FILE: Error = malformed("the encrypted identity file is damaged or
 pub(in crate::keys) struct Identities {
     native: Vec<Identity>,
     ssh: Vec<age::ssh::Identity>,
-    /// The public keys of those and of the protected SSH keys.
+    /// The public keys of both `ssh` and `protected_ssh`.
     ssh_public_keys: Vec<SshPublicKey>,
     protected_ssh: Vec<ProtectedSshKey>,
-    plugins: Vec<Plugin<age::plugin::Identity>>,
+    plugins: Vec<Plugin>,
     encrypted: Vec<EncryptedIdentityFile>,
 }
 
@@ -72,10 +72,9 @@ impl Identities {
     /// is blamed on that.
     fn add_for_plugin(&mut self, entry: &str) -> Result<()> {
         let entry = Zeroizing::new(entry.to_ascii_uppercase());
-        let identity: age::plugin::Identity = entry.parse().map_err(|_| MISTYPED)?;
-        let name = identity.plugin().to_owned();
-        let installed = plugin::check_installed(&name);
-        Plugin::add(&mut self.plugins, name, identity);
+        let key = PluginKey::identity(&entry.parse().map_err(|_| MISTYPED)?);
+        let installed = key.find_program().map(drop);
+        Plugin::add(&mut self.plugins, key);
         installed
     }
 
@@ -98,37 +97,78 @@ impl Identities {
     /// Opens a slot, with as few prompts as it can: first with the keys that need none, then with
     /// the SSH keys that the slot names, and only then with plugins and encrypted identity files.
     pub(in crate::keys) fn unlock(&mut self, slot: &[u8], access: &KeyAccess) -> Result<FileKey> {
-        let at_hand = self.native.iter().map(Identity::as_age);
-        let at_hand: Vec<_> = at_hand.chain(self.ssh.iter().map(|key| key as _)).collect();
-        let attempts = (!at_hand.is_empty())
-            .then(|| slot::open(slot, at_hand, |_| DAMAGED))
-            .into_iter()
-            .chain(self.protected_ssh.iter_mut().map(|key| key.unlock(slot, access)))
-            .chain(self.plugins.iter_mut().map(|plugin| plugin.unlock(slot, access.prompter)))
-            .chain(self.encrypted.iter_mut().map(|file| file.open(access)?.unlock(slot, access)));
-        slot::first_success(attempts)
+        let mut attempts = Attempts::default();
+        let mut unprotected: Vec<_> = self.native.iter().map(Identity::as_age).collect();
+        unprotected.extend(self.ssh.iter().map(|key| key as &dyn age::Identity));
+        if !unprotected.is_empty()
+            && let Some(file_key) = attempts.note(slot::open(slot, unprotected, |_| DAMAGED))
+        {
+            return Ok(file_key);
+        }
+        for key in &mut self.protected_ssh {
+            if let Some(file_key) = attempts.note(key.unlock(slot, access)) {
+                return Ok(file_key);
+            }
+        }
+        for plugin in &self.plugins {
+            for key in 0..plugin.keys.len() {
+                if let Some(file_key) = attempts.note(plugin.unlock(key, slot, access.prompter)) {
+                    return Ok(file_key);
+                }
+            }
+        }
+        for file in &mut self.encrypted {
+            let result = file.open(access).and_then(|identities| identities.unlock(slot, access));
+            if let Some(file_key) = attempts.note(result) {
+                return Ok(file_key);
+            }
+        }
+        Err(attempts.first_error.unwrap_or(Error::WrongKey))
     }
 
-    /// With a `slot`, leaves out those that it is not for. A plugin's stay, since trying one may
-    /// take a PIN and a touch.
+    /// The public key of each identity. With a `slot`, those that don't open it are left out. A
+    /// plugin's always stay, since trying one may take a PIN and a touch.
     pub(in crate::keys) fn public_keys(
         &mut self,
         access: &KeyAccess,
         slot: Option<&[u8]>,
     ) -> Result<Vec<PublicKey>> {
-        let opens = |identity: &&Identity| {
-            slot.is_none_or(|slot| slot::open(slot, [identity.as_age()], |_| DAMAGED).is_ok())
-        };
-        let ssh = self.ssh_public_keys.iter().filter(|key| slot.is_none_or(|slot| key.is_in(slot)));
-        let native = self.native.iter().filter(opens).map(Identity::recipient);
-        let texts = native.chain(ssh.map(|key| key.text.clone()));
-        let of_plugins = self.plugins.iter().flat_map(|plugin| plugin.keys.iter().cloned());
-        let mut keys: Vec<_> =
-            texts.map(PublicKey::Text).chain(of_plugins.map(PublicKey::InPlugin)).collect();
+        let mut keys = Vec::new();
+        for identity in &self.native {
+            if slot.is_none_or(|slot| slot::open(slot, [identity.as_age()], |_| DAMAGED).is_ok()) {
+                keys.push(PublicKey::Text(identity.recipient()));
+            }
+        }
+        for key in &self.ssh_public_keys {
+            if slot.is_none_or(|slot| key.is_in(slot)) {
+                keys.push(PublicKey::Text(key.text.clone()));
+            }
+        }
+        for plugin in &self.plugins {
+            keys.extend(plugin.keys.iter().cloned().map(PublicKey::InPlugin));
+        }
         for file in &mut self.encrypted {
             keys.extend(file.open(access)?.public_keys(access, slot)?);
         }
         Ok(keys)
+    }
+}
+
+/// The attempts to open one slot. A key that fails doesn't stop the others from being tried, but if
+/// none works, its error says more than "wrong key".
+#[derive(Default)]
+struct Attempts {
+    first_error: Option<Error>,
+}
+
+impl Attempts {
+    fn note(&mut self, result: Result<FileKey>) -> Option<FileKey> {
+        match result {
+            Ok(file_key) => return Some(file_key),
+            Err(Error::WrongKey) => {}
+            Err(error) => _ = self.first_error.get_or_insert(error),
+        }
+        None
     }
 }
 
@@ -159,10 +199,13 @@ struct ProtectedSshKey {
 
 impl ProtectedSshKey {
     fn unlock(&mut self, slot: &[u8], access: &KeyAccess) -> Result<FileKey> {
-        self.public.is_in(slot).then_some(()).ok_or(Error::WrongKey)?;
-        let decrypt =
-            |passphrase: &str| Ok(self.key.decrypt(passphrase.into()).ok().map(Into::into));
-        slot::open(slot, [&*self.opened.open(access, decrypt)? as _], |_| DAMAGED)
+        if !self.public.is_in(slot) {
+            return Err(Error::WrongKey);
+        }
+        let identity = self.opened.open(access, |passphrase| {
+            Ok(self.key.decrypt(passphrase.into()).ok().map(age::ssh::Identity::from))
+        })?;
+        slot::open(slot, [&*identity as _], |_| DAMAGED)
     }
 }
 

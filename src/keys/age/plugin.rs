@@ -3,258 +3,350 @@
 //! A plugin's name comes only from a key or a recipient that the user gave. Nothing in an encrypted
 //! file can choose one.
 
+use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
-use std::io;
-use std::sync::{Arc, Mutex};
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+use std::{io, slice, thread};
 
-use age::plugin::{Identity, IdentityPluginV1, Recipient, RecipientPluginV1};
-use age::secrecy::SecretString;
-use age::{DecryptError, EncryptError, NoCallbacks, Recipient as _};
-use age_core::format::Stanza;
+use age::DecryptError;
+use age::secrecy::ExposeSecret;
+use age_core::format::{FileKey as AgeKey, Stanza};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD as BASE64;
 use zeroize::Zeroizing;
 
-use super::{SharedPrompter, slot};
+use super::plugin_protocol::Connection;
+use super::{Prompter, slot};
 use crate::keys::FileKey;
 use crate::sync::lock;
 use crate::{Error, Result};
 
-const MISSING: &str = "is not installed: no folder on the PATH has it";
+/// After this long the user is told who is waited for, since a token may want a touch.
+const SLOW_RUN: Duration = Duration::from_secs(10);
+
+const WRONG_KEY: &str = "gave a key that is not this file's";
+
+/// An identity or a recipient that only a plugin understands.
+#[derive(Clone)]
+pub(in crate::keys) struct PluginKey {
+    /// `age-plugin-NAME`
+    program: String,
+    /// The command that gives it to the plugin.
+    command: &'static str,
+    text: Zeroizing<String>,
+}
+
+impl PluginKey {
+    pub(super) fn identity(identity: &age::plugin::Identity) -> Self {
+        Self::new(identity.plugin(), "add-identity", identity.to_string())
+    }
+
+    pub(super) fn recipient(recipient: &age::plugin::Recipient) -> Self {
+        Self::new(recipient.plugin(), "add-recipient", recipient.to_string())
+    }
+
+    fn new(name: &str, command: &'static str, text: String) -> Self {
+        Self { program: format!("age-plugin-{name}"), command, text: Zeroizing::new(text) }
+    }
+
+    /// Looks for the plugin's program, without running it.
+    pub(super) fn find_program(&self) -> Result<PathBuf> {
+        // Under WSL, a plugin that talks to a token is usually a Windows program.
+        which::which(&self.program)
+            .or_else(|_| which::which(format!("{}.exe", self.program)))
+            .map_err(|_| self.error("is not installed: no folder on the PATH has it"))
+    }
+
+    pub(super) fn error(&self, cause: impl Into<String>) -> Error {
+        Error::Plugin { program: self.program.clone(), cause: cause.into() }
+    }
+}
+
+/// Secret answers, such as PINs, by their question.
+type Answers = HashMap<String, Zeroizing<String>>;
 
 /// A plugin, with all of its identities or all of its recipients.
-pub(super) struct Plugin<K> {
-    name: String,
-    pub keys: Vec<K>,
-    answers: AnswerCache,
-    is_known_to_start: bool,
+pub(super) struct Plugin {
+    /// There is at least one.
+    pub keys: Vec<PluginKey>,
+    /// The answers that have worked, by the index of their key. A plugin is started for each file,
+    /// so without these a folder would ask for the PIN once for each.
+    answers: Mutex<HashMap<usize, Answers>>,
 }
 
-impl<K> Plugin<K> {
+impl Plugin {
     /// Adds a key to its plugin in a list.
-    pub(super) fn add(plugins: &mut Vec<Self>, name: String, key: K) {
-        let index = plugins.iter().position(|plugin| plugin.name == name).unwrap_or_else(|| {
-            let answers = AnswerCache::default();
-            plugins.push(Self { name, keys: Vec::new(), answers, is_known_to_start: false });
-            plugins.len() - 1
-        });
-        plugins[index].keys.push(key);
-    }
-
-    pub(super) fn failure(&self, cause: impl Into<String>) -> Error {
-        failure(&self.name, cause)
-    }
-}
-
-/// Looks for a plugin's program, without running it.
-pub(super) fn check_installed(name: &str) -> Result<()> {
-    IdentityPluginV1::new(name, &[], NoCallbacks).map(drop).map_err(|_| failure(name, MISSING))
-}
-
-impl Plugin<Identity> {
-    /// Runs the plugin once for each identity, since only then is it known which one a PIN is for.
-    pub(super) fn unlock(&mut self, file: &[u8], prompter: &SharedPrompter) -> Result<FileKey> {
-        slot::first_success((0..self.keys.len()).map(|key| self.unlock_with(key, file, prompter)))
-    }
-
-    fn unlock_with(
-        &mut self,
-        key: usize,
-        file: &[u8],
-        prompter: &SharedPrompter,
-    ) -> Result<FileKey> {
-        let result =
-            self.answers.run_plugin(&program(&self.name), Some(key), prompter, |callbacks| {
-                let plugin = IdentityPluginV1::new(&self.name, &self.keys[key..=key], callbacks);
-                let plugin = plugin.map_err(|_| self.failure(MISSING))?;
-                slot::open(file, [&plugin as _], |error| {
-                    self.failure(match error {
-                        DecryptError::Io(error) => describe_io_error(&error),
-                        DecryptError::Plugin(errors) => describe_refusal(&errors),
-                        _ => "gave a key that is not this file's".into(),
-                    })
-                })
-            });
-        match result {
-            Ok(_) => self.is_known_to_start = true,
-            Err(Error::WrongKey) if !self.is_known_to_start => {
-                self.check_starts()?;
-                self.is_known_to_start = true;
-            }
-            Err(_) => {}
-        }
-        result
-    }
-
-    /// When it unwraps, the age library takes a program that can't be started for one whose keys
-    /// don't fit. When it wraps it tells them apart, so this wraps a dummy key for no recipient.
-    fn check_starts(&self) -> Result<()> {
-        let plugin = RecipientPluginV1::new(&self.name, &[], &[], NoCallbacks);
-        match plugin.map_err(|_| self.failure(MISSING))?.wrap_file_key(&slot::throwaway_key()) {
-            Err(EncryptError::Io(error)) if protocol_error(&error).is_none() => {
-                Err(self.failure(describe_io_error(&error)))
-            }
-            _ => Ok(()),
+    pub(super) fn add(plugins: &mut Vec<Self>, key: PluginKey) {
+        match plugins.iter_mut().find(|plugin| plugin.keys[0].program == key.program) {
+            Some(plugin) => plugin.keys.push(key),
+            None => plugins.push(Self { keys: vec![key], answers: Mutex::default() }),
         }
     }
-}
 
-/// What a plugin is told to wrap a key for.
-pub(super) enum PluginRecipient {
-    Recipient(Recipient),
-    Identity(Identity),
-}
+    pub(super) fn error(&self, cause: &str) -> Error {
+        self.keys[0].error(cause)
+    }
 
-impl Plugin<PluginRecipient> {
     /// The stanzas for all of its recipients, and the labels that say what they may be mixed with.
     pub(super) fn wrap(
         &self,
-        key: &age_core::format::FileKey,
-        prompter: &SharedPrompter,
+        key: &AgeKey,
+        prompter: &dyn Prompter,
     ) -> Result<(Vec<Stanza>, HashSet<String>)> {
-        let (mut recipients, mut identities) = (Vec::new(), Vec::new());
-        for recipient in &self.keys {
-            match recipient {
-                PluginRecipient::Recipient(recipient) => recipients.push(recipient.clone()),
-                PluginRecipient::Identity(identity) => identities.push(identity.clone()),
-            }
+        let wrap = |run: &mut Run| run.wrap(key);
+        if self.keys.len() == 1 {
+            return self.run_with_key(0, prompter, wrap);
         }
-        let only_key = (self.keys.len() == 1).then_some(0);
-        let (stanzas, labels) =
-            self.answers.run_plugin(&program(&self.name), only_key, prompter, |callbacks| {
-                let plugin =
-                    RecipientPluginV1::new(&self.name, &recipients, &identities, callbacks);
-                plugin.map_err(|_| self.failure(MISSING))?.wrap_file_key(key).map_err(|error| {
-                    self.failure(match error {
-                        EncryptError::Io(error) => describe_io_error(&error),
-                        EncryptError::Plugin(errors) => describe_refusal(&errors),
-                        other => describe_refusal(&[other]),
-                    })
-                })
-            })?;
-        if stanzas.iter().any(|stanza| stanza.tag == "scrypt") {
-            return Err(self.failure("encrypts with a passphrase, which xtink does by itself"));
-        }
-        Ok((stanzas, labels))
+        // No answer is remembered, since it can't be told which key a question is about.
+        let _turn = lock(&self.answers);
+        wrap(&mut Run::new(&self.keys, prompter, Answers::new()))
     }
-}
 
-fn program(name: &str) -> String {
-    format!("age-plugin-{name}")
-}
-
-pub(super) fn failure(name: &str, cause: impl Into<String>) -> Error {
-    Error::Plugin { program: program(name), cause: cause.into() }
-}
-
-/// What a plugin said when it refused.
-fn describe_refusal(errors: &[impl ToString]) -> String {
-    let errors: Vec<_> = errors.iter().map(|error| printable(error.to_string().trim())).collect();
-    format!("failed: {}", errors.join("; "))
-}
-
-/// The message for an I/O error while running a plugin.
-fn describe_io_error(error: &io::Error) -> String {
-    protocol_error(error).map_or_else(|| format!("can't be started: {error}"), String::from)
-}
-
-fn protocol_error(error: &io::Error) -> Option<&'static str> {
-    match error.kind() {
-        io::ErrorKind::ConnectionAborted | io::ErrorKind::BrokenPipe => {
-            Some("hung up without an answer")
-        }
-        io::ErrorKind::InvalidData => Some("said something that is not in age's plugin protocol"),
-        _ => None,
+    /// Opens a slot with one of its identities. Each has a run of its own, since only then is it
+    /// known which one a PIN is for.
+    pub(super) fn unlock(
+        &self,
+        key: usize,
+        slot: &[u8],
+        prompter: &dyn Prompter,
+    ) -> Result<FileKey> {
+        self.run_with_key(key, prompter, |run| {
+            let identity = PluginIdentity { run: Cell::new(Some(run)), error: Cell::new(None) };
+            slot::open(slot, [&identity as _], |_| {
+                identity.error.take().unwrap_or_else(|| self.error(WRONG_KEY))
+            })
+        })
     }
-}
 
-/// Secret answers, by their question.
-type Answers = HashMap<String, Zeroizing<String>>;
-
-/// The secret answers that have worked with one plugin, for each of its keys.
-///
-/// The age library starts a plugin anew for each file, so without these a tree would ask for the
-/// PIN once a file.
-#[derive(Default)]
-struct AnswerCache(Mutex<HashMap<usize, Answers>>);
-
-impl AnswerCache {
-    /// Runs a plugin through `run`. Other threads wait, since a token and a person can each attend
-    /// to only one thing.
+    /// Does a job with the answers that have worked for one key. Other threads wait, since a token
+    /// and a person can each attend to only one thing.
     ///
     /// A token locks after a few wrong PINs. So an answer is remembered only once it has worked, it
     /// is given only once in a run, and it is forgotten the first time that a run with it fails.
-    ///
-    /// A plugin may ask the same question for each of its keys, so answers are kept apart by `key`,
-    /// the index of the only one that this run is given. A run with several remembers nothing.
-    fn run_plugin<T>(
+    fn run_with_key<T>(
         &self,
-        program: &str,
-        key: Option<usize>,
-        prompter: &SharedPrompter,
-        run: impl Fn(PluginCallbacks) -> Result<T>,
+        key: usize,
+        prompter: &dyn Prompter,
+        job: impl Fn(&mut Run) -> Result<T>,
     ) -> Result<T> {
-        let (mut by_key, mut discarded) = (lock(&self.0), Answers::new());
-        let remembered = key.map_or(&mut discarded, |key| by_key.entry(key).or_default());
+        let mut answers = lock(&self.answers);
+        let remembered = answers.entry(key).or_default();
         loop {
-            let state = RunAnswers { unused: remembered.clone(), ..RunAnswers::default() };
-            let state = Arc::new(Mutex::new(state));
-            let (program, prompter) = (program.into(), prompter.clone());
-            let result = run(PluginCallbacks { program, prompter, state: state.clone() });
-            let RunAnswers { unused, typed } = std::mem::take(&mut *lock(&state));
-            match result {
-                Ok(_) => remembered.extend(typed),
-                Err(_) if unused.len() < remembered.len() => {
-                    remembered.clear();
-                    continue;
-                }
-                Err(_) => {}
+            let mut run = Run::new(slice::from_ref(&self.keys[key]), prompter, remembered.clone());
+            let result = job(&mut run);
+            let gave_old_answer = run.unused.len() < remembered.len();
+            if result.is_ok() {
+                remembered.extend(run.typed);
+            } else if gave_old_answer {
+                remembered.clear();
+                continue;
             }
             return result;
         }
     }
 }
 
-/// Answers the questions of one run of a plugin, from the cache or by asking the user.
-#[derive(Clone)]
-struct PluginCallbacks {
-    program: String,
-    prompter: SharedPrompter,
-    state: Arc<Mutex<RunAnswers>>,
+/// A run as the age library's identity. That library's errors can't hold ours, so the true one is
+/// left in `error`.
+struct PluginIdentity<'a, 'b> {
+    run: Cell<Option<&'a mut Run<'b>>>,
+    error: Cell<Option<Error>>,
 }
 
-#[derive(Default)]
-struct RunAnswers {
-    /// The remembered answers that this run hasn't had yet.
+impl age::Identity for PluginIdentity<'_, '_> {
+    fn unwrap_stanza(&self, stanza: &Stanza) -> Option<Result<AgeKey, DecryptError>> {
+        self.unwrap_stanzas(slice::from_ref(stanza))
+    }
+
+    fn unwrap_stanzas(&self, stanzas: &[Stanza]) -> Option<Result<AgeKey, DecryptError>> {
+        match self.run.take()?.unwrap(stanzas) {
+            Ok(key) => key.map(Ok),
+            Err(error) => {
+                self.error.set(Some(error));
+                Some(Err(DecryptError::DecryptionFailed))
+            }
+        }
+    }
+}
+
+/// One run of a plugin, with some of its keys.
+struct Run<'a> {
+    keys: &'a [PluginKey],
+    prompter: &'a dyn Prompter,
+    /// The remembered answers that this run hasn't given yet.
     unused: Answers,
+    /// The answers that the user has typed in this run.
     typed: Answers,
 }
 
-impl age::Callbacks for PluginCallbacks {
-    fn display_message(&self, message: &str) {
-        self.prompter.0.show(&self.program, &printable(message));
+/// What a plugin has sent in a run, besides its questions.
+#[derive(Default)]
+struct Reply {
+    stanzas: Vec<Stanza>,
+    labels: HashSet<String>,
+    file_key: Option<Zeroizing<Vec<u8>>>,
+    errors: Vec<String>,
+}
+
+impl<'a> Run<'a> {
+    fn new(keys: &'a [PluginKey], prompter: &'a dyn Prompter, remembered: Answers) -> Self {
+        Self { keys, prompter, unused: remembered, typed: Answers::new() }
     }
 
-    fn confirm(&self, question: &str, yes: &str, no: Option<&str>) -> Option<bool> {
-        let no = no.map(printable);
-        self.prompter.0.confirm(&self.program, &printable(question), &printable(yes), no.as_deref())
-    }
-
-    fn request_public_string(&self, question: &str) -> Option<String> {
-        self.prompter.0.ask_text(&self.program, &printable(question))
-    }
-
-    fn request_passphrase(&self, question: &str) -> Option<SecretString> {
-        let mut state = lock(&self.state);
-        if let Some(answer) = state.unused.remove(question) {
-            return Some(answer.as_str().into());
+    fn wrap(&mut self, key: &AgeKey) -> Result<(Vec<Stanza>, HashSet<String>)> {
+        let reply = self.exchange("recipient-v1", |plugin| {
+            plugin.send(&["extension-labels"], b"")?;
+            plugin.send(&["wrap-file-key"], key.expose_secret())
+        })?;
+        self.check_errors(&reply)?;
+        if reply.stanzas.is_empty() {
+            return Err(self.keys[0].error("failed: it gave no stanza, and no reason"));
         }
-        let answer = self.prompter.0.ask_secret(&self.program, &printable(question))?;
-        state.typed.insert(question.into(), answer.clone());
-        Some(answer.as_str().into())
+        if reply.stanzas.iter().any(|stanza| stanza.tag == "scrypt") {
+            return Err(
+                self.keys[0].error("encrypts with a passphrase, which xtink does by itself")
+            );
+        }
+        Ok((reply.stanzas, reply.labels))
+    }
+
+    /// The key in these stanzas, or `None` if none of them is for this identity.
+    fn unwrap(&mut self, stanzas: &[Stanza]) -> Result<Option<AgeKey>> {
+        let reply = self.exchange("identity-v1", |plugin| {
+            for stanza in stanzas {
+                let mut words = vec!["recipient-stanza", "0", &stanza.tag];
+                words.extend(stanza.args.iter().map(String::as_str));
+                plugin.send(&words, &stanza.body)?;
+            }
+            Ok(())
+        })?;
+        let Some(bytes) = &reply.file_key else {
+            self.check_errors(&reply)?;
+            return Ok(None);
+        };
+        let bytes: &[u8; 16] = bytes[..].try_into().map_err(|_| self.keys[0].error(WRONG_KEY))?;
+        Ok(Some(AgeKey::init_with_mut(|key| key.copy_from_slice(bytes))))
+    }
+
+    fn check_errors(&self, reply: &Reply) -> Result<()> {
+        if reply.errors.is_empty() {
+            return Ok(());
+        }
+        Err(self.keys[0].error(format!("failed: {}", reply.errors.join("; "))))
+    }
+
+    /// Starts the plugin, sends it the keys and the request, and answers it until it is done.
+    fn exchange(
+        &mut self,
+        state_machine: &str,
+        send_request: impl FnOnce(&mut Connection) -> io::Result<()>,
+    ) -> Result<Reply> {
+        let key = &self.keys[0];
+        let prompter = self.prompter;
+        let mut plugin = Connection::start(&key.find_program()?, state_machine)
+            .map_err(|error| key.error(format!("can't be started: {error}")))?;
+
+        let reply = thread::scope(|scope| {
+            let (_running, ended) = mpsc::channel::<()>();
+            // The reminder is only a courtesy, so the run goes on if its thread can't start.
+            _ = thread::Builder::new().spawn_scoped(scope, move || {
+                if ended.recv_timeout(SLOW_RUN) == Err(RecvTimeoutError::Timeout) {
+                    prompter.show(&key.program, "waiting for this plugin...");
+                }
+            });
+            for key in self.keys {
+                plugin.send(&[key.command, &key.text], b"")?;
+            }
+            send_request(&mut plugin)?;
+            plugin.send(&["done"], b"")?;
+
+            let mut reply = Reply::default();
+            while let Some(command) = plugin.receive()? {
+                self.answer(command, &mut plugin, &mut reply)?;
+            }
+            Ok(reply)
+        });
+        reply.map_err(|error: io::Error| match error.kind() {
+            io::ErrorKind::InvalidData => {
+                key.error("said something that is not in age's plugin protocol")
+            }
+            _ => key.error("hung up without an answer"),
+        })
+    }
+
+    fn answer(
+        &mut self,
+        command: Stanza,
+        plugin: &mut Connection,
+        reply: &mut Reply,
+    ) -> io::Result<()> {
+        let Stanza { tag, args, body } = command;
+        let program = &self.keys[0].program;
+        let words: Vec<_> = args.iter().map(String::as_str).collect();
+        match (tag.as_str(), &words[..]) {
+            ("msg", _) => self.prompter.show(program, &printable(&body)),
+            ("request-public", _) => {
+                let answer = self.prompter.ask_text(program, &printable(&body));
+                return send_answer(plugin, answer.as_ref());
+            }
+            ("request-secret", _) => {
+                let answer = self.secret_answer(printable(&body));
+                return send_answer(plugin, answer.as_deref());
+            }
+            ("confirm", [yes, others @ ..]) => {
+                let yes = decode_choice(yes)?;
+                let no = others.first().copied().map(decode_choice).transpose()?;
+                let choice = self.prompter.confirm(program, &printable(&body), &yes, no.as_deref());
+                return match choice {
+                    Some(true) => plugin.send(&["ok", "yes"], b""),
+                    Some(false) => plugin.send(&["ok", "no"], b""),
+                    None => plugin.send(&["fail"], b""),
+                };
+            }
+            // The 0 is the index of the file, and a run is for only one.
+            ("recipient-stanza", ["0", tag, ..]) => {
+                reply.stanzas.push(Stanza { tag: (*tag).into(), args: args[2..].into(), body });
+            }
+            ("file-key", ["0"]) => reply.file_key = Some(Zeroizing::new(body)),
+            ("labels", _) => reply.labels.extend(args),
+            ("error", _) => {
+                reply.errors.push(format!("({}) {}", words.join(" "), printable(&body).trim()));
+            }
+            ("confirm" | "recipient-stanza" | "file-key", _) => {
+                return Err(io::ErrorKind::InvalidData.into());
+            }
+            _ => return plugin.send(&["unsupported"], b""),
+        }
+        plugin.send(&["ok"], b"")
+    }
+
+    fn secret_answer(&mut self, question: String) -> Option<Zeroizing<String>> {
+        if let Some(answer) = self.unused.remove(&question) {
+            return Some(answer);
+        }
+        let answer = self.prompter.ask_secret(&self.keys[0].program, &question)?;
+        self.typed.insert(question, answer.clone());
+        Some(answer)
     }
 }
 
+fn send_answer(plugin: &mut Connection, answer: Option<&String>) -> io::Result<()> {
+    match answer {
+        Some(answer) => plugin.send(&["ok"], answer.as_bytes()),
+        None => plugin.send(&["fail"], b""),
+    }
+}
+
+fn decode_choice(word: &str) -> io::Result<String> {
+    let text = BASE64.decode(word).map_err(|_| io::ErrorKind::InvalidData)?;
+    Ok(printable(&text))
+}
+
 /// Text from a plugin, without the control characters that would steer a terminal.
-fn printable(text: &str) -> String {
+fn printable(text: &[u8]) -> String {
     let is_unsafe = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
-    text.replace("\r\n", "\n").replace(is_unsafe, "\u{fffd}")
+    String::from_utf8_lossy(text).replace("\r\n", "\n").replace(is_unsafe, "\u{fffd}")
 }

@@ -67,7 +67,7 @@ impl fmt::Debug for SharedPrompter {
 
 /// What it takes to use a key that needs a passphrase or a plugin.
 pub(in crate::keys) struct KeyAccess<'a> {
-    pub prompter: &'a SharedPrompter,
+    pub prompter: &'a dyn Prompter,
     /// A passphrase to try before asking for one.
     pub passphrase: Option<&'a str>,
     /// The most bytes that hashing a passphrase may use.
@@ -97,19 +97,30 @@ impl<T> Protected<T> {
     }
 }
 
+/// Tries the passphrase that was given, and then asks for one. The error is a message.
 fn ask<T>(
     name: &str,
     access: &KeyAccess,
     decrypt: impl Fn(&str) -> Result<Option<T>>,
 ) -> Result<T, String> {
-    let given = access.passphrase.map(|passphrase| passphrase.to_owned().into());
-    let typed = (0..TRIES).map_while(|tries| access.prompter.0.key_passphrase(name, tries > 0));
-    let mut failure = format!("{name} needs its passphrase, and none was given");
-    for passphrase in given.into_iter().chain(typed) {
-        match decrypt(&passphrase).map_err(|error| format!("{name}: {error}"))? {
-            Some(keys) => return Ok(keys),
-            None => failure = format!("wrong passphrase for {name}"),
-        }
+    let decrypt =
+        |passphrase: &str| decrypt(passphrase).map_err(|error| format!("{name}: {error}"));
+    if let Some(passphrase) = access.passphrase
+        && let Some(keys) = decrypt(passphrase)?
+    {
+        return Ok(keys);
     }
-    Err(failure)
+    let mut has_tried = access.passphrase.is_some();
+    for attempt in 0..TRIES {
+        let Some(passphrase) = access.prompter.key_passphrase(name, attempt > 0) else { break };
+        if let Some(keys) = decrypt(&passphrase)? {
+            return Ok(keys);
+        }
+        has_tried = true;
+    }
+    if has_tried {
+        Err(format!("wrong passphrase for {name}"))
+    } else {
+        Err(format!("{name} needs its passphrase, and none was given"))
+    }
 }

@@ -4,14 +4,15 @@ use std::cell::Cell;
 use std::collections::HashSet;
 use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::OnceLock;
 
-use age::{EncryptError, pq, tag, tagpq, x25519};
-use age_core::format::Stanza;
+use age::{EncryptError, pq, x25519};
+use age_core::format::{FileKey as AgeKey, Stanza};
 
-use super::plugin::{self, Plugin, PluginRecipient};
+use super::plugin::{Plugin, PluginKey};
 use super::slot::{self, SlotCapacity, TOO_MANY};
-use super::{SharedPrompter, ssh};
-use crate::format::Slot;
+use super::{Prompter, SharedPrompter, ssh, tagged};
+use crate::keys::comparison::{RecipientMark, recipient_marks};
 use crate::keys::key_kind::KeyKind;
 use crate::keys::{FileKey, malformed};
 use crate::{Error, Result};
@@ -26,7 +27,7 @@ const MIXED: Error = Error::Invalid(
     "post-quantum and classic recipients can't be mixed: the classic ones would undo the protection",
 );
 
-/// A recipient that the age library encrypts to by itself.
+/// A recipient that needs no plugin.
 trait NativeRecipient:
     age::Recipient + fmt::Display + Send + Sync + UnwindSafe + RefUnwindSafe
 {
@@ -40,15 +41,14 @@ impl<R: age::Recipient + fmt::Display + Send + Sync + UnwindSafe + RefUnwindSafe
 pub(in crate::keys) enum PublicKey {
     Text(String),
     /// A plugin can encrypt to its own identity, but the protocol can't ask it for the public key.
-    InPlugin(age::plugin::Identity),
+    InPlugin(PluginKey),
 }
 
 impl PublicKey {
     pub(in crate::keys) fn into_text(self) -> Result<String> {
         match self {
             Self::Text(text) => Ok(text),
-            Self::InPlugin(identity) => Err(plugin::failure(
-                identity.plugin(),
+            Self::InPlugin(identity) => Err(identity.error(
                 "alone knows the public key of its identity; the file may have it in a comment",
             )),
         }
@@ -61,11 +61,12 @@ pub(in crate::keys) struct Recipients {
     /// Each of them in its canonical spelling, so that a repeat takes no room.
     texts: Vec<String>,
     native: Vec<Box<dyn NativeRecipient>>,
-    /// Whether those are post-quantum, and the room that they leave. Of a plugin's recipients
-    /// neither can be known before it has run.
+    /// Whether `native` is post-quantum. Only running a plugin tells that of its recipients.
     is_post_quantum: bool,
+    /// The room that `native` leaves for the stanzas of plugins.
     room: SlotCapacity,
-    plugins: Vec<Plugin<PluginRecipient>>,
+    plugins: Vec<Plugin>,
+    marks: OnceLock<Vec<RecipientMark>>,
     pub prompter: SharedPrompter,
 }
 
@@ -88,9 +89,9 @@ impl Recipients {
         match key {
             PublicKey::Text(text) => self.add(&text),
             PublicKey::InPlugin(identity) => {
-                let name = identity.plugin().to_owned();
-                plugin::check_installed(&name)?;
-                Plugin::add(&mut self.plugins, name, PluginRecipient::Identity(identity));
+                identity.find_program()?;
+                Plugin::add(&mut self.plugins, identity);
+                self.marks.take();
                 Ok(())
             }
         }
@@ -104,8 +105,8 @@ impl Recipients {
             }
             "age" => self.add_native(parse::<x25519::Recipient>(entry)?),
             "age1pq" => self.add_native(parse::<pq::Recipient>(entry)?),
-            "age1tag" => self.add_native(parse::<tag::Recipient>(entry)?),
-            "age1tagpq" => self.add_native(parse::<tagpq::Recipient>(entry)?),
+            "age1tag" => self.add_native(tagged::classic(entry).ok_or(MISTYPED)?),
+            "age1tagpq" => self.add_native(tagged::post_quantum(entry).ok_or(MISTYPED)?),
             _ => self.add_for_plugin(parse(entry)?),
         }
     }
@@ -120,61 +121,70 @@ impl Recipients {
         if !self.native.is_empty() && is_post_quantum != self.is_post_quantum {
             return Err(MIXED);
         }
-        let room = self.room.less(&stanzas)?;
-        self.count(text, is_post_quantum)?;
-        (self.room, self.is_post_quantum) = (room, is_post_quantum);
+        let room = self.room.after(&stanzas)?;
+        self.add_text(text, is_post_quantum)?;
+        self.room = room;
+        self.is_post_quantum = is_post_quantum;
         self.native.push(Box::new(recipient));
         Ok(())
     }
 
     fn add_for_plugin(&mut self, recipient: age::plugin::Recipient) -> Result<()> {
         let text = recipient.to_string();
-        if !self.texts.contains(&text) {
-            plugin::check_installed(recipient.plugin())?;
-            self.count(text, self.is_post_quantum)?;
-            Plugin::add(
-                &mut self.plugins,
-                recipient.plugin().into(),
-                PluginRecipient::Recipient(recipient),
-            );
+        if self.texts.contains(&text) {
+            return Ok(());
         }
+        let key = PluginKey::recipient(&recipient);
+        key.find_program()?;
+        self.add_text(text, self.is_post_quantum)?;
+        Plugin::add(&mut self.plugins, key);
         Ok(())
     }
 
-    fn count(&mut self, text: String, is_post_quantum: bool) -> Result<()> {
-        if self.texts.len() >= if is_post_quantum { MAX_POST_QUANTUM } else { MAX_CLASSIC } {
+    fn add_text(&mut self, text: String, is_post_quantum: bool) -> Result<()> {
+        let limit = if is_post_quantum { MAX_POST_QUANTUM } else { MAX_CLASSIC };
+        if self.texts.len() >= limit {
             return Err(TOO_MANY);
         }
         self.texts.push(text);
+        self.marks.take();
         Ok(())
     }
 
-    /// The slot for these recipients, if there are any.
-    pub(in crate::keys) fn lock(&self, file_key: &FileKey) -> Result<Option<Slot>> {
+    /// What a header would show of these recipients. Only running a plugin tells what its stanzas
+    /// are, so the first call encrypts a dummy key.
+    pub(in crate::keys) fn marks(&self) -> Result<&[RecipientMark]> {
         if self.is_empty() {
-            return Ok(None);
+            return Ok(&[]);
         }
-        let (room, failure) = (Cell::new(self.room), Cell::new(None));
-        let run = |plugin| PluginAdapter {
-            plugin,
-            prompter: &self.prompter,
-            room: &room,
-            failure: &failure,
-        };
-        let runs: Vec<_> = self.plugins.iter().map(run).collect();
+        if let Some(marks) = self.marks.get() {
+            return Ok(marks);
+        }
+        let sample = self.lock(&FileKey::generate()?)?;
+        Ok(self.marks.get_or_init(|| recipient_marks(&sample)))
+    }
+
+    /// The age file that holds `file_key` for these recipients. There must be at least one.
+    pub(in crate::keys) fn lock(&self, file_key: &FileKey) -> Result<Vec<u8>> {
+        let room = Cell::new(self.room);
+        let error = Cell::new(None);
+        let prompter = &*self.prompter.0;
+        let adapt = |plugin| PluginRecipient { plugin, prompter, room: &room, error: &error };
+        let plugins: Vec<_> = self.plugins.iter().map(adapt).collect();
+
         let native = self.native.iter().map(|recipient| &**recipient as &dyn age::Recipient);
-        let all = native.chain(runs.iter().map(|run| run as _));
-        let encryptor = age::Encryptor::with_recipients(all).map_err(|error| match error {
-            EncryptError::IncompatibleRecipients { l_labels, r_labels }
+        let all = native.chain(plugins.iter().map(|plugin| plugin as &dyn age::Recipient));
+        match age::Encryptor::with_recipients(all) {
+            Ok(encryptor) => slot::seal(encryptor, file_key),
+            Err(EncryptError::IncompatibleRecipients { l_labels, r_labels })
                 if l_labels.contains(POST_QUANTUM) != r_labels.contains(POST_QUANTUM) =>
             {
-                MIXED
+                Err(MIXED)
             }
-            _ => failure.take().unwrap_or(Error::Invalid(
+            Err(_) => Err(error.take().unwrap_or(Error::Invalid(
                 "a plugin doesn't allow its recipients to be mixed with these others",
-            )),
-        })?;
-        slot::seal(encryptor, file_key).map(Some)
+            ))),
+        }
     }
 }
 
@@ -184,27 +194,31 @@ impl fmt::Debug for Recipients {
     }
 }
 
-/// A plugin as the age library's recipient. That library's errors can't tell which plugin failed,
-/// so the true one is left in `failure`.
-struct PluginAdapter<'a> {
-    plugin: &'a Plugin<PluginRecipient>,
-    prompter: &'a SharedPrompter,
+/// A plugin as the age library's recipient. That library's errors can't hold ours, so the true one
+/// is left in `error`.
+struct PluginRecipient<'a> {
+    plugin: &'a Plugin,
+    prompter: &'a dyn Prompter,
     room: &'a Cell<SlotCapacity>,
-    failure: &'a Cell<Option<Error>>,
+    error: &'a Cell<Option<Error>>,
 }
 
-impl age::Recipient for PluginAdapter<'_> {
-    fn wrap_file_key(
-        &self,
-        key: &age_core::format::FileKey,
-    ) -> Result<(Vec<Stanza>, HashSet<String>), EncryptError> {
-        let wrapped = self.plugin.wrap(key, self.prompter).and_then(|(stanzas, labels)| {
+impl PluginRecipient<'_> {
+    fn wrap(&self, key: &AgeKey) -> Result<(Vec<Stanza>, HashSet<String>)> {
+        let (stanzas, labels) = self.plugin.wrap(key, self.prompter)?;
+        let Ok(room) = self.room.get().after(&stanzas) else {
             let cause = "made more than a header has room for: 127 stanzas and 64 KiB in all";
-            self.room.set(self.room.get().less(&stanzas).map_err(|_| self.plugin.failure(cause))?);
-            Ok((stanzas, labels))
-        });
-        wrapped.map_err(|error| {
-            self.failure.set(Some(error));
+            return Err(self.plugin.error(cause));
+        };
+        self.room.set(room);
+        Ok((stanzas, labels))
+    }
+}
+
+impl age::Recipient for PluginRecipient<'_> {
+    fn wrap_file_key(&self, key: &AgeKey) -> Result<(Vec<Stanza>, HashSet<String>), EncryptError> {
+        self.wrap(key).map_err(|error| {
+            self.error.set(Some(error));
             EncryptError::Plugin(Vec::new())
         })
     }
@@ -217,6 +231,7 @@ fn parse<R: std::str::FromStr>(entry: &str) -> Result<R> {
 /// Whether every secret shared with this X25519 recipient would be zero. The age library accepts
 /// such a key, and then panics when it encrypts to it.
 fn is_low_order(entry: &str) -> bool {
-    let point = bech32::decode(entry).ok().and_then(|(_, bytes)| bytes.try_into().ok());
-    point.is_some_and(|point| x25519_dalek::x25519([7; 32], point) == [0; 32])
+    let Ok((_, bytes)) = bech32::decode(entry) else { return false };
+    let Ok(point) = bytes.try_into() else { return false };
+    x25519_dalek::x25519([7; 32], point) == [0; 32]
 }

@@ -24,8 +24,9 @@ pub(super) fn public_key(line: &str) -> Result<Recipient> {
         return Err(malformed("this is the key of a certificate authority, not of a recipient"));
     }
     let mut words = key.split_whitespace();
-    let (kind, data) = words.next().zip(words.next()).ok_or(MISTYPED)?;
-    // The start of every key's data is the length of its kind, which is small.
+    let kind = words.next().ok_or(MISTYPED)?;
+    let data = words.next().ok_or(MISTYPED)?;
+    // Every key's data starts with a small 32-bit number, which is `AAAA` in Base64.
     if words.any(|word| word.starts_with("AAAA") && word.len() >= 68) {
         return Err(malformed("there is a second SSH key here; give each on a line of its own"));
     }
@@ -41,13 +42,17 @@ fn split_options(line: &str) -> (&str, &str) {
     if KeyKind::of(line) == KeyKind::SshPublic {
         return ("", line);
     }
-    let (mut is_quoted, mut previous) = (false, ' ');
-    let parts = line.split_once(|character: char| {
-        is_quoted ^= character == '"' && previous != '\\';
+    let mut is_quoted = false;
+    let mut previous = ' ';
+    for (at, character) in line.char_indices() {
+        if character == '"' && previous != '\\' {
+            is_quoted = !is_quoted;
+        } else if character.is_whitespace() && !is_quoted {
+            return (&line[..at], line[at..].trim_start());
+        }
         previous = character;
-        !is_quoted && character.is_whitespace()
-    });
-    parts.map_or(("", line), |(options, key)| (options, key.trim_start()))
+    }
+    ("", line)
 }
 
 /// Reads a private key, which may have a passphrase, and gives its public half too.
@@ -108,7 +113,8 @@ fn usable(parsed: Result<Recipient, ParseRecipientKeyError>) -> Result<Recipient
     }
 }
 
-/// The name of a kind or a cipher. In a damaged key it may run on into the secret.
+/// The name of a kind or a cipher, cut short for a message, since in a damaged key it may run on
+/// into the secret.
 fn shortened(name: &str) -> String {
     name.chars().take_while(char::is_ascii_graphic).take(64).collect()
 }
@@ -127,8 +133,10 @@ fn private_key_has_zero_number(key: &[u8]) -> Option<bool> {
     for _cipher_kdf_and_options in 0..3 {
         take_field(&mut rest)?;
     }
+    // The number of keys, which is always 1, comes next.
     let mut halves = rest.get(size_of::<u32>()..)?;
-    let (public, private) = (take_field(&mut halves)?, take_field(&mut halves)?);
+    let public = take_field(&mut halves)?;
+    let private = take_field(&mut halves)?;
     // The private half starts with two check words.
     Some(has_zero_number(public) || private.get(8..).is_some_and(has_zero_number))
 }

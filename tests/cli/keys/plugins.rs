@@ -65,6 +65,25 @@ fn a_plugin_runs_only_when_the_users_key_names_it_and_is_needed() {
 }
 
 #[test]
+fn a_plugin_does_not_get_the_passphrase() {
+    let t = with_plugin();
+    t.write("behaviour", r#"echo "[$XTINK_PASSPHRASE]" >> seen"#);
+    t.sh(&format!("{ON_PATH}; export XTINK_PASSPHRASE=pw; xtink -e -R to | xtink verify -k id"))
+        .ok();
+    assert_eq!(t.read("seen"), b"[]\n[]\n");
+}
+
+#[test]
+fn agedebug_shows_the_exchange_and_an_unknown_command_is_answered() {
+    let t = with_plugin();
+    t.write("behaviour", "echo complaint >&2; say 'novelty 1 2' AAAA");
+    t.sh(&format!("{ON_PATH} AGEDEBUG=plugin xtink verify -k id tree/a.xtk"))
+        .ok()
+        .says("complaint")
+        .says("-> novelty 1 2\nAAAA\n-> unsupported\n");
+}
+
+#[test]
 fn a_missing_plugin_is_named_and_does_not_block_another_key() {
     let t = with_plugin();
     let missing = "the plugin age-plugin-mock is not installed";

@@ -1,6 +1,6 @@
 //! Public keys, with xtink's own and with those of the real age.
 
-use super::{converse, with_ssh_keys};
+use super::with_ssh_keys;
 use crate::sandbox::*;
 
 #[test]
@@ -60,14 +60,4 @@ fn dash_i_encrypts_to_whatever_the_same_file_opens() {
         t.sh(&format!("xtink -e -i {key} < a | xtink -d -i {key}")).ok().prints("1\n");
     }
     t.sh("xtink -e -i key -i id a").fails(1, "can't be mixed");
-}
-
-#[test]
-fn a_person_who_encrypts_to_a_token_is_advised_to_try_it() {
-    let t = Sandbox::new();
-    let point = hex::decode("036b17d1f2e12c4247f8bce6e563a440f277037d812deb33a0f4a13945d898c296");
-    let prefix = bech32::Hrp::parse("age1tag").unwrap();
-    t.write("to", bech32::encode::<bech32::Bech32>(prefix, &point.unwrap()).unwrap());
-    assert!(converse(&t, "xtink encrypt -R to -o a < key", &[], 0).contains("your token opens"));
-    assert_eq!(t.sh("xtink encrypt -r $(cat to) -o b").ok().stderr, "");
 }

@@ -58,3 +58,41 @@ fn a_real_plugin_wraps_and_unwraps() {
     t.sh("xtink keygen --public -o other; xtink encrypt -i other key; xtink verify -k id key.xtk")
         .fails(3, "wrong key");
 }
+
+/// The two recipients whose secrets age's own `age-plugin-tagtest` has. It derives them from its
+/// name, and knows only the stanzas of age 1.3.
+fn tagtest_recipients() -> [String; 2] {
+    use hpke::kem::{DhP256HkdfSha256, MlKem768P256};
+    use hpke::{Kem, Serializable};
+
+    let encode = |prefix, key: &[u8]| {
+        age_core::primitives::bech32_encode(bech32::Hrp::parse(prefix).unwrap(), key)
+    };
+    let point = DhP256HkdfSha256::derive_keypair(b"age-plugin-tagtest").1.to_bytes();
+    let compressed = [&[2 + point[64] % 2], &point[1..33]].concat();
+    let hybrid = MlKem768P256::derive_keypair(b"age-plugin-tagtest").1.to_bytes();
+    [encode("age1tag", &compressed), encode("age1tagpq", &hybrid)]
+}
+
+#[test]
+#[ignore = "needs age-plugin-tagtest"]
+fn a_plugin_of_age_1_3_opens_a_file_for_a_tagged_recipient() {
+    for recipient in tagtest_recipients() {
+        let t = Sandbox::new();
+        t.write("id", age::plugin::Identity::default_for_plugin("tagtest").unwrap().to_string());
+        t.sh(&format!("echo 1 | xtink encrypt -r {recipient} | xtink decrypt -k id"))
+            .ok()
+            .prints("1\n");
+    }
+}
+
+#[test]
+fn the_two_stanzas_of_a_tagged_recipient_count_as_one() {
+    let t = Sandbox::new();
+    t.write("token.pub", &tagtest_recipients()[0]);
+    t.sh("xtink keygen --public --classic -o me; xtink encrypt -i me -R token.pub token.pub -o a.xtk").ok();
+    t.sh("VISUAL=cat xtink edit -k me a.xtk").fails(3, "would lose 1 of its 2 recipients");
+    t.sh("VISUAL=cat xtink edit -k me -R token.pub a.xtk").ok();
+    let text = String::from_utf8_lossy(&t.read("a.xtk")).into_owned();
+    assert!(text.contains("\n-> p256tag ") && text.contains("\n-> p256tagv2 "));
+}

@@ -140,3 +140,24 @@ fn a_passphrase_that_becomes_cheaper_to_guess_is_pointed_out() {
         .ok()
         .says("now cheaper to guess; it had --kdf-memory 128K");
 }
+
+#[test]
+fn a_new_passphrase_keeps_the_cost_of_the_one_that_it_replaces() {
+    let t = with_vault("");
+    t.sh(&format!(
+        "echo 1 > p1; echo 2 > p2; xtink rekey -k key --new-passphrase-file p1 {CHEAP} v"
+    ))
+    .ok();
+    t.sh("xtink rekey --passphrase-file p1 --new-passphrase-file p2 v").ok();
+    t.sh("xtink verify --passphrase-file p2 --max-kdf-memory 64K v").ok();
+}
+
+#[test]
+fn a_key_that_shares_a_way_in_is_dropped_only_by_force() {
+    let t = with_vault("");
+    t.sh("xtink keygen -o spare; xtink keygen -o new; (cat key; echo; cat spare) > both").ok();
+    t.sh("xtink rekey -k key --new-key both v").ok();
+    t.sh("xtink rekey -k key --new-key new v").fails(1, "would lose 1 of its 2 keys");
+    t.sh("xtink verify -k spare v && xtink rekey -k key --new-key new --force v").ok();
+    t.sh("xtink verify -k spare v").fails(3, "wrong key");
+}

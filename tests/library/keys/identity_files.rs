@@ -114,7 +114,7 @@ fn the_most_post_quantum_tagged_recipients_fit_in_a_header() {
     let (mut locks, mut keyring) = (Locks::new(), Keyring::new());
     keyring.add_identity(Identity::generate().unwrap());
     locks.add_keys_of(&mut keyring).unwrap();
-    (1..40).for_each(|seed| locks.add_recipient(&tagged(seed)).unwrap());
-    assert!(locks.add_recipient(&tagged(40)).unwrap_err().to_string().contains("too many"));
+    (1..20).for_each(|seed| locks.add_recipient(&tagged(seed)).unwrap());
+    assert!(locks.add_recipient(&tagged(20)).unwrap_err().to_string().contains("too many"));
     assert_eq!(attempt(&encrypt_with(encryptor(&locks), b"data"), &mut keyring), Ok(()));
 }

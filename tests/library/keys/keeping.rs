@@ -45,11 +45,7 @@ fn what_the_format_cannot_keep_is_refused() {
     let file = encrypt_with(encryptor(&with_passphrase(locks(), "old")), b"");
     let decryptor = open(&file).unwrap().0;
     assert_eq!(decryptor.rekey_keeping(&with_keys(0..63)).unwrap().slots().count(), 64);
-    for (locks, cause) in [
-        (with_passphrase(Locks::new(), "new"), "can have only one"),
-        (with_keys(0..64), "at most 64"),
-        (Locks::new(), "there is no key"),
-    ] {
+    for (locks, cause) in [(with_keys(0..64), "at most 64"), (Locks::new(), "there is no key")] {
         assert!(decryptor.rekey_keeping(&locks).unwrap_err().to_string().contains(cause));
     }
 }

@@ -21,6 +21,7 @@ use crate::cli::output::{Output, Rewritable};
 use crate::cli::plan::{Job, Listing, OnVault, Plan};
 use crate::cli::report::{Name, Problem};
 use crate::cli::vaults;
+use crate::keys::KeyChange;
 use crate::output::{FileId, Stamp};
 use crate::sync::lock;
 use crate::{Error, Header, SlotKind};
@@ -74,8 +75,10 @@ fn rekey_vaults(args: &Rekey, listing: &Listing, plan: &Plan) -> Result<(), Prob
         return Err(Problem::usage(format_args!("{}: is not a vault, and {rule}", other.name())));
     }
     let opener = Opener::new(&args.open, plan)?;
-    let new =
-        args.drop.is_empty().then(|| NewWaysIn::new(new_keys(args, plan)?, plan)).transpose()?;
+    let mut new = None;
+    if args.drop.is_empty() {
+        new = Some(NewWaysIn::new(new_keys(args, plan)?, plan)?);
+    }
     jobs::run(plan, listing, |job, _| {
         ways_in::rekey(&job.input, args, new.as_ref(), &opener, plan)
     });
@@ -154,7 +157,15 @@ impl Rekeyer<'_> {
                 ));
             }
         })?;
-        let locks = self.locker.locks(name)?;
+        if !self.args.force
+            && let Some(loss) = self.loss_not_given(old, name)?
+        {
+            return Err(Problem::failed(name, loss).hint(hint_for(loss)));
+        }
+        if let Some(cost) = old.kdf_cost().filter(|_| self.keeps_cost()) {
+            self.opener.check_cost(cost, name)?;
+        }
+        let locks = &self.locker.locks_keeping(old.kdf_cost(), name)?;
         let new =
             if self.args.keep { decryptor.rekey_keeping(locks) } else { decryptor.rekey(locks) };
         new.map_err(|error| match error {
@@ -165,7 +176,39 @@ impl Rekeyer<'_> {
         })
     }
 
-    /// Leaving out `--keep` is the way on, but it can lock the owner out, so this says who is left.
+    /// A key that the file would lose, and that the user hasn't given. It may be somebody else's, or
+    /// a spare that the user has forgotten.
+    fn loss_not_given(&self, old: &Header, name: &Name) -> Result<Option<KeyChange>, Problem> {
+        let has_passphrase = old.kdf_cost().is_some();
+        if !self.args.keep {
+            // Someone who changes a passphrase may not have `XTINK_KEY_FILE` in mind.
+            let loss = if has_passphrase && self.plan.default_key_file.is_some() {
+                self.locker.loss_from(old, name)?
+            } else {
+                self.locker.loss_beyond(&self.opener, old, name)?
+            };
+            if loss.is_some() {
+                return Ok(loss);
+            }
+        }
+        let drops_passphrase = has_passphrase && (!self.args.keep || self.locker.has_passphrase());
+        if drops_passphrase
+            && !self.opener.has_passphrase_of(old, name)?
+            && !self.locker.has_passphrase_of(old)
+        {
+            return Ok(Some(KeyChange::LosesPassphrase));
+        }
+        Ok(None)
+    }
+
+    /// Whether the new passphrase takes some of its cost from the old one.
+    fn keeps_cost(&self) -> bool {
+        let cost = self.args.cost;
+        self.locker.has_passphrase() && (cost.kdf_memory.is_none() || cost.kdf_passes.is_none())
+    }
+
+    /// The hint for when `--keep` is impossible. Leaving it out can lock the owner out, so this says
+    /// who would be left.
     fn without_keep(&self, old: &Header) -> &'static str {
         let names_recipients =
             !(self.args.new_recipients.is_empty() && self.args.new_recipients_files.is_empty());
@@ -209,6 +252,21 @@ impl Rekeyer<'_> {
         if !self.opener.would_open(new, self.locker.passphrase()) {
             notice(format_args!("the key or passphrase that opened it no longer does"));
         }
+    }
+}
+
+fn hint_for(loss: KeyChange) -> &'static str {
+    match loss {
+        KeyChange::LosesKeys { .. } => {
+            "--keep keeps the keys that you don't name; to drop one, give it with -k, or use --force"
+        }
+        KeyChange::LosesPassphrase => {
+            "to drop or change it, give it with -p or --passphrase-file, or use --force"
+        }
+        KeyChange::LosesRecipients { .. } => {
+            "name every recipient again, yourself too; to drop somebody, use --force"
+        }
+        _ => "try a newer xtink; to drop that key, use --force",
     }
 }
 

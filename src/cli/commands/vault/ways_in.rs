@@ -7,10 +7,11 @@ use crate::SlotKind;
 use crate::cli::args::{Rekey, UnlockOptions};
 use crate::cli::input::Location;
 use crate::cli::jobs::Outcome;
-use crate::cli::keys::{NewWaysIn, Opener, VARIABLE, cheaper_passphrase};
+use crate::cli::keys::{NewWaysIn, Opener, cheaper_passphrase};
 use crate::cli::plan::Plan;
-use crate::cli::report::{Problem, escape_text};
+use crate::cli::report::{Name, Problem, escape_text};
 use crate::cli::vaults;
+use crate::keys::PASSPHRASE_VARIABLE;
 use crate::vault::{self, Id, Settings, Vault, WayIn};
 
 /// Adds the `new` ways in, and then removes those that they replace or that `--drop` names.
@@ -21,43 +22,96 @@ pub fn rekey(
     opener: &Opener,
     plan: &Plan,
 ) -> Result<Outcome, Problem> {
-    let (name, vault) =
-        (location.name(), vaults::open(location, opener, vaults::options(plan), plan)?);
-    let new = new.map(|new| new.finish(&name)).transpose()?.unwrap_or_default();
+    let name = location.name();
+    let vault = vaults::open(location, opener, vaults::options(plan), plan)?;
+    // The prompt comes before the lock, so that it keeps no backup waiting.
+    let new_ways = match new {
+        Some(new) => {
+            let own = opened_by(opener, vault::ways_in(vault.folder())?);
+            if !args.keep && !args.force {
+                refuse_loss_not_given(&own, new, opener, &name)?;
+            }
+            let costs = own.iter().filter_map(|way| way.header()?.kdf_cost());
+            new.finish_keeping(costs.max_by_key(|cost| cost.work()), &name)?
+        }
+        None => Vec::new(),
+    };
     let _lock = vaults::lock(&vault, plan)?;
     let old = vault::ways_in(vault.folder())?;
-    let is_replaced = |way: &&WayIn| !args.keep && way.header().is_some_and(|it| opener.opens(it));
-    let going: Vec<_> = match &args.drop[..] {
-        [] => old.iter().filter(is_replaced).map(|way| way.id).collect(),
-        dropped => dropped.into(),
-    };
+    let mut removed = args.drop.clone();
+    if new.is_some() && !args.keep {
+        removed.extend(old.iter().filter(|way| opens(opener, way)).map(|way| way.id));
+    }
     let describe = |id: Id| match vault.label(id) {
         Ok(label) => format!("{id} ({})", escape_text(&label)),
         Err(_) => id.to_string(),
     };
 
-    let added = new.iter().map(|way| vault.add_way_in(way)).collect::<Result<Vec<_>, _>>()?;
-    let mut notices: Vec<_> =
-        added.iter().map(|&id| format!("{name}: added {}", describe(id))).collect();
+    let mut added = Vec::new();
+    let mut notices = Vec::new();
+    for way in &new_ways {
+        let id = vault.add_way_in(way)?;
+        added.push(id);
+        notices.push(format!("{name}: added {}", describe(id)));
+    }
     let all = vault::ways_in(vault.folder())?;
     for new in all.iter().filter(|way| added.contains(&way.id)).filter_map(WayIn::header) {
-        let before = old.iter().filter(|way| args.keep || going.contains(&way.id));
+        let before = old.iter().filter(|way| args.keep || removed.contains(&way.id));
         let cheaper = before.filter_map(WayIn::header).find_map(|old| cheaper_passphrase(old, new));
-        notices.extend(cheaper.map(|text| format!("{name}: {text}")));
+        if let Some(text) = cheaper {
+            notices.push(format!("{name}: {text}"));
+        }
     }
-    if !going.is_empty() {
-        notices.extend(going.iter().map(|&id| format!("{name}: removed {}", describe(id))));
-        vault.remove_ways_in(&going)?;
-        let staying = old.iter().filter(|way| !going.contains(&way.id));
-        notices.extend(staying.map(|way| format!("{name}: still opens with {}", describe(way.id))));
+    if !removed.is_empty() {
+        // Their labels go with them, so they are described first.
+        for &id in &removed {
+            notices.push(format!("{name}: removed {}", describe(id)));
+        }
+        vault.remove_ways_in(&removed)?;
+        for way in old.iter().filter(|way| !removed.contains(&way.id)) {
+            notices.push(format!("{name}: still opens with {}", describe(way.id)));
+        }
         notices.push(format!(
             "{name}: whoever kept the vault's own key, or an old copy of its keys folder, can still \
              read all of it; to lock them out, make a new vault"
         ));
     }
     let ids = |ids: &[Id]| ids.iter().map(Id::to_string).collect::<Value>();
-    let json = json!({ "added": ids(&added), "removed": ids(&going) });
+    let json = json!({ "added": ids(&added), "removed": ids(&removed) });
     Ok(Outcome { json, notices, ..Outcome::default() })
+}
+
+fn opens(opener: &Opener, way: &WayIn) -> bool {
+    way.header().is_some_and(|header| opener.opens(header))
+}
+
+fn opened_by(opener: &Opener, mut ways: Vec<WayIn>) -> Vec<WayIn> {
+    ways.retain(|way| opens(opener, way));
+    ways
+}
+
+/// A key file may have held several keys. Replacing its way in would drop them all.
+fn refuse_loss_not_given(
+    replaced: &[WayIn],
+    new: &NewWaysIn,
+    opener: &Opener,
+    name: &Name,
+) -> Result<(), Problem> {
+    'ways: for way in replaced {
+        let Some(header) = way.header() else { continue };
+        let mut loss = None;
+        for locker in new.lockers() {
+            loss = locker.loss_beyond(opener, header, name)?;
+            if loss.is_none() {
+                continue 'ways;
+            }
+        }
+        if let Some(loss) = loss {
+            let hint = "--keep keeps them; to drop one, give it with -k, or use --force";
+            return Err(Problem::failed(name, format_args!("{} {loss}", way.id)).hint(hint));
+        }
+    }
+    Ok(())
 }
 
 /// Shows the ways in. With a key, it also shows their labels and the vault's settings.
@@ -67,9 +121,11 @@ pub fn inspect(
     describe: fn(SlotKind) -> (String, Value),
     plan: &Plan,
 ) -> Result<Outcome, Problem> {
-    let (name, folder) = (location.name(), vaults::folder(location)?);
+    let name = location.name();
+    let folder = vaults::folder(location)?;
     let vault = open_if_possible(location, options, plan)?;
-    let (ways, versions) = (vault::ways_in(folder)?, vault::count_versions(folder)?);
+    let ways = vault::ways_in(folder)?;
+    let versions = vault::count_versions(folder)?;
     let mut rows = vec![("vault", plural(versions, "version"))];
     let mut json = json!({ "vault": true, "versions": versions, "authenticated": vault.is_some() });
     if let Some(vault) = &vault {
@@ -96,7 +152,8 @@ pub fn inspect(
             None => kind,
         };
         rows.push(("way in", format!("{}  {shown}", way.id)));
-        (object["id"], object["label"]) = (way.id.to_string().into(), label.flatten().into());
+        object["id"] = way.id.to_string().into();
+        object["label"] = label.flatten().into();
         objects.push(object);
     }
     json["keys"] = objects.into();
@@ -108,7 +165,8 @@ pub fn inspect(
     Ok(Outcome { text, json, ..Outcome::default() })
 }
 
-/// `inspect` needs no key, so it asks for none, and one that no option names may be another file's.
+/// `inspect` needs no key, so it asks for none. A key from the environment may be meant for other
+/// files, so it is only a notice if that doesn't open the vault.
 fn open_if_possible(
     location: &Location,
     options: &UnlockOptions,
@@ -124,8 +182,8 @@ fn open_if_possible(
     if options.secrets.names_any() {
         return open(true).map(Some);
     }
-    let is_in_environment = plan.default_key_file.is_some() || std::env::var_os(VARIABLE).is_some();
-    let opened =
-        is_in_environment.then(|| open(false).map_err(|problem| plan.console.notice(problem)));
-    Ok(opened.and_then(Result::ok))
+    if plan.default_key_file.is_none() && std::env::var_os(PASSPHRASE_VARIABLE).is_none() {
+        return Ok(None);
+    }
+    Ok(open(false).inspect_err(|problem| plan.console.notice(problem)).ok())
 }
