@@ -87,7 +87,9 @@ fn a_key_that_would_be_lost_or_gained_is_refused_before_the_editor_opens() {
 fn the_file_is_untouched_if_the_editor_fails_or_changes_nothing() {
     for (script, status, message) in [
         (r#"echo old > "$1""#, 0, "unchanged"),
-        (r#"echo new > "$1"; exit 7"#, 1, "not changed"),
+        ("exit 7", 1, "not changed"),
+        (r#"sed -i s/absent/new/ "$1""#, 0, "unchanged"),
+        (r#"grep old "$1""#, 0, "unchanged"),
         (r#"rm "$1""#, 1, "can't open"),
         ("no-such-editor", 1, "VISUAL or EDITOR"),
     ] {
@@ -95,7 +97,83 @@ fn the_file_is_untouched_if_the_editor_fails_or_changes_nothing() {
         let before = t.read("n.txt.xtk");
         t.sh(&format!("{EDIT} -k key")).fails(status, message);
         assert!(t.read("n.txt.xtk") == before && !has_plaintext(&t));
+        assert!(!t.listing().contains("edit-1"));
     }
+}
+
+#[test]
+fn what_was_saved_is_kept_if_the_editor_then_fails() {
+    let t = with_note("-k key", &format!("{APPEND}; exit 1"));
+    t.sh(&format!("{EDIT} -k key")).fails(1, "not changed").says("as n.edit-1.txt.xtk");
+    t.sh("xtink -dc -k key n.txt.xtk n.edit-1.txt.xtk").ok().prints("old\nold\nnew\n");
+    assert!(!has_plaintext(&t));
+}
+
+#[test]
+fn what_was_saved_is_kept_if_a_signal_ends_the_edit() {
+    for signal in [Signal::HUP, Signal::TERM, Signal::POWER] {
+        // This editor saves once more as it is stopped, and calls that a success.
+        let on_signal = r#"trap 'echo last >> "$1"; exit 0' TERM"#;
+        let script = format!("{APPEND}; {on_signal}; : > saved; sleep 600 & wait");
+        let t = with_note("-k key", &script);
+        let mut edit = t.spawn(&format!("{EDIT} -k key").replace("env", "env --default-signal"));
+        wait_until(|| t.path("saved").exists());
+        edit.signal(signal);
+        let status = edit.wait();
+        assert_eq!(status.signal().or(status.code().map(|code| code - 128)), Some(signal.as_raw()));
+        t.sh("xtink -dc -k key n.txt.xtk n.edit-1.txt.xtk").ok().prints("old\nold\nnew\nlast\n");
+        assert!(!has_plaintext(&t));
+    }
+}
+
+#[test]
+fn what_was_saved_is_kept_if_the_terminal_closes() {
+    let t = with_note("-k key", &format!("{APPEND}; echo ready; sleep 600"));
+    let mut session = terminal::start(&t, &format!("{EDIT} -k key"));
+    session.exp_string("ready").unwrap();
+    drop(session);
+    wait_until(|| !has_plaintext(&t));
+    t.sh("xtink -dc -k key n.txt.xtk n.edit-1.txt.xtk").ok().prints("old\nold\nnew\n");
+}
+
+#[test]
+fn an_editor_that_returns_at_once_is_told_to_wait() {
+    let t = with_note("-k key", "");
+    t.sh(&format!("{EDIT} -k key")).fails(1, "returned at once").says("code --wait");
+    t.sh("VISUAL=true xtink edit -k key new.xtk").fails(1, "returned at once");
+}
+
+#[test]
+#[ignore = "needs vim"]
+fn vim_keeps_no_text_outside_the_draft() {
+    let t = with_note("-k key", "");
+    let settings = "set undofile undodir=~ backup backupdir=~ backupskip= directory=~";
+    t.sh(&format!("mkdir home 'my bin'; echo '{settings}' > home/.vimrc")).ok();
+    t.sh("ln -s \"$(command -v vim)\" 'my bin/editor'").ok();
+    for editor in ["vi", "env LANG=C vim -N", "'my bin/editor'"] {
+        let keys = "+'normal yyp' +w +'silent !ls -A ~ > during' +q";
+        let script =
+            format!("HOME=$PWD/home VISUAL=\"{editor} {keys}\" xtink edit -k key n.txt.xtk");
+        terminal::shown(&t, &script, 0);
+        t.sh("cat during; ls -A home").ok().prints(".vimrc\n.vimrc\n");
+    }
+    t.sh("xtink -dc -k key n.txt.xtk").ok().prints("old\n".repeat(4));
+}
+
+#[test]
+#[ignore = "needs rclone and FUSE"]
+fn a_file_on_an_rclone_mount_is_edited_and_protected() {
+    let t = with_note("-k key", APPEND);
+    t.sh("mkdir remote mount; mv n.txt.xtk remote").ok();
+    let mut rclone = t.spawn("rclone mount --config '' --cache-dir cache remote mount");
+    wait_until(|| t.path("mount/n.txt.xtk").exists());
+    let edit = t.sh("VISUAL='sh ./editor' xtink edit -k key mount/n.txt.xtk");
+    let protect = t.sh("xtink protect mount/n.txt.xtk");
+    rclone.signal(Signal::TERM);
+    rclone.wait();
+    edit.ok();
+    protect.ok();
+    t.sh("xtink -dc -k key remote/n.txt.xtk").ok().prints("old\nnew\n");
 }
 
 #[test]
@@ -114,7 +192,7 @@ fn the_editor_gets_a_private_file_of_the_same_name_and_no_passphrase() {
 fn a_file_is_made_if_there_is_none() {
     for keys in ["-k key", "-k a -R b.pub", &format!("--passphrase-file pw {CHEAP}")] {
         let t = with_note("-k key", APPEND);
-        t.sh(&format!("rm n.txt.xtk; VISUAL=true xtink edit {keys} n.txt.xtk"))
+        t.sh(&format!("rm n.txt.xtk; VISUAL=cat xtink edit {keys} n.txt.xtk"))
             .ok()
             .says("not made");
         t.sh(&format!("{EDIT} {keys} -a && {EDIT} {keys}")).ok();

@@ -187,7 +187,8 @@ pub(super) fn rewrite<T>(
     plan: &Plan,
     write: impl FnOnce(PeeledInput, &mut Output) -> Result<T, Problem>,
 ) -> Result<(T, Option<String>), Problem> {
-    let (target, name) = (Rewritable::open(location, &plan.console)?, location.name());
+    let target = Rewritable::open_to_replace(location, &plan.console)?;
+    let name = location.name();
     let (input, has_other_links) = (target.input(reading)?, target.has_other_links());
     reading.progress.start(&name, input.size);
     let written = target.replace(&plan.outputs, |output| {

@@ -53,20 +53,19 @@ impl<'a> Producer<'a> {
         }
         let status = self.child.wait()?;
         let is_accepted = |code| code == 0 || self.accepted.iter().any(|&ok| i32::from(ok) == code);
-        // A recorder that was told to stop rarely calls that a success.
+        // Under --live, a recorder that was told to stop usually exits with an error.
         if status.code().is_some_and(is_accepted) || os::asked_to_stop().is_some() {
             return Ok(());
         }
         let cause = format_args!("the command failed ({status}), so its output was not sealed");
-        let problem = Problem::failed(&self.pipe.name, cause);
-        Err(match status.code() {
-            Some(code) => problem.hint(format_args!(
+        let mut problem = Problem::failed(&self.pipe.name, cause);
+        if let Some(code) = status.code() {
+            problem = problem.hint(format_args!(
                 "if that status is harmless, as tar's 1 for a file that changed may be, accept it \
                  with --ok-status {code}"
-            )),
-            None => problem,
+            ));
         }
-        .into())
+        Err(problem.into())
     }
 }
 

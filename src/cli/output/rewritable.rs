@@ -1,16 +1,17 @@
 //! A file that a command changes where it is: `rekey`, `protect` and `repair`.
 
 use std::fs::{File, TryLockError};
-use std::io::Seek;
+use std::io::{self, Seek};
 use std::path::PathBuf;
 
 use super::writer::Output;
 use crate::Outputs;
 use crate::cli::input::{Input, Location, ReadOptions};
+use crate::cli::os;
 use crate::cli::report::{Console, Name, Problem};
 use crate::output::{self, ReplaceLock, Stamp};
 
-/// A regular file that is open for writing, and that no other xtink is changing.
+/// A regular file that the user may write to, and that no other xtink is changing.
 pub struct Rewritable {
     pub file: File,
     /// With any links resolved, so that a rename replaces the file and not the link.
@@ -19,8 +20,18 @@ pub struct Rewritable {
 }
 
 impl Rewritable {
-    /// Opens a file, and waits for its turn at it.
+    /// Opens a file for writing, and waits for its turn at it.
     pub fn open(location: &Location, console: &Console) -> Result<Self, Problem> {
+        Self::open_with(true, location, console)
+    }
+
+    /// The same, for a file that will only be read and [replaced](Self::replace). Some mounts, such
+    /// as rclone's, can't read a file that is open for writing.
+    pub fn open_to_replace(location: &Location, console: &Console) -> Result<Self, Problem> {
+        Self::open_with(false, location, console)
+    }
+
+    fn open_with(mut write: bool, location: &Location, console: &Console) -> Result<Self, Problem> {
         let name = location.name();
         let not_a_file = || Problem::failed(&name, "is not a regular file");
         let path = location.path().ok_or_else(not_a_file)?.canonicalize();
@@ -30,20 +41,21 @@ impl Rewritable {
         } else if !path.is_file() {
             return Err(not_a_file());
         }
+        let not_writable = |error| Problem::io(&name, "open for writing", error);
+        if !write {
+            os::check_writable(&path).map_err(not_writable)?;
+        }
         loop {
-            let opened = File::options().read(true).write(true).open(&path);
-            let file = opened.map_err(|error| Problem::io(&name, "open for writing", error))?;
-            let locked = file.try_lock().or_else(|error| match error {
-                TryLockError::WouldBlock => {
-                    console.notice(format_args!(
-                        "{name}: waiting for another rekey, protect or repair"
-                    ));
-                    file.lock()
+            let file = File::options().read(true).write(write).open(&path).map_err(not_writable)?;
+            match wait_for_lock(&file, &name, console) {
+                Err(error) if !write && os::needs_write_access_to_lock(&error) => {
+                    write = true;
+                    continue;
                 }
-                TryLockError::Error(error) => Err(error),
-            });
-            if let Some(error) = locked.err().filter(|error| !output::is_unsupported(error)) {
-                return Err(Problem::io(&name, "lock", error));
+                Err(error) if !output::is_unsupported(&error) => {
+                    return Err(Problem::io(&name, "lock", error));
+                }
+                _ => {}
             }
             // Whoever had the lock may be putting a new file under the name.
             ReplaceLock::wait(&path);
@@ -85,5 +97,16 @@ impl Rewritable {
     pub fn still_has_its_name(&self) -> bool {
         let stamps = Stamp::of_file(&self.file).ok().zip(Stamp::of_path(&self.path).ok());
         stamps.is_some_and(|(open, named)| open.is_same_file(&named))
+    }
+}
+
+fn wait_for_lock(file: &File, name: &Name, console: &Console) -> io::Result<()> {
+    match file.try_lock() {
+        Ok(()) => Ok(()),
+        Err(TryLockError::Error(error)) => Err(error),
+        Err(TryLockError::WouldBlock) => {
+            console.notice(format_args!("{name}: waiting for another rekey, protect or repair"));
+            file.lock()
+        }
     }
 }

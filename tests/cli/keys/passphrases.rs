@@ -33,11 +33,49 @@ fn a_first_line_that_anyone_could_guess_is_no_passphrase() {
         t.sh(&format!("xtink encrypt --passphrase-file {file}")).fails(3, cause).prints("");
         t.sh(&format!("xtink rekey -k key --new-passphrase-file {file} a.xtk")).fails(3, cause);
     }
-    for passphrase in ["# hash", "age1 2 3", "ssh-keys are long", "sk-8", "XTINK-KEY-"] {
+    for passphrase in ["#x8F!q2", "age1 2 3", "ssh-keys are long", "sk-8", "XTINK-KEY-"] {
         t.write("pw", format!("{passphrase}\nuser: me\n"));
         t.sh(&format!("xtink encrypt {CHEAP} --passphrase-file pw | XTINK_PASSPHRASE='{passphrase}' xtink verify"))
             .ok();
     }
+}
+
+#[test]
+fn a_comment_is_no_new_passphrase_but_still_opens() {
+    let t = Sandbox::new();
+    for comment in ["# backup passphrase", "#passphrase", "########", "// Secret", "; my key"] {
+        t.write("pw", format!("{comment}\r\ncorrect horse\r\n"));
+        t.sh(&format!("xtink encrypt {CHEAP} --passphrase-file pw"))
+            .fails(3, "is a comment")
+            .prints("");
+        t.write("alone", format!("{comment}\n\n"));
+        t.sh(&format!(
+            "xtink encrypt {CHEAP} --passphrase-file alone | xtink verify --passphrase-file pw"
+        ))
+        .ok();
+    }
+}
+
+#[test]
+fn a_command_does_not_get_the_passphrase() {
+    let encrypt = format!("xtink encrypt {CHEAP} -o - --from-command -- env");
+    let run =
+        Sandbox::new().sh(&format!("export XTINK_PASSPHRASE=pw; {encrypt} | xtink decrypt")).ok();
+    assert!(run.text().contains("PATH=") && !run.text().contains("XTINK_PASSPHRASE"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn no_core_is_dumped() {
+    use std::os::unix::process::ExitStatusExt;
+
+    let t = Sandbox::new();
+    let with_cores = r#"env --default-signal sh -c 'ulimit -S -c $(ulimit -H -c); exec "$@"' sh"#;
+    let (mut child, _) = half_way(&t, with_cores);
+    child.signal(rustix::process::Signal::QUIT);
+    let status = child.wait();
+    assert_eq!(status.signal(), Some(rustix::process::Signal::QUIT.as_raw()));
+    assert!(!status.core_dumped());
 }
 
 #[test]

@@ -9,10 +9,11 @@ use std::sync::Arc;
 
 use anyhow::bail;
 
-use self::draft::Draft;
+use self::draft::{Draft, Edited};
 use crate::cli::args::Edit;
 use crate::cli::input::{Encrypted, SUFFIX, mention_mending};
-use crate::cli::keys::{LockOptions, Locker, PassphraseSource, kdf_cost};
+use crate::cli::keys::{LockOptions, Locker, PassphraseSource};
+use crate::cli::os;
 use crate::cli::output::{Contents, Destination, Output, Rewritable};
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem};
@@ -28,12 +29,13 @@ struct Session<'a> {
     locks: Arc<Locks>,
     layers: Layers,
     segment_size: SegmentSize,
-    /// The file as it was read. A rekey may change its header and nothing else.
+    /// The file as it was read, to notice a change. A rekey may show only in the header.
     original: Option<(Stamp, Header)>,
 }
 
 pub fn run(args: &Edit, plan: &Plan) -> anyhow::Result<()> {
-    let (location, name) = (&plan.inputs[0], plan.inputs[0].name());
+    let location = &plan.inputs[0];
+    let name = location.name();
     if location.path().is_none() || location.descriptor().is_some() {
         bail!(Problem::usage("edit changes a file in place, so it can't take stdin or a URL"));
     }
@@ -42,13 +44,11 @@ pub fn run(args: &Edit, plan: &Plan) -> anyhow::Result<()> {
     }
     let session =
         if args.file_exists() { Session::open(args, plan) } else { Session::new(args, plan) }?;
-    if session.draft.edit(&name, plan)? {
-        session.save().map_err(|problem| session.keep_elsewhere(problem))?;
-    } else if session.original.is_some() {
-        plan.console.notice(format_args!("{name}: unchanged"));
-    } else {
-        plan.console.notice(format_args!("{name}: not made, since nothing was written"));
+    // A signal may be waiting to end the process, so the problem is reported here.
+    if let Err(problem) = session.edit(&name) {
+        plan.console.report(&problem);
     }
+    os::finish_editing();
     Ok(())
 }
 
@@ -56,7 +56,7 @@ impl<'a> Session<'a> {
     /// Decrypts the file. It isn't locked meanwhile, since an editor may stay open for days.
     fn open(args: &'a Edit, plan: &'a Plan) -> Result<Self, Problem> {
         let location = &plan.inputs[0];
-        let target = Rewritable::open(location, &plan.console)?;
+        let target = Rewritable::open_to_replace(location, &plan.console)?;
         let stamp = Stamp::of_file(&target.file);
         let stamp = stamp.map_err(|error| Problem::io(&target.name, "read", error))?;
         let Encrypted { mut file, header, name, .. } = read(&target, plan)?;
@@ -64,15 +64,16 @@ impl<'a> Session<'a> {
         let trial = plan.outputs.rewrite(&target.path, &target.file);
         drop(trial.map_err(|error| Problem::io(&name, "create", error))?);
 
-        let (keys, passphrase) =
-            (key_files(args, plan), PassphraseSource::for_opening(&args.open.secrets)?);
+        let keys = key_files(args, plan);
+        let passphrase = PassphraseSource::for_opening(&args.open.secrets)?;
         let options = lock_options(args, &keys, passphrase);
         let (locker, decryptor) =
             Locker::with_keys_of(&header, &name, options, args.open.max_kdf_memory, plan)?;
-        let locks = locker.locks_keeping(kdf_cost(&header), &name)?;
+        let locks = locker.locks_keeping(header.kdf_cost(), &name)?;
 
         let (draft, plaintext) = Draft::create(&location.shown_name(), plan)?;
-        let (layers, segment_size) = (file.layers(), header.segment_size());
+        let layers = file.layers();
+        let segment_size = header.segment_size();
         let health = file.health();
         file.refuse_other_text();
         Plaintext::new(file, decryptor, OnDamage::Fail).copy_to(plaintext).map_err(|error| {
@@ -87,21 +88,41 @@ impl<'a> Session<'a> {
 
     fn new(args: &'a Edit, plan: &'a Plan) -> Result<Self, Problem> {
         let location = &plan.inputs[0];
-        let (name, mut encrypted) = (location.name(), args.file.clone().into_os_string());
+        let name = location.name();
+        let mut encrypted = args.file.clone().into_os_string();
         encrypted.push(SUFFIX);
         if Path::new(&encrypted).exists() {
             let hint = format!("did you mean {}?", Name::new(encrypted).for_shell());
             return Err(Problem::failed(&name, "there is no such file").hint(hint));
         }
+        // Failing to write is better found out before the work is done.
         drop(create(&args.file, Contents::Ciphertext, plan)?);
 
         let passphrase =
             PassphraseSource::for_locking(&args.open.secrets, args.has_recipients(), plan)?;
         let locker = Locker::new(lock_options(args, &key_files(args, plan), passphrase), plan)?;
-        let locks = locker.locks(&name)?.clone();
+        let locks = locker.locks(&name)?;
         let (draft, _) = Draft::create(&location.shown_name(), plan)?;
-        let (layers, segment_size) = Default::default();
+        let layers = Layers::default();
+        let segment_size = SegmentSize::default();
         Ok(Self { args, plan, draft, locks, layers, segment_size, original: None })
+    }
+
+    /// Runs the editor, and saves the draft if it has changed: in the file, or else under another
+    /// name.
+    fn edit(&self, name: &Name) -> Result<(), Problem> {
+        match self.draft.edit(name, self.plan)? {
+            Edited::Changed => self.save().map_err(|problem| self.keep_elsewhere(problem)),
+            Edited::Unconfirmed(problem) => Err(self.keep_elsewhere(problem)),
+            Edited::Unchanged => {
+                let outcome = match self.original {
+                    Some(_) => "unchanged",
+                    None => "not made, since nothing was written",
+                };
+                self.plan.console.notice(format_args!("{name}: {outcome}"));
+                Ok(())
+            }
+        }
     }
 
     fn save(&self) -> Result<(), Problem> {
@@ -109,10 +130,11 @@ impl<'a> Session<'a> {
         let Some((old_stamp, old_header)) = &self.original else {
             return self.write_and_commit(create(&self.args.file, Contents::Ciphertext, plan)?);
         };
-        let target = Rewritable::open(&plan.inputs[0], &plan.console)?;
+        let target = Rewritable::open_to_replace(&plan.inputs[0], &plan.console)?;
         let is_same = old_stamp.is_current(&target.path)
             && read(&target, plan).is_ok_and(|now| now.header.as_bytes() == old_header.as_bytes());
-        let (name, has_other_links) = (target.name.clone(), target.has_other_links());
+        let name = target.name.clone();
+        let has_other_links = target.has_other_links();
         if !is_same {
             return Err(Problem::failed(
                 &name,
@@ -126,7 +148,7 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    /// Saves the edit wherever it can, and adds where to the reason why it had to.
+    /// Saves the edit wherever it can. Returns `problem`, with a hint that says where.
     fn keep_elsewhere(&self, problem: Problem) -> Problem {
         let beside = self.args.file.parent().map(Path::to_owned);
         let folders = [beside, env::home_dir(), Some(env::temp_dir())].into_iter().flatten();

@@ -30,7 +30,8 @@ impl Background {
     pub fn start() -> io::Result<(Self, Vec<u8>)> {
         let mut command = Command::new(env::current_exe()?);
         command.args(env::args_os().skip(1)).env(MARKER, "1").stdout(Stdio::piped());
-        let (mut child, mut message) = (Child::spawn(&mut command)?, Vec::new());
+        let mut child = Child::spawn_with_passphrase(&mut command)?;
+        let mut message = Vec::new();
         child.take_output().expect("it is piped").read_to_end(&mut message)?;
         if message.is_empty() {
             let status = child.wait()?;

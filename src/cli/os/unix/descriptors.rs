@@ -19,7 +19,7 @@ pub(super) fn note_given_descriptors() {
     let Ok(entries) = fs::read_dir("/dev/fd") else { return };
     let mut numbers: Vec<_> =
         entries.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok()).collect();
-    // One of them was the listing's own.
+    // One of them was opened for the listing itself, and is closed again by now.
     numbers.retain(|&number| fs::symlink_metadata(own_path(number)).is_ok());
     _ = GIVEN.set(numbers);
 }
@@ -43,13 +43,15 @@ pub fn descriptor_path(number: i32) -> Option<PathBuf> {
 pub fn descriptor(path: &Path) -> Option<i32> {
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {
-        let (folder, target) = (path.parent()?, fs::read_link(&path));
+        let folder = path.parent()?;
+        let target = fs::read_link(&path);
         // On Linux an open descriptor is a link, so an ordinary file needs no closer look.
         let is_no_link = target.as_ref().is_err_and(|it| it.kind() == io::ErrorKind::InvalidInput);
-        if !(is_no_link && cfg!(target_os = "linux"))
-            && let Some(number) = path.file_name()?.to_str().and_then(|name| name.parse().ok())
-            && let Ok(real) = Path::new(".").join(folder).canonicalize()
-            && (real == Path::new("/dev/fd") || real.starts_with("/proc") && real.ends_with("fd"))
+        if is_no_link && cfg!(target_os = "linux") {
+            return None;
+        }
+        if let Ok(number) = path.file_name()?.to_string_lossy().parse()
+            && lists_descriptors(folder)
         {
             return Some(number);
         }
@@ -58,13 +60,17 @@ pub fn descriptor(path: &Path) -> Option<i32> {
     None
 }
 
+fn lists_descriptors(folder: &Path) -> bool {
+    let Ok(real) = Path::new(".").join(folder).canonicalize() else { return false };
+    real == Path::new("/dev/fd") || (real.starts_with("/proc") && real.ends_with("fd"))
+}
+
 /// Opens for writing a path for which [`descriptor`] gave `number`, without truncating it.
 pub fn open_descriptor(number: i32, path: &Path) -> io::Result<File> {
     // After a forgotten `3>`, that number may be a socket or a file that this process has opened.
     let is_given = GIVEN.get().is_none_or(|given| given.contains(&number));
-    if !is_given
-        && device_and_inode(fs::metadata(path)) == device_and_inode(fs::metadata(own_path(number)))
-    {
+    let named = device_and_inode(fs::metadata(path));
+    if !is_given && named == device_and_inode(fs::metadata(own_path(number))) {
         return Err(io::Error::other(format!("descriptor {number} was not passed to xtink")));
     }
     // Linux opens such a path afresh, with an offset of its own. A duplicate keeps the shell's
@@ -74,11 +80,9 @@ pub fn open_descriptor(number: i32, path: &Path) -> io::Result<File> {
         2 => duplicate(io::stderr()).ok(),
         _ => duplicate_number(number),
     };
-    match ours
-        .filter(|file| device_and_inode(fs::metadata(path)) == device_and_inode(file.metadata()))
-    {
-        Some(file) => Ok(file),
-        None => File::options().append(true).open(path),
+    match ours {
+        Some(file) if named == device_and_inode(file.metadata()) => Ok(file),
+        _ => File::options().append(true).open(path),
     }
 }
 

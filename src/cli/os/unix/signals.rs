@@ -11,22 +11,23 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rustix::process::Signal;
 use rustix::termios::{OptionalActions, Termios, tcgetpgrp, tcsetattr};
 use signal_hook::consts::signal::*;
 use signal_hook::iterator::Signals;
 
-use super::processes;
+use super::child;
+use crate::cli::os::editing::TIME_TO_KEEP_DRAFT;
+use crate::keys::PASSPHRASE_VARIABLE;
 use crate::sync::lock;
 
-/// Those that end a process, can be caught, and come from outside it.
+/// The signals that end a process, can be caught, and come from outside it.
 const FATAL: [i32; 10] =
     [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGVTALRM, SIGPROF];
 
-/// Those that ask a recording to stop.
+/// The signals that ask a recording to stop.
 const STOPPING: [i32; 3] = [SIGHUP, SIGINT, SIGTERM];
 
-/// Those that keys send to all of a terminal's foreground: Ctrl-C and Ctrl-\.
+/// The signals that keys send to every program in a terminal's foreground: Ctrl-C and Ctrl-\.
 const FROM_KEYS: [i32; 2] = [SIGINT, SIGQUIT];
 
 /// `timeout` signals its child and then its whole group, and that is one request, not two.
@@ -37,6 +38,8 @@ static ARRIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 static CATCHES_STOP_SIGNALS: AtomicBool = AtomicBool::new(false);
 static IS_EDITING: AtomicBool = AtomicBool::new(false);
+/// The signal for which the editor was stopped.
+static STOPPED_EDITOR: OnceLock<i32> = OnceLock::new();
 static FIRST_REQUEST: OnceLock<Instant> = OnceLock::new();
 static WAS_ASKED_AGAIN: AtomicBool = AtomicBool::new(false);
 
@@ -66,52 +69,93 @@ pub(super) fn watch_signals() -> io::Result<()> {
 
 fn watch(fatal: impl Iterator<Item = i32>) -> io::Result<()> {
     let ignored = ignored_signals();
-    let watched: Vec<_> = fatal.filter(|signal| ignored >> (signal - 1) & 1 == 0).collect();
+    let watched: Vec<_> = fatal.filter(|&signal| ignored & bit(signal) == 0).collect();
     let mut signals = Signals::new(&watched)?;
     for signal in watched {
         signal_hook::flag::register_usize(signal, Arc::clone(&ARRIVED), signal as usize)?;
     }
     let watcher = thread::Builder::new().stack_size(256 * 1024);
-    watcher.spawn(move || signals.forever().for_each(respond)).map(drop)
+    watcher.spawn(move || signals.forever().for_each(respond))?;
+    Ok(())
 }
 
 /// Also cleans up after the fatal signals that are hardly ever sent, for when plaintext is at stake.
 pub fn watch_rare_signals() -> io::Result<()> {
-    // SIGSTKFLT, SIGIO, SIGPWR, and the real-time signals that no C library keeps for itself.
-    let of_linux = [16, 29, 30].into_iter().chain(35..=64).filter(|_| cfg!(target_os = "linux"));
-    watch([SIGABRT, SIGSYS, SIGTRAP].into_iter().chain(of_linux))
+    let mut rare = vec![SIGABRT, SIGSYS, SIGTRAP];
+    if cfg!(target_os = "linux") {
+        // SIGSTKFLT, SIGIO, SIGPWR, and the real-time signals that no C library keeps for itself.
+        rare.extend([16, 29, 30]);
+        rare.extend(35..=64);
+    }
+    watch(rare.into_iter())
 }
 
-/// From now on SIGINT and SIGQUIT don't end the process. What they mean is up to its child.
-pub fn leave_interrupts_to_editor() {
-    IS_EDITING.store(true, Ordering::Relaxed);
+/// From now on SIGINT and SIGQUIT are up to the editor. Any other signal stops the editor, and ends
+/// the process only at [`finish_editing`], so that the draft can be kept first.
+pub fn start_editing() {
+    IS_EDITING.store(true, Ordering::SeqCst);
 }
 
-fn is_for_editor(signal: i32) -> bool {
-    IS_EDITING.load(Ordering::Relaxed) && FROM_KEYS.contains(&signal)
+/// Whether a signal is waiting for [`finish_editing`].
+pub fn was_editing_interrupted() -> bool {
+    waiting_signal().is_some()
+}
+
+/// Ends the process if a signal is waiting to.
+pub fn finish_editing() {
+    if let Some(signal) = waiting_signal() {
+        die(signal);
+    }
+}
+
+fn waiting_signal() -> Option<i32> {
+    let latest = arrived().filter(|signal| !FROM_KEYS.contains(signal));
+    STOPPED_EDITOR.get().copied().or(latest)
+}
+
+fn arrived() -> Option<i32> {
+    match ARRIVED.load(Ordering::SeqCst) {
+        0 => None,
+        signal => Some(signal as i32),
+    }
 }
 
 fn respond(signal: i32) {
-    if is_for_editor(signal) {
-        let is_unshared = |_: &Signal| !is_in_foreground();
-        let unshared = Signal::from_named_raw(signal).filter(is_unshared);
-        return unshared.into_iter().for_each(processes::signal_all);
-    }
-    if !is_request_to_stop(signal) {
+    if IS_EDITING.load(Ordering::SeqCst) {
+        respond_while_editing(signal);
+    } else if is_request_to_stop(signal) {
+        note_request_to_stop(signal);
+    } else {
         die(signal);
     }
-    match FIRST_REQUEST.get() {
-        Some(first) => {
-            _ = WAS_ASKED_AGAIN.fetch_or(first.elapsed() > SAME_REQUEST, Ordering::Relaxed)
+}
+
+fn respond_while_editing(signal: i32) {
+    if FROM_KEYS.contains(&signal) {
+        // In the foreground, the terminal has signalled the editor too.
+        if !is_in_foreground() {
+            child::signal_all(signal);
         }
-        None => {
-            _ = FIRST_REQUEST.set(Instant::now());
-            // A terminal has signalled the children too, and ffmpeg takes a second signal as an
-            // order to drop what it has not written.
-            if signal == SIGTERM || !is_in_foreground() {
-                Signal::from_named_raw(signal).into_iter().for_each(processes::signal_all);
-            }
+        return;
+    }
+    _ = STOPPED_EDITOR.set(signal);
+    child::stop_all();
+    thread::sleep(TIME_TO_KEEP_DRAFT);
+    die(signal);
+}
+
+fn note_request_to_stop(signal: i32) {
+    if let Some(first) = FIRST_REQUEST.get() {
+        if first.elapsed() > SAME_REQUEST {
+            WAS_ASKED_AGAIN.store(true, Ordering::Relaxed);
         }
+        return;
+    }
+    _ = FIRST_REQUEST.set(Instant::now());
+    // A terminal has signalled the children too, and ffmpeg takes a second signal as an order to
+    // drop what it has not written.
+    if signal == SIGTERM || !is_in_foreground() {
+        child::signal_all(signal);
     }
 }
 
@@ -121,15 +165,21 @@ fn is_request_to_stop(signal: i32) -> bool {
 
 /// From now on SIGINT, SIGTERM and SIGHUP don't end the process, but show in [`asked_to_stop`].
 pub fn catch_stop_signals() -> io::Result<()> {
-    watch_signals().map(|()| CATCHES_STOP_SIGNALS.store(true, Ordering::Relaxed))
+    watch_signals()?;
+    CATCHES_STOP_SIGNALS.store(true, Ordering::Relaxed);
+    Ok(())
 }
 
-/// How long ago a stop was asked for. A second request makes that for ever.
+/// How long ago a stop was asked for. After a second request it is `Duration::MAX`, so that every
+/// grace period is over.
 pub fn asked_to_stop() -> Option<Duration> {
+    if WAS_ASKED_AGAIN.load(Ordering::Relaxed) {
+        return Some(Duration::MAX);
+    }
     match FIRST_REQUEST.get() {
-        _ if WAS_ASKED_AGAIN.load(Ordering::Relaxed) => Some(Duration::MAX),
         Some(first) => Some(first.elapsed()),
-        None => (ARRIVED.load(Ordering::SeqCst) != 0).then_some(Duration::ZERO),
+        // The watching thread may not have woken yet.
+        None => arrived().map(|_| Duration::ZERO),
     }
 }
 
@@ -147,8 +197,10 @@ pub fn set_signal_message(words: &'static str) {
 /// Ends the process now if a signal is about to. Ctrl-C also stops a pipe's producer, and the end
 /// of its output must not be sealed or committed in the moment before the watching thread acts.
 pub fn die_if_signalled() {
-    let signal = ARRIVED.load(Ordering::SeqCst) as i32;
-    if signal != 0 && !is_request_to_stop(signal) && !is_for_editor(signal) {
+    if let Some(signal) = arrived()
+        && !is_request_to_stop(signal)
+        && !IS_EDITING.load(Ordering::SeqCst)
+    {
         die(signal);
     }
 }
@@ -167,7 +219,7 @@ fn die(signal: i32) -> ! {
     let words = lock(&SIGNAL_MESSAGE);
     restore_terminal();
     crate::output::remove_temporaries();
-    processes::stop_all();
+    child::stop_all_for_good();
     for (path, error) in crate::output::take_leftovers() {
         _ = writeln!(io::stderr(), "xtink: {path:?}: can't remove this temporary copy: {error}");
     }
@@ -206,14 +258,22 @@ fn ignored_according_to_proc() -> Option<u64> {
 /// A child inherits what is ignored, so it survives sending itself just those signals. SIGQUIT
 /// would leave a core file, and is taken to go with SIGINT, as it does in a background job.
 fn ignored_by_a_child() -> u64 {
-    let bit = |signal: i32| 1 << (signal - 1);
-    let probes = [("HUP", bit(SIGHUP)), ("INT", bit(SIGINT) | bit(SIGQUIT))];
-    let is_ignored = |name| survives(name, &mut Command::new("/bin/sh"));
-    probes.into_iter().filter(|(name, _)| is_ignored(name)).map(|(_, bits)| bits).sum()
+    let mut ignored = 0;
+    if survives("HUP", &mut Command::new("/bin/sh")) {
+        ignored |= bit(SIGHUP);
+    }
+    if survives("INT", &mut Command::new("/bin/sh")) {
+        ignored |= bit(SIGINT) | bit(SIGQUIT);
+    }
+    ignored
+}
+
+fn bit(signal: i32) -> u64 {
+    1 << (signal - 1)
 }
 
 fn survives(signal: &str, shell: &mut Command) -> bool {
-    shell.args(["-c", &format!("kill -s {signal} $$")]);
+    shell.args(["-c", &format!("kill -s {signal} $$")]).env_remove(PASSPHRASE_VARIABLE);
     shell.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     shell.status().is_ok_and(|status| status.success())
 }

@@ -41,21 +41,26 @@ impl Stream {
 
     /// The bytes that a pipe holds now.
     pub fn available(&self) -> u64 {
-        self.may_stall.then(|| rustix::io::ioctl_fionread(&self.file).ok()).flatten().unwrap_or(0)
+        if !self.may_stall {
+            return 0;
+        }
+        rustix::io::ioctl_fionread(&self.file).unwrap_or(0)
     }
 
     fn receive(&self, read: impl FnOnce(&File) -> io::Result<usize>) -> io::Result<usize> {
-        let result = match self.may_stall.then(|| self.wait(PollFlags::IN)) {
+        let ready = if self.may_stall { self.wait(PollFlags::IN) } else { Ok(()) };
+        let result = match ready {
+            Ok(()) => read(&self.file),
             // On macOS `poll` never reports that a named FIFO's last writer has closed it. Only a
             // read shows that, so one that can't block follows each time-out.
-            Some(Err(_)) if cfg!(target_vendor = "apple") => {
+            Err(_) if cfg!(target_vendor = "apple") => {
                 let flags = fcntl_getfl(&self.file)?;
                 fcntl_setfl(&self.file, flags | OFlags::NONBLOCK)?;
                 let result = read(&self.file);
-                fcntl_setfl(&self.file, flags).map_err(Into::into).and(result)
+                fcntl_setfl(&self.file, flags)?;
+                result
             }
-            Some(Err(error)) => Err(error),
-            _ => read(&self.file),
+            Err(error) => Err(error),
         };
         if let Ok(0) = result {
             super::signals::die_if_signalled();
@@ -67,7 +72,8 @@ impl Stream {
     fn unblock(&self, result: io::Result<usize>, event: PollFlags) -> io::Result<usize> {
         match result {
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
-                self.wait(event).and(Err(io::ErrorKind::Interrupted.into()))
+                self.wait(event)?;
+                Err(io::ErrorKind::Interrupted.into())
             }
             result => result,
         }

@@ -8,6 +8,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 use std::{io, thread};
 
+use crate::keys::PASSPHRASE_VARIABLE;
 use crate::sync::lock;
 
 /// Waiting is done by polling, so that another thread can stop the child meanwhile.
@@ -20,10 +21,13 @@ static RUNNING: Mutex<BTreeMap<u32, process::Child>> = Mutex::new(BTreeMap::new(
 pub struct Child(u32);
 
 impl Child {
+    /// Starts a program, which doesn't get the passphrase from the environment.
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
         let mut running = lock(&RUNNING);
-        let child = command.spawn()?;
-        Ok(Self(running.entry(child.id()).or_insert(child).id()))
+        let child = command.env_remove(PASSPHRASE_VARIABLE).spawn()?;
+        let id = child.id();
+        running.insert(id, child);
+        Ok(Self(id))
     }
 
     /// Its stdout, if that was piped.
@@ -49,12 +53,18 @@ impl Child {
 
 impl Drop for Child {
     fn drop(&mut self) {
-        lock(&RUNNING).remove(&self.0).iter_mut().for_each(stop);
+        if let Some(mut child) = lock(&RUNNING).remove(&self.0) {
+            stop(&mut child);
+        }
     }
 }
 
-/// Stops them all, and lets no more start. For a process that is about to end.
 pub(super) fn stop_all() {
+    lock(&RUNNING).values_mut().for_each(stop);
+}
+
+/// Stops them all, and lets no more start. For a process that is about to end.
+pub(super) fn stop_all_for_good() {
     let mut running = lock(&RUNNING);
     running.values_mut().for_each(stop);
     std::mem::forget(running);

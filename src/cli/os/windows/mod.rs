@@ -43,6 +43,19 @@ pub fn stored_metadata(file: &File) -> io::Result<Option<Metadata>> {
     Ok(if winapi_util::file::typ(file)?.is_disk() { file.metadata().ok() } else { None })
 }
 
+/// Fails if the file is read-only.
+pub fn check_writable(path: &Path) -> io::Result<()> {
+    if path.metadata()?.permissions().readonly() {
+        return Err(io::ErrorKind::PermissionDenied.into());
+    }
+    Ok(())
+}
+
+/// Any handle can be locked here.
+pub fn needs_write_access_to_lock(_: &io::Error) -> bool {
+    false
+}
+
 pub fn device(_: &Metadata) -> u64 {
     0
 }
@@ -66,9 +79,6 @@ pub fn descriptor_path(_: i32) -> Option<PathBuf> {
 pub fn open_descriptor(_: i32, _: &Path) -> io::Result<File> {
     Err(io::ErrorKind::Unsupported.into())
 }
-
-/// A process that has ended leaves nothing behind here.
-pub fn reap_plugins() {}
 
 /// The first thing that the process does.
 pub fn init() {

@@ -27,21 +27,25 @@ pub struct Stream {
 }
 
 enum Kind {
-    /// With where the next read starts, since reads at an offset move the system's position too.
+    /// A file, and where the next read starts. The system's position can't be used, since reads at
+    /// an offset move it too.
     Stored(u64),
     Pipe,
     Recording(ReadAhead),
-    /// Its handle would take and give text in a local code page, and the standard streams UTF-8.
+    /// It is used through the standard streams, which speak UTF-8. Its handle would use a local
+    /// code page.
     Console,
 }
 
 impl Stream {
     /// `is_stored` is whether it is a file or a disk, which never keep a reader waiting.
     pub fn new(mut file: File, is_stored: bool) -> Self {
-        let kind = match is_stored {
-            _ if file.is_terminal() => Kind::Console,
-            true => Kind::Stored(file.stream_position().unwrap_or(0)),
-            false => Kind::Pipe,
+        let kind = if file.is_terminal() {
+            Kind::Console
+        } else if is_stored {
+            Kind::Stored(file.stream_position().unwrap_or(0))
+        } else {
+            Kind::Pipe
         };
         Self { file, kind, has_ended: false }
     }
@@ -58,21 +62,27 @@ impl Stream {
 
 impl Read for Stream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.kind {
-            _ if !catches_stop_signals() => {}
-            Kind::Pipe => self.kind = Kind::Recording(ReadAhead::start(self.file.try_clone()?)?),
-            Kind::Console => self.kind = Kind::Recording(ReadAhead::start(io::stdin())?),
-            _ => {}
+        if catches_stop_signals() {
+            match self.kind {
+                Kind::Pipe => {
+                    self.kind = Kind::Recording(ReadAhead::start(self.file.try_clone()?)?)
+                }
+                Kind::Console => self.kind = Kind::Recording(ReadAhead::start(io::stdin())?),
+                _ => {}
+            }
         }
         let len = match &mut self.kind {
             Kind::Stored(at) => {
-                return self.file.seek_read(buffer, *at).inspect(|&len| *at += len as u64);
+                let len = self.file.seek_read(buffer, *at)?;
+                *at += len as u64;
+                return Ok(len);
             }
             Kind::Pipe => self.file.read(buffer)?,
             Kind::Recording(ahead) => ahead.read(buffer)?,
             Kind::Console => io::stdin().read(buffer)?,
         };
-        if len == 0 && !buffer.is_empty() && !std::mem::replace(&mut self.has_ended, true) {
+        if len == 0 && !buffer.is_empty() && !self.has_ended {
+            self.has_ended = true;
             thread::sleep(CTRL_C_DELAY);
             die_if_signalled();
         }
@@ -84,7 +94,9 @@ impl Write for Stream {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let Kind::Console = self.kind else { return self.file.write(bytes) };
         let mut console = io::stdout().lock();
-        console.write_all(bytes).and_then(|()| console.flush()).map(|()| bytes.len())
+        console.write_all(bytes)?;
+        console.flush()?;
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -102,8 +114,10 @@ struct ReadAhead {
 
 impl ReadAhead {
     fn start(mut pipe: impl Read + Send + 'static) -> io::Result<Self> {
-        let ((sender, chunks), held) = (mpsc::sync_channel(16), Arc::<AtomicU64>::default());
-        let (taken, mut buffer) = (Arc::clone(&held), vec![0; 64 << 10]);
+        let (sender, chunks) = mpsc::sync_channel(16);
+        let held = Arc::new(AtomicU64::new(0));
+        let taken = Arc::clone(&held);
+        let mut buffer = vec![0; 64 << 10];
         let next = move || match pipe.read(&mut buffer) {
             Ok(0) => None,
             Ok(len) => {
@@ -125,6 +139,8 @@ impl ReadAhead {
                 Err(RecvTimeoutError::Disconnected) => return Ok(0),
             };
         }
-        self.chunk.read(buffer).inspect(|&len| _ = self.held.fetch_sub(len as u64, SeqCst))
+        let len = self.chunk.read(buffer)?;
+        self.held.fetch_sub(len as u64, SeqCst);
+        Ok(len)
     }
 }
