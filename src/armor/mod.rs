@@ -28,6 +28,16 @@ pub(crate) fn looks_like_armor(start: &[u8]) -> bool {
     visible_text(start).contains(OPENING)
 }
 
+/// Fails if text that doesn't [look like armor](looks_like_armor) has the words of the BEGIN line.
+pub(crate) fn check_hyphens(start: &[u8]) -> crate::Result<()> {
+    if !visible_text(start).contains("BEGINXTINKENCRYPTEDFILE") {
+        return Ok(());
+    }
+    let cause = "its BEGIN and END lines need five plain hyphens (-----) at each end; a word \
+                 processor or a chat may have turned them into dashes";
+    Err(crate::Error::DamagedArmor { line: None, cause })
+}
+
 /// Whether the BEGIN line comes first, unlike in a log or a letter that merely has armor in it.
 #[cfg(feature = "fs")]
 pub(crate) fn starts_with_armor(start: &[u8]) -> bool {

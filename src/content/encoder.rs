@@ -15,6 +15,16 @@ use crate::{Error, ReadAt, Result};
 /// Most files are small, and clearing room for a whole frame would cost more than compressing them.
 const FIRST_BUFFER: usize = 64 * 1024;
 
+const TOO_LARGE: Error = Error::Invalid("a compressed or padded file can hold at most 32 TiB");
+
+/// Refuses a plaintext that is too large for frames.
+pub(crate) fn check_size(size: u64) -> Result<()> {
+    if size > MAX_FRAMES * FRAME_SIZE {
+        return Err(TOO_LARGE);
+    }
+    Ok(())
+}
+
 /// A new compressed or padded file, whose header has been written.
 pub(crate) struct Encoder {
     sealer: PayloadSealer,
@@ -157,7 +167,7 @@ impl Assembler {
         if chunk.len == 0 {
             return Ok(());
         } else if self.table.frames() == MAX_FRAMES {
-            return Err(Error::Invalid("a compressed or padded file can hold at most 32 TiB"));
+            return Err(TOO_LARGE);
         }
         let is_stored = chunk.compressed.is_empty();
         let len = if is_stored { frame::stored_len(chunk.len) } else { chunk.compressed.len() };

@@ -23,7 +23,7 @@ pub(super) type Neighbours = (Option<Unit>, Option<Unit>);
 impl<'a> Index<'a> {
     pub(super) fn new(frames: &Frames, payload: &Bytes<'a>) -> Result<Self> {
         let (size, table) = match payload.size().map_err(Error::reading) {
-            Ok(size) => (Some(size), read_table(frames, payload, size)),
+            Ok(size) => (Some(size), read_table(payload, size)),
             Err(error) => (None, Err(error)),
         };
         let Err(Error::DamagedSegment { segment, bytes, flaw }) = table else {
@@ -56,7 +56,7 @@ impl<'a> Index<'a> {
     }
 }
 
-fn read_table(frames: &Frames, payload: &Bytes, size: u64) -> Result<Table> {
+fn read_table(payload: &Bytes, size: u64) -> Result<Table> {
     let mut footer = [0; FOOTER];
     let footer_start = size.checked_sub(FOOTER as u64).ok_or(WRONG_TABLE)?;
     read_exact_at(payload, &mut footer, footer_start).map_err(Error::reading)?;
@@ -72,12 +72,17 @@ fn read_table(frames: &Frames, payload: &Bytes, size: u64) -> Result<Table> {
     if table.payload_len() != size {
         return Err(WRONG_TABLE);
     }
+    Ok(table)
+}
 
-    // Each other label is checked with its frame. This one shows that the table hides no frames.
-    let (last, mut label) = (table.unit(table.frames()), [0; LABEL]);
+/// Checks the label after the last frame, which shows that the table hides no frames. Each other
+/// label is checked with its frame.
+pub(super) fn check_last_label(frames: &Frames, payload: &Bytes, table: &Table) -> Result<()> {
+    let last = table.unit(table.frames());
+    let mut label = [0; LABEL];
     match read_exact_at(payload, &mut label, last.start).map_err(Error::reading) {
         Ok(()) if label[..] != last.label.encode(&frames.signature) => Err(WRONG_TABLE),
-        Ok(()) | Err(Error::DamagedSegment { .. }) => Ok(table),
+        Ok(()) | Err(Error::DamagedSegment { .. }) => Ok(()),
         Err(error) => Err(error),
     }
 }

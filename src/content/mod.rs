@@ -16,7 +16,7 @@ mod seekable;
 use std::io::{self, Read, Seek, Write};
 use std::sync::Arc;
 
-pub(crate) use self::encoder::{Encoder, FrameWriter};
+pub(crate) use self::encoder::{Encoder, FrameWriter, check_size};
 use self::format::Signature;
 pub(crate) use self::format::padme;
 use self::reader::FrameReader;

@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::mem;
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::format::{FRAME_SIZE, LABEL, Label, Unit, WRONG_TABLE};
 use super::frame::Frame;
-use super::index::Index;
+use super::index::{self, Index};
 use super::{Bytes, Frames, parser};
 use crate::stream::{RandomAccess, pool};
 use crate::sync::lock;
@@ -21,6 +21,9 @@ pub(super) struct SeekableFrames<'a> {
     frames: Frames,
     payload: Bytes<'a>,
     index: Index<'a>,
+    /// Set once the last label has been checked. That waits until the end is needed, because
+    /// fetching the label shows a server where the padding starts.
+    has_checked_end: OnceLock<()>,
     /// By their offsets, with the latest used last. A frame's lock is held while it is decoded, so
     /// threads that want the same one wait for it.
     cache: Mutex<Vec<(u64, Arc<Mutex<Frame>>)>>,
@@ -37,7 +40,15 @@ impl<'a> SeekableFrames<'a> {
     pub(super) fn new(frames: &Frames, payload: Bytes<'a>) -> Result<Self> {
         let (index, frames) = (Index::new(frames, &payload)?, frames.clone());
         let (cache, fetched) = Default::default();
-        Ok(Self { frames, payload, index, cache, keeps_frames: true, fetched })
+        Ok(Self {
+            frames,
+            payload,
+            index,
+            has_checked_end: OnceLock::new(),
+            cache,
+            keeps_frames: true,
+            fetched,
+        })
     }
 
     pub(super) fn uncached(self) -> Self {
@@ -46,6 +57,12 @@ impl<'a> SeekableFrames<'a> {
 
     /// The size of the plaintext, or if its end is lost, where the last frame that is left ends.
     pub(super) fn size_left(&self) -> Result<u64> {
+        if let Index::Table(table) = &self.index
+            && self.has_checked_end.get().is_none()
+        {
+            index::check_last_label(&self.frames, &self.payload, table)?;
+            _ = self.has_checked_end.set(());
+        }
         let Some(last) = self.index.split(|_| true)?.0 else { return Ok(0) };
         if last.label.is_end() {
             return Ok(last.label.offset);

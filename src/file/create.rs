@@ -3,10 +3,10 @@
 use std::fmt;
 use std::io::{self, Read, Write};
 
-use crate::content::{Encoder, FrameWriter};
+use crate::content::{self, Encoder, FrameWriter};
 use crate::format::Framing;
 use crate::layers::{LayeredWriter, Layers};
-use crate::{CompressionLevel, Encryptor, Locks, ReadAt, Result, SegmentSize, Writer};
+use crate::{CompressionLevel, Encryptor, Error, Locks, ReadAt, Result, SegmentSize, Writer};
 
 /// Starts a new file in `output`, which any of `locks` opens. [`CreateOptions`] has the settings.
 ///
@@ -109,12 +109,20 @@ impl<'a> CreateOptions<'a> {
         output: impl Write + Send,
         before_last: impl FnOnce(u64) -> io::Result<bool>,
     ) -> Result<u64> {
+        if self.framing.has_frames() {
+            content::check_size(input.size().map_err(Error::reading)?)?;
+        }
         let mut output = self.layers.writer(output)?;
         let len = match self.encoder(&mut output)? {
             Some(encoder) => encoder.encrypt_watched(input, &mut output, before_last)?,
             None => self.encryptor.encrypt_watched(input, &mut output, before_last)?,
         };
         output.finish().map(|_| len)
+    }
+
+    /// Refuses a plaintext of this size at once, if a file with these settings can't hold it.
+    pub(crate) fn check_size(&self, size: u64) -> Result<()> {
+        if self.framing.has_frames() { content::check_size(size) } else { Ok(()) }
     }
 
     /// Starts the file, if it is to have frames.

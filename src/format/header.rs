@@ -169,8 +169,7 @@ impl Header {
             Some([]) => Err(CUT),
             Some([VERSION, ..]) => Ok(()),
             Some([PARITY_VERSION, ..]) => Err(Error::TooNew(format!(
-                "it has format version {PARITY_VERSION}, that of parity pages, which a program \
-                 takes off with `xtink::layers`"
+                "it has format version {PARITY_VERSION}, that of parity pages"
             ))),
             Some([other, ..]) => Err(Error::TooNew(format!("it has format version {other}"))),
         }

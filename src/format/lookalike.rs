@@ -82,8 +82,8 @@ fn text_form(start: &[u8]) -> Option<&'static str> {
         .map(|&byte| byte as char)
         .collect();
     let lower = text.to_ascii_lowercase().replace("0x", "");
-    if lower.contains("beginxtink") {
-        Some("it is in text armor, which a program takes off with `xtink::layers`")
+    if lower.contains("beginxtinkenc") {
+        Some("it is still in text armor")
     } else if text.contains("iVhUSw0KGg") {
         Some("it looks like a base64 copy of an xtink file, which `base64 -d` turns back")
     } else if lower.contains("8958544b0d0a") || lower.contains("58894b540a0d") {

@@ -187,7 +187,7 @@ impl<S: ReadAt> Peeled<S> {
         };
         let pages = match positional {
             Some(positional) => Some(PageReaders::of(positional)),
-            None => PageReaders::absent(&input)?,
+            None => PageReaders::absent(&input, start)?,
         };
         Ok(Self { as_read_at: Some(|source| source), ..Self::of(Unarmored::Binary(input), pages) })
     }
@@ -259,7 +259,7 @@ impl PageReaders {
 
     fn in_order(input: &mut Replay<impl Read>, start: Start) -> Result<Option<Box<Self>>> {
         if start == Start::Header || !sniff::has_page(input) {
-            return Self::absent(input);
+            return Self::absent(input, start);
         }
         let sequential = SequentialReader::open(input).map_err(Error::reading)?;
         let sequential =
@@ -268,7 +268,10 @@ impl PageReaders {
     }
 
     /// For an input in which no page was found. If it starts like one, it is not "too new".
-    fn absent<R>(input: &Replay<R>) -> Result<Option<Box<Self>>> {
+    fn absent<R>(input: &Replay<R>, start: Start) -> Result<Option<Box<Self>>> {
+        if start == Start::Other {
+            armor::check_hyphens(sniff::first_page(&input.start))?;
+        }
         parity::explain_absence(&input.start).filter(|_| !input.has_failed()).map_or(Ok(None), Err)
     }
 }

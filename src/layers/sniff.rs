@@ -51,7 +51,7 @@ pub(super) fn has_page(input: &mut Replay<impl Read>) -> bool {
     parity::has_page(input.peek(SEARCH_STEP).take(MAX_SEARCH)).is_ok_and(|found| found)
 }
 
-fn first_page(bytes: &[u8]) -> &[u8] {
+pub(super) fn first_page(bytes: &[u8]) -> &[u8] {
     &bytes[..bytes.len().min(PAGE)]
 }
 

@@ -109,3 +109,16 @@ fn it_goes_round_parity_and_archives() {
     t.sh("xtink list -k key trip.tar.xtk | grep trip/notes").ok();
     t.sh("xtink extract -k key trip.tar.xtk && cat trip/notes").ok().prints("rain\n");
 }
+
+#[test]
+fn hyphens_that_were_turned_into_dashes_are_named() {
+    let t = with_armor();
+    let text = String::from_utf8(t.read("t.xtk")).unwrap();
+    let in_a_letter = format!("Dear reader, here is the file that you asked me for.\n{text}");
+    for changed in [text.replacen('-', "\u{2013}", 1), in_a_letter.replace("--", "\u{2014}")] {
+        t.write("bad.xtk", changed);
+        for command in ["decrypt bad.xtk", "decrypt < bad.xtk", "recover bad.xtk -o out"] {
+            t.sh(&format!("xtink {command} -k key")).fails(4, "five plain hyphens");
+        }
+    }
+}

@@ -91,6 +91,38 @@ fn inspect_does_not_guess_the_size() {
 }
 
 #[test]
+fn a_range_at_a_url_does_not_show_where_the_padding_starts() {
+    let t = Sandbox::new();
+    // Both lengths are padded to the same size, with their last labels in different segments.
+    let requests = [2 * FRAME + 20_000, 2 * FRAME + 90_000].map(|len| {
+        t.write("a", pattern(len));
+        let file = t.sh("xtink encrypt --pad --segment-size 1K -k key < a").ok().stdout;
+        let size = file.len();
+        let site = Mock::start(move |request| request.partial(&file, "1"));
+        let range = "--offset 5 --length 9";
+        t.sh(&format!("no_proxy=127.0.0.1 xtink decrypt -k key {range} {}/a.xtk", site.url))
+            .ok()
+            .prints(&pattern(14)[5..]);
+        let near_the_end = site.requests().into_iter().filter_map(|request| request.range);
+        let near_the_end: Vec<_> = near_the_end.filter(|range| range.start > 2 * FRAME).collect();
+        (size, near_the_end)
+    });
+    assert_eq!(requests[0], requests[1]);
+}
+
+#[test]
+fn a_file_that_is_too_large_for_frames_is_refused_before_anything_is_written() {
+    let t = Sandbox::new();
+    // Unlike ext4, tmpfs can hold a file of this size, as long as it is all holes.
+    let huge = tempfile::NamedTempFile::new_in("/dev/shm").unwrap();
+    huge.as_file().set_len(33 << 40).unwrap();
+    let path = huge.path().display();
+    for arguments in [format!("-z {path}"), format!("--pad {path}"), format!("-z < {path}")] {
+        t.sh(&format!("xtink encrypt -k key {arguments} -o - > /dev/full")).fails(1, "32 TiB");
+    }
+}
+
+#[test]
 fn damage_is_told_in_offsets_of_the_plaintext() {
     let (t, plaintext) = with_compressed_file();
     let segment = damage_frame(&t, "a.xtk", 1);

@@ -60,3 +60,37 @@ fn a_header_backup_never_replaces_an_encrypted_file() {
     t.sh("xtink inspect -f --save-header a.xtk h").fails(1, "a.xtk: is an encrypted file");
     assert_eq!(t.read("a.xtk"), file);
 }
+
+#[test]
+fn with_a_key_the_size_is_authentic_and_is_known_for_any_file() {
+    let t = Sandbox::new();
+    t.write("a", pattern(LEN));
+    for options in ["", "-z", "--pad", "-z --armor", "-z --parity 5%"] {
+        t.sh(&format!("xtink encrypt -f -k key --segment-size 1K {options} a")).ok();
+        let segments = t.sh("xtink inspect --json a.xtk").ok().json()["segments"].clone();
+        for line in ["xtink inspect --json -k key a.xtk", "cat a.xtk | xtink inspect --json -k key"]
+        {
+            let found = t.sh(line).ok().json();
+            assert_eq!(found["plaintext_size"], LEN, "{options}");
+            assert_eq!(found["authenticated"], true);
+            assert_eq!(found["segments"], segments);
+        }
+    }
+}
+
+#[test]
+fn a_key_that_is_named_must_open_the_file_and_one_in_the_environment_need_not() {
+    let t = Sandbox::new();
+    t.write("a", pattern(LEN));
+    t.sh("xtink keygen -q -o other && xtink encrypt -z -k key a").ok();
+    let size = |run: Run| run.json()["plaintext_size"].clone();
+    assert_eq!(size(t.sh("XTINK_KEY_FILE=key xtink inspect --json a.xtk").ok()), LEN);
+    assert!(size(t.sh("XTINK_KEY_FILE=other xtink inspect --json a.xtk").ok()).is_null());
+    assert!(size(t.sh("xtink inspect --json -k other a.xtk").fails(3, "wrong key")).is_null());
+
+    t.sh("xtink inspect --save-header h a.xtk && xtink inspect -k key h").ok();
+    t.edit("a.xtk", |file| file[H] ^= 1);
+    for line in ["xtink inspect --json -k key a.xtk", "cat a.xtk | xtink inspect --json -k key"] {
+        assert_eq!(t.sh(line).fails(4, "damaged").json()["authenticated"], false);
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufReader, Read};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use indicatif::HumanBytes;
 use serde_json::{Value, json};
@@ -9,12 +10,14 @@ use serde_json::{Value, json};
 use crate::cli::args::Inspect;
 use crate::cli::input::{Encrypted, Input, Location, ReadOptions, mention_mending};
 use crate::cli::jobs::{self, Outcome};
+use crate::cli::keys::{Opener, VARIABLE};
 use crate::cli::output::{self, Contents, Destination, Output};
 use crate::cli::plan::{Job, Listing, Plan};
 use crate::cli::report::Problem;
 use crate::cli::vaults;
-use crate::layers::Layers;
-use crate::{Header, KeylessWalk, SlotKind};
+use crate::file::{OpenSource, read_header};
+use crate::layers::{Layers, Peeled};
+use crate::{Decryptor, Error, Header, KeylessWalk, OnDamage, Plaintext, SlotKind, Source};
 
 pub fn run(args: &Inspect, plan: &Plan) -> anyhow::Result<()> {
     if args.save_header.is_some() && plan.inputs.len() > 1 {
@@ -31,36 +34,108 @@ pub fn run(args: &Inspect, plan: &Plan) -> anyhow::Result<()> {
             plan,
         )?);
     }
+    let keys = Keys { args, plan, opener: OnceLock::new() };
     jobs::run(plan, &listing, |job, reading| match vaults::named(&job.input) {
         Some(_) if args.save_header.is_none() => {
             let describe = |slot| (describe(slot), slot_to_json(slot));
             super::vault::ways_in::inspect(&job.input, &args.open, describe, plan)
         }
-        _ => inspect(job, reading, args, plan),
+        _ => inspect(job, reading, &keys, args, plan),
     });
     Ok(())
+}
+
+/// The keys of a run. They are read when the first file needs them, since most runs need none.
+struct Keys<'a> {
+    args: &'a Inspect,
+    plan: &'a Plan,
+    opener: OnceLock<Result<Opener, Problem>>,
+}
+
+impl Keys<'_> {
+    /// Unlocks a file, if there is a key for it.
+    ///
+    /// A key that an option names must open the file. One from the environment may be meant for
+    /// other files, so it is tried only if the size can't be told without it, and nothing is asked.
+    fn unlock(&self, file: &Encrypted) -> Result<Option<Decryptor>, Problem> {
+        if self.args.open.secrets.names_any() {
+            return self.open(file).map(Some);
+        }
+        let is_in_environment =
+            self.plan.default_key_file.is_some() || std::env::var_os(VARIABLE).is_some();
+        if !is_in_environment || !file.header.framing().has_frames() {
+            return Ok(None);
+        }
+        match self.open(file) {
+            Ok(decryptor) => Ok(Some(decryptor)),
+            Err(problem) => {
+                self.plan.console.notice(problem);
+                Ok(None)
+            }
+        }
+    }
+
+    fn open(&self, file: &Encrypted) -> Result<Decryptor, Problem> {
+        let opener = self.opener.get_or_init(|| {
+            let opener = Opener::new(&self.args.open, self.plan)?;
+            if !self.args.open.secrets.names_any() {
+                opener.stop_asking();
+            }
+            Ok(opener)
+        });
+        opener.as_ref().map_err(Problem::clone)?.open(&file.header, &file.name)
+    }
+}
+
+/// What is known about a file's records.
+struct Records {
+    walk: KeylessWalk,
+    /// The size of the plaintext, if a key has shown it.
+    authentic_size: Option<u64>,
+}
+
+impl Records {
+    fn plaintext_size(&self) -> Option<u64> {
+        self.authentic_size.or(self.walk.plaintext_size())
+    }
 }
 
 fn inspect(
     job: &Job,
     reading: &ReadOptions,
+    keys: &Keys,
     args: &Inspect,
     plan: &Plan,
 ) -> Result<Outcome, Problem> {
-    let mut source = Encrypted::open(&job.input, reading)?;
+    let source = Encrypted::open(&job.input, reading)?;
     if let Some(path) = &args.save_header {
         save_header(&source.header, path, plan)?;
     }
-    let walk = walk(&mut source, reading)?;
-    let (header, name, layers) = (&source.header, &source.name, source.file.layers());
-    mention_mending(&source.file.health(), name, &plan.console);
+    let header = source.header.clone();
+    let name = source.name.clone();
+    let layers = source.file.layers();
+    let health = source.file.health();
 
+    let mut problems = Vec::new();
+    let decryptor = keys.unlock(&source).unwrap_or_else(|problem| {
+        problems.push(problem);
+        None
+    });
+    let (walk, measured) = measure(source, decryptor, reading)?;
+    mention_mending(&health, &name, &plan.console);
+
+    let mut records = Records { walk, authentic_size: None };
     // A header alone is a backup, and nothing is wrong with it.
-    let cut = walk.check_end().err().filter(|_| !walk.is_empty());
+    if !records.walk.is_empty() {
+        match records.walk.check_end().and(measured) {
+            Ok(size) => records.authentic_size = size,
+            Err(error) => problems.push(Problem::of(&name, error)),
+        }
+    }
     Ok(Outcome {
-        text: format!("{name}\n{}", table(header, layers, &walk)),
-        json: to_json(header, layers, &walk),
-        problems: cut.map(|error| Problem::of(name, error)).into_iter().collect(),
+        text: format!("{name}\n{}", table(&header, layers, &records)),
+        json: to_json(&header, layers, &records),
+        problems,
         ..Outcome::default()
     })
 }
@@ -88,20 +163,36 @@ fn holds_records(path: &Path) -> bool {
         || Header::read_damaged(&mut file).is_ok() && file.read_exact(&mut [0]).is_ok()
 }
 
-/// Looks at the end of the records, which in a stream means reading them all.
-fn walk(source: &mut Encrypted, reading: &ReadOptions) -> Result<KeylessWalk, Problem> {
+/// Looks at the end of the records, which in a stream means reading them all. With a key, it also
+/// gives the size of the plaintext, or the damage that hides it.
+fn measure(
+    mut source: Encrypted,
+    decryptor: Option<Decryptor>,
+    reading: &ReadOptions,
+) -> Result<(KeylessWalk, crate::Result<Option<u64>>), Problem> {
     if source.is_seekable() {
-        let walk = KeylessWalk::of_end(&source.header, &source.file);
-        return walk.map_err(|error| Problem::of(&source.name, error));
+        let walk = KeylessWalk::of_end(&source.header, &source.file)
+            .map_err(|error| Problem::of(&source.name, error))?;
+        let size = decryptor.map(|decryptor| size_of(source.file, decryptor));
+        return Ok((walk, size.transpose()));
     }
+
     reading.progress.start(&source.name, source.size);
     let mut walk = KeylessWalk::new(&source.header);
-    io::copy(
-        &mut BufReader::with_capacity(256 * 1024, walk.watch(&mut source.file)),
-        &mut io::sink(),
-    )
-    .map_err(|error| Problem::io(&source.name, "read", error))?;
-    Ok(walk)
+    let mut records = BufReader::with_capacity(256 * 1024, walk.watch(&mut source.file));
+    let size = decryptor.map(|decryptor| {
+        let stream = Source::from_reader(source.header.as_bytes().chain(&mut records));
+        let (file, _) = read_header(stream, OnDamage::Fail)?;
+        size_of(file, decryptor)
+    });
+    io::copy(&mut records, &mut io::sink())
+        .map_err(|error| Problem::io(&source.name, "read", error))?;
+    drop(records);
+    Ok((walk, size.transpose()))
+}
+
+fn size_of(file: Peeled<OpenSource>, decryptor: Decryptor) -> crate::Result<u64> {
+    Plaintext::new(file, decryptor, OnDamage::Fail).measure().map_err(Error::reading)
 }
 
 /// The version of the outermost binary layer, which is what an older xtink would see.
@@ -109,43 +200,57 @@ fn version(header: &Header, layers: Layers) -> u8 {
     if layers.parity().is_some() { 2 } else { header.version() }
 }
 
-fn table(header: &Header, layers: Layers, walk: &KeylessWalk) -> String {
+fn table(header: &Header, layers: Layers, records: &Records) -> String {
     let bytes = |count| match count {
         ..1024 => format!("{count} bytes"),
         _ => format!("{count} bytes ({})", HumanBytes(count)),
     };
-    let unknown = match walk.check_end() {
-        Ok(()) => "unknown without the key",
-        Err(_) => "unknown: there is no last record",
+    let plaintext = match records.plaintext_size() {
+        Some(size) => bytes(size),
+        None if records.walk.check_end().is_ok() => "unknown without the key".into(),
+        None => "unknown: there is no last record".into(),
     };
-    let plaintext = walk.plaintext_size().map_or(unknown.into(), bytes);
     let mut rows = vec![("version", version(header, layers).to_string())];
-    rows.extend(layers.has_armor().then(|| ("armor", "yes".into())));
-    rows.extend(layers.parity().map(|percent| ("parity", percent.to_string())));
-    rows.extend(header.compression().map(|level| ("compressed", format!("zstd, level {level}"))));
-    rows.extend(header.is_padded().then(|| ("padded", "yes".into())));
+    if layers.has_armor() {
+        rows.push(("armor", "yes".into()));
+    }
+    if let Some(percent) = layers.parity() {
+        rows.push(("parity", percent.to_string()));
+    }
+    if let Some(level) = header.compression() {
+        rows.push(("compressed", format!("zstd, level {level}")));
+    }
+    if header.is_padded() {
+        rows.push(("padded", "yes".into()));
+    }
     rows.extend([
         ("header size", bytes(header.size())),
         ("segment size", bytes(header.segment_size().get())),
-        ("segments", walk.segments().to_string()),
+        ("segments", records.walk.segments().to_string()),
         ("plaintext size", plaintext),
         ("context", if header.has_context() { "needed" } else { "none" }.into()),
     ]);
     rows.extend(header.slots().map(|slot| ("opens with", describe(slot))));
-    rows.iter().map(|(label, value)| format!("  {label:<16}{value}\n")).collect::<String>()
-        + "  These figures are unauthenticated; `xtink verify` checks them with the key.\n"
+
+    let remark = match records.authentic_size {
+        Some(_) => "The header and the size are authentic; `xtink verify` checks the contents.",
+        None => "These figures are unauthenticated; `xtink verify` checks them with the key.",
+    };
+    let rows: String =
+        rows.iter().map(|(label, value)| format!("  {label:<16}{value}\n")).collect();
+    format!("{rows}  {remark}\n")
 }
 
-fn to_json(header: &Header, layers: Layers, walk: &KeylessWalk) -> Value {
+fn to_json(header: &Header, layers: Layers, records: &Records) -> Value {
     let mut object = json!({
         "version": version(header, layers),
         "header_size": header.size(),
         "segment_size": header.segment_size().get(),
-        "segments": walk.segments(),
-        "plaintext_size": walk.plaintext_size(),
+        "segments": records.walk.segments(),
+        "plaintext_size": records.plaintext_size(),
         "context": header.has_context(),
         "slots": header.slots().map(slot_to_json).collect::<Vec<_>>(),
-        "authenticated": false,
+        "authenticated": records.authentic_size.is_some(),
     });
     if layers.has_armor() {
         object["armor"] = true.into();
@@ -154,7 +259,8 @@ fn to_json(header: &Header, layers: Layers, walk: &KeylessWalk) -> Value {
         object["parity"] = percent.get().into();
     }
     if let Some(level) = header.compression() {
-        (object["compressed"], object["level"]) = (true.into(), level.get().into());
+        object["compressed"] = true.into();
+        object["level"] = level.get().into();
     }
     if header.is_padded() {
         object["padded"] = true.into();

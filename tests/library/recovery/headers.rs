@@ -88,8 +88,8 @@ fn a_file_in_another_form_is_named() {
         (upper.as_bytes(), "hex copy"),
         (b"00000000: 8958 544b 0d0a 1a0a 0110", "hex copy"),
         (b"0000000 5889 4b54 0a0d 0a1a 1001", "hex copy"),
-        (b"-----BEGIN XTINK ENCRYPTED FILE-----\niVhUSw0KGgoBEAAA", "xtink::layers"),
-        (&pages, "xtink::layers"),
+        (b"-----BEGIN XTINK ENCRYPTED FILE-----\niVhUSw0KGgoBEAAA", "text armor"),
+        (&pages, "parity pages"),
     ];
     for (input, expected) in cases {
         let message = Header::read(input).unwrap_err().to_string();

@@ -52,6 +52,7 @@ impl Sealer<'_> {
         let remove_input = self.plan.removal(&self.args.out, &input, &output)?;
         let locks = self.locks(job)?;
         let options = self.options(&locks, job);
+        options.check_size(input.size.unwrap_or(0)).map_err(|error| Problem::of(&name, error))?;
         output.start_progress(&reading.progress, &name, input.size);
 
         // A shell may have opened stdin long ago, and may mean it to change, so it isn't watched.
