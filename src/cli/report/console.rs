@@ -121,10 +121,7 @@ impl Repeats {
         if problem.exit_status() == Status::BadFile {
             return console.report(problem);
         }
-        // A message starts with a file's name and ends with the cause.
-        let message = problem.to_string();
-        let cause = message.rsplit(": ").next().unwrap_or_default();
-        let count = self.0.entry(cause.into()).or_default();
+        let count = self.0.entry(problem.cause.clone()).or_default();
         *count += 1;
         if *count <= SHOWN { console.report(problem) } else { console.count(problem) }
     }

@@ -22,7 +22,9 @@ pub enum Status {
 #[derive(Clone, Debug)]
 pub struct Problem {
     pub(super) status: Status,
-    message: String,
+    /// The file that it concerns, which is shown before the cause.
+    name: Option<Box<Name>>,
+    pub(super) cause: String,
     pub(super) hint: Option<String>,
     scope: Scope,
     /// What the system said, by which the parity layer knows a bad sector from other failures.
@@ -41,8 +43,8 @@ enum Scope {
 
 impl Problem {
     pub fn new(status: Status, message: impl Display) -> Self {
-        let message = message.to_string();
-        Self { status, message, hint: None, scope: Scope::OneFile, system_error: None }
+        let cause = message.to_string();
+        Self { status, name: None, cause, hint: None, scope: Scope::OneFile, system_error: None }
     }
 
     pub fn usage(message: impl Display) -> Self {
@@ -51,7 +53,7 @@ impl Problem {
 
     /// Something that failed or was refused, and the file that it concerns.
     pub fn failed(name: &Name, cause: impl Display) -> Self {
-        Self::new(Status::Failed, format_args!("{name}: {cause}"))
+        Self { name: Some(name.clone().into()), ..Self::new(Status::Failed, cause) }
     }
 
     /// A system call that failed while trying to `act` on a file.
@@ -163,7 +165,10 @@ impl Problem {
 
 impl Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        match &self.name {
+            Some(name) => write!(f, "{name}: {}", self.cause),
+            None => f.write_str(&self.cause),
+        }
     }
 }
 
