@@ -45,7 +45,7 @@ pub(super) struct Listed {
 impl View {
     pub(super) fn new(tree: Tree, options: Options) -> io::Result<Self> {
         let view = Self {
-            may_change: tree.backend().may_change(),
+            may_change: tree.may_change(),
             tree,
             options,
             owner: (getuid().as_raw(), getgid().as_raw()),
@@ -75,21 +75,21 @@ impl View {
         }
         // A folder that is gone keeps its attributes for those who are still in it.
         let path = self.path(number)?;
-        let now = self.tree.backend().stat(&path).and_then(|entry| self.describe(&path, &entry));
+        let now = self.tree.entry(&path).and_then(|entry| self.describe(&path, &entry));
         let now = now.ok().filter(|now| now.kind == known.kind);
         Ok(FileAttr { ino: number, ..now.unwrap_or(known) })
     }
 
     pub(super) fn link_target(&self, number: INodeNo) -> Result<Vec<u8>, Errno> {
         let path = self.path(number)?;
-        let entry = self.tree.backend().stat(&path);
+        let entry = self.tree.entry(&path);
         entry.map(|entry| entry.target).map_err(|error| self.fail(&path, "read", error))
     }
 
     /// The names in a folder, in order and each once, after `.` and `..`.
     pub(super) fn list(&self, folder: INodeNo) -> Result<Vec<Listed>, Errno> {
         let path = self.path(folder)?;
-        let mut names = self.tree.backend().list(&path).map_err(|e| self.fail(&path, "list", e))?;
+        let mut names = self.tree.list(&path).map_err(|e| self.fail(&path, "list", e))?;
         // Where a file and a folder share a name, the file is the one that a lookup finds.
         names
             .sort_unstable_by(|a, b| (&a.0, a.1 == Kind::Folder).cmp(&(&b.0, b.1 == Kind::Folder)));
@@ -147,7 +147,7 @@ impl View {
     fn open(&self, number: INodeNo) -> Result<Arc<File>, Errno> {
         self.open_files.get_or_load(number, || {
             let path = self.path(number)?;
-            let file = self.tree.backend().open(&path).map_err(|error| {
+            let file = self.tree.file(&path).map_err(|error| {
                 if self.may_change && error.kind() == ErrorKind::NotFound {
                     return Errno::ESTALE;
                 }
@@ -168,7 +168,7 @@ impl View {
     }
 
     fn look_up_path(&self, path: &Path) -> io::Result<FileAttr> {
-        let tree = self.tree.backend();
+        let tree = &self.tree;
         let stored = self.may_change.then(|| tree.stored_as(path)?.metadata().ok()).flatten();
         let revision = stored.filter(|stored| stored.is_file()).map(|file| Revision::of(&file));
         // Describing a file again would mean reading its header, and perhaps unlocking it.
@@ -176,7 +176,7 @@ impl View {
         if let Some(attributes) = known {
             return Ok(attributes);
         }
-        let entry = tree.stat(path)?;
+        let entry = tree.entry(path)?;
         let (path, attributes) = if entry.kind == Kind::HardLink {
             let target = Path::new(OsStr::from_bytes(&entry.target));
             let is_original = |it: &Entry| matches!(it.kind, Kind::File | Kind::Symlink);
@@ -213,7 +213,7 @@ impl View {
             kind,
             perm: mode,
             // For a folder, 1 tells `find` that its subfolders were not counted.
-            nlink: if entry.kind == Kind::File { self.tree.backend().link_count(path) } else { 1 },
+            nlink: if entry.kind == Kind::File { self.tree.link_count(path) } else { 1 },
             uid: self.owner.0,
             gid: self.owner.1,
             rdev: 0,

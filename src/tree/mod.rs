@@ -189,6 +189,40 @@ impl Tree {
     }
 }
 
+/// What the command, the server and the mount need besides.
+impl Tree {
+    /// The names in a folder, in any order.
+    pub(crate) fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
+        self.0.list(&inside(folder)?)
+    }
+
+    /// Like [`entry`](Self::entry), for a listing of thousands. It won't unlock a file or read it
+    /// through, so it also says whether the size is known.
+    pub(crate) fn quick_entry(&self, path: &Path) -> io::Result<(Entry, bool)> {
+        self.0.quick_stat(&inside(path)?)
+    }
+
+    /// How many names a file has, counting the hard links whose target it is.
+    pub(crate) fn link_count(&self, file: &Path) -> u32 {
+        self.0.link_count(file)
+    }
+
+    /// Whether the same path may give something else later.
+    pub(crate) fn may_change(&self) -> bool {
+        self.0.may_change()
+    }
+
+    /// The encrypted file that holds this path alone, if there is one.
+    pub(crate) fn stored_as(&self, path: &Path) -> Option<PathBuf> {
+        self.0.stored_as(&inside(path).ok()?)
+    }
+
+    /// The vault that this is a version of, and which version it is.
+    pub(crate) fn version(&self) -> Option<(&Arc<Vault>, VersionId)> {
+        self.0.version()
+    }
+}
+
 /// The path with only plain names in it.
 fn inside(path: &Path) -> io::Result<PathBuf> {
     let steps = path.components().filter_map(|step| match step {

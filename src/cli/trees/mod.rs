@@ -436,7 +436,7 @@ impl OpenTree {
 
     /// Opens a file of a mirror as an archive, if there is one at this path.
     pub fn archive_at(&self, path: &Path) -> io::Result<Option<Self>> {
-        let Some(stored) = self.tree.backend().stored_as(path) else { return Ok(None) };
+        let Some(stored) = self.tree.stored_as(path) else { return Ok(None) };
         let stamp = Stamp::of_path(&stored).ok();
         let plaintext = match self.tree.backend().plaintext(path) {
             Ok(plaintext) if holds_archive(&plaintext, path) => plaintext,
@@ -478,14 +478,13 @@ impl OpenTree {
 
     /// What an entry is called in a list of failures.
     pub fn name_of_entry(&self, entry: &Entry) -> Name {
-        let stored =
-            os::to_path(&tidy(&entry.name)).and_then(|path| self.tree.backend().stored_as(path));
+        let stored = os::to_path(&tidy(&entry.name)).and_then(|path| self.tree.stored_as(path));
         stored.map_or_else(|| Name::new(as_text(&entry.name)), Name::new)
     }
 
     /// What a path in it is called in a message.
     pub fn name_of(&self, path: &Path) -> Name {
-        match self.tree.backend().stored_as(path) {
+        match self.tree.stored_as(path) {
             Some(stored) => Name::new(stored),
             None if self.shape == Shape::File => self.location.name(),
             None => Name::new(format!("{}: {}", self.location.name(), path.display())),

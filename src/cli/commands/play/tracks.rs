@@ -59,7 +59,7 @@ impl<'a> Gatherer<'a> {
     pub fn add(&mut self, location: &Location) -> Result<(), Problem> {
         let top = location.path().map_or_else(|| location.json_name().into(), Path::to_owned);
         let tree = self.opener.tree(location, AsArchive::IfItHoldsOne)?;
-        let has_members = tree.shape == Shape::Archive || tree.tree.backend().version().is_some();
+        let has_members = tree.shape == Shape::Archive || tree.tree.version().is_some();
         if !has_members && !self.members.is_empty() {
             let cause = "not an archive, so --member doesn't apply to it";
             return Err(Problem::failed(&location.name(), cause));

@@ -115,14 +115,14 @@ impl http::Collection for Collection {
 
     fn why_empty(&self, folder: &Path) -> Option<&'static str> {
         let (tree, folder) = self.known(folder).ok()?;
-        tree.tree.backend().stored_as(folder).map(|_| {
+        tree.tree.stored_as(folder).map(|_| {
             "This folder has no encrypted files. Only those whose names end in `.xtk` are served."
         })
     }
 
     fn versions(&self) -> Vec<Version> {
         let top = Arc::clone(&lock(&self.top));
-        let Some((vault, default)) = top.tree.backend().version() else { return Vec::new() };
+        let Some((vault, default)) = top.tree.version() else { return Vec::new() };
         let mut times = lock(&self.version_times);
         let describe = |id: VersionId| {
             let made = times.get(&id).copied().or_else(|| {
@@ -139,7 +139,7 @@ impl http::Collection for Collection {
 
     fn at(&self, id: &str) -> io::Result<Arc<dyn http::Collection>> {
         let top = self.top()?;
-        let (vault, _) = top.tree.backend().version().ok_or(ErrorKind::NotFound)?;
+        let (vault, _) = top.tree.version().ok_or(ErrorKind::NotFound)?;
         let id: VersionId = id.parse().map_err(|()| ErrorKind::NotFound)?;
         let mut versions = lock(&self.versions);
         if let Some((_, version)) = versions.iter().find(|(known, _)| *known == id) {

@@ -12,8 +12,7 @@ use crate::tree::{self, Kind};
 
 impl http::Tree for OpenTree {
     fn list(&self, folder: &Path) -> io::Result<Vec<Entry>> {
-        let names =
-            self.tree.backend().list(folder).map_err(|error| report(self, folder, error))?;
+        let names = self.tree.list(folder).map_err(|error| report(self, folder, error))?;
         let entry = |(name, kind)| match kind {
             Kind::File | Kind::HardLink => Some(Entry::file(name)),
             Kind::Folder => Some(Entry::folder(name)),
@@ -23,8 +22,7 @@ impl http::Tree for OpenTree {
     }
 
     fn details(&self, folder: &Path, listed: &Entry) -> Details {
-        let Ok((entry, has_size)) = self.tree.backend().quick_stat(&folder.join(&listed.name))
-        else {
+        let Ok((entry, has_size)) = self.tree.quick_entry(&folder.join(&listed.name)) else {
             return Details::default();
         };
         // A folder that is known only by the names in it has no time.
@@ -33,7 +31,7 @@ impl http::Tree for OpenTree {
     }
 
     fn open(&self, path: &Path) -> io::Result<Plaintext> {
-        let file = self.tree.backend().open(path).map_err(|error| report(self, path, error))?;
+        let file = self.tree.file(path).map_err(|error| report(self, path, error))?;
         let served = ServedFile { file: file.clone(), tree: self.clone(), path: path.into() };
         let mut plaintext =
             Plaintext::from_file_with(&file.salt, file.segment_size, served.clone())?;
@@ -57,14 +55,14 @@ impl ServedFile {
         if !self.is_member() {
             return format!("xtink play {}", tree.name_of(path).for_shell());
         }
-        let at = tree.tree.backend().version().map(|(_, version)| format!(" --at {}", version.id));
+        let at = tree.tree.version().map(|(_, version)| format!(" --at {}", version.id));
         let (whole, member) = (tree.location.name().for_shell(), Name::new(path).for_shell());
         format!("xtink play {whole}{} --member {member}", at.unwrap_or_default())
     }
 
     /// Whether it is in an archive or a vault, rather than an encrypted file of its own.
     fn is_member(&self) -> bool {
-        self.tree.shape == Shape::Archive || self.tree.tree.backend().version().is_some()
+        self.tree.shape == Shape::Archive || self.tree.tree.version().is_some()
     }
 
     /// What `--salvage` has got past. The user has been told where that is in the encrypted file, but
