@@ -20,16 +20,18 @@ use crate::{Error, OnDamage, Plaintext, ReadAt, Result, SegmentSize};
 pub struct File {
     bytes: Arc<dyn ReadAt + Send + Sync>,
     pub(crate) size: u64,
-    /// The salt and the segment size of the file that it is decrypted from.
+    /// Differs for each file that may come to be at its path. It is the salt of the file that it is
+    /// decrypted from, or in a vault its digest.
     pub(crate) salt: [u8; 32],
     pub(crate) segment_size: SegmentSize,
-    /// That file's path, and what was there when it was opened, if something else may be put there.
+    /// The encrypted file's path, and what was there when it was opened, if that may be replaced.
     origin: Option<(PathBuf, Stamp)>,
-    /// A server has no end at which to say that parity has mended something, as commands do.
+    /// Reports repairs by parity after each read, since a server never finishes.
     after_read: Arc<dyn Fn() + Send + Sync>,
     position: u64,
-    /// The gaps in the plaintext that it is read out of, and where it lies in that.
+    /// The gaps that zeros have filled in the plaintext that it is read out of.
     filled_gaps: Arc<Mutex<Vec<Range<u64>>>>,
+    /// Where it lies in that plaintext.
     pub(super) extent: Range<u64>,
     /// The losses other than gaps, which are known as soon as it is open.
     pub(super) losses: Vec<Loss>,
@@ -49,11 +51,12 @@ pub(crate) enum Loss {
 impl File {
     /// All of a plaintext.
     pub(crate) fn new(plaintext: &Plaintext<'static>) -> Result<Self> {
-        let file = Self::of_size(plaintext.random()?.bytes, plaintext.size_or_estimate()?);
-        let is_cut =
-            plaintext.on_damage() == OnDamage::Zeros && plaintext.random()?.strict.size().is_err();
-        let losses = Vec::from_iter(is_cut.then_some(Loss::End));
-        Ok(Self { losses, ..file.decrypted_from(plaintext) })
+        let random = plaintext.random()?;
+        let mut file = Self::of_size(random.bytes, plaintext.size_or_estimate()?);
+        if plaintext.on_damage() == OnDamage::Zeros && random.strict.size().is_err() {
+            file.losses.push(Loss::End);
+        }
+        Ok(file.decrypted_from(plaintext))
     }
 
     /// Something that is read out of a plaintext.
@@ -66,7 +69,8 @@ impl File {
 
     /// Bytes that were never encrypted.
     pub(super) fn plain(bytes: impl ReadAt + Send + Sync + 'static) -> io::Result<Self> {
-        bytes.size().map(|size| Self::of_size(bytes, size))
+        let size = bytes.size()?;
+        Ok(Self::of_size(bytes, size))
     }
 
     fn of_size(bytes: impl ReadAt + Send + Sync + 'static, size: u64) -> Self {
@@ -110,7 +114,11 @@ impl File {
         let Range { start, end } = self.extent;
         let overlap = |gap: &Range<u64>| gap.end.min(end).saturating_sub(gap.start.max(start));
         let zeros = lock(&self.filled_gaps).iter().map(overlap).sum();
-        self.losses.iter().copied().chain((zeros > 0).then_some(Loss::Bytes(zeros))).collect()
+        let mut losses = self.losses.clone();
+        if zeros > 0 {
+            losses.push(Loss::Bytes(zeros));
+        }
+        losses
     }
 
     /// Whether opening it again would give the same.
@@ -125,7 +133,9 @@ impl ReadAt for File {
         if len == 0 {
             return Ok(0);
         }
-        self.bytes.read_at(&mut buffer[..len], offset).inspect(|_| (self.after_read)())
+        let read = self.bytes.read_at(&mut buffer[..len], offset)?;
+        (self.after_read)();
+        Ok(read)
     }
 
     fn size(&self) -> io::Result<u64> {
@@ -139,13 +149,16 @@ impl ReadAt for File {
 
 impl Read for File {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.read_at(buffer, self.position).inspect(|&len| self.position += len as u64)
+        let len = self.read_at(buffer, self.position)?;
+        self.position += len as u64;
+        Ok(len)
     }
 }
 
 impl Seek for File {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        seek_position(to, self.position, self).inspect(|&position| self.position = position)
+        self.position = seek_position(to, self.position, self)?;
+        Ok(self.position)
     }
 }
 

@@ -9,14 +9,15 @@ use super::file::File;
 use crate::entries::{Entry, Kind, WalkedFile};
 
 pub(super) struct Folder {
-    /// With no links in it.
+    /// An absolute path with no symlinks in it.
     pub top: PathBuf,
 }
 
 impl Folder {
     pub(super) fn new(path: &Path) -> io::Result<Self> {
         let top = Path::new(".").join(path).canonicalize()?;
-        fs::read_dir(&top).map(|_| Self { top })
+        fs::read_dir(&top)?;
+        Ok(Self { top })
     }
 
     /// Where a path really leads, relative to the top. Anywhere outside counts as not found.
@@ -38,14 +39,21 @@ impl Folder {
             WalkedFile { path: self.top.join(path), depth: path.iter().count() }.open()
         };
         let file = open(path).or_else(|_| open(&self.resolve(path)?))?;
-        if file.metadata()?.is_file() { Ok(file) } else { Err(io::ErrorKind::NotFound.into()) }
+        if !file.metadata()?.is_file() {
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        Ok(file)
     }
 }
 
 impl Backend for Folder {
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
-        let named = |entry: fs::DirEntry| Ok((entry.file_name(), Kind::of(entry.file_type()?)));
-        fs::read_dir(self.top.join(self.resolve(folder)?))?.map(|entry| named(entry?)).collect()
+        let mut names = Vec::new();
+        for entry in fs::read_dir(self.top.join(self.resolve(folder)?))? {
+            let entry = entry?;
+            names.push((entry.file_name(), Kind::of(entry.file_type()?)));
+        }
+        Ok(names)
     }
 
     fn stat(&self, path: &Path) -> io::Result<Entry> {

@@ -24,10 +24,10 @@ impl<F> Single<F> {
 
 impl<F: Fn() -> io::Result<File> + Send + Sync> Backend for Single<F> {
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
-        match folder.as_os_str().is_empty() {
-            true => Ok(vec![(self.name.clone(), Kind::File)]),
-            false => Err(io::ErrorKind::NotFound.into()),
+        if !folder.as_os_str().is_empty() {
+            return Err(io::ErrorKind::NotFound.into());
         }
+        Ok(vec![(self.name.clone(), Kind::File)])
     }
 
     fn stat(&self, path: &Path) -> io::Result<Entry> {

@@ -27,31 +27,42 @@ pub(crate) struct Losses {
 pub(crate) fn verify(mut plaintext: Plaintext) -> Result<Verdict> {
     // What is slow or impossible to read again is listed as it goes by. That stops at the first
     // segment unless it is a tar.
-    let was_listed = !plaintext.is_seekable() || plaintext.prefers_order();
-    let (segments, catalog) = match was_listed {
-        true => plaintext.check_tags_and_read(|plaintext| Catalog::read(plaintext).ok())?,
-        false => (plaintext.check_tags()?, None),
+    let is_listed_in_passing = !plaintext.is_seekable() || plaintext.prefers_order();
+    let (segments, catalog) = if is_listed_in_passing {
+        plaintext.check_tags_and_read(|plaintext| Catalog::read(plaintext).ok())?
+    } else {
+        (plaintext.check_tags()?, None)
     };
     let pages = plaintext.check_parity()?.filter(|pages| !pages.is_intact());
-    if let Some(error) = pages.as_ref().filter(|it| it.has_second_file()).and_then(|it| it.error())
+    if let Some(pages) = &pages
+        && pages.has_second_file()
+        && let Some(error) = pages.error()
     {
         return Err(error);
     }
+
     let mut verdict = Verdict { segments, pages, losses: None, index_error: None };
     if !verdict.segments.is_ok() {
-        verdict.losses = match plaintext.is_seekable() {
-            true => find_losses(&plaintext, &verdict.segments),
-            false => catalog.and_then(|catalog| losses(catalog, &verdict.segments)),
+        verdict.losses = if plaintext.is_seekable() {
+            find_losses(&plaintext, &verdict.segments)
+        } else {
+            catalog.and_then(|catalog| losses(catalog, &verdict.segments))
         };
         return Ok(verdict);
     }
-    let is_backed = match catalog.map(|catalog| catalog.is_index_backed()) {
-        Some(Some(is_backed)) => Ok(is_backed),
-        None if was_listed => Ok(true),
-        _ if !plaintext.is_seekable() => Ok(true),
-        _ => check_index(plaintext.in_place()?),
+
+    // A listing in passing may have shown that it is no tar, or have checked the index already.
+    let is_no_tar = is_listed_in_passing && catalog.is_none();
+    let index_agrees = match catalog.and_then(|catalog| catalog.is_index_backed()) {
+        Some(agrees) => Ok(agrees),
+        None if is_no_tar || !plaintext.is_seekable() => Ok(true),
+        None => check_index(plaintext.in_place()?),
     };
-    verdict.index_error = is_backed.map_or_else(Some, |is| (!is).then_some(Error::IndexDisagrees));
+    verdict.index_error = match index_agrees {
+        Ok(true) => None,
+        Ok(false) => Some(Error::IndexDisagrees),
+        Err(error) => Some(error),
+    };
     Ok(verdict)
 }
 

@@ -46,7 +46,7 @@ impl Pruned {
     }
 
     /// A missing version is given up, unless it may be here under another name.
-    fn gives_up_missing_versions(&self) -> bool {
+    pub fn gives_up_missing_versions(&self) -> bool {
         self.misnamed.is_empty()
     }
 }

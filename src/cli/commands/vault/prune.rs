@@ -12,7 +12,7 @@ use crate::cli::args::{Keep, Prune};
 use crate::cli::keys::Opener;
 use crate::cli::output;
 use crate::cli::plan::Plan;
-use crate::cli::report::{self, Name, Problem};
+use crate::cli::report::{self, Console, Name, Problem};
 use crate::cli::vaults::{self, local_time};
 use crate::vault::{self, Head, PruneOptions, Pruned, Time, VersionId};
 
@@ -20,77 +20,102 @@ pub fn run(args: &Prune, plan: &Plan) -> Result<(), Problem> {
     output::check_stdout(&plan.outputs)?;
     let opener = Opener::new(&args.open, plan)?;
     let vault = vaults::open(&plan.inputs[0], &opener, vaults::options(plan), plan)?;
-    let _lock = (!args.dry_run).then(|| vaults::lock(&vault, plan)).transpose()?;
+    let _lock = if args.dry_run { None } else { Some(vaults::lock(&vault, plan)?) };
     let options =
         PruneOptions { time: Time::now(), is_immediate: args.now, is_dry_run: args.dry_run };
-    let pruned =
-        vault::prune(&vault, &options, |heads| choose(&args.keep, heads, &ZonedDateTime::now()));
-    let pruned = pruned.map_err(|error| match error.is_damage() {
-        true => Problem::from(error).hint(
-            "nothing was removed; wait for it to arrive, or put it back from another copy and run \
-             `xtink verify`, or delete the files in versions/ of the versions that that names",
-        ),
-        false => error.into(),
-    })?;
+    let keep = |heads: &[Head]| choose(&args.keep, heads, &ZonedDateTime::now());
+    let pruned = vault::prune(&vault, &options, keep).map_err(explain)?;
 
     if args.json {
         report::json::print(&to_json(&pruned, plan))?;
     } else if args.dry_run {
-        let line = |it: &Head| {
-            format!("would remove version {} of {}\n", it.id.number, local_time(it.time))
+        let line = |head: &Head| {
+            format!("would remove version {} of {}\n", head.id.number, local_time(head.time))
         };
         report::print(pruned.removed.iter().map(line).collect::<String>())?;
     }
-    for path in &pruned.misnamed {
-        plan.console.warn(format_args!(
-            "{}: seems to be a version, so no space is freed until it is renamed or deleted",
-            Name::new(path)
-        ));
-    }
-    for number in pruned.missing.iter().filter(|_| pruned.misnamed.is_empty()) {
-        plan.console.warn(format_args!(
-            "version {number} is missing, so no space is freed this time; unless it is put back, \
-             a later prune frees what only it used"
-        ));
-    }
-    for VersionId { number, id } in &pruned.childless {
-        plan.console.notice(format_args!(
-            "version {number} ({id}) stays, since no later one was made from it"
-        ));
-    }
+    mention_oddities(&pruned, &plan.console);
     plan.console.notice(closing_line(&pruned, args.dry_run));
     Ok(())
 }
 
+fn explain(error: vault::Error) -> Problem {
+    if !error.is_damage() {
+        return error.into();
+    }
+    Problem::from(error).hint(
+        "nothing was removed; wait for it to arrive, or put it back from another copy and run \
+         `xtink verify`, or delete from versions/ each version that verify names",
+    )
+}
+
 /// The versions that any of the options keeps, or all if there is none. `heads` ends with the newest.
 fn choose(keep: &Keep, heads: &[Head], now: &ZonedDateTime) -> BTreeSet<VersionId> {
-    let Keep { keep_last, keep_within, keep_daily, keep_monthly } = *keep;
-    let newest_first = || heads.iter().rev();
-    if keep_last.or(keep_daily).or(keep_monthly).is_none() && keep_within.is_none() {
-        return newest_first().map(|head| head.id).collect();
+    if let Keep { keep_last: None, keep_within: None, keep_daily: None, keep_monthly: None } = keep
+    {
+        return heads.iter().map(|head| head.id).collect();
     }
-    let since = keep_within.map(|span| now.saturating_sub(span).timestamp().as_second());
-    let within =
-        newest_first().filter(|head| since.is_some_and(|since| head.time.seconds >= since));
-    let last_of_each = |count: Option<usize>, period: fn(Date) -> Date| {
-        let mut seen = HashSet::new();
-        let date = move |head: &Head| {
-            let time = Timestamp::from_second(head.time.seconds).ok()?;
-            Some(period(now.time_zone().to_datetime(time).date()))
-        };
-        newest_first().filter(move |head| seen.insert(date(head))).take(count.unwrap_or(0))
+    let mut kept = Vec::new();
+    if let Some(count) = keep.keep_last {
+        kept.extend(heads.iter().rev().take(count));
+    }
+    if let Some(span) = keep.keep_within {
+        let since = now.saturating_sub(span).timestamp().as_second();
+        kept.extend(heads.iter().filter(|head| head.time.seconds >= since));
+    }
+    if let Some(days) = keep.keep_daily {
+        kept.extend(last_of_each_period(heads, now, |day| day).take(days));
+    }
+    if let Some(months) = keep.keep_monthly {
+        kept.extend(last_of_each_period(heads, now, Date::first_of_month).take(months));
+    }
+    kept.into_iter().map(|head| head.id).collect()
+}
+
+/// The last version of each period that has any, newest first. `first_day` gives the day on which
+/// a date's period starts, in the time zone of `now`.
+fn last_of_each_period<'a>(
+    heads: &'a [Head],
+    now: &ZonedDateTime,
+    first_day: fn(Date) -> Date,
+) -> impl Iterator<Item = &'a Head> {
+    let period = move |head: &Head| {
+        let time = Timestamp::from_second(head.time.seconds).ok()?;
+        Some(first_day(now.time_zone().to_datetime(time).date()))
     };
-    let kept = newest_first().take(keep_last.unwrap_or(0)).chain(within);
-    let kept = kept.chain(last_of_each(keep_daily, |day| day));
-    kept.chain(last_of_each(keep_monthly, Date::first_of_month)).map(|head| head.id).collect()
+    let mut seen = HashSet::new();
+    heads.iter().rev().filter(move |head| seen.insert(period(head)))
+}
+
+/// Says why space was not freed, or why a version stays that no option keeps.
+fn mention_oddities(pruned: &Pruned, console: &Console) {
+    for name in pruned.misnamed.iter().map(Name::new) {
+        console.warn(format_args!(
+            "{name}: seems to be a version, so no space is freed until it is renamed or deleted"
+        ));
+    }
+    if pruned.gives_up_missing_versions() {
+        for number in &pruned.missing {
+            console.warn(format_args!(
+                "version {number} is missing, so no space is freed this time; unless it is put \
+                 back, a later prune frees what only it used"
+            ));
+        }
+    }
+    for VersionId { number, id } in &pruned.childless {
+        console.notice(format_args!(
+            "version {number} ({id}) stays, since no later one was made from it"
+        ));
+    }
 }
 
 fn closing_line(pruned: &Pruned, is_dry_run: bool) -> String {
     let mode = if is_dry_run { "dry run: " } else { "" };
-    let (removed, kept) = (plural(pruned.removed.len(), "version"), pruned.kept.len());
-    let mut line =
-        format!("{mode}{removed} removed, {kept} kept; freed {}", HumanBytes(pruned.freed));
-    if pruned.waiting > 0 && pruned.missing.is_empty() && pruned.misnamed.is_empty() {
+    let removed = plural(pruned.removed.len(), "version");
+    let kept = pruned.kept.len();
+    let freed = HumanBytes(pruned.freed);
+    let mut line = format!("{mode}{removed} removed, {kept} kept; freed {freed}");
+    if pruned.waiting > 0 && pruned.sees_all_versions() {
         let waiting = HumanBytes(pruned.waiting);
         line += &format!("; a prune will free {waiting} more after a week, or at once with --now");
     }
@@ -129,7 +154,8 @@ mod tests {
             time: Time { seconds: time(text).timestamp().as_second(), nanoseconds: 0 },
             ..Head::default()
         };
-        let (heads, none): (Vec<_>, _) = ((1..).zip(times).map(head).collect(), Keep::default());
+        let heads: Vec<_> = (1..).zip(times).map(head).collect();
+        let none = Keep::default();
         for (keep, kept) in [
             (none, &[1, 2, 3, 4, 5, 6][..]),
             (Keep { keep_last: Some(2), ..none }, &[5, 6]),

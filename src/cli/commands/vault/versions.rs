@@ -12,29 +12,51 @@ use crate::cli::report::{self, Problem, as_text, escape_text};
 use crate::cli::vaults::{self, local_time};
 use crate::vault::{Counts, Head, VersionId};
 
+const COLUMNS: usize = 9;
+
+type Row = [String; COLUMNS];
+
 pub fn run(args: &List, plan: &Plan) -> Result<(), Problem> {
     output::check_stdout(&plan.outputs)?;
     let opener = Opener::new(&args.open, plan)?;
     let vault = vaults::open(&plan.inputs[0], &opener, vaults::options(plan), plan)?;
-    let report = |error: crate::vault::Error| plan.console.report(&error.into());
-    let heads: Vec<_> =
-        vault.heads()?.into_iter().filter_map(|head| head.map_err(report).ok()).collect();
+    let mut heads = Vec::new();
+    for head in vault.heads()? {
+        match head {
+            Ok(head) => heads.push(head),
+            Err(error) => plan.console.report(&error.into()),
+        }
+    }
     if args.json {
         return heads.iter().try_for_each(|head| report::json::print(&to_json(head)));
     }
-    let rows: Vec<_> = heads.iter().map(cells).collect();
-    let width =
-        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths: [_; 9] = std::array::from_fn(width);
-    let line = |row: &[String; 9]| {
-        let cells = row.iter().zip(widths).filter(|&(_, width)| width > 0);
-        let cells: Vec<_> = cells.map(|(cell, width)| format!("{cell:>width$}")).collect();
-        format!("{}\n", cells.join("  ").trim_end())
-    };
-    report::print(rows.iter().map(line).collect::<String>())
+    let rows: Vec<_> = heads.iter().map(row).collect();
+    report::print(table(&rows))
 }
 
-fn cells(head: &Head) -> [String; 9] {
+/// Lines whose columns are aligned to the right.
+fn table(rows: &[Row]) -> String {
+    let mut widths = [0; COLUMNS];
+    for row in rows {
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = cell.chars().count().max(*width);
+        }
+    }
+    let mut text = String::new();
+    for row in rows {
+        let mut line = String::new();
+        for (cell, width) in row.iter().zip(widths) {
+            if width > 0 {
+                line += &format!("{cell:>width$}  ");
+            }
+        }
+        text += line.trim_end();
+        text.push('\n');
+    }
+    text
+}
+
+fn row(head: &Head) -> Row {
     let Counts { files, bytes, added, changed, removed, stale, stored } = head.counts;
     [
         head.id.number.to_string(),
