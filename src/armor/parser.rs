@@ -31,7 +31,7 @@ pub(super) struct Parser {
     line: u64,
     /// The latest characters before the body or after the END line, in upper case.
     recent: [u8; WHOLE_OPENING.len()],
-    /// How many there have been, with those of the BEGIN line.
+    /// How many such characters there have been, counting those of the BEGIN line.
     outside: u64,
 }
 
@@ -104,8 +104,8 @@ impl Parser {
         }
     }
 
-    /// Passes over the text round the armor, unless it shows a second file. One that has lost its
-    /// BEGIN line still has its END line, and a binary one has a control character for a version.
+    /// Passes over the text round the armor, unless it shows a second file. Armor that has lost its
+    /// BEGIN line still has its END line, and a binary file has a control character as its version.
     fn section_after_text(&mut self, character: char) -> Result<Section, &'static str> {
         self.outside += 1;
         self.recent.rotate_left(1);
@@ -130,6 +130,7 @@ impl Parser {
 
 /// How many Base64 symbols `text` starts with.
 fn leading_symbols(text: &[u8]) -> usize {
+    // A letter, `/` or a digit (which are neighbours in ASCII), or `+`.
     let is_symbol = |&byte: &u8| {
         ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'/') < 11) | (byte == b'+')
     };

@@ -88,8 +88,10 @@ impl<R: Read> Read for Reader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             let len = self.decoded.read(buffer)?;
+            if len > 0 || buffer.is_empty() {
+                return Ok(len);
+            }
             match self.outcome {
-                _ if len > 0 || buffer.is_empty() => return Ok(len),
                 None => self.refill()?,
                 Some(Ok(())) => return Ok(0),
                 Some(Err(ArmorError { line, cause })) => {

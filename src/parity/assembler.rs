@@ -13,10 +13,10 @@ use super::scanner::{ScannedPage, Scanner};
 pub(super) struct GroupAssembler {
     pub identity: FileIdentity,
     pub group: Group,
-    /// Pages of later groups, by number. A few may be misplaced, so they show that this group
-    /// is over only when there are more of them than its parity could mend.
+    /// Pages of later groups, by number. A few may just be misplaced, so this group counts as over
+    /// only when there are more of them than its parity could mend.
     later_pages: BTreeMap<u64, ScannedPage<'static>>,
-    /// Where the first page that the file needed started, and where the last ended.
+    /// Where the first sound page of this file started, and where the last ended. Repeats don't count.
     start: Option<u64>,
     end: u64,
     /// The first payload, to tell a misplaced copy of the file's own header from another file's.
@@ -43,7 +43,8 @@ impl GroupAssembler {
 
     /// Sorts one page into the current group, a later one, or another file.
     pub(super) fn push(&mut self, found: ScannedPage) {
-        let (frame, current) = (found.frame, self.group.number);
+        let frame = found.frame;
+        let current = self.group.number;
         if frame.identity != self.identity {
             if found.is_sound {
                 self.foreign_pages.note(frame, found.offset);
@@ -53,7 +54,7 @@ impl GroupAssembler {
                 self.drop_misplaced_pages();
             }
         } else if self.group.is_last() || frame.group() < current {
-            // It is a repeat, or has come too late.
+            // Its group is over or can't exist, so the page is of no use.
         } else if found.is_sound {
             self.later_pages.insert(frame.number, found.into_owned());
         } else if frame.group() == current + 1 {
@@ -111,12 +112,14 @@ impl GroupAssembler {
             if !self.group.slot(0).is_usable() {
                 self.group.mend();
             }
-            self.header = self.group.slot(0).is_usable().then(|| self.group.bytes(0).into());
+            if self.group.slot(0).is_usable() {
+                self.header = Some(self.group.bytes(0).into());
+            }
         }
         match self.other_files(scanner).min_by_key(|file| file.offset) {
-            Some(file) if file.is_appended => self.lose(Cause::Followed(file.offset)),
-            Some(_) => self.lose(Cause::Mixed),
-            None if !self.group.is_within_reach() => self.lose(self.group.loss().cause),
+            Some(file) if file.is_appended => self.note_loss(Cause::Followed(file.offset)),
+            Some(_) => self.note_loss(Cause::Mixed),
+            None if !self.group.is_within_reach() => self.note_loss(self.group.loss().cause),
             None => {}
         }
         if self.report.extra_bytes > 0 || !self.group.has_every_page() {
@@ -128,13 +131,17 @@ impl GroupAssembler {
     /// The other files in the input, as far as the group that was just closed.
     fn other_files(&self, scanner: &Scanner) -> impl Iterator<Item = Candidate> {
         let Report { pages, bad_pages, extra_bytes, .. } = self.report;
-        let past = if extra_bytes > 0 { self.end.max(pages * PAGE as u64) } else { u64::MAX };
+        let appended_from =
+            if extra_bytes > 0 { self.end.max(pages * PAGE as u64) } else { u64::MAX };
         let in_pages = (pages - bad_pages + self.foreign_pages.pages()) * PAGE as u64;
         let stray = scanner.position().saturating_sub(in_pages);
-        let without_pages = scanner.foreign_starts.first_file(self.header.as_deref(), past, stray);
-        self.foreign_pages.files(past).chain(without_pages).map(|file| Candidate {
-            is_appended: file.is_appended && file.offset >= self.end && self.is_at_end(),
-            ..file
+        let without_pages =
+            scanner.foreign_starts.first_file(self.header.as_deref(), appended_from, stray);
+        self.foreign_pages.files(appended_from).into_iter().chain(without_pages).map(|file| {
+            Candidate {
+                is_appended: file.is_appended && file.offset >= self.end && self.is_at_end(),
+                ..file
+            }
         })
     }
 
@@ -150,9 +157,10 @@ impl GroupAssembler {
             let start = self.start.unwrap_or(0);
             all.push(Candidate::with_pages(self.identity, start, pages - bad_pages));
         }
-        match are_joined {
-            true => all.sort_by_key(|file| file.offset),
-            false => all.sort_by_key(|file| Reverse((file.bytes, file.offset))),
+        if are_joined {
+            all.sort_by_key(|file| file.offset);
+        } else {
+            all.sort_by_key(|file| Reverse((file.bytes, file.offset)));
         }
         all
     }
@@ -169,7 +177,7 @@ impl GroupAssembler {
         if number > next {
             self.group.reset(next);
             self.group.assume_full();
-            self.lose(self.group.loss().cause);
+            self.note_loss(self.group.loss().cause);
             self.report.add(number - next, self.identity.shape(next, GROUP_BYTES), 0);
         }
         self.group.reset(number);
@@ -182,7 +190,8 @@ impl GroupAssembler {
         number - next
     }
 
-    pub(super) fn lose(&mut self, cause: Cause) {
+    /// Notes that the current group is beyond repair.
+    pub(super) fn note_loss(&mut self, cause: Cause) {
         self.report.loss.get_or_insert(Loss { group: self.group.number, cause });
         self.health.note_loss();
     }

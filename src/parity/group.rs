@@ -34,12 +34,22 @@ pub(super) struct Group {
 
 impl Group {
     pub(super) fn new(identity: FileIdentity, number: u64) -> Self {
-        let (slots, payloads) = (Vec::new(), Vec::new());
-        Self { identity, number, shape: None, slots, payloads, sound: 0, sound_data_end: 0 }
+        Self {
+            identity,
+            number,
+            shape: None,
+            slots: Vec::new(),
+            payloads: Vec::new(),
+            sound: 0,
+            sound_data_end: 0,
+        }
     }
 
     pub(super) fn reset(&mut self, number: u64) {
-        (self.number, self.shape, self.sound, self.sound_data_end) = (number, None, 0, 0);
+        self.number = number;
+        self.shape = None;
+        self.sound = 0;
+        self.sound_data_end = 0;
         self.slots.clear();
     }
 
@@ -71,7 +81,7 @@ impl Group {
         true
     }
 
-    /// Whether a sound page fits with those before it. Only a forged one doesn't.
+    /// Whether a sound page fits with those before it. Only a forged page can fail this.
     fn agrees_with(&self, found: &ScannedPage) -> bool {
         match (self.shape, found.frame.shape()) {
             (Some(known), Some(told)) => known == told,
@@ -95,7 +105,7 @@ impl Group {
         self.shape.is_some_and(GroupShape::is_last)
     }
 
-    /// Whether there are enough sound pages to make up the rest.
+    /// Whether there are enough sound pages to rebuild the rest.
     pub(super) fn is_within_reach(&self) -> bool {
         self.shape.is_some_and(|shape| self.sound >= shape.data)
     }
@@ -111,13 +121,17 @@ impl Group {
 
     /// The bytes that it carries. If the file is cut inside it, those up to the cut.
     pub(super) fn length(&self) -> usize {
-        let end = |(slot, state): (usize, &Slot)| match *state {
-            Slot::Empty => None,
-            Slot::Damaged(len) => Some(slot * PAYLOAD + len),
-            _ => Some((slot + 1) * PAYLOAD),
-        };
-        let up_to_cut = || self.slots.iter().enumerate().rev().find_map(end).unwrap_or(0);
-        self.shape.map_or_else(up_to_cut, |shape| shape.length)
+        if let Some(shape) = self.shape {
+            return shape.length;
+        }
+        for (slot, &state) in self.slots.iter().enumerate().rev() {
+            match state {
+                Slot::Empty => {}
+                Slot::Damaged(len) => return slot * PAYLOAD + len,
+                Slot::Sound(_) | Slot::Mended => return (slot + 1) * PAYLOAD,
+            }
+        }
+        0
     }
 
     /// What it has of a data page, right or not. Nothing, if the slot is empty.
@@ -133,26 +147,31 @@ impl Group {
         }
     }
 
-    /// Makes up the data pages that it lacks, if it can.
+    /// Rebuilds the data pages that it lacks, if it can.
     pub(super) fn mend(&mut self) {
         let Some(shape) = self.shape.filter(|_| self.is_within_reach()) else { return };
-        if (0..shape.data).all(|slot| self.slot(slot).is_usable()) {
+        if self.has_all_data(shape) {
             return;
         }
         self.make_room(shape.pages());
         let is_sound = |slot: usize| matches!(self.slots[slot], Slot::Sound(_));
         mend(&mut self.payloads[..shape.pages()], shape.data, is_sound);
-        let mended = self.slots[..shape.data].iter_mut().filter(|slot| !slot.is_usable());
-        mended.for_each(|slot| *slot = Slot::Mended);
+        for slot in &mut self.slots[..shape.data] {
+            if !slot.is_usable() {
+                *slot = Slot::Mended;
+            }
+        }
+    }
+
+    fn has_all_data(&self, shape: GroupShape) -> bool {
+        (0..shape.data).all(|slot| self.slot(slot).is_usable())
     }
 
     /// Whether a sound parity page isn't the parity of the data. That takes a forgery, a writer
     /// with bad memory, or damage that a checksum has missed. `false` if data is missing.
     pub(super) fn contradicts_itself(&self) -> bool {
-        let has_data = |shape: &GroupShape| (0..shape.data).all(|slot| self.slot(slot).is_usable());
-        self.shape
-            .filter(has_data)
-            .is_some_and(|shape| self.disagrees_with(&self.encode(shape), shape))
+        let Some(shape) = self.shape else { return false };
+        self.has_all_data(shape) && self.disagrees_with(&self.encode(shape), shape)
     }
 
     /// Works out the parity of a group that has all its data.
@@ -160,6 +179,7 @@ impl Group {
         reed_solomon::encode(&self.payloads[..shape.data], shape.parity)
     }
 
+    /// Whether one of its sound parity pages differs from what the encoder has worked out.
     pub(super) fn disagrees_with(&self, encoder: &Encoder, shape: GroupShape) -> bool {
         let mut expected = [0; PAYLOAD];
         (shape.data..shape.pages()).filter(|&slot| self.slot(slot).is_usable()).any(|slot| {

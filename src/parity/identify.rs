@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, VecDeque};
 use std::io::{self, Read};
-use std::iter;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -17,10 +16,10 @@ use crate::{Error, ReadAt};
 
 const PAGE_SIZE: u64 = PAGE as u64;
 /// The start of a source is searched whole. That is more than the default parity can mend.
-const SEARCHED: u64 = 1 << 20;
+const SEARCHED_WHOLE: u64 = 1 << 20;
 /// After that it is sampled at each power of two up to this one, past the reach of any parity.
 const LAST_SAMPLE: u64 = 16 << 20;
-const SAMPLE: u64 = 4 * PAGE_SIZE;
+const SAMPLE_SIZE: u64 = 4 * PAGE_SIZE;
 
 /// Counting ends after this many pages, which bounds the memory that holds them.
 const MAX_COUNTED_PAGES: usize = GROUP_PAGES + 1;
@@ -41,13 +40,13 @@ pub(crate) fn has_page(input: impl Read) -> io::Result<bool> {
 /// Whether a version 1 header is really the payload of a first page that has lost its frame. The
 /// second page then follows.
 pub(crate) fn starts_inside_a_page(start: &[u8]) -> bool {
-    let mut signatures = memmem::find_iter(start, SIGNATURE);
+    let Some(at) = memmem::find(start, SIGNATURE) else { return false };
     // A first page is the start of another file, which was appended to a small version 1 file.
-    signatures.next().is_some_and(|at| Frame::parse(&start[at..]).is_some_and(|f| f.number > 0))
+    Frame::parse(&start[at..]).is_some_and(|frame| frame.number > 0)
 }
 
-/// Whether a source ends with a page that is in its place. Only if its size is that of a file with
-/// parity does it take a read to tell.
+/// Whether a source ends with a page that is in its place. Nothing is read unless it has a size that
+/// a file with parity could have.
 pub(crate) fn ends_with_its_last_page(source: &impl ReadAt) -> io::Result<bool> {
     let size = source.size()?;
     if size < 3 * PAGE_SIZE || !size.is_multiple_of(PAGE_SIZE) {
@@ -60,8 +59,10 @@ pub(crate) fn ends_with_its_last_page(source: &impl ReadAt) -> io::Result<bool> 
 /// The error for an input with no sound page, if its start shows that it once had some.
 pub(crate) fn explain_absence(start: &[u8]) -> Option<Error> {
     let is_cut_in_frame = start.len() < FRAME && start.starts_with(SIGNATURE);
-    let had_pages = is_cut_in_frame || Frame::parse(start).is_some();
-    had_pages.then(|| Loss { group: 0, cause: Cause::NoPages }.into())
+    if !is_cut_in_frame && Frame::parse(start).is_none() {
+        return None;
+    }
+    Some(Loss { group: 0, cause: Cause::NoPages }.into())
 }
 
 /// What a look at a source's start and end tells.
@@ -76,7 +77,8 @@ pub(super) struct Identified {
 /// Which file a source is. `None` if no sound page is found.
 pub(super) fn identify(source: &impl ReadAt, size: u64) -> io::Result<Option<Identified>> {
     let last_offset = size.saturating_sub(PAGE_SIZE);
-    let (first, last) = (page_at(source, 0)?, page_at(source, last_offset)?);
+    let first = page_at(source, 0)?;
+    let last = page_at(source, last_offset)?;
     let identity_of = |page: Option<Frame>| page.map(|frame| frame.identity);
     if let Some(identity) = identity_of(first)
         && identity_of(last) == Some(identity)
@@ -85,12 +87,13 @@ pub(super) fn identify(source: &impl ReadAt, size: u64) -> io::Result<Option<Ide
         return Ok(Some(Identified { identity, last, has_other_file: false }));
     }
 
-    let Some(known_page) =
-        last.or(first).map_or_else(|| sample_for_page(source, size), |f| Ok(Some(f)))?
-    else {
-        return Ok(None);
+    let known_page = match last.or(first) {
+        Some(frame) => Some(frame),
+        None => sample_for_page(source, size)?,
     };
-    let (mut scanner, mut counter) = (Scanner::at(0), PageCounter::default());
+    let Some(known_page) = known_page else { return Ok(None) };
+    let mut scanner = Scanner::at(0);
+    let mut counter = PageCounter::default();
     counter.allow_for(known_page.identity);
     let winner = counter.run(&mut scanner, section(source, 0..size), false)?;
     let identity = winner.unwrap_or(known_page.identity);
@@ -102,9 +105,16 @@ pub(super) fn identify(source: &impl ReadAt, size: u64) -> io::Result<Option<Ide
 }
 
 fn sample_for_page(source: &impl ReadAt, size: u64) -> io::Result<Option<Frame>> {
-    let samples = (SEARCHED.ilog2() + 1..=LAST_SAMPLE.ilog2()).map(|power| 1 << power);
-    let samples = samples.chain((size > SEARCHED).then(|| size - SAMPLE));
-    for Range { start, end } in iter::once(0..SEARCHED).chain(samples.map(|at| at..at + SAMPLE)) {
+    let mut samples = Vec::new();
+    samples.push(0..SEARCHED_WHOLE);
+    for power in SEARCHED_WHOLE.ilog2() + 1..=LAST_SAMPLE.ilog2() {
+        let start = 1 << power;
+        samples.push(start..start + SAMPLE_SIZE);
+    }
+    if size > SEARCHED_WHOLE {
+        samples.push(size - SAMPLE_SIZE..size);
+    }
+    for Range { start, end } in samples {
         if let Some(frame) = first_page(section(source, start..end.min(size)))? {
             return Ok(Some(frame));
         }
@@ -117,7 +127,7 @@ fn page_at(source: &impl ReadAt, offset: u64) -> io::Result<Option<Frame>> {
 }
 
 fn first_page(input: impl Read) -> io::Result<Option<Frame>> {
-    Scanner::at(0).find_map(input, |found| found.is_sound.then_some(found.frame))
+    Scanner::at(0).find(input, |found| found.is_sound)
 }
 
 /// Decides which file an input is, by counting the pages of each file at its start.
@@ -135,7 +145,8 @@ pub(super) struct PageCounter {
 }
 
 impl PageCounter {
-    /// Raises the count that wins to this file's reach, even if none of its pages has come yet.
+    /// Makes a winner need more pages than this file's parity could mend, even if none of this
+    /// file's pages has come yet.
     fn allow_for(&mut self, identity: FileIdentity) {
         self.reach = self.reach.max(identity.reach()).max(Percent::default().of(GROUP_PAGES));
     }
@@ -151,7 +162,7 @@ impl PageCounter {
         loop {
             while let Some(found) = scanner.next() {
                 let winner =
-                    found.is_sound.then(|| self.count(found.frame, found.offset)).flatten();
+                    if found.is_sound { self.count(found.frame, found.offset) } else { None };
                 self.pages.push_back(found.into_owned());
                 if winner.is_some() || self.pages.len() == MAX_COUNTED_PAGES {
                     return Ok(winner.or_else(|| self.most_common()));
@@ -178,7 +189,7 @@ impl PageCounter {
         // A small file that is all there wins, however large the one that was appended to it.
         let is_all_there = offset == frame.original_offset()
             && frame.shape().is_some_and(|shape| shape.is_last() && *pages == shape.pages());
-        (is_all_there || *pages > self.reach).then_some(frame.identity)
+        if is_all_there || *pages > self.reach { Some(frame.identity) } else { None }
     }
 
     /// The file with the most pages. A tie goes to the one that starts first, as when two files of
@@ -197,16 +208,19 @@ pub(super) fn last_page(
     size: u64,
     is_wanted: impl Fn(&ScannedPage) -> bool,
 ) -> io::Result<Option<(Frame, u64)>> {
-    let (mut end, mut window, mut last) = (size, FIRST_WINDOW, None);
+    let mut end = size;
+    let mut window = FIRST_WINDOW;
+    let mut last = None;
     while last.is_none() && end > 0 {
         let start = end.saturating_sub(window);
         // The windows overlap by a page, for the sake of one that lies across the edge.
         for_each_page(source, start..size.min(end + PAGE_SIZE), |found| {
-            if is_wanted(&found) {
+            if is_wanted(found) {
                 last = Some((found.frame, found.offset));
             }
         })?;
-        (end, window) = (start, MAX_WINDOW.min(4 * window));
+        end = start;
+        window = MAX_WINDOW.min(4 * window);
     }
     Ok(last)
 }
@@ -219,8 +233,7 @@ pub(super) fn has_trace_of_another(
     size: u64,
 ) -> io::Result<bool> {
     let mut scanner = Scanner::at(offset);
-    let is_foreign = |found: ScannedPage| found.is_sound && found.frame.identity != identity;
-    let page =
-        scanner.find_map(section(source, offset..size), |page| is_foreign(page).then_some(()))?;
+    let is_foreign = |found: &ScannedPage| found.is_sound && found.frame.identity != identity;
+    let page = scanner.find(section(source, offset..size), is_foreign)?;
     Ok(page.is_some() || !scanner.foreign_starts.is_empty())
 }

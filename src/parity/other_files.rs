@@ -48,29 +48,39 @@ impl ForeignStarts {
     /// Looks for armor anywhere in `bytes`. Straight after a page, it may be in any form.
     pub(super) fn note_armor(&mut self, bytes: &[u8], offset: u64, follows_a_page: bool) {
         let is_armor = follows_a_page && armor::looks_like_armor(&bytes[..bytes.len().min(PAGE)]);
-        let at = is_armor.then_some(0).or_else(|| memmem::find(bytes, BEGIN));
-        self.unexamined = self.unexamined.or(at.map(|at| offset + at as u64));
+        let at = if is_armor { Some(0) } else { memmem::find(bytes, BEGIN) };
+        if let Some(at) = at {
+            self.unexamined.get_or_insert(offset + at as u64);
+        }
     }
 
     pub(super) fn is_empty(&self) -> bool {
         self.headers.is_empty() && self.unexamined.is_none()
     }
 
-    /// The first of these files. A copy of `own`, the first payload of the file in the pages,
-    /// counts only from the offset `past` on. Without a key nobody can tell how much of the file is
-    /// there, so its size is taken to be `stray`, the number of bytes that are in no sound page.
+    /// The first of these files.
+    ///
+    /// `own_header` is the first payload of the file in the pages. A copy of it is only damage,
+    /// unless it lies at `appended_from` or later. Without a key nobody can tell how much of the
+    /// other file is there, so it is taken to be all the `stray_bytes`, which are in no sound page.
     pub(super) fn first_file(
         &self,
-        own: Option<&[u8]>,
-        past: u64,
-        stray: u64,
+        own_header: Option<&[u8]>,
+        appended_from: u64,
+        stray_bytes: u64,
     ) -> Option<Candidate> {
-        let is_other = |(offset, header): &&(u64, Box<[u8]>)| {
-            *offset >= past || own.map_or(*offset == 0, |own| !own.starts_with(header))
-        };
-        let header = self.headers.iter().find(is_other).map(|&(offset, _)| (offset, stray));
-        let (offset, bytes) = header.or(self.unexamined.map(|offset| (offset, 0)))?;
-        Some(Candidate { identity: None, offset, bytes, is_appended: true })
+        let candidate =
+            |offset, bytes| Candidate { identity: None, offset, bytes, is_appended: true };
+        for &(offset, ref header) in &self.headers {
+            let is_other = match own_header {
+                Some(own) => !own.starts_with(header),
+                None => offset == 0,
+            };
+            if is_other || offset >= appended_from {
+                return Some(candidate(offset, stray_bytes));
+            }
+        }
+        self.unexamined.map(|offset| candidate(offset, 0))
     }
 }
 
@@ -85,13 +95,14 @@ pub(super) struct ForeignPages {
 /// What has been seen of one other file with parity.
 #[derive(Default)]
 struct ForeignFile {
-    /// Where the first of its pages lies, and whether it is its file's first page.
+    /// Where the first page that was found of it lies.
     offset: u64,
+    /// Whether that page is numbered 0.
     has_start: bool,
     pages: u64,
     /// The size of the file inside, once a page has told.
     size: Option<u64>,
-    /// Where the last one lies that is its file's first page, or is where it was written.
+    /// The offset of its last page that is in place: either numbered 0, or where it was written.
     last_in_place: Option<u64>,
 }
 
@@ -111,22 +122,23 @@ impl ForeignPages {
     }
 
     /// The files that count as a second file: those with enough pages to rebuild them, and those
-    /// with a page in place from `past` on. Such a page was appended, or was left behind when the
-    /// start of a longer file was overwritten.
-    pub(super) fn files(&self, past: u64) -> impl Iterator<Item = Candidate> {
-        let is_whole = |file: &ForeignFile| {
-            file.size.is_some_and(|size| size >= MIN_FILE && file.pages > size / PAYLOAD as u64)
-        };
-        let files = self.files.iter();
-        let files = files.filter(move |(_, it)| is_whole(it) || it.last_in_place >= Some(past));
-        let unexamined =
-            |offset| Candidate { identity: None, offset, bytes: 0, is_appended: false };
+    /// with a page in place from `appended_from` on. Such a page was appended, or was left behind
+    /// when the start of a longer file was overwritten.
+    pub(super) fn files(&self, appended_from: u64) -> Vec<Candidate> {
+        let mut files = Vec::new();
+        for (&identity, file) in &self.files {
+            let is_whole = file
+                .size
+                .is_some_and(|size| size >= MIN_FILE && file.pages > size / PAYLOAD as u64);
+            if is_whole || file.last_in_place >= Some(appended_from) {
+                let candidate = Candidate::with_pages(identity, file.offset, file.pages);
+                files.push(Candidate { is_appended: file.has_start, ..candidate });
+            }
+        }
+        if let Some(offset) = self.overflow {
+            files.push(Candidate { identity: None, offset, bytes: 0, is_appended: false });
+        }
         files
-            .map(|(&identity, file)| Candidate {
-                is_appended: file.has_start,
-                ..Candidate::with_pages(identity, file.offset, file.pages)
-            })
-            .chain(self.overflow.map(unexamined))
     }
 
     pub(super) fn pages(&self) -> u64 {

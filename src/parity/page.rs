@@ -54,10 +54,12 @@ impl FileIdentity {
 
     /// The size of all the pages round a file of `size` bytes.
     pub(super) fn written_size(self, size: u64) -> u64 {
-        let (group, length) = (size / GROUP_BYTES as u64, (size % GROUP_BYTES as u64) as usize);
+        let group = size / GROUP_BYTES as u64;
+        let length = (size % GROUP_BYTES as u64) as usize;
         (self.first_page(group) + self.shape(group, length).pages() as u64) * PAGE as u64
     }
 
+    /// The pages of a full group, with its parity.
     fn stride(self) -> u64 {
         (GROUP_PAGES + self.reach()) as u64
     }
@@ -117,7 +119,10 @@ impl Frame {
             kind: if bytes[10] == PageKind::Data as u8 { PageKind::Data } else { PageKind::Parity },
             length: u32::from_le_bytes(*bytes[12..].first_chunk()?) as usize,
         };
-        (bytes.starts_with(&frame.encode()) && frame.is_possible()).then_some(frame)
+        if !bytes.starts_with(&frame.encode()) || !frame.is_possible() {
+            return None;
+        }
+        Some(frame)
     }
 
     /// The frame of the page that `bytes` starts with, if all of that page is as it was written.
@@ -178,15 +183,17 @@ impl Frame {
     }
 
     fn is_possible(self) -> bool {
+        if self.number >= MAX_PAGES {
+            return false;
+        }
         let is_among_parity =
             |shape: GroupShape| (shape.data..shape.pages()).contains(&self.slot());
-        self.number < MAX_PAGES
-            && match self.kind {
-                PageKind::Data => self.length <= PAYLOAD && self.slot() < GROUP_PAGES,
-                PageKind::Parity => {
-                    self.length <= GROUP_BYTES && self.shape().is_some_and(is_among_parity)
-                }
+        match self.kind {
+            PageKind::Data => self.length <= PAYLOAD && self.slot() < GROUP_PAGES,
+            PageKind::Parity => {
+                self.length <= GROUP_BYTES && self.shape().is_some_and(is_among_parity)
             }
+        }
     }
 
     fn encode(self) -> [u8; CHECKSUM_AT] {

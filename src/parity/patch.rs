@@ -20,8 +20,11 @@ use crate::{Error, ReadAt, Result};
 ///
 /// [`Error::Read`], [`Error::Write`] and [`Error::BeyondRepair`].
 pub fn patch(file: &File, report: &Report) -> Result<bool> {
-    report.error().map_or(Ok(()), Err)?;
-    let (size, written_size) = (file.size().map_err(Error::Read)?, report.pages * PAGE as u64);
+    if let Some(error) = report.error() {
+        return Err(error);
+    }
+    let size = file.size().map_err(Error::Read)?;
+    let written_size = report.pages * PAGE as u64;
     if report.moved_pages > 0 || size.saturating_sub(written_size) != report.extra_bytes {
         return Ok(false);
     }
@@ -41,10 +44,11 @@ pub fn patch(file: &File, report: &Report) -> Result<bool> {
 
 /// Reads those of a group's pages that are where they were written.
 fn read_group(file: &File, group: &mut Group) -> Result<()> {
-    let [start, end] = [0, 1].map(|i| group.identity.first_page(group.number + i) * PAGE as u64);
-    let insert_if_in_place = |found: ScannedPage| {
+    let start = group.identity.first_page(group.number) * PAGE as u64;
+    let end = group.identity.first_page(group.number + 1) * PAGE as u64;
+    let insert_if_in_place = |found: &ScannedPage| {
         if found.frame.identity == group.identity && found.offset == found.frame.original_offset() {
-            group.insert(&found);
+            group.insert(found);
         }
     };
     for_each_page(file, start..end, insert_if_in_place).map_err(Error::Read)
@@ -69,9 +73,8 @@ fn write_bad_pages(mut file: &File, group: &Group, shape: GroupShape) -> Result<
         let number = group.identity.first_page(group.number) + slot as u64;
         let frame = Frame { identity: group.identity, number, kind, length };
         frame.seal(&mut page);
-        let written =
-            file.seek(SeekFrom::Start(frame.original_offset())).and_then(|_| file.write_all(&page));
-        written.map_err(Error::Write)?;
+        file.seek(SeekFrom::Start(frame.original_offset())).map_err(Error::Write)?;
+        file.write_all(&page).map_err(Error::Write)?;
     }
     Ok(())
 }

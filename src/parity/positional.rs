@@ -22,11 +22,11 @@ use crate::sync::lock;
 
 /// The most pages that one call reads.
 const MAX_RUN: usize = 128;
-/// The readers that can each go on from the middle of a page without reading it again.
+/// How many half-read pages are kept: one for each reader that is likely to go on from there.
 const RECENT_PAGES: usize = 16;
 /// The most offsets from which one group is sought. This keeps the time linear.
 const MAX_SEARCHES: usize = 6;
-/// The memory for repaired groups: at the default parity, 18 with all the damage they can take.
+/// The memory for repaired groups. At the default parity it holds 18, however damaged they are.
 const CACHE_BYTES: usize = 16 << 20;
 /// The most shifts that are kept. Only a forged file needs more.
 const MAX_SHIFTS: usize = 1 << 16;
@@ -67,7 +67,9 @@ impl PositionalReader {
         let mut reader = Self::new(identity, source_size);
         if found.has_other_file {
             reader.second_file = SequentialReader::find_second_file(source, identity)?;
-            reader.second_file.inspect(|_| reader.health.note_loss());
+            if reader.second_file.is_some() {
+                reader.health.note_loss();
+            }
         }
         match found.last.and_then(Frame::file_size) {
             Some(size) if identity.written_size(size) == source_size => {
@@ -80,7 +82,8 @@ impl PositionalReader {
 
     /// For one of several files in a source. `None` if that one has no pages.
     pub(crate) fn open_one(source: &impl ReadAt, file: Candidate) -> io::Result<Option<Self>> {
-        file.identity.map(|identity| Ok(Self::new(identity, source.size()?))).transpose()
+        let Some(identity) = file.identity else { return Ok(None) };
+        Ok(Some(Self::new(identity, source.size()?)))
     }
 
     fn new(identity: FileIdentity, source_size: u64) -> Self {
@@ -120,12 +123,19 @@ impl PositionalReader {
         offset: u64,
     ) -> io::Result<usize> {
         let End { size, loss } = self.end(source)?;
-        if offset >= size || buffer.is_empty() {
-            let loss = loss.filter(|_| offset >= size && !self.is_forgiving);
-            return loss.map_or(Ok(0), |loss| Err(loss.into()));
+        if offset >= size {
+            return match loss {
+                Some(loss) if !self.is_forgiving => Err(loss.into()),
+                _ => Ok(0),
+            };
         }
-        let (group, within) = (offset / GROUP_BYTES as u64, (offset % GROUP_BYTES as u64) as usize);
-        let (slot, skip) = (within / PAYLOAD, within % PAYLOAD);
+        if buffer.is_empty() {
+            return Ok(0);
+        }
+        let group = offset / GROUP_BYTES as u64;
+        let within = (offset % GROUP_BYTES as u64) as usize;
+        let slot = within / PAYLOAD;
+        let skip = within % PAYLOAD;
         let room = (GROUP_BYTES - within).min(MAX_RUN * PAYLOAD - skip).min(buffer.len());
         let buffer = &mut buffer[..(size - offset).min(room as u64) as usize];
         let page = self.identity.first_page(group) + slot as u64;
@@ -135,17 +145,22 @@ impl PositionalReader {
         {
             return bytes.read_at(buffer, skip as u64);
         }
-        let (repaired, likely_offsets) = {
-            let cache = lock(&self.cache);
-            (cache.get(group), cache.likely_offsets(page..=page))
-        };
-        for start in likely_offsets.into_iter().filter(|_| repaired.is_none()) {
-            if let len @ 1.. = self.read_run(source, page, start, skip, buffer)? {
-                return Ok(len);
+        let cache = lock(&self.cache);
+        let cached = cache.get(group);
+        let likely_offsets = cache.likely_offsets(page..=page);
+        drop(cache);
+        let repaired = match cached {
+            Some(repaired) => repaired,
+            None => {
+                for start in likely_offsets {
+                    let len = self.read_run(source, page, start, skip, buffer)?;
+                    if len > 0 {
+                        return Ok(len);
+                    }
+                }
+                self.repair_group(source, group)?
             }
-        }
-
-        let repaired = repaired.map_or_else(|| self.repair_group(source, group), Ok)?;
+        };
         // Forged pages can give the file one size and its last group another.
         let bytes = match repaired.pages.get(slot).filter(|_| within < repaired.length) {
             Some(&PageData::At(at)) => match self.read_run(source, page, at, skip, buffer)? {
@@ -180,8 +195,9 @@ impl PositionalReader {
         let mut filled = 0;
         for (number, page) in (first..).zip(pages.chunks_exact(PAGE)) {
             let is_expected = |frame: &Frame| {
-                (frame.identity, frame.number, frame.kind)
-                    == (self.identity, number, PageKind::Data)
+                frame.identity == self.identity
+                    && frame.number == number
+                    && frame.kind == PageKind::Data
             };
             let Some(frame) = Frame::of_sound_page(page).filter(is_expected) else {
                 self.health.note_damage();
@@ -243,7 +259,8 @@ impl PositionalReader {
         if let Some(size) = last.file_size() {
             return Ok(End { size, loss: None });
         }
-        let (mut group, mut size) = (last.group(), 0);
+        let mut group = last.group();
+        let mut size = 0;
         loop {
             let repaired = self.repair_group(source, group)?;
             if !repaired.has_pages {
@@ -301,27 +318,33 @@ impl PositionalReader {
     fn read_group(&self, source: &impl ReadAt, group: &mut Group, start: u64) -> io::Result<()> {
         let two_groups = self.identity.first_page(2) * PAGE as u64;
         let input = section(source, start..self.source_size.min(start + two_groups));
-        let (mut first, mut last, mut later_pages) = (None, None, 0);
-        Scanner::at(start).find_map(input, |found| {
+        let mut first = None;
+        let mut last = None;
+        let mut later_pages = 0;
+        Scanner::at(start).find(input, |found| {
             if found.frame.identity == self.identity && found.frame.group() == group.number {
-                group.insert(&found);
+                group.insert(found);
             }
-            if self.is_ours(&found) {
+            if self.is_ours(found) {
                 last = Some((found.frame, found.offset));
                 first = first.or(last);
-                later_pages += usize::from(found.frame.group() > group.number);
+                if found.frame.group() > group.number {
+                    later_pages += 1;
+                }
             }
-            let is_done = group.is_within_reach() || later_pages > self.identity.reach();
-            is_done.then_some(())
+            group.is_within_reach() || later_pages > self.identity.reach()
         })?;
         let mut cache = lock(&self.cache);
-        first.into_iter().chain(last).for_each(|(frame, offset)| cache.note_shift(frame, offset));
+        for (frame, offset) in first.into_iter().chain(last) {
+            cache.note_shift(frame, offset);
+        }
         Ok(())
     }
 }
 
 /// Where to get one data page.
 enum PageData {
+    /// The page is sound, at this offset of the source.
     At(u64),
     Mended(Box<[u8]>),
     /// What is left of a page that is beyond repair, which may be nothing.
@@ -345,27 +368,28 @@ struct RepairedGroup {
 
 impl RepairedGroup {
     fn of(group: &Group) -> Self {
-        let mut memory = 0;
-        let pages = (0..group.length().div_ceil(PAYLOAD)).map(|slot| {
-            memory += size_of::<PageData>();
-            let mut keep = || {
-                memory += group.bytes(slot).len();
-                group.bytes(slot).into()
-            };
-            match group.slot(slot) {
+        let mut pages = Vec::new();
+        let mut memory = PAGE;
+        for slot in 0..group.length().div_ceil(PAYLOAD) {
+            let page = match group.slot(slot) {
                 Slot::Sound(offset) => PageData::At(offset),
-                Slot::Mended => PageData::Mended(keep()),
-                Slot::Empty | Slot::Damaged(_) => PageData::Lost(keep()),
+                Slot::Mended => PageData::Mended(group.bytes(slot).into()),
+                Slot::Empty | Slot::Damaged(_) => PageData::Lost(group.bytes(slot).into()),
+            };
+            memory += size_of::<PageData>();
+            if let PageData::Mended(bytes) | PageData::Lost(bytes) = &page {
+                memory += bytes.len();
             }
-        });
+            pages.push(page);
+        }
         Self {
-            pages: pages.collect(),
+            pages,
             group: group.number,
             length: group.length(),
             has_pages: group.sound > 0,
             is_last: group.is_last(),
             loss: group.loss(),
-            memory: memory + PAGE,
+            memory,
         }
     }
 }
@@ -392,14 +416,14 @@ impl RepairCache {
     /// The offsets at which a run of pages may start, the likeliest first: by the shifts on each
     /// side of its first page, by those on each side of its last, and where it was written.
     fn likely_offsets(&self, pages: RangeInclusive<u64>) -> Vec<u64> {
-        let beside = |page: u64| {
-            let before = self.shifts.range(..=page).next_back();
-            [before, self.shifts.range(page..).next()].map(|known| known.map_or(0, |(_, &by)| by))
-        };
-        let (page, last) = pages.into_inner();
+        let shift_before = |page| self.shifts.range(..=page).next_back().map_or(0, |(_, &by)| by);
+        let shift_after = |page| self.shifts.range(page..).next().map_or(0, |(_, &by)| by);
+        let (first, last) = pages.into_inner();
         let mut likely_offsets = Vec::new();
-        for shift in beside(page).into_iter().chain(beside(last)).chain([0]) {
-            let offset = (page * PAGE as u64).saturating_add_signed(shift);
+        for shift in
+            [shift_before(first), shift_after(first), shift_before(last), shift_after(last), 0]
+        {
+            let offset = (first * PAGE as u64).saturating_add_signed(shift);
             if !likely_offsets.contains(&offset) {
                 likely_offsets.push(offset);
             }

@@ -23,11 +23,11 @@ const STRIP: usize = STRIP_LANES * LANE;
 const _: () = assert!(PAYLOAD.is_multiple_of(STRIP));
 
 /// Encoding this many pages takes ten times as long as starting a thread.
-const MANY_PAGES: usize = 512;
+const PAGES_WORTH_A_THREAD: usize = 512;
 
-/// The crate's decoder takes as long for one page as for all, and about as long as this many take
-/// one by one.
-const FEW_PAGES: usize = 16;
+/// The crate's decoder takes the same time however many pages are lost. In that time, about this
+/// many can be mended one by one.
+const MAX_MENDED_ONE_BY_ONE: usize = 16;
 
 /// Works out a group's parity from its data pages as they come.
 ///
@@ -120,13 +120,15 @@ pub(super) fn prepare_tables() {
 pub(super) fn encode(pages: &[Payload], parity_pages: usize) -> Encoder {
     let encode_from = |first: usize, pages: &[Payload]| {
         let mut encoder = Encoder { pushed: first, ..Encoder::new(parity_pages) };
-        pages.iter().for_each(|page| encoder.push(page));
+        for page in pages {
+            encoder.push(page);
+        }
         encoder
     };
     let chunk_pages = parity_pages.next_power_of_two();
     let middle = pages.len() / 2 / chunk_pages * chunk_pages;
     // A few pages aren't worth a thread, and a second pair of huge chunks isn't worth the memory.
-    let mut encoder = if middle < MANY_PAGES || chunk_pages > MANY_PAGES {
+    let mut encoder = if middle < PAGES_WORTH_A_THREAD || chunk_pages > PAGES_WORTH_A_THREAD {
         encode_from(0, pages)
     } else {
         let halves = [(0, &pages[..middle]), (middle, &pages[middle..])];
@@ -139,7 +141,7 @@ pub(super) fn encode(pages: &[Payload], parity_pages: usize) -> Encoder {
     encoder
 }
 
-/// Does two pieces of work at once, or one after the other if the system has no thread to give.
+/// Does two pieces of work at once, or one after the other if no thread can be started.
 fn run_on_two_threads<T: Send, U: Send>(
     [first, second]: [T; 2],
     work: impl Fn(T) -> U + Sync,
@@ -149,15 +151,18 @@ fn run_on_two_threads<T: Send, U: Send>(
     thread::scope(|scope| {
         let helper = thread::Builder::new().spawn_scoped(scope, do_second);
         let first = work(first);
-        let joined = helper.ok().and_then(|it| it.join().unwrap_or_else(|p| resume_unwind(p)));
-        [first, joined.or_else(do_second).expect("one of the two threads has done it")]
+        let second = match helper {
+            Ok(helper) => helper.join().unwrap_or_else(|panic| resume_unwind(panic)),
+            Err(_) => do_second(),
+        };
+        [first, second.expect("only one of the two threads takes it")]
     })
 }
 
 /// Fills in the data pages that aren't `known`. The first `data` of `pages` are the data pages and
 /// the rest are their parity. At least `data` of them must be known.
 pub(super) fn mend(pages: &mut [Payload], data: usize, known: impl Fn(usize) -> bool + Sync) {
-    if (0..data).filter(|&slot| !known(slot)).count() <= FEW_PAGES {
+    if (0..data).filter(|&slot| !known(slot)).count() <= MAX_MENDED_ONE_BY_ONE {
         mend_one_by_one(pages, data, known);
     } else {
         mend_all_at_once(pages, data, known);
@@ -179,14 +184,18 @@ fn mend_one_by_one(pages: &mut [Payload], data: usize, known: impl Fn(usize) -> 
     // points, its own left out. A distance in this field is an exclusive or.
     let mut products = [0; GF_ORDER];
     products[..parity_points + data].fill(1);
-    sources.iter().for_each(|&slot| products[point(slot)] = 0);
+    for &slot in &sources {
+        products[point(slot)] = 0;
+    }
     DefaultEngine::eval_poly(&mut products, parity_points + data);
 
-    let (engine, log) = (DefaultEngine::new(), &tables::get_exp_log().log);
+    let engine = DefaultEngine::new();
+    let log = &tables::get_exp_log().log;
     for &lost in unknown.iter().filter(|&&slot| slot < data) {
         let mut sum = [0; PAYLOAD];
         for &source in &sources {
-            let (from, to) = (point(source), point(lost));
+            let from = point(source);
+            let to = point(lost);
             let weight = divide(divide(products[from], log[from ^ to]), products[to]);
             let mut term = pages[source];
             engine.mul(term.as_chunks_mut().0, weight);
@@ -222,9 +231,11 @@ fn mend_all_at_once(pages: &mut [Payload], data: usize, known: impl Fn(usize) ->
     };
     let decode_all = |mut parts: Vec<&mut [u8]>| {
         let mut decoder = HighRateDecoder::new(data, parity, WIDTH, DefaultEngine::new(), None)?;
-        (0..parts[0].len()).step_by(WIDTH).try_for_each(|start| {
-            decode(parts.iter_mut().map(|part| &mut part[start..][..WIDTH]).collect(), &mut decoder)
-        })
+        for start in (0..parts[0].len()).step_by(WIDTH) {
+            let strips = parts.iter_mut().map(|part| &mut part[start..][..WIDTH]).collect();
+            decode(strips, &mut decoder)?;
+        }
+        Ok::<_, reed_solomon_simd::Error>(())
     };
     let middle = PAYLOAD / WIDTH / 2 * WIDTH;
     let (left, right) = pages.iter_mut().map(|page| page.split_at_mut(middle)).unzip();
@@ -252,7 +263,8 @@ mod tests {
     }
 
     fn assert_both_ways_mend(data: usize, parity: usize, lost: &[usize]) {
-        let (whole, known) = (group(data, parity), |slot| !lost.contains(&slot));
+        let whole = group(data, parity);
+        let known = |slot| !lost.contains(&slot);
         for mend in [mend_one_by_one, mend_all_at_once] {
             let mut pages = whole.clone();
             lost.iter().for_each(|&slot| pages[slot].fill(0xa5));

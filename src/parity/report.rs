@@ -116,7 +116,7 @@ impl Report {
         self.loss.is_some_and(|loss| loss.is_second_file())
     }
 
-    /// Counts so many groups of this shape, each with so many sound pages.
+    /// Counts `groups` groups of this shape, each of which has `sound` sound pages.
     pub(super) fn add(&mut self, groups: u64, shape: GroupShape, sound: usize) {
         let bad = (shape.pages() - sound) as u64;
         self.pages += groups * shape.pages() as u64;

@@ -49,7 +49,8 @@ pub(super) struct Scanner {
     fault: Option<io::Error>,
     /// Where the last sound page ended.
     after_sound_page: u64,
-    /// Where the payload of the last first page started. The header there is no second file.
+    /// Where the payload of the latest page numbered 0 started. The header there belongs to that
+    /// page, and is not a second file.
     first_payload: Option<u64>,
     /// The signs of other files in the bytes between the pages.
     pub foreign_starts: ForeignStarts,
@@ -80,7 +81,7 @@ impl Scanner {
         self.has_ended
     }
 
-    /// Fails, each time, if the input didn't come to a true end.
+    /// Fails if the input ended because of damage to the armor round it. Later calls fail too.
     pub(super) fn check_end(&mut self) -> io::Result<()> {
         let Some(fault) = &mut self.fault else { return Ok(()) };
         Err(mem::replace(fault, io::ErrorKind::InvalidData.into()))
@@ -91,7 +92,7 @@ impl Scanner {
         loop {
             let rest = &self.buffer[self.start..self.end];
             let offset = self.base + self.start as u64;
-            if rest.is_empty() || rest.len() < PAGE && !self.has_ended {
+            if rest.is_empty() || (rest.len() < PAGE && !self.has_ended) {
                 return None;
             }
             let Some(frame) = Frame::parse(rest) else {
@@ -134,7 +135,8 @@ impl Scanner {
         }
         self.buffer.copy_within(self.start..self.end, 0);
         self.base += self.start as u64;
-        (self.start, self.end) = (0, self.end - self.start);
+        self.end -= self.start;
+        self.start = 0;
         let len = match input.read(&mut self.buffer[self.end..]) {
             // The pages before damaged armor are still of use, so `check_end` reports that later.
             Err(error) if error.kind() == io::ErrorKind::InvalidData => {
@@ -156,21 +158,22 @@ impl Scanner {
         }
     }
 
-    /// Calls `visit` on each page, until it returns something or the input ends.
-    pub(super) fn find_map<T>(
+    /// Reads up to the first page that `is_wanted`, and returns its frame.
+    pub(super) fn find(
         &mut self,
         mut input: impl Read,
-        mut visit: impl FnMut(ScannedPage) -> Option<T>,
-    ) -> io::Result<Option<T>> {
+        mut is_wanted: impl FnMut(&ScannedPage) -> bool,
+    ) -> io::Result<Option<Frame>> {
         while !self.has_ended {
             self.fill_unless_interrupted(&mut input)?;
             while let Some(found) = self.next() {
-                if let Some(value) = visit(found) {
-                    return Ok(Some(value));
+                if is_wanted(&found) {
+                    return Ok(Some(found.frame));
                 }
             }
         }
-        self.check_end().map(|()| None)
+        self.check_end()?;
+        Ok(None)
     }
 }
 
@@ -183,11 +186,11 @@ pub(super) fn section<S: ReadAt>(source: S, bytes: Range<u64>) -> impl Read {
 pub(super) fn for_each_page(
     source: &impl ReadAt,
     bytes: Range<u64>,
-    mut visit: impl FnMut(ScannedPage),
+    mut visit: impl FnMut(&ScannedPage),
 ) -> io::Result<()> {
-    let visit = |found: ScannedPage| {
+    Scanner::at(bytes.start).find(section(source, bytes), |found| {
         visit(found);
-        None::<()>
-    };
-    Scanner::at(bytes.start).find_map(section(source, bytes), visit).map(drop)
+        false
+    })?;
+    Ok(())
 }

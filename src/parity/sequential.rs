@@ -50,13 +50,11 @@ enum Step {
 impl SequentialReader {
     /// Reads enough of an input to know which file it is. `None` if it has no sound page.
     pub(crate) fn open(input: impl Read) -> io::Result<Option<Self>> {
-        let (mut scanner, mut counter) = (Scanner::at(0), PageCounter::default());
-        let identity = counter.run(&mut scanner, input, true)?;
-        Ok(identity.map(|identity| Self {
-            scanner,
-            first_pages: counter.pages,
-            ..Self::new(identity, Health::new(), None)
-        }))
+        let mut scanner = Scanner::at(0);
+        let mut counter = PageCounter::default();
+        let Some(identity) = counter.run(&mut scanner, input, true)? else { return Ok(None) };
+        let reader = Self::new(identity, Health::new(), None);
+        Ok(Some(Self { scanner, first_pages: counter.pages, ..reader }))
     }
 
     /// Reads all of a source, and gives the error for a second file if it holds one.
@@ -114,10 +112,15 @@ impl SequentialReader {
             if len > 0 {
                 continue;
             }
-            match self.assembler.report.loss.filter(|_| !self.is_forgiving) {
-                Some(loss) if filled == 0 => return self.scanner.check_end().and(Err(loss.into())),
-                Some(_) => break,
-                None => {}
+            if !self.is_forgiving
+                && let Some(loss) = self.assembler.report.loss
+            {
+                if filled > 0 {
+                    break;
+                }
+                // If damaged armor cut the input short, that is the cause to report.
+                self.scanner.check_end()?;
+                return Err(loss.into());
             }
             match self.step() {
                 Step::Progressed => {}
@@ -132,7 +135,8 @@ impl SequentialReader {
     /// Goes through the rest of the input without handing it on.
     pub(crate) fn check(&mut self, input: impl Read) -> io::Result<Report> {
         self.checks_parity = true;
-        self.skip(input).map(|()| self.assembler.report.clone())
+        self.skip(input)?;
+        Ok(self.assembler.report.clone())
     }
 
     fn skip(&mut self, mut input: impl Read) -> io::Result<()> {
@@ -143,7 +147,8 @@ impl SequentialReader {
                 Step::Ended => break,
             }
         }
-        (self.position, self.zeros_due) = (GROUP_BYTES, 0);
+        self.position = GROUP_BYTES;
+        self.zeros_due = 0;
         self.scanner.check_end()
     }
 
@@ -152,7 +157,8 @@ impl SequentialReader {
         if self.position > 0 || self.assembler.group.number > 0 {
             return Err(Error::Invalid("a file that has been read from can't be repaired"));
         }
-        (self.checks_parity, self.is_forgiving) = (true, false);
+        self.checks_parity = true;
+        self.is_forgiving = false;
         let mut writer = Writer::with_identity(output, self.assembler.identity);
         read_at::copy(WithInput(self, input), &mut writer)?;
         writer.finish().map_err(Error::Write)?;
@@ -171,14 +177,18 @@ impl SequentialReader {
         }
         while self.position < self.assembler.group.length() {
             let group = &mut self.assembler.group;
-            let (slot, skip) = (self.position / PAYLOAD, self.position % PAYLOAD);
+            let slot = self.position / PAYLOAD;
+            let skip = self.position % PAYLOAD;
             let left = (group.length() - self.position).min(PAYLOAD - skip);
             if !group.slot(slot).is_usable() {
                 group.mend();
             }
+            // Until the group is over, the page may still come, or the parity to mend it.
+            let may_give_bad_page = self.is_closed && self.is_forgiving;
+            if !group.slot(slot).is_usable() && !may_give_bad_page {
+                break;
+            }
             let len = match group.slot(slot) {
-                // Until the group is over, the page may still come, or the parity to mend it.
-                state if !(state.is_usable() || self.is_closed && self.is_forgiving) => break,
                 Slot::Empty => self.copy_zeros(left, buffer),
                 _ => (&group.bytes(slot)[skip..][..left]).read(buffer).expect("memory can be read"),
             };
@@ -209,7 +219,8 @@ impl SequentialReader {
                 return Step::Ended;
             }
             self.zeros_due = self.assembler.open_next_group().saturating_mul(GROUP_BYTES as u64);
-            (self.is_closed, self.position) = (false, 0);
+            self.is_closed = false;
+            self.position = 0;
         } else if self.assembler.is_group_over() {
             self.close_group();
         } else if let Some(found) = self.first_pages.pop_front().or_else(|| self.scanner.next()) {
@@ -226,7 +237,7 @@ impl SequentialReader {
         self.is_closed = true;
         self.assembler.close_group(&self.scanner);
         if (self.checks_parity || self.is_forgiving) && self.assembler.group.contradicts_itself() {
-            self.assembler.lose(Cause::Contradiction);
+            self.assembler.note_loss(Cause::Contradiction);
         }
     }
 }

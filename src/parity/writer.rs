@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 use std::io::{self, Write};
-use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::mpsc::{self, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::{self, JoinHandle};
 use std::{mem, panic};
@@ -24,7 +24,7 @@ const BLOCK_PAGES: usize = 64;
 const _: () = assert!(GROUP_PAGES.is_multiple_of(BLOCK_PAGES));
 
 /// While there is a backlog, the encoder gets this many blocks for each new one.
-const CATCH_UP: usize = 3;
+const CATCH_UP_BLOCKS: usize = 3;
 
 /// The blocks that may wait for the encoder, which does its work in bursts.
 const QUEUED_BLOCKS: usize = 8;
@@ -72,7 +72,8 @@ impl<W: Write> Writer<W> {
     /// Writes the short page that ends the file, and the last parity.
     pub(crate) fn finish(mut self) -> io::Result<W> {
         self.check_not_failed()?;
-        let (slot, used) = (self.length / PAYLOAD, self.length % PAYLOAD);
+        let slot = self.length / PAYLOAD;
+        let used = self.length % PAYLOAD;
         self.free_space().fill(0);
         self.seal(slot, used);
         self.write_pages(slot % BLOCK_PAGES + 1)?;
@@ -135,10 +136,11 @@ impl<W: Write> Writer<W> {
         }
         // The code depends on the number of parity pages only through the next power of two. Once
         // that is what it would be for a full group, the encoder can start to catch up.
-        let (so_far, reach) = (self.identity.shape(self.group, self.length), self.identity.reach());
+        let so_far = self.identity.shape(self.group, self.length);
+        let reach = self.identity.reach();
         if so_far.parity.next_power_of_two() == reach.next_power_of_two() {
             let background = self.background.get_or_insert_with(|| BackgroundEncoder::new(reach));
-            for block in self.backlog.drain(..self.backlog.len().min(CATCH_UP)) {
+            for block in self.backlog.drain(..self.backlog.len().min(CATCH_UP_BLOCKS)) {
                 self.block = background.exchange(block);
             }
         }
@@ -149,7 +151,9 @@ impl<W: Write> Writer<W> {
         let mut background =
             self.background.take().unwrap_or_else(|| BackgroundEncoder::new(shape.parity));
         let mut encoder = background.wait();
-        self.backlog.drain(..).for_each(|block| encode(&mut encoder, &block));
+        for block in self.backlog.drain(..) {
+            encode(&mut encoder, &block);
+        }
         encoder.finish();
         for first in (0..shape.parity).step_by(BLOCK_PAGES) {
             self.block.resize(BLOCK_PAGES.min(shape.parity - first), [0; PAGE]);
@@ -162,7 +166,9 @@ impl<W: Write> Writer<W> {
             self.output.write_all(self.block.as_flattened())?;
         }
         drop(encoder);
-        (self.group, self.length, self.background) = (self.group + 1, 0, Some(background));
+        self.background = Some(background);
+        self.group += 1;
+        self.length = 0;
         Ok(())
     }
 
@@ -205,9 +211,11 @@ impl BackgroundEncoder {
 
     /// Takes a block to encode, and gives another to fill.
     fn exchange(&mut self, block: Block) -> Block {
-        self.worker = self.worker.take().or_else(|| self.start().ok());
+        if self.worker.is_none() {
+            self.worker = self.start().ok();
+        }
         let Some(worker) = &self.worker else {
-            // The system has no thread to give.
+            // No thread could be started.
             encode(&mut lock(&self.encoder), &block);
             return block;
         };
@@ -217,8 +225,9 @@ impl BackgroundEncoder {
     }
 
     fn start(&self) -> io::Result<Worker> {
-        let (queue, blocks): (_, Receiver<Block>) = mpsc::sync_channel(QUEUED_BLOCKS);
-        let (encoder, spare) = (self.encoder.clone(), self.spare.clone());
+        let (queue, blocks) = mpsc::sync_channel::<Block>(QUEUED_BLOCKS);
+        let encoder = self.encoder.clone();
+        let spare = self.spare.clone();
         let thread = thread::Builder::new().spawn(move || {
             for block in blocks {
                 encode(&mut lock(&encoder), &block);
@@ -239,5 +248,7 @@ impl BackgroundEncoder {
 }
 
 fn encode(encoder: &mut Encoder, block: &[Page]) {
-    block.iter().for_each(|page| encoder.push(page::payload(page)));
+    for page in block {
+        encoder.push(page::payload(page));
+    }
 }
