@@ -161,3 +161,12 @@ fn a_key_that_shares_a_way_in_is_dropped_only_by_force() {
     t.sh("xtink verify -k spare v && xtink rekey -k key --new-key new --force v").ok();
     t.sh("xtink verify -k spare v").fails(3, "wrong key");
 }
+
+#[test]
+fn a_cloud_clients_copy_of_a_replaced_key_is_removed_too() {
+    let t = with_vault("");
+    t.sh(r#"cd v/keys; for key in ????????????????.xtk; do cp $key "Copy of $key"; done"#).ok();
+    t.sh("xtink keygen -o new; xtink rekey -k key --new-key new v; ls v/keys | wc -l")
+        .ok()
+        .prints("3\n");
+}
