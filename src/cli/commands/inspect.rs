@@ -28,11 +28,8 @@ pub fn run(args: &Inspect, plan: &Plan) -> anyhow::Result<()> {
     if let Some(path) = &args.save_header
         && Destination::named(Some(path)).is_stdout()
     {
-        return Ok(save_header(
-            &Encrypted::open(&plan.inputs[0], &plan.reading)?.header,
-            path,
-            plan,
-        )?);
+        let file = Encrypted::open(&plan.inputs[0], &plan.reading)?;
+        return Ok(save_header(&file.header, path, plan)?);
     }
     let keys = Keys { args, plan, opener: OnceLock::new() };
     jobs::run(plan, &listing, |job, reading| match vaults::named(&job.input) {
@@ -154,13 +151,16 @@ fn save_header(header: &Header, path: &Path, plan: &Plan) -> Result<(), Problem>
 
 /// Whether this is an xtink file with more in it than a header, however damaged.
 fn holds_records(path: &Path) -> bool {
-    let input =
-        path.is_file().then(|| Input::open(&Location::Path(path.into()), &ReadOptions::default()));
-    let Some(Ok(input)) = input else { return false };
+    if !path.is_file() {
+        return false;
+    }
+    let Ok(input) = Input::open(&Location::Path(path.into()), &ReadOptions::default()) else {
+        return false;
+    };
     // Only layers that are damaged fail to come off.
     let Ok(mut file) = Encrypted::peel(input) else { return true };
     !file.layers().is_bare()
-        || Header::read_damaged(&mut file).is_ok() && file.read_exact(&mut [0]).is_ok()
+        || (Header::read_damaged(&mut file).is_ok() && file.read_exact(&mut [0]).is_ok())
 }
 
 /// Looks at the end of the records, which in a stream means reading them all. With a key, it also

@@ -31,11 +31,12 @@ fn protect(
     check_is_file(job)?;
     let location = &job.input;
     let input = Encrypted::open_raw(location, reading)?;
-    let (name, size) = (input.name.clone(), input.size);
+    let name = input.name.clone();
+    let size = input.size;
     let file = Encrypted::peel(input)?;
     let old = file.layers().parity();
     // A run over a whole folder must not weaken the files that were given more than the default.
-    let new = (!args.remove).then(|| args.parity.or(old).unwrap_or_default());
+    let new = if args.remove { None } else { Some(args.parity.or(old).unwrap_or_default()) };
     let json = json!({ "parity": new.map(Percent::get) });
 
     if new != old {
@@ -44,14 +45,18 @@ fn protect(
             rewrite(location, reading, plan, |file, output| copy(file, new, output, location))?;
         return Ok(Outcome { json, notices: notice.into_iter().collect(), ..Outcome::default() });
     }
+    // Nothing is to change, but damage must still be reported.
     reading.progress.start(&name, size);
     copy(file, None, io::sink(), location)?;
-    // In a tree these are only counted.
-    let notice = (!matches!(location, Location::Found(_))).then(|| match old {
-        Some(percent) => format!("{name}: already has {percent} of parity"),
-        None => format!("{name}: has no parity to remove"),
-    });
-    Ok(Outcome { json, notices: notice.into_iter().collect(), ..Outcome::unchanged() })
+    let mut outcome = Outcome { json, ..Outcome::unchanged() };
+    // A file that was found in a folder is only counted as skipped.
+    if !matches!(location, Location::Found(_)) {
+        outcome.notices.push(match old {
+            Some(percent) => format!("{name}: already has {percent} of parity"),
+            None => format!("{name}: has no parity to remove"),
+        });
+    }
+    Ok(outcome)
 }
 
 /// Writes the file with this parity, and fails if it shows any damage.

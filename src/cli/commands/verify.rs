@@ -17,11 +17,11 @@ pub fn run(args: &Verify, plan: &Plan) -> anyhow::Result<()> {
     let listing = Listing::new(plan, &args.tree, None)?.on_vault(OnVault::TakeWhole);
     let opener = Opener::new(&args.open, plan)?;
     jobs::run(plan, &listing, |job, reading| {
-        match args.at.at.is_some() || vaults::named(&job.input).is_some() {
-            true => super::vault::verify::run(&job.input, args.at.at, &opener, plan),
-            false => verify(job, reading, &opener, plan)
-                .map_err(|it| vaults::hint_if_at_url(&job.input, it)),
+        if args.at.at.is_some() || vaults::named(&job.input).is_some() {
+            return super::vault::verify::run(&job.input, args.at.at, &opener, plan);
         }
+        verify(job, reading, &opener, plan)
+            .map_err(|problem| vaults::hint_if_at_url(&job.input, problem))
     });
     Ok(())
 }
@@ -39,17 +39,18 @@ fn verify(
         tree::verify(plaintext).map_err(|error| Problem::of(&name, error))?;
 
     let mut outcome = Outcome { json: damage::to_json(&report), ..Outcome::default() };
-    outcome.text = list(&name, &report, pages.as_ref());
+    outcome.text = list_damage(&name, &report, pages.as_ref());
     if let Some(Losses { entries, gaps }) = losses {
         let members: Vec<_> = entries.iter().map(|entry| as_text(entry.name())).collect();
-        let named =
-            members.iter().map(|it| format!("{name}: damaged member: {}\n", escape_text(it)));
-        let nameless =
-            gaps.iter().map(|gap| format!("{name}: lost: any members from {}\n", extent(gap)));
-        outcome.text.extend(named.chain(nameless));
+        for member in &members {
+            outcome.text += &format!("{name}: damaged member: {}\n", escape_text(member));
+        }
+        for gap in &gaps {
+            outcome.text += &format!("{name}: lost: any members from {}\n", extent(gap));
+        }
         outcome.json["members"] = members.into();
     }
-    outcome.problems.extend(conclude(&name, &report, pages.as_ref()));
+    outcome.problems.extend(summarize(&name, &report, pages.as_ref()));
     outcome.problems.extend(index_error.map(|error| {
         match error {
             tree::Error::IndexDisagrees => {
@@ -69,21 +70,29 @@ fn verify(
     Ok(outcome)
 }
 
-fn list(name: &Name, report: &Report, pages: Option<&parity::Report>) -> String {
-    let pages = pages.map(|pages| match pages.is_repairable() {
-        true => format!("{name}: damaged: {pages}\n"),
-        false => format!("{name}: {pages}\n"),
-    });
-    let runs = report.damaged.iter().map(|run| format!("{name}: damaged: {}\n", describe(run)));
-    let cut = report.cut.as_ref().map(|cut| format!("{name}: truncated: {}\n", describe(cut)));
-    pages.into_iter().chain(runs).chain(cut).collect()
+fn list_damage(name: &Name, report: &Report, pages: Option<&parity::Report>) -> String {
+    let mut text = match pages {
+        Some(pages) if pages.is_repairable() => format!("{name}: damaged: {pages}\n"),
+        Some(pages) => format!("{name}: {pages}\n"),
+        None => String::new(),
+    };
+    for run in &report.damaged {
+        text += &format!("{name}: damaged: {}\n", describe(run));
+    }
+    if let Some(cut) = &report.cut {
+        text += &format!("{name}: truncated: {}\n", describe(cut));
+    }
+    text
 }
 
-/// `pages` is the parity's report, if that has found damage.
-fn conclude(name: &Name, report: &Report, pages: Option<&parity::Report>) -> Option<Problem> {
+/// One problem that sums up the damage, if there is any. `pages` is the parity's report, if that has
+/// found damage.
+fn summarize(name: &Name, report: &Report, pages: Option<&parity::Report>) -> Option<Problem> {
     let mut cause = match (&report.damaged[..], &report.cut) {
-        ([], None) if pages?.is_repairable() => return Some(super::repair::repairable(name)),
         ([], None) => {
+            if pages?.is_repairable() {
+                return Some(super::repair::repairable(name));
+            }
             let hint = "nothing is lost yet; decrypt it and encrypt it again";
             return Some(damaged(name, "its parity is damaged, and can't be repaired").hint(hint));
         }

@@ -15,9 +15,11 @@ pub fn segment_size(text: &str) -> Result<SegmentSize, String> {
     SegmentSize::new(size(text)?).map_err(|error| error.to_string())
 }
 
-/// An IP address or `localhost`, with a port or without. Without, it is a free one.
+/// An IP address or `localhost`, and perhaps a port. With no port it gives 0, which asks for a free one.
 pub fn address(text: &str) -> Result<SocketAddr, &'static str> {
     let text = text.to_ascii_lowercase().replacen("localhost", "127.0.0.1", 1);
-    let without_port = || text.trim_matches(['[', ']']).parse::<IpAddr>().map(|ip| (ip, 0).into());
-    text.parse().or_else(|_| without_port()).map_err(|_| "expected an address like 127.0.0.1:8080")
+    if let Ok(ip) = text.trim_matches(['[', ']']).parse::<IpAddr>() {
+        return Ok(SocketAddr::new(ip, 0));
+    }
+    text.parse().map_err(|_| "expected an address like 127.0.0.1:8080")
 }

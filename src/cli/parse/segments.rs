@@ -7,15 +7,20 @@ use std::ops::RangeInclusive;
 pub struct Segments(pub Vec<RangeInclusive<u64>>);
 
 pub fn segments(text: &str) -> Result<Segments, &'static str> {
-    let index = |text: &str| {
-        text.trim().parse::<u64>().map_err(|_| "expected numbers and ranges, like 7,2,10-12")
-    };
-    let range = |item: &str| {
+    let mut ranges = Vec::new();
+    for item in text.split(',') {
         let (first, last) = item.split_once('-').unwrap_or((item, item));
         let range = index(first)?..=index(last)?;
-        if range.is_empty() { Err("a range must go upwards, like 10-12") } else { Ok(range) }
-    };
-    text.split(',').map(range).collect::<Result<_, _>>().map(Segments)
+        if range.is_empty() {
+            return Err("a range must go upwards, like 10-12");
+        }
+        ranges.push(range);
+    }
+    Ok(Segments(ranges))
+}
+
+fn index(text: &str) -> Result<u64, &'static str> {
+    text.trim().parse().map_err(|_| "expected numbers and ranges, like 7,2,10-12")
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Sizes and offsets, as coreutils reads them.
 
 const EXPECTED: &str = "expected a whole number with an optional unit, like 4096, 64K, 1MiB or 1MB";
+const TOO_LARGE: &str = "the size is too large";
 
 /// A place in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,15 +13,17 @@ pub enum Offset {
 /// `K` and `KiB` are 1024, and `KB` is 1000; so on up to `E`, in either case.
 pub fn size(text: &str) -> Result<u64, &'static str> {
     let (digits, unit) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
-    let (base, power): (u64, _) = match unit.to_ascii_uppercase().as_bytes() {
-        _ if digits.is_empty() => return Err(EXPECTED),
-        [] => (1, 1),
-        [letter] | [letter, b'I', b'B'] => (1024, power(*letter)?),
-        [letter, b'B'] => (1000, power(*letter)?),
+    if digits.is_empty() {
+        return Err(EXPECTED);
+    }
+    let multiplier = match unit.to_ascii_uppercase().as_bytes() {
+        [] => 1,
+        [letter] | [letter, b'I', b'B'] => 1024_u64.pow(power(*letter)?),
+        [letter, b'B'] => 1000_u64.pow(power(*letter)?),
         _ => return Err(EXPECTED),
     };
-    let bytes = digits.parse().ok().and_then(|number| base.pow(power).checked_mul(number));
-    bytes.ok_or("the size is too large")
+    let number = digits.parse().map_err(|_| TOO_LARGE)?;
+    multiplier.checked_mul(number).ok_or(TOO_LARGE)
 }
 
 pub fn offset(text: &str) -> Result<Offset, &'static str> {
@@ -31,10 +34,8 @@ pub fn offset(text: &str) -> Result<Offset, &'static str> {
 }
 
 fn power(letter: u8) -> Result<u32, &'static str> {
-    (1..)
-        .zip(b"KMGTPE")
-        .find_map(|(power, &unit)| (unit == letter).then_some(power))
-        .ok_or(EXPECTED)
+    let index = b"KMGTPE".iter().position(|&unit| unit == letter).ok_or(EXPECTED)?;
+    Ok(index as u32 + 1)
 }
 
 #[cfg(test)]

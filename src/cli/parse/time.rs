@@ -6,29 +6,36 @@ use jiff::{Span, Timestamp};
 
 use crate::vault::{At, Id, Time, VersionId};
 
-/// A version's number or ID, a date, or a date and a time. Those two stand for the last instant
-/// that they cover, so that the time that `list --versions` shows picks that version.
+/// A version's number or ID, a date, or a date and a time.
+///
+/// A date or a time stands for the last instant that it covers, so that the time that
+/// `list --versions` shows picks that version.
 pub fn at(text: &str) -> Result<At, &'static str> {
-    let id = text.parse().or_else(|()| text.parse().map(|version: VersionId| version.id));
-    if let Ok(id) = id {
+    if let Ok(id) = text.parse() {
         return Ok(At::Id(id));
-    } else if let Ok(number) = text.parse() {
+    }
+    if let Ok(VersionId { id, .. }) = text.parse() {
+        return Ok(At::Id(id));
+    }
+    if let Ok(number) = text.parse() {
         return Ok(At::Number(number));
     }
-    let local = || {
-        let time: DateTime = text.parse().ok()?;
-        let rest = match text.matches(':').count() {
-            0 if text.contains(['T', 't', ' ']) => return None,
-            0 => Span::new().hours(23).minutes(59).seconds(59),
-            1 => Span::new().seconds(59),
-            _ => Span::new(),
-        };
-        TimeZone::system().to_timestamp(time.checked_add(rest).ok()?).ok()
+    let Some(time) = text.parse().ok().or_else(|| last_second_of(text)) else {
+        return Err("expected a number, an ID, a date like 2026-03-31, or '2026-03-31 14:30'");
     };
-    let time = text.parse::<Timestamp>().ok().or_else(local);
-    let time =
-        time.ok_or("expected a number, an ID, a date like 2026-03-31, or '2026-03-31 14:30'")?;
     Ok(At::Time(Time { seconds: time.as_second(), nanoseconds: 999_999_999 }))
+}
+
+/// The last second of a day, a minute or a second in the local time zone.
+fn last_second_of(text: &str) -> Option<Timestamp> {
+    let start: DateTime = text.parse().ok()?;
+    let rest = match text.matches(':').count() {
+        0 if text.contains(['T', 't', ' ']) => return None,
+        0 => Span::new().hours(23).minutes(59).seconds(59),
+        1 => Span::new().seconds(59),
+        _ => Span::new(),
+    };
+    TimeZone::system().to_timestamp(start.checked_add(rest).ok()?).ok()
 }
 
 /// A length of time, such as `30d`.

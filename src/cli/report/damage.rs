@@ -6,10 +6,10 @@ use crate::{Damage, Report};
 
 /// Like `segments 3-5 (bytes 196608-393215)`.
 pub fn describe(damage: &Damage) -> String {
-    let segments = match (damage.segments.start(), damage.segments.end()) {
-        (first, last) if first == last => format!("segment {first}"),
-        (first, last) => format!("segments {first}-{last}"),
-    };
+    let first = damage.segments.start();
+    let last = damage.segments.end();
+    let segments =
+        if first == last { format!("segment {first}") } else { format!("segments {first}-{last}") };
     match damage.length {
         0 => format!("{segments} (at byte {})", damage.offset),
         length => format!("{segments} (bytes {}-{})", damage.offset, damage.offset + length - 1),

@@ -35,15 +35,16 @@ impl Shape {
     }
 }
 
-/// Prints one line of JSON, escaping also what only a terminal would mind.
+/// Prints one line of JSON. Characters that JSON allows, but that could steer a terminal, are
+/// escaped too.
 pub fn print(value: &Value) -> Result<(), Problem> {
     let mut line = String::new();
     for c in value.to_string().chars() {
-        _ = if is_unprintable(c) {
-            write!(line, "\\u{:04x}", c as u32)
+        if is_unprintable(c) {
+            _ = write!(line, "\\u{:04x}", c as u32);
         } else {
-            line.write_char(c)
-        };
+            line.push(c);
+        }
     }
     HAS_PRINTED.store(true, Ordering::Relaxed);
     super::console::print(line + "\n")

@@ -19,7 +19,8 @@ impl Name {
         match name.as_ref().to_str() {
             Some(url) if is_url(url) || other_scheme(url).is_some() => {
                 let shown = without_secrets(url);
-                Self { placeholder: (shown != url).then_some("URL"), text: shown.into() }
+                let placeholder = if shown == url { None } else { Some("URL") };
+                Self { text: shown.into(), placeholder }
             }
             _ => Self { text: name.as_ref().to_owned(), placeholder: None },
         }
@@ -52,21 +53,26 @@ impl Name {
         }
         let bytes = self.text.as_encoded_bytes();
         let dot = if bytes.starts_with(b"-") { "./" } else { "" };
-        let has_only = |text: &str, signs: &str| {
-            text.chars().all(|c| c.is_alphanumeric() || signs.contains(c))
-        };
-        match self.text.to_str().filter(|text| !text.contains(is_unprintable)) {
-            // No quotes keep every sign from both cmd and PowerShell.
-            text if cfg!(windows) => match text.map(|text| text.trim_end_matches('\\')) {
+        let printable = self.text.to_str().filter(|text| !text.contains(is_unprintable));
+        if cfg!(windows) {
+            // No kind of quotes protects every sign from both cmd and PowerShell.
+            return match printable.map(|text| text.trim_end_matches('\\')) {
                 Some(text) if has_only(text, r"._-/:+\") => format!("{dot}{text}"),
                 Some(text) if has_only(text, r"._-/:+\ ,@()[]'&#=~") => format!("\"{dot}{text}\""),
                 _ => "FILE".into(),
-            },
+            };
+        }
+        match printable {
             Some(text) if has_only(text, "._-/:+,@") => format!("{dot}{text}"),
             Some(text) => format!("'{dot}{}'", text.replace('\'', r"'\''")),
             None => format!("$'{dot}{}'", bytes.escape_ascii()),
         }
     }
+}
+
+/// Whether the text is nothing but letters, digits and these signs.
+fn has_only(text: &str, signs: &str) -> bool {
+    text.chars().all(|c| c.is_alphanumeric() || signs.contains(c))
 }
 
 impl fmt::Display for Name {

@@ -29,10 +29,10 @@ struct Bar {
     bar: ProgressBar,
     started: OnceLock<Instant>,
     is_drawn: AtomicBool,
-    /// Whether it stands for many files, and then how many are done and how many there are.
+    /// Whether it stands for all the files of a run. Only then are files counted.
     is_shared: AtomicBool,
     files_done: AtomicU64,
-    files: OnceLock<u64>,
+    total_files: OnceLock<u64>,
 }
 
 impl Progress {
@@ -45,7 +45,7 @@ impl Progress {
             is_drawn: AtomicBool::new(false),
             is_shared: AtomicBool::new(false),
             files_done: AtomicU64::new(0),
-            files: OnceLock::new(),
+            total_files: OnceLock::new(),
         })))
     }
 
@@ -61,7 +61,9 @@ impl Progress {
         }
         if !bar.is_shared.load(Ordering::Relaxed) {
             bar.bar.set_message(name.to_string().chars().take(24).collect::<String>());
-            size.inspect(|&size| bar.set_size(size));
+            if let Some(size) = size {
+                bar.set_size(size);
+            }
         }
     }
 
@@ -74,13 +76,15 @@ impl Progress {
 
     /// Makes it one bar for all the files of a run.
     pub fn share(&self) {
-        self.0.iter().for_each(|bar| bar.is_shared.store(true, Ordering::Relaxed));
+        if let Some(bar) = &self.0 {
+            bar.is_shared.store(true, Ordering::Relaxed);
+        }
     }
 
     /// Sets how much there is to do, once that has been counted.
     pub fn set_totals(&self, files: u64, bytes: u64) {
         if let Some(bar) = &self.0 {
-            _ = bar.files.set(files);
+            _ = bar.total_files.set(files);
             bar.set_size(bytes);
         }
     }
@@ -91,7 +95,7 @@ impl Progress {
         };
         let done = bar.files_done.fetch_add(1, Ordering::Relaxed) + 1;
         bar.draw_if_due();
-        bar.bar.set_message(match bar.files.get() {
+        bar.bar.set_message(match bar.total_files.get() {
             Some(files) => format!("{done}/{} files", done.max(*files)),
             None => format!("{done} files"),
         });
