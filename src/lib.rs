@@ -79,6 +79,8 @@ pub mod http;
 mod kernel;
 mod keys;
 pub mod layers;
+#[cfg(feature = "cli")]
+mod mirror;
 #[cfg(all(feature = "mount", target_os = "linux"))]
 mod mount;
 #[cfg(feature = "fs")]

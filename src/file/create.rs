@@ -2,11 +2,14 @@
 
 use std::fmt;
 use std::io::{self, Read, Write};
+use std::sync::OnceLock;
 
 use crate::content::{self, Encoder, FrameWriter};
 use crate::format::Framing;
 use crate::layers::{LayeredWriter, Layers};
-use crate::{CompressionLevel, Encryptor, Error, Locks, ReadAt, Result, SegmentSize, Writer};
+use crate::{
+    CompressionLevel, Encryptor, Error, Header, Locks, ReadAt, Result, SegmentSize, Writer,
+};
 
 /// Starts a new file in `output`, which any of `locks` opens. [`CreateOptions`] has the settings.
 ///
@@ -73,6 +76,11 @@ impl<'a> CreateOptions<'a> {
     #[must_use]
     pub fn pad(self, is_padded: bool) -> Self {
         Self { framing: Framing { is_padded, ..self.framing }, ..self }
+    }
+
+    /// Has the header of the next file put in `header`, since its layers would hide it.
+    pub(crate) fn keep_header(self, header: &'a OnceLock<Header>) -> Self {
+        Self { encryptor: self.encryptor.keep_header(header), ..self }
     }
 
     /// Starts a new file with these settings.

@@ -105,6 +105,10 @@ fn transform(
     work(&input, &mut output)?;
     if let Some(time) = metadata.modified().ok().filter(|_| metadata.is_file()) {
         output.set_modified(time);
+        // Only ciphertext: a plaintext keeps its true time.
+        if mode == output::USUAL {
+            output.show_change_to_rsync();
+        }
     }
     outputs.commit(output).map_err(Error::Write)
 }

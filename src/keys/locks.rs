@@ -180,6 +180,14 @@ impl Locks {
         self.secrets.iter().any(|(_, params)| params.is_some())
     }
 
+    /// The public keys, each in its canonical spelling. A plugin's identity has none that is known.
+    pub(crate) fn recipients(&self) -> &[String] {
+        #[cfg(feature = "age")]
+        return self.recipients.texts();
+        #[cfg(not(feature = "age"))]
+        &[]
+    }
+
     pub(crate) fn has_recipients(&self) -> bool {
         #[cfg(feature = "age")]
         return !self.recipients.is_empty();

@@ -27,8 +27,9 @@ pub struct Batch<'a, T, F> {
     capacity: usize,
     /// Each file, with its token.
     waiting: Mutex<Vec<(NewFile, T)>>,
-    /// Commits take these in turn.
-    committing: [Mutex<()>; 2],
+    /// Each commit holds one of these, and they alternate.
+    turns: [Mutex<()>; 2],
+    /// How many commits have begun.
     commits: AtomicUsize,
     done: F,
 }
@@ -39,8 +40,14 @@ impl<'a, T, F: Fn(T, io::Result<()>)> Batch<'a, T, F> {
         // With nothing to flush there is nothing to wait for. Otherwise three batches get half of
         // the descriptors between them, and the threads' inputs and outputs have the rest.
         let capacity = if outputs.syncs() { os::open_file_limit() / 6 } else { 1 };
-        let (waiting, committing, commits) = Default::default();
-        Self { outputs, capacity: capacity.clamp(1, MAX_FILES), waiting, committing, commits, done }
+        Self {
+            outputs,
+            capacity: capacity.clamp(1, MAX_FILES),
+            waiting: Mutex::default(),
+            turns: Default::default(),
+            commits: AtomicUsize::new(0),
+            done,
+        }
     }
 
     /// Prepares for many files. It is best called before the threads start.
@@ -56,9 +63,11 @@ impl<'a, T, F: Fn(T, io::Result<()>)> Batch<'a, T, F> {
         }
         let mut waiting = lock(&self.waiting);
         waiting.push((file, token));
+        let bytes: u64 = waiting.iter().map(|(file, _)| file.written()).sum();
+        let (first, _) = &waiting[0];
         if waiting.len() >= self.capacity
-            || waiting.iter().map(|(file, _)| file.written()).sum::<u64>() >= MAX_BYTES
-            || waiting[0].0.opened.elapsed() >= MAX_WAIT
+            || bytes >= MAX_BYTES
+            || first.opened.elapsed() >= MAX_WAIT
         {
             self.commit(waiting);
         }
@@ -67,7 +76,9 @@ impl<'a, T, F: Fn(T, io::Result<()>)> Batch<'a, T, F> {
     /// Commits what is waiting, and returns when all that was pushed has been dealt with.
     pub fn drain(&self) {
         self.commit(lock(&self.waiting));
-        self.committing.iter().for_each(|turn| drop(lock(turn)));
+        for turn in &self.turns {
+            drop(lock(turn));
+        }
     }
 
     /// Commits what is left. Dropping a batch instead leaves nothing of the files in it.
@@ -77,13 +88,17 @@ impl<'a, T, F: Fn(T, io::Result<()>)> Batch<'a, T, F> {
 
     fn commit(&self, mut waiting: MutexGuard<Vec<(NewFile, T)>>) {
         // `waiting` stays locked until this one's turn comes, so no fourth batch can fill.
-        let _turn = lock(&self.committing[self.commits.fetch_add(1, Ordering::Relaxed) % 2]);
+        let number = self.commits.fetch_add(1, Ordering::Relaxed);
+        let _turn = lock(&self.turns[number % 2]);
         let (mut files, tokens): (Vec<_>, Vec<_>) = waiting.drain(..).unzip();
         drop(waiting);
-        if !files.is_empty() {
-            let results = self.outputs.commit_all(&mut files);
-            drop(files);
-            tokens.into_iter().zip(results).for_each(|(token, result)| (self.done)(token, result));
+        if files.is_empty() {
+            return;
+        }
+        let results = self.outputs.commit_all(&mut files);
+        drop(files);
+        for (token, result) in tokens.into_iter().zip(results) {
+            (self.done)(token, result);
         }
     }
 }

@@ -32,6 +32,7 @@ impl ClaimedNames {
             return Err(Fault::Alias);
         }
         if spellings.len() < Self::MAX_SPELLINGS {
+            // Nearly every name has one spelling, and a run may have millions of names.
             spellings.reserve_exact(1);
             spellings.push(path.into());
         }
@@ -65,17 +66,18 @@ fn fold(path: &OsStr) -> String {
 /// Whether the disk takes two paths that fold alike for one. Only the disk knows its rules, and
 /// neither file may exist yet, so this tries the names that differ in a scratch folder.
 fn are_one_name(first: &Path, second: &Path) -> bool {
-    let shared: PathBuf =
-        first.iter().zip(second).take_while(|(a, b)| a == b).map(|(a, _)| a).collect();
-    let shared = Path::new(".").join(shared);
+    let mut shared = PathBuf::from(".");
+    shared.extend(first.iter().zip(second).take_while(|(a, b)| a == b).map(|(name, _)| name));
     let Some(folder) = shared.ancestors().find(|folder| folder.is_dir()) else { return false };
-    let probe = |(a, b): (&OsStr, &OsStr)| -> io::Result<bool> {
-        let ((), scratch) = Temporary::new(folder, "", |path| fs::create_dir(path))?;
-        fs::create_dir(scratch.path().join(a))?;
-        scratch.path().join(b).try_exists()
-    };
     // If the probe can't be made then neither can the output, and that error says more.
-    first.iter().zip(second).filter(|(a, b)| a != b).all(|pair| probe(pair).unwrap_or(false))
+    first.iter().zip(second).all(|(a, b)| a == b || probe(folder, a, b).unwrap_or(false))
+}
+
+/// Makes one name on the disk of `folder`, and returns whether the other then exists too.
+fn probe(folder: &Path, first: &OsStr, second: &OsStr) -> io::Result<bool> {
+    let ((), scratch) = Temporary::new(folder, "", |path| fs::create_dir(path))?;
+    fs::create_dir(scratch.path().join(first))?;
+    scratch.path().join(second).try_exists()
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ use crate::sync::lock;
 
 /// From this many files on, one flush of their whole file system is quicker than one of each.
 /// Fewer are flushed one by one, so that they don't wait for what other programs have written.
-pub(super) const MANY: usize = 8;
+pub(super) const MIN_FILES_FOR_VOLUME_FLUSH: usize = 8;
 
 /// The files that this run has published with `--force`. Through a link, two paths can lead to one
 /// name, and the later output must not replace the earlier.
@@ -22,16 +22,22 @@ pub(super) const MANY: usize = 8;
 pub(super) struct Published(Mutex<HashSet<FileId>>);
 
 impl Published {
+    /// Gives a file its name, and returns whether it took another's place.
     fn publish(&self, file: &mut NewFile) -> io::Result<bool> {
         if !file.replaces_anything() {
             return file.publish();
         }
-        let id = |stamp: io::Result<Stamp>| stamp.ok()?.id();
         let mut ids = lock(&self.0);
-        if id(Stamp::of_path(file.path())).is_some_and(|there| ids.contains(&there)) {
+        if let Ok(old) = Stamp::of_path(file.path())
+            && old.id().is_some_and(|id| ids.contains(&id))
+        {
             return Err(Fault::Clash.into());
         }
-        file.publish().inspect(|_| ids.extend(id(Stamp::of_file(file.file()))))
+        let replaced = file.publish()?;
+        if let Ok(new) = Stamp::of_file(file.file()) {
+            ids.extend(new.id());
+        }
+        Ok(replaced)
     }
 }
 
@@ -42,49 +48,53 @@ pub(super) fn commit(
     sync: bool,
     published: &Published,
 ) -> Vec<io::Result<()>> {
-    let mut results: Vec<_> = files.iter_mut().map(NewFile::finish).collect();
+    let finished: Vec<_> = files.iter_mut().map(NewFile::finish).collect();
     if !sync {
-        let finished = files.iter_mut().zip(results);
-        return finished
-            .map(|(file, result)| result.and_then(|()| published.publish(file).map(drop)))
-            .collect();
+        let mut results = Vec::new();
+        for (file, finished) in files.iter_mut().zip(finished) {
+            results.push(finished.and_then(|()| published.publish(file).map(drop)));
+        }
+        return results;
     }
 
-    let volume = shared_volume(files);
-    let flushed = volume.and_then(|first| os::flush_volume(files[first].file()));
-    let mut replaced = vec![false; files.len()];
-    for ((file, result), replaced) in files.iter_mut().zip(&mut results).zip(&mut replaced) {
-        if result.is_ok() {
-            let flushed = flushed.as_ref().map_or_else(|| os::flush(file.file()), copy_of);
-            *result =
-                flushed.map_err(Fault::flush).and_then(|()| published.publish(file)).map(|did| {
-                    *replaced = did;
-                });
-        }
+    // No file gets its name before its bytes are on disk.
+    let volume_file = volume_file(files);
+    let volume_flush = volume_file.and_then(|index| os::flush_volume(files[index].file()));
+    let mut named = Vec::new();
+    for (file, finished) in files.iter_mut().zip(finished) {
+        named.push(finished.and_then(|()| {
+            flush_unless_covered(file, &volume_flush).map_err(Fault::flush)?;
+            published.publish(file)
+        }));
     }
 
-    let on_volume = volume.and_then(|first| os::flush_volume(files[first].file()));
-    let named = files.iter().zip(&results).filter(|(_, result)| result.is_ok());
-    let parents = named.map(|(file, _)| folder_of(file.path())).filter(|_| on_volume.is_none());
-    let names = flush_folders(parents.chain(folders.iter().map(PathBuf::as_path)));
-    for ((file, result), replaced) in files.iter().zip(&mut results).zip(replaced) {
-        // The file is flushed again, because naming it changed its link count.
-        let again = || on_volume.as_ref().map_or_else(|| os::flush(file.file()), copy_of);
-        if result.is_ok()
-            && let Err(error) = copy_of(&names).and_then(|()| again())
-        {
-            if !replaced {
-                file.unpublish();
-            }
-            *result = Err(Fault::Flush { error, replaced }.into());
+    // Then the names are flushed, which a flush of the volume does too.
+    let volume_flush = volume_file.and_then(|index| os::flush_volume(files[index].file()));
+    let mut changed_folders: Vec<_> = folders.iter().map(PathBuf::as_path).collect();
+    for (file, named) in files.iter().zip(&named) {
+        if named.is_ok() && volume_flush.is_none() {
+            changed_folders.push(folder_of(file.path()));
         }
     }
-    results
+    let folders_flush = flush_folders(changed_folders);
+
+    // Each file is flushed again, because naming it changed its link count.
+    let confirm = |(file, named): (&NewFile, io::Result<bool>)| {
+        let replaced = named?;
+        let flushed =
+            copy_result(&folders_flush).and_then(|()| flush_unless_covered(file, &volume_flush));
+        let Err(error) = flushed else { return Ok(()) };
+        if !replaced {
+            file.unpublish();
+        }
+        Err(Fault::Flush { error, replaced }.into())
+    };
+    files.iter().zip(named).map(confirm).collect()
 }
 
 /// Flushes the entries of folders, each once.
-pub(super) fn flush_folders<'a>(folders: impl Iterator<Item = &'a Path>) -> io::Result<()> {
-    let folders: BTreeSet<_> = folders.collect();
+pub(super) fn flush_folders<'a>(folders: impl IntoIterator<Item = &'a Path>) -> io::Result<()> {
+    let folders: BTreeSet<_> = folders.into_iter().collect();
     let mut flushed_volumes = BTreeSet::new();
     for folder in &folders {
         let file = match File::open(folder) {
@@ -94,31 +104,48 @@ pub(super) fn flush_folders<'a>(folders: impl Iterator<Item = &'a Path>) -> io::
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => continue,
             file => file?,
         };
-        let volume = os::volume(&file).filter(|_| folders.len() >= MANY);
-        if volume.is_some_and(|volume| flushed_volumes.contains(&volume)) {
-            continue;
+        if folders.len() >= MIN_FILES_FOR_VOLUME_FLUSH
+            && let Some(volume) = os::volume(&file)
+        {
+            if flushed_volumes.contains(&volume) {
+                continue;
+            }
+            if let Some(flushed) = os::flush_volume(&file) {
+                flushed?;
+                flushed_volumes.insert(volume);
+                continue;
+            }
         }
-        match volume.and_then(|_| os::flush_volume(&file)) {
-            Some(flushed) => flushed.map(|()| flushed_volumes.extend(volume))?,
-            None => os::flush(&file)?,
-        }
+        os::flush(&file)?;
     }
     Ok(())
 }
 
-/// If there are many files and all are on one file system, the one to flush it through. That is the
-/// first to have been opened, since the system reports only the errors since then.
-fn shared_volume(files: &[NewFile]) -> Option<usize> {
-    let first =
-        (0..files.len()).min_by_key(|&i| files[i].opened).filter(|_| files.len() >= MANY)?;
+/// If there are many files and all are on one file system, the index of the one to flush it through.
+/// That is the first to have been opened, since the system reports only the errors since then.
+fn volume_file(files: &[NewFile]) -> Option<usize> {
+    if files.len() < MIN_FILES_FOR_VOLUME_FLUSH {
+        return None;
+    }
+    let first = (0..files.len()).min_by_key(|&index| files[index].opened)?;
     let volume = os::volume(files[first].file())?;
-    files.iter().all(|file| os::volume(file.file()) == Some(volume)).then_some(first)
+    let is_shared = files.iter().all(|file| os::volume(file.file()) == Some(volume));
+    if is_shared { Some(first) } else { None }
 }
 
-/// One flush's result, for each of the files that it covered.
-fn copy_of(result: &io::Result<()>) -> io::Result<()> {
-    result.as_ref().copied().map_err(|error| match error.raw_os_error() {
-        Some(code) => io::Error::from_raw_os_error(code),
-        None => io::Error::new(error.kind(), error.to_string()),
-    })
+/// Flushes a file, or gives the result of the flush of its volume if there was one.
+fn flush_unless_covered(file: &NewFile, volume_flush: &Option<io::Result<()>>) -> io::Result<()> {
+    match volume_flush {
+        Some(flushed) => copy_result(flushed),
+        None => os::flush(file.file()),
+    }
+}
+
+/// One flush covers many files, and each needs its result. An `io::Error` can't be cloned.
+fn copy_result(result: &io::Result<()>) -> io::Result<()> {
+    let Err(error) = result else { return Ok(()) };
+    match error.raw_os_error() {
+        Some(code) => Err(io::Error::from_raw_os_error(code)),
+        None => Err(io::Error::new(error.kind(), error.to_string())),
+    }
 }

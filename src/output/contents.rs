@@ -8,7 +8,7 @@ use zeroize::Zeroizing;
 
 use crate::{armor, keys};
 
-/// No key file is longer than this.
+/// How much of a file is searched for a key at a time. No key file is longer.
 const CHUNK: usize = 1 << 20;
 
 /// Each chunk repeats this much of the one before, so that no key is cut in two.
@@ -18,7 +18,7 @@ const OVERLAP: usize = 1024;
 const MAX_CHUNKS: usize = 64;
 
 /// How much of two files is compared at a time.
-const COMPARED: usize = 64 << 10;
+const COMPARE_SIZE: usize = 64 << 10;
 
 /// Whether a regular file starts as an xtink file does, of any version or in armor.
 pub fn is_encrypted(path: &Path) -> bool {
@@ -35,14 +35,16 @@ pub fn holds_secret_key(path: &Path) -> bool {
 
 /// Whether the file at `path` has just what `new` has.
 pub(super) fn has_same_bytes(mut new: &File, path: &Path) -> io::Result<bool> {
-    let (mut old, len) = (File::open(path)?, new.metadata()?.len());
+    let mut old = File::open(path)?;
+    let len = new.metadata()?.len();
     if old.metadata()?.len() != len {
         return Ok(false);
     }
     new.rewind()?;
-    let [mut ours, mut theirs] = [(); 2].map(|()| Zeroizing::new(vec![0; COMPARED]));
-    for start in (0..len).step_by(COMPARED) {
-        let size = (len - start).min(COMPARED as u64) as usize;
+    let mut ours = Zeroizing::new(vec![0; COMPARE_SIZE]);
+    let mut theirs = Zeroizing::new(vec![0; COMPARE_SIZE]);
+    for start in (0..len).step_by(COMPARE_SIZE) {
+        let size = (len - start).min(COMPARE_SIZE as u64) as usize;
         new.read_exact(&mut ours[..size])?;
         old.read_exact(&mut theirs[..size])?;
         if ours != theirs {
@@ -66,7 +68,8 @@ fn search_for_key(mut file: File) -> io::Result<bool> {
         if keys::holds_secret_key(&chunk) {
             return Ok(true);
         }
-        if chunk.len() < CHUNK || memchr::memchr(0, &chunk).is_some() {
+        let is_binary = memchr::memchr(0, &chunk).is_some();
+        if chunk.len() < CHUNK || is_binary {
             break;
         }
         chunk.drain(..CHUNK - OVERLAP);

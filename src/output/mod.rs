@@ -23,17 +23,17 @@ mod vault_guard;
 pub use batch::Batch;
 pub use contents::{holds_secret_key, is_encrypted};
 pub use fault::{Fault, IMPOSSIBLE_NAME};
-pub use new_file::NewFile;
+pub use new_file::{NUDGE, NewFile, WRITE_BEHIND, folder_of};
 pub use new_set::NewSet;
 #[cfg(windows)]
 pub use os::is_possible_name;
 pub use os::{
-    FileId, change_time, check_close, create_new, create_private_folder, flush, has_other_links,
-    is_local, is_unsupported, make_private, open_file_limit, set_modified, start_flush,
+    FileId, check_close, create_new, create_private_folder, flush, has_other_links, is_mount_point,
+    is_unsupported, make_private, open_file_limit, set_modified, start_flush,
 };
 pub use outputs::Outputs;
 pub use replace_lock::ReplaceLock;
-pub use stamp::{Stamp, Watch};
+pub use stamp::{Stamp, Watch, has_name};
 pub use temporary::{Temporary, before_each_temporary, remove_temporaries, take_leftovers};
 pub use vault_guard::{enclosing_vault, has_vault_readme, is_vault};
 

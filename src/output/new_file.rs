@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, IoSlice, Seek, Write};
 use std::path::{Path, PathBuf, is_separator};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Instant, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use tempfile::TempPath;
 
@@ -12,11 +12,18 @@ use super::contents::has_same_bytes;
 use super::fault::Fault;
 use super::os;
 use super::sparse::SparseFile;
-use super::stamp::Stamp;
+use super::stamp::{Stamp, has_name};
 use super::temporary::Temporary;
 
 /// Writeback is started each time this much has been written, so the last flush has little to do.
-const WRITE_BEHIND: u64 = 8 << 20;
+pub const WRITE_BEHIND: u64 = 8 << 20;
+
+/// How far an encrypted file's time is moved on when it has changed and its size has not. Otherwise
+/// rsync and the like would pass over it. Two seconds is the least step that FAT can store.
+pub const NUDGE: Duration = Duration::from_secs(2);
+
+/// A time that is further ahead than this is taken for a real one, and not for the sum of nudges.
+const MAX_NUDGES: Duration = Duration::from_secs(60);
 
 /// Set once a file system has made an unnamed file and then refused to name it. The files after
 /// that one get hidden names from the start, which saves copying each.
@@ -45,6 +52,7 @@ pub struct NewFile {
     sync: bool,
     /// How much of it the disk has been told to start writing.
     writeback_len: u64,
+    /// When it was created.
     pub(super) opened: Instant,
     /// Whether writing goes on after it is named. Some mounts take no more once it has been closed.
     pub(super) stays_open: bool,
@@ -58,21 +66,17 @@ impl NewFile {
         sync: bool,
     ) -> io::Result<Self> {
         let last_byte = path.as_os_str().as_encoded_bytes().last();
-        let name = path.file_name().filter(|_| !last_byte.is_some_and(|&b| is_separator(b.into())));
-        if !os::is_possible_name(name.ok_or(Fault::NotAFileName)?) {
+        if last_byte.is_some_and(|&byte| is_separator(byte.into())) {
+            return Err(Fault::NotAFileName.into());
+        }
+        if !os::is_possible_name(path.file_name().ok_or(Fault::NotAFileName)?) {
             return Err(Fault::ImpossibleName.into());
         }
-        let (folder, opened) = (folder_of(path), Instant::now());
-        // An unnamed file is gone however the process ends, SIGKILL included.
-        let may_link = !LINKING_IS_REFUSED.load(Ordering::Relaxed);
-        let (file, temporary) = match may_link.then(|| os::create_unnamed(folder, mode)).flatten() {
-            Some(file) => (file, None),
-            None => hidden_file(folder, mode).map(|(file, name)| (file, Some(name)))?,
-        };
-        let (contents, path) = (SparseFile::new(file), path.to_owned());
+        let opened = Instant::now();
+        let (file, temporary) = unnamed_or_hidden_file(folder_of(path), mode)?;
         Ok(Self {
-            contents,
-            path,
+            contents: SparseFile::new(file),
+            path: path.into(),
             existing,
             temporary,
             modified: None,
@@ -103,6 +107,20 @@ impl NewFile {
         self.modified = Some(time);
     }
 
+    /// Moves that time on, if a program that compares sizes and times could take this file for the
+    /// one that it replaces, or for one before that. Call it after the last write.
+    pub fn show_change_to_rsync(&mut self) {
+        if self.replaces_anything()
+            && let Some(wanted) = self.modified
+            && let Ok(old) = fs::symlink_metadata(&self.path)
+            && old.len() == self.written()
+            && let Some(nudged) = old.modified().ok().and_then(|time| time.checked_add(NUDGE))
+            && nudged.duration_since(wanted).is_ok_and(|ahead| ahead <= MAX_NUDGES)
+        {
+            self.modified = Some(nudged);
+        }
+    }
+
     /// Adds zeros, as a hole.
     pub fn skip(&mut self, len: u64) {
         self.contents.skip(len);
@@ -125,7 +143,9 @@ impl NewFile {
             return Err(Fault::HoldsKey.into());
         }
         // Some file systems refuse, and the data is worth more than the date.
-        _ = self.modified.map(|time| os::set_modified(self.file(), time));
+        if let Some(time) = self.modified {
+            _ = os::set_modified(self.file(), time);
+        }
         if !self.stays_open {
             os::check_close(self.file()).map_err(Fault::Write)?;
         }
@@ -151,8 +171,7 @@ impl NewFile {
 
     /// Undoes [`publish`](Self::publish), unless another file has taken the name since.
     pub(super) fn unpublish(&self) {
-        let stamps = Stamp::of_file(self.file()).ok().zip(Stamp::of_path(&self.path).ok());
-        if stamps.is_some_and(|(ours, named)| ours.is_same_file(&named)) {
+        if has_name(self.file(), &self.path) {
             _ = fs::remove_file(&self.path);
         }
     }
@@ -160,18 +179,18 @@ impl NewFile {
     /// Links an unnamed file to its path. A link can't replace, so if there is something to replace
     /// this returns a hidden name to rename from.
     fn link(&self) -> io::Result<Option<Temporary>> {
+        let link = |path: &Path| os::link_unnamed(self.file(), path);
         if !matches!(self.existing, Existing::ReplaceIfStill(_)) {
-            match os::link_unnamed(self.file(), &self.path) {
-                Err(error)
-                    if error.kind() == io::ErrorKind::AlreadyExists && self.replaces_anything() => {
-                }
-                linked => return linked.map(|()| None),
+            let Err(error) = link(&self.path) else { return Ok(None) };
+            if error.kind() != io::ErrorKind::AlreadyExists || !self.replaces_anything() {
+                return Err(error);
             }
         }
-        let link = |path: &Path| os::link_unnamed(self.file(), path);
-        Temporary::new(folder_of(&self.path), "", link).map(|((), temporary)| Some(temporary))
+        let ((), temporary) = Temporary::new(folder_of(&self.path), "", link)?;
+        Ok(Some(temporary))
     }
 
+    /// Copies an unnamed file that can't be linked into a hidden one, which can be renamed.
     fn copy_to_hidden_file(&mut self) -> io::Result<Temporary> {
         let (file, temporary) = hidden_file(folder_of(&self.path), super::PRIVATE)?;
         let mut unnamed = std::mem::replace(&mut self.contents, SparseFile::new(file)).file;
@@ -207,6 +226,17 @@ impl Write for NewFile {
     }
 }
 
+/// An unnamed file is the better, since it is gone however the process ends, SIGKILL included.
+fn unnamed_or_hidden_file(folder: &Path, mode: u32) -> io::Result<(File, Option<Temporary>)> {
+    if !LINKING_IS_REFUSED.load(Ordering::Relaxed)
+        && let Some(file) = os::create_unnamed(folder, mode)
+    {
+        return Ok((file, None));
+    }
+    let (file, temporary) = hidden_file(folder, mode)?;
+    Ok((file, Some(temporary)))
+}
+
 fn hidden_file(folder: &Path, mode: u32) -> io::Result<(File, Temporary)> {
     Temporary::new(folder, "", |path| os::create_new(path, mode)).map_err(Fault::create)
 }
@@ -239,7 +269,11 @@ fn swap_with(old: &Stamp, from: &Path, to: &Path, keep: &mut bool) -> io::Result
         Err(error) => Err(error),
         Ok(()) if old.is_current(from) => Ok(()),
         Ok(()) => {
-            os::exchange(from, to).inspect_err(|_| *keep = true)?;
+            if let Err(error) = os::exchange(from, to) {
+                // The other program's file is stuck under the hidden name.
+                *keep = true;
+                return Err(error);
+            }
             Err(Fault::Superseded.into())
         }
     }
@@ -261,6 +295,7 @@ fn rename_new(from: &Path, to: &Path) -> io::Result<()> {
     }
 }
 
-pub(super) fn folder_of(path: &Path) -> &Path {
+/// The folder that holds a path. For a bare name, that is `.`.
+pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

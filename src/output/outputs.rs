@@ -10,6 +10,7 @@ use super::claims::ClaimedNames;
 use super::fault::Fault;
 use super::new_file::{Existing, NewFile, folder_of};
 use super::stamp::{FileSet, Removals, Stamp};
+use super::temporary::Temporary;
 use super::vault_guard::VaultGuard;
 use super::{commit, contents, os};
 use crate::sync::lock;
@@ -33,7 +34,7 @@ pub struct Outputs {
     published: commit::Published,
     removals: Removals,
     /// The folders that this run has made.
-    made: Mutex<HashSet<PathBuf>>,
+    new_folders: Mutex<HashSet<PathBuf>>,
     /// Folders whose entries or times have changed since the last flush.
     unflushed: Mutex<BTreeSet<PathBuf>>,
 }
@@ -49,7 +50,7 @@ impl Outputs {
             claims: Mutex::default(),
             published: commit::Published::default(),
             removals: Removals::default(),
-            made: Mutex::default(),
+            new_folders: Mutex::default(),
             unflushed: Mutex::default(),
         }
     }
@@ -143,20 +144,57 @@ impl Outputs {
     pub(crate) fn create_with(&self, path: &Path, mode: u32, force: bool) -> io::Result<NewFile> {
         // Looking for a name that isn't there is a twentieth of the work for a small file. In a new
         // folder there is none, and naming the file would refuse one anyway.
-        let is_in_new_folder = !force && lock(&self.made).contains(folder_of(path));
+        let is_in_new_folder = !force && lock(&self.new_folders).contains(folder_of(path));
         let checked = if is_in_new_folder { Ok(false) } else { self.check_with(path, force) };
-        let (replaces, existing) = match checked {
+        let mut existing = if force { Existing::Replace } else { Existing::Refuse };
+        let replaces = match checked {
             // A private file is plaintext, which may turn out to be the same key again.
-            Err(Fault::HoldsKey) if force && mode & 0o077 == 0 => (true, Existing::ReplaceIfEqual),
-            checked => (checked?, if force { Existing::Replace } else { Existing::Refuse }),
+            Err(Fault::HoldsKey) if force && mode & 0o077 == 0 => {
+                existing = Existing::ReplaceIfEqual;
+                true
+            }
+            checked => checked?,
         };
-        let old = replaces.then(|| fs::metadata(path).ok()).flatten().filter(|old| old.is_file());
-        let mode = old.as_ref().map_or(mode, |old| mode & os::mode_of(old));
-        let file = NewFile::create(path, mode, existing, self.sync)?;
-        if let Some(old) = old.filter(|_| !path.is_symlink()) {
-            os::inherit_access(path, &old, file.file()).map_err(Fault::create)?;
+        if replaces
+            && let Ok(old) = fs::metadata(path)
+            && old.is_file()
+        {
+            let file = NewFile::create(path, mode & os::mode_of(&old), existing, self.sync)?;
+            if !path.is_symlink() {
+                os::inherit_access(path, &old, file.file()).map_err(Fault::create)?;
+            }
+            return Ok(file);
         }
-        Ok(file)
+        NewFile::create(path, mode, existing, self.sync)
+    }
+
+    /// [`check`](Self::check) for a link. A symlink that is there is replaced, whatever it leads to.
+    pub(crate) fn check_link(&self, path: &Path) -> io::Result<bool> {
+        if !path.is_symlink() {
+            self.check(path)
+        } else if self.force {
+            Ok(true)
+        } else {
+            Err(Fault::Exists.into())
+        }
+    }
+
+    /// Checks a path, and has `make` put a link there, in one step if it replaces something. It is
+    /// flushed with the next commit.
+    pub(crate) fn create_link(
+        &self,
+        path: &Path,
+        make: impl FnOnce(&Path) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let folder = folder_of(path);
+        if self.check_link(path)? {
+            let ((), link) = Temporary::new(folder, "", make).map_err(Fault::create)?;
+            fs::rename(link.path(), path).map_err(Fault::create)?;
+        } else {
+            make(path).map_err(Fault::create)?;
+        }
+        self.note_changed(folder);
+        Ok(())
     }
 
     /// Starts a new version of `old`, which is open under `path`, with the same owner, mode and
@@ -184,8 +222,9 @@ impl Outputs {
         }
         match made {
             Ok(()) => {
-                [folder_of(path), path].into_iter().for_each(|folder| self.note_changed(folder));
-                lock(&self.made).insert(path.into());
+                self.note_changed(folder_of(path));
+                self.note_changed(path);
+                lock(&self.new_folders).insert(path.into());
                 if let Some(guard) = &self.vault_guard {
                     guard.allow(path);
                 }
@@ -198,19 +237,22 @@ impl Outputs {
 
     /// Removes a file. That is flushed with the next commit.
     pub(crate) fn remove(&self, path: &Path) -> io::Result<()> {
-        fs::remove_file(path).map(|()| self.note_changed(folder_of(path)))
+        fs::remove_file(path)?;
+        self.note_changed(folder_of(path));
+        Ok(())
     }
 
-    /// Has `unlink` remove an input, and returns `true`, unless it has changed in any way since it
-    /// was `opened`.
+    /// Calls `unlink` to remove a file, unless it has changed in any way since it was `opened`.
+    /// Returns whether it did.
     pub(crate) fn remove_unchanged(
         &self,
         path: &Path,
         opened: &Stamp,
         unlink: impl FnOnce() -> io::Result<()>,
     ) -> io::Result<bool> {
-        let removed = self.removals.remove_unchanged(path, opened, unlink);
-        removed.inspect(|_| self.note_changed(folder_of(path)))
+        let removed = self.removals.remove_unchanged(path, opened, unlink)?;
+        self.note_changed(folder_of(path));
+        Ok(removed)
     }
 
     /// Notes a folder whose entries, mode or time the caller has changed, for the next flush.
@@ -235,7 +277,8 @@ impl Outputs {
     /// The file that has the name may be a copy of the one that was created.
     pub(crate) fn commit_and_keep_open(&self, mut file: NewFile) -> io::Result<File> {
         file.stays_open = true;
-        self.commit_one(&mut file).map(|()| file.into_file())
+        self.commit_one(&mut file)?;
+        Ok(file.into_file())
     }
 
     fn commit_one(&self, file: &mut NewFile) -> io::Result<()> {
@@ -252,7 +295,8 @@ impl Outputs {
         results
     }
 
-    fn check_with(&self, path: &Path, force: bool) -> Result<bool, Fault> {
+    /// [`check`](Self::check), with `force` decided for this one path.
+    pub(crate) fn check_with(&self, path: &Path, force: bool) -> Result<bool, Fault> {
         if path.file_name().is_some_and(|name| !os::is_possible_name(name)) {
             return Err(Fault::ImpossibleName);
         }
@@ -263,12 +307,16 @@ impl Outputs {
             found => found.map_err(Fault::Create)?,
         };
         let is_input = |stamp| lock(&self.inputs).contains(&stamp, Some(path));
-        match force {
-            _ if Stamp::of_path(path).is_ok_and(is_input) => Err(Fault::IsInput),
-            _ if path.is_dir() => Err(Fault::IsFolder),
-            _ if contents::holds_secret_key(path) => Err(Fault::HoldsKey),
-            false => Err(Fault::Exists),
-            true => Ok(true),
+        if Stamp::of_path(path).is_ok_and(is_input) {
+            Err(Fault::IsInput)
+        } else if path.is_dir() {
+            Err(Fault::IsFolder)
+        } else if contents::holds_secret_key(path) {
+            Err(Fault::HoldsKey)
+        } else if force {
+            Ok(true)
+        } else {
+            Err(Fault::Exists)
         }
     }
 }

@@ -11,7 +11,7 @@ use std::time::Duration;
 use super::new_file::folder_of;
 use super::os;
 
-const POLL: Duration = Duration::from_millis(5);
+const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 /// Tells other runs that a file is about to be replaced, until this is dropped.
 #[derive(Debug)]
@@ -23,14 +23,17 @@ impl ReplaceLock {
     /// Call this while the file at `path` is still locked.
     pub fn acquire(path: &Path) -> Self {
         let folder = File::open(folder_of(path)).ok();
-        Self { _folder: folder.inspect(|folder| os::lock_byte(folder, byte_for(path))) }
+        if let Some(folder) = &folder {
+            os::lock_byte(folder, byte_for(path));
+        }
+        Self { _folder: folder }
     }
 
     /// Waits until nobody is replacing the file at `path`, which the caller has locked.
     pub fn wait(path: &Path) {
         let Ok(folder) = File::open(folder_of(path)) else { return };
         while os::is_byte_locked(&folder, byte_for(path)) {
-            thread::sleep(POLL);
+            thread::sleep(POLL_INTERVAL);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, IoSlice, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 
 use super::os;
 
@@ -46,19 +47,24 @@ impl SparseFile {
     /// Gives the file its full length, which a hole at the end doesn't.
     pub(super) fn finish(&mut self) -> io::Result<()> {
         self.write_held()?;
-        if self.hole > 0 && self.pass_hole()? { self.file.set_len(self.len) } else { Ok(()) }
+        if self.hole > 0 && self.pass_hole()? {
+            self.file.set_len(self.len)?;
+        }
+        Ok(())
     }
 
     /// Writes or skips some of `slices`, and returns how much.
     pub(super) fn write(&mut self, slices: &[IoSlice]) -> io::Result<usize> {
-        if let ([first], 0) = (slices, self.len)
+        if self.len == 0
+            && let [first] = slices
             && first.len() <= MAX_HELD
         {
-            (self.held, self.len) = (first.to_vec(), first.len() as u64);
+            self.held = first.to_vec();
+            self.len = first.len() as u64;
             return Ok(first.len());
         }
         let hole = first_hole(slices, self.hole > 0).filter(|_| self.allows_holes());
-        if let Some((0, len)) = hole {
+        if let Some(Range { start: 0, end: len }) = hole {
             self.skip(len as u64);
             return Ok(len);
         }
@@ -70,9 +76,9 @@ impl SparseFile {
             self.pass_hole()?;
         }
         let written = match hole {
-            Some((start, _)) => self.write_after_held(&first_bytes(slices, start)),
-            None => self.write_after_held(slices),
-        }?;
+            Some(hole) => self.write_after_held(&first_bytes(slices, hole.start))?,
+            None => self.write_after_held(slices)?,
+        };
         self.len += written as u64;
         Ok(written)
     }
@@ -81,23 +87,28 @@ impl SparseFile {
         *self.allows_holes.get_or_insert_with(|| os::allows_holes(&self.file))
     }
 
-    /// Seeks past the hole, and returns `true`, or else fills it with zeros.
+    /// Seeks past the hole if the file system allows, or else fills it with zeros. Returns whether
+    /// it is still a hole.
     fn pass_hole(&mut self) -> io::Result<bool> {
         let hole = std::mem::take(&mut self.hole);
-        match self.allows_holes().then(|| self.file.seek(SeekFrom::Start(self.len))) {
-            Some(Err(error)) if error.kind() == io::ErrorKind::NotSeekable => {}
-            Some(sought) => return sought.map(|_| true),
-            None => {}
+        if self.allows_holes() {
+            match self.file.seek(SeekFrom::Start(self.len)) {
+                Ok(_) => return Ok(true),
+                Err(error) if error.kind() == io::ErrorKind::NotSeekable => {}
+                Err(error) => return Err(error),
+            }
         }
         let mut zeros = io::BufReader::with_capacity(256 * 1024, io::repeat(0).take(hole));
-        io::copy(&mut zeros, &mut self.file).map(|_| false)
+        io::copy(&mut zeros, &mut self.file)?;
+        Ok(false)
     }
 
     /// Returns how much of `slices` was written.
     fn write_after_held(&mut self, slices: &[IoSlice]) -> io::Result<usize> {
         while !self.held.is_empty() {
             let all = [&[IoSlice::new(&self.held)], slices].concat();
-            let (written, held) = (self.file.write_vectored(&all)?, self.held.len());
+            let written = self.file.write_vectored(&all)?;
+            let held = self.held.len();
             self.held.drain(..written.min(held));
             if written == 0 || written > held {
                 return Ok(written.saturating_sub(held));
@@ -111,31 +122,36 @@ impl SparseFile {
     }
 }
 
-/// The start and the length of the first run of zeros that is worth a hole. Zeros that continue
-/// a hole always are, however few.
-fn first_hole(slices: &[IoSlice], after_hole: bool) -> Option<(usize, usize)> {
+/// The first run of zeros that is long enough for a hole. Zeros that continue a hole count, however
+/// few they are.
+fn first_hole(slices: &[IoSlice], after_hole: bool) -> Option<Range<usize>> {
     static ZEROS: [u8; BLOCK] = [0; BLOCK];
-    let is_worth = |start, end| end - start >= MIN_HOLE || after_hole && start == 0 && end > 0;
-    let (mut start, mut end) = (0, 0);
+    let is_hole = |start, end| end - start >= MIN_HOLE || after_hole && start == 0 && end > 0;
+    let mut start = 0;
+    let mut end = 0;
     for block in slices.iter().flat_map(|slice| slice.chunks(BLOCK)) {
         if *block != ZEROS[..block.len()] {
-            if is_worth(start, end) {
+            if is_hole(start, end) {
                 break;
             }
             start = end + block.len();
         }
         end += block.len();
     }
-    is_worth(start, end).then_some((start, end - start))
+    if is_hole(start, end) { Some(start..end) } else { None }
 }
 
+/// The first `len` bytes of `slices`.
 fn first_bytes<'a>(slices: &'a [IoSlice], mut len: usize) -> Vec<IoSlice<'a>> {
-    let take = |slice: &'a IoSlice| {
-        let taken = &slice[..slice.len().min(len)];
-        len -= taken.len();
-        IoSlice::new(taken)
-    };
-    slices.iter().map(take).filter(|slice| !slice.is_empty()).collect()
+    let mut first = Vec::new();
+    for slice in slices {
+        let taken = slice.len().min(len);
+        if taken > 0 {
+            first.push(IoSlice::new(&slice[..taken]));
+        }
+        len -= taken;
+    }
+    first
 }
 
 #[cfg(test)]

@@ -1,11 +1,13 @@
 //! Telling whether two names lead to one file, and whether a file has changed.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::{self, File, FileType, Metadata};
+use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::SystemTime;
+
+use zeroize::Zeroizing;
 
 use super::os::{self, ChangeTime, FileId};
 use crate::Error;
@@ -15,7 +17,6 @@ use crate::sync::lock;
 #[derive(Clone, Debug)]
 pub struct Stamp {
     id: Option<FileId>,
-    kind: FileType,
     size_and_time: SizeAndTime,
     /// A rename or a new link changes this too, so it is compared only before a removal.
     changed: ChangeTime,
@@ -31,8 +32,12 @@ struct SizeAndTime {
 impl Stamp {
     /// Of what a path leads to.
     pub fn of_path(path: &Path) -> io::Result<Self> {
-        let metadata = fs::metadata(path)?;
-        Ok(Self::new(os::id_of_path(path, &metadata), &metadata))
+        Ok(Self::of_metadata(path, &fs::metadata(path)?))
+    }
+
+    /// Of a path whose metadata is at hand.
+    pub fn of_metadata(path: &Path, metadata: &Metadata) -> Self {
+        Self::new(os::id_of_path(path, metadata), metadata)
     }
 
     /// Of an open file.
@@ -47,7 +52,7 @@ impl Stamp {
 
     fn new(id: Option<FileId>, metadata: &Metadata) -> Self {
         let size_and_time = SizeAndTime { len: metadata.len(), modified: metadata.modified().ok() };
-        Self { id, kind: metadata.file_type(), size_and_time, changed: os::change_time(metadata) }
+        Self { id, size_and_time, changed: os::change_time(metadata) }
     }
 
     /// Whether both are of one file, changed or not. Terminals, sockets and `/dev/null` are not
@@ -58,17 +63,8 @@ impl Stamp {
 
     /// Whether `path` leads to this file, with this size and modification time.
     pub fn is_current(&self, path: &Path) -> bool {
-        Self::of_path(path)
-            .is_ok_and(|now| (now.id, now.size_and_time) == (self.id, self.size_and_time))
-    }
-
-    /// Whether it has this size and time.
-    pub fn has(&self, len: u64, modified: SystemTime) -> bool {
-        self.size_and_time == SizeAndTime { len, modified: Some(modified) }
-    }
-
-    pub fn kind(&self) -> FileType {
-        self.kind
+        let Ok(now) = Self::of_path(path) else { return false };
+        now.id == self.id && now.size_and_time == self.size_and_time
     }
 
     /// Whether it is a file, a disk or a named or unnamed pipe.
@@ -82,6 +78,14 @@ impl Stamp {
     }
 }
 
+/// Whether a path is known to lead to an open file.
+pub fn has_name(file: &File, path: &Path) -> bool {
+    match (Stamp::of_file(file), Stamp::of_path(path)) {
+        (Ok(open), Ok(named)) => open.is_same_file(&named),
+        _ => false,
+    }
+}
+
 /// A set of files, which recognises each under any of its names.
 #[derive(Debug, Default)]
 pub(super) struct FileSet {
@@ -92,32 +96,42 @@ pub(super) struct FileSet {
 }
 
 impl FileSet {
+    /// This keeps look-ups quick when many files have one size and time.
+    const MAX_ALIKE: usize = 64;
+
     /// Adds a file. `path` opens it, if anything does.
     pub(super) fn insert(&mut self, stamp: &Stamp, path: Option<&Path>) {
         self.ids.extend(stamp.id);
-        if let Some(path) = path.filter(|path| stamp.id.is_some() && !os::is_local(path)) {
-            // The cap keeps look-ups quick when many files have one size and time.
+        if let Some(path) = path
+            && stamp.id.is_some()
+            && !os::has_stable_inodes(path)
+        {
             let alike = self.by_size_and_time.entry(stamp.size_and_time).or_default();
-            if alike.len() < 64 {
+            if alike.len() < Self::MAX_ALIKE {
                 alike.push(path.into());
             }
         }
     }
 
     pub(super) fn contains(&self, stamp: &Stamp, path: Option<&Path>) -> bool {
-        let is_alias = |path: &Path| {
-            let mut alike = self.by_size_and_time.get(&stamp.size_and_time).into_iter().flatten();
-            alike.any(|known| start_of(known).is_some_and(|start| start_of(path) == Some(start)))
-        };
-        stamp.id.is_some_and(|id| self.ids.contains(&id) || path.is_some_and(is_alias))
+        let Some(id) = stamp.id else { return false };
+        if self.ids.contains(&id) {
+            return true;
+        }
+        let Some(alike) = self.by_size_and_time.get(&stamp.size_and_time) else { return false };
+        let Some(start) = path.and_then(start_of) else { return false };
+        alike.iter().any(|known| start_of(known).as_ref() == Some(&start))
     }
 }
 
 /// The first bytes of a regular file, wiped after use since it may be a file of secrets.
-fn start_of(path: &Path) -> Option<zeroize::Zeroizing<Vec<u8>>> {
-    let mut start = zeroize::Zeroizing::new(Vec::with_capacity(4096));
-    let file = path.is_file().then(|| File::open(path).ok())??;
-    file.take(4096).read_to_end(&mut start).ok().map(|_| start)
+fn start_of(path: &Path) -> Option<Zeroizing<Vec<u8>>> {
+    if !path.is_file() {
+        return None;
+    }
+    let mut start = Zeroizing::new(Vec::with_capacity(4096));
+    File::open(path).ok()?.take(4096).read_to_end(&mut start).ok()?;
+    Some(start)
 }
 
 /// Notices whether a regular file changes while it is read. It holds the metadata from before.
@@ -128,16 +142,22 @@ impl Watch {
     /// `None` for anything but a regular file. Files in `/proc` and `/sys` claim to be regular, but
     /// their sizes and times say nothing of what they hold.
     pub fn new(file: &File, metadata: &Metadata) -> Option<Self> {
-        (metadata.is_file() && !os::is_generated(file, metadata)).then(|| Self(metadata.clone()))
+        if !metadata.is_file() || os::is_generated(file, metadata) {
+            return None;
+        }
+        Some(Self(metadata.clone()))
     }
 
     /// Checks the file once `read` bytes have been taken from it, and returns whether those must
     /// be compared with what it holds now. They must if it has grown, since size and time can't
     /// tell a log that was appended to from a database that was also rewritten.
     pub fn needs_comparing(&self, file: &File, read: u64) -> io::Result<bool> {
-        let (before, now) = (&self.0, file.metadata()?);
-        let was_written = now.modified().ok() != before.modified().ok();
-        if read < before.len() || now.len() < read || now.len() == before.len() && was_written {
+        let before = &self.0;
+        let now = file.metadata()?;
+        let has_shrunk = read < before.len() || now.len() < read;
+        let was_overwritten =
+            now.len() == before.len() && now.modified().ok() != before.modified().ok();
+        if has_shrunk || was_overwritten {
             return Err(Error::Changed.into());
         }
         Ok(now.len() > before.len() || os::change_time(&now) != os::change_time(before))
@@ -164,18 +184,21 @@ impl Removals {
         opened: &Stamp,
         unlink: impl FnOnce() -> io::Result<()>,
     ) -> io::Result<bool> {
-        let mut caused = lock(&self.0);
-        let original = |time| *caused.get(&(opened.id(), time)).unwrap_or(&time);
-        let changed = original(opened.changed);
-        let is_unchanged = |now: &fs::Metadata| original(os::change_time(now)) == changed;
-        let Some(now) = fs::metadata(path).ok().filter(is_unchanged) else { return Ok(false) };
-        if !opened.is_current(path) {
+        let mut times_before = lock(&self.0);
+        let without_removals = |time| *times_before.get(&(opened.id(), time)).unwrap_or(&time);
+        let changed = without_removals(opened.changed);
+        let Ok(now) = fs::metadata(path) else { return Ok(false) };
+        if without_removals(os::change_time(&now)) != changed || !opened.is_current(path) {
             return Ok(false);
         }
-        let linked = os::has_other_links(&now).then(|| File::open(path).ok()).flatten();
+
+        // A file with other names is kept open, to see the change time that this removal gives it.
+        let linked = if os::has_other_links(&now) { File::open(path).ok() } else { None };
         unlink()?;
-        if let Some(after) = linked.and_then(|file| file.metadata().ok()) {
-            caused.insert((opened.id(), os::change_time(&after)), changed);
+        if let Some(file) = linked
+            && let Ok(after) = file.metadata()
+        {
+            times_before.insert((opened.id(), os::change_time(&after)), changed);
         }
         Ok(true)
     }

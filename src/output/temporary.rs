@@ -1,8 +1,10 @@
 //! Hidden names that don't outlive the process, even when a signal ends it.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, OnceLock};
+use std::sync::{Mutex, OnceLock};
 use std::{fs, io, mem};
+
+use crate::sync::lock;
 
 /// Every temporary name that exists. Whoever holds the lock also holds off the clean-up, so a
 /// signal takes effect before a rename or after it, and never empties a folder that is being named.
@@ -11,6 +13,7 @@ static NAMES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 /// The names that could not be removed, and why.
 static LEFTOVERS: Mutex<Vec<(PathBuf, io::Error)>> = Mutex::new(Vec::new());
 
+/// What [`before_each_temporary`] has set.
 static BEFORE_EACH: OnceLock<fn() -> io::Result<()>> = OnceLock::new();
 
 /// A hidden file or folder that is removed when this is dropped.
@@ -21,7 +24,7 @@ pub struct Temporary {
 
 impl Temporary {
     /// How every temporary name starts.
-    pub const PREFIX: &str = ".xtink-";
+    const PREFIX: &str = ".xtink-";
 
     /// Has `create` make a file or a folder under a fresh name in `folder`.
     pub fn new<T>(
@@ -29,9 +32,11 @@ impl Temporary {
         suffix: &str,
         create: impl FnOnce(&Path) -> io::Result<T>,
     ) -> io::Result<(T, Self)> {
-        BEFORE_EACH.get().map_or(Ok(()), |hook| hook())?;
+        if let Some(hook) = BEFORE_EACH.get() {
+            hook()?;
+        }
         let path = folder.join(format!("{}{:016x}{suffix}", Self::PREFIX, getrandom::u64()?));
-        let mut names = names();
+        let mut names = lock(&NAMES);
         let created = create(&path)?;
         names.push(path.clone());
         Ok((created, Self { path }))
@@ -51,7 +56,8 @@ impl Temporary {
     /// Runs `steps` on its path, while a signal's clean-up waits. They set their `keep` flag if the
     /// path now holds the only copy of something, and then it is never removed.
     pub(super) fn without_cleanup<T>(&self, steps: impl FnOnce(&Path, &mut bool) -> T) -> T {
-        let (mut names, mut keep) = (names(), false);
+        let mut names = lock(&NAMES);
+        let mut keep = false;
         let result = steps(&self.path, &mut keep);
         if keep {
             names.retain(|path| *path != self.path);
@@ -62,7 +68,7 @@ impl Temporary {
 
 impl Drop for Temporary {
     fn drop(&mut self) {
-        let mut names = names();
+        let mut names = lock(&NAMES);
         if let Some(at) = names.iter().position(|path| *path == self.path) {
             remove(&names.swap_remove(at));
         }
@@ -77,13 +83,14 @@ pub fn before_each_temporary(hook: fn() -> io::Result<()>) {
 
 /// Removes them all, and lets no more be made or renamed. For a process that is about to end.
 pub fn remove_temporaries() {
-    let names = names();
+    let names = lock(&NAMES);
     for path in names.iter() {
         if cfg!(windows) {
             remove_files_beside(path);
         }
         remove(path);
     }
+    // The lock is never released.
     mem::forget(names);
 }
 
@@ -101,27 +108,30 @@ fn remove_files_beside(folder: &Path) {
 /// The hidden names that could not be removed, and why. A program must report them before it ends,
 /// since one may hold plaintext, or a copy that an old key opens.
 pub fn take_leftovers() -> Vec<(PathBuf, io::Error)> {
-    mem::take(&mut crate::sync::lock(&LEFTOVERS))
+    mem::take(&mut lock(&LEFTOVERS))
 }
 
-pub(super) fn note_leftover(path: &Path, error: io::Error) {
-    crate::sync::lock(&LEFTOVERS).push((path.into(), error));
-}
-
+/// Removes a file or a folder, and notes it as a leftover if that fails.
 fn remove(path: &Path) {
-    let is_gone = |error: &io::Error| error.kind() == io::ErrorKind::NotFound;
-    let Some(error) = fs::remove_file(path).err().filter(|error| !is_gone(error)) else { return };
-    // After a signal, another thread may still be adding files to a folder.
-    let is_filling = |error: &io::Error| error.kind() == io::ErrorKind::DirectoryNotEmpty;
-    let mut attempts = (0..100).map(|_| fs::remove_dir_all(path));
-    match attempts.find(|removed| !removed.as_ref().is_err_and(is_filling)) {
-        Some(Ok(())) => {}
-        Some(Err(error)) if is_gone(&error) => {}
-        Some(Err(error)) if path.is_dir() => note_leftover(path, error),
-        _ => note_leftover(path, error),
+    let Err(file_error) = fs::remove_file(path) else { return };
+    if file_error.kind() == io::ErrorKind::NotFound {
+        return;
     }
+    let Err(folder_error) = remove_folder(path) else { return };
+    if folder_error.kind() == io::ErrorKind::NotFound {
+        return;
+    }
+    let error = if path.is_dir() { folder_error } else { file_error };
+    lock(&LEFTOVERS).push((path.into(), error));
 }
 
-fn names() -> MutexGuard<'static, Vec<PathBuf>> {
-    crate::sync::lock(&NAMES)
+/// After a signal, another thread may still be adding files to the folder, so this tries again.
+fn remove_folder(path: &Path) -> io::Result<()> {
+    for _ in 0..100 {
+        match fs::remove_dir_all(path) {
+            Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty => {}
+            removed => return removed,
+        }
+    }
+    Err(io::ErrorKind::DirectoryNotEmpty.into())
 }

@@ -2,6 +2,7 @@
 
 use std::io::{self, Read, Write};
 use std::ops::ControlFlow;
+use std::sync::OnceLock;
 
 use super::batch::Batch;
 use super::pipeline::{self, Input};
@@ -13,7 +14,7 @@ use super::writer::Writer;
 use crate::crypto::random;
 use crate::format::{Framing, Preamble, SegmentSize};
 use crate::keys::{FileKey, Locks};
-use crate::{Error, ReadAt, Result};
+use crate::{Error, Header, ReadAt, Result};
 
 const MAX_CONTEXT: usize = 64 * 1024;
 
@@ -28,12 +29,19 @@ pub struct Encryptor<'a> {
     context: &'a [u8],
     segment_size: SegmentSize,
     threads: usize,
+    kept_header: Option<&'a OnceLock<Header>>,
 }
 
 impl<'a> Encryptor<'a> {
     /// Settings for files that any of `locks` opens.
     pub fn new(locks: &'a Locks) -> Self {
-        Self { locks, context: &[], segment_size: SegmentSize::default(), threads: 0 }
+        Self {
+            locks,
+            context: &[],
+            segment_size: SegmentSize::default(),
+            threads: 0,
+            kept_header: None,
+        }
     }
 
     /// Binds files to associated data of up to 64 KiB. It isn't stored, and is needed to open them.
@@ -52,6 +60,11 @@ impl<'a> Encryptor<'a> {
     #[must_use]
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
+    }
+
+    /// Has the header of the next file put in `header`.
+    pub(crate) fn keep_header(self, header: &'a OnceLock<Header>) -> Self {
+        Self { kept_header: Some(header), ..self }
     }
 
     /// Encrypts all of `input` into `output`, in constant memory and on several threads.
@@ -154,6 +167,9 @@ impl<'a> Encryptor<'a> {
         let header = self.locks.lock(&file_key, preamble, self.context)?;
         output.write_all(header.as_bytes()).map_err(Error::Write)?;
         let records = Records::new(tink, header.layout());
+        if let Some(kept) = self.kept_header {
+            _ = kept.set(header);
+        }
         Ok(PayloadSealer { records, threads: self.threads, frame_mark: file_key.frame_mark() })
     }
 

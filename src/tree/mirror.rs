@@ -1,7 +1,10 @@
 //! A folder of encrypted files, as a tree of their plaintexts.
+//!
+//! The file `NAME` is stored as `NAME.xtk`. The symlink `NAME` is stored as `NAME.xtklink`, an
+//! ordinary encrypted file whose plaintext is the link's target.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -9,29 +12,63 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::backend::Backend;
 use super::file::File;
 use super::folder::Folder;
-use crate::entries::{Entry, Error, Kind, Result, Walk};
+use crate::entries::{Entry, Error, Kind, MAX_NAME, Result, Walk};
 use crate::file::{FileOpener, read_header, unverified_size};
 use crate::output::{PRIVATE, Temporary, is_encrypted};
 use crate::{Header, OnDamage, Outputs, Plaintext};
 
 pub(crate) const SUFFIX: &str = ".xtk";
+pub(crate) const LINK_SUFFIX: &str = ".xtklink";
 
-/// Trying each is quicker than searching a large folder.
+/// Every letter case of [`SUFFIX`]. Trying each is quicker than searching a large folder.
 const SUFFIXES: [&str; 8] = [SUFFIX, ".XTK", ".Xtk", ".xTk", ".xtK", ".XTk", ".XtK", ".xTK"];
+
+/// The name and the kind of what a stored file stands for, if it has one of the two suffixes.
+pub(crate) fn input_of(stored: &OsStr) -> Option<(&OsStr, Kind)> {
+    let stored = Path::new(stored);
+    let name = stored.file_stem().filter(|name| *name != "." && *name != "..")?;
+    let extension = stored.extension()?;
+    if extension.eq_ignore_ascii_case(&SUFFIX[1..]) {
+        Some((name, Kind::File))
+    } else if extension == &LINK_SUFFIX[1..] {
+        Some((name, Kind::Symlink))
+    } else {
+        None
+    }
+}
 
 /// A file's name without `.xtk`, if it has that suffix.
 pub(crate) fn plain_name(stored: &OsStr) -> Option<&OsStr> {
-    let name = Path::new(stored);
-    name.extension().filter(|extension| extension.eq_ignore_ascii_case(&SUFFIX[1..]))?;
-    name.file_stem().filter(|stem| *stem != "." && *stem != "..")
+    match input_of(stored)? {
+        (name, Kind::File) => Some(name),
+        _ => None,
+    }
 }
 
-/// Whether anything in a folder has the suffix. A folder with none may be a disk that isn't mounted.
+/// Whether this is where macOS keeps another file's attributes, on a disk that has no room for
+/// them. Such a file may itself have been encrypted, and then it is one like any other.
+pub(crate) fn is_apple_double(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    name.as_encoded_bytes().starts_with(b"._") && !is_encrypted(path)
+}
+
+/// Whether anything in a folder has a suffix. A folder with none may be a disk that isn't mounted.
 pub(crate) fn has_encrypted_files(path: &Path) -> bool {
-    let is_stored =
-        |entry: walkdir::DirEntry| entry.depth() > 0 && plain_name(entry.file_name()).is_some();
-    // What can't be listed is reported when it is reached.
-    Walk::new(path).any(|entry| entry.map_or(true, is_stored))
+    Walk::new(path).any(|entry| match entry {
+        Ok(entry) => entry.depth() > 0 && input_of(entry.file_name()).is_some(),
+        // What can't be listed is reported when it is reached.
+        Err(_) => true,
+    })
+}
+
+/// Reads the plaintext of a stored symlink.
+pub(crate) fn read_link_target(plaintext: Plaintext) -> io::Result<Vec<u8>> {
+    let mut target = Vec::new();
+    plaintext.take(MAX_NAME as u64 + 1).read_to_end(&mut target)?;
+    if target.is_empty() || target.len() > MAX_NAME || target.contains(&0) {
+        return Err(crate::Error::Invalid("what it holds can't be the target of a symlink").into());
+    }
+    Ok(target)
 }
 
 pub(super) struct Mirror {
@@ -47,81 +84,110 @@ impl Mirror {
         Ok(Self { folder: Folder::new(path)?, given: path.into(), opener, skipped: 0.into() })
     }
 
-    /// The path that a file is stored under, in whatever case its suffix is written.
-    fn stored_path(&self, file: &Path) -> Option<PathBuf> {
-        let mut spellings = SUFFIXES.into_iter().map(|suffix| {
-            let mut path = file.as_os_str().to_owned();
-            path.push(suffix);
-            PathBuf::from(path)
-        });
-        // What can't be looked at may be there, and opening it will say why not.
-        let is_denied = |error: io::Error| error.kind() == io::ErrorKind::PermissionDenied;
-        spellings
-            .find(|path| self.folder.top.join(path).symlink_metadata().err().is_none_or(is_denied))
+    /// The path that a file or a symlink is stored under, and which of the two it is. A file hides
+    /// a symlink of the same name.
+    fn find(&self, path: &Path) -> Option<(PathBuf, Kind)> {
+        let files = SUFFIXES.into_iter().map(|suffix| (suffix, Kind::File));
+        for (suffix, kind) in files.chain([(LINK_SUFFIX, Kind::Symlink)]) {
+            let mut stored = path.as_os_str().to_owned();
+            stored.push(suffix);
+            match self.folder.top.join(&stored).symlink_metadata() {
+                Err(error) if is_absent(&error) => {}
+                // What can't be looked at may be there, and opening it will say why not.
+                _ => return Some((stored.into(), kind)),
+            }
+        }
+        None
     }
 
     /// Opens the file that holds a path, and gives its own path as the user would write it.
-    fn open_stored(&self, file: &Path) -> io::Result<(std::fs::File, PathBuf)> {
-        let stored = self.stored_path(file).ok_or(io::Error::from(io::ErrorKind::NotFound));
-        match stored.and_then(|path| Ok((self.folder.open_regular(&path)?, self.given.join(path))))
-        {
-            Err(error)
-                if error.kind() == io::ErrorKind::NotFound && self.folder.is_folder(file) =>
-            {
-                Err(io::ErrorKind::IsADirectory.into())
+    fn open_stored(&self, path: &Path) -> io::Result<(std::fs::File, PathBuf)> {
+        if let Some((stored, Kind::File)) = self.find(path) {
+            match self.folder.open_regular(&stored) {
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                opened => return Ok((opened?, self.given.join(stored))),
             }
-            opened => opened,
         }
+        if self.folder.is_folder(path) {
+            return Err(ErrorKind::IsADirectory.into());
+        }
+        Err(ErrorKind::NotFound.into())
     }
 
-    /// Describes a path, and says whether its size could be told with no key. A file gets the mode
-    /// that `decrypt` would give it. A folder hides a file of the same name.
+    /// Describes a path with no key, and says whether that was enough. If not, a file lacks its size
+    /// or a symlink its target. A folder hides anything else of the same name.
     fn keyless_stat(&self, path: &Path, reads_armor: bool) -> io::Result<(Entry, bool)> {
         if self.folder.top.join(path).symlink_metadata().is_ok_and(|found| found.is_dir()) {
             return Ok((self.folder.stat(path)?, true));
         }
-        let stored = self.open_stored(path)?.0;
+        let (stored, kind) = self.find(path).ok_or(ErrorKind::NotFound)?;
+        let stored = self.folder.open_regular(&stored)?;
         let entry = Entry::on_disk(path, path, &stored.metadata()?)?;
-        let keyless = read_header(stored.into(), OnDamage::Fail).ok();
-        let keyless = keyless.filter(|(file, _)| reads_armor || !file.layers().has_armor());
-        let size = keyless.and_then(|(mut file, header)| unverified_size(&mut file, &header));
+        if kind == Kind::Symlink {
+            return Ok((Entry { kind, size: 0, mode: 0o777, ..entry }, false));
+        }
+
+        let mut size = None;
+        if let Ok((mut file, header)) = read_header(stored.into(), OnDamage::Fail)
+            && (reads_armor || !file.layers().has_armor())
+        {
+            size = unverified_size(&mut file, &header);
+        }
+        // This is the mode that `decrypt` would give it.
         let mode = PRIVATE | entry.mode & 0o100;
         Ok((Entry { size: size.unwrap_or(0), mode, ..entry }, size.is_some()))
     }
 
-    /// What a name in a folder of the mirror is called in the tree, if it belongs there.
-    fn shown(&self, folder: &Path, name: OsString, kind: Kind) -> Option<(OsString, Kind)> {
-        if kind == Kind::Folder {
-            return (!Temporary::is_name(&name)).then_some((name, kind));
+    fn link_target(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let (stored, _) = self.find(path).ok_or(ErrorKind::NotFound)?;
+        let file = self.folder.open_regular(&stored)?;
+        read_link_target(self.opener.open(file, &self.given.join(stored))?)
+    }
+
+    /// What a name in a folder of the mirror is in the tree, if it belongs there.
+    fn shown(&self, folder: &Path, name: &OsStr, stored_kind: Kind) -> Option<(OsString, Kind)> {
+        if stored_kind == Kind::Folder && !Temporary::is_name(name) {
+            return Some((name.into(), Kind::Folder));
         }
-        let (plain, stored) = (plain_name(&name)?, || folder.join(&name));
-        // macOS keeps a file's attributes under its name with `._` in front.
-        if name.as_encoded_bytes().starts_with(b"._")
-            && !is_encrypted(&self.folder.top.join(stored()))
-        {
+        let (shown_name, kind) = input_of(name)?;
+        let stored = folder.join(name);
+        let is_file = match stored_kind {
+            Kind::File => true,
+            // A link to a folder is left out, since it may lead round in a circle.
+            Kind::Symlink => self.folder.open_regular(&stored).is_ok(),
+            _ => false,
+        };
+        if !is_file || is_apple_double(&self.folder.top.join(stored)) {
             return None;
         }
-        // A link to a folder is left out, since it may lead round in a circle.
-        let is_file = kind == Kind::File
-            || kind == Kind::Symlink && self.folder.open_regular(&stored()).is_ok();
-        is_file.then(|| (plain.into(), Kind::File))
+        Some((shown_name.into(), kind))
     }
+}
+
+/// A name that is too long with a suffix can't be there either.
+fn is_absent(error: &io::Error) -> bool {
+    use ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
+
+    matches!(error.kind(), NotFound | NotADirectory | InvalidFilename | InvalidInput)
 }
 
 impl Backend for Mirror {
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
-        let names = self.folder.list(folder)?.into_iter();
-        let count = names.len();
+        let stored = self.folder.list(folder)?;
         let shown: Vec<_> =
-            names.filter_map(|(name, kind)| self.shown(folder, name, kind)).collect();
-        self.skipped.fetch_add((count - shown.len()) as u64, Ordering::Relaxed);
+            stored.iter().filter_map(|(name, kind)| self.shown(folder, name, *kind)).collect();
+        self.skipped.fetch_add((stored.len() - shown.len()) as u64, Ordering::Relaxed);
         Ok(shown)
     }
 
     fn stat(&self, path: &Path) -> io::Result<Entry> {
-        match self.keyless_stat(path, true)? {
-            (entry, true) => Ok(entry),
-            (entry, false) => Ok(Entry { size: self.plaintext(path)?.measure()?, ..entry }),
+        let (entry, is_complete) = self.keyless_stat(path, true)?;
+        if is_complete {
+            Ok(entry)
+        } else if entry.kind == Kind::Symlink {
+            Ok(Entry { target: self.link_target(path)?, ..entry })
+        } else {
+            Ok(Entry { size: self.plaintext(path)?.measure()?, ..entry })
         }
     }
 
@@ -140,16 +206,19 @@ impl Backend for Mirror {
     }
 
     fn guard_against(&self, folder: &Path, outputs: &Outputs) -> Result<()> {
-        let (top, folder) = (&self.folder.top, std::path::absolute(folder).map_err(Error::Write)?);
+        let top = &self.folder.top;
+        let folder = std::path::absolute(folder).map_err(Error::Write)?;
         let real = folder.ancestors().find_map(|path| path.canonicalize().ok());
         // The pass would meet the folders that it has made, and never end.
         if real.is_some_and(|real| real.starts_with(top) && (real != *top || !folder.exists())) {
             return Err(Error::Refused("can't be restored into a folder inside itself"));
         }
         if outputs.forces() {
-            let files =
-                Walk::new(top).flatten().filter(|entry| plain_name(entry.file_name()).is_some());
-            files.for_each(|file| outputs.protect(file.path()));
+            for entry in Walk::new(top).flatten() {
+                if input_of(entry.file_name()).is_some() {
+                    outputs.protect(entry.path());
+                }
+            }
         }
         Ok(())
     }
@@ -159,7 +228,10 @@ impl Backend for Mirror {
     }
 
     fn stored_as(&self, path: &Path) -> Option<PathBuf> {
-        Some(self.given.join(self.stored_path(path).as_deref().unwrap_or(path)))
+        match self.find(path) {
+            Some((stored, _)) => Some(self.given.join(stored)),
+            None => Some(self.given.join(path)),
+        }
     }
 
     fn may_change(&self) -> bool {
@@ -173,10 +245,11 @@ impl Backend for Mirror {
 
     fn locked_files(&self) -> Box<dyn Iterator<Item = (PathBuf, Header)> + '_> {
         Box::new(Walk::new(&self.folder.top).flatten().filter_map(|entry| {
-            plain_name(entry.file_name())?;
+            input_of(entry.file_name())?;
             let stored = entry.path().strip_prefix(&self.folder.top).ok()?;
             let file = self.folder.open_regular(stored).ok()?;
-            Some((self.given.join(stored), read_header(file.into(), OnDamage::Fail).ok()?.1))
+            let (_, header) = read_header(file.into(), OnDamage::Fail).ok()?;
+            Some((self.given.join(stored), header))
         }))
     }
 }

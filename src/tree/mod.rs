@@ -32,7 +32,10 @@ use std::{fmt, io};
 pub(crate) use self::archive::holds_archive;
 use self::backend::Backend;
 pub use self::file::File;
-pub(crate) use self::mirror::{SUFFIX, has_encrypted_files, plain_name};
+pub(crate) use self::mirror::{
+    LINK_SUFFIX, SUFFIX, has_encrypted_files, input_of, is_apple_double, plain_name,
+    read_link_target,
+};
 pub(crate) use self::verify::{Losses, Verdict, verify};
 pub use crate::entries::{Entry, Error, Kind, Result};
 use crate::entries::{Next, Selection, restore};

@@ -127,7 +127,9 @@ fn the_fallback_file_is_private_and_goes_on_every_signal() {
 /// whose path has `part` in it fails, as on a mount that sends a file only then.
 fn with_failing_close(t: &Sandbox, prepare: &str, line: &str, part: &str) -> Run {
     let run = |options: &str| {
-        t.sh(&format!("rm -rf w; mkdir w; cd w; {prepare}; strace -qq -o ../log {options} {line}"))
+        t.sh(&format!(
+            "rm -rf w .state; mkdir w; cd w; {prepare}; strace -qq -o ../log {options} {line}"
+        ))
     };
     run("-y -e trace=close,write,writev").ok();
     let (log, mut closes, mut written) = (String::from_utf8(t.read("log")).unwrap(), 0, None);

@@ -155,21 +155,30 @@ fn replacing_a_file_keeps_its_owner() {
 }
 
 #[test]
-fn an_empty_stream_that_replaces_a_file_gets_a_notice() {
+fn an_empty_stream_never_replaces_a_file_that_is_not_empty() {
     let t = Sandbox::with_file();
-    for line in ["false | xtink encrypt -k key -f -o a.xtk", "xtink encrypt -k key -f -o a.xtk <&-"]
-    {
-        t.sh(line).ok().says("a.xtk is replaced by an empty file");
+    let encrypt = "xtink encrypt -k key -f -o a.xtk";
+    let before = t.read("a.xtk");
+    for options in ["", "<&-", "/dev/null", "--live", "--from-command true"] {
+        t.sh(&format!("false | {encrypt} {options}")).fails(1, "a.xtk is not replaced");
+        assert!(t.read("a.xtk") == before);
     }
+    t.sh(&format!("echo new | {encrypt} --live; xtink -dc -k key a.xtk")).ok().prints("new\n");
+
+    // An empty file is no stream, and an empty plaintext is no loss.
+    t.sh(&format!(": > empty; {encrypt} empty && false | {encrypt}")).ok();
     assert_eq!(t.sh("false | xtink encrypt -k key -o new.xtk").ok().stderr, "");
 }
 
 #[test]
-fn a_terminal_is_told_when_rsync_would_miss_a_new_key() {
+fn a_new_file_of_the_same_size_gets_a_later_time_so_that_rsync_copies_it() {
     let t = Sandbox::new();
-    t.sh("echo note > a; xtink keygen -o k2").ok();
-    assert!(!terminal::shown(&t, "xtink encrypt -k key a", 0).contains("rsync"));
-    assert!(terminal::shown(&t, "xtink encrypt -f -k k2 a", 0).contains("rsync"));
+    t.sh("echo note > a; touch -d @1700000000 a; xtink keygen -o k2").ok();
+    for (options, seconds) in [("-k key", 0), ("-k k2", 2), ("-k key", 4), ("-k key -a", 0)] {
+        t.sh(&format!("xtink encrypt -f {options} a && stat -c %Y a.xtk"))
+            .ok()
+            .prints(format!("{}\n", 1_700_000_000 + seconds));
+    }
 }
 
 #[test]

@@ -114,7 +114,7 @@ fn split_keeps_the_folder_itself_and_all_else_in_it() {
 #[test]
 #[ignore = "needs strace"]
 fn split_loses_nothing_that_is_saved_in_its_folder_meanwhile() {
-    for moment in ["linkat:when=7", "renameat2:when=1", "unlink:when=1", "renameat2:when=2"] {
+    for moment in ["/^rename$:when=1", "/^rename$:when=3", "/^rename$:when=8", "unlinkat:when=1"] {
         let t = Sandbox::with_file();
         t.sh("echo old | xtink encrypt -k key | xtink split - -o p; echo 1 > p/saved").ok();
         let paused = Paused::at(&t, moment, "xtink split -f a.xtk -o p");
@@ -127,22 +127,18 @@ fn split_loses_nothing_that_is_saved_in_its_folder_meanwhile() {
 
 #[test]
 #[ignore = "needs strace"]
-fn a_full_disk_while_parts_are_swapped_leaves_one_whole_set() {
+fn a_full_disk_while_parts_are_replaced_leaves_one_whole_set() {
     let t = Sandbox::with_file();
     t.sh("echo old | xtink encrypt -k key | xtink split - -o old").ok();
     let mut failures = 0;
-    // The second kind of file system can't exchange two names.
-    for lacks in ["", "-e inject=renameat2:error=EINVAL"] {
-        for call in ["rename", "linkat", "mkdir", "unlink"] {
-            for nth in 1..=9 {
-                let fault = format!("{lacks} -e inject=/^{call}$:error=ENOSPC:when={nth}");
-                let run = t.sh(&format!(
-                    "rm -rf p; cp -r old p; {STRACE} {fault} xtink split -f a.xtk -o p"
-                ));
-                failures += run.status;
-                let expected = if run.status == 0 { pattern(LEN) } else { b"old\n".into() };
-                t.sh("cat p/header p/*.part | xtink decrypt -k key").ok().prints(expected);
-            }
+    for call in ["rename", "mkdir", "fsync"] {
+        for nth in 1..=9 {
+            let fault = format!("-e inject=/^{call}$:error=ENOSPC:when={nth}");
+            let run =
+                t.sh(&format!("rm -rf p; cp -r old p; {STRACE} {fault} xtink split -f a.xtk -o p"));
+            failures += run.status;
+            let expected = if run.status == 0 { pattern(LEN) } else { b"old\n".into() };
+            t.sh("cat p/header p/*.part | xtink decrypt -k key").ok().prints(expected);
         }
     }
     assert!(failures >= 8, "{failures}");

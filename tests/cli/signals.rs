@@ -77,7 +77,12 @@ fn rekey_leaves_the_old_keys_or_the_new() {
 #[test]
 #[ignore = "needs strace"]
 fn split_leaves_the_old_set_or_the_new() {
-    let (line, read) = ("xtink split -f ../a.xtk -o p --part-size 3K", "ls p; cat p/*");
+    let line = "xtink split -f ../a.xtk -o p --part-size 3K";
+    // SIGKILL may leave the folder with no header. The old set is then in the hidden folder, or is
+    // on its way there.
+    let read = "cat p/notes; old=p/.xtink-*/replaced
+        if [ -e p/header ]; then cat p/header p/*.part
+        else cat $old/header; cat $old/*.part || cat p/*.part; fi";
     sweep("xtink split ../old.xtk -o p; echo mine > p/notes", line, read);
     sweep(":", line, read);
 }

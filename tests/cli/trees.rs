@@ -3,6 +3,7 @@
 mod counts;
 mod links;
 mod listing;
+mod symlinks;
 
 use crate::paused::Paused;
 use crate::sandbox::*;
@@ -72,12 +73,12 @@ fn with_no_output_folder_each_output_goes_beside_its_input() {
 }
 
 #[test]
-fn links_and_special_files_are_counted_and_patterns_leave_paths_out() {
+fn special_files_are_counted_and_patterns_leave_paths_out() {
     let t = with_tree();
-    t.sh("ln -s .. photos/loop; ln -s ../key photos/key; mkfifo photos/fifo").ok();
+    t.sh("mkfifo photos/fifo").ok();
     t.sh("xtink encrypt -k key --recursive photos -o v --exclude '*[0-9].jpg' --exclude empty/")
         .ok()
-        .says("2 files done, 3 skipped (2 symbolic links, 1 special file), 0 failed");
+        .says("2 files done, 1 skipped (1 special file), 0 failed");
     t.sh("find v | sort").ok().prints("v\nv/a\nv/a/b\nv/a/b/none.xtk\nv/x.xtk.xtk\n");
     t.sh("xtink encrypt -k key --recursive photos --exclude '[a'").fails(2, "not valid");
 }
@@ -109,6 +110,7 @@ fn a_bad_name_or_a_clash_stops_nothing_else() {
     .ok();
     t.sh("xtink encrypt -k key --recursive d -o v")
         .fails(1, "name too long")
+        .says("shorten it")
         .says("2 files done, 0 skipped, 1 failed");
     t.sh("cp v/caf* v/z.XTK; xtink decrypt -k key -f --recursive v -o back")
         .fails(1, "earlier file");

@@ -2,6 +2,7 @@
 
 mod deleting;
 mod dry_run;
+mod record;
 mod replacing;
 
 pub use self::deleting::with_mirror;
@@ -25,7 +26,8 @@ fn only_what_is_new_or_changed_is_written_and_nothing_is_deleted() {
         assert!(mirror(&t) == before);
 
         t.sh("cd photos/a; touch 1.jpg; echo longer >> 2.jpg; touch -r 3.jpg 2.jpg; echo new > new; rm 4.jpg").ok();
-        let changed = objects(&t.sh(&format!("{update} --json")).ok().says("3 files done"));
+        let changed =
+            objects(&t.sh(&format!("{update} --keep-deleted --json")).ok().says("3 files done"));
         let written = changed.iter().filter(|object| object["unchanged"] != true);
         assert!(written.map(|o| &o["file"]).eq([
             "photos/a/1.jpg",

@@ -55,17 +55,20 @@ pub struct Encrypt {
     #[arg(long, help_heading = FOLDERS, requires = "files")]
     #[arg(conflicts_with_all = ["recursive", "update", "rm", "live", "from_command"])]
     pub archive: bool,
-    /// Encrypt only what is new or has changed, by size and time
+    /// Encrypt only what is new or has changed
     #[arg(long, help_heading = FOLDERS, conflicts_with = "stdout")]
     pub update: bool,
     /// With --recursive --update, remove the outputs whose inputs are gone
     ///
     /// Only .xtk files that this run's key opens are removed, and the folders that this empties.
-    /// What --exclude covers stays, and so does all below a folder that can't be read. An empty
-    /// input is refused without --force.
+    /// What --exclude covers stays, and after any failure everything does. It takes one source. If
+    /// that is empty, or lacks a disk that was mounted in it, --force is needed.
     #[arg(long, help_heading = FOLDERS, requires_all = ["recursive", "update"])]
     #[arg(conflicts_with = "rm")]
     pub delete: bool,
+    /// With --update, keep the outputs whose inputs are gone, and don't exit with 1 for them
+    #[arg(long, help_heading = FOLDERS, requires = "update", conflicts_with = "delete")]
+    pub keep_deleted: bool,
     /// Seal an archive even if some files can't be read or change; list them and exit with 1
     #[arg(long, help_heading = FOLDERS)]
     pub keep_going: bool,

@@ -9,16 +9,12 @@ mod manual;
 mod shared;
 mod usage;
 
-use std::path::PathBuf;
-
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 pub use commands::*;
 pub use general::Global;
 pub use shared::*;
 pub use usage::show;
-
-use crate::cli::os;
 
 /// The versions of everything in docs/format.md.
 const FORMATS: &str = "file formats 1 and 2, archive index 1 and vault 1";
@@ -100,26 +96,6 @@ pub enum Command {
     Completions(Completions),
 }
 
-impl Command {
-    /// The inputs of a command that takes any number of them.
-    fn files_mut(&mut self) -> Option<&mut Vec<PathBuf>> {
-        match self {
-            Self::Encrypt(Encrypt { files, from_command: false, .. })
-            | Self::Decrypt(Decrypt { files, .. })
-            | Self::Play(Play { files, .. })
-            | Self::Serve(Serve { files, .. })
-            | Self::Rekey(Rekey { files, .. })
-            | Self::Verify(Verify { files, .. })
-            | Self::Protect(Protect { files, .. })
-            | Self::Repair(Repair { files, .. })
-            | Self::Inspect(Inspect { files, .. })
-            | Self::Join(Join { inputs: files, .. })
-            | Self::Recover(Recover { join: Join { inputs: files, .. }, .. }) => Some(files),
-            _ => None,
-        }
-    }
-}
-
 /// Reads this process's arguments. `backend` is the name that `--version` gives for the cipher's.
 pub fn parse(backend: &str) -> Result<Cli, clap::Error> {
     let version = format!("{} ({backend}) reads {FORMATS}", env!("CARGO_PKG_VERSION"));
@@ -127,12 +103,7 @@ pub fn parse(backend: &str) -> Result<Cli, clap::Error> {
     let arguments = gzip_flags::to_command(std::env::args_os().collect(), &definition);
     let template = help::overview(&definition);
     let matches = definition.help_template(template).try_get_matches_from(arguments)?;
-    let mut cli = Cli::from_arg_matches(&matches)?;
-    // Only inputs are expanded, so that a pattern for `--exclude` stays one.
-    if let Some(files) = cli.command.files_mut() {
-        *files = files.drain(..).flat_map(os::expand_wildcards).collect();
-    }
-    Ok(cli)
+    Cli::from_arg_matches(&matches)
 }
 
 /// The command line with only the options that it lists.

@@ -172,7 +172,7 @@ pub(super) fn repairable(name: &Name) -> Problem {
 /// Refuses a pipe or a device before it is opened, which could wait for ever or use up its data.
 pub(super) fn check_is_file(job: &Job) -> Result<(), Problem> {
     match job.input.path() {
-        Some(path) if job.size.is_none() && path.exists() && !path.is_dir() => {
+        Some(path) if job.size().is_none() && path.exists() && !path.is_dir() => {
             Err(Problem::failed(&job.input.name(), "is not a regular file"))
         }
         _ => Ok(()),

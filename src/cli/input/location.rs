@@ -13,7 +13,7 @@ use crate::entries::WalkedFile;
 pub enum Location {
     Stdin,
     Path(PathBuf),
-    /// A regular file in a tree. Unlike a named one, it is never followed if it becomes a link.
+    /// A file or a symlink in a tree. Unlike a named one, it is never followed if it is a link.
     Found(WalkedFile),
     Url(String),
 }
@@ -41,9 +41,13 @@ impl Location {
 
     /// The descriptor that a name like `/dev/fd/3` stands for.
     pub fn descriptor(&self) -> Option<i32> {
-        if let Self::Path(path) = self { os::descriptor(path) } else { None }
+        match self {
+            Self::Path(path) => os::descriptor(path),
+            _ => None,
+        }
     }
 
+    /// Whether it is a folder now. A failure to look counts as no, and opening it then says why.
     pub fn is_folder(&self) -> bool {
         matches!(self, Self::Path(path) if path.is_dir())
     }
@@ -58,24 +62,21 @@ impl Location {
 
     /// The name for the `file` key of JSON output.
     pub fn json_name(&self) -> String {
-        if let Self::Stdin = self { "-".into() } else { self.name().for_json() }
+        match self {
+            Self::Stdin => "-".into(),
+            _ => self.name().for_json(),
+        }
     }
 
     /// The last part of the path or the URL.
     pub fn file_name(&self) -> Option<OsString> {
         let Self::Url(url) = self else { return self.path()?.file_name().map(Into::into) };
         let url = without_secrets(url);
-        let last = url.splitn(4, '/').nth(3)?.rsplit('/').next()?;
+        let (_scheme, host_and_path) = url.split_once("://")?;
+        let (_, last) = host_and_path.rsplit_once('/')?;
         // Once decoded it may hold slashes, and must not lead out of the folder.
         let last = percent_encoding::percent_decode_str(last).decode_utf8_lossy();
         Path::new(&*last).file_name().map(Into::into)
-    }
-
-    /// Whether this is where macOS keeps another file's attributes, on a disk that has no room for
-    /// them. Such a file may itself have been encrypted, and then it is one like any other.
-    pub fn is_apple_double(&self) -> bool {
-        self.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"))
-            && !self.path().is_some_and(crate::output::is_encrypted)
     }
 
     /// The file name without `.xtk`, if it has that suffix.

@@ -1,67 +1,72 @@
 //! `--dry-run`: what a job would do, by the checks that change nothing.
 
-use std::fs;
-use std::path::Path;
+use std::{fs, io};
 
 use serde_json::json;
 
 use super::outcome::Outcome;
 use crate::cli::input::{Input, Location};
 use crate::cli::output::Destination;
-use crate::cli::plan::{Job, OutputState, Plan};
+use crate::cli::plan::{InputKind, Job, Listing, OutputState, Plan};
 use crate::cli::report::Problem;
-use crate::output::Fault;
+use crate::output::folder_of;
 
-/// `makes_folders` is whether the real run would make the output's folder.
-pub(super) fn preview(job: &Job, makes_folders: bool, plan: &Plan) -> Result<Outcome, Problem> {
+pub(super) fn preview(job: &Job, listing: &Listing, plan: &Plan) -> Result<Outcome, Problem> {
     if let OutputState::Current = job.output_state {
         return Ok(Outcome::unchanged());
     }
-    let input = job.input.name();
-    match &job.input {
-        _ if plan.runs_command => {}
-        file if job.size.is_some() => drop(Input::open(file, &plan.reading)?),
-        // Opening a FIFO would disturb whoever writes to it.
-        Location::Path(path) => {
-            _ = fs::metadata(path).map_err(|e| Problem::io(&input, "open", e))?
-        }
-        _ => {}
-    }
+    check_input(job, plan)?;
     let destination = job.destination()?;
     let output = destination.name();
-    let replaces = replaces(job, destination, makes_folders, plan)
-        .map_err(|error| job.explain(Problem::io(&output, "create", error)))?;
+    let replaces = would_replace(job, destination, listing, plan)
+        .map_err(|error| job.hint_if_too_long(Problem::io(&output, "create", error)))?;
 
-    let mut steps = vec![(if replaces { "replace" } else { "write" }, &output)];
-    steps.extend(plan.removes_inputs.then_some(("remove", &input)));
-    let would: Vec<_> = steps.iter().map(|(verb, _)| verb).collect();
+    let verb = if replaces { "replace" } else { "write" };
+    let mut verbs = vec![verb];
+    let mut text = format!("would {verb} {output}\n");
+    if plan.removes_inputs {
+        verbs.push("remove");
+        text += &format!("would remove {}\n", job.input.name());
+    }
     Ok(Outcome {
-        text: steps.iter().map(|(verb, name)| format!("would {verb} {name}\n")).collect(),
-        json: json!({ "output": output.for_json(), "would": would }),
-        notices: job.notice_if_newer("would be").into_iter().collect(),
+        text,
+        json: json!({ "output": output.for_json(), "would": verbs }),
+        notices: job.notice_if_older("would be").into_iter().collect(),
         ..Outcome::default()
     })
 }
 
-fn replaces(
+fn check_input(job: &Job, plan: &Plan) -> Result<(), Problem> {
+    if plan.runs_command {
+        return Ok(());
+    }
+    if matches!(job.kind, InputKind::File | InputKind::StoredLink) {
+        Input::open(&job.input, &plan.reading)?;
+    } else if let Location::Path(path) = &job.input {
+        // Opening a FIFO would disturb whoever writes to it.
+        fs::metadata(path).map_err(|error| Problem::io(&job.input.name(), "open", error))?;
+    }
+    Ok(())
+}
+
+/// Whether a file would be replaced. It fails if the real run would refuse the destination.
+fn would_replace(
     job: &Job,
     destination: &Destination,
-    makes_folders: bool,
+    listing: &Listing,
     plan: &Plan,
-) -> std::io::Result<bool> {
-    let is_special = |path| fs::metadata(path).is_ok_and(|it| !it.is_file() && !it.is_dir());
-    let path = match destination {
-        Destination::InTree(path) => path,
-        Destination::Path(path) if destination.descriptor().is_none() && !is_special(path) => path,
-        _ => return Ok(false),
-    };
-    if !makes_folders {
-        fs::metadata(Path::new(".").join(path).with_file_name("."))?;
+) -> io::Result<bool> {
+    let Some(path) = destination.path() else { return Ok(false) };
+    if destination.is_direct() || matches!(job.output_state, OutputState::Cleared) {
+        return Ok(false);
     }
-    plan.outputs.check(path).or_else(|error| {
-        match (error.get_ref().and_then(|inner| inner.downcast_ref()), job.output_state) {
-            (Some(Fault::Exists), OutputState::Stale(_)) => Ok(true),
-            _ => Err(error),
-        }
-    })
+    // Only `--recursive` makes the folders that are missing.
+    if !listing.is_recursive() {
+        fs::metadata(folder_of(path).join("."))?;
+    }
+    if job.kind == InputKind::StoredLink && listing.restores_links() {
+        return plan.outputs.check_link(path);
+    }
+    let force = plan.outputs.forces() || job.old_settings().is_some();
+    Ok(plan.outputs.check_with(path, force)?)
 }

@@ -6,36 +6,28 @@ use serde_json::Value;
 
 use super::outcome::Outcome;
 use crate::cli::input::Location;
-use crate::cli::plan::{Orphan, Plan, Skip};
+use crate::cli::plan::{Plan, Skip};
 use crate::cli::report::json::{self, Shape};
 use crate::cli::report::{self, Name, Problem, Repeats};
+use crate::mirror::Orphan;
 
 /// A file that has been dealt with.
 pub(super) struct FinishedJob {
     pub input: Location,
     pub output: Option<Name>,
-    /// Whether it has no output from an earlier run, as far as is known.
-    pub is_new: bool,
     pub result: Result<Outcome, Problem>,
-}
-
-impl FinishedJob {
-    pub(super) fn without_output(input: Location, result: Result<Outcome, Problem>) -> Self {
-        Self { input, output: None, is_new: false, result }
-    }
 }
 
 /// Prints each file's report and problems, and counts the files for the summary.
 pub(super) struct Reporter<'a> {
     plan: &'a Plan,
-    is_tree: bool,
-    /// The number of the file whose report is due, and those that have finished before their turn.
-    due: u64,
-    early: BTreeMap<u64, FinishedJob>,
+    is_recursive: bool,
+    /// The number of the file whose report comes next.
+    next_number: u64,
+    /// The files that have finished before their turn, by number.
+    waiting: BTreeMap<u64, FinishedJob>,
     counts: Counts,
-    /// Whether a new file has failed.
-    pub new_file_failed: bool,
-    pub repeats: Repeats,
+    repeats: Repeats,
     /// The problem that has stopped the run.
     pub stop: Option<Problem>,
 }
@@ -45,71 +37,84 @@ struct Counts {
     done: u64,
     failed: u64,
     skipped: BTreeMap<Skip, u64>,
-    /// Of the files in a mirror that have no input, those that were removed and those that stay.
-    removed: u64,
-    orphans: u64,
+    orphans_removed: u64,
+    orphans_left: u64,
 }
 
 impl<'a> Reporter<'a> {
-    pub(super) fn new(plan: &'a Plan, is_tree: bool) -> Self {
-        let (early, counts, repeats) = Default::default();
-        Self { plan, is_tree, due: 0, early, counts, new_file_failed: false, repeats, stop: None }
+    pub(super) fn new(plan: &'a Plan, is_recursive: bool) -> Self {
+        Self {
+            plan,
+            is_recursive,
+            next_number: 0,
+            waiting: BTreeMap::new(),
+            counts: Counts::default(),
+            repeats: Repeats::default(),
+            stop: None,
+        }
     }
 
-    pub(super) fn skip(&mut self, why: Skip) {
-        *self.counts.skipped.entry(why).or_default() += 1;
+    pub(super) fn skip(&mut self, reason: Skip) {
+        *self.counts.skipped.entry(reason).or_default() += 1;
     }
 
     pub(super) fn add(&mut self, number: u64, finished: FinishedJob) {
-        self.early.insert(number, finished);
-        while let Some(finished) = self.early.remove(&self.due) {
-            self.due += 1;
-            let is_new = finished.is_new;
+        self.waiting.insert(number, finished);
+        while let Some(finished) = self.waiting.remove(&self.next_number) {
+            self.next_number += 1;
             match self.report(finished) {
-                None => {
-                    self.counts.failed += 1;
-                    self.new_file_failed |= is_new;
-                }
+                None => self.counts.failed += 1,
                 Some(outcome) if outcome.is_unchanged => self.skip(Skip::Unchanged),
                 Some(_) => self.counts.done += 1,
             }
         }
     }
 
-    /// Counts an output that has no input. `result` is that of removing it, if that was tried.
-    pub(super) fn add_orphan(&mut self, orphan: &Orphan, result: Option<Result<Outcome, Problem>>) {
-        let files = u64::from(orphan.file.is_some());
-        let Some(result) = result else { return self.counts.orphans += files };
-        match self.report(FinishedJob::without_output(orphan.location(), result)) {
-            Some(_) => self.counts.removed += files,
+    /// Counts an orphan that stays. Like those that are removed, only files are counted.
+    pub(super) fn add_orphan(&mut self, orphan: &Orphan) {
+        self.counts.orphans_left += u64::from(orphan.file.is_some());
+    }
+
+    /// Reports how removing an orphan went.
+    pub(super) fn add_removal(&mut self, orphan: &Orphan, result: Result<Outcome, Problem>) {
+        let input = Location::Found(orphan.found.clone());
+        match self.report(FinishedJob { input, output: None, result }) {
+            Some(_) => self.counts.orphans_removed += u64::from(orphan.file.is_some()),
             None => self.counts.failed += 1,
         }
     }
 
-    /// Like `12 files done, 3 skipped (2 symbolic links, 1 unchanged), 0 failed`.
-    pub(super) fn summary(&self) -> String {
-        let reason = |(why, &count): (&Skip, &u64)| match why {
-            Skip::Unchanged => format!("{count} unchanged"),
-            Skip::Link => plural(count, "symbolic link"),
-            Skip::Special => plural(count, "special file"),
-            Skip::Encrypted => format!("{count} already ending in .xtk"),
-            Skip::NotEncrypted => format!("{count} not ending in .xtk"),
-            Skip::Temporary => format!("{count} named like xtink's temporary files"),
-            Skip::AppleDouble => format!("{count} of macOS's ._ files"),
-        };
-        let Counts { done, failed, ref skipped, removed, orphans } = self.counts;
-        let reasons = skipped.iter().map(reason).collect::<Vec<_>>().join(", ");
-        let reasons = if reasons.is_empty() { reasons } else { format!(" ({reasons})") };
-        let (done, skipped) = (plural(done, "file"), skipped.values().sum::<u64>());
-        let mode = if self.plan.is_dry_run { "dry run: " } else { "" };
-        let mut text = format!("{mode}{done} done, {skipped} skipped{reasons}, {failed} failed");
-        if removed > 0 {
-            text += &format!(", {removed} removed");
+    pub(super) fn has_failures(&self) -> bool {
+        self.counts.failed > 0 || self.stop.is_some()
+    }
+
+    /// Prints what ends a run.
+    pub(super) fn finish(&self) {
+        self.repeats.finish();
+        if self.is_recursive {
+            self.plan.console.notice(self.summary());
+        }
+    }
+
+    /// Like `12 files done, 3 skipped (1 unchanged, 2 special files), 0 failed`.
+    fn summary(&self) -> String {
+        let counts = &self.counts;
+        let mut text = String::from(if self.plan.is_dry_run { "dry run: " } else { "" });
+        let skipped: u64 = counts.skipped.values().sum();
+        text += &format!("{} done, {skipped} skipped", plural(counts.done, "file"));
+        if skipped > 0 {
+            let reasons = counts.skipped.iter().map(|(&reason, &count)| describe(reason, count));
+            text += &format!(" ({})", reasons.collect::<Vec<_>>().join(", "));
+        }
+        text += &format!(", {} failed", counts.failed);
+        if counts.orphans_removed > 0 {
+            text += &format!(", {} removed", counts.orphans_removed);
         }
         // With --rm, every earlier input is gone by design.
-        if orphans > 0 && !self.plan.removes_inputs {
-            let have = if orphans == 1 { "has" } else { "have" };
-            text += &format!("; {} {have} no input any more", plural(orphans, "output"));
+        if counts.orphans_left > 0 && !self.plan.removes_inputs {
+            let have = if counts.orphans_left == 1 { "has" } else { "have" };
+            let outputs = plural(counts.orphans_left, "output");
+            text += &format!("; {outputs} {have} no input any more");
         }
         text
     }
@@ -119,44 +124,36 @@ impl<'a> Reporter<'a> {
         if !self.stop.as_ref().is_some_and(Problem::forbids_stdout)
             && let Err(problem) = self.print(&finished)
         {
+            // This takes the place of whatever else has stopped the run, so that it is shown.
             self.stop = None;
             self.show(&problem);
         }
-        let failure = |problem| Outcome { problems: vec![problem], ..Outcome::default() };
-        let outcome = finished.result.unwrap_or_else(failure);
-        outcome.notices.iter().for_each(|notice| self.plan.console.notice(notice));
-        outcome.problems.iter().for_each(|problem| self.show(problem));
-        outcome.problems.is_empty().then_some(outcome)
+        let outcome = match finished.result {
+            Ok(outcome) => outcome,
+            Err(problem) => {
+                self.show(&problem);
+                return None;
+            }
+        };
+        for notice in &outcome.notices {
+            self.plan.console.notice(notice);
+        }
+        for problem in &outcome.problems {
+            self.show(problem);
+        }
+        if outcome.problems.is_empty() { Some(outcome) } else { None }
     }
 
-    fn print(
-        &self,
-        FinishedJob { input, output, result, .. }: &FinishedJob,
-    ) -> Result<(), Problem> {
-        let (shape, outcome) = match (self.plan.json, result) {
-            (None, Ok(outcome)) if !outcome.text.is_empty() => return report::print(&outcome.text),
-            (None, _) => return Ok(()),
+    /// Prints what goes to stdout for one file.
+    fn print(&self, finished: &FinishedJob) -> Result<(), Problem> {
+        match (self.plan.json, &finished.result) {
+            (None, Ok(outcome)) if !outcome.text.is_empty() => report::print(&outcome.text),
+            (None, _) => Ok(()),
+            (Some(shape), Ok(outcome)) => json::print(&to_json(shape, finished, outcome)),
             (Some(shape), Err(problem)) => {
-                return json::print(&shape.failure(input.json_name(), problem));
-            }
-            (Some(shape), Ok(outcome)) => (shape, outcome),
-        };
-        let mut object = outcome.json.clone();
-        object["file"] = input.json_name().into();
-        if shape == Shape::Outcome {
-            let worst = outcome.problems.iter().max_by_key(|problem| problem.exit_status());
-            object["ok"] = worst.is_none().into();
-            object["status"] = worst.map_or(0, |problem| problem.exit_status() as u8).into();
-            let keys = [
-                ("output", output.as_ref().map(|name| Value::from(name.for_json()))),
-                ("unchanged", outcome.is_unchanged.then_some(true.into())),
-                ("error", worst.map(|problem| problem.to_string().into())),
-            ];
-            for (key, value) in keys {
-                value.into_iter().for_each(|value| object[key] = value);
+                json::print(&shape.failure(finished.input.json_name(), problem))
             }
         }
-        json::print(&object)
     }
 
     fn show(&mut self, problem: &Problem) {
@@ -164,14 +161,47 @@ impl<'a> Reporter<'a> {
         if problem.stops_the_run() && self.stop.is_some() {
             return console.count(problem);
         }
-        if self.is_tree {
-            self.repeats.report(problem, console)
+        if self.is_recursive {
+            self.repeats.report(problem, console);
         } else {
-            console.report(problem)
+            console.report(problem);
         }
         if problem.stops_the_run() {
             self.stop = Some(problem.clone());
         }
+    }
+}
+
+fn to_json(shape: Shape, finished: &FinishedJob, outcome: &Outcome) -> Value {
+    let mut object = outcome.json.clone();
+    object["file"] = finished.input.json_name().into();
+    if shape != Shape::Outcome {
+        return object;
+    }
+    let worst = outcome.problems.iter().max_by_key(|problem| problem.exit_status());
+    object["ok"] = worst.is_none().into();
+    object["status"] = worst.map_or(0, |problem| problem.exit_status() as u8).into();
+    if let Some(name) = &finished.output {
+        object["output"] = name.for_json().into();
+    }
+    if outcome.is_unchanged {
+        object["unchanged"] = true.into();
+    }
+    if let Some(problem) = worst {
+        object["error"] = problem.to_string().into();
+    }
+    object
+}
+
+fn describe(reason: Skip, count: u64) -> String {
+    match reason {
+        Skip::Unchanged => format!("{count} unchanged"),
+        Skip::Link => plural(count, "symbolic link"),
+        Skip::Special => plural(count, "special file"),
+        Skip::Encrypted => format!("{count} already ending in .xtk"),
+        Skip::NotEncrypted => format!("{count} not ending in .xtk"),
+        Skip::Temporary => format!("{count} named like xtink's temporary files"),
+        Skip::AppleDouble => format!("{count} of macOS's ._ files"),
     }
 }
 

@@ -1,9 +1,8 @@
 //! Sharing the jobs out between threads.
 
-use std::io;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
-use std::thread;
+use std::{io, mem, thread};
 
 use super::outcome::Outcome;
 use super::reporter::{FinishedJob, Reporter};
@@ -11,17 +10,21 @@ use super::{dry_run, removal};
 use crate::Outputs;
 use crate::cli::input::{Location, ReadOptions};
 use crate::cli::os;
-use crate::cli::plan::{Folder, Job, Listing, Orphan, OutputState, Plan, Task};
+use crate::cli::plan::{Folder, InputKind, Job, Listing, Plan, Task};
 use crate::cli::report::{Name, Problem};
+use crate::mirror::Orphan;
 use crate::output::{self, Batch};
 use crate::sync::{self, lock};
 
 /// A file over this size keeps every core busy by itself. Such files take turns, which bounds
 /// memory and spares a spinning disk from seeking between them.
-const LARGE: u64 = 4 << 20;
+const LARGE_FILE: u64 = 4 << 20;
 
 /// The file system is the limit with small files, and it gains little from more.
 const USEFUL_THREADS: usize = 8;
+
+/// What a command does with one file.
+type Work<'a> = dyn Fn(&Job, &ReadOptions) -> Result<Outcome, Problem> + Sync + 'a;
 
 /// Calls `work` for each file of a listing, commits what it writes, and reports on it.
 pub fn run(
@@ -36,54 +39,256 @@ pub fn run(
 pub fn run_tasks(
     plan: &Plan,
     listing: &Listing,
-    tasks: impl Iterator<Item = Task> + Send,
+    tasks: impl IntoIterator<Item = Task, IntoIter: Send>,
     work: impl Fn(&Job, &ReadOptions) -> Result<Outcome, Problem> + Sync,
 ) {
-    let work = |job: &Job, reading: &ReadOptions| match plan.is_dry_run {
-        true => dry_run::preview(job, listing.is_recursive(), plan),
-        false => work(job, reading),
+    let queue = Queue {
+        tasks: Box::new(tasks.into_iter().fuse()),
+        next_number: 0,
+        folders: Vec::new(),
+        links: Vec::new(),
+        orphans: Vec::new(),
     };
-    let queue = Queue { tasks, number: 0, folders: CreatedFolders::default(), orphans: Vec::new() };
     let runner = Runner {
         plan,
+        listing,
+        work: &work,
         queue: Mutex::new(queue),
         reporter: Mutex::new(Reporter::new(plan, listing.is_recursive())),
         reading: plan.reading_with_progress(),
         is_unordered: listing.is_unordered(),
         large_file_lock: Mutex::new(()),
     };
-    let batch = Batch::new(&plan.outputs, |(number, finished), committed| {
-        runner.finish_job(number, finished, committed);
-    });
-    if listing.has_many() {
-        batch.expect_many();
-    }
-    let step = || runner.step(work, &batch);
+    runner.run_jobs();
+    runner.finish();
+}
 
-    let (progress, is_over) = (&runner.reading.progress, AtomicBool::new(false));
-    thread::scope(|scope| {
-        if listing.has_many() && runner.is_unordered && progress.is_visible() {
-            progress.share();
-            let count = || listing.count(|| is_over.load(Ordering::Relaxed));
-            let set_totals =
-                move || count().map(|(files, bytes)| progress.set_totals(files, bytes));
-            _ = thread::Builder::new().spawn_scoped(scope, set_totals);
+/// What the threads of a run share.
+struct Runner<'a> {
+    plan: &'a Plan,
+    listing: &'a Listing<'a>,
+    work: &'a Work<'a>,
+    queue: Mutex<Queue<'a>>,
+    reporter: Mutex<Reporter<'a>>,
+    reading: ReadOptions,
+    is_unordered: bool,
+    large_file_lock: Mutex<()>,
+}
+
+/// The tasks that no thread has taken yet, and the work that is left for the end.
+struct Queue<'a> {
+    tasks: Box<dyn Iterator<Item = Task> + Send + 'a>,
+    /// The place in the report of the next file.
+    next_number: u64,
+    /// The folders that have been made. Their times are set last.
+    folders: Vec<Folder>,
+    /// The jobs that make symlinks. They come after all others, so nothing is written through one.
+    links: Vec<Job>,
+    orphans: Vec<Orphan>,
+}
+
+/// A job whose work is done, and whose output may be waiting to be committed.
+struct PendingJob {
+    number: u64,
+    job: Job,
+    output: Option<Name>,
+    result: Result<Outcome, Problem>,
+}
+
+impl Runner<'_> {
+    fn run_jobs(&self) {
+        let batch = Batch::new(&self.plan.outputs, |job, committed| self.commit(job, committed));
+        if self.listing.has_many() {
+            batch.expect_many();
         }
-        // The first job runs alone, so that any prompt is for the first file, on a quiet terminal.
-        if step() {
-            thread::scope(|scope| {
-                let is_shared = listing.has_many() && runner.is_unordered;
-                for _ in 1..if is_shared { thread_count(plan) } else { 1 } {
-                    // If the system has no thread to give, the others do its share.
-                    _ = thread::Builder::new().spawn_scoped(scope, || while step() {});
-                }
-                while step() {}
-            });
+        self.share_out(|| match self.next_job() {
+            Some((number, job)) => {
+                self.run_job(number, job, &batch);
+                true
+            }
+            None => false,
+        });
+        batch.drain();
+
+        let links = mem::take(&mut lock(&self.queue).links);
+        for job in links {
+            if self.should_end() {
+                break;
+            }
+            let number = lock(&self.queue).take_number();
+            self.run_job(number, job, &batch);
         }
-        is_over.store(true, Ordering::Relaxed);
-    });
-    batch.finish();
-    runner.finish(listing);
+        batch.finish();
+    }
+
+    /// Calls `step` on as many threads as help, until it says that there is no more to do.
+    fn share_out(&self, step: impl Fn() -> bool + Sync) {
+        let is_shared = self.listing.has_many() && self.is_unordered;
+        let threads = if is_shared { thread_count(self.plan) } else { 1 };
+        let progress = &self.reading.progress;
+        let is_over = AtomicBool::new(false);
+        let count_for_progress = || {
+            if let Some((files, bytes)) = self.listing.count(|| is_over.load(Ordering::Relaxed)) {
+                progress.set_totals(files, bytes);
+            }
+        };
+        thread::scope(|scope| {
+            if is_shared && progress.is_visible() {
+                progress.share();
+                _ = thread::Builder::new().spawn_scoped(scope, count_for_progress);
+            }
+            // The first job runs alone, so that any prompt is for the first file, on a quiet terminal.
+            if step() {
+                thread::scope(|scope| {
+                    for _ in 1..threads {
+                        // If the system has no thread to give, the others do its share.
+                        _ = thread::Builder::new().spawn_scoped(scope, || while step() {});
+                    }
+                    while step() {}
+                });
+            }
+            is_over.store(true, Ordering::Relaxed);
+        });
+    }
+
+    /// Deals with the tasks up to the next file. Folders are made here, under the lock, so
+    /// that each is there before any thread gets a file that goes in it.
+    fn next_job(&self) -> Option<(u64, Job)> {
+        let mut queue = lock(&self.queue);
+        while !self.should_end() {
+            match queue.tasks.next()? {
+                Task::File(job) if self.makes_link(&job) => queue.links.push(job),
+                Task::File(job) => return Some((queue.take_number(), job)),
+                Task::Folder(folder) => self.create_folder(folder, &mut queue),
+                Task::Skipped(reason) => lock(&self.reporter).skip(reason),
+                Task::Failed(input, problem) => self.fail(queue.take_number(), input, problem),
+                Task::Orphan(orphan) => queue.orphans.push(orphan),
+            }
+        }
+        None
+    }
+
+    fn makes_link(&self, job: &Job) -> bool {
+        job.kind == InputKind::StoredLink && self.listing.restores_links()
+    }
+
+    /// With `--json`, even a run that has stopped goes on to give each input its object.
+    fn should_end(&self) -> bool {
+        self.plan.json.is_none() && lock(&self.reporter).stop.is_some()
+    }
+
+    fn create_folder(&self, folder: Folder, queue: &mut Queue) {
+        if self.plan.is_dry_run || lock(&self.reporter).stop.is_some() {
+            return;
+        }
+        if folder.loses_acl {
+            let notice = "a mirror keeps no ACLs, so this folder's is left out";
+            self.plan.console.notice_once(&Name::new(&folder.input), notice);
+        }
+        match self.plan.outputs.create_folder(&folder.path, folder.mode) {
+            Ok(()) => queue.folders.push(folder),
+            Err(error) => {
+                let problem = Problem::io(&Name::new(&folder.path), "create", error);
+                self.fail(queue.take_number(), Location::Path(folder.path), problem);
+            }
+        }
+    }
+
+    fn fail(&self, number: u64, input: Location, problem: Problem) {
+        lock(&self.reporter).add(number, FinishedJob { input, output: None, result: Err(problem) });
+    }
+
+    fn run_job(
+        &self,
+        number: u64,
+        job: Job,
+        batch: &Batch<PendingJob, impl Fn(PendingJob, io::Result<()>)>,
+    ) {
+        let is_large = job.size().is_none_or(|size| size > LARGE_FILE);
+        if is_large {
+            // Finished files shouldn't wait for this one before they get their names.
+            batch.drain();
+        }
+        let result = self.work_on(&job, is_large);
+        let mut pending = PendingJob { number, job, output: None, result };
+
+        let Ok(outcome) = &mut pending.result else { return self.finish_job(pending) };
+        let Some(output) = outcome.output.take() else {
+            pending.output = outcome.link.take();
+            return self.finish_job(pending);
+        };
+        pending.output = Some(output.name.clone());
+        match output.finish() {
+            Ok(Some(file)) => batch.push(file, pending),
+            Ok(None) => self.finish_job(pending),
+            Err(problem) => self.finish_job(PendingJob { result: Err(problem), ..pending }),
+        }
+    }
+
+    fn work_on(&self, job: &Job, is_large: bool) -> Result<Outcome, Problem> {
+        if let Some(problem) = &lock(&self.reporter).stop {
+            return Err(problem.clone());
+        }
+        if self.plan.is_dry_run {
+            return dry_run::preview(job, self.listing, self.plan);
+        }
+        let _turn = if is_large { Some(lock(&self.large_file_lock)) } else { None };
+        if self.is_unordered {
+            (self.work)(job, &self.reading)
+        } else {
+            // Files that go one by one have a bar each.
+            (self.work)(job, &self.plan.reading_with_progress())
+        }
+    }
+
+    /// Takes a job whose new file has been committed, or has failed to be.
+    fn commit(&self, mut pending: PendingJob, committed: io::Result<()>) {
+        if let Err(error) = committed {
+            let name = pending.output.take().expect("a new file has a name");
+            pending.result = Err(pending.job.hint_if_too_long(Problem::io(&name, "create", error)));
+        }
+        self.finish_job(pending);
+    }
+
+    /// Removes the input if that is wanted and all has gone well, and reports on the job.
+    fn finish_job(&self, PendingJob { number, job, output, mut result }: PendingJob) {
+        if let Ok(outcome) = &mut result
+            && outcome.problems.is_empty()
+            && let Some(original) = outcome.remove_input.take()
+        {
+            match removal::remove_input(&job.input, &original, self.plan) {
+                Ok(notice) => outcome.notices.extend(notice),
+                Err(problem) => outcome.problems.push(problem),
+            }
+        }
+        self.reading.progress.add_file();
+        lock(&self.reporter).add(number, FinishedJob { input: job.input, output, result });
+    }
+
+    fn finish(self) {
+        let Self { plan, listing, queue, reporter, reading, .. } = self;
+        // This takes the progress bar away.
+        drop(reading);
+        let queue = lock(&queue);
+        let mut reporter = lock(&reporter);
+
+        remove_orphans(&queue.orphans, &mut reporter, plan);
+        if let Err(problem) = finish_folders(&queue.folders, &plan.outputs) {
+            plan.console.report(&problem);
+        }
+        // A dry run doesn't walk a folder that it would pack.
+        if reporter.stop.is_none() && (listing.is_recursive() || !plan.is_dry_run) {
+            listing.mention_unmatched_patterns();
+        }
+        reporter.finish();
+    }
+}
+
+impl Queue<'_> {
+    fn take_number(&mut self) -> u64 {
+        self.next_number += 1;
+        self.next_number - 1
+    }
 }
 
 fn thread_count(plan: &Plan) -> usize {
@@ -93,172 +298,34 @@ fn thread_count(plan: &Plan) -> usize {
     wanted.min(output::open_file_limit() / 16)
 }
 
-/// What the threads of a run share.
-struct Runner<'a, I> {
-    plan: &'a Plan,
-    queue: Mutex<Queue<I>>,
-    reporter: Mutex<Reporter<'a>>,
-    reading: ReadOptions,
-    is_unordered: bool,
-    large_file_lock: Mutex<()>,
-}
-
-/// The tasks that no thread has taken yet, and the work that is left for the end.
-struct Queue<I> {
-    tasks: I,
-    /// The place in the report of the next file.
-    number: u64,
-    folders: CreatedFolders,
-    orphans: Vec<Orphan>,
-}
-
-impl<I: Iterator<Item = Task>> Runner<'_, I> {
-    /// Does one job, and returns whether there may be more.
-    fn step(
-        &self,
-        work: impl Fn(&Job, &ReadOptions) -> Result<Outcome, Problem>,
-        batch: &Batch<(u64, FinishedJob), impl Fn((u64, FinishedJob), io::Result<()>)>,
-    ) -> bool {
-        let Some((number, job)) = self.next_job() else { return false };
-        let stop = lock(&self.reporter).stop.clone();
-        let is_large = job.size.is_none_or(|size| size > LARGE);
-        if is_large {
-            // Finished files shouldn't wait for this one before they get their names.
-            batch.drain();
-        }
-        let mut result = stop.map_or(Ok(()), Err).and_then(|()| {
-            let _turn = is_large.then(|| lock(&self.large_file_lock));
-            // Files that go one by one have a bar each.
-            let own = (!self.is_unordered).then(|| self.plan.reading_with_progress());
-            work(&job, own.as_ref().unwrap_or(&self.reading))
-        });
-
-        let output = result.as_mut().ok().and_then(|outcome| outcome.output.take());
-        let name = output.as_ref().map(|output| output.name.clone());
-        let is_new = matches!(job.output_state, OutputState::Unknown);
-        let finished = FinishedJob { input: job.input, output: name, is_new, result };
-        match output.map_or(Ok(None), |output| output.finish()) {
-            Ok(Some(file)) => batch.push(file, (number, finished)),
-            Ok(None) => self.finish_job(number, finished, Ok(())),
-            Err(problem) => self.finish_job(number, finished, Err(problem.into())),
-        }
-        true
+/// After any failure nothing is removed. What failed may have been renamed or moved, and then an
+/// orphan is its only encrypted copy.
+fn remove_orphans(orphans: &[Orphan], reporter: &mut Reporter, plan: &Plan) {
+    let may_remove = !reporter.has_failures();
+    if !may_remove && orphans.iter().any(|orphan| orphan.is_removed) {
+        plan.console.notice("nothing is removed, since something has failed");
     }
-
-    /// Deals with the tasks up to the next file. Folders are made here, under the lock, so
-    /// that each is there before any thread gets a file that goes in it.
-    fn next_job(&self) -> Option<(u64, Job)> {
-        let mut queue = lock(&self.queue);
-        loop {
-            let is_stopped = lock(&self.reporter).stop.is_some();
-            // With --json even a run that has stopped gives each input its object.
-            if is_stopped && self.plan.json.is_none() {
-                return None;
-            }
-            let (input, problem) = match queue.tasks.next()? {
-                Task::File(job) => return Some((queue.take_number(), job)),
-                Task::Skipped(why) => {
-                    lock(&self.reporter).skip(why);
-                    continue;
-                }
-                Task::Orphan(orphan) => {
-                    queue.orphans.push(orphan);
-                    continue;
-                }
-                Task::Folder(_) if is_stopped || self.plan.is_dry_run => continue,
-                Task::Folder(folder) => {
-                    let location = Location::Path(folder.path.clone());
-                    let Err(problem) = queue.folders.create(folder, &self.plan.outputs) else {
-                        continue;
-                    };
-                    (location, problem)
-                }
-                Task::Failed(input, problem) => (input, problem),
-            };
-            let finished = FinishedJob::without_output(input, Err(problem));
-            lock(&self.reporter).add(queue.take_number(), finished);
-        }
-    }
-
-    /// Takes a job whose output, if it has one, has been committed or has failed to be.
-    fn finish_job(&self, number: u64, mut finished: FinishedJob, committed: io::Result<()>) {
-        if let Err(error) = committed {
-            let name = finished.output.take().unwrap_or_else(|| finished.input.name());
-            finished.result = Err(Problem::io(&name, "create", error));
-        }
-        if let Ok(outcome) = &mut finished.result
-            && let Some(stamp) = outcome.remove_input.take().filter(|_| outcome.problems.is_empty())
-        {
-            match removal::remove_input(&finished.input, &stamp, self.plan) {
-                Ok(notice) => outcome.notices.extend(notice),
-                Err(problem) => outcome.problems.push(problem),
-            }
-        }
-        self.reading.progress.add_file();
-        lock(&self.reporter).add(number, finished);
-    }
-
-    fn finish(self, listing: &Listing) {
-        let Self { plan, queue, reporter, reading, .. } = self;
-        drop(reading);
-        let queue = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let mut reporter = reporter.into_inner().unwrap_or_else(PoisonError::into_inner);
-        // A file that was renamed has an orphan and a new output, and must not lose both.
-        if reporter.new_file_failed && queue.orphans.iter().any(|orphan| orphan.is_removed) {
-            plan.console
-                .notice("nothing is removed, since a new file failed that may be a renamed one");
-        }
-        for orphan in &queue.orphans {
-            let is_due = orphan.is_removed && !reporter.new_file_failed && reporter.stop.is_none();
-            reporter.add_orphan(orphan, is_due.then(|| removal::remove_orphan(orphan, plan)));
-        }
-        if let Err(problem) = queue.folders.finish(&plan.outputs) {
-            plan.console.report(&problem);
-        }
-        // A dry run doesn't walk a folder that it would pack.
-        if reporter.stop.is_none() && (listing.is_recursive() || !plan.is_dry_run) {
-            listing.mention_unmatched_patterns();
-        }
-        reporter.repeats.finish();
-        if listing.is_recursive() {
-            plan.console.notice(reporter.summary());
+    for orphan in orphans {
+        if may_remove && orphan.is_removed && reporter.stop.is_none() {
+            reporter.add_removal(orphan, removal::remove_orphan(orphan, plan));
+        } else {
+            reporter.add_orphan(orphan);
         }
     }
 }
 
-impl<I> Queue<I> {
-    fn take_number(&mut self) -> u64 {
-        self.number += 1;
-        self.number - 1
-    }
-}
-
-/// The folders that a run has made in a mirror. Their times are set last.
-#[derive(Default)]
-struct CreatedFolders(Vec<Folder>);
-
-impl CreatedFolders {
-    fn create(&mut self, folder: Folder, outputs: &Outputs) -> Result<(), Problem> {
-        let made = outputs.create_folder(&folder.path, folder.mode);
-        made.map_err(|error| Problem::io(&Name::new(&folder.path), "create", error))?;
-        self.0.push(folder);
-        Ok(())
-    }
-
-    /// Sets their times, which every new file in them has changed, and flushes what is left.
-    fn finish(self, outputs: &Outputs) -> Result<(), Problem> {
-        for Folder { path, modified, .. } in &self.0 {
-            let now = path.metadata().and_then(|metadata| metadata.modified()).ok();
-            // Some file systems refuse, and the data is worth more than the date.
-            if let Some(time) = modified.filter(|&time| Some(time) != now)
-                && os::open_folder(path)
-                    .and_then(|folder| output::set_modified(&folder, time))
-                    .is_ok()
-            {
-                outputs.note_changed(path);
-            }
+/// Sets the folders' times, which every new file in them has changed, and flushes what is left.
+fn finish_folders(folders: &[Folder], outputs: &Outputs) -> Result<(), Problem> {
+    for Folder { path, modified, .. } in folders {
+        let Some(time) = *modified else { continue };
+        if path.metadata().and_then(|metadata| metadata.modified()).is_ok_and(|now| now == time) {
+            continue;
         }
-        let name = Name::new(self.0.first().map_or(".".as_ref(), |top| top.path.as_os_str()));
-        outputs.flush_folders().map_err(|error| Problem::io(&name, "flush to disk", error))
+        // Some file systems refuse, and the data is worth more than the date.
+        if os::open_folder(path).and_then(|folder| output::set_modified(&folder, time)).is_ok() {
+            outputs.note_changed(path);
+        }
     }
+    let name = folders.first().map_or(Name::new("."), |top| Name::new(&top.path));
+    outputs.flush_folders().map_err(|error| Problem::io(&name, "flush to disk", error))
 }

@@ -174,6 +174,10 @@ impl Locker {
         self.new_passphrase.get()?.as_ref().ok()
     }
 
+    pub fn recipients(&self) -> &[String] {
+        self.keys.recipients()
+    }
+
     pub fn has_passphrase(&self) -> bool {
         self.by_passphrase.is_some()
     }

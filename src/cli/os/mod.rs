@@ -26,8 +26,3 @@ pub fn is_executable(metadata: &Metadata) -> bool {
 pub fn make_executable(file: &File) {
     _ = file.metadata().and_then(|metadata| set_mode(file, mode(&metadata) | 0o100));
 }
-
-/// The mode for a folder that mirrors this one: no wider, but open to its owner.
-pub fn mirrored_mode(folder: &Metadata) -> u32 {
-    mode(folder) & 0o777 | 0o700
-}

@@ -38,6 +38,15 @@ impl Destination {
         self.descriptor() == Some(1)
     }
 
+    /// Whether it exists already and is written as it is, as stdout, a FIFO or a device is.
+    pub fn is_direct(&self) -> bool {
+        if self.descriptor().is_some() {
+            return true;
+        }
+        let Self::Path(path) = self else { return false };
+        path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+    }
+
     /// The descriptor that this stands for.
     pub fn descriptor(&self) -> Option<i32> {
         match self {

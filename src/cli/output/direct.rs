@@ -1,59 +1,55 @@
 //! Outputs that exist already and are written as they are: stdout, descriptors, FIFOs and devices.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, IoSlice, Write};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use super::destination::Destination;
 use crate::Outputs;
 use crate::cli::os::{self, Stream};
 use crate::cli::report::{Name, Problem};
-use crate::output::{self, Stamp};
-
-/// How much is written between two nudges to the disk, so that the last flush has little to do.
-const WRITE_BEHIND: u64 = 8 << 20;
+use crate::output::{self, Stamp, WRITE_BEHIND};
 
 pub(super) struct Direct {
     stream: Stream,
     /// Whether it lies on a disk, and is to be flushed.
     pub sync: bool,
     written: u64,
-    nudged: u64,
+    /// How much of it the disk has been told to start writing.
+    writeback_len: u64,
     /// Whether it is a regular file that already had bytes in it.
     pub had_bytes: bool,
+    /// A path by which those bytes can be read, where the system has one.
+    pub old_contents: Option<PathBuf>,
 }
 
 impl Direct {
-    /// Opens a destination, unless it is the path of a regular file or of nothing yet.
-    pub(super) fn open(destination: &Destination, outputs: &Outputs) -> io::Result<Option<Self>> {
-        let descriptor = destination.descriptor();
-        let is_special = |kind: fs::Metadata| !kind.is_file() && !kind.is_dir();
-        let file = match (destination, descriptor) {
-            (Destination::Path(path), Some(number)) => os::open_descriptor(number, path),
-            (_, Some(_)) => os::stdout(),
-            (Destination::Path(path), None) if fs::metadata(path).is_ok_and(is_special) => {
-                // Opening a FIFO waits for a reader, which one that is also an input never gets.
-                outputs.check_not_input(&Stamp::of_path(path)?, None)?;
-                File::options().write(true).open(path)
-            }
-            _ => return Ok(None),
-        };
-        let direct = Self::new(file?, outputs.syncs())?;
-        let path = descriptor.and_then(os::descriptor_path).filter(|_| direct.had_bytes);
+    /// Opens a destination that [is direct](Destination::is_direct).
+    pub(super) fn open(destination: &Destination, outputs: &Outputs) -> Result<Self, Problem> {
+        let name = destination.name();
+        let failed = |error| Problem::io(&name, "open", error);
+        let file = open_file(destination, outputs).map_err(failed)?;
+        let mut direct = Self::new(file, outputs.syncs()).map_err(failed)?;
+        if direct.had_bytes {
+            direct.old_contents = destination.descriptor().and_then(os::descriptor_path);
+        }
         if let Ok(stamp) = Stamp::of_file(direct.file()) {
-            outputs.check_not_input(&stamp, path.as_deref())?;
+            outputs.check_not_input(&stamp, direct.old_contents.as_deref()).map_err(failed)?;
         }
 
         // stdout is judged as this run found it, since several plaintexts may go there in turn.
         static STDOUT_WAS_ENCRYPTED: OnceLock<bool> = OnceLock::new();
-        let look = || path.as_deref().is_some_and(output::is_encrypted);
-        if if descriptor == Some(1) { *STDOUT_WAS_ENCRYPTED.get_or_init(look) } else { look() } {
+        let look = || direct.old_contents.as_deref().is_some_and(output::is_encrypted);
+        let is_encrypted =
+            if destination.is_stdout() { *STDOUT_WAS_ENCRYPTED.get_or_init(look) } else { look() };
+        if is_encrypted {
             let cause =
                 "is an encrypted file, which would no longer decrypt after being written to";
             let hint = "nothing can be appended to one; write a new file";
-            return Err(Problem::failed(&destination.name(), cause).hint(hint).into());
+            return Err(Problem::failed(&name, cause).hint(hint));
         }
-        Ok(Some(direct))
+        Ok(direct)
     }
 
     pub(super) fn new(file: File, sync: bool) -> io::Result<Self> {
@@ -62,8 +58,9 @@ impl Direct {
             stream: Stream::new(file, metadata.is_some()),
             sync: sync && metadata.is_some(),
             written: 0,
-            nudged: 0,
+            writeback_len: 0,
             had_bytes: metadata.is_some_and(|metadata| metadata.is_file() && metadata.len() > 0),
+            old_contents: None,
         })
     }
 
@@ -78,23 +75,34 @@ impl Direct {
     pub(super) fn write(&mut self, slices: &[IoSlice]) -> io::Result<usize> {
         let len = self.stream.write_vectored(slices)?;
         self.written += len as u64;
-        if self.sync && self.written - self.nudged >= WRITE_BEHIND {
+        if self.sync && self.written - self.writeback_len >= WRITE_BEHIND {
             output::start_flush(self.file(), self.written);
-            self.nudged = self.written;
+            self.writeback_len = self.written;
         }
         Ok(len)
     }
 }
 
+fn open_file(destination: &Destination, outputs: &Outputs) -> io::Result<File> {
+    let Some(path) = destination.path() else { return os::stdout() };
+    if let Some(number) = destination.descriptor() {
+        return os::open_descriptor(number, path);
+    }
+    // Opening a FIFO waits for a reader, which one that is also an input never gets.
+    outputs.check_not_input(&Stamp::of_path(path)?, None)?;
+    File::options().write(true).open(path)
+}
+
 /// Ends the writing to a file that is changed where it is, and reports every failure that is left.
 pub fn confirm(file: &File, name: &Name, sync: bool) -> Result<(), Problem> {
     output::check_close(file).map_err(|error| Problem::io(name, "write", error))?;
-    let flushed = if sync { output::flush(file) } else { Ok(()) };
-    flushed.map_err(|error| Problem::io(name, "flush to disk", error))
+    if sync {
+        output::flush(file).map_err(|error| Problem::io(name, "flush to disk", error))?;
+    }
+    Ok(())
 }
 
 /// Refuses a stdout that is an input or an encrypted file, for a command that prints a report there.
 pub fn check_stdout(outputs: &Outputs) -> Result<(), Problem> {
-    let opened = Direct::open(&Destination::Stdout, outputs);
-    opened.map(drop).map_err(|error| Problem::io(&Name::stdout(), "open", error).for_stdout())
+    Direct::open(&Destination::Stdout, outputs).map(drop).map_err(Problem::for_stdout)
 }

@@ -3,7 +3,9 @@
 use std::fs::File;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
-use std::{io, thread};
+use std::{io, panic, thread};
+
+use crate::output;
 
 /// The most recording that a power cut costs, besides the segment that isn't full yet.
 const INTERVAL: Duration = Duration::from_secs(1);
@@ -12,23 +14,27 @@ const INTERVAL: Duration = Duration::from_secs(1);
 /// that a slow disk doesn't hold up the producer. Also returns the first flush or close that failed,
 /// since the system reports such an error only once.
 pub fn keep_flushing<T>(file: &File, write: impl FnOnce() -> T) -> (T, io::Result<()>) {
-    let (writing, finished) = mpsc::channel::<()>();
-    let flusher = move || {
-        let mut flushed = 0;
-        while finished.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
+    // Nothing is ever sent. Dropping the sender is what wakes the thread.
+    let (sender, receiver) = mpsc::channel::<()>();
+    let flush_until_done = move || {
+        let mut flushed_len = 0;
+        while receiver.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
             let len = file.metadata()?.len();
-            if len != std::mem::replace(&mut flushed, len) {
-                crate::output::flush(file)?;
+            if len != flushed_len {
+                output::flush(file)?;
+                flushed_len = len;
             }
         }
         Ok(())
     };
     thread::scope(|scope| {
-        let flusher = thread::Builder::new().spawn_scoped(scope, flusher);
+        let flusher = thread::Builder::new().spawn_scoped(scope, flush_until_done);
         let written = write();
-        drop(writing);
-        let rethrow = |panic| std::panic::resume_unwind(panic);
-        let flushed = flusher.and_then(|flusher| flusher.join().unwrap_or_else(rethrow));
-        (written, flushed.and_then(|()| crate::output::check_close(file)))
+        drop(sender);
+        let flushed = match flusher {
+            Ok(flusher) => flusher.join().unwrap_or_else(|panic| panic::resume_unwind(panic)),
+            Err(error) => Err(error),
+        };
+        (written, flushed.and_then(|()| output::check_close(file)))
     })
 }

@@ -9,7 +9,7 @@ use crate::Outputs;
 use crate::cli::input::{Input, Location, ReadOptions};
 use crate::cli::os;
 use crate::cli::report::{Console, Name, Problem};
-use crate::output::{self, ReplaceLock, Stamp};
+use crate::output::{self, ReplaceLock};
 
 /// A regular file that the user may write to, and that no other xtink is changing.
 pub struct Rewritable {
@@ -34,8 +34,8 @@ impl Rewritable {
     fn open_with(mut write: bool, location: &Location, console: &Console) -> Result<Self, Problem> {
         let name = location.name();
         let not_a_file = || Problem::failed(&name, "is not a regular file");
-        let path = location.path().ok_or_else(not_a_file)?.canonicalize();
-        let path = path.map_err(|error| Problem::io(&name, "open", error))?;
+        let path = location.path().ok_or_else(not_a_file)?;
+        let path = path.canonicalize().map_err(|error| Problem::io(&name, "open", error))?;
         if path.is_dir() {
             return Err(not_a_file().hint("use --recursive for the files in a folder"));
         } else if !path.is_file() {
@@ -68,9 +68,10 @@ impl Rewritable {
 
     /// The file as an input, from its start.
     pub fn input(&self, reading: &ReadOptions) -> Result<Input, Problem> {
-        let file = (&self.file).rewind().and_then(|()| self.file.try_clone());
-        let input = file.and_then(|file| Input::from_file(file, &self.name, reading));
-        input.map_err(|error| Problem::io(&self.name, "read", error))
+        let failed = |error| Problem::io(&self.name, "read", error);
+        let mut file = self.file.try_clone().map_err(failed)?;
+        file.rewind().map_err(failed)?;
+        Input::from_file(file, &self.name, reading).map_err(failed)
     }
 
     pub fn has_other_links(&self) -> bool {
@@ -91,12 +92,12 @@ impl Rewritable {
         let written = write(&mut output)?;
         let _lock = ReplaceLock::acquire(&self.path);
         drop(self.file);
-        output.commit(outputs).map(|()| written)
+        output.commit(outputs)?;
+        Ok(written)
     }
 
     pub fn still_has_its_name(&self) -> bool {
-        let stamps = Stamp::of_file(&self.file).ok().zip(Stamp::of_path(&self.path).ok());
-        stamps.is_some_and(|(open, named)| open.is_same_file(&named))
+        output::has_name(&self.file, &self.path)
     }
 }
 

@@ -12,14 +12,21 @@ impl TextCheck {
     pub(super) fn allows(&self, bytes: &[u8]) -> bool {
         let bytes = [&self.unfinished, bytes].concat();
         let is_text = |c: char| !c.is_control() || c.is_ascii_whitespace();
-        let is_utf8 = str::from_utf8(&bytes).err().is_none_or(|error| error.error_len().is_none());
+        let is_utf8 = match str::from_utf8(&bytes) {
+            Ok(_) => true,
+            // An error with no length is a character that the next write may finish.
+            Err(error) => error.error_len().is_none(),
+        };
         is_utf8 && bytes.utf8_chunks().all(|chunk| chunk.valid().chars().all(is_text))
     }
 
     /// Notes bytes that were allowed, and have been written.
-    pub(super) fn pass(&mut self, bytes: &[u8]) {
+    pub(super) fn note_written(&mut self, bytes: &[u8]) {
         let bytes = [&self.unfinished, bytes].concat();
-        self.unfinished = bytes.utf8_chunks().last().map_or(&[][..], |end| end.invalid()).into();
+        self.unfinished.clear();
+        if let Some(last) = bytes.utf8_chunks().last() {
+            self.unfinished.extend(last.invalid());
+        }
     }
 }
 
@@ -31,7 +38,13 @@ mod tests {
     fn text_passes_wherever_it_is_cut_and_nothing_else_does() {
         let passes = |bytes: &[u8], step| {
             let mut check = TextCheck::default();
-            bytes.chunks(step).all(|piece| check.allows(piece).then(|| check.pass(piece)).is_some())
+            for piece in bytes.chunks(step) {
+                if !check.allows(piece) {
+                    return false;
+                }
+                check.note_written(piece);
+            }
+            true
         };
         for step in 1..6 {
             assert!(passes("caf\u{e9}\t\u{1f600}\r\n".as_bytes(), step));

@@ -26,7 +26,7 @@ pub enum Contents {
 pub struct Output {
     sink: Sink,
     pub name: Name,
-    /// For a terminal that was not asked for.
+    /// Present if this is a terminal that no option has named, which gets only text.
     text_check: Option<TextCheck>,
 }
 
@@ -52,11 +52,10 @@ impl Output {
         outputs: &Outputs,
         force: bool,
     ) -> Result<Self, Problem> {
-        let name = destination.name();
-        let direct = Direct::open(destination, outputs);
-        if let Some(direct) = direct.map_err(|error| Problem::io(&name, "open", error))? {
-            return Self::direct(direct, destination, contents);
+        if destination.is_direct() {
+            return Self::direct(Direct::open(destination, outputs)?, destination, contents);
         }
+        let name = destination.name();
         let path = destination.path().expect("stdout is written directly");
         let mode = if contents == Contents::Secret { output::PRIVATE } else { output::USUAL };
         match outputs.create_with(path, mode, force) {
@@ -70,24 +69,22 @@ impl Output {
     }
 
     fn direct(direct: Direct, to: &Destination, contents: Contents) -> Result<Self, Problem> {
-        let (name, is_terminal) = (to.name(), direct.file().is_terminal());
+        let name = to.name();
+        let is_terminal = direct.file().is_terminal();
         if is_terminal && contents == Contents::Ciphertext {
-            let problem = Problem::failed(&name, "won't write ciphertext to a terminal");
-            return Err(
-                problem.hint("name a file, use -o, redirect the output, or use -a for text")
-            );
+            let hint = "name a file, use -o, redirect the output, or use -a for text";
+            return Err(Problem::failed(&name, "won't write ciphertext to a terminal").hint(hint));
         }
-        let path = to.descriptor().and_then(os::descriptor_path).filter(|_| direct.had_bytes);
-        if contents != Contents::Secret && path.is_some_and(|path| output::holds_secret_key(&path))
+        if contents != Contents::Secret
+            && direct.old_contents.as_deref().is_some_and(output::holds_secret_key)
         {
             return Err(Problem::failed(&name, "holds a key, which ciphertext would spoil"));
         }
-        let is_unasked = is_terminal && matches!(to, Destination::DefaultStdout);
-        Ok(Self {
-            sink: Sink::Direct(direct),
-            name,
-            text_check: is_unasked.then(TextCheck::default),
-        })
+        let mut text_check = None;
+        if is_terminal && matches!(to, Destination::DefaultStdout) {
+            text_check = Some(TextCheck::default());
+        }
+        Ok(Self { sink: Sink::Direct(direct), name, text_check })
     }
 
     pub fn file(&self) -> &File {
@@ -130,16 +127,25 @@ impl Output {
 
     /// Sets the modification time that a new file will have.
     pub fn set_modified(&mut self, time: Option<SystemTime>) {
-        if let (Some(time), Sink::New(file)) = (time, &mut self.sink) {
+        if let Some(time) = time
+            && let Sink::New(file) = &mut self.sink
+        {
             file.set_modified(time);
+        }
+    }
+
+    /// See [`NewFile::show_change_to_rsync`].
+    pub fn show_change_to_rsync(&mut self) {
+        if let Sink::New(file) = &mut self.sink {
+            file.show_change_to_rsync();
         }
     }
 
     /// Flushes the data, gives a new file its name and flushes that.
     pub fn commit(self, outputs: &Outputs) -> Result<(), Problem> {
         let name = self.name.clone();
-        let commit = |file| outputs.commit(file).map_err(|e| Problem::io(&name, "create", e));
-        self.finish()?.map_or(Ok(()), commit)
+        let Some(file) = self.finish()? else { return Ok(()) };
+        outputs.commit(file).map_err(|error| Problem::io(&name, "create", error))
     }
 
     /// Ends the writing. A new file is returned to be committed, and any other output is confirmed.
@@ -154,9 +160,9 @@ impl Output {
     /// Gives a new file its name now, and goes on writing to it. Only `--live` does this.
     pub fn commit_early(self, outputs: &Outputs) -> Result<Self, Problem> {
         let Self { sink: Sink::New(file), name, .. } = self else { return Ok(self) };
-        let named = outputs.commit_and_keep_open(file);
-        let direct = named.and_then(|file| Direct::new(file, outputs.syncs()));
-        let direct = direct.map_err(|error| Problem::io(&name, "create", error))?;
+        let failed = |error| Problem::io(&name, "create", error);
+        let file = outputs.commit_and_keep_open(file).map_err(failed)?;
+        let direct = Direct::new(file, outputs.syncs()).map_err(failed)?;
         Ok(Self { sink: Sink::Direct(direct), name, text_check: None })
     }
 }
@@ -171,15 +177,15 @@ impl Write for Output {
             (Sink::New(file), _) => file.write_vectored(slices),
             (Sink::Direct(direct), None) => direct.write(slices),
             (Sink::Direct(direct), Some(check)) => {
-                let bytes = slices.iter().find(|slice| !slice.is_empty()).map_or(&[][..], |s| s);
+                let Some(bytes) = slices.iter().find(|slice| !slice.is_empty()) else {
+                    return Ok(0);
+                };
                 if !check.allows(bytes) {
-                    let problem =
-                        Problem::failed(&self.name, "won't write binary data to a terminal");
-                    return Err(problem
-                        .hint("redirect it, use -o FILE, or insist with `-o -`")
-                        .into());
+                    let cause = "won't write binary data to a terminal";
+                    let hint = "redirect it, use -o FILE, or insist with `-o -`";
+                    return Err(Problem::failed(&self.name, cause).hint(hint).into());
                 }
-                direct.write(&[IoSlice::new(bytes)]).inspect(|&len| check.pass(&bytes[..len]))
+                direct.write(&[*bytes]).inspect(|&len| check.note_written(&bytes[..len]))
             }
         };
         result.map_err(|error| match error.kind() {
@@ -194,7 +200,7 @@ impl Write for Output {
     }
 }
 
-/// Forward only, over zeros: a hole in a new file, and real ones anywhere else.
+/// It seeks only forward, which adds zeros. In a new file those are a hole.
 impl Seek for Output {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let SeekFrom::Current(gap @ 0..) = to else {

@@ -1,20 +1,19 @@
 //! From the named inputs to a job for each file, in order, each with the name of its output.
 
-use std::collections::HashSet;
 use std::ffi::OsString;
-use std::fs::{self, Metadata};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::mpsc;
-use std::thread;
+use std::{iter, thread};
 
-use super::Plan;
-use super::task::{Job, Rename, Target, Task};
-use super::tree::{FolderTasks, OnVault, check_not_in_vault};
+use super::task::{InputKind, Job, Rename, Target, Task};
+use super::tree::{FolderTasks, OnVault, Source, check_not_in_vault};
+use super::{Found, Plan};
 use crate::Excludes;
 use crate::cli::args::FolderOptions;
 use crate::cli::input::{Location, SUFFIX};
 use crate::cli::output::Destination;
 use crate::cli::report::{Name, Problem, escape_text};
+use crate::output::folder_of;
 
 /// The files of a run.
 pub struct Listing<'a> {
@@ -49,14 +48,17 @@ impl<'a> Listing<'a> {
             Some(_) => OnVault::Refuse,
         };
         let is_recursive = tree.recursive && plan.has_folder;
-        let output_folder =
-            target.and_then(|it| it.output).filter(|it| is_recursive || it.is_dir());
-        let listing = Self { plan, is_recursive, excludes, target, output_folder, on_vault };
-        // `repair` may put a file back from another copy.
-        if target.is_some_and(|target| target.rename != Rename::Same) {
-            output_folder.map_or(Ok(()), check_not_in_vault)?;
+        let output = target.and_then(|target| target.output);
+        let output_folder = output.filter(|output| is_recursive || output.is_dir());
+        // `repair` may put a vault's file back from another copy.
+        if let (Some(target), Some(folder)) = (target, output_folder)
+            && target.rename != Rename::Same
+        {
+            check_not_in_vault(folder)?;
         }
-        listing.check_output().map(|()| listing)
+        let listing = Self { plan, is_recursive, excludes, target, output_folder, on_vault };
+        listing.check_output()?;
+        Ok(listing)
     }
 
     pub fn on_vault(self, on_vault: OnVault) -> Self {
@@ -72,6 +74,24 @@ impl<'a> Listing<'a> {
         self.output_folder
     }
 
+    /// The deepest folder that all the outputs are in or below, as their paths spell it.
+    pub fn common_output_folder(&self) -> &Path {
+        if let Some(folder) = self.output_folder {
+            return folder;
+        }
+        if let Some(file) = self.target.and_then(|target| target.output) {
+            return file.parent().unwrap_or(file);
+        }
+        let mut common: Option<&Path> = None;
+        for (input, metadata) in self.plan.inputs_with_metadata() {
+            let Some(path) = input.path() else { continue };
+            let folder = if is_folder(metadata) { path } else { path.parent().unwrap_or(path) };
+            let shared = common.unwrap_or(folder).ancestors().find(|it| folder.starts_with(it));
+            common = Some(shared.unwrap_or(Path::new("")));
+        }
+        common.unwrap_or(Path::new(""))
+    }
+
     pub fn has_many(&self) -> bool {
         self.is_recursive || self.plan.inputs.len() > 1
     }
@@ -81,10 +101,15 @@ impl<'a> Listing<'a> {
         !self.plan.has_stream && !self.target.is_some_and(|target| target.is_stdout())
     }
 
+    /// Whether the run makes symlinks from the `.xtklink` files that it meets.
+    pub fn restores_links(&self) -> bool {
+        self.target.is_some_and(|target| target.rename == Rename::RemoveSuffix)
+    }
+
     /// Everything that there is to do, found as it is asked for. Each output's name is claimed
     /// here, so that of two inputs that want one name the earlier gets it.
     pub fn tasks(&self) -> impl Iterator<Item = Task> + Send + '_ {
-        self.unclaimed().map(|mut task| {
+        self.unclaimed_tasks().map(|mut task| {
             if let Task::File(job) = &mut task {
                 self.claim(job);
             }
@@ -96,8 +121,8 @@ impl<'a> Listing<'a> {
     /// thread walks ahead without a bound, so this is for a caller that keeps them all.
     pub fn visit<E>(&self, visit: impl FnMut(Task) -> Result<(), E>) -> Result<(), E> {
         thread::scope(|scope| {
-            let (found, tasks) = mpsc::channel();
-            let walk = move || self.tasks().try_for_each(|task| found.send(task).ok());
+            let (sender, tasks) = mpsc::channel();
+            let walk = move || self.tasks().try_for_each(|task| sender.send(task).ok());
             match thread::Builder::new().spawn_scoped(scope, walk) {
                 Ok(_) => tasks.into_iter().try_for_each(visit),
                 Err(_) => self.tasks().try_for_each(visit),
@@ -107,150 +132,182 @@ impl<'a> Listing<'a> {
 
     /// The number of files and of their bytes, by a walk of its own that stops when told to.
     pub fn count(&self, should_stop: impl Fn() -> bool) -> Option<(u64, u64)> {
-        self.unclaimed().try_fold((0, 0), |(files, bytes), task| match task {
-            _ if should_stop() => None,
-            Task::File(job) => Some((files + 1, bytes + job.size.unwrap_or(0))),
-            _ => Some((files, bytes)),
-        })
+        let mut files = 0;
+        let mut bytes = 0;
+        for task in self.unclaimed_tasks() {
+            if should_stop() {
+                return None;
+            }
+            if let Task::File(job) = task {
+                files += 1;
+                bytes += job.size().unwrap_or(0);
+            }
+        }
+        Some((files, bytes))
     }
 
-    fn unclaimed(&self) -> impl Iterator<Item = Task> + Send + '_ {
-        let mut outside_vaults = HashSet::new();
-        self.plan.inputs.iter().flat_map(move |input| -> Box<dyn Iterator<Item = Task> + Send> {
-            let task = match input.path().filter(|_| self.is_recursive && input.is_folder()) {
-                Some(top) => match self.plan.removes_inputs.then(|| check_not_in_vault(top)) {
-                    Some(Err(problem)) => Task::Failed(input.clone(), problem),
-                    _ => return Box::new(self.walk(top)),
-                },
-                None => Task::File(self.named_job(input, &mut outside_vaults)),
-            };
-            Box::new([task].into_iter())
-        })
+    /// The folders that are walked.
+    pub fn folders(&self) -> impl Iterator<Item = &'a Path> {
+        let inputs = self.plan.inputs_with_metadata();
+        let folders = inputs.filter(|(_, metadata)| self.is_recursive && is_folder(metadata));
+        folders.filter_map(|(input, _)| input.path())
     }
 
-    /// Each folder that is walked, with its mirror unless the outputs go beside their inputs.
-    pub fn trees(&self) -> impl Iterator<Item = (&'a Path, Option<PathBuf>)> {
-        let folders = self.plan.inputs.iter().filter(|it| self.is_recursive && it.is_folder());
-        folders.filter_map(Location::path).map(|top| (top, self.walk(top).into_mirror()))
+    /// Finds out where the outputs of one of the [`folders`](Self::folders) go. A single folder is
+    /// mirrored in the output folder itself. Of several, each gets a folder there.
+    pub fn source(&self, top: &'a Path) -> Result<Source<'a>, Problem> {
+        let mut mirror = self.output_folder.map(Path::to_owned);
+        if let Some(mirror) = &mut mirror
+            && self.plan.inputs.len() > 1
+        {
+            mirror.extend(name_of_folder(top));
+        }
+        Source::new(top, mirror).map_err(|error| Problem::io(&Name::new(top), "read", error))
     }
 
-    /// Points out the patterns that are likely mistyped. For when every walk has ended.
+    /// Points out the patterns that are likely mistyped. Call it when every walk has ended.
     pub fn mention_unmatched_patterns(&self) {
-        for pattern in self.excludes.unmatched().filter(|_| self.plan.has_folder) {
+        if !self.plan.has_folder {
+            return;
+        }
+        for pattern in self.excludes.unmatched() {
             let pattern = escape_text(pattern);
             self.plan.console.notice(format_args!("--exclude '{pattern}' matched nothing"));
         }
     }
 
-    fn walk(&self, top: &Path) -> FolderTasks<'_> {
-        let output = self.target.and_then(|target| target.output);
-        // One tree is mirrored in the output folder itself. Of several, each gets a folder there.
-        let mirror = output.map(|output| match name_of_folder(top) {
-            Some(name) if self.plan.inputs.len() > 1 => output.join(name),
-            _ => output.into(),
-        });
-        let rename = self.target.map(|target| target.rename);
-        FolderTasks::new(top, &self.excludes, rename, mirror, output, self.on_vault)
+    fn unclaimed_tasks(&self) -> impl Iterator<Item = Task> + Send + '_ {
+        self.plan.inputs_with_metadata().flat_map(|(input, metadata)| {
+            match self.tasks_of(input, metadata) {
+                Ok(tasks) => tasks,
+                Err(problem) => Box::new(iter::once(Task::Failed(input.clone(), problem))),
+            }
+        })
     }
 
-    /// `outside_vaults` has the folders that have been checked, since many files share one.
-    fn named_job(&self, input: &Location, outside_vaults: &mut HashSet<PathBuf>) -> Job {
-        let metadata = input.path().and_then(|path| fs::metadata(path).ok());
-        let destination = self.target.map(|target| {
-            let destination = self.destination(target, input, &metadata)?;
-            let written = destination.path().filter(|_| target.rename != Rename::Same);
-            let removed = input.path().filter(|_| self.plan.removes_inputs);
-            for folder in written.into_iter().chain(removed).filter_map(Path::parent) {
-                let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
-                if !outside_vaults.contains(folder) {
-                    check_not_in_vault(folder)?;
-                    outside_vaults.insert(folder.into());
-                }
+    fn tasks_of(
+        &self,
+        input: &'a Location,
+        metadata: &Found,
+    ) -> Result<Box<dyn Iterator<Item = Task> + Send + 'a>, Problem> {
+        let metadata = metadata.as_ref().map_err(Problem::clone)?.as_ref();
+        let kind = match (input.path(), metadata) {
+            (None, _) => InputKind::Stream,
+            (Some(_), None) => InputKind::Missing,
+            (Some(_), Some(metadata)) => InputKind::of(metadata),
+        };
+        if let (Some(top), InputKind::Folder) = (input.path(), kind)
+            && self.is_recursive
+        {
+            if self.plan.removes_inputs {
+                check_not_in_vault(top)?;
             }
-            Ok(destination)
-        });
-        Job::listed(input.clone(), metadata, destination)
+            let tasks =
+                FolderTasks::new(self.source(top)?, &self.excludes, self.target, self.on_vault);
+            return Ok(Box::new(tasks));
+        }
+        let mut job = Job::listed(input.clone(), kind, metadata);
+        if let Some(target) = self.target {
+            job.set_destination(self.destination(target, &job));
+        }
+        if self.plan.removes_inputs
+            && let Some(path) = input.path()
+            && let Err(fault) = self.plan.outputs.check_outside_vaults(folder_of(path))
+        {
+            return Err(Problem::io(&input.name(), "remove", fault.into()));
+        }
+        Ok(Box::new(iter::once(Task::File(job))))
     }
 
     /// Unless `-o` names a file, an output is named for its input, and goes in the folder that `-o`
     /// names or else beside the input.
-    fn destination(
-        &self,
-        target: Target,
-        input: &Location,
-        metadata: &Option<Metadata>,
-    ) -> Result<Destination, Problem> {
-        let is_folder = metadata.as_ref().is_some_and(Metadata::is_dir);
-        let file_name = || output_name(target.rename, input, is_folder);
-        let named = Destination::named(target.output);
-        Ok(match (&named, input.path()) {
-            _ if matches!(input, Location::Stdin) => named,
-            (Destination::Path(folder), _) if self.output_folder.is_some() => {
-                Destination::Path(folder.join(file_name()?))
-            }
-            (Destination::DefaultStdout, Some(path)) => Destination::Path(match path.file_name() {
-                Some(_) => path.with_file_name(file_name()?),
-                // The archive of `.` or `..` goes in the working folder.
-                None => file_name()?.into(),
-            }),
-            (Destination::DefaultStdout, None) => Destination::Path(file_name()?.into()),
-            _ => named,
-        })
+    fn destination(&self, target: Target, job: &Job) -> Result<Destination, Problem> {
+        let names_a_file = target.output.is_some() && self.output_folder.is_none();
+        if names_a_file || target.is_stdout() || matches!(job.input, Location::Stdin) {
+            return Ok(Destination::named(target.output));
+        }
+        let name = output_name(target.rename, job)?;
+        let path = match (self.output_folder, job.input.path()) {
+            (Some(folder), _) => folder.join(name),
+            (None, Some(input)) if input.file_name().is_some() => input.with_file_name(name),
+            // What comes from a URL, and the archive of `.` or `..`, go in the working folder.
+            (None, _) => name.into(),
+        };
+        Ok(Destination::Path(path))
     }
 
     fn claim(&self, job: &mut Job) {
         let outputs = &self.plan.outputs;
-        let Some(destination) = job.sound_destination() else { return };
+        let Some(destination) = job.accepted_destination() else { return };
         // Without --force nothing that exists is replaced, so only then is this worth its cost.
-        if let (Location::Found(found), true) = (&job.input, outputs.forces()) {
+        if let Location::Found(found) = &job.input
+            && outputs.forces()
+            && job.kind != InputKind::Symlink
+        {
             outputs.protect(&found.path);
         }
-        let exists = job.size.is_some() || job.input.path().is_none_or(Path::exists);
-        if let Some(path) = destination.path().filter(|_| exists && self.has_many())
+        if let Some(path) = destination.path()
+            && self.has_many()
+            && job.kind != InputKind::Missing
             && let Err(error) = outputs.claim(path)
             && destination.descriptor().is_none()
         {
-            job.refuse_destination(Problem::io(&destination.name(), "create", error));
+            job.set_destination(Err(Problem::io(&destination.name(), "create", error)));
         }
     }
 
+    /// Refuses an `-o` that can't take all the outputs.
     fn check_output(&self) -> Result<(), Problem> {
         let Some(target @ Target { output: Some(path), .. }) = self.target else { return Ok(()) };
-        let cause = match target.rename {
-            _ if !self.has_many() || path.is_dir() && !target.is_stdout() => return Ok(()),
-            _ if self.is_recursive && (target.is_stdout() || path.exists()) => {
-                "with --recursive, -o must be a folder"
+        if !self.has_many() || path.is_dir() && !target.is_stdout() {
+            return Ok(());
+        }
+        let refuse = |cause| Err(Problem::usage(format_args!("{}: {cause}", Name::new(path))));
+        if self.is_recursive {
+            if target.is_stdout() || path.exists() {
+                return refuse("with --recursive, -o must be a folder");
             }
-            _ if self.is_recursive => return Ok(()),
-            // Plaintexts can follow one another, and encrypted files can't.
-            Rename::RemoveSuffix if target.is_stdout() => return Ok(()),
-            _ => "with several inputs, -o must be an existing folder",
-        };
-        Err(Problem::usage(format_args!("{}: {cause}", Name::new(path))))
+            return Ok(());
+        }
+        // Plaintexts can follow one another, and encrypted files can't.
+        if target.rename == Rename::RemoveSuffix && target.is_stdout() {
+            return Ok(());
+        }
+        refuse("with several inputs, -o must be an existing folder")
     }
 }
 
-fn output_name(rename: Rename, input: &Location, is_folder: bool) -> Result<OsString, Problem> {
+fn is_folder(metadata: &Found) -> bool {
+    matches!(metadata, Ok(Some(metadata)) if metadata.is_dir())
+}
+
+fn output_name(rename: Rename, job: &Job) -> Result<OsString, Problem> {
+    let input = &job.input;
     let name = match (rename, input.path()) {
-        (Rename::AddSuffix, Some(path)) if is_folder => name_of_folder(path).map(|mut name| {
-            name.push(format!(".tar{SUFFIX}"));
-            name
-        }),
-        (Rename::RemoveSuffix, _) => rename.apply(input),
-        _ => rename.apply(input).filter(|_| input.descriptor().is_none()),
-    };
-    let cause = match rename {
-        Rename::RemoveSuffix => format!("the name doesn't end in {SUFFIX}"),
-        _ => "has no name to give the output".into(),
+        (Rename::AddSuffix, Some(folder)) if job.kind == InputKind::Folder => archive_name(folder),
+        (Rename::AddSuffix | Rename::Same, _) if input.descriptor().is_some() => None,
+        _ => rename.apply(input, job.kind),
     };
     name.ok_or_else(|| {
+        let cause = match rename {
+            Rename::RemoveSuffix => format!("the name doesn't end in {SUFFIX}"),
+            _ => "has no name to give the output".into(),
+        };
         let problem = Problem::usage(format_args!("{}: {cause}", input.name()));
         problem.hint("name the output with -o, or use `-o -` for stdout")
     })
 }
 
+fn archive_name(folder: &Path) -> Option<OsString> {
+    let mut name = name_of_folder(folder)?;
+    name.push(format!(".tar{SUFFIX}"));
+    Some(name)
+}
+
 /// The name of a folder, also when it is given as `.` or `..`.
 fn name_of_folder(path: &Path) -> Option<OsString> {
-    let real = || path.canonicalize().ok().and_then(|real: PathBuf| Some(real.file_name()?.into()));
-    path.file_name().map(Into::into).or_else(real)
+    match path.file_name() {
+        Some(name) => Some(name.into()),
+        None => Some(path.canonicalize().ok()?.file_name()?.into()),
+    }
 }

@@ -5,30 +5,35 @@ mod named;
 mod task;
 mod tree;
 
-use std::fs::File;
-use std::io;
-use std::path::PathBuf;
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
 
 use self::named::Named;
 use crate::Outputs;
-use crate::cli::args::{Cli, Command, OutputOptions};
+use crate::cli::args::{Cli, OutputOptions};
 use crate::cli::input::{Input, Location, ReadOptions};
 use crate::cli::os;
 use crate::cli::output::{self, Destination, Output};
 use crate::cli::report::json::Shape;
 use crate::cli::report::{Console, Name, Problem};
+use crate::mirror::if_present;
 use crate::output::Stamp;
 pub use listing::Listing;
-pub use task::{Folder, Job, Old, Orphan, OutputState, Rename, Skip, Target, Task};
-pub use tree::{OnVault, check_not_in_vault};
+pub use task::{Folder, InputKind, Job, OldSettings, OutputState, Rename, Skip, Target, Task};
+pub use tree::{OnVault, check_not_in_vault, check_not_symlink};
+
+/// What was at an input's path when the run began. `None` if nothing was, or if it has no path.
+type Found = Result<Option<Metadata>, Problem>;
 
 /// What every job of a run shares. Any thread may use it.
 pub struct Plan {
     /// The inputs that the command line names.
     pub inputs: Vec<Location>,
-    /// Whether any of them is a folder.
+    /// One for each input. They are looked at only once, so that all decisions rest on one answer.
+    found: Vec<Found>,
+    /// Whether any input is a folder.
     pub has_folder: bool,
-    /// Whether any of them is stdin, a URL, a named pipe or a device.
+    /// Whether any input is stdin, a URL, a named pipe or a device.
     has_stream: bool,
     pub outputs: Outputs,
     pub console: Console,
@@ -38,7 +43,6 @@ pub struct Plan {
     pub threads: usize,
     /// The kind of object that `--json` prints for each input.
     pub json: Option<Shape>,
-    /// `--dry-run` and `--rm`, of the commands that write a file for each input.
     pub is_dry_run: bool,
     pub removes_inputs: bool,
     /// Whether the input names a program for `--from-command`, and not a file.
@@ -58,69 +62,53 @@ impl Plan {
     pub fn new(cli: &Cli) -> Self {
         let named = Named::by(&cli.command);
         let mut outputs = Outputs::new().force(named.force).sync(!cli.global.no_sync);
-        if matches!(cli.command, Command::Protect(_) | Command::Repair(_)) {
-            // They change only a file's parity, or put back the bytes that it had.
+        if named.may_write_in_vaults {
             outputs = outputs.allow_vaults();
         }
-        let (mut has_folder, mut has_stream) = (false, false);
+
+        let mut found = Vec::new();
+        let mut has_folder = false;
+        let mut has_stream = false;
         for input in &named.inputs {
-            let kind = protect(input, &outputs).map(|stamp| stamp.kind());
-            has_folder |= input.path().and(kind).is_some_and(|kind| kind.is_dir());
-            has_stream |=
-                input.path().is_none() || kind.is_some_and(|k| !k.is_file() && !k.is_dir());
+            let Some(path) = input.path() else {
+                protect(input, &outputs);
+                has_stream = true;
+                found.push(Ok(None));
+                continue;
+            };
+            let metadata = look_at(path);
+            if let Ok(Some(metadata)) = &metadata {
+                outputs.protect_stamp(&Stamp::of_metadata(path, metadata), Some(path));
+                has_folder |= metadata.is_dir();
+                has_stream |= !metadata.is_dir() && !metadata.is_file();
+            }
+            found.push(metadata);
         }
-        for location in named.secrets.iter().chain(&named.also_read) {
+        for location in named.secrets.iter().chain(&named.header).chain(&named.also_read) {
             protect(location, &outputs);
         }
 
-        let stdin_users = named.inputs.iter().chain(&named.secrets).chain(&named.header);
-        let conflict = if named.json.is_some() && named.writes_stdout {
-            let problem = Problem::usage("--json and the data can't both go to stdout");
-            Some(problem.hint("name an output with -o").for_stdout())
-        } else if stdin_users.filter(|location| location.is_stdin()).count() > 1 {
-            let problem =
-                Problem::usage("stdin is wanted for two things, and can be read only once");
-            Some(problem.hint("when the data is on stdin, pass a secret as a file or as <(...)"))
-        } else {
-            None
-        };
-        let out = match &cli.command {
-            Command::Encrypt(args) => Some(&args.out),
-            Command::Decrypt(args) => Some(&args.out),
-            _ => None,
-        };
-        let reads_all = match &cli.command {
-            Command::Decrypt(args) => {
-                let is_range = args.offset.is_some() || args.length.is_some();
-                !is_range && args.segments.is_none() && args.header.is_none()
-            }
-            Command::Extract(args) => args.members.is_empty(),
-            Command::Verify(_) => true,
-            _ => false,
-        };
-        let is_dry_run = match &cli.command {
-            Command::Backup(args) => args.dry_run,
-            Command::Extract(args) => args.dry_run,
-            Command::Prune(args) => args.dry_run,
-            _ => out.is_some_and(|out| out.dry_run),
-        };
-        let connections = cli.global.connections;
         Self {
-            is_dry_run,
-            removes_inputs: out.is_some_and(|out| out.rm),
-            runs_command: matches!(&cli.command, Command::Encrypt(args) if args.from_command),
-            outputs,
-            console: Console::new(cli.global.quiet),
-            reading: ReadOptions { connections, reads_all, ..ReadOptions::default() },
-            threads: cli.global.threads.unwrap_or(0),
-            json: named.json,
-            target: named::target(&cli.command).map(PathBuf::from),
-            conflict,
+            conflict: conflict(&named),
             inputs: named.inputs,
+            found,
             has_folder,
             has_stream,
+            outputs,
+            console: Console::new(cli.global.quiet),
+            reading: ReadOptions {
+                connections: cli.global.connections,
+                reads_all: named.reads_all,
+                ..ReadOptions::default()
+            },
+            threads: cli.global.threads.unwrap_or(0),
+            json: named.json,
+            is_dry_run: named.is_dry_run,
+            removes_inputs: named.removes_inputs,
+            runs_command: named.runs_command,
             default_key_file: named.default_key_file,
             secrets: named.secrets,
+            target: named.target,
         }
     }
 
@@ -133,39 +121,44 @@ impl Plan {
             Outputs::check_is_local(target)
                 .map_err(|error| Problem::io(&Name::new(target), "create", error))?;
         }
-        self.conflict.clone().map_or(Ok(()), Err)
+        if let Some(conflict) = &self.conflict {
+            return Err(conflict.clone());
+        }
+        if self.removes_inputs {
+            self.check_removal()?;
+        }
+        Ok(())
     }
 
     /// Refuses `--rm` wherever xtink couldn't be sure that an output is safely on disk.
-    pub fn check_removal(&self, out: &OutputOptions) -> Result<(), Problem> {
-        let is_stdout = out.output().is_some_and(|to| Destination::named(Some(to)).is_stdout());
-        let is_file = |input: &Location| input.path().is_some() && input.descriptor().is_none();
-        Err(Problem::usage(match () {
-            () if !out.rm => return Ok(()),
-            () if !self.outputs.syncs() => "--rm waits for the flush that --no-sync leaves out",
-            () if is_stdout => "--rm can't be used with stdout, whose reader may yet fail",
-            () if !self.inputs.iter().all(is_file) => "--rm removes files, not stdin or a URL",
-            () => return Ok(()),
-        }))
+    fn check_removal(&self) -> Result<(), Problem> {
+        if !self.outputs.syncs() {
+            return Err(Problem::usage("--rm waits for the flush that --no-sync leaves out"));
+        }
+        if self.target.is_some() && Destination::named(self.target.as_deref()).is_stdout() {
+            return Err(Problem::usage(
+                "--rm can't be used with stdout, whose reader may yet fail",
+            ));
+        }
+        if self.inputs.iter().any(|input| input.path().is_none() || input.descriptor().is_some()) {
+            return Err(Problem::usage("--rm removes files, not stdin or a URL"));
+        }
+        Ok(())
     }
 
     /// With `--rm`, the state that an input must still be in when its output has been committed.
-    pub fn removal(
-        &self,
-        out: &OutputOptions,
-        input: &Input,
-        output: &Output,
-    ) -> Result<Option<Stamp>, Problem> {
-        match input.stream().zip(input.metadata.as_ref()) {
-            _ if !out.rm => Ok(None),
-            Some((stream, metadata)) if output.is_new_file() => {
-                Ok(Some(Stamp::of_open(stream.file(), metadata)))
-            }
-            _ => Err(Problem::usage(format_args!(
-                "{}: --rm needs a regular file as the input, and another as the output",
-                input.name
-            ))),
+    pub fn removal(&self, input: &Input, is_output_new: bool) -> Result<Option<Stamp>, Problem> {
+        if !self.removes_inputs {
+            return Ok(None);
         }
+        if is_output_new
+            && let Some(stream) = input.stream()
+            && let Some(metadata) = &input.metadata
+        {
+            return Ok(Some(Stamp::of_open(stream.file(), metadata)));
+        }
+        let cause = "--rm needs a regular file as the input, and another as the output";
+        Err(Problem::usage(format_args!("{}: {cause}", input.name)))
     }
 
     /// Notes an input that the command line doesn't name, such as a file in a folder of parts.
@@ -180,12 +173,14 @@ impl Plan {
 
     /// age and gpg write to stdout by default, so their users redirect it and find nothing there.
     pub fn advise_if_stdout_was_meant(&self, out: &OutputOptions, output: &Output) {
-        let is_beside = output.is_new_file() && out.output().is_none();
-        let is_redirected =
-            || stamp_of(os::stdout()).is_some_and(|stdout| stdout.is_file_or_pipe());
-        if is_beside && self.console.is_watched() && !out.json && is_redirected() {
-            self.console
-                .advise(format_args!("wrote {}; to write to stdout, use `-o -`", output.name));
+        let is_beside_input = output.is_new_file() && out.output().is_none();
+        if !is_beside_input || !self.console.is_watched() || out.json {
+            return;
+        }
+        let stdout = os::stdout().and_then(|file| Stamp::of_file(&file));
+        if stdout.is_ok_and(|stdout| stdout.is_file_or_pipe()) {
+            let name = &output.name;
+            self.console.advise(format_args!("wrote {name}; to write to stdout, use `-o -`"));
         }
     }
 
@@ -198,20 +193,47 @@ impl Plan {
     pub fn is_secret(&self, file: &Stamp) -> bool {
         self.secrets.iter().filter_map(stamp).any(|secret| secret.is_same_file(file))
     }
+
+    fn inputs_with_metadata(&self) -> impl Iterator<Item = (&Location, &Found)> {
+        self.inputs.iter().zip(&self.found)
+    }
 }
 
-fn protect(location: &Location, outputs: &Outputs) -> Option<Stamp> {
-    let stdin = os::descriptor_path(0).filter(|_| matches!(location, Location::Stdin));
-    stamp(location).inspect(|it| outputs.protect_stamp(it, location.path().or(stdin.as_deref())))
+fn look_at(path: &Path) -> Found {
+    match if_present(path.metadata()) {
+        Ok(metadata) => Ok(metadata),
+        // There a device has no metadata, though it can be opened. If it can't, that is reported.
+        Err(_) if cfg!(windows) => Ok(None),
+        Err(error) => Err(Problem::io(&Name::new(path), "open", error)),
+    }
+}
+
+/// Why two things that the options ask for would both need stdout, or both stdin.
+fn conflict(named: &Named) -> Option<Problem> {
+    if named.json.is_some() && named.writes_stdout {
+        let problem = Problem::usage("--json and the data can't both go to stdout");
+        return Some(problem.hint("name an output with -o").for_stdout());
+    }
+    let files = named.inputs.iter().chain(&named.secrets).chain(&named.header);
+    if files.filter(|location| location.is_stdin()).count() > 1 {
+        let problem = Problem::usage("stdin is wanted for two things, and can be read only once");
+        let hint = "when the data is on stdin, pass a secret as a file or as <(...)";
+        return Some(problem.hint(hint));
+    }
+    None
+}
+
+fn protect(location: &Location, outputs: &Outputs) {
+    let Some(stamp) = stamp(location) else { return };
+    match location {
+        Location::Stdin => outputs.protect_stamp(&stamp, os::descriptor_path(0).as_deref()),
+        _ => outputs.protect_stamp(&stamp, location.path()),
+    }
 }
 
 fn stamp(location: &Location) -> Option<Stamp> {
     match location {
-        Location::Stdin => stamp_of(os::stdin()),
+        Location::Stdin => Stamp::of_file(&os::stdin().ok()?).ok(),
         _ => Stamp::of_path(location.path()?).ok(),
     }
-}
-
-fn stamp_of(file: io::Result<File>) -> Option<Stamp> {
-    file.and_then(|file| Stamp::of_file(&file)).ok()
 }

@@ -75,6 +75,10 @@ impl Recipients {
         self.native.is_empty() && self.plugins.is_empty()
     }
 
+    pub(in crate::keys) fn texts(&self) -> &[String] {
+        &self.texts
+    }
+
     pub(in crate::keys) fn add(&mut self, entry: &str) -> Result<()> {
         match KeyKind::of(entry) {
             KeyKind::Recipient => self.add_bech32(&entry.to_ascii_lowercase()),

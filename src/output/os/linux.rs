@@ -31,7 +31,8 @@ pub fn create_unnamed(folder: &Path, mode: u32) -> Option<File> {
     static HAS_PROC: OnceLock<bool> = OnceLock::new();
     let flags = OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC;
     let file = File::from(rustix::fs::open(folder, flags, Mode::from_raw_mode(mode)).ok()?);
-    HAS_PROC.get_or_init(|| fs::metadata(proc_path(&file)).is_ok()).then_some(file)
+    let has_proc = *HAS_PROC.get_or_init(|| fs::metadata(proc_path(&file)).is_ok());
+    if has_proc { Some(file) } else { None }
 }
 
 /// Fails if `path` exists.
@@ -46,7 +47,8 @@ fn proc_path(file: &File) -> String {
 
 /// Copies the extended attributes that this user may.
 pub fn copy_attributes(from: &File, to: &File) {
-    let (mut names, mut value) = (vec![0; MAX_ATTRIBUTE], vec![0; MAX_ATTRIBUTE]);
+    let mut names = vec![0; MAX_ATTRIBUTE];
+    let mut value = vec![0; MAX_ATTRIBUTE];
     let listed = rustix::fs::flistxattr(from, &mut names[..]).unwrap_or(0);
     for name in names[..listed].split(|&byte| byte == 0).filter(|name| !name.is_empty()) {
         if let Ok(len) = rustix::fs::fgetxattr(from, name, &mut value[..]) {
@@ -86,21 +88,21 @@ pub fn can_flush_volume(file: &File) -> bool {
 
 /// Flushes all of the file system that holds `file`. `None` if that can't be relied on.
 pub fn flush_volume(file: &File) -> Option<io::Result<()>> {
-    let flush = || {
-        rustix::io::retry_on_intr(|| rustix::fs::syncfs(file))?;
-        // That does nothing, and succeeds, on a file system that an error has made read-only.
-        file.sync_data()
-    };
-    // A container's filter answers EPERM for a call that it doesn't know.
-    let is_missing = |error: &io::Error| {
-        super::errno::is_unsupported(error) || Errno::from_io_error(error) == Some(Errno::PERM)
-    };
-    can_flush_volume(file).then(flush).filter(|flushed| !flushed.as_ref().is_err_and(is_missing))
+    if !can_flush_volume(file) {
+        return None;
+    }
+    let flushed = rustix::io::retry_on_intr(|| rustix::fs::syncfs(file)).map_err(io::Error::from);
+    // `syncfs` does nothing, and succeeds, on a file system that an error has made read-only.
+    match flushed.and_then(|()| file.sync_data()) {
+        Err(error) if super::errno::is_unsupported(&error) => None,
+        // A container's filter answers EPERM for a call that it doesn't know.
+        Err(error) if Errno::from_io_error(&error) == Some(Errno::PERM) => None,
+        flushed => Some(flushed),
+    }
 }
 
-/// Whether a file is on a file system that gives it one inode number under every name, and keeps
-/// its time to the nanosecond.
-pub fn is_local(path: &Path) -> bool {
+/// Whether a file is on a file system that is known to give it one inode number under every name.
+pub fn has_stable_inodes(path: &Path) -> bool {
     matches!(kind(rustix::fs::statfs(path)), EXT4 | XFS | BTRFS | F2FS | TMPFS | OVERLAY | ZFS)
 }
 
@@ -118,7 +120,7 @@ pub fn is_byte_locked(folder: &File, number: u32) -> bool {
 }
 
 fn byte_lock(kind: i32, number: u32) -> libc::flock {
-    // Half of the number fits an offset of 32 bits too.
+    // The number is halved so that it fits a signed offset of 32 bits.
     libc::flock { l_type: kind as _, l_whence: 0, l_start: (number / 2) as _, l_len: 1, l_pid: 0 }
 }
 
@@ -130,8 +132,11 @@ pub fn allows_holes(file: &File) -> bool {
 /// Whether the kernel makes up the contents as they are read. Such a file takes no room, and is on
 /// a file system that has no blocks.
 pub fn is_generated(file: &File, metadata: &Metadata) -> bool {
-    let has_no_blocks = |system: StatFs| system.f_blocks == 0 && kind(Ok(system)) != TMPFS;
-    metadata.blocks() == 0 && rustix::fs::fstatfs(file).is_ok_and(has_no_blocks)
+    if metadata.blocks() > 0 {
+        return false;
+    }
+    let Ok(system) = rustix::fs::fstatfs(file) else { return false };
+    system.f_blocks == 0 && kind(Ok(system)) != TMPFS
 }
 
 fn kind(system: rustix::io::Result<StatFs>) -> u32 {

@@ -29,7 +29,7 @@ pub fn flush_volume(_: &File) -> Option<io::Result<()>> {
 }
 
 /// Only on Linux is a file system known by its kind.
-pub fn is_local(_: &Path) -> bool {
+pub fn has_stable_inodes(_: &Path) -> bool {
     false
 }
 

@@ -42,8 +42,10 @@ fn id_of(metadata: &Metadata) -> Option<FileId> {
     if kind.is_block_device() {
         return Some(FileId::Disk(metadata.rdev()));
     }
-    let inode = FileId::Inode { device: metadata.dev(), inode: metadata.ino() };
-    (kind.is_file() || kind.is_fifo()).then_some(inode)
+    if kind.is_file() || kind.is_fifo() {
+        return Some(FileId::Inode { device: metadata.dev(), inode: metadata.ino() });
+    }
+    None
 }
 
 /// A number for the file system that holds `file`.
@@ -51,8 +53,27 @@ pub fn volume(file: &File) -> Option<u64> {
     file.metadata().ok().map(|metadata| metadata.dev())
 }
 
+/// Whether a folder is known to have a file system mounted on it.
+pub fn is_mount_point(folder: &Path) -> bool {
+    // Only this call shows a bind mount from the same disk. It needs Linux 5.8.
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{AtFlags, CWD, StatxAttributes, StatxFlags, statx};
+
+        if let Ok(status) = statx(CWD, folder, AtFlags::empty(), StatxFlags::empty())
+            && status.stx_attributes_mask.contains(StatxAttributes::MOUNT_ROOT)
+        {
+            return status.stx_attributes.contains(StatxAttributes::MOUNT_ROOT);
+        }
+    }
+    match (folder.metadata(), folder.join("..").metadata()) {
+        (Ok(folder), Ok(parent)) => folder.dev() != parent.dev(),
+        _ => false,
+    }
+}
+
 /// When a file last changed in any way. Unlike the modification time, no program can set this.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ChangeTime(i64, i64);
 
 pub fn change_time(metadata: &Metadata) -> ChangeTime {
@@ -65,7 +86,8 @@ pub fn has_other_links(metadata: &Metadata) -> bool {
 
 /// How many files this process may have open at once.
 pub fn open_file_limit() -> usize {
-    getrlimit(Resource::Nofile).current.and_then(|n| n.try_into().ok()).unwrap_or(usize::MAX)
+    let limit = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
+    limit.try_into().unwrap_or(usize::MAX)
 }
 
 /// Creates a file that must not exist, with `mode` less the umask.
@@ -94,11 +116,14 @@ pub fn exchange(first: &Path, second: &Path) -> io::Result<()> {
 /// Flushes a file or a folder to disk, if its file system has a way to.
 pub fn flush(file: &File) -> io::Result<()> {
     let mut result = file.sync_all();
-    // There that call is F_FULLFSYNC, which some file systems lack though they have fsync.
+    // On macOS that call is F_FULLFSYNC, which some file systems lack though they have fsync.
     if cfg!(target_vendor = "apple") && result.as_ref().is_err_and(is_unsupported) {
         result = rustix::fs::fsync(file).map_err(Into::into);
     }
-    result.or_else(|error| if is_unsupported(&error) { Ok(()) } else { Err(error) })
+    match result {
+        Err(error) if is_unsupported(&error) => Ok(()),
+        result => result,
+    }
 }
 
 /// Gets the result that closing a file would give, and keeps it open for its identity and its lock.
@@ -150,13 +175,16 @@ fn copy_acl(from: Inode, to: &File, mode: u32) -> io::Result<()> {
 fn set_owner_and_mode(owner: &Metadata, to: &File, mut mode: u32) -> io::Result<()> {
     let mut now = to.metadata()?;
     if (now.uid(), now.gid()) != (owner.uid(), owner.gid()) {
-        _ = fchown(to, Some(owner.uid()), Some(owner.gid()))
-            .or_else(|_| fchown(to, None, Some(owner.gid())));
+        // Only root can give a file away, but its owner may still be allowed to set the group.
+        if fchown(to, Some(owner.uid()), Some(owner.gid())).is_err() {
+            _ = fchown(to, None, Some(owner.gid()));
+        }
         now = to.metadata()?;
     }
     if now.gid() != owner.gid() {
-        // What the old group was allowed is not for another, which gets what everyone has.
-        mode &= !0o070 | (mode & 0o007) << 3;
+        // The file has another group than the old one, so that group gets no more than everyone.
+        let everyone = mode & 0o007;
+        mode &= !0o070 | everyone << 3;
     }
     if mode_of(&now) == mode {
         return Ok(());

@@ -31,11 +31,11 @@ pub fn is_possible_name(name: &OsStr) -> bool {
 pub struct FileId(u64);
 
 pub fn id_of_path(path: &Path, metadata: &Metadata) -> Option<FileId> {
-    metadata.is_file().then(|| id_of(Handle::from_path(path)))?
+    if metadata.is_file() { id_of(Handle::from_path(path)) } else { None }
 }
 
 pub fn id_of_file(file: &File, metadata: &Metadata) -> Option<FileId> {
-    metadata.is_file().then(|| id_of(file.try_clone().and_then(Handle::from_file)))?
+    if metadata.is_file() { id_of(file.try_clone().and_then(Handle::from_file)) } else { None }
 }
 
 fn id_of(handle: io::Result<Handle>) -> Option<FileId> {
@@ -48,8 +48,13 @@ pub fn volume(_: &File) -> Option<u64> {
     None
 }
 
+/// Here a volume that is mounted in a folder looks like a symlink, and is never entered.
+pub fn is_mount_point(_: &Path) -> bool {
+    false
+}
+
 /// The standard library doesn't give it here.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ChangeTime;
 
 pub fn change_time(_: &Metadata) -> ChangeTime {
@@ -96,7 +101,10 @@ pub fn exchange(_: &Path, _: &Path) -> io::Result<()> {
 
 /// Flushes a file to disk, if its file system has a way to.
 pub fn flush(file: &File) -> io::Result<()> {
-    file.sync_all().or_else(|error| if is_unsupported(&error) { Ok(()) } else { Err(error) })
+    match file.sync_all() {
+        Err(error) if is_unsupported(&error) => Ok(()),
+        result => result,
+    }
 }
 
 /// Closing a handle says nothing of the writes before it.

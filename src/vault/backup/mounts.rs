@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::on_disk;
 use crate::Excludes;
+use crate::output::is_mount_point;
 use crate::vault::version::{Item, Version};
 use crate::vault::{Cause, Error, Result};
 
@@ -38,32 +39,4 @@ pub(super) fn check<'a>(
         }
     }
     Ok(())
-}
-
-/// Whether a folder is known to have a file system mounted on it.
-#[cfg(unix)]
-fn is_mount_point(folder: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
-
-    // Only this call shows a bind mount from the same disk. It needs Linux 5.8.
-    #[cfg(target_os = "linux")]
-    {
-        use rustix::fs::{AtFlags, CWD, StatxAttributes, StatxFlags, statx};
-
-        if let Ok(status) = statx(CWD, folder, AtFlags::empty(), StatxFlags::empty())
-            && status.stx_attributes_mask.contains(StatxAttributes::MOUNT_ROOT)
-        {
-            return status.stx_attributes.contains(StatxAttributes::MOUNT_ROOT);
-        }
-    }
-    match (folder.metadata(), folder.join("..").metadata()) {
-        (Ok(folder), Ok(parent)) => folder.dev() != parent.dev(),
-        _ => false,
-    }
-}
-
-/// Here a volume that is mounted in a folder looks like a symlink, and is never entered.
-#[cfg(windows)]
-fn is_mount_point(_: &Path) -> bool {
-    false
 }

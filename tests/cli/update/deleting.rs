@@ -20,7 +20,12 @@ fn assert_holds(t: &Sandbox, names: &str) {
 #[test]
 fn outputs_with_no_input_are_counted_and_go_only_on_request() {
     let t = with_mirror();
-    t.sh(&format!("mv s/d s/moved; {UPDATE}")).ok().says("; 2 outputs have no input any more");
+    t.sh(&format!("mv s/d s/moved; {UPDATE}"))
+        .fails(1, "v/d/b.xtk: its input is gone")
+        .says("2 files done")
+        .says("--keep-deleted");
+    t.sh(&format!("{UPDATE} --keep-deleted")).ok().says("; 2 outputs have no input any more");
+    t.sh(&format!("{UPDATE} --keep-deleted --delete")).fails(2, "--keep-deleted");
     let run = t.sh(&format!("{UPDATE} --delete --json")).ok().says("0 failed, 2 removed\n");
     let removed = objects(&run).into_iter().filter(|object| object["removed"] == true);
     assert!(removed.map(|o| o["file"].clone()).eq(["v/d/e/c.xtk", "v/d/e", "v/d/b.xtk", "v/d"]));
@@ -54,8 +59,7 @@ fn with_public_keys_alone_any_xtink_file_is_removed() {
         "xtink keygen --public -o id; xtink keygen -y id > public; mkdir s; echo > s/a; echo > s/b
          {update}; rm s/b; echo > v/text.xtk; {update}"
     ))
-    .ok()
-    .says("can't check");
+    .ok();
     assert_holds(&t, "a.xtk text.xtk");
 }
 
@@ -65,6 +69,8 @@ fn a_deletion_that_is_likely_a_mistake_is_refused() {
     t.sh(&format!("{UPDATE} --delete --rm")).fails(2, "--rm");
     t.sh("xtink encrypt -k key --recursive --delete s -o v").fails(2, "--update");
     t.sh("xtink encrypt -k key --recursive --update --delete v").fails(2, "another folder");
+    t.sh(&format!("{UPDATE} --delete --no-sync")).fails(2, "--no-sync");
+    t.sh(&format!("{UPDATE} --delete s/d")).fails(2, "exactly one source");
     t.sh(&format!("rm -r s/a s/d/*; {UPDATE} --delete")).fails(1, "s: has no files");
     assert_holds(&t, "a.xtk d d/b.xtk d/e d/e/c.xtk");
     t.sh(&format!("{UPDATE} --delete --force")).ok();
@@ -75,8 +81,8 @@ fn a_deletion_that_is_likely_a_mistake_is_refused() {
 fn inputs_inside_the_mirror_and_trees_that_share_one_lose_nothing() {
     let t = with_mirror();
     t.sh("mkdir -p x/s; echo > x/s/z; mkdir w; cp -r s w/in; cp v/a.xtk w/in/inner.xtk").ok();
-    for line in ["s x/s -o both", "w/in -o w"] {
-        let update = format!("xtink encrypt -k key --recursive --update --delete {line}");
+    for line in ["s x/s -o both", "--delete w/in -o w"] {
+        let update = format!("xtink encrypt -k key --recursive --update {line}");
         t.sh(&format!("{update} && {update}")).ok();
     }
     t.sh("ls both/s/a.xtk both/s/z.xtk w/in/inner.xtk").ok();
@@ -93,11 +99,62 @@ fn a_renamed_file_keeps_its_old_output_until_it_has_a_new_one() {
 
 #[test]
 #[ignore = "needs strace"]
-fn nothing_goes_below_a_folder_that_cannot_be_read() {
+fn after_any_failure_nothing_is_removed() {
     let t = with_mirror();
     let unreadable = format!("{STRACE} -P s/d -e inject=openat:error=EACCES");
+    let full = format!("{STRACE} -P v/z.xtk -e inject=linkat:error=ENOSPC");
     t.sh(&format!("mv s/a s/z; rm s/d/b; {unreadable} {UPDATE} --delete")).fails(1, "denied");
-    assert_holds(&t, "d d/b.xtk d/e d/e/c.xtk z.xtk");
+    t.sh(&format!("echo more >> s/z; {full} {UPDATE} --delete"))
+        .fails(1, "No space left")
+        .says("nothing is removed");
+    assert_holds(&t, "a.xtk d d/b.xtk d/e d/e/c.xtk z.xtk");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn an_error_is_never_taken_for_an_answer() {
+    let t = with_mirror();
+    let mut failures = 0;
+    for nth in 1..=6 {
+        let fault = format!("{STRACE} -P s -e inject=%stat,statx:error=EIO:when={nth}");
+        failures += t.sh(&format!("{fault} xtink encrypt -f -k key --recursive s -o v")).status;
+        assert_holds(&t, "a.xtk d d/b.xtk d/e d/e/c.xtk");
+    }
+    assert!(failures > 0);
+
+    t.sh("rm s/a s/d/b").ok();
+    for (path, call) in [("v/a.xtk", "openat"), ("v/a.xtk", "statx"), ("s/a", "statx")] {
+        let run = t.sh(&format!("{STRACE} -P {path} -e inject={call}:error=EIO {UPDATE} --delete"));
+        assert!(!run.fails(1, "Input/output error").stderr.contains("this key"));
+        assert_holds(&t, "a.xtk d d/b.xtk d/e d/e/c.xtk");
+    }
+}
+
+#[test]
+#[ignore = "needs root"]
+fn as_root_the_outputs_of_a_disk_that_is_not_mounted_stay() {
+    for mount in ["-t tmpfs none", "--bind disk"] {
+        let t = with_mirror();
+        t.write("script", format!("mount {mount} s/m && echo > s/m/f && {UPDATE}"));
+        t.sh("mkdir disk s/m; unshare --mount sh script").ok();
+        t.sh(&format!("{UPDATE} --keep-deleted")).ok();
+        t.sh(&format!("{UPDATE} --delete")).fails(1, "s/m: had a disk mounted");
+        t.sh(&format!("rmdir s/m; {UPDATE} --delete")).fails(1, "s/m: had a disk mounted");
+        t.sh(&format!("{UPDATE} --delete --exclude m/; ls v/m")).ok().prints("f.xtk\n");
+        t.sh(&format!("{UPDATE} --delete --force")).ok().says("1 removed");
+        t.sh(&format!("mkdir s/m; echo > s/m/g; {UPDATE}; rm s/m/g; {UPDATE} --delete")).ok();
+    }
+}
+
+#[test]
+fn an_output_that_has_the_name_of_a_new_one_makes_way() {
+    let t = with_mirror();
+    for change in ["rm s/a; mkdir s/a.xtk; echo 1 > s/a.xtk/f", "rm -r s/a.xtk; echo 2 > s/a"] {
+        t.sh(&format!("{change}; {UPDATE} --delete --dry-run")).ok().says("1 removed");
+        t.sh(&format!("{UPDATE} --delete")).ok().says("1 removed");
+        t.sh("rm -rf back; xtink decrypt -k key --recursive v -o back").ok();
+        assert_same(&t, "s", "back");
+    }
 }
 
 #[test]
@@ -118,7 +175,8 @@ fn a_git_repository_comes_back_with_its_last_commit() {
     t.sh(&format!(
         "set -e; git init -q s; git='git -C s -c user.name=a -c user.email=a@example.com'
          $git commit -q --allow-empty -m first; {UPDATE} --delete
-         $git commit -q --allow-empty -m last; $git gc -q; {UPDATE} --delete
+         $git commit -q --allow-empty -m last; $git gc -q
+         if {UPDATE}; then exit 9; fi; {UPDATE} --delete
          xtink decrypt -k key --recursive v -o back; git -C back log --format=%s"
     ))
     .ok()

@@ -5,17 +5,20 @@ mod selection;
 use std::path::Path;
 
 use anyhow::bail;
+use serde_json::json;
 
 use self::selection::Selection;
 use crate::cli::args::Decrypt;
 use crate::cli::input::{Encrypted, Location, ReadOptions, mention_mending};
-use crate::cli::jobs::{self, Outcome};
+use crate::cli::jobs::{self, Original, Outcome};
 use crate::cli::keys::Opener;
 use crate::cli::os;
 use crate::cli::output::{Contents, Destination, Output};
-use crate::cli::plan::{Job, Listing, Plan, Rename, Target, Task};
-use crate::cli::report::{Problem, json};
-use crate::{Error, OnDamage, Plaintext, ReadAt};
+use crate::cli::plan::{InputKind, Job, Listing, Plan, Rename, Target, Task, check_not_symlink};
+use crate::cli::report::{Name, Problem, json};
+use crate::entries::{self, Entry};
+use crate::parity::Health;
+use crate::{Error, OnDamage, Plaintext, ReadAt, tree};
 
 pub fn run(args: &Decrypt, plan: &Plan) -> anyhow::Result<()> {
     if let Some(header) = &args.header {
@@ -25,70 +28,122 @@ pub fn run(args: &Decrypt, plan: &Plan) -> anyhow::Result<()> {
     if selection.is_some() && plan.inputs.len() > 1 {
         bail!(Problem::usage("--offset, --length and --segments take one file"));
     }
-    plan.check_removal(&args.out)?;
     let target = Target { output: args.out.output(), rename: Rename::RemoveSuffix };
     let listing = Listing::new(plan, &args.tree, Some(target))?;
-    let opener = Opener::new(&args.open, plan)?;
+    let decrypter = Decrypter { args, plan, opener: Opener::new(&args.open, plan)?, selection };
 
-    let work =
-        |job: &Job, reading: &ReadOptions| decrypt(args, job, selection, reading, &opener, plan);
+    let work = |job: &Job, reading: &ReadOptions| match job.kind {
+        InputKind::StoredLink => decrypter.symlink(job, reading),
+        _ => decrypter.file(job, reading),
+    };
     if selection.is_some() {
         let job = Job::new(plan.inputs[0].clone(), Destination::named(target.output));
-        jobs::run_tasks(plan, &listing, [Task::File(job)].into_iter(), work);
+        jobs::run_tasks(plan, &listing, [Task::File(job)], work);
     } else {
         jobs::run(plan, &listing, work);
     }
     Ok(())
 }
 
-fn decrypt(
-    args: &Decrypt,
-    job: &Job,
-    selection: Option<Selection>,
-    reading: &ReadOptions,
-    opener: &Opener,
-    plan: &Plan,
-) -> Result<Outcome, Problem> {
-    let input = Encrypted::open_raw(&job.input, reading)?;
-    let mut output = Output::create(job.destination()?, Contents::Secret, &plan.outputs)?;
-    let remove_input = plan.removal(&args.out, &input, &output)?;
-    let (is_pipe, is_executable) = (input.is_pipe(), input.is_executable());
-    let mut source = Encrypted::of(input, &job.input)?;
-    if args.out.rm {
-        source.file.refuse_other_text();
-    }
-    selection.map_or(Ok(()), |selection| selection.check(&source, is_pipe))?;
-    let (name, health) = (source.name.clone(), source.file.health());
-    let (decryptor, stored_size) = (opener.open(&source.header, &name)?, source.file.size().ok());
-    let plaintext = Plaintext::new(source.file, decryptor, OnDamage::Fail);
+/// What all the files of one run are decrypted with.
+struct Decrypter<'a> {
+    args: &'a Decrypt,
+    plan: &'a Plan,
+    opener: Opener,
+    selection: Option<Selection<'a>>,
+}
 
-    let decrypted = if let Some(selection) = selection {
-        selection.copy(plaintext, stored_size, &name, &mut output)
-    } else {
-        output.start_progress(&reading.progress, &name, source.size);
-        output.set_modified(source.modified);
-        if is_executable && output.is_new_file() {
-            os::make_executable(output.file());
+impl Decrypter<'_> {
+    fn file(&self, job: &Job, reading: &ReadOptions) -> Result<Outcome, Problem> {
+        let input = Encrypted::open_raw(&job.input, reading)?;
+        let mut output = Output::create(job.destination()?, Contents::Secret, &self.plan.outputs)?;
+        let removal = self.plan.removal(&input, output.is_new_file())?;
+        let is_pipe = input.is_pipe();
+        let is_executable = input.is_executable();
+        let mut source = Encrypted::of(input, &job.input)?;
+        if self.args.out.rm {
+            source.file.refuse_other_text();
         }
-        plaintext.copy_to(&mut output)
-    };
-    decrypted.map_err(|error| Problem::of(&name, error))?;
+        if let Some(selection) = self.selection {
+            selection.check(&source, is_pipe)?;
+        }
 
-    if args.out.rm && health.is_damaged() {
-        plan.console.notice(format_args!("{name}: was damaged, and was mended as it was read"));
-    } else {
-        mention_mending(&health, &name, &plan.console);
+        let Encrypted { file, header, name, size, modified } = source;
+        let health = file.health();
+        let stored_size = file.size().ok();
+        let plaintext = Plaintext::new(file, self.opener.open(&header, &name)?, OnDamage::Fail);
+        if let Some(selection) = self.selection {
+            selection.copy(plaintext, stored_size, &name, &mut output)?;
+        } else {
+            output.start_progress(&reading.progress, &name, size);
+            output.set_modified(modified);
+            if is_executable && output.is_new_file() {
+                os::make_executable(output.file());
+            }
+            plaintext.copy_to(&mut output).map_err(|error| Problem::of(&name, error))?;
+        }
+
+        self.mention_mending(&health, &name);
+        self.advise(job, &output);
+        Ok(Outcome { remove_input: removal.map(Original::File), ..Outcome::of(output) })
     }
-    plan.advise_if_stdout_was_meant(&args.out, &output);
-    let is_archive = |name| Path::new(&name).extension().is_some_and(|ending| ending == "tar");
-    if let Location::Path(_) | Location::Url(_) = job.input
-        && output.is_new_file()
-        && job.input.plain_name().is_some_and(is_archive)
-    {
-        let hint = format_args!("{name}: `xtink extract {}` would unpack it", name.for_shell());
-        plan.console.advise(hint);
+
+    /// Makes the symlink that a `.xtklink` file stands for. The runner leaves these until last.
+    fn symlink(&self, job: &Job, reading: &ReadOptions) -> Result<Outcome, Problem> {
+        let input = Encrypted::open_raw(&job.input, reading)?;
+        let removal = self.plan.removal(&input, true)?;
+        let Encrypted { mut file, header, name, modified, .. } = Encrypted::of(input, &job.input)?;
+        if self.args.out.rm {
+            file.refuse_other_text();
+        }
+        let health = file.health();
+        let plaintext = Plaintext::new(file, self.opener.open(&header, &name)?, OnDamage::Fail);
+        let target =
+            tree::read_link_target(plaintext).map_err(|error| Problem::io(&name, "read", error))?;
+
+        let (Location::Found(found), Some(path)) = (&job.input, job.destination()?.path()) else {
+            unreachable!("a stored link is found in a folder, and is restored into one");
+        };
+        // An earlier link may have taken the name of a folder that couldn't be made.
+        for folder in path.ancestors().take(found.depth).skip(1) {
+            check_not_symlink(folder)?;
+        }
+        let mut link = Entry::default();
+        link.set_time(modified.unwrap_or_else(std::time::SystemTime::now));
+        let make = |at: &Path| entries::os::symlink(&target, at, link.modified, link.nanoseconds);
+        let outputs = &self.plan.outputs;
+        let failed = |error| Problem::io(&Name::new(path), "create", error);
+        outputs.create_link(path, make).map_err(failed)?;
+        if removal.is_some() {
+            outputs.flush_folders().map_err(failed)?;
+        }
+
+        self.mention_mending(&health, &name);
+        let remove_input = removal.map(Original::File);
+        Ok(Outcome { link: Some(Name::new(path)), remove_input, ..Outcome::default() })
     }
-    Ok(Outcome { remove_input, ..Outcome::of(output) })
+
+    /// A file that is about to be removed needs no advice to repair it.
+    fn mention_mending(&self, health: &Health, name: &Name) {
+        let console = &self.plan.console;
+        if self.args.out.rm && health.is_damaged() {
+            console.notice(format_args!("{name}: was damaged, and was mended as it was read"));
+        } else {
+            mention_mending(health, name, console);
+        }
+    }
+
+    /// Points out what is allowed, but is likely not what was meant.
+    fn advise(&self, job: &Job, output: &Output) {
+        self.plan.advise_if_stdout_was_meant(&self.args.out, output);
+        let is_named = matches!(job.input, Location::Path(_) | Location::Url(_));
+        let is_tar = |name| Path::new(&name).extension().is_some_and(|ending| ending == "tar");
+        if is_named && output.is_new_file() && job.input.plain_name().is_some_and(is_tar) {
+            let name = job.input.name();
+            let command = format!("xtink extract {}", name.for_shell());
+            self.plan.console.advise(format_args!("{name}: `{command}` would unpack it"));
+        }
+    }
 }
 
 /// All the parts make one output, so they succeed or fail together.
@@ -96,33 +151,38 @@ fn decrypt_parts(args: &Decrypt, header: &Path, plan: &Plan) -> anyhow::Result<(
     let opener = Opener::new(&args.open, plan)?;
     let destination = Destination::named(args.out.output());
     if plan.is_dry_run {
-        let job = Task::File(Job::new(plan.inputs[0].clone(), destination));
+        let task = Task::File(Job::new(plan.inputs[0].clone(), destination));
         let listing = Listing::new(plan, &args.tree, None)?;
-        jobs::run_tasks(plan, &listing, [job].into_iter(), |_, _| Ok(Outcome::default()));
+        jobs::run_tasks(plan, &listing, [task], |_, _| Ok(Outcome::default()));
         return Ok(());
     }
+
     let mut output = Output::create(&destination, Contents::Secret, &plan.outputs)?;
-    let header = Encrypted::open(&Location::of(header), &plan.reading)?;
-    if header.header.framing().has_frames() {
+    let Encrypted { header, name, .. } = Encrypted::open(&Location::of(header), &plan.reading)?;
+    if header.framing().has_frames() {
         let hint = "give the parts to `xtink join`, or if some are missing, to `xtink recover`";
-        bail!(selection::segments_hold_frames(&header.name).hint(hint));
+        bail!(selection::segments_hold_frames(&name).hint(hint));
     }
-    let decryptor = opener.open(&header.header, &header.name)?;
+    let decryptor = opener.open(&header, &name)?;
     for part in &plan.inputs {
         let input = Encrypted::open_raw(part, &plan.reading)?;
-        decryptor.decrypt_part(input, &mut output).map_err(|error| {
-            let is_damage = matches!(error, Error::DamagedPart(_));
-            let problem = Problem::of(&part.name(), error);
-            let hint = "a part is whole records with no header; `xtink recover` takes anything";
-            if is_damage { problem.hint(hint) } else { problem }
-        })?;
+        decryptor.decrypt_part(input, &mut output).map_err(|error| bad_part(part, error))?;
     }
     output.commit(&plan.outputs)?;
-    for part in plan.inputs.iter().filter(|_| args.out.json) {
-        let (file, output) = (part.json_name(), destination.name().for_json());
-        json::print(
-            &serde_json::json!({ "file": file, "ok": true, "status": 0, "output": output }),
-        )?;
+
+    if args.out.json {
+        let output = destination.name().for_json();
+        for file in plan.inputs.iter().map(Location::json_name) {
+            json::print(&json!({ "file": file, "ok": true, "status": 0, "output": output }))?;
+        }
     }
     Ok(())
+}
+
+fn bad_part(part: &Location, error: Error) -> Problem {
+    if !matches!(error, Error::DamagedPart(_)) {
+        return Problem::of(&part.name(), error);
+    }
+    Problem::of(&part.name(), error)
+        .hint("a part is whole records with no header; `xtink recover` takes anything")
 }

@@ -1,194 +1,250 @@
 //! `xtink encrypt --update`: finding out what has changed, before anything is written.
 
-use std::fs::{self, Metadata};
+use std::fs::{self, File, Metadata};
+use std::io::{self, Cursor, Read};
 use std::path::Path;
-use std::time::Duration;
 
-use super::probe::Probes;
 use super::seal::Sealer;
-use super::spellings::Spellings;
+use crate::Decryptor;
 use crate::cli::input::{Encrypted, Location};
-use crate::cli::keys::{Locker, kdf_cost};
-use crate::cli::os;
-use crate::cli::output::Destination;
-use crate::cli::plan::{Job, Listing, Old, OutputState, Plan, Task};
+use crate::cli::keys::Locker;
+use crate::cli::plan::{InputKind, Job, Listing, OldSettings, OutputState, Plan, Task};
 use crate::cli::report::{Name, Problem, Status};
 use crate::entries::{Walk, WalkedFile};
-use crate::file::unverified_size;
-use crate::output::{Fault, change_time, holds_secret_key};
-use crate::{Decryptor, KeylessWalk, OnDamage, Plaintext, ReadAt};
+use crate::mirror::{self, Comparison, OldOutput, RecipientCheck, Record, Spellings};
+use crate::output::{Fault, holds_secret_key};
+use crate::tree::input_of;
 
 /// How many of a mirror's other files are tried, when none belongs to any of the inputs.
 const MAX_SAMPLES: usize = 8;
 
 /// Compares every input with its output, and makes sure that this run's keys are those outputs'.
 /// Returns what there is to do.
-pub(super) fn survey(listing: &Listing, sealer: &Sealer) -> Result<Vec<Task>, Problem> {
-    let Sealer { locker, plan, .. } = sealer;
-    let (probes, spellings) = (Probes::new(plan.is_dry_run), Spellings::default());
-    let mut survey = Comparison { listing, locker, plan, probes, spellings, has_old_files: false };
-    let mut tasks = Vec::new();
-    let visited = listing.visit(|mut task| {
-        if let Task::File(job) = &mut task {
-            survey.compare(job)?;
+pub(super) fn survey(
+    listing: &Listing,
+    sealer: &Sealer,
+    record: &Record,
+) -> Result<Vec<Task>, Problem> {
+    let mut survey = Survey {
+        listing,
+        locker: &sealer.locker,
+        plan: sealer.plan,
+        record,
+        spellings: Spellings::default(),
+        has_checked_keys: false,
+        has_unknown_recipients: false,
+    };
+    let console = &sealer.plan.console;
+    let tasks = survey.run().inspect_err(|problem| {
+        if problem.exit_status() == Status::WrongKey {
+            console.notice("nothing was written, since --update must keep the old files' keys");
         }
-        tasks.push(task);
-        Ok(())
-    });
-    let checked = visited
-        .and_then(|()| Ok(survey.has_old_files || check_other_files(listing, locker, plan)?));
-    if checked.as_ref().is_err_and(|problem: &Problem| problem.exit_status() == Status::WrongKey) {
-        plan.console.notice("nothing was written, since --update must keep the old files' keys");
-    }
-    if checked? && !locker.can_check() {
-        let notice = "with public keys alone, xtink can't check that they match the old files";
-        plan.console.notice(notice);
+    })?;
+    if survey.has_unknown_recipients && !sealer.locker.can_check() {
+        console.notice(
+            "with no record of the old files' public keys, xtink can't check that these match",
+        );
     }
     Ok(tasks)
 }
 
-/// Compares inputs with the outputs of an earlier run.
-struct Comparison<'a> {
+struct Survey<'a> {
     listing: &'a Listing<'a>,
     locker: &'a Locker,
     plan: &'a Plan,
-    probes: Probes,
+    record: &'a Record,
     spellings: Spellings,
-    has_old_files: bool,
+    /// Whether any old output has been found to have this run's keys.
+    has_checked_keys: bool,
+    has_unknown_recipients: bool,
 }
 
-impl Comparison<'_> {
-    /// Notes in a job what is where its output goes. An error stops the whole run.
-    fn compare(&mut self, job: &mut Job) -> Result<(), Problem> {
-        let Some(path) = job.sound_destination().and_then(Destination::path) else { return Ok(()) };
-        let Some(stored) = fs::symlink_metadata(path).ok().filter(Metadata::is_file) else {
-            return Ok(());
-        };
-        let (path, name, force) = (path.to_owned(), Name::new(path), self.plan.outputs.forces());
-        let refusal = match self.open(&path)? {
-            Ok(file) => {
-                self.has_old_files = true;
-                job.output_state = self.state(file, &path, &stored, job);
-                if force || job.old().is_none() {
-                    return Ok(());
-                } else if !self.spellings.is_exact(&path, self.listing.output_folder()) {
-                    // That output is another name's, so nothing stands for this input yet.
-                    job.output_state = OutputState::Unknown;
-                    Problem::io(&name, "create", Fault::Alias.into())
-                } else if self.plan.removes_inputs {
-                    Problem::failed(&name, "already exists, and after --rm may be the only copy")
-                        .hint("give the input another name, or use --force to replace it")
-                } else {
-                    return Ok(());
-                }
+impl Survey<'_> {
+    fn run(&mut self) -> Result<Vec<Task>, Problem> {
+        let mut tasks = Vec::new();
+        self.listing.visit(|mut task| {
+            if let Task::File(job) = &mut task {
+                self.examine(job)?;
             }
-            Err(_) if holds_secret_key(&path) => return Ok(()),
-            Err(problem) => {
-                job.output_state = OutputState::Stale(Old::default());
-                if force {
-                    return Ok(());
-                }
-                let problem = problem.to_string();
-                let cause = problem.strip_prefix(&format!("{name}: ")).unwrap_or(&problem);
-                let cause = if stored.len() == 0 { "it is empty" } else { cause };
-                Problem::failed(
-                    &name,
-                    format_args!("already exists, but can't be compared: {cause}"),
-                )
-                .hint("use --force to replace it")
-            }
+            tasks.push(task);
+            Ok::<_, Problem>(())
+        })?;
+        if !self.has_checked_keys {
+            self.check_other_files()?;
+        }
+        Ok(tasks)
+    }
+
+    /// Notes in a job what is where its output goes. Only wrong keys are an error here, and they
+    /// stop the whole run. Anything else fails just that job.
+    fn examine(&mut self, job: &mut Job) -> Result<(), Problem> {
+        let Some(path) = job.output_path() else { return Ok(()) };
+        let state = match mirror::if_present(fs::symlink_metadata(path)) {
+            Ok(Some(metadata)) if metadata.is_file() => match self.open(path) {
+                Ok(old) => match self.check_keys(path, &old) {
+                    Ok(decryptor) => self.compare(job, path, &metadata, old, decryptor),
+                    Err(problem) if old.header.is_intact() => return Err(problem),
+                    Err(_) => self.unreadable(path, "the header is damaged"),
+                },
+                Err(_) if metadata.len() == 0 => self.unreadable(path, "it is empty"),
+                Err(problem) => self.unreadable(path, &problem.to_string()),
+            },
+            Ok(_) => return Ok(()),
+            Err(error) => Err(job.hint_if_too_long(Problem::io(&Name::new(path), "create", error))),
         };
-        job.refuse_destination(refusal);
+        match state {
+            Ok(state) => job.output_state = state,
+            Err(problem) => job.set_destination(Err(problem)),
+        }
         Ok(())
     }
 
-    /// Opens an old output. The outer error stops the run, and the inner fails only this file.
-    fn open(&self, path: &Path) -> Result<Result<OldFile, Problem>, Problem> {
+    fn open(&self, path: &Path) -> Result<Encrypted, Problem> {
         let location = Location::Found(WalkedFile { path: path.into(), depth: 1 });
-        let file = match Encrypted::open(&location, &self.plan.reading) {
-            Ok(file) => file,
-            Err(problem) => return Ok(Err(problem)),
-        };
-        match self.locker.check_same_keys(&file.header, &file.name) {
-            Err(_) if !file.header.is_intact() => {
-                Ok(Err(Problem::failed(&file.name, "the header is damaged")))
-            }
-            checked => checked.map(|decryptor| Ok(OldFile { file, decryptor })),
-        }
+        Encrypted::open(&location, &self.plan.reading)
     }
 
-    fn state(&mut self, old: OldFile, path: &Path, stored: &Metadata, input: &Job) -> OutputState {
-        let Encrypted { file, header, modified, .. } = &old.file;
-        let lead = modified.zip(input.modified).and_then(|(a, b)| a.duration_since(b).ok());
-        let (layers, segment_size) = (file.layers(), header.segment_size());
-        let (framing, cost) = (header.framing(), kdf_cost(header));
-        let has_size = old.has_size_of(input, stored);
-        let has_time = (has_size || lead.is_some())
-            && input.modified.is_some_and(|time| self.probes.has_time(path, stored, time));
-        if has_size
-            && has_time
-            && (os::is_executable(stored) == input.is_executable
-                || !self.probes.keeps_execute_bit(path, stored))
-        {
-            return OutputState::Current;
+    /// Makes sure that an old output has just this run's keys, and unlocks it if they are secret.
+    fn check_keys(&mut self, path: &Path, old: &Encrypted) -> Result<Option<Decryptor>, Problem> {
+        let decryptor = self.locker.check_same_keys(&old.header, &old.name)?;
+        if !self.locker.recipients().is_empty() {
+            self.check_recipients(path, old)?;
         }
-        let is_newer = !has_time && lead.is_some_and(|lead| !(has_size && is_from_rekey(lead)));
-        OutputState::Stale(Old { layers, segment_size, framing, cost, is_newer })
+        self.has_checked_keys = true;
+        Ok(decryptor)
     }
-}
 
-/// An output that is there, and its key unless this run has only public keys.
-struct OldFile {
-    file: Encrypted,
-    decryptor: Option<Decryptor>,
-}
-
-impl OldFile {
-    /// Whether its plaintext is known to have the size of the input.
-    fn has_size_of(self, input: &Job, stored: &Metadata) -> bool {
-        let Encrypted { mut file, header, .. } = self.file;
-        let size = match self.decryptor {
-            _ if !header.framing().has_frames() => unverified_size(&mut file, &header),
-            Some(decryptor) => Plaintext::new(file, decryptor, OnDamage::Fail).measure().ok(),
-            // Nothing that can be read without the key may tell the size, or padding would hide
-            // nothing. But no write to the input can have left its change time as it was.
-            None => {
-                let now = input.input.path().and_then(|path| fs::metadata(path).ok());
-                let is_cut = file.size().is_ok()
-                    && KeylessWalk::of_end(&header, &file)
-                        .and_then(|walk| walk.check_end())
-                        .is_err();
-                return !is_cut && now.is_some_and(|now| change_time(&now) < change_time(stored));
+    fn check_recipients(&mut self, path: &Path, old: &Encrypted) -> Result<(), Problem> {
+        let (cause, hint) = match self.record.check_recipients(path, &old.header) {
+            RecipientCheck::Same => return Ok(()),
+            RecipientCheck::Different => (
+                "was encrypted to other recipients than these",
+                "name the same ones as last time; to change them, use `xtink rekey` first",
+            ),
+            RecipientCheck::Replaced if !self.plan.outputs.forces() => (
+                "has been rekeyed since it was encrypted to these recipients",
+                "name its new recipients; if they are the same, use --force once",
+            ),
+            RecipientCheck::LikelyDifferent if !self.plan.outputs.forces() => (
+                "was last encrypted from here to other recipients than these",
+                "name the same ones as last time; if it has these now, use --force once",
+            ),
+            _ => {
+                self.has_unknown_recipients = true;
+                return Ok(());
             }
         };
-        size.is_some_and(|size| Some(size) == input.size)
+        Err(Problem::failed(&old.name, cause).status(Status::WrongKey).hint(hint))
     }
-}
 
-/// Whether an output is ahead of its input by what a few rekeys add: just over 2 seconds each.
-fn is_from_rekey(lead: Duration) -> bool {
-    matches!(lead.as_secs(), 2 | 4 | 6 | 8 | 10) && lead.subsec_micros() <= 10
-}
-
-/// Whether the folders that the outputs go to hold other files. If so, one of the first few must
-/// have this run's keys.
-fn check_other_files(listing: &Listing, locker: &Locker, plan: &Plan) -> Result<bool, Problem> {
-    let beside = plan.inputs.iter().filter(|input| input.is_folder()).filter_map(Location::path);
-    let folders: Vec<_> = listing.output_folder().map_or_else(|| beside.collect(), |to| vec![to]);
-    let found = folders
-        .into_iter()
-        .flat_map(|top| Walk::new(top).recursive(listing.is_recursive()))
-        .flatten();
-    let found = found.filter(|entry| entry.file_type().is_file());
-    let named = found
-        .map(|file| Location::Found(WalkedFile { path: file.into_path(), depth: 1 }))
-        .filter(|at| at.plain_name().is_some());
-    let mut failure = None;
-    for file in named.filter_map(|at| Encrypted::open(&at, &plan.reading).ok()).take(MAX_SAMPLES) {
-        match locker.check_same_keys(&file.header, &file.name) {
-            Ok(_) => return Ok(true),
-            Err(problem) => _ = failure.get_or_insert(problem),
+    fn compare(
+        &mut self,
+        job: &Job,
+        path: &Path,
+        metadata: &Metadata,
+        old: Encrypted,
+        decryptor: Option<Decryptor>,
+    ) -> Result<OutputState, Problem> {
+        let Encrypted { file, header, name, .. } = old;
+        let layers = file.layers();
+        let comparison = match &job.input_state {
+            Some(input) => {
+                let old = OldOutput { path, metadata, file, header: &header, decryptor };
+                mirror::compare(self.record, input, || open_input(job), old)
+                    .map_err(|error| Problem::of(&job.input.name(), error))?
+            }
+            None => Comparison::Stale,
+        };
+        if comparison == Comparison::Current {
+            return Ok(OutputState::Current);
         }
+        if !self.plan.outputs.forces() {
+            self.check_may_replace(path, &name, comparison)?;
+        }
+        if let Some(input) = &job.input_state {
+            self.record.expect_output(path, input);
+        }
+        Ok(OutputState::Stale(OldSettings {
+            layers,
+            segment_size: header.segment_size(),
+            framing: header.framing(),
+            cost: header.kdf_cost(),
+            is_newer: comparison == Comparison::StaleButNewer,
+        }))
     }
-    failure.map_or(Ok(false), Err)
+
+    /// Refuses to replace an output that may be the only copy of what it holds.
+    fn check_may_replace(
+        &mut self,
+        path: &Path,
+        name: &Name,
+        comparison: Comparison,
+    ) -> Result<(), Problem> {
+        let is_exact = self.spellings.is_exact(path, self.listing.output_folder());
+        if !is_exact.map_err(|error| Problem::io(name, "list its folder", error))? {
+            return Err(Problem::io(name, "create", Fault::Alias.into()));
+        }
+        if self.plan.removes_inputs {
+            let cause = "already exists, and after --rm may be the only copy";
+            let hint = "give the input another name, or use --force to replace it";
+            return Err(Problem::failed(name, cause).hint(hint));
+        }
+        if comparison == Comparison::Edited {
+            let cause = "has been changed in the mirror, and may be the only copy of an edit";
+            let hint = "to keep it, decrypt it over its input; to replace it, use --force";
+            return Err(Problem::failed(name, cause).hint(hint));
+        }
+        Ok(())
+    }
+
+    /// What to do about a file that has an output's name, and can't be read as one.
+    fn unreadable(&self, path: &Path, cause: &str) -> Result<OutputState, Problem> {
+        if holds_secret_key(path) {
+            // Creating the output refuses it, and says why.
+            return Ok(OutputState::Unknown);
+        }
+        if self.plan.outputs.forces() {
+            return Ok(OutputState::Stale(OldSettings::default()));
+        }
+        let name = Name::new(path);
+        let cause = cause.strip_prefix(&format!("{name}: ")).unwrap_or(cause);
+        let cause = format!("already exists, but can't be compared: {cause}");
+        Err(Problem::failed(&name, cause).hint("use --force to replace it"))
+    }
+
+    /// If the folders that the outputs go to hold other encrypted files, one of the first few must
+    /// have this run's keys.
+    fn check_other_files(&mut self) -> Result<(), Problem> {
+        let listing = self.listing;
+        let folders: Vec<_> = match listing.output_folder() {
+            Some(folder) => vec![folder],
+            None => listing.folders().collect(),
+        };
+        let walks = folders.into_iter().map(|top| Walk::new(top).recursive(listing.is_recursive()));
+        let mut failures = Vec::new();
+        for entry in walks.flatten().flatten() {
+            if !entry.file_type().is_file() || input_of(entry.file_name()).is_none() {
+                continue;
+            }
+            let Ok(old) = self.open(entry.path()) else { continue };
+            match self.check_keys(entry.path(), &old) {
+                Ok(_) => return Ok(()),
+                Err(problem) => failures.push(problem),
+            }
+            if failures.len() == MAX_SAMPLES {
+                break;
+            }
+        }
+        failures.into_iter().next().map_or(Ok(()), Err)
+    }
+}
+
+/// The plaintext that a job would encrypt.
+fn open_input(job: &Job) -> io::Result<Box<dyn Read>> {
+    let path = job.input.path().expect("--update takes only paths");
+    Ok(match &job.input {
+        _ if job.kind == InputKind::Symlink => Box::new(Cursor::new(mirror::link_target(path)?)),
+        Location::Found(found) => Box::new(found.open()?),
+        _ => Box::new(File::open(path)?),
+    })
 }

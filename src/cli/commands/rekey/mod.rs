@@ -6,7 +6,6 @@ use std::collections::HashSet;
 use std::io::{self, BufReader, Read};
 use std::path::Path;
 use std::sync::Mutex;
-use std::time::Duration;
 
 use anyhow::bail;
 
@@ -22,14 +21,9 @@ use crate::cli::plan::{Job, Listing, OnVault, Plan};
 use crate::cli::report::{Name, Problem};
 use crate::cli::vaults;
 use crate::keys::KeyChange;
-use crate::output::{FileId, Stamp};
+use crate::output::{FileId, NUDGE, Stamp};
 use crate::sync::lock;
 use crate::{Error, Header, SlotKind};
-
-/// A file's time is its plaintext's date, so it should stay. But `rsync` passes over a file of the
-/// same size and time, whose copy would keep the old keys. Two seconds is the least step that FAT
-/// can store. With the fraction, `--update` can't mistake it for the time of an edit two seconds on.
-const NUDGE: Duration = Duration::from_micros(2_000_002);
 
 struct Rekeyer<'a> {
     args: &'a Rekey,
@@ -121,6 +115,7 @@ impl Rekeyer<'_> {
             Encrypted::of(target.input(reading)?, &job.input)?;
         let new = self.new_header(&old, &path, &name)?;
 
+        // A copy that rsync passed over would keep the old keys.
         let modified = modified.and_then(|time| time.checked_add(NUDGE));
         let mut outcome = Outcome::default();
         in_place::remove_stale_backup(&target, &old, &self.plan.outputs)?;

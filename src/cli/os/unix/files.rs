@@ -2,7 +2,7 @@
 
 use std::fs::{File, Metadata};
 use std::io;
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
 /// The shell has done this already.
@@ -28,10 +28,6 @@ pub fn check_writable(path: &Path) -> io::Result<()> {
 /// Whether a lock failed because the file is open only for reading, which NFS doesn't allow.
 pub fn needs_write_access_to_lock(error: &io::Error) -> bool {
     rustix::io::Errno::from_io_error(error) == Some(rustix::io::Errno::BADF)
-}
-
-pub fn device(metadata: &Metadata) -> u64 {
-    metadata.dev()
 }
 
 /// Opens a folder, or a file, so that its time can be set.

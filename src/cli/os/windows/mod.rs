@@ -56,10 +56,6 @@ pub fn needs_write_access_to_lock(_: &io::Error) -> bool {
     false
 }
 
-pub fn device(_: &Metadata) -> u64 {
-    0
-}
-
 pub fn stdin() -> io::Result<File> {
     io::stdin().as_handle().try_clone_to_owned().map(File::from)
 }
