@@ -91,3 +91,18 @@ fn rm_takes_links_there_and_back_but_not_the_one_that_the_outputs_need() {
     t.sh("mkdir far; ln -s ../far t/b; xtink encrypt -k key --no-sync --recursive t -o t/b/m").ok();
     t.sh("xtink encrypt -k key -f --recursive --rm t -o t/b/m; ls t").ok().prints("b\nd\n");
 }
+
+#[test]
+#[cfg(feature = "mount")]
+#[ignore = "needs FUSE"]
+fn a_mount_shows_links_as_they_are_now() {
+    let t = with_links();
+    let mut mount = t.spawn("sh -c 'mkdir m; exec xtink mount -k key v m'");
+    wait_until(|| t.sh("mountpoint -q m").status == 0);
+    let seen = t.sh(&format!(
+        "readlink m/gone; cat m/file; ln -sfn d s/file; {UPDATE} -q; readlink m/file; ls m/file/"
+    ));
+    wait_until(|| t.sh("fusermount3 -u m").status == 0);
+    assert!(mount.wait().success());
+    seen.ok().prints("/secret/place\none\nd\nup\n");
+}

@@ -295,12 +295,13 @@ impl Sealer<'_> {
         let is_file = output.is_new_file();
         let mut output = output.commit_early(&self.plan.outputs)?;
         let output_name = output.name.clone();
-        let file = output.file().try_clone();
+        let to_flush =
+            if self.plan.outputs.syncs() { output.file().try_clone().ok() } else { None };
 
         let mut seal = || options.encrypt((&first_byte[..]).chain(&mut live), &mut output);
-        let (sealed, flushed) = match &file {
-            Ok(file) if self.plan.outputs.syncs() => output::keep_flushing(file, seal),
-            _ => (seal(), Ok(())),
+        let (sealed, flushed) = match &to_flush {
+            Some(file) => output::keep_flushing(file, seal),
+            None => (seal(), Ok(())),
         };
         if let Err(error) = sealed {
             let problem = Problem::of(&name, error);
