@@ -27,22 +27,23 @@ pub fn run(args: &Repair, plan: &Plan) -> anyhow::Result<()> {
         Some(_) => copy(job, reading, plan),
         None if args.check => check(job, reading, plan),
         None => repair_in_place(job, reading, plan)
-            .or_else(|it| pass_over_in_vault(job, plan).ok_or(it)),
+            .or_else(|problem| skip_in_vault(job, plan).ok_or(problem)),
     });
     Ok(())
 }
 
-/// A vault's versions and keys always have parity, so it is worth repairing though its packs may
-/// have none.
-fn pass_over_in_vault(job: &Job, plan: &Plan) -> Option<Outcome> {
+/// Skips a file of a vault that has no parity. A vault's versions and keys always have some, so it
+/// is worth repairing even if its packs have none.
+fn skip_in_vault(job: &Job, plan: &Plan) -> Option<Outcome> {
     let Location::Found(found) = &job.input else { return None };
     let vault = Name::new(vault::enclosing_vault(&found.path)?);
     let layers = Encrypted::open(&job.input, &plan.reading).ok()?.file.layers();
-    layers.parity().is_none().then(|| {
-        let text = "its files that have no parity are skipped; `xtink verify` checks them";
-        plan.console.notice_once(&vault, text);
-        Outcome::unchanged()
-    })
+    if layers.parity().is_some() {
+        return None;
+    }
+    let text = "its files that have no parity are skipped; `xtink verify` checks them";
+    plan.console.notice_once(&vault, text);
+    Some(Outcome::unchanged())
 }
 
 fn check(job: &Job, reading: &ReadOptions, plan: &Plan) -> Result<Outcome, Problem> {
@@ -52,13 +53,14 @@ fn check(job: &Job, reading: &ReadOptions, plan: &Plan) -> Result<Outcome, Probl
 /// Looks before it writes, so that an intact file needs neither room nor the right to be changed.
 fn repair_in_place(job: &Job, reading: &ReadOptions, plan: &Plan) -> Result<Outcome, Problem> {
     check_is_file(job)?;
-    let (name, report) = (job.input.name(), examine(&job.input, reading)?);
+    let name = job.input.name();
+    let report = examine(&job.input, reading)?;
     if report.is_intact() || !report.is_repairable() {
         return Ok(describe(&name, &report, false, plan));
     }
-    let starts_late =
+    let has_bytes_in_front =
         report.extra_bytes > 0 && report.moved_pages + report.bad_pages == report.pages;
-    if starts_late && job.input.plain_name().is_none() {
+    if has_bytes_in_front && job.input.plain_name().is_none() {
         let cause =
             "has other bytes in front of its pages, so it may be an archive that holds a file";
         return Err(Problem::failed(&name, cause).status(Status::BadFile).hint(format_args!(
@@ -92,7 +94,8 @@ fn patch(location: &Location, report: &Report, plan: &Plan) -> Result<bool, Prob
 }
 
 fn copy(job: &Job, reading: &ReadOptions, plan: &Plan) -> Result<Outcome, Problem> {
-    let (name, input) = (job.input.name(), Encrypted::open_raw(&job.input, reading)?);
+    let name = job.input.name();
+    let input = Encrypted::open_raw(&job.input, reading)?;
     let modified = input.modified();
     let file = with_parity(input, &job.input, reading)?;
     let destination = job.destination()?;
@@ -120,7 +123,8 @@ fn with_parity(
     location: &Location,
     reading: &ReadOptions,
 ) -> Result<PeeledInput, Problem> {
-    let (name, size) = (input.name.clone(), input.size);
+    let name = input.name.clone();
+    let size = input.size;
     let mut file = Encrypted::peel(input)?;
     if file.layers().parity().is_some() {
         reading.progress.start(&name, size);
@@ -138,7 +142,7 @@ fn with_parity(
     })
 }
 
-/// `is_mended` says whether the damage in the report is now in the past.
+/// `is_mended` says whether the damage in the report has just been repaired.
 fn describe(name: &Name, report: &Report, is_mended: bool, plan: &Plan) -> Outcome {
     let json = json!({
         "parity": report.percent.get(),
@@ -152,14 +156,20 @@ fn describe(name: &Name, report: &Report, is_mended: bool, plan: &Plan) -> Outco
         "reach_used": report.reach_used,
         "reach": report.reach,
     });
-    let (text, problem) = match report.error() {
-        Some(error) => (String::new(), Some(Problem::of(name, error))),
-        None if report.is_intact() && plan.console.quiet => (String::new(), None),
-        None if report.is_intact() => (format!("{name}: ok: {report}\n"), None),
-        None if is_mended => (format!("{name}: repaired: {report}\n"), None),
-        None => (format!("{name}: damaged: {report}\n"), Some(repairable(name))),
-    };
-    Outcome { json, text, problems: problem.into_iter().collect(), ..Outcome::default() }
+    let mut outcome = Outcome { json, ..Outcome::default() };
+    if let Some(error) = report.error() {
+        outcome.problems.push(Problem::of(name, error));
+    } else if report.is_intact() {
+        if !plan.console.quiet {
+            outcome.text = format!("{name}: ok: {report}\n");
+        }
+    } else if is_mended {
+        outcome.text = format!("{name}: repaired: {report}\n");
+    } else {
+        outcome.text = format!("{name}: damaged: {report}\n");
+        outcome.problems.push(repairable(name));
+    }
+    outcome
 }
 
 /// The problem of a file that is damaged, and that its parity can mend.
@@ -189,7 +199,8 @@ pub(super) fn rewrite<T>(
 ) -> Result<(T, Option<String>), Problem> {
     let target = Rewritable::open_to_replace(location, &plan.console)?;
     let name = location.name();
-    let (input, has_other_links) = (target.input(reading)?, target.has_other_links());
+    let input = target.input(reading)?;
+    let has_other_links = target.has_other_links();
     reading.progress.start(&name, input.size);
     let written = target.replace(&plan.outputs, |output| {
         output.set_modified(input.modified());
@@ -197,5 +208,8 @@ pub(super) fn rewrite<T>(
         file.refuse_other_text();
         write(file, output)
     })?;
-    Ok((written, has_other_links.then(|| format!("{name}: its other hard links are as they were"))))
+    if has_other_links {
+        return Ok((written, Some(format!("{name}: its other hard links are as they were"))));
+    }
+    Ok((written, None))
 }
