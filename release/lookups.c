@@ -5,4 +5,5 @@
 __attribute__((constructor)) static void use_built_in_lookups(void) {
     __nss_configure_lookup("hosts", "files dns");
     __nss_configure_lookup("passwd", "files");
+    __nss_configure_lookup("group", "files");
 }

@@ -15,11 +15,11 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 
-use super::header::{self, AtOffset, BLOCK, END_MARKER, Header, Stamp, read_block};
-use super::index::{Index, MAX_INDEX, TOO_MANY};
+use super::header::{self, AtOffset, BLOCK, END_MARKER, Extras, Header, Stamp, read_block};
+use super::index::{Index, MAX_INDEX, TOO_MANY, describes, looks_the_same};
 use super::source::{SeekableSource, TarSource};
-use super::{Error, Member, Result};
 use crate::ReadAt;
+use crate::entries::{Entry, Error, Result};
 
 /// How a carrier's comment starts. The number is the version of the index.
 const PREFIX: &str = "xtink-index 1 ";
@@ -29,32 +29,40 @@ const PREFIX: &str = "xtink-index 1 ";
 const PART: usize = 576 << 10;
 
 /// Appends the carrier for the part of `index` that starts at byte `from`, and returns its length.
-pub(super) fn write(output: &mut Vec<u8>, top: &Member, index: &Index, from: usize) -> usize {
+pub(super) fn write(output: &mut Vec<u8>, top: &Entry, index: &Index, from: usize) -> usize {
     let rest = &index.as_bytes()[from..];
     let part = &rest[..rest.len().min(PART)];
     let mut comment = String::from(PREFIX);
     BASE64.encode_string(part, &mut comment);
-    header::write(output, top, Some(Stamp::Index(index.end())), &[&comment]);
+    write_carrier(output, top, index.end(), &[&comment]);
     part.len()
 }
 
 /// The length of a carrier with nothing in it.
-pub(super) fn least_len(top: &Member) -> u64 {
+pub(super) fn least_len(top: &Entry) -> u64 {
     let mut carrier = Vec::new();
-    header::write(&mut carrier, top, Some(Stamp::Index(0)), &[PREFIX]);
+    write_carrier(&mut carrier, top, 0, &[PREFIX]);
     carrier.len() as u64
 }
 
 /// Appends a carrier with no index in it, towards `left` bytes of padding, and returns its length.
 /// `left` is whole blocks, and at least [`least_len`]. So is what remains, unless nothing does.
-pub(super) fn write_padding(output: &mut Vec<u8>, top: &Member, index: &Index, left: u64) -> u64 {
+pub(super) fn write_padding(output: &mut Vec<u8>, top: &Entry, index: &Index, left: u64) -> u64 {
     let least = least_len(top);
-    let record = if left >= PART as u64 + 2 * least { PART } else { (left - least) as usize };
-    // The filler is a comment too, which the one after it overrides.
-    let filler = (record > 0).then(|| " ".repeat(record - format!("{record} comment=\n").len()));
-    let comments: Vec<_> = filler.as_deref().into_iter().chain([PREFIX]).collect();
-    header::write(output, top, Some(Stamp::Index(index.end())), &comments);
-    least + record as u64
+    let filler_len = if left >= PART as u64 + 2 * least { PART } else { (left - least) as usize };
+    if filler_len == 0 {
+        write_carrier(output, top, index.end(), &[PREFIX]);
+    } else {
+        // The filler is a comment too, which the one after it overrides.
+        let spaces = " ".repeat(filler_len - format!("{filler_len} comment=\n").len());
+        write_carrier(output, top, index.end(), &[&spaces, PREFIX]);
+    }
+    least + filler_len as u64
+}
+
+fn write_carrier(output: &mut Vec<u8>, top: &Entry, index_start: u64, comments: &[&str]) {
+    let stamp = Some(Stamp::Index(index_start));
+    header::write(output, top, Extras { stamp, comments, sparse_runs: None });
 }
 
 /// An index, and the damage to the first header if that couldn't be checked against it.
@@ -84,10 +92,11 @@ fn load_if_ours(source: &mut SeekableSource<impl ReadAt>) -> Result<Option<Loade
         Err(error) => return Err(error),
     };
     let Some(index) = read_carriers(source)? else { return Ok(None) };
-    if first.as_ref().is_ok_and(|first| index.members().next().as_ref() != Some(first)) {
-        return Ok(None);
+    let first_listed = index.members().next().unwrap_or_default();
+    match first {
+        Ok(first) if !describes(&first_listed, &first) => Ok(None),
+        first => Ok(Some((index, first.err()))),
     }
-    Ok(Some((index, first.err())))
 }
 
 fn read_carriers(source: &mut SeekableSource<impl ReadAt>) -> Result<Option<Index>> {
@@ -113,7 +122,7 @@ fn read_carriers(source: &mut SeekableSource<impl ReadAt>) -> Result<Option<Inde
             return Err(Error::Limit(TOO_MANY));
         }
     }
-    Ok((parts.end == end).then(|| parts.into_index()).flatten())
+    if parts.end == end { Ok(parts.into_index()) } else { Ok(None) }
 }
 
 /// An index that is being put together from its carriers.
@@ -123,8 +132,8 @@ pub(super) struct IndexParts {
     /// Where the next carrier should start.
     end: u64,
     bytes: Vec<u8>,
-    /// The folder that the carriers repeat, without its offsets.
-    folder: Option<Member>,
+    /// The folder that the carriers repeat.
+    folder: Option<Entry>,
 }
 
 impl IndexParts {
@@ -135,21 +144,53 @@ impl IndexParts {
     /// Adds the part in the next carrier, and returns whether that is what this member is.
     pub(super) fn add(&mut self, carrier: &Header) -> bool {
         let Some(text) = carrier.comment.strip_prefix(PREFIX.as_bytes()) else { return false };
-        let folder = without_offsets(carrier.member.clone());
+        let folder = self.folder.get_or_insert_with(|| carrier.member.clone());
         let follows = carrier.index_start() == Some(self.start)
             && carrier.member.bytes.start == self.end
-            && *self.folder.get_or_insert_with(|| folder.clone()) == folder;
+            && looks_the_same(folder, &carrier.member);
         self.end = carrier.member.bytes.end;
         follows && BASE64.decode_vec(text, &mut self.bytes).is_ok() && self.bytes.len() <= MAX_INDEX
     }
 
     pub(super) fn into_index(self) -> Option<Index> {
         let index = Index::parse(self.bytes, self.start)?;
-        let repeats_the_first = index.members().next().map(without_offsets) == self.folder;
-        repeats_the_first.then_some(index)
+        let first = index.members().next()?;
+        if looks_the_same(&first, &self.folder?) { Some(index) } else { None }
     }
 }
 
-fn without_offsets(member: Member) -> Member {
-    Member { bytes: 0..0, ..member }
+#[cfg(test)]
+mod tests {
+    use std::io::{self, Read};
+
+    use super::*;
+    use crate::archive::{Archive, Packer};
+
+    /// A tar with 3 GiB of zeros before its last three blocks.
+    struct Stretched(Vec<u8>);
+
+    const ZEROS: u64 = 3 << 30;
+
+    impl ReadAt for Stretched {
+        fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+            let tail = self.0.len() as u64 - BLOCK - END_MARKER;
+            self.0.read_at(buffer, if offset < tail + ZEROS { offset } else { offset - ZEROS })
+        }
+
+        fn size(&self) -> io::Result<u64> {
+            Ok(self.0.len() as u64 + ZEROS)
+        }
+    }
+
+    #[test]
+    fn the_limit_on_an_index_applies_only_to_one_of_this_version() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut tar = Vec::new();
+        Packer::new(&folder).unwrap().read_to_end(&mut tar).unwrap();
+        assert!(matches!(Archive::open(Stretched(tar.clone())), Err(Error::Limit(_))));
+
+        let prefix = memchr::memmem::find(&tar, PREFIX.as_bytes()).unwrap();
+        tar[prefix..][..PREFIX.len()].copy_from_slice(b"xtink-index 2 ");
+        assert_eq!(Archive::open(Stretched(tar)).unwrap().catalog.members().count(), 1);
+    }
 }

@@ -7,8 +7,7 @@
 use std::ops::Range;
 
 use super::header::BLOCK;
-use super::{Error, Kind, Member, Result};
-use crate::entries::{MAX_NAME, is_too_deep};
+use crate::entries::{Entry, Error, Kind, MAX_NAME, Result, is_too_deep};
 
 /// Enough for some forty million members.
 pub(super) const MAX_INDEX: usize = 1 << 30;
@@ -21,7 +20,7 @@ const SKIP: u8 = 0;
 #[derive(Debug, Default)]
 pub(super) struct Index {
     bytes: Vec<u8>,
-    last: Member,
+    last: Entry,
 }
 
 impl Index {
@@ -32,7 +31,7 @@ impl Index {
         let mut cursor = IndexCursor::default();
         while cursor.position < bytes.len() {
             let expected_start = cursor.member.bytes.end;
-            let Member { name, target, bytes: place, .. } = cursor.advance(&bytes)?;
+            let Entry { name, target, bytes: place, .. } = cursor.advance(&bytes)?;
             // Names are stored in the headers too. Insisting on room for them keeps the work of
             // reading the index in proportion to the archive.
             let has_room = (name.len() + target.len()) as u64 <= place.end - place.start;
@@ -40,7 +39,10 @@ impl Index {
                 return None;
             }
         }
-        (cursor.member.bytes.end == len).then_some(Self { bytes, last: cursor.member })
+        if cursor.member.bytes.end != len {
+            return None;
+        }
+        Some(Self { bytes, last: cursor.member })
     }
 
     pub(super) fn as_bytes(&self) -> &[u8] {
@@ -53,7 +55,7 @@ impl Index {
     }
 
     /// Adds a member that lies after all the others.
-    pub(super) fn push(&mut self, member: &Member) -> Result<()> {
+    pub(super) fn push(&mut self, member: &Entry) -> Result<()> {
         let Self { bytes, last } = self;
         let blocks = |range: Range<u64>| (range.end - range.start) / BLOCK;
         if member.bytes.start > last.bytes.end {
@@ -62,10 +64,9 @@ impl Index {
         }
         bytes.push(member.kind.flag());
         let shared = last.name.iter().zip(&member.name).take_while(|(a, b)| a == b).count();
-        let later = member.modified.wrapping_sub(last.modified);
-        put_number(bytes, blocks(member.bytes()));
+        put_number(bytes, blocks(member.bytes.clone()));
         put_number(bytes, member.mode.into());
-        put_number(bytes, ((later << 1) ^ (later >> 63)).cast_unsigned());
+        put_number(bytes, to_zigzag(member.modified.wrapping_sub(last.modified)));
         put_number(bytes, shared as u64);
         put_text(bytes, &member.name[shared..]);
         match member.kind {
@@ -74,11 +75,12 @@ impl Index {
             Kind::Folder | Kind::Special => {}
         }
         last.name.clone_from(&member.name);
-        (last.modified, last.bytes) = (member.modified, member.bytes());
+        last.modified = member.modified;
+        last.bytes = member.bytes.clone();
         if bytes.len() > MAX_INDEX { Err(Error::Limit(TOO_MANY)) } else { Ok(()) }
     }
 
-    pub(super) fn members(&self) -> impl Iterator<Item = Member> {
+    pub(super) fn members(&self) -> impl Iterator<Item = Entry> {
         let mut cursor = IndexCursor::default();
         std::iter::from_fn(move || cursor.next(self).cloned())
     }
@@ -88,19 +90,21 @@ impl Index {
 #[derive(Clone, Debug, Default)]
 pub(super) struct IndexCursor {
     position: usize,
-    member: Member,
+    member: Entry,
 }
 
 impl IndexCursor {
-    pub(super) fn next(&mut self, index: &Index) -> Option<&Member> {
+    pub(super) fn next(&mut self, index: &Index) -> Option<&Entry> {
         self.advance(&index.bytes)
     }
 
     /// Decodes the next entry. It is `None` at the end, or if the entry isn't well formed.
-    fn advance(&mut self, bytes: &[u8]) -> Option<&Member> {
-        let (input, member) = (&mut &bytes[self.position..], &mut self.member);
+    fn advance(&mut self, bytes: &[u8]) -> Option<&Entry> {
+        let input = &mut &bytes[self.position..];
+        let member = &mut self.member;
         let after = |start: u64, blocks: u64| start.checked_add(blocks.checked_mul(BLOCK)?);
-        let (mut flag, mut start) = (*input.split_off_first()?, member.bytes.end);
+        let mut flag = *input.split_off_first()?;
+        let mut start = member.bytes.end;
         if flag == SKIP {
             start = after(start, take_number(input).filter(|&blocks| blocks > 0)?)?;
             flag = *input.split_off_first()?;
@@ -108,9 +112,7 @@ impl IndexCursor {
         member.kind = Kind::ALL.into_iter().find(|kind| kind.flag() == flag)?;
         member.bytes = start..after(start, take_number(input)?)?;
         member.mode = take_number(input).filter(|&mode| mode <= 0o7777)? as u32;
-        let later = take_number(input)?;
-        let later = (later >> 1).cast_signed() ^ -(later & 1).cast_signed();
-        member.modified = member.modified.wrapping_add(later);
+        member.modified = member.modified.wrapping_add(from_zigzag(take_number(input)?));
         let shared = take_number(input).filter(|&len| len <= member.name.len() as u64)?;
         take_text(input, &mut member.name, shared as usize)?;
         member.size = 0;
@@ -123,6 +125,53 @@ impl IndexCursor {
         self.position = bytes.len() - input.len();
         Some(member)
     }
+}
+
+/// Asks an index about members, which must come in the order in which they are stored.
+pub(super) struct IndexLookup<'a> {
+    index: Option<&'a Index>,
+    cursor: IndexCursor,
+}
+
+impl<'a> IndexLookup<'a> {
+    pub(super) fn new(index: Option<&'a Index>) -> Self {
+        Self { index, cursor: IndexCursor::default() }
+    }
+
+    /// Whether there is an index, and it lists the member just as it is.
+    pub(super) fn lists(&mut self, member: &Entry) -> bool {
+        let Some(index) = self.index else { return false };
+        while self.cursor.member.bytes.end <= member.bytes.start {
+            if self.cursor.next(index).is_none() {
+                return false;
+            }
+        }
+        describes(&self.cursor.member, member)
+    }
+}
+
+/// Whether an entry of an index is right about a member, in all that an index holds.
+pub(super) fn describes(listed: &Entry, member: &Entry) -> bool {
+    listed.bytes == member.bytes && looks_the_same(listed, member)
+}
+
+/// The same, wherever the two are stored.
+pub(super) fn looks_the_same(a: &Entry, b: &Entry) -> bool {
+    a.name == b.name
+        && a.kind == b.kind
+        && a.mode == b.mode
+        && a.size == b.size
+        && a.modified == b.modified
+        && a.target == b.target
+}
+
+/// Maps 0, -1, 1, -2 and so on to 0, 1, 2, 3, so that a small difference of either sign is short.
+fn to_zigzag(number: i64) -> u64 {
+    ((number << 1) ^ (number >> 63)).cast_unsigned()
+}
+
+fn from_zigzag(number: u64) -> i64 {
+    (number >> 1).cast_signed() ^ -(number & 1).cast_signed()
 }
 
 /// Writes seven bits to a byte, lowest first, with the top bit set in each byte but the last.

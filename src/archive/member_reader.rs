@@ -1,37 +1,89 @@
-//! Reading the chosen members in order: by the index while it is right, and else by the headers.
+//! One pass over the chosen members and their data, by the index or else by the headers.
+//!
+//! A member may be forged if the index contradicts its header, or if it was found by searching past
+//! damage and no index lists it. Such a member is reported as lost, unless the pass is salvaging.
 
 use std::collections::{HashMap, VecDeque};
 use std::io::BufRead;
+use std::mem;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{mem, vec};
 
-use super::catalog::LinkedFiles;
+use super::catalog::{Catalog, LinkedFiles, read_listed_header};
 use super::header::{Extent, Header};
 use super::index::{Index, IndexCursor};
-use super::scan::HeaderScan;
-use super::seekable::read_listed_header;
+use super::scan::{HeaderScan, IndexVerdict, ScanResult};
 use super::source::{PipeSource, SeekableSource, TarSource};
-use super::{Catalog, Error, Gap, Member, Result, Selection};
+use super::spool::Spool;
 use crate::ReadAt;
-use crate::entries::{EntryReader, Findings, Next};
+use crate::entries::{Entry, EntryReader, Error, Findings, Gap, Next, Result, Selection};
 
 const LINK_IN_PIPE: &str = "it is a hard link, and a pipe can't go back to the file that it names";
 
-/// How the next member is found.
+/// How the next members are found.
 enum Strategy {
-    /// `run_end` is where the unbroken run of chosen members ends that the cursor is in.
-    Index {
-        index: Index,
-        cursor: IndexCursor,
-        run_end: u64,
-    },
+    Index(IndexPass),
     Headers(HeaderScan),
-    /// The members that the scan missed, and that the index at its end has named.
-    Lost(vec::IntoIter<(Member, Error)>),
+    Finished,
 }
 
-/// Reads an archive's chosen members. If the index disagrees with a member's own header, the header
-/// is believed, and the pass goes on without the index.
+#[derive(Default)]
+struct IndexPass {
+    index: Index,
+    cursor: IndexCursor,
+    /// Where the unbroken run of chosen members ends that the cursor is in.
+    run_end: u64,
+    /// The folders that the cursor is in which weren't chosen, and haven't been given yet.
+    above: Vec<Entry>,
+}
+
+impl IndexPass {
+    fn next_chosen(&mut self, selection: &Selection) -> Option<Entry> {
+        let chosen = loop {
+            let member = self.cursor.next(&self.index)?;
+            while self.above.last().is_some_and(|folder| !member.name.starts_with(&folder.name)) {
+                self.above.pop();
+            }
+            if selection.includes(member) {
+                break member.clone();
+            }
+            if selection.leads_through(member) {
+                self.above.push(member.clone());
+            }
+        };
+        if chosen.bytes.end > self.run_end {
+            self.run_end = chosen.bytes.end;
+            let mut ahead = self.cursor.clone();
+            while let Some(next) = ahead.next(&self.index)
+                && selection.includes(next)
+            {
+                self.run_end = next.bytes.end;
+            }
+        }
+        Some(chosen)
+    }
+}
+
+/// Something that is ready to be given, and where its data is.
+struct Found {
+    next: Next,
+    extents: Vec<Extent>,
+}
+
+impl Found {
+    fn intact(header: Header) -> Self {
+        Self { next: Next::Intact(header.member), extents: header.extents }
+    }
+
+    fn lost(member: Entry, cause: Error) -> Self {
+        Self { next: Next::Lost(member, cause), extents: Vec::new() }
+    }
+
+    fn above(folder: Entry) -> Self {
+        Self { next: Next::Above(folder), extents: Vec::new() }
+    }
+}
+
 pub(crate) struct MemberReader<'a> {
     source: Box<dyn TarSource + 'a>,
     /// The same plaintext, unless it is a pipe, for going back to the files that hard links name.
@@ -39,18 +91,27 @@ pub(crate) struct MemberReader<'a> {
     behind: Option<Box<dyn TarSource + 'a>>,
     strategy: Strategy,
     pub findings: Findings,
-    /// Whether to read the headers of folders above chosen members, since the index lacks owners.
-    pub needs_owners: bool,
+    is_salvaging: bool,
+    /// The folder that is being restored into.
+    target: Option<PathBuf>,
+
+    ready: VecDeque<Found>,
+    /// What has been found by searching. It waits until the scan has come to the index.
+    unconfirmed: Vec<Found>,
+    /// The data of those members, if it came from a pipe.
+    spool: Option<Spool>,
+    contradicted: Vec<Entry>,
+    /// Where the members start that the index has led to, in order.
+    visited: Vec<u64>,
+
     /// What is left of the current file, and whether it is read from `behind`.
     unread: VecDeque<Extent>,
     is_behind: bool,
-    /// Where the members start that the index has led to, in order.
-    visited: Vec<u64>,
     /// The files that chosen hard links name. They are found when first needed.
     originals: Option<LinkedFiles>,
-    /// What reading the headers of those files gave, under where they start. Headers can be large,
-    /// and any number of links can name one file.
-    headers: HashMap<u64, Result<(Member, VecDeque<Extent>)>>,
+    /// The headers of those files, under where they start. Headers can be large, and any number of
+    /// links can name one file.
+    original_headers: HashMap<u64, Result<Header>>,
 }
 
 impl<'a> MemberReader<'a> {
@@ -66,7 +127,7 @@ impl<'a> MemberReader<'a> {
         let mut reader = Self::new(Box::new(source));
         reader.behind = Some(Box::new(SeekableSource::new(plaintext)));
         if let Some(Catalog { index, gaps, .. }) = catalog {
-            reader.strategy = Strategy::Index { index, cursor: IndexCursor::default(), run_end: 0 };
+            reader.strategy = Strategy::Index(IndexPass { index, ..IndexPass::default() });
             reader.findings.gaps = gaps;
         }
         Ok(reader)
@@ -78,19 +139,165 @@ impl<'a> MemberReader<'a> {
             behind: None,
             strategy: Strategy::Headers(HeaderScan::default()),
             findings: Findings::default(),
-            needs_owners: false,
+            is_salvaging: false,
+            target: None,
+            ready: VecDeque::new(),
+            unconfirmed: Vec::new(),
+            spool: None,
+            contradicted: Vec::new(),
+            visited: Vec::new(),
             unread: VecDeque::new(),
             is_behind: false,
-            visited: Vec::new(),
             originals: None,
-            headers: HashMap::new(),
+            original_headers: HashMap::new(),
         }
     }
 
-    fn make_current(&mut self, header: Header) -> Next {
-        let (member, extents) = split(header);
-        (self.unread, self.is_behind) = (extents, false);
-        Next::Intact(member)
+    /// Makes ready a member that the index lists, after the folders `above` it.
+    fn add_listed(&mut self, listed: Entry, above: Vec<Entry>, run_end: u64) -> Result<()> {
+        if self.target.is_some() {
+            for folder in above {
+                // Only its header has its owner and attributes. The index will do if that is lost.
+                self.source.expect_reads_to(Some(folder.bytes.end));
+                let header = read_listed_header(&mut *self.source, &folder);
+                self.ready.push_back(Found::above(header.map_or(folder, |header| header.member)));
+            }
+        }
+        self.source.expect_reads_to(Some(run_end));
+        let header = read_listed_header(&mut *self.source, &listed);
+        if matches!(header, Err(Error::IndexDisagrees)) {
+            self.findings.is_index_wrong = true;
+            if self.is_salvaging {
+                self.switch_to_headers();
+                return Ok(());
+            }
+        }
+        self.findings.selection.accept(&listed);
+        self.visited.push(listed.bytes.start);
+        self.ready.push_back(match header {
+            Ok(header) => Found::intact(header),
+            Err(cause @ (Error::Damaged(_) | Error::IndexDisagrees)) => Found::lost(listed, cause),
+            Err(error) => return Err(error),
+        });
+        Ok(())
+    }
+
+    fn end_index(&mut self) {
+        // A name that the index lacks may be in a header that it contradicts.
+        if self.is_salvaging && self.findings.selection.missing().next().is_some() {
+            self.switch_to_headers();
+        } else {
+            self.strategy = Strategy::Finished;
+        }
+    }
+
+    fn switch_to_headers(&mut self) {
+        self.strategy = Strategy::Headers(HeaderScan::default());
+        self.originals = None;
+        self.original_headers.clear();
+    }
+
+    /// Whether a member is chosen, and the index hasn't led to it already.
+    fn accept_new(&mut self, member: &Entry) -> bool {
+        self.visited.binary_search(&member.bytes.start).is_err()
+            && self.findings.selection.accept(member)
+    }
+
+    /// Takes in a member that the scan has come to.
+    fn add_scanned(&mut self, header: Header, was_searched_for: bool) -> Result<()> {
+        let must_wait = was_searched_for && !self.is_salvaging;
+        let found = if self.accept_new(&header.member) {
+            let is_pipe = self.behind.is_none();
+            if must_wait && is_pipe { self.copy_to_spool(header)? } else { Found::intact(header) }
+        } else if self.findings.selection.leads_through(&header.member) {
+            Found::above(header.member)
+        } else {
+            return Ok(());
+        };
+        if must_wait {
+            self.unconfirmed.push(found);
+        } else {
+            self.ready.push_back(found);
+        }
+        Ok(())
+    }
+
+    /// Moves a member's data from the pipe to the spool, where its extents then point.
+    fn copy_to_spool(&mut self, header: Header) -> Result<Found> {
+        let spool = match self.spool.take() {
+            Some(spool) => spool,
+            None => {
+                let target = self.target.clone().filter(|folder| folder.is_dir());
+                Spool::new(&target.unwrap_or_else(std::env::temp_dir))?
+            }
+        };
+        let spool = self.spool.insert(spool);
+        let mut unread = VecDeque::from(header.extents);
+        let mut extents = Vec::new();
+        loop {
+            match take_run(&mut *self.source, &mut unread) {
+                Ok(Some((offset, bytes))) => {
+                    let stored_at = spool.append(bytes)?;
+                    extents.push(Extent { offset, len: bytes.len() as u64, stored_at });
+                }
+                Ok(None) => return Ok(Found { next: Next::Intact(header.member), extents }),
+                Err(cause) if cause.is_damage() => return Ok(Found::lost(header.member, cause)),
+                Err(error) => return Err(error),
+            }
+        }
+    }
+
+    /// Judges what the scan has found, now that it has come to the index or to the end.
+    fn end_scan(&mut self, scanned: ScanResult) -> Result<()> {
+        self.strategy = Strategy::Finished;
+        if scanned.verdict == IndexVerdict::Disagrees {
+            self.findings.is_index_wrong = true;
+            if !self.is_salvaging {
+                self.contradicted = self.given_but_not_listed(&scanned);
+            }
+        }
+        self.release_confirmed(&scanned)?;
+
+        // An index that agrees with the headers names the members in the gaps.
+        let (members, gaps) = scanned.into_members_and_gaps();
+        for member in members.members() {
+            if let Some(cause) = Gap::cause_at(&gaps, member.bytes.start)
+                && self.accept_new(&member)
+            {
+                self.ready.push_back(Found::lost(member, cause));
+            }
+        }
+        self.findings.gaps = gaps;
+        Ok(())
+    }
+
+    /// The members before any damage were given at once, since a pipe's index comes too late.
+    fn given_but_not_listed(&self, scanned: &ScanResult) -> Vec<Entry> {
+        let first_gap = scanned.gaps.first().map_or(u64::MAX, Gap::start);
+        let mut stored = scanned.confirming_index();
+        let given = scanned.seen.members().take_while(|member| member.bytes.start < first_gap);
+        let selection = &self.findings.selection;
+        given.filter(|member| selection.includes(member) && !stored.lists(member)).collect()
+    }
+
+    /// Makes ready what was found by searching. What the index doesn't list is lost.
+    fn release_confirmed(&mut self, scanned: &ScanResult) -> Result<()> {
+        let mut stored = scanned.confirming_index();
+        for found in mem::take(&mut self.unconfirmed) {
+            let (Next::Intact(member) | Next::Lost(member, _) | Next::Above(member)) = &found.next;
+            let is_confirmed = stored.lists(member);
+            match found.next {
+                Next::Intact(member) if !is_confirmed => {
+                    self.ready.push_back(Found::lost(member, Error::Unconfirmed));
+                }
+                Next::Above(_) if !is_confirmed => {}
+                _ => self.ready.push_back(found),
+            }
+        }
+        if let Some(spool) = self.spool.take() {
+            self.source = Box::new(SeekableSource::new(spool.into_plaintext()?));
+        }
+        Ok(())
     }
 
     fn behind(&mut self) -> Result<&mut (dyn TarSource + 'a)> {
@@ -100,132 +307,89 @@ impl<'a> MemberReader<'a> {
 
 impl EntryReader for MemberReader<'_> {
     fn next(&mut self) -> Result<Option<Next>> {
-        let Self {
-            source,
-            findings: Findings { selection, gaps, is_index_wrong, .. },
-            visited,
-            ..
-        } = self;
-        let is_new =
-            |visited: &[u64], member: &Member| visited.binary_search(&member.bytes.start).is_err();
         loop {
+            if let Some(Found { next, extents }) = self.ready.pop_front() {
+                self.unread = extents.into();
+                self.is_behind = false;
+                return Ok(Some(next));
+            }
             match &mut self.strategy {
-                Strategy::Index { index, cursor, run_end } => {
-                    let member = loop {
-                        match cursor.next(index) {
-                            Some(member) if selection.includes(member) => break member.clone(),
-                            Some(folder) if selection.leads_through(folder) => {
-                                source.expect_reads_to(Some(folder.bytes.end));
-                                let header = self
-                                    .needs_owners
-                                    .then(|| read_listed_header(&mut **source, folder));
-                                let full =
-                                    header.and_then(Result::ok).map(|header| split(header).0);
-                                return Ok(Some(Next::Above(
-                                    full.unwrap_or_else(|| folder.clone()),
-                                )));
-                            }
-                            Some(_) => {}
-                            None => return Ok(None),
-                        }
-                    };
-                    if member.bytes.end > *run_end {
-                        *run_end = member.bytes.end;
-                        let mut ahead = cursor.clone();
-                        while let Some(next) = ahead.next(index).filter(|m| selection.includes(m)) {
-                            *run_end = next.bytes.end;
-                        }
+                Strategy::Index(pass) => match pass.next_chosen(&self.findings.selection) {
+                    Some(listed) => {
+                        let above = mem::take(&mut pass.above);
+                        let run_end = pass.run_end;
+                        self.add_listed(listed, above, run_end)?;
                     }
-                    source.expect_reads_to(Some(*run_end));
-                    let header = match read_listed_header(&mut **source, &member) {
-                        Err(Error::IndexDisagrees) => {
-                            (*is_index_wrong, self.originals) = (true, None);
-                            self.headers.clear();
-                            self.strategy = Strategy::Headers(HeaderScan::default());
-                            continue;
-                        }
-                        header @ (Ok(_) | Err(Error::Damaged(_))) => header,
-                        Err(error) => return Err(error),
-                    };
-                    selection.accept(&member);
-                    visited.push(member.bytes.start);
-                    return Ok(Some(match header {
-                        Ok(header) => self.make_current(header),
-                        Err(cause) => Next::Lost(member, cause),
-                    }));
-                }
+                    None => self.end_index(),
+                },
                 Strategy::Headers(scan) => {
-                    source.expect_reads_to(None);
-                    while let Some(header) = scan.next(&mut **source)? {
-                        if is_new(visited, &header.member) && selection.accept(&header.member) {
-                            return Ok(Some(self.make_current(header)));
-                        } else if selection.leads_through(&header.member) {
-                            return Ok(Some(Next::Above(split(header).0)));
-                        }
+                    self.source.expect_reads_to(None);
+                    if let Some(header) = scan.next(&mut *self.source)? {
+                        let was_searched_for = scan.has_searched();
+                        self.add_scanned(header, was_searched_for)?;
+                    } else {
+                        let scanned = mem::take(scan).finish();
+                        self.end_scan(scanned)?;
                     }
-                    let scanned = mem::take(scan).finish();
-                    *is_index_wrong |= scanned.is_index_wrong;
-                    *gaps = scanned.gaps;
-                    let if_lost = |member: Member| {
-                        let cause = Gap::cause_at(gaps, member.bytes.start)?;
-                        (is_new(visited, &member) && selection.accept(&member))
-                            .then_some((member, cause))
-                    };
-                    let lost: Vec<_> = scanned.index.members().filter_map(if_lost).collect();
-                    self.strategy = Strategy::Lost(lost.into_iter());
                 }
-                Strategy::Lost(lost) => {
-                    return Ok(lost.next().map(|(member, cause)| Next::Lost(member, cause)));
-                }
+                Strategy::Finished => return Ok(None),
             }
         }
+    }
+
+    fn expect_restore_into(&mut self, folder: &Path) {
+        self.target = Some(folder.into());
+    }
+
+    fn salvage(&mut self) {
+        self.is_salvaging = true;
+    }
+
+    fn take_contradicted(&mut self) -> Vec<Entry> {
+        mem::take(&mut self.contradicted)
     }
 
     fn next_run(&mut self) -> Result<Option<(u64, &[u8])>> {
-        let Some(Extent { offset, stored_at, len }) = self.unread.pop_front() else {
-            return Ok(None);
-        };
-        let behind = self.behind.as_mut().filter(|_| self.is_behind);
-        let bytes = behind.unwrap_or(&mut self.source).bytes_at(stored_at)?;
-        let taken = len.min(bytes.len() as u64);
-        if taken == 0 {
-            return Err(Error::cut_inside_member(stored_at));
-        } else if taken < len {
-            let rest =
-                Extent { offset: offset + taken, stored_at: stored_at + taken, len: len - taken };
-            self.unread.push_front(rest);
+        match &mut self.behind {
+            Some(behind) if self.is_behind => take_run(&mut **behind, &mut self.unread),
+            _ => take_run(&mut *self.source, &mut self.unread),
         }
-        Ok(Some((offset, &bytes[..taken as usize])))
     }
 
-    fn original_of(&mut self, link: &Member) -> Result<Member> {
+    fn original_of(&mut self, link: &Entry) -> Result<Entry> {
+        // A pipe is refused here, before it is read any further.
         self.behind()?;
-        let is_chosen = |member: &Member| self.findings.selection.includes(member);
-        let originals = match (self.originals.take(), &self.strategy) {
-            (Some(originals), _) => originals,
-            (None, Strategy::Index { index, .. }) => LinkedFiles::find(index, is_chosen),
-            (None, _) => {
-                LinkedFiles::find(&Catalog::from_headers(&mut *self.source)?.index, is_chosen)
-            }
+        if let Some(originals) = &self.originals {
+            return originals.of(link);
+        }
+        let is_chosen = |member: &Entry| self.findings.selection.includes(member);
+        let originals = match &self.strategy {
+            Strategy::Index(pass) => LinkedFiles::find(&pass.index, is_chosen),
+            _ => LinkedFiles::find(&Catalog::from_headers(&mut *self.source)?.index, is_chosen),
         };
         self.originals.insert(originals).of(link)
     }
 
-    fn go_back_to(&mut self, file: &Member) -> Result<Member> {
+    fn go_back_to(&mut self, file: &Entry) -> Result<Entry> {
         self.behind()?.expect_reads_to(Some(file.bytes.end));
         let start = file.bytes.start;
-        if !self.headers.contains_key(&start) {
-            let header = match read_listed_header(self.behind()?, file) {
-                Err(error) if error.repeated().is_none() => return Err(error),
-                header => header.map(split),
-            };
-            self.findings.is_index_wrong |= matches!(header, Err(Error::IndexDisagrees));
-            self.headers.insert(start, header);
+        if !self.original_headers.contains_key(&start) {
+            let header = read_listed_header(self.behind()?, file);
+            match header {
+                Ok(_) | Err(Error::Damaged(_)) => {}
+                Err(Error::IndexDisagrees) => self.findings.is_index_wrong = true,
+                Err(error) => return Err(error),
+            }
+            self.original_headers.insert(start, header);
         }
-        let header = self.headers[&start].as_ref();
-        let (member, extents) = header.map_err(|error| error.repeated().expect("it was kept"))?;
-        (self.unread, self.is_behind) = (extents.clone(), true);
-        Ok(member.clone())
+        match &self.original_headers[&start] {
+            Ok(header) => {
+                self.unread = header.extents.clone().into();
+                self.is_behind = true;
+                Ok(header.member.clone())
+            }
+            Err(error) => Err(error.repeated().expect("only faults in the archive are kept")),
+        }
     }
 
     fn selection(&self) -> &Selection {
@@ -237,10 +401,21 @@ impl EntryReader for MemberReader<'_> {
     }
 }
 
-/// The member with all that its headers say, and the runs of its data.
-fn split(
-    Header { member, nanoseconds, owner, mut extents, .. }: Header,
-) -> (Member, VecDeque<Extent>) {
-    extents.retain(|extent| extent.len > 0);
-    (Member { nanoseconds, owner: Some(owner), ..member }, extents.into())
+/// Reads some of the first of the `unread` extents, and returns it with its offset in the file.
+fn take_run<'s>(
+    source: &'s mut dyn TarSource,
+    unread: &mut VecDeque<Extent>,
+) -> Result<Option<(u64, &'s [u8])>> {
+    let Some(Extent { offset, len, stored_at }) = unread.pop_front() else { return Ok(None) };
+    let bytes = source.bytes_at(stored_at)?;
+    let taken = len.min(bytes.len() as u64);
+    if taken == 0 {
+        return Err(Error::cut_inside_member(stored_at));
+    }
+    if taken < len {
+        let rest =
+            Extent { offset: offset + taken, len: len - taken, stored_at: stored_at + taken };
+        unread.push_front(rest);
+    }
+    Ok(Some((offset, &bytes[..taken as usize])))
 }

@@ -1,66 +1,53 @@
 //! A folder as one tar, whose members can be read alone.
 //!
-//! A [`Packer`] reads as the tar of a folder, with an index at its end. An [`Archive`] lists a tar
-//! and reads any part of one member, and an [`Extractor`] writes members out. Both take any
-//! uncompressed tar, and neither trusts what it holds. This module sees only plaintext. To read
-//! an encrypted archive, a [`Tree`](crate::tree::Tree) is usually simpler.
+//! A [`Packer`] reads as the tar of a folder, with an index at its end. Encrypt that to make an
+//! archive, and read the archive as a [`Tree`](crate::tree::Tree).
 //!
 //! ```
-//! use xtink::archive::{Archive, Packer};
-//! use xtink::{CreateOptions, Key, Keyring, Locks, ReadAt};
+//! use xtink::archive::Packer;
+//! use xtink::tree::Tree;
+//! use xtink::{CreateOptions, Key, Keyring, Locks};
 //!
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
 //! # let scratch = tempfile::tempdir()?;
 //! # let notes = scratch.path().join("notes");
 //! # std::fs::create_dir(&notes)?;
 //! # std::fs::write(notes.join("plan.txt"), "dig here")?;
-//! # let (key, mut locks, mut keyring) = (Key::generate()?, Locks::new(), Keyring::new());
+//! # let key = Key::generate()?;
+//! # let mut locks = Locks::new();
 //! # locks.add_key(key.clone())?;
+//! # let mut keyring = Keyring::new();
 //! # keyring.add_key(key);
 //! let mut file = Vec::new();
 //! CreateOptions::new(&locks).encrypt(Packer::new(notes)?, &mut file)?;
 //!
-//! let plaintext = xtink::open(file, &mut keyring)?;
-//! let archive = Archive::open(&plaintext)?;
-//! let member = archive.catalog().find(b"notes/plan.txt").ok_or("no such member")?;
-//! let mut word = [0; 4];
-//! archive.contents(&member)?.read_at(&mut word, 4)?;
-//! assert_eq!(&word, b"here");
+//! let tree = Tree::open(file, keyring)?;
+//! assert_eq!(std::io::read_to_string(tree.file("notes/plan.txt")?)?, "dig here");
 //! # Ok(()) }
 //! ```
 
+// This module sees only plaintext. It reads any uncompressed tar, and trusts nothing in one.
+//
+//   header          one member's headers, in each dialect of tar
+//   index, carrier  the list of members, and how it is stored at the tar's end
+//   pack            writing a tar
+//   source          a file or a pipe, in which some stretches may be damaged
+//   scan            finding the members by their headers, when the index can't be used
+//   catalog         listing the members, and reading any part of one
+//   member_reader   one pass over the chosen members and their data, for a restore
+
 mod carrier;
 mod catalog;
-mod extractor;
 mod header;
 mod index;
 mod member_reader;
 mod pack;
 mod scan;
-mod seekable;
-mod sniff;
 mod source;
+mod spool;
 
-use std::io::{BufRead, Read};
-
-pub use catalog::Catalog;
-pub use extractor::{Extractor, Outcome};
+pub(crate) use catalog::{Archive, Catalog, check_index};
+pub(crate) use header::{BLOCK, is_tar};
 pub(crate) use member_reader::MemberReader;
-pub(crate) use pack::Framer;
 pub use pack::{Fate, Omission, Packer};
-pub(crate) use seekable::check_index;
-pub use seekable::{Archive, Contents};
-pub use sniff::is_tar;
-
-use crate::Reader;
-pub use crate::entries::{Entry as Member, Error, Gap, Kind, Result, Selection};
-use crate::stream::PastDamage;
-
-/// Makes a reader fail only once for each damaged segment, and then go on after it.
-///
-/// This is what [`Catalog::read`] and [`Extractor::new`] need in order to save the members beyond
-/// the damage. They learn from each error how many bytes are missing. Any other caller must do the
-/// same.
-pub fn past_damage<R: Read>(reader: Reader<R>) -> impl BufRead {
-    PastDamage(Box::new(reader))
-}
+pub(crate) use pack::{Framer, Members, TarStream};

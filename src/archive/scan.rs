@@ -1,53 +1,100 @@
 //! Reading an archive header by header, which needs no index and works on a pipe.
 //!
-//! After a lost header, any block with a good checksum might start the next member. But a member
-//! may itself be a tar, whose headers are as good as the archive's own. In what xtink wrote, the
-//! stamps tell them apart, unless a file was crafted to hold the right ones, which is why a gap
-//! leaves doubt. In another tar, the chain of headers from a block is followed to see how it ends.
+//! After a lost header, any block with a good checksum might start the next member. But a member may
+//! itself be a tar, whose headers are as good as the archive's own. In what xtink wrote, the stamps
+//! tell them apart, unless a file was crafted to hold the right ones: only the index can show that.
+//! In another program's tar nothing tells them apart, so the scan stops at the first lost header.
 
 use std::collections::HashSet;
 
 use super::carrier::IndexParts;
 use super::header::{
-    self, AtOffset, BLOCK, Block, END_MARKER, Header, ReadProgress, Stamp, is_header, read_block,
+    self, AtOffset, BLOCK, END_MARKER, Header, ReadProgress, Stamp, is_header, is_tar, read_block,
 };
-use super::index::Index;
+use super::index::{Index, IndexLookup, describes};
 use super::source::{TarSource, end_of_damage};
-use super::{Error, Gap, Member, Result, sniff};
-use crate::entries::{steps, tidy};
+use crate::entries::{Error, Gap, Result, tidy};
 
-/// Tars pad themselves to a multiple of this, so one of them ends with fewer zeros than
-/// `END_MARKER + RECORD`.
-const RECORD: u64 = 20 * BLOCK;
+/// A tar with no members is all zeros, and none pads itself to more than this.
+const MAX_EMPTY_TAR: u64 = 1 << 20;
+
+/// The first bytes of each compressed format that tar is used with, and the program for it.
+const COMPRESSORS: [(&[u8], &str); 7] = [
+    (b"\x1f\x8b", "gzip"),
+    (b"\x1f\x9d", "compress"),
+    (b"BZh", "bzip2"),
+    (b"\xfd7zXZ\0", "xz"),
+    (b"\x28\xb5\x2f\xfd", "zstd"),
+    (b"\x04\x22\x4d\x18", "lz4"),
+    (b"LZIP", "lzip"),
+];
 
 /// What a whole [`HeaderScan`] has found.
 pub(super) struct ScanResult {
-    pub index: Index,
+    /// The members whose headers were read.
+    pub seen: Index,
+    /// The index that the scan came to, and whether the archive ends after it.
+    stored: Option<Index>,
+    is_stored_last: bool,
+    pub verdict: IndexVerdict,
     pub gaps: Vec<Gap>,
-    /// Whether the archive's own index disagrees with a header.
-    pub is_index_wrong: bool,
-    /// See [`Catalog::is_index_backed`](super::Catalog::is_index_backed).
-    pub is_index_backed: Option<bool>,
+}
+
+/// How an archive's index compares with its headers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum IndexVerdict {
+    /// It lists each member that was seen, and no others but in gaps.
+    Agrees,
+    Disagrees,
+    /// It is another program's tar, so it has none.
+    NoIndex,
+    /// The headers weren't read, or didn't lead to the index.
+    Unknown,
+}
+
+impl ScanResult {
+    /// The index that can confirm a member. One that isn't known to end the archive can't, since it
+    /// may be the bytes of a file.
+    pub(super) fn confirming_index(&self) -> IndexLookup<'_> {
+        IndexLookup::new(self.stored.as_ref().filter(|_| self.is_stored_last))
+    }
+
+    /// Every member that is known. If the index agrees, that includes those in the gaps.
+    pub(super) fn into_members_and_gaps(self) -> (Index, Vec<Gap>) {
+        match self.stored {
+            Some(stored) if self.verdict == IndexVerdict::Agrees => (stored, self.gaps),
+            _ => (self.seen, self.gaps),
+        }
+    }
+}
+
+/// Who wrote a tar. No file's bytes can be at its start, so only its first header shows that.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Author {
+    /// The first header is lost, or is yet to be read.
+    #[default]
+    Unknown,
+    Xtink,
+    Other,
 }
 
 /// A pass over the headers of an archive, from its start.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(super) struct HeaderScan {
     /// Where the next member should start.
     position: u64,
     has_ended: bool,
-    seen_members: SeenMembers,
+    author: Author,
     seen: Index,
+    /// Whether the latest member had a stamp, and was where the stamp says.
+    is_among_stamps: bool,
     gaps: Vec<Gap>,
     /// The index that the archive carries, from when the scan reaches it.
     carried: Option<IndexParts>,
     is_in_carriers: bool,
-    /// Whether it starts with a stamped header, and whether it ends just after the carriers. With
-    /// both, those are the archive's own, and not the bytes of a file in it.
-    starts_as_ours: bool,
-    ends_as_ours: bool,
-    has_met_a_stamp: bool,
-    /// The tidy names so far. They are kept only after a gap in a stamped archive.
+    /// Carriers that stop short of the end may be inside a file, and hide what follows.
+    ends_after_carriers: bool,
+    /// The tidy names so far. They are kept only after a gap.
     names: Option<HashSet<Vec<u8>>>,
 }
 
@@ -56,7 +103,7 @@ impl HeaderScan {
     pub(super) fn next(&mut self, source: &mut dyn TarSource) -> Result<Option<Header>> {
         if self.position == 0 && !self.has_ended {
             source.hold(Some(0));
-            sniff::check_start(source)?;
+            check_start(source)?;
         }
         while !self.has_ended {
             let mut progress = ReadProgress::default();
@@ -64,89 +111,102 @@ impl HeaderScan {
             source.hold(Some(self.position));
             let found = header::read_noting_progress(source, self.position, &mut progress);
             source.hold(None);
-            let header = match found {
-                Ok(AtOffset::Member(header)) => *header,
-                Ok(AtOffset::Zeros | AtOffset::Nothing) => {
-                    self.reach_end(source, &progress)?;
-                    continue;
+            match found {
+                Ok(AtOffset::Member(header)) if self.repeats_a_name(&header) => {
+                    let cause = self.malformed("a name that came before is there again");
+                    self.skip_gap(source, &progress, cause)?;
                 }
-                Err(error) if error.is_damage() => {
-                    self.skip_gap(source, &progress, error)?;
-                    continue;
+                Ok(AtOffset::Member(header)) => {
+                    self.pass(&header)?;
+                    if !self.is_in_carriers {
+                        return Ok(Some(*header));
+                    }
                 }
+                Ok(AtOffset::Zeros | AtOffset::Nothing) => self.reach_end(source, &progress)?,
+                Err(error) if error.is_damage() => self.skip_gap(source, &progress, error)?,
                 Err(error) => return Err(error),
-            };
-            if self.repeats_a_name(&header) {
-                let (offset, cause) = (self.position, "a name that came before is there again");
-                self.skip_gap(source, &progress, Error::Malformed { offset, cause })?;
-                continue;
             }
-            self.starts_as_ours |= self.position == 0 && header.is_in_place();
-            self.position = header.member.bytes.end;
-            self.is_in_carriers = header.index_start().is_some();
-            if let Some(start) = header.index_start() {
-                let mut parts = self.carried.take().unwrap_or_else(|| IndexParts::new(start));
-                self.carried = parts.add(&header).then_some(parts);
-                continue;
-            }
-            self.seen_members.add(&header);
-            self.seen.push(&header.member)?;
-            return Ok(Some(header));
         }
         Ok(None)
+    }
+
+    /// Whether a header has been lost, so that the members since then were found by searching.
+    pub(super) fn has_searched(&self) -> bool {
+        !self.gaps.is_empty()
+    }
+
+    /// Compares the headers with the index, once the scan has ended.
+    pub(super) fn finish(self) -> ScanResult {
+        let Self { seen, mut gaps, .. } = self;
+        let stored = self.carried.and_then(IndexParts::into_index);
+        let verdict = match &stored {
+            Some(stored) if agrees(stored, &seen, &gaps) => IndexVerdict::Agrees,
+            _ if self.author == Author::Other => IndexVerdict::NoIndex,
+            Some(_) if self.ends_after_carriers => IndexVerdict::Disagrees,
+            _ => IndexVerdict::Unknown,
+        };
+        let agreed = stored.as_ref().filter(|_| verdict == IndexVerdict::Agrees);
+        // An index is surely the archive's own only if the archive both starts and ends as ours.
+        let is_proven =
+            agreed.is_some() && self.author == Author::Xtink && self.ends_after_carriers;
+        let members_end = agreed.unwrap_or(&seen).end();
+        for gap in &mut gaps {
+            if agreed.is_some() && gap.bytes.end <= members_end {
+                gap.may_hide_members = false;
+            }
+            gap.leaves_doubt = !is_proven && gap.bytes.start < members_end;
+        }
+        ScanResult { seen, stored, is_stored_last: self.ends_after_carriers, verdict, gaps }
+    }
+
+    /// Notes a member or a carrier, and moves past it.
+    fn pass(&mut self, header: &Header) -> Result<()> {
+        if self.position == 0 {
+            self.author = if header.is_in_place() { Author::Xtink } else { Author::Other };
+        }
+        self.position = header.member.bytes.end;
+        self.is_in_carriers = header.index_start().is_some();
+        let Some(start) = header.index_start() else {
+            self.is_among_stamps = header.is_in_place();
+            return self.seen.push(&header.member);
+        };
+        let mut parts = self.carried.take().unwrap_or_else(|| IndexParts::new(start));
+        if parts.add(header) {
+            self.carried = Some(parts);
+        }
+        Ok(())
     }
 
     /// Whether a header after a gap has the name of an earlier member. xtink never writes a name
     /// twice, so such a header is the bytes of a file, even if its stamp is right.
     fn repeats_a_name(&mut self, header: &Header) -> bool {
-        self.has_met_a_stamp |= header.is_in_place();
-        if !self.has_met_a_stamp || self.gaps.is_empty() || header.index_start().is_some() {
+        if !self.has_searched() || header.index_start().is_some() {
             return false;
         }
-        let so_far = || self.seen.members().map(|member| tidy(&member.name)).collect();
-        !self.names.get_or_insert_with(so_far).insert(tidy(&header.member.name))
-    }
-
-    /// The members and the gaps, once the scan has ended. If it came to an index that agrees with
-    /// every header, the members include those in the gaps.
-    pub(super) fn finish(self) -> ScanResult {
-        let carried = self.carried.and_then(IndexParts::into_index);
-        let is_own = carried.is_some() && self.starts_as_ours && self.ends_as_ours;
-        let mut gaps = self.gaps;
-        let agreed = carried.filter(|index| index_agrees(index, &self.seen, &gaps));
-        let agrees = agreed.is_some();
-        let index = agreed.unwrap_or(self.seen);
-        for gap in &mut gaps {
-            gap.may_hide_members &= !(agrees && gap.bytes.end <= index.end());
-            gap.leaves_doubt = !(agrees && is_own) && gap.bytes.start < index.end();
-        }
-        let is_backed = agrees && gaps.first().is_none_or(|gap| gap.bytes.start >= index.end());
-        let is_index_backed =
-            if self.starts_as_ours { is_own.then_some(is_backed) } else { Some(true) };
-        ScanResult { index, gaps, is_index_wrong: is_own && !agrees, is_index_backed }
+        let names_so_far = || self.seen.members().map(|member| tidy(&member.name)).collect();
+        let names = self.names.get_or_insert_with(names_so_far);
+        !names.insert(tidy(&header.member.name))
     }
 
     /// Handles a block of zeros, or the end of the plaintext, where a header might be.
     fn reach_end(&mut self, source: &mut dyn TarSource, progress: &ReadProgress) -> Result<()> {
-        let offset = self.position;
         // What xtink wrote ends with its index. Zeros before that are a hole in a salvaged file.
-        if self.seen_members.has_stamps && !self.is_in_carriers {
-            let cause = Error::Malformed { offset, cause: "it stops too soon" };
-            return self.skip_gap(source, progress, cause);
+        if self.is_among_stamps && !self.is_in_carriers {
+            return self.skip_gap(source, progress, self.malformed("it stops too soon"));
         }
         self.has_ended = true;
-        let (cause, may_hide_members) = match source.size() {
-            Ok(size) if size >= offset => {
-                self.ends_as_ours = self.is_in_carriers && size == offset + END_MARKER;
-                // Carriers that stop short of the end may be inside a file, and hide what follows.
-                self.carried.take_if(|_| !self.ends_as_ours);
-                return Ok(());
+        let rest = self.position..u64::MAX;
+        match source.size() {
+            Ok(size) if size < self.position => {
+                self.gaps.push(Gap::new(rest, Error::cut_inside_member(size), true));
             }
-            Ok(size) => (Error::cut_inside_member(size), true),
-            Err(error) if error.is_damage() => (error, false),
+            Ok(size) if self.is_in_carriers && size == self.position + END_MARKER => {
+                self.ends_after_carriers = true;
+            }
+            Ok(_) => self.carried = None,
+            Err(error) if error.is_damage() => self.gaps.push(Gap::new(rest, error, false)),
             Err(error) => return Err(error),
-        };
-        self.gaps.push(Gap::new(offset..u64::MAX, cause, may_hide_members));
+        }
         Ok(())
     }
 
@@ -158,186 +218,105 @@ impl HeaderScan {
         cause: Error,
     ) -> Result<()> {
         let start = self.position;
-        let (next, is_index) = next_member(source, start, progress, &self.seen_members)?;
-        source.hold(None);
-        self.position = next.unwrap_or(u64::MAX);
-        self.has_ended = next.is_none();
-        let may_hide_members = !(self.is_in_carriers || is_index);
+        let mut search = Search::default();
+        if self.author != Author::Other {
+            search = Search::run(source, start, progress)?;
+            source.hold(None);
+        }
+        self.position = search.next_member.unwrap_or(u64::MAX);
+        self.has_ended = search.next_member.is_none();
+        let may_hide_members = !self.is_in_carriers && !search.started_in_index;
         self.gaps.push(Gap::new(start..self.position, cause, may_hide_members));
         Ok(())
     }
+
+    fn malformed(&self, cause: &'static str) -> Error {
+        Error::Malformed { offset: self.position, cause }
+    }
 }
 
-/// Whether `index` lists the members that were `seen`, each just as it was, and has no others but
+/// Whether `stored` lists the members that were `seen`, each just as it was, and has no others but
 /// in the gaps.
-fn index_agrees(index: &Index, seen: &Index, gaps: &[Gap]) -> bool {
+fn agrees(stored: &Index, seen: &Index, gaps: &[Gap]) -> bool {
     let mut seen = seen.members().peekable();
-    let is_explained = |entry: Member| {
-        seen.next_if_eq(&entry).is_some() || Gap::cause_at(gaps, entry.bytes.start).is_some()
-    };
-    index.members().all(is_explained) && seen.next().is_none()
-}
-
-/// What the members so far have had in common.
-#[derive(Debug, Default)]
-struct SeenMembers {
-    /// Whether the latest had a stamp, and was where the stamp says.
-    has_stamps: bool,
-    top: TopFolder,
-}
-
-/// The first component of their names.
-#[derive(Debug, Default)]
-enum TopFolder {
-    #[default]
-    Unseen,
-    Shared(Vec<u8>),
-    Various,
-}
-
-impl SeenMembers {
-    fn add(&mut self, header: &Header) {
-        self.has_stamps = header.is_in_place();
-        let name = &header.member.name;
-        match &self.top {
-            // A lone file at the top says nothing about the names that follow it.
-            TopFolder::Unseen if name.contains(&b'/') => {
-                self.top = TopFolder::Shared(top_of(name).into())
-            }
-            TopFolder::Shared(top) if top == top_of(name) => {}
-            _ => self.top = TopFolder::Various,
+    for listed in stored.members() {
+        let was_seen = seen.next_if(|member| describes(&listed, member)).is_some();
+        if !was_seen && Gap::cause_at(gaps, listed.bytes.start).is_none() {
+            return false;
         }
     }
-
-    /// Whether a member is in the one top folder that all the others share, if they share one.
-    fn shares_top_folder(&self, member: &Member) -> bool {
-        !matches!(&self.top, TopFolder::Shared(top) if top != top_of(&member.name))
-    }
+    seen.next().is_none()
 }
 
-fn top_of(name: &[u8]) -> &[u8] {
-    if name.starts_with(b"./") { b"." } else { steps(name).next().unwrap_or_default() }
+/// What a search for the next stamped header has found.
+#[derive(Default)]
+struct Search {
+    next_member: Option<u64>,
+    /// Whether a stamp on the way showed that the lost header was the index's first.
+    started_in_index: bool,
 }
 
-/// Looks for the first member after the one that should have started at `start`. Returns where it
-/// starts, if there is one, and whether a stamp on the way showed that the index began at `start`.
-fn next_member(
-    source: &mut dyn TarSource,
-    start: u64,
-    progress: &ReadProgress,
-    seen_members: &SeenMembers,
-) -> Result<(Option<u64>, bool)> {
-    let starts_the_index = |stamp| stamp == Some(Stamp::Index(start));
-    let mut is_index = starts_the_index(progress.stamp);
-    let mut position = progress.last_block;
-    loop {
-        source.hold(Some(position));
-        let block = match read_block(source, position) {
-            Ok(block) => block,
-            Err(error) if error.is_damage() => match next_good_block(&error, position) {
-                Some(next) => {
+impl Search {
+    /// Looks for the first member after the one that should have started at `start`.
+    fn run(source: &mut dyn TarSource, start: u64, progress: &ReadProgress) -> Result<Self> {
+        let index_stamp = Some(Stamp::Index(start));
+        let mut search =
+            Self { next_member: None, started_in_index: progress.stamp == index_stamp };
+        let mut position = progress.last_block;
+        loop {
+            source.hold(Some(position));
+            let block = match read_block(source, position) {
+                Ok(block) => block,
+                Err(error) if error.is_damage() => {
+                    let Some(next) = next_good_block(&error, position) else { return Ok(search) };
                     position = next;
                     continue;
                 }
-                None => return Ok((None, is_index)),
-            },
-            Err(error) => return Err(error),
-        };
-        let stamp = Stamp::of(&block);
-        is_index |= starts_the_index(stamp);
-        let outcome = match stamp {
-            _ if position == progress.last_block || !could_be_a_header(&block) => {
-                MemberStart::NotUpTo(position)
+                Err(error) => return Err(error),
+            };
+            let stamp = Stamp::of(&block);
+            search.started_in_index |= stamp == index_stamp;
+            if position > progress.last_block
+                && stamp.is_some_and(|stamp| stamp.offset() == position)
+                && is_header(&block)
+            {
+                search.next_member = Some(position);
+                return Ok(search);
             }
-            Some(Stamp::Member(own) | Stamp::Index(own)) if own == position => MemberStart::Here,
-            None if !seen_members.has_stamps && !may_be_cut_off(&block) => {
-                follow_chain(source, position, seen_members)?
-            }
-            _ => MemberStart::NotUpTo(position),
-        };
-        match outcome {
-            MemberStart::Here => return Ok((Some(position), is_index)),
-            MemberStart::NotUpTo(last_block) => position = last_block + BLOCK,
+            position += BLOCK;
         }
     }
 }
 
+/// The first whole block after the damage that the block at `offset` starts or ends in.
 fn next_good_block(error: &Error, offset: u64) -> Option<u64> {
     let end = end_of_damage(error, offset).or_else(|| end_of_damage(error, offset + BLOCK - 1))?;
     end.checked_next_multiple_of(BLOCK)
 }
 
-/// Most blocks of data fail on the first digit of the checksum, which spares adding them up.
-fn could_be_a_header(block: &Block) -> bool {
-    matches!(tar::Header::from_byte_slice(block).as_old().cksum[0], b' ' | b'0'..=b'7')
-        && is_header(block)
-}
-
-/// Whether a name fills its field, as the start of a long name does whose own header was lost.
-fn may_be_cut_off(block: &Block) -> bool {
-    let fields = tar::Header::from_byte_slice(block).as_old();
-    !b"xX".contains(&fields.linkflag[0]) && (fields.name[99] != 0 || fields.linkname[99] != 0)
-}
-
-/// Whether a block starts a member of this archive.
-enum MemberStart {
-    /// A member of this archive starts here.
-    Here,
-    /// None starts here, or anywhere up to and including this block.
-    NotUpTo(u64),
-}
-
-/// Follows the headers from `start`. If they lead to something that isn't a header, or to an end
-/// marker that isn't the end, they are those of an inner tar. If nothing shows either way, they are
-/// believed unless they leave the one folder that has held every member so far.
-fn follow_chain(
-    source: &mut dyn TarSource,
-    start: u64,
-    seen_members: &SeenMembers,
-) -> Result<MemberStart> {
-    let (mut position, mut last_block, mut shares_top) = (start, start, true);
-    let limit = start.saturating_add(source.lookahead());
-    let is_ours = loop {
-        if position > limit {
-            break shares_top;
-        }
-        let mut progress = ReadProgress::default();
-        let found = header::read_noting_progress(source, position, &mut progress);
-        // A size in an inner tar that was cut short can point anywhere, so the search goes on
-        // after the last real header, and not from where the chain ended.
-        if progress.last_block > position || matches!(found, Ok(AtOffset::Member(_))) {
-            last_block = progress.last_block;
-        }
-        match found {
-            Ok(AtOffset::Member(header)) => {
-                shares_top &= position > start || seen_members.shares_top_folder(&header.member);
-                position = header.member.bytes.end;
-            }
-            Ok(AtOffset::Zeros) => match zeros_to_the_end(source, position)? {
-                // Two tars that ended together would each have left an end marker.
-                Some(zeros) => break shares_top || zeros < 2 * END_MARKER,
-                None => break false,
-            },
-            Ok(AtOffset::Nothing) | Err(Error::Damaged(_)) => break shares_top,
-            Err(Error::Malformed { .. } | Error::Limit(_)) => break false,
-            Err(error) => return Err(error),
-        }
+/// Refuses a plaintext that isn't a tar. One whose start is damaged is taken to be one.
+fn check_start(source: &mut dyn TarSource) -> Result<()> {
+    let is_blank = |bytes: &[u8]| bytes.iter().all(|&byte| byte == 0);
+    // One block is enough, unless it is all zeros and so may start a tar with no members.
+    let needs_more = |start: &[u8]| match start.get(..BLOCK as usize) {
+        Some(block) => is_blank(block) && start.len() as u64 <= MAX_EMPTY_TAR,
+        None => true,
     };
-    Ok(if is_ours { MemberStart::Here } else { MemberStart::NotUpTo(last_block) })
-}
-
-/// Counts the zeros from `start` on, if they are all that is left and one tar could have written
-/// them. Damage among them could hide anything, and counts as the most that is allowed.
-fn zeros_to_the_end(source: &mut dyn TarSource, start: u64) -> Result<Option<u64>> {
-    let (most, mut zeros) = (END_MARKER + RECORD, 0);
-    while zeros < most {
-        match source.bytes_at(start + zeros) {
-            Ok([]) => return Ok(Some(zeros)),
-            Ok(bytes) if bytes.iter().all(|&byte| byte == 0) => zeros += bytes.len() as u64,
-            Ok(_) => break,
-            Err(Error::Damaged(_)) => return Ok(Some(most)),
+    let mut start = Vec::new();
+    while needs_more(&start) {
+        match source.bytes_at(start.len() as u64) {
+            Ok([]) if start.len() as u64 >= END_MARKER && is_blank(&start) => return Ok(()),
+            Ok([]) => break,
+            Ok(bytes) => start.extend_from_slice(bytes),
+            Err(error) if error.is_damage() => return Ok(()),
             Err(error) => return Err(error),
         }
     }
-    Ok(None)
+    if is_tar(&start) {
+        return Ok(());
+    }
+    match COMPRESSORS.iter().find(|(magic, _)| start.starts_with(magic)) {
+        Some((_, program)) => Err(Error::Compressed(program)),
+        None => Err(Error::NotTar),
+    }
 }

@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead};
 use std::sync::Arc;
 
-use super::{Error, Result};
 use crate::ReadAt;
+use crate::entries::{Error, Result};
 
-/// The default segment size. Reads end on a multiple of it, since the rest of a segment is free.
+/// The default segment size. Reads end on a multiple of it, since a segment is decrypted whole.
 const STEP: u64 = 64 << 10;
 
 /// The largest segment size. With a smaller buffer such segments would each be decrypted many times.
@@ -15,9 +15,6 @@ const MAX_READ: u64 = 4 << 20;
 
 /// A jump forward by less than this costs more as a new request than as bytes read and dropped.
 const SHORT_GAP: u64 = 256 << 10;
-
-/// How much of a pipe is kept in memory in order to look ahead.
-const PIPE_LOOKAHEAD: u64 = 32 << 20;
 
 /// A plaintext in which some stretches may be damaged.
 pub(super) trait TarSource {
@@ -28,11 +25,6 @@ pub(super) trait TarSource {
     /// Keeps the bytes from `offset` on for reading again, until this is called with `None`.
     fn hold(&mut self, _offset: Option<u64>) {}
 
-    /// How far past the held offset a caller may read.
-    fn lookahead(&self) -> u64 {
-        u64::MAX
-    }
-
     /// Says where the next reads will end, if that is known, so that they can be fetched at once.
     fn expect_reads_to(&mut self, _end: Option<u64>) {}
 
@@ -42,7 +34,8 @@ pub(super) trait TarSource {
     /// The `len` bytes at `offset`. The caller has checked `len` against a limit.
     fn read(&mut self, offset: u64, len: u64) -> Result<Vec<u8>> {
         let mut all = Vec::with_capacity(len as usize);
-        while let missing @ 1.. = len as usize - all.len() {
+        while all.len() < len as usize {
+            let missing = len as usize - all.len();
             let position = offset + all.len() as u64;
             match self.bytes_at(position)? {
                 [] => return Err(Error::cut_inside_member(position)),
@@ -85,26 +78,28 @@ impl<P: ReadAt> SeekableSource<P> {
             None if gap.is_some_and(|gap| gap < SHORT_GAP) => 2 * self.len as u64,
             None => 0,
         };
-        let misalignment = offset % STEP;
-        ((misalignment + wanted.clamp(1, MAX_READ)).next_multiple_of(STEP) - misalignment) as usize
+        let skipped = offset % STEP;
+        let len_from_step = (skipped + wanted.clamp(1, MAX_READ)).next_multiple_of(STEP);
+        (len_from_step - skipped) as usize
     }
 
     fn fill(&mut self, offset: u64) -> Result<()> {
-        let known = self.damage.clone().map(Error::Damaged);
-        if let Some(error) = known.filter(|error| end_of_damage(error, offset).is_some()) {
-            return Err(error);
+        if let Some(damage) = &self.damage
+            && damage.end_of_damage(offset).is_some()
+        {
+            return Err(Error::Damaged(Arc::clone(damage)));
         }
         let len = self.read_len(offset);
         if self.buffer.len() < len {
             self.buffer = vec![0; len];
         }
-        (self.start, self.len) = (offset, 0);
-        self.len = retry_interrupted(|| self.plaintext.read_at(&mut self.buffer[..len], offset))
-            .inspect_err(|error| {
-                if let Error::Damaged(damage) = error {
-                    self.damage = Some(Arc::clone(damage));
-                }
-            })?;
+        self.start = offset;
+        self.len = 0;
+        let read = retry_interrupted(|| self.plaintext.read_at(&mut self.buffer[..len], offset));
+        if let Err(Error::Damaged(damage)) = &read {
+            self.damage = Some(Arc::clone(damage));
+        }
+        self.len = read?;
         Ok(())
     }
 }
@@ -154,36 +149,42 @@ impl<R: BufRead> PipeSource<R> {
     }
 
     fn read_chunk(&mut self) -> Result<()> {
-        let (start, mut buffer) = (self.position, std::mem::take(&mut self.spare));
+        let start = self.position;
+        let mut buffer = std::mem::take(&mut self.spare);
         buffer.clear();
         let read = retry_interrupted(|| {
             let bytes = self.input.fill_buf()?;
             buffer.extend_from_slice(&bytes[..bytes.len().min(MAX_READ as usize)]);
             Ok(buffer.len())
         });
-        let (end, bytes) = match read {
+        let chunk = match read {
+            Ok(0) => Chunk { start, end: u64::MAX, bytes: Ok(buffer) },
             Ok(len) => {
                 self.input.consume(len);
-                ((len > 0).then_some(start + len as u64), Ok(buffer))
+                Chunk { start, end: start + len as u64, bytes: Ok(buffer) }
             }
-            Err(error) => match (end_of_damage(&error, start), error) {
-                (end, Error::Damaged(damage)) => (end, Err(damage)),
-                (_, error) => return Err(error),
-            },
+            Err(Error::Damaged(damage)) => {
+                let end = damage.end_of_damage(start).unwrap_or(u64::MAX);
+                Chunk { start, end, bytes: Err(damage) }
+            }
+            Err(error) => return Err(error),
         };
-        self.position = end.unwrap_or(u64::MAX);
-        self.chunks.push_back(Chunk { start, end: self.position, bytes });
+        self.position = chunk.end;
+        self.chunks.push_back(chunk);
         Ok(())
     }
 }
 
 impl<R: BufRead> TarSource for PipeSource<R> {
     fn bytes_at(&mut self, offset: u64) -> Result<&[u8]> {
+        // Even the last chunk doesn't cover the largest offset.
         let offset = offset.min(u64::MAX - 1);
         let kept = self.held.unwrap_or(offset);
         loop {
             while self.chunks.front().is_some_and(|chunk| chunk.end <= kept) {
-                self.spare = self.chunks.pop_front().and_then(|p| p.bytes.ok()).unwrap_or_default();
+                if let Some(Chunk { bytes: Ok(buffer), .. }) = self.chunks.pop_front() {
+                    self.spare = buffer;
+                }
             }
             if offset < self.position {
                 break;
@@ -199,10 +200,6 @@ impl<R: BufRead> TarSource for PipeSource<R> {
 
     fn hold(&mut self, offset: Option<u64>) {
         self.held = offset;
-    }
-
-    fn lookahead(&self) -> u64 {
-        PIPE_LOOKAHEAD
     }
 
     fn size(&mut self) -> Result<u64> {

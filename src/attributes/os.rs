@@ -9,6 +9,7 @@ pub(super) use self::other::*;
 mod linux {
     use std::io;
 
+    use nix::unistd::{Group, User};
     use rustix::fs::{self, XattrFlags};
     use rustix::io::Errno;
 
@@ -20,10 +21,20 @@ mod linux {
     /// The kernel's limit, both for the list of names and for one value.
     const MAX_LEN: usize = 64 << 10;
 
+    /// The names, each ended by a zero byte.
+    pub fn list(inode: Inode) -> io::Result<Option<Vec<u8>>> {
+        read(|buffer| match inode {
+            Inode::Open(file) => fs::flistxattr(file, buffer),
+            Inode::At(path) => fs::listxattr(path, buffer),
+            Inode::NotFollowing(path) => fs::llistxattr(path, buffer),
+        })
+    }
+
     pub fn get(inode: Inode, name: &[u8]) -> io::Result<Option<Vec<u8>>> {
         read(|buffer| match inode {
             Inode::Open(file) => fs::fgetxattr(file, name, buffer),
             Inode::At(path) => fs::getxattr(path, name, buffer),
+            Inode::NotFollowing(path) => fs::lgetxattr(path, name, buffer),
         })
     }
 
@@ -32,6 +43,7 @@ mod linux {
         match inode {
             Inode::Open(file) => fs::fsetxattr(file, name, value, flags)?,
             Inode::At(path) => fs::setxattr(path, name, value, flags)?,
+            Inode::NotFollowing(path) => fs::lsetxattr(path, name, value, flags)?,
         }
         Ok(())
     }
@@ -40,11 +52,20 @@ mod linux {
         let removed = match inode {
             Inode::Open(file) => fs::fremovexattr(file, name),
             Inode::At(path) => fs::removexattr(path, name),
+            Inode::NotFollowing(path) => fs::lremovexattr(path, name),
         };
         match removed {
             Err(errno) if !means_none(errno) => Err(errno.into()),
             _ => Ok(()),
         }
+    }
+
+    pub fn user_id(name: &str) -> Option<u32> {
+        Some(User::from_name(name).ok()??.uid.as_raw())
+    }
+
+    pub fn group_id(name: &str) -> Option<u32> {
+        Some(Group::from_name(name).ok()??.gid.as_raw())
     }
 
     /// The bytes that `call` puts in a buffer.
@@ -74,6 +95,18 @@ mod other {
     use std::io;
 
     use crate::attributes::Inode;
+
+    pub fn list(_: Inode) -> io::Result<Option<Vec<u8>>> {
+        Ok(None)
+    }
+
+    pub fn user_id(_name: &str) -> Option<u32> {
+        None
+    }
+
+    pub fn group_id(_name: &str) -> Option<u32> {
+        None
+    }
 
     pub fn get(_: Inode, _name: &[u8]) -> io::Result<Option<Vec<u8>>> {
         Ok(None)

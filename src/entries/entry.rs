@@ -4,12 +4,13 @@ use std::fs::{self, FileType, Metadata};
 use std::io;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use unicode_normalization::UnicodeNormalization;
 
 use super::os::{self, Owner};
-use crate::attributes::{AclKind, Inode};
+use crate::attributes::{AclKind, Attributes, Inode};
 
 /// The longest name or link target. Systems stop at about a quarter of this.
 pub(crate) const MAX_NAME: usize = 16 << 10;
@@ -31,11 +32,14 @@ pub struct Entry {
     pub(crate) mode: u32,
     pub(crate) size: u64,
     pub(crate) modified: i64,
-    /// An archive's index has neither this nor the owner. Only a member's own headers do.
+    /// An archive's index lacks these three. Only a member's own headers have them.
     pub(crate) nanoseconds: u32,
     pub(crate) owner: Option<Owner>,
+    pub(crate) attributes: Option<Arc<Attributes>>,
     /// Empty unless this is a link.
     pub(crate) target: Vec<u8>,
+    /// The bytes of an archive's plaintext that it takes up, with its headers and padding. For an
+    /// entry of anything else, this is empty.
     pub(crate) bytes: Range<u64>,
 }
 
@@ -61,11 +65,14 @@ impl Kind {
         [Self::File, Self::Folder, Self::Symlink, Self::HardLink, Self::Special];
 
     pub(crate) fn of(kind: FileType) -> Self {
-        match kind {
-            _ if kind.is_file() => Self::File,
-            _ if kind.is_dir() => Self::Folder,
-            _ if kind.is_symlink() => Self::Symlink,
-            _ => Self::Special,
+        if kind.is_file() {
+            Self::File
+        } else if kind.is_dir() {
+            Self::Folder
+        } else if kind.is_symlink() {
+            Self::Symlink
+        } else {
+            Self::Special
         }
     }
 
@@ -85,19 +92,19 @@ impl Entry {
     /// An entry of which nothing else is known. It is private to its owner.
     pub(crate) fn named(name: &Path, kind: Kind) -> io::Result<Self> {
         let mut name = os::to_stored(name)?;
-        name.extend((kind == Kind::Folder).then_some(b'/'));
-        Ok(Self {
-            name,
-            kind,
-            mode: if kind == Kind::Folder { 0o700 } else { 0o600 },
-            ..Self::default()
-        })
+        let mut mode = 0o600;
+        if kind == Kind::Folder {
+            name.push(b'/');
+            mode = 0o700;
+        }
+        Ok(Self { name, kind, mode, ..Self::default() })
     }
 
     /// Describes what is at `path`, and calls it `name`.
     pub(crate) fn on_disk(name: &Path, path: &Path, metadata: &Metadata) -> io::Result<Self> {
         let mut entry = Self::named(name, Kind::of(metadata.file_type()))?;
-        (entry.mode, entry.owner) = (os::mode(metadata), Some(os::owner(metadata)));
+        entry.mode = os::mode(metadata);
+        entry.owner = Some(os::owner(metadata));
         entry.set_time(metadata.modified().unwrap_or(UNIX_EPOCH));
         match entry.kind {
             Kind::File => entry.size = metadata.len(),
@@ -105,6 +112,11 @@ impl Entry {
             _ => {}
         }
         Ok(entry)
+    }
+
+    /// A hard link to its own name is how tar stores a file that it was given twice.
+    pub(crate) fn is_link_to_itself(&self) -> bool {
+        self.kind == Kind::HardLink && steps(&self.target).eq(steps(&self.name))
     }
 
     /// The modification time, if this system can express it.
@@ -136,7 +148,7 @@ impl Entry {
     /// The name as a relative path, with no `.` in it and no slash at either end or doubled. It is
     /// `None` if the name has `..` in it, and empty for the folder that the archive is unpacked in.
     pub fn path(&self) -> Option<Vec<u8>> {
-        steps(&self.name).all(|step| step != b"..").then(|| tidy(&self.name))
+        if steps(&self.name).any(|step| step == b"..") { None } else { Some(tidy(&self.name)) }
     }
 
     /// What it is.
@@ -161,20 +173,16 @@ impl Entry {
 
     /// What a symlink points at, or the entry that a hard link is another name for.
     pub fn target(&self) -> Option<&[u8]> {
-        matches!(self.kind, Kind::Symlink | Kind::HardLink).then_some(&self.target)
-    }
-
-    /// The bytes of an archive's plaintext that it takes up, with its headers and padding. For an
-    /// entry of anything else, this is empty.
-    pub fn bytes(&self) -> Range<u64> {
-        self.bytes.clone()
+        match self.kind {
+            Kind::Symlink | Kind::HardLink => Some(&self.target),
+            _ => None,
+        }
     }
 }
 
 /// The mode to record for the file or folder at `path` where its ACLs will not be kept. It gives no
 /// one a right that they lack now. `None` if there is no ACL to lose, so that the usual mode is
 /// right. Otherwise the caller should report the loss.
-#[allow(dead_code)]
 pub(crate) fn mode_without_acl(path: &Path, metadata: &Metadata) -> io::Result<Option<u32>> {
     let mode = os::mode(metadata);
     // The kernel ignores an ACL whose mask is empty, so a private file costs no system call.
@@ -191,7 +199,7 @@ pub(crate) fn mode_without_acl(path: &Path, metadata: &Metadata) -> io::Result<O
     Ok(None)
 }
 
-/// The parts of a name between its slashes, but for those that lead nowhere.
+/// The parts of a name between its slashes, except those that are empty or `.`.
 pub(crate) fn steps(name: &[u8]) -> impl Iterator<Item = &[u8]> {
     name.split(|&byte| byte == b'/').filter(|step| !matches!(*step, b"" | b"."))
 }

@@ -50,6 +50,11 @@ pub enum Error {
     #[error("the archive's index disagrees with the member's own header")]
     IndexDisagrees,
 
+    /// A member was found by searching past damage, and no index lists it. It may be the bytes of a
+    /// file that was crafted to look like a member.
+    #[error("it was found by searching past damage, and no index confirms it")]
+    Unconfirmed,
+
     /// The member is one that can't be used in this way, or that it wouldn't be safe to make.
     #[error("{0}")]
     Refused(&'static str),
@@ -64,7 +69,10 @@ impl Error {
     pub fn kind(&self) -> ErrorKind {
         match self {
             Self::Read(error) | Self::Unreadable(error) => error.kind(),
-            Self::Damaged(_) | Self::Malformed { .. } | Self::IndexDisagrees => ErrorKind::BadFile,
+            Self::Damaged(_)
+            | Self::Malformed { .. }
+            | Self::IndexDisagrees
+            | Self::Unconfirmed => ErrorKind::BadFile,
             Self::NotTar
             | Self::Compressed(_)
             | Self::Limit(_)

@@ -10,14 +10,13 @@ pub(crate) mod restore;
 mod selection;
 mod walk;
 
-#[allow(unused_imports)]
-pub(crate) use entry::mode_without_acl;
 pub use entry::{Entry, Kind};
-pub(crate) use entry::{MAX_NAME, NAME_TOO_LONG, TOO_DEEP, composed, is_too_deep, steps, tidy};
+pub(crate) use entry::{
+    MAX_NAME, NAME_TOO_LONG, TOO_DEEP, composed, is_too_deep, mode_without_acl, tidy,
+};
 pub use error::{Error, Result};
 pub use exclude::Excludes;
 pub(crate) use os::Owner;
-pub use reader::Gap;
-pub(crate) use reader::{EntryReader, Findings, Next};
-pub use selection::Selection;
-pub(crate) use walk::{Unreadable, Walk, WalkedFile};
+pub(crate) use reader::{EntryReader, Findings, Gap, Next};
+pub(crate) use selection::Selection;
+pub(crate) use walk::{Unreadable, Walk, WalkedFile, reason_to_skip};

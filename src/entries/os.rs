@@ -4,6 +4,7 @@
 pub(crate) use self::unix::*;
 #[cfg(windows)]
 pub(crate) use self::windows::*;
+pub(crate) use crate::output::IMPOSSIBLE_NAME;
 
 /// The numbers of a file's owner and group.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -11,8 +12,6 @@ pub(crate) struct Owner {
     pub user: u32,
     pub group: u32,
 }
-
-pub(crate) use crate::output::IMPOSSIBLE_NAME;
 
 /// An entry's name as a user has typed it, perhaps with this system's separator.
 #[cfg(feature = "cli")]
@@ -26,11 +25,13 @@ mod unix {
     use std::ffi::OsStr;
     use std::fs::{File, Metadata, Permissions};
     use std::io;
+    use std::ops::Range;
     use std::os::unix::ffi::OsStrExt;
     use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown, lchown};
     use std::path::Path;
 
-    use rustix::fs::{AtFlags, CWD, Mode, OFlags, Timespec, Timestamps};
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags, SeekFrom, Timespec, Timestamps};
+    use rustix::io::Errno;
     use rustix::process::{getegid, geteuid};
 
     use super::Owner;
@@ -49,7 +50,7 @@ mod unix {
 
     /// This process's user and group, if that user is root.
     pub fn own_if_root() -> Option<Owner> {
-        geteuid().is_root().then(|| Owner { user: 0, group: getegid().as_raw() })
+        if geteuid().is_root() { Some(Owner { user: 0, group: getegid().as_raw() }) } else { None }
     }
 
     pub fn set_owner(file: &File, owner: Owner) -> io::Result<()> {
@@ -62,7 +63,23 @@ mod unix {
 
     /// What the names of a file share, if it has more than one.
     pub fn shared_identity(metadata: &Metadata) -> Option<(u64, u64)> {
-        (metadata.nlink() > 1).then(|| (metadata.dev(), metadata.ino()))
+        if metadata.nlink() > 1 { Some((metadata.dev(), metadata.ino())) } else { None }
+    }
+
+    /// How much of a file's length has no blocks on the disk.
+    pub fn unallocated_len(metadata: &Metadata) -> u64 {
+        metadata.len().saturating_sub(metadata.blocks().saturating_mul(512))
+    }
+
+    /// The first run of a file at or after `offset` that isn't a hole. This moves the file's cursor.
+    pub fn next_data(file: &File, offset: u64) -> io::Result<Option<Range<u64>>> {
+        let start = match rustix::fs::seek(file, SeekFrom::Data(offset)) {
+            Err(Errno::NXIO) => return Ok(None),
+            // This disk can't say where holes are.
+            Err(Errno::INVAL | Errno::NOTSUP) => return Ok(Some(offset..u64::MAX)),
+            start => start?,
+        };
+        Ok(Some(start..rustix::fs::seek(file, SeekFrom::Hole(start))?))
     }
 
     /// A name or a link's target as an entry stores it.
@@ -98,6 +115,7 @@ mod unix {
 mod windows {
     use std::fs::{File, Metadata};
     use std::io;
+    use std::ops::Range;
     use std::os::windows::fs::OpenOptionsExt;
     use std::path::Path;
 
@@ -111,10 +129,12 @@ mod windows {
     }
 
     pub fn mode(metadata: &Metadata) -> u32 {
-        match metadata.is_file() {
-            true if metadata.permissions().readonly() => 0o444,
-            true => 0o644,
-            false => 0o755,
+        if !metadata.is_file() {
+            0o755
+        } else if metadata.permissions().readonly() {
+            0o444
+        } else {
+            0o644
         }
     }
 
@@ -138,6 +158,14 @@ mod windows {
         None
     }
 
+    pub fn unallocated_len(_: &Metadata) -> u64 {
+        0
+    }
+
+    pub fn next_data(_: &File, offset: u64) -> io::Result<Option<Range<u64>>> {
+        Ok(Some(offset..u64::MAX))
+    }
+
     pub fn to_stored(path: &Path) -> io::Result<Vec<u8>> {
         let text = path.to_str().ok_or_else(|| io::Error::other("its name is not Unicode"))?;
         Ok(text.replace('\\', "/").into())
@@ -145,7 +173,8 @@ mod windows {
 
     pub fn to_path(path: &[u8]) -> Option<&Path> {
         let is_possible = |step: &str| crate::output::is_possible_name(step.as_ref());
-        str::from_utf8(path).ok().filter(|path| path.split('/').all(is_possible)).map(Path::new)
+        let path = str::from_utf8(path).ok()?;
+        if path.split('/').all(is_possible) { Some(Path::new(path)) } else { None }
     }
 
     pub fn set_mode(_: &File, _mode: u32) -> io::Result<()> {

@@ -1,6 +1,7 @@
 //! Reading a collection from front to back, which is all that a pipe allows.
 
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::{Entry, Error, Result, Selection};
@@ -12,6 +13,18 @@ pub(crate) trait EntryReader {
 
     /// Lets files come in whatever order is quickest to read. It is called before anything else.
     fn allow_any_order(&mut self) {}
+
+    /// Says where the entries will be written. The folders above chosen entries then need their
+    /// owners and attributes, and the reader may keep a temporary file there.
+    fn expect_restore_into(&mut self, _folder: &Path) {}
+
+    /// Has the pass give entries that may be forged, which it would otherwise report as lost.
+    fn salvage(&mut self) {}
+
+    /// After the last entry, those that were given as intact and have since turned out to be forged.
+    fn take_contradicted(&mut self) -> Vec<Entry> {
+        Vec::new()
+    }
 
     /// Whether a later entry may have the latest one's name, lead through it or link to it. If none
     /// can, a restore need not remember that name.
@@ -34,7 +47,7 @@ pub(crate) trait EntryReader {
     fn finish(&mut self) -> Findings;
 }
 
-/// What an [`EntryReader`] comes to.
+/// The next thing that an [`EntryReader`] finds.
 pub(crate) enum Next {
     /// A chosen entry. If it is a file, it becomes the current one.
     Intact(Entry),
@@ -50,7 +63,7 @@ pub(crate) struct Findings {
     /// It now knows the names that are [missing](Selection::missing).
     pub selection: Selection,
     pub gaps: Vec<Gap>,
-    /// Whether an archive's index disagreed with a header, and so was not used.
+    /// Whether an archive's index disagreed with a header, and so is forged or faulty.
     pub is_index_wrong: bool,
     /// What is wrong with the end of an archive's file, if anything is.
     pub bad_end: Option<Arc<crate::Error>>,
@@ -59,14 +72,16 @@ pub(crate) struct Findings {
 impl Findings {
     /// Fails if entries may be missing, or may be forged.
     pub(crate) fn check(self) -> Result<()> {
-        let loss = self.gaps.into_iter().find(|gap| gap.may_hide_members || gap.leaves_doubt);
-        loss.map_or(Ok(()), |gap| Err(gap.cause))
+        match self.gaps.into_iter().find(|gap| gap.may_hide_members || gap.leaves_doubt) {
+            Some(gap) => Err(gap.cause),
+            None => Ok(()),
+        }
     }
 }
 
 /// A stretch of an archive where headers should be, and can't be read.
 #[derive(Debug)]
-pub struct Gap {
+pub(crate) struct Gap {
     pub(crate) bytes: Range<u64>,
     cause: Error,
     pub(crate) may_hide_members: bool,
@@ -79,35 +94,35 @@ impl Gap {
     }
 
     /// Where it starts in the plaintext.
-    pub fn start(&self) -> u64 {
+    pub(crate) fn start(&self) -> u64 {
         self.bytes.start
     }
 
     /// Where the next member was found, if one was.
-    pub fn end(&self) -> Option<u64> {
-        (self.bytes.end < u64::MAX).then_some(self.bytes.end)
+    pub(crate) fn end(&self) -> Option<u64> {
+        if self.bytes.end == u64::MAX { None } else { Some(self.bytes.end) }
     }
 
     /// The first thing that was wrong with it.
-    pub fn cause(&self) -> &Error {
+    pub(crate) fn cause(&self) -> &Error {
         &self.cause
     }
 
     /// Whether members whose names are unknown may have been in it. If not, it holds only the
     /// index or the end marker, or the index has named its members.
-    pub fn may_hide_members(&self) -> bool {
+    pub(crate) fn may_hide_members(&self) -> bool {
         self.may_hide_members
     }
 
     /// Whether there are members from here on that nothing confirms. They are most likely genuine,
     /// but a file in the archive could have been crafted to pass for them.
-    pub fn leaves_doubt(&self) -> bool {
+    pub(crate) fn leaves_doubt(&self) -> bool {
         self.leaves_doubt
     }
 
     /// What is wrong at `offset`, if that is in one of `gaps`, which are in order.
     pub(crate) fn cause_at(gaps: &[Self], offset: u64) -> Option<Error> {
         let gap = gaps.get(gaps.partition_point(|gap| gap.bytes.end <= offset))?;
-        gap.cause.repeated().filter(|_| offset >= gap.bytes.start)
+        if gap.bytes.contains(&offset) { gap.cause.repeated() } else { None }
     }
 }

@@ -9,20 +9,21 @@ use super::{Entry, Excludes, Kind};
 /// either is spelled with slashes and `./`, and whether its accents are composed or decomposed.
 /// Names are not patterns. The default chooses everything.
 #[derive(Clone, Debug, Default)]
-pub struct Selection {
+pub(crate) struct Selection {
     /// The names as they were given.
     names: Vec<Vec<u8>>,
     /// What each has matched so far, under its composed spelling.
     matches: HashMap<Vec<u8>, Match>,
     /// The names, and the folders above them.
     ancestry: HashSet<Vec<u8>>,
+    /// The length of the longest name, beyond which no prefix of a path needs looking up.
     longest: usize,
     /// Where the furthest member starts that has turned up.
     furthest: Option<u64>,
     /// Of what the names choose, a member must match one of `include`, if it has any patterns, and
     /// none of `exclude`.
-    pub(crate) include: Excludes,
-    pub(crate) exclude: Excludes,
+    pub include: Excludes,
+    pub exclude: Excludes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,7 +36,7 @@ enum Match {
 
 impl Selection {
     /// Chooses these names, or everything if there are none.
-    pub fn new(names: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+    pub(crate) fn new(names: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
         let names: Vec<_> = names.into_iter().map(|name| name.as_ref().to_vec()).collect();
         // An empty name, as from a variable that isn't set, must not stand for `.` and so for all.
         let paths = names.iter().filter(|name| !name.is_empty()).map(|name| composed(name));
@@ -51,17 +52,21 @@ impl Selection {
     }
 
     /// Whether the member is chosen.
-    pub fn includes(&self, member: &Entry) -> bool {
-        let is_named =
-            |path: &[u8]| prefixes(path, self.longest).any(|it| self.matches.contains_key(it));
-        (self.names.is_empty() || is_named(&composed(&member.name))) && self.suits_patterns(member)
+    pub(crate) fn includes(&self, member: &Entry) -> bool {
+        (self.names.is_empty() || self.is_named(member)) && self.suits_patterns(member)
+    }
+
+    fn is_named(&self, member: &Entry) -> bool {
+        let path = composed(&member.name);
+        prefixes(&path, self.longest).any(|prefix| self.matches.contains_key(prefix))
     }
 
     fn suits_patterns(&self, member: &Entry) -> bool {
         if self.include.is_empty() && self.exclude.is_empty() {
             return true;
         }
-        let (name, is_folder) = (composed(&member.name), member.kind == Kind::Folder);
+        let name = composed(&member.name);
+        let is_folder = member.kind == Kind::Folder;
         let is_included = self.include.is_empty() || self.include.covers(&name, is_folder);
         !self.exclude.covers(&name, is_folder) && is_included
     }
@@ -87,8 +92,10 @@ impl Selection {
         self.furthest >= Some(offset)
     }
 
+    /// Notes the names that choose this member, and returns whether there are any.
     fn note_matches(&mut self, member: &Entry) -> bool {
-        let (path, mut is_chosen) = (composed(&member.name), false);
+        let path = composed(&member.name);
+        let mut is_chosen = false;
         for prefix in prefixes(&path, self.longest) {
             if let Some(matched) = self.matches.get_mut(prefix) {
                 let is_leaf = prefix.len() == path.len() && member.kind != Kind::Folder;
@@ -100,7 +107,7 @@ impl Selection {
     }
 
     /// The names for which no member has turned up.
-    pub fn missing(&self) -> impl Iterator<Item = &[u8]> {
+    pub(crate) fn missing(&self) -> impl Iterator<Item = &[u8]> {
         let is_missing = |name: &&[u8]| {
             name.is_empty() || self.matches.get(&composed(name)) == Some(&Match::Nothing)
         };
@@ -119,7 +126,7 @@ impl Selection {
     }
 }
 
-/// A tidy path and the folders above it, but for those longer than `longest`.
+/// A tidy path and the folders above it, except those longer than `longest`.
 fn prefixes(path: &[u8], longest: usize) -> impl Iterator<Item = &[u8]> {
     let ends = [0].into_iter().chain(memchr::memchr_iter(b'/', path)).chain([path.len()]);
     ends.take_while(move |&end| end <= longest).map(|end| &path[..end])

@@ -2,13 +2,14 @@
 //!
 //! The top is followed if it is a symlink, since the user named it. Nothing below it ever is.
 
-use std::fs::File;
+use std::ffi::OsString;
+use std::fs::{self, File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::Excludes;
+use super::{Excludes, Kind};
 use crate::output::Temporary;
 
 /// Gives the top, and then all that is below it, each folder before its contents and those in the
@@ -68,6 +69,23 @@ impl Walk {
         }
     }
 
+    /// What a top is called, also when it is given as `.` or `..`. The root has no name.
+    pub(crate) fn name_of_top(top: &Path) -> io::Result<Option<OsString>> {
+        match top.file_name() {
+            Some(name) => Ok(Some(name.into())),
+            None => Ok(top.canonicalize()?.file_name().map(OsString::from)),
+        }
+    }
+
+    /// Looks at what a walk has found, and follows it only if it is the top.
+    pub(crate) fn metadata(entry: &DirEntry) -> io::Result<Metadata> {
+        if entry.depth() == 0 {
+            fs::metadata(entry.path())
+        } else {
+            entry.path().symlink_metadata()
+        }
+    }
+
     /// Whether an entry is named like the hidden files that xtink works in.
     pub(crate) fn is_temporary(entry: &DirEntry) -> bool {
         entry.depth() > 0 && Temporary::is_name(entry.file_name())
@@ -100,6 +118,24 @@ impl Iterator for Walk {
     }
 }
 
+/// Why something that a walk has found doesn't belong in an archive or a backup, if it doesn't. It
+/// is an error if `metadata` shows that something of another kind has taken its place since.
+pub(crate) fn reason_to_skip(
+    entry: &DirEntry,
+    metadata: &Metadata,
+) -> io::Result<Option<&'static str>> {
+    if Walk::is_temporary(entry) {
+        return Ok(Some("it is an unfinished output of xtink"));
+    }
+    if entry.depth() > 0 && metadata.file_type() != entry.file_type() {
+        return Err(crate::Error::Changed.into());
+    }
+    if Kind::of(metadata.file_type()) == Kind::Special {
+        return Ok(Some("it is a device, a FIFO or a socket"));
+    }
+    Ok(None)
+}
+
 /// A regular file in a tree. It, or a folder above it, may have become a link since the walk.
 #[derive(Clone, Debug)]
 pub(crate) struct WalkedFile {
@@ -128,7 +164,8 @@ impl WalkedFile {
         let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
         let file = File::from(openat(CWD, &self.path, flags | OFlags::NOCTTY, Mode::empty())?);
         if let Some((folder, name)) = self.open_folder()? {
-            let (opened, meant) = (fstat(&file)?, statat(folder, name, AtFlags::SYMLINK_NOFOLLOW)?);
+            let opened = fstat(&file)?;
+            let meant = statat(folder, name, AtFlags::SYMLINK_NOFOLLOW)?;
             if (opened.st_dev, opened.st_ino) != (meant.st_dev, meant.st_ino) {
                 return Err(moved());
             }
@@ -141,7 +178,7 @@ impl WalkedFile {
 
         match self.open_folder()? {
             Some((folder, name)) => Ok(unlinkat(folder, name, AtFlags::empty())?),
-            None => std::fs::remove_file(&self.path),
+            None => fs::remove_file(&self.path),
         }
     }
 
@@ -155,10 +192,10 @@ impl WalkedFile {
             return Ok(None);
         };
         let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-        let mut steps = self.path.iter().skip(first.iter().count()).take(self.depth - 2);
-        let folder = open(first, flags, Mode::empty()).and_then(|first| {
-            steps.try_fold(first, |folder, step| openat(folder, step, flags, Mode::empty()))
-        });
+        let mut folder = open(first, flags, Mode::empty());
+        for step in self.path.iter().skip(first.iter().count()).take(self.depth - 2) {
+            folder = folder.and_then(|parent| openat(parent, step, flags, Mode::empty()));
+        }
         match folder {
             Err(Errno::NOTDIR | Errno::LOOP) => Err(moved()),
             folder => Ok(Some((folder?, name))),
@@ -169,11 +206,13 @@ impl WalkedFile {
 #[cfg(not(unix))]
 impl WalkedFile {
     pub(crate) fn open(&self) -> io::Result<File> {
-        self.check_folders().and_then(|()| File::open(&self.path))
+        self.check_folders()?;
+        File::open(&self.path)
     }
 
     pub(crate) fn remove(&self) -> io::Result<()> {
-        self.check_folders().and_then(|()| std::fs::remove_file(&self.path))
+        self.check_folders()?;
+        fs::remove_file(&self.path)
     }
 
     fn check_folders(&self) -> io::Result<()> {

@@ -1,8 +1,8 @@
 //! What an existing file holds, for the rules on what may be written over.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read, Seek};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use zeroize::Zeroizing;
 
@@ -31,6 +31,20 @@ pub fn is_encrypted(path: &Path) -> bool {
 /// Whether a regular file has a secret key on any line.
 pub fn holds_secret_key(path: &Path) -> bool {
     path.is_file() && File::open(path).and_then(search_for_key).unwrap_or(false)
+}
+
+/// Renames the key at `path` to make room for `replacement`, and returns its new path. `None` if the
+/// replacement is a file with the same bytes, so that nothing would be lost.
+pub fn move_key_aside(path: &Path, replacement: &Path) -> io::Result<Option<PathBuf>> {
+    let is_same = |file: File| has_same_bytes(&file, path).unwrap_or(false);
+    if !replacement.is_symlink() && File::open(replacement).is_ok_and(is_same) {
+        return Ok(None);
+    }
+    // The name is random, so that no other file of the run can be meant to replace it.
+    let mut aside = path.as_os_str().to_owned();
+    aside.push(format!(".old-{:012x}", getrandom::u64()? >> 16));
+    fs::rename(path, &aside)?;
+    Ok(Some(aside.into()))
 }
 
 /// Whether the file at `path` has just what `new` has.

@@ -21,7 +21,7 @@ mod temporary;
 mod vault_guard;
 
 pub use batch::Batch;
-pub use contents::{holds_secret_key, is_encrypted};
+pub use contents::{holds_secret_key, is_encrypted, move_key_aside};
 pub use fault::{Fault, IMPOSSIBLE_NAME};
 pub use new_file::{NUDGE, NewFile, WRITE_BEHIND, folder_of};
 pub use new_set::NewSet;
@@ -31,7 +31,7 @@ pub use os::{
     FileId, check_close, create_new, create_private_folder, flush, has_other_links, is_mount_point,
     is_unsupported, make_private, open_file_limit, set_modified, start_flush,
 };
-pub use outputs::Outputs;
+pub use outputs::{Occupant, Outputs};
 pub use replace_lock::ReplaceLock;
 pub use stamp::{Stamp, Watch, has_name};
 pub use temporary::{Temporary, before_each_temporary, remove_temporaries, take_leftovers};

@@ -126,6 +126,16 @@ impl NewFile {
         self.contents.skip(len);
     }
 
+    /// Writes what is still held back, so that changes to [`file`](Self::file) come after all writes.
+    pub fn end_contents(&mut self) -> io::Result<()> {
+        Ok(self.contents.finish().map_err(Fault::Write)?)
+    }
+
+    /// Whether its path holds a key, so that committing it fails unless it has the same bytes.
+    pub fn would_replace_key(&self) -> bool {
+        matches!(self.existing, Existing::ReplaceIfEqual)
+    }
+
     pub(super) fn replaces_anything(&self) -> bool {
         matches!(self.existing, Existing::Replace | Existing::ReplaceIfEqual)
     }
@@ -136,10 +146,8 @@ impl NewFile {
 
     /// Does what must follow the last write.
     pub(super) fn finish(&mut self) -> io::Result<()> {
-        self.contents.finish().map_err(Fault::Write)?;
-        if matches!(self.existing, Existing::ReplaceIfEqual)
-            && !has_same_bytes(self.file(), &self.path).unwrap_or(false)
-        {
+        self.end_contents()?;
+        if self.would_replace_key() && !has_same_bytes(self.file(), &self.path).unwrap_or(false) {
             return Err(Fault::HoldsKey.into());
         }
         // Some file systems refuse, and the data is worth more than the date.

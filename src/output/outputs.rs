@@ -39,6 +39,15 @@ pub struct Outputs {
     unflushed: Mutex<BTreeSet<PathBuf>>,
 }
 
+/// What is at a path that is about to be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Occupant {
+    Nothing,
+    File,
+    /// A file that holds a secret key, which must not be lost.
+    Key,
+}
+
 impl Outputs {
     /// Rules that replace nothing, and flush everything.
     pub fn new() -> Self {
@@ -133,6 +142,16 @@ impl Outputs {
     /// Checks that a path may be written, and returns whether something is there to be replaced.
     pub(crate) fn check(&self, path: &Path) -> io::Result<bool> {
         Ok(self.check_with(path, self.force)?)
+    }
+
+    /// Like [`check`](Self::check), for a forced caller that can [keep a key](super::move_key_aside).
+    pub(crate) fn occupant(&self, path: &Path) -> io::Result<Occupant> {
+        match self.check_with(path, self.force) {
+            Ok(false) => Ok(Occupant::Nothing),
+            Ok(true) => Ok(Occupant::File),
+            Err(Fault::HoldsKey) if self.force => Ok(Occupant::Key),
+            Err(fault) => Err(fault.into()),
+        }
     }
 
     /// Checks a path and starts a file for it, with `mode` less the umask.

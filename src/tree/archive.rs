@@ -2,23 +2,21 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
+use std::io::{self, Read};
+use std::mem;
 use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::{io, mem};
 
 use super::backend::Backend;
 use super::file::{File, Loss};
-use crate::archive::{Archive, Catalog, MemberReader, is_tar};
+use crate::archive::{Archive, BLOCK, Catalog, MemberReader, is_tar};
 use crate::content::Bytes;
 use crate::entries::{
     Entry, EntryReader, Error, Findings, Kind, Next, Result, Selection, os, tidy,
 };
 use crate::read_at::Section;
-use crate::{Plaintext, ReadAt};
-
-/// A tar's headers have this size.
-const BLOCK: u64 = 512;
+use crate::{OnDamage, Plaintext, ReadAt, SlotKind};
 
 /// The index is checked against the headers in this much of the start of an archive: as much as a
 /// disk gives in a moment, or a server in one request.
@@ -34,7 +32,7 @@ pub(crate) fn holds_archive(plaintext: &Plaintext, name: &Path) -> bool {
 /// `None` if the start can't be read.
 pub(super) fn starts_like_a_tar(plaintext: &Plaintext) -> Option<bool> {
     let mut start = Vec::new();
-    io::Read::read_to_end(&mut Section(plaintext.in_place().ok()?, 0..BLOCK), &mut start).ok()?;
+    Section(plaintext.in_place().ok()?, 0..BLOCK).read_to_end(&mut start).ok()?;
     Some(is_tar(&start))
 }
 
@@ -61,6 +59,60 @@ struct Node {
     original: Option<Box<Entry>>,
 }
 
+impl Members {
+    fn new(archive: Archive<Bytes<'static>>) -> Self {
+        let mut by_path = BTreeMap::new();
+        for member in archive.catalog.members() {
+            let Some(mut path) = member.path().filter(|path| !path.is_empty()) else { continue };
+            if member.kind == Kind::Folder {
+                path.push(b'/');
+            }
+            if member.is_link_to_itself() && by_path.contains_key(&path) {
+                continue;
+            }
+            let mut original = None;
+            if member.kind == Kind::HardLink
+                && let Some(file) = by_path.get(&tidy(&member.target)).map(Node::holder_of_data)
+                && file.kind == Kind::File
+            {
+                original = Some(Box::new(file.clone()));
+            }
+            by_path.insert(path, Node { member, original });
+        }
+
+        let mut members = Self { archive, by_path, links: HashMap::new() };
+        for file in members.by_path.values().filter_map(|node| node.original.as_deref()) {
+            if let Some(path) = members.current_path(file) {
+                *members.links.entry(path).or_default() += 1;
+            }
+        }
+        members
+    }
+
+    /// A file's path, unless a later member has taken its name.
+    fn current_path(&self, file: &Entry) -> Option<Vec<u8>> {
+        let path = tidy(&file.name);
+        if self.by_path.get(&path)?.member == *file { Some(path) } else { None }
+    }
+
+    /// The first member at or after `start` in the folder with this key, and its path in there.
+    fn first_in(&self, folder: &[u8], start: Vec<u8>) -> Option<(&[u8], &Node)> {
+        let (path, node) = self.by_path.range(start..).next()?;
+        Some((path.strip_prefix(folder)?, node))
+    }
+
+    /// A folder exists if anything is in it, whether or not it has a member of its own.
+    fn has_folder(&self, key: &[u8]) -> bool {
+        key.is_empty() || self.first_in(key, key.into()).is_some()
+    }
+}
+
+impl Node {
+    fn holder_of_data(&self) -> &Entry {
+        self.original.as_deref().unwrap_or(&self.member)
+    }
+}
+
 impl ArchiveTree {
     pub(super) fn new(plaintext: Plaintext<'static>) -> Self {
         Self { plaintext, members: OnceLock::new(), is_used_up: AtomicBool::new(false) }
@@ -71,14 +123,15 @@ impl ArchiveTree {
     fn open_checked(&self, selection: Selection) -> Result<(Archive<Bytes<'static>>, Findings)> {
         // Zeros in place of damage would look like a false index, and a cut like the archive's end.
         let random = self.plaintext.random().map_err(Error::Read)?;
-        let horizon =
+        let checked_len =
             if random.strict.prefers_order() { CHECKED_ON_SERVER } else { CHECKED_ON_DISK };
         let mut archive = Archive::open(random.strict.clone())?;
-        let members = || archive.catalog().members();
-        let near = members().take_while(|member| member.bytes.start < horizon);
-        let first = members().find(|member| selection.includes(member));
-        let is_index_wrong =
-            !archive.confirms(near.chain(first.filter(|it| it.bytes.start >= horizon)))?;
+
+        let is_near = |member: &Entry| member.bytes.start < checked_len;
+        let near = archive.catalog.members().take_while(is_near);
+        let first_chosen = archive.catalog.members().find(|member| selection.includes(member));
+        let first_chosen_if_far = first_chosen.filter(|member| !is_near(member));
+        let is_index_wrong = !archive.confirms(near.chain(first_chosen_if_far))?;
         if is_index_wrong {
             archive = Archive::open_by_headers(random.strict)?;
         }
@@ -86,11 +139,12 @@ impl ArchiveTree {
         Ok((archive, Findings { selection, gaps, is_index_wrong, bad_end: random.bad_end }))
     }
 
+    /// The one pass over a plaintext that can't seek.
     fn stream(&self) -> Result<impl io::BufRead + use<>> {
-        match self.is_used_up.swap(true, Ordering::Relaxed) {
-            true => Err(Error::Refused("a pipe can't be read again")),
-            false => Ok(self.plaintext.past_damage()),
+        if self.is_used_up.swap(true, Ordering::Relaxed) {
+            return Err(Error::Refused("a pipe can't be read again"));
         }
+        Ok(self.plaintext.past_damage())
     }
 
     fn members(&self) -> io::Result<&Members> {
@@ -99,112 +153,115 @@ impl ArchiveTree {
         }
         Ok(self.members.wait())
     }
+
+    /// Opens a file with zeros in place of its damage, and by the index alone if its header is lost.
+    fn open_past_damage(
+        &self,
+        archive: &Archive<Bytes<'static>>,
+        member: &Entry,
+    ) -> io::Result<File> {
+        let mut losses = Vec::new();
+        let mut contents = match archive.contents(member) {
+            Err(error @ Error::Damaged(_)) => {
+                losses.push(Loss::Header);
+                archive.contents_by_index(member).ok_or(error)?
+            }
+            confirmed => confirmed?,
+        };
+        contents.plaintext = self.plaintext.random()?.bytes;
+        let extent = contents.extent();
+        // A member that the archive's end cuts through stops there.
+        let missing = extent.end.saturating_sub(self.plaintext.size()?);
+        if missing > 0 {
+            losses.push(Loss::End);
+        }
+        let mut file = File::within(&self.plaintext, contents)?;
+        file.size = file.size.saturating_sub(missing);
+        file.extent = extent;
+        file.losses = losses;
+        Ok(file)
+    }
 }
 
 impl Backend for ArchiveTree {
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
-        let (by_path, prefix) = (&self.members()?.by_path, folder_key(folder));
-        let (mut names, mut next, mut exists) = (Vec::new(), prefix.clone(), prefix.is_empty());
-        while let Some((path, node)) = by_path.range(next..).next()
-            && let Some(rest) = path.strip_prefix(&prefix[..])
-        {
-            exists = true;
-            let name = rest.split(|&byte| byte == b'/').next().unwrap_or_default();
-            let is_folder = name.len() < rest.len();
-            let kind = if is_folder { Kind::Folder } else { node.member.kind };
-            let shown = os::to_path(name).filter(|_| !name.is_empty());
-            names.extend(shown.map(|name| (name.into(), kind)));
-            // The least path that comes after this file, or after all that is in this folder.
-            next = [&prefix, name, &[if is_folder { b'/' + 1 } else { 0 }]].concat();
+        let members = self.members()?;
+        let folder = folder_key(folder);
+        if !members.has_folder(&folder) {
+            return Err(io::ErrorKind::NotFound.into());
         }
-        if exists { Ok(names) } else { Err(io::ErrorKind::NotFound.into()) }
+        let mut names = Vec::new();
+        let mut next = folder.clone();
+        while let Some((inside, node)) = members.first_in(&folder, next) {
+            let name = inside.split(|&byte| byte == b'/').next().unwrap_or_default();
+            let is_folder = name.len() < inside.len();
+            if !name.is_empty()
+                && let Some(shown) = os::to_path(name)
+            {
+                names.push((shown.into(), if is_folder { Kind::Folder } else { node.member.kind }));
+            }
+            // The least path that comes after this file, or after all that is in this folder.
+            let last_byte = if is_folder { b'/' + 1 } else { 0 };
+            next = [&folder, name, &[last_byte]].concat();
+        }
+        Ok(names)
     }
 
     fn stat(&self, path: &Path) -> io::Result<Entry> {
-        let (by_path, prefix) = (&self.members()?.by_path, folder_key(path));
-        let Some(Node { member, original }) = by_path.get(&key(path)).or(by_path.get(&prefix))
-        else {
-            let first = by_path.range(prefix.clone()..).next();
-            return match prefix.is_empty() || first.is_some_and(|it| it.0.starts_with(&prefix)) {
-                true => Entry::named(path, Kind::Folder),
-                false => Err(io::ErrorKind::NotFound.into()),
-            };
+        let members = self.members()?;
+        let folder = folder_key(path);
+        let Some(node) = members.by_path.get(&key(path)).or(members.by_path.get(&folder)) else {
+            if members.has_folder(&folder) {
+                return Entry::named(path, Kind::Folder);
+            }
+            return Err(io::ErrorKind::NotFound.into());
         };
-        let Some(file) = original.as_deref() else { return Ok(member.clone()) };
-        let target = current_path(file, by_path);
-        let (kind, target) = target.map(|target| (Kind::HardLink, target)).unwrap_or_default();
-        Ok(Entry { name: member.name.clone(), kind, target, ..file.clone() })
+        let mut entry = Entry { name: node.member.name.clone(), ..node.holder_of_data().clone() };
+        // A hard link whose file has lost its name is the file itself.
+        if let Some(file) = &node.original
+            && let Some(target) = members.current_path(file)
+        {
+            entry.kind = Kind::HardLink;
+            entry.target = target;
+        }
+        Ok(entry)
     }
 
     fn open(&self, path: &Path) -> io::Result<File> {
-        let Members { archive, by_path, .. } = self.members()?;
+        let members = self.members()?;
         let is_file = |node: &&Node| matches!(node.member.kind, Kind::File | Kind::HardLink);
-        let Some(Node { member, original }) = by_path.get(&key(path)).filter(is_file) else {
-            return self.list(path).and(Err(io::ErrorKind::IsADirectory.into()));
+        let Some(node) = members.by_path.get(&key(path)).filter(is_file) else {
+            if members.has_folder(&folder_key(path)) {
+                return Err(io::ErrorKind::IsADirectory.into());
+            }
+            return Err(io::ErrorKind::NotFound.into());
         };
-        if original.is_some() && !archive.confirms([member.clone()])? {
+        let archive = &members.archive;
+        if node.original.is_some() && !archive.confirms([node.member.clone()])? {
             return Err(Error::IndexDisagrees.into());
         }
-        let member = original.as_deref().unwrap_or(member);
-        if self.plaintext.on_damage() != crate::OnDamage::Zeros {
-            return Ok(File::within(&self.plaintext, archive.contents(member)?)?);
+        if self.plaintext.on_damage() == OnDamage::Zeros {
+            return self.open_past_damage(archive, node.holder_of_data());
         }
-        let (mut contents, header_loss) = match archive.contents(member) {
-            Err(error @ Error::Damaged(_)) => {
-                (archive.contents_by_index(member).ok_or(error)?, Some(Loss::Header))
-            }
-            confirmed => (confirmed?, None),
-        };
-        contents.plaintext = self.plaintext.random()?.bytes;
-        let extent = contents.extent();
-        let mut file = File::within(&self.plaintext, contents)?;
-        file.losses.extend(header_loss);
-        // A member that the archive's end cuts through stops there.
-        let missing = extent.end.saturating_sub(self.plaintext.size()?);
-        file.losses.extend((missing > 0).then_some(Loss::End));
-        (file.size, file.extent) = (file.size.saturating_sub(missing), extent);
-        Ok(file)
+        Ok(File::within(&self.plaintext, archive.contents(node.holder_of_data())?)?)
     }
 
     fn prepare(&self) -> Result<Findings> {
         let (archive, findings) = self.open_checked(Selection::default())?;
-        let mut by_path = BTreeMap::<_, Node>::new();
-        for member in archive.catalog().members() {
-            let Some(mut path) = member.path().filter(|path| !path.is_empty()) else { continue };
-            path.extend((member.kind == Kind::Folder).then_some(b'/'));
-            let target = (member.kind == Kind::HardLink).then(|| tidy(&member.target));
-            // A link to its own name is how tar stores a file that it was given twice.
-            if target.as_ref() == Some(&path) && by_path.contains_key(&path) {
-                continue;
-            }
-            let linked = target.and_then(|target| by_path.get(&target));
-            let original = linked.map(|node| node.original.as_deref().unwrap_or(&node.member));
-            let original = original.filter(|file| file.kind == Kind::File).cloned().map(Box::new);
-            by_path.insert(path, Node { member, original });
-        }
-        let mut links = HashMap::new();
-        let originals = by_path.values().filter_map(|node| node.original.as_deref());
-        for target in originals.filter_map(|file| current_path(file, &by_path)) {
-            *links.entry(target).or_default() += 1;
-        }
-        _ = self.members.set(Members { archive, by_path, links });
+        _ = self.members.set(Members::new(archive));
         Ok(findings)
     }
 
-    fn reader(
-        &self,
-        selection: Selection,
-        needs_owners: bool,
-    ) -> Result<Box<dyn EntryReader + '_>> {
-        let mut reader = if self.plaintext.is_seekable() {
+    fn reader(&self, selection: Selection) -> Result<Box<dyn EntryReader + '_>> {
+        let mut reader;
+        if self.plaintext.is_seekable() {
             let random = self.plaintext.random().map_err(Error::Read)?;
-            let mut reader = MemberReader::seekable(random.strict)?;
+            reader = MemberReader::seekable(random.strict)?;
             reader.findings.bad_end = random.bad_end;
-            reader
         } else {
-            MemberReader::in_order(self.stream()?)
-        };
-        (reader.findings.selection, reader.needs_owners) = (selection, needs_owners);
+            reader = MemberReader::in_order(self.stream()?);
+        }
+        reader.findings.selection = selection;
         Ok(Box::new(reader))
     }
 
@@ -215,16 +272,26 @@ impl Backend for ArchiveTree {
         each: &mut dyn FnMut(Next) -> Result<()>,
     ) -> Result<Findings> {
         let (catalog, mut findings) = if self.plaintext.is_seekable() {
-            self.open_checked(selection).map(|(archive, findings)| (archive.catalog, findings))?
+            let (archive, findings) = self.open_checked(selection)?;
+            (archive.catalog, findings)
         } else {
             let mut catalog = Catalog::read(self.stream()?)?;
             let gaps = mem::take(&mut catalog.gaps);
             let is_index_wrong = gaps.is_empty() && catalog.is_index_backed() == Some(false);
             (catalog, Findings { selection, gaps, is_index_wrong, bad_end: None })
         };
-        let chosen = catalog.members().filter(|member| findings.selection.accept(member));
-        chosen.map(Next::Intact).try_for_each(each)?;
+        for member in catalog.members() {
+            if findings.selection.accept(&member) {
+                each(Next::Intact(member))?;
+            }
+        }
         Ok(findings)
+    }
+
+    fn is_vouched_for_by_secret(&self) -> bool {
+        // Anyone can put slots of other kinds beside one for a public key.
+        let mut slots = self.plaintext.header().slots();
+        slots.all(|slot| matches!(slot, SlotKind::Passphrase(_) | SlotKind::Key))
     }
 
     fn tell_of_mending(&self) {
@@ -232,19 +299,24 @@ impl Backend for ArchiveTree {
     }
 
     fn link_count(&self, file: &Path) -> u32 {
-        1 + self.members().ok().and_then(|members| members.links.get(&key(file))).unwrap_or(&0)
+        let Ok(members) = self.members() else { return 1 };
+        1 + members.links.get(&key(file)).unwrap_or(&0)
     }
 }
 
-/// A file's path, unless a later member has taken its name.
-fn current_path(file: &Entry, by_path: &BTreeMap<Vec<u8>, Node>) -> Option<Vec<u8>> {
-    Some(tidy(&file.name)).filter(|path| by_path.get(path).is_some_and(|node| node.member == *file))
-}
-
+/// What a file at `path` is under in [`Members::by_path`].
 fn key(path: &Path) -> Vec<u8> {
-    path.iter().map(|step| step.as_encoded_bytes()).collect::<Vec<_>>().join(&b'/')
+    let mut key = folder_key(path);
+    key.pop();
+    key
 }
 
+/// What a folder at `path` is under.
 fn folder_key(path: &Path) -> Vec<u8> {
-    path.iter().flat_map(|step| [step.as_encoded_bytes(), b"/"]).flatten().copied().collect()
+    let mut key = Vec::new();
+    for step in path {
+        key.extend_from_slice(step.as_encoded_bytes());
+        key.push(b'/');
+    }
+    key
 }

@@ -47,13 +47,8 @@ pub(crate) trait Backend: Send + Sync {
         Ok(())
     }
 
-    /// Starts a pass over the chosen entries and their data. Unless it `needs_owners`, the folders
-    /// above them may come without theirs.
-    fn reader(
-        &self,
-        selection: Selection,
-        _needs_owners: bool,
-    ) -> Result<Box<dyn EntryReader + '_>> {
+    /// Starts a pass over the chosen entries and their data.
+    fn reader(&self, selection: Selection) -> Result<Box<dyn EntryReader + '_>> {
         let unvisited = children(self, Path::new("")).map_err(Error::reading)?;
         Ok(Box::new(Traversal { tree: self, selection, unvisited, current: None }))
     }
@@ -64,11 +59,17 @@ pub(crate) trait Backend: Send + Sync {
         selection: Selection,
         each: &mut dyn FnMut(Next) -> Result<()>,
     ) -> Result<Findings> {
-        let mut reader = self.reader(selection, false)?;
+        let mut reader = self.reader(selection)?;
         while let Some(next) = reader.next()? {
             each(next)?;
         }
         Ok(reader.finish())
+    }
+
+    /// Whether making its entries took a passphrase or a key file that opened it. Otherwise anyone
+    /// may have chosen their owners and modes, as anyone can encrypt to a public key.
+    fn is_vouched_for_by_secret(&self) -> bool {
+        false
     }
 
     /// How many things the lists so far have left out, as being no part of the tree.

@@ -168,7 +168,8 @@ impl Tree {
 
     /// Writes every entry under `folder`, which is made if need be, by the rules of `outputs`.
     /// Nothing in the tree can make this write outside `folder`, make a device, or set a set-ID bit.
-    /// An entry that is damaged or can't be written goes to `on_failure`, and costs no other.
+    /// An entry that is damaged or can't be written goes to `on_failure`, and costs no other. So does
+    /// one that may be forged. Entries get their ACLs, or else a mode that is no wider.
     ///
     /// # Errors
     ///
@@ -180,9 +181,17 @@ impl Tree {
         mut on_failure: impl FnMut(&Entry, Error) + Send,
     ) -> Result<()> {
         self.0.guard_against(folder.as_ref(), outputs)?;
-        let (mut reader, options) =
-            (self.0.reader(Selection::default(), false)?, Default::default());
-        restore::to_folder(&mut *reader, folder.as_ref(), outputs, options, &mut on_failure)?;
+        let mut reader = self.0.reader(Selection::default())?;
+        let options = restore::Options::default();
+        let totals = &mut restore::Totals::default();
+        restore::to_folder(
+            &mut *reader,
+            folder.as_ref(),
+            outputs,
+            options,
+            &mut on_failure,
+            totals,
+        )?;
         reader.finish().check()
     }
 

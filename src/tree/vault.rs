@@ -66,7 +66,7 @@ impl VaultTree {
             nanoseconds: item.stat.modified.nanoseconds,
             owner: Some(Owner { user: item.stat.user, group: item.stat.group }),
             target: target.into(),
-            bytes: 0..0,
+            ..Entry::default()
         }
     }
 
@@ -131,7 +131,11 @@ impl Backend for VaultTree {
         }
     }
 
-    fn reader(&self, selection: Selection, _: bool) -> Result<Box<dyn EntryReader + '_>> {
+    fn is_vouched_for_by_secret(&self) -> bool {
+        self.vault.is_key_from_secret
+    }
+
+    fn reader(&self, selection: Selection) -> Result<Box<dyn EntryReader + '_>> {
         Ok(Box::new(Reader {
             tree: self,
             selection,

@@ -58,7 +58,7 @@ pub struct Vault {
     pub(super) key: VaultKey,
     pub(super) locks: Locks,
     /// Whether the key came from a key file that only the user could have made.
-    is_key_from_secret: bool,
+    pub(crate) is_key_from_secret: bool,
     /// Each under its salt. The one that was used last comes first.
     pub(super) open_packs: Mutex<VecDeque<([u8; 32], Arc<Plaintext<'static>>)>>,
 }

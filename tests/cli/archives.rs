@@ -1,14 +1,19 @@
 //! `encrypt FOLDER`, `list` and `extract`.
 
+mod access;
+mod choosing;
 mod damage;
 mod extracting;
 mod other_tars;
 mod packing;
+#[path = "../library/archive/tars.rs"]
+mod tars;
 #[path = "../library/archive/trees.rs"]
 mod trees;
 
 use std::fs;
 
+use self::tars::*;
 use self::trees::*;
 use crate::sandbox::*;
 use crate::web::{Mock, reply};
@@ -27,6 +32,14 @@ fn with_five_files(options: &str) -> Sandbox {
     let t = Sandbox::new();
     ('a'..='e').for_each(|name| put(t.path(format!("top/{name}")), pattern(LEN)));
     t.sh(&format!("xtink encrypt -k key --segment-size 1K {options} top")).ok();
+    t
+}
+
+/// A sandbox with `tar.xtk`, which holds these bytes.
+fn with_tar(tar: Vec<u8>) -> Sandbox {
+    let t = Sandbox::new();
+    t.write("tar", tar);
+    t.sh("xtink encrypt -k key tar").ok();
     t
 }
 
@@ -100,8 +113,8 @@ fn an_existing_file_needs_force_and_the_archive_and_its_key_are_never_replaced()
 
     t.sh("xtink extract -f -k key top.tar.xtk top/b -o top/a").fails(1, "top/a: is not a folder");
 
-    t.sh("cp key top/c; cp top.tar.xtk top/d; xtink extract -f -k key top/d")
-        .fails(1, "top/c: already exists and holds a key")
+    t.sh("cp key top/c; cp top.tar.xtk top/d; xtink extract -f -k top/c top/d")
+        .fails(1, "top/c: is the same file as an input")
         .says("top/d: is the same file as an input");
     assert_eq!((t.read("top/a"), t.read("top/c")), (pattern(LEN), t.read("key")));
 }
@@ -148,11 +161,18 @@ fn an_index_that_disagrees_with_a_header_is_not_believed() {
         .says("index disagrees")
         .prints("top/\ntop/a\ntob/p\ntop/c\ntop/d\ntop/e\n");
     for input in ["lying.xtk", "- < lying.xtk"] {
-        t.sh(&format!("xtink extract -k key -f -o out {input}")).fails(4, "index disagrees");
+        let extract =
+            |options| t.sh(&format!("rm -rf out; xtink extract -k key {input} {options}"));
+        extract("-o out").fails(4, "index disagrees").says("--salvage");
+        assert_eq!(leaves(&t.path("out")), ["top/a", "top/c", "top/d", "top/e"]);
+        assert!(!extract("-o out --dry-run").fails(4, "--salvage").text().contains("tob/p"));
+        extract("-o out --salvage").fails(4, "index disagrees");
+        assert_eq!(leaves(&t.path("out")), ["tob/p", "top/a", "top/c", "top/d", "top/e"]);
+        extract("--salvage tob/p -o -").fails(4, "index disagrees").prints(pattern(LEN));
     }
     t.sh("xtink play -k key --player false lying.xtk --member top/b")
         .fails(1, "has no file or folder top/b");
-    t.sh("xtink extract -k key lying.xtk top/b -o -").fails(4, "no member 'top/b'").prints("");
+    t.sh("xtink extract -k key lying.xtk top/b -o -").fails(4, "top/b: not extracted").prints("");
     t.sh("cat lying.xtk | xtink list -k key -").ok().says("index disagrees");
 }
 

@@ -85,10 +85,10 @@ fn a_key_is_replaced_by_the_same_bytes_and_by_nothing_else() {
         t.sh(&format!("{restore} -f && cmp d/k before")).ok();
     }
     t.sh("(seq 30000; xtink keygen) > d/k; cp d/k before").ok();
-    for restore in restores {
-        t.sh(&format!("{restore} -f")).fails(1, "holds a key");
-        t.sh("cmp d/k before; ls -A d").ok().prints("k\n");
-    }
+    let [decrypt, extract] = restores;
+    t.sh(&format!("{decrypt} -f")).fails(1, "holds a key");
+    t.sh("cmp d/k before; ls -A d").ok().prints("k\n");
+    t.sh(&format!("{extract} -f && cmp d/k.old-* before")).ok();
 }
 
 #[test]

@@ -10,4 +10,5 @@ mod index;
 #[cfg(unix)]
 mod packing;
 mod support;
+mod tars;
 mod trees;

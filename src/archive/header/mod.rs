@@ -13,13 +13,12 @@ use std::ops::Range;
 
 pub(super) use self::read::{AtOffset, ReadProgress, read, read_noting_progress};
 pub(super) use self::sparse::Extent;
-pub(super) use self::write::write;
+pub(super) use self::write::{Extras, write};
 use super::source::TarSource;
-use super::{Kind, Member, Result};
-pub(super) use crate::entries::Owner;
+use crate::entries::{Entry, Kind, Result};
 
 /// Headers are blocks of this many bytes, and data is padded to a multiple of it.
-pub(super) const BLOCK: u64 = 512;
+pub(crate) const BLOCK: u64 = 512;
 
 /// The two blocks of zeros that end a tar.
 pub(super) const END_MARKER: u64 = 2 * BLOCK;
@@ -33,11 +32,8 @@ pub(super) type Block = [u8; BLOCK as usize];
 /// Everything that a member's headers say.
 #[derive(Debug)]
 pub(super) struct Header {
-    pub member: Member,
-    /// The part of a second that pax can add to the time.
-    pub nanoseconds: u32,
-    pub owner: Owner,
-    /// The runs of a file that aren't holes, in order. A file that isn't sparse has one.
+    pub member: Entry,
+    /// The runs of a file that aren't holes, in order. None is empty.
     pub extents: Vec<Extent>,
     pub stamp: Option<Stamp>,
     /// The text of a pax `comment` record.
@@ -86,14 +82,19 @@ impl Stamp {
         }
     }
 
+    pub(super) fn offset(self) -> u64 {
+        let (Self::Member(offset) | Self::Index(offset)) = self;
+        offset
+    }
+
     fn put(self, block: &mut Block) {
-        let (mark, offset) = match self {
-            Self::Member(offset) => (Self::MEMBER, offset),
-            Self::Index(offset) => (Self::INDEX, offset),
+        let mark = match self {
+            Self::Member(_) => Self::MEMBER,
+            Self::Index(_) => Self::INDEX,
         };
         let (for_mark, for_offset) = block[Self::FIELD].split_at_mut(mark.len());
         for_mark.copy_from_slice(&mark);
-        for_offset.copy_from_slice(&offset.to_le_bytes());
+        for_offset.copy_from_slice(&self.offset().to_le_bytes());
     }
 }
 
@@ -107,9 +108,15 @@ fn checksum(block: &Block, value: impl Fn(u8) -> i32) -> i32 {
 
 /// Whether a block's checksum is right. Some old tars summed signed bytes.
 pub(super) fn is_header(block: &Block) -> bool {
-    let stored = tar::Header::from_byte_slice(block).cksum().ok().and_then(|n| n.try_into().ok());
-    stored == Some(checksum(block, i32::from))
-        || stored == Some(checksum(block, |byte| byte.cast_signed().into()))
+    let Ok(stored) = tar::Header::from_byte_slice(block).cksum() else { return false };
+    let is_stored = |sum: i32| i64::from(sum) == i64::from(stored);
+    is_stored(checksum(block, i32::from))
+        || is_stored(checksum(block, |byte| byte.cast_signed().into()))
+}
+
+/// Whether a plaintext is a tar with something in it. Its first block is enough to tell.
+pub(crate) fn is_tar(start: &[u8]) -> bool {
+    start.first_chunk().is_some_and(is_header)
 }
 
 pub(super) fn read_block(source: &mut dyn TarSource, offset: u64) -> Result<Block> {

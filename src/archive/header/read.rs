@@ -1,18 +1,23 @@
 //! Reading the headers of one member.
 
 use std::io;
+use std::sync::Arc;
 
 use super::pax::PaxRecords;
-use super::{
-    BLOCK, Block, Header, MAX_HEADERS, Owner, Stamp, TOO_LARGE, is_header, read_block, sparse,
-};
+use super::{BLOCK, Block, Header, MAX_HEADERS, Stamp, TOO_LARGE, is_header, read_block, sparse};
 use crate::archive::source::TarSource;
-use crate::archive::{Error, Kind, Member, Result};
-use crate::entries::{MAX_NAME, NAME_TOO_LONG, TOO_DEEP, is_too_deep};
+use crate::entries::{
+    Entry, Error, Kind, MAX_NAME, NAME_TOO_LONG, Owner, Result, TOO_DEEP, is_too_deep,
+};
 
 /// No file system holds a larger file, and offsets that stay below this can't overflow.
 const MAX_OFFSET: u64 = i64::MAX as u64;
 
+/// The flags of the headers that aren't members: GNU's long name and long target, pax records for
+/// the next member (in two spellings), pax records for all members, and a volume's label.
+const EXTENSION_FLAGS: &[u8] = b"LKxXgV";
+
+const NOT_A_HEADER: &str = "what should be a header is not one";
 const ILL_FORMED: &str = "an extended header is not well formed";
 
 // Tars differ on what each of these means, so a listing could hide what another tar writes.
@@ -40,6 +45,55 @@ pub(in crate::archive) struct ReadProgress {
     pub stamp: Option<Stamp>,
 }
 
+/// What the extended headers before a member have said.
+#[derive(Default)]
+struct Extensions {
+    records: Option<PaxRecords>,
+    long_name: Option<Vec<u8>>,
+    long_target: Option<Vec<u8>>,
+}
+
+impl Extensions {
+    /// Takes in the extended header at `offset`.
+    fn add(&mut self, flag: u8, body: Vec<u8>, offset: u64) -> Result<()> {
+        let malformed = |cause| Error::Malformed { offset, cause };
+        let is_first =
+            self.records.is_none() && self.long_name.is_none() && self.long_target.is_none();
+        match flag {
+            b'L' if self.long_name.is_none() => self.long_name = Some(checked_name(body)?),
+            b'K' if self.long_target.is_none() => self.long_target = Some(checked_name(body)?),
+            b'x' | b'X' if self.records.is_none() => {
+                self.records = Some(PaxRecords::parse(&body).ok_or(malformed(ILL_FORMED))?);
+            }
+            b'g' if is_first => {
+                let global = PaxRecords::parse(&body).ok_or(malformed(ILL_FORMED))?;
+                if global.change_name_or_data() {
+                    return Err(malformed(GLOBAL));
+                }
+            }
+            // A volume's label says nothing that is needed here.
+            b'V' if is_first => {}
+            _ => return Err(malformed(STACKED)),
+        }
+        Ok(())
+    }
+
+    /// All of it as pax records, for the member whose own header is at `offset`.
+    fn into_records(self, offset: u64) -> Result<PaxRecords> {
+        let agreed = |pax: Option<Vec<u8>>, gnu| match (pax, gnu) {
+            (Some(pax), Some(gnu)) if pax != gnu => {
+                Err(Error::Malformed { offset, cause: TWO_NAMES })
+            }
+            (pax, gnu) => Ok(pax.or(gnu)),
+        };
+        let mut records = self.records.unwrap_or_default();
+        let path = agreed(records.path, self.long_name)?;
+        records.path = records.sparse_name.take().or(path);
+        records.link_path = agreed(records.link_path, self.long_target)?;
+        Ok(records)
+    }
+}
+
 /// Reads the headers that start at `start`, and none of the member's data.
 pub(in crate::archive) fn read(source: &mut dyn TarSource, start: u64) -> Result<AtOffset> {
     read_noting_progress(source, start, &mut ReadProgress::default())
@@ -54,146 +108,137 @@ pub(in crate::archive) fn read_noting_progress(
     if source.bytes_at(start)?.is_empty() {
         return Ok(AtOffset::Nothing);
     }
-    let (mut position, mut records) = (start, PaxRecords::default());
-    let (mut long_name, mut long_target, mut has_records) = (None, None, false);
+    let mut extensions = Extensions::default();
+    let mut position = start;
     loop {
-        let malformed = |cause| Error::Malformed { offset: position, cause };
         let block = read_block(source, position)?;
         // A tar with no members may still have a label or a global header before its end.
         if block == [0; BLOCK as usize] {
             return Ok(AtOffset::Zeros);
         }
-        let fields = tar::Header::from_byte_slice(&block);
-        let len = is_header(&block).then(|| stored_len(fields)).flatten();
-        let len = len.ok_or(malformed("what should be a header is not one"))?;
-        let (flag, body) = (fields.as_old().linkflag[0], position + BLOCK);
-        let next = body + len.next_multiple_of(BLOCK);
-        let is_extension = b"LKxXgV".contains(&flag);
+        let Some(len) = stored_len(&block) else {
+            return Err(Error::Malformed { offset: position, cause: NOT_A_HEADER });
+        };
         progress.stamp = Stamp::of(&block);
-        if is_extension && next - start <= MAX_HEADERS {
-            progress.last_block = next;
+        let flag = tar::Header::from_byte_slice(&block).as_old().linkflag[0];
+        let mut body = position + BLOCK;
+        if !EXTENSION_FLAGS.contains(&flag) {
+            let records = extensions.into_records(position)?;
+            let header = describe(source, &block, records, start, &mut body, len);
+            progress.last_block = body - BLOCK;
+            return Ok(AtOffset::Member(Box::new(header?)));
         }
-        match flag {
-            b'L' | b'K' if len > MAX_NAME as u64 + 1 => return Err(Error::Limit(NAME_TOO_LONG)),
-            _ if is_extension && next - start > MAX_HEADERS => {
-                return Err(Error::Limit(TOO_LARGE));
-            }
-            b'L' if long_name.is_none() => long_name = Some(checked_name(source.read(body, len)?)?),
-            b'K' if long_target.is_none() => {
-                long_target = Some(checked_name(source.read(body, len)?)?);
-            }
-            b'x' | b'X' if !has_records => {
-                records.add(&source.read(body, len)?).ok_or(malformed(ILL_FORMED))?;
-                has_records = true;
-            }
-            _ if is_extension && (has_records || long_name.is_some() || long_target.is_some()) => {
-                return Err(malformed(STACKED));
-            }
-            b'g' => {
-                let mut global = PaxRecords::default();
-                global.add(&source.read(body, len)?).ok_or(malformed(ILL_FORMED))?;
-                if global.change_name_or_data() {
-                    return Err(malformed(GLOBAL));
-                }
-            }
-            // A volume's label says nothing that is needed here.
-            b'V' => {}
-            _ => {
-                let agreed = |pax: Option<Vec<u8>>, gnu| match (pax, gnu) {
-                    (Some(pax), Some(gnu)) if pax != gnu => Err(malformed(TWO_NAMES)),
-                    (pax, gnu) => Ok(pax.or(gnu)),
-                };
-                records.path = records.sparse_name.take().or(agreed(records.path, long_name)?);
-                records.link_path = agreed(records.link_path, long_target)?;
-                let len = records.size.unwrap_or(len);
-                let mut data = body;
-                let found = describe(source, &block, records, start, &mut data, len);
-                progress.last_block = data - BLOCK;
-                return found;
-            }
+
+        let next = body + len.next_multiple_of(BLOCK);
+        if matches!(flag, b'L' | b'K') && len > MAX_NAME as u64 + 1 {
+            return Err(Error::Limit(NAME_TOO_LONG));
         }
+        if next - start > MAX_HEADERS {
+            return Err(Error::Limit(TOO_LARGE));
+        }
+        progress.last_block = next;
+        extensions.add(flag, source.read(body, len)?, position)?;
         position = next;
     }
 }
 
-/// The length of the data that a header announces. Labels leave the field blank.
-fn stored_len(fields: &tar::Header) -> Option<u64> {
-    let is_blank = fields.as_old().size.iter().all(|byte| matches!(byte, 0 | b' '));
-    if is_blank { Some(0) } else { fields.entry_size().ok().filter(|&len| len <= MAX_OFFSET) }
+/// The length of the data that a block announces, if it is a header. Labels leave the field blank.
+fn stored_len(block: &Block) -> Option<u64> {
+    if !is_header(block) {
+        return None;
+    }
+    let fields = tar::Header::from_byte_slice(block);
+    if fields.as_old().size.iter().all(|byte| matches!(byte, 0 | b' ')) {
+        return Some(0);
+    }
+    fields.entry_size().ok().filter(|&len| len <= MAX_OFFSET)
 }
 
-/// Builds the member that starts at `start`, given its last header block and the `len` bytes
-/// of data that are said to follow at `data`. That is moved past the map of a sparse file.
+/// Builds the member that starts at `start`, from its last header block. That says that `len` bytes
+/// follow at `data`, which this moves past the map of a sparse file.
 fn describe(
     source: &mut dyn TarSource,
     block: &Block,
-    records: PaxRecords,
+    mut records: PaxRecords,
     start: u64,
     data: &mut u64,
     len: u64,
-) -> Result<AtOffset> {
+) -> Result<Header> {
+    let malformed = |cause| Error::Malformed { offset: start, cause };
     let fields = tar::Header::from_byte_slice(block);
     let flag = fields.as_old().linkflag[0];
-    let name = checked_name(records.path.unwrap_or_else(|| fields.path_bytes().into()))?;
+    // Links, devices and folders have no data, whatever their size is said to be.
+    let len = if matches!(flag, b'1'..=b'6') { 0 } else { records.size.unwrap_or(len) };
+    let mut member = entry_without_size(fields, &mut records)?;
+    if member.kind == Kind::File && member.name.ends_with(b"/") {
+        if len > 0 {
+            return Err(malformed(FOLDER_WITH_DATA));
+        }
+        // The oldest tars have no flag for a folder.
+        member.kind = Kind::Folder;
+    }
+
+    let size;
+    let mut map;
+    if let (b'S', Some(gnu)) = (flag, fields.as_gnu()) {
+        size = gnu.real_size().map_err(|_| sparse::bad_map(start))?;
+        map = sparse::read_gnu_map(source, gnu, data)?;
+    } else if let Some(sparse_size) = records.sparse_size {
+        size = sparse_size;
+        map = records.sparse_map;
+    } else {
+        size = len;
+        map = vec![0, len];
+    }
+    let end = data.saturating_add(len);
+    if end.max(size) > MAX_OFFSET {
+        return Err(malformed("a size is too large"));
+    }
+    member.bytes = start..end.next_multiple_of(BLOCK);
+
+    let mut extents = Vec::new();
+    if member.kind == Kind::File {
+        if records.has_map_in_data {
+            map = sparse::read_text_map(source, data)?;
+        }
+        member.size = size;
+        extents = sparse::extents(&map, size, *data..end).ok_or(sparse::bad_map(start))?;
+    }
+    Ok(Header { member, extents, stamp: Stamp::of(block), comment: records.comment })
+}
+
+/// What a header block says about a member, where the records don't override it.
+fn entry_without_size(fields: &tar::Header, records: &mut PaxRecords) -> Result<Entry> {
+    let name = checked_name(records.path.take().unwrap_or_else(|| fields.path_bytes().into()))?;
     if is_too_deep(&name) {
         return Err(Error::Limit(TOO_DEEP));
     }
-    let kind = match flag {
+    let kind = match fields.as_old().linkflag[0] {
         b'1' => Kind::HardLink,
         b'2' => Kind::Symlink,
         b'5' | b'D' => Kind::Folder,
         b'3' | b'4' | b'6' | b'M' | b'N' => Kind::Special,
-        _ if name.ends_with(b"/") && len > 0 => {
-            return Err(Error::Malformed { offset: start, cause: FOLDER_WITH_DATA });
-        }
-        // The oldest tars have no flag for a folder.
-        _ if name.ends_with(b"/") => Kind::Folder,
         _ => Kind::File,
     };
-    let target = match kind {
-        Kind::HardLink | Kind::Symlink => {
-            let short = || fields.link_name_bytes().unwrap_or_default().into();
-            checked_name(records.link_path.unwrap_or_else(short))?
-        }
-        _ => Vec::new(),
-    };
-
-    // Links, devices and folders have no data, whatever their size is said to be.
-    let len = if matches!(flag, b'1'..=b'6') { 0 } else { len };
-    let (mut size, mut map) = match (fields.as_gnu(), records.sparse_size) {
-        (Some(gnu), _) if flag == b'S' => {
-            let size = gnu.real_size().map_err(|_| sparse::bad_map(start))?;
-            (size, sparse::read_gnu_map(source, gnu, data)?)
-        }
-        (_, Some(size)) => (size, records.sparse_map),
-        (_, None) => (len, vec![0, len]),
-    };
-    let end = data.checked_add(len).filter(|&end| end.max(size) <= MAX_OFFSET);
-    let end = end.ok_or(Error::Malformed { offset: start, cause: "a size is too large" })?;
-    if kind != Kind::File {
-        (size, map) = (0, Vec::new());
-    } else if records.has_map_in_data {
-        map = sparse::read_text_map(source, data)?;
+    let mut entry = Entry { name, kind, ..Entry::default() };
+    if matches!(kind, Kind::HardLink | Kind::Symlink) {
+        let short = || fields.link_name_bytes().unwrap_or_default().into();
+        entry.target = checked_name(records.link_path.take().unwrap_or_else(short))?;
     }
-    let extents = sparse::extents(&map, size, *data..end).filter(|_| *data <= end);
-    let extents = extents.ok_or_else(|| sparse::bad_map(start))?;
 
     // A time before 1970 is stored in two's complement.
-    let whole_seconds = || (fields.mtime().unwrap_or(0).cast_signed(), 0);
-    let (modified, nanoseconds) = records.modified.unwrap_or_else(whole_seconds);
-    let mode = fields.mode().unwrap_or(0o600) & 0o7777;
-    let id = |field: io::Result<u64>| field.ok().and_then(|id| id.try_into().ok()).unwrap_or(0);
-    let user = records.user.unwrap_or_else(|| id(fields.uid()));
-    let group = records.group.unwrap_or_else(|| id(fields.gid()));
-    let bytes = start..end.next_multiple_of(BLOCK);
-    Ok(AtOffset::Member(Box::new(Header {
-        member: Member { name, kind, mode, size, modified, target, bytes, ..Member::default() },
-        nanoseconds,
-        owner: Owner { user, group },
-        extents,
-        stamp: Stamp::of(block),
-        comment: records.comment,
-    })))
+    let whole_seconds = fields.mtime().unwrap_or(0).cast_signed();
+    (entry.modified, entry.nanoseconds) = records.modified.unwrap_or((whole_seconds, 0));
+    entry.mode = fields.mode().unwrap_or(0o600) & 0o7777;
+    // An owner that can't be read stays unknown. To take it for root could make a set-ID file root's.
+    let id = |field: io::Result<u64>| u32::try_from(field.ok()?).ok();
+    let user = records.user.or_else(|| id(fields.uid()));
+    let group = records.group.or_else(|| id(fields.gid()));
+    entry.owner = user.zip(group).map(|(user, group)| Owner { user, group });
+    if !records.attributes.is_empty() {
+        entry.attributes = Some(Arc::new(std::mem::take(&mut records.attributes)));
+    }
+    Ok(entry)
 }
 
 /// A name up to its first zero byte, which is where every tar takes it to end.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::pax::decimal;
 use super::{BLOCK, Block, MAX_HEADERS, TOO_LARGE, read_block};
 use crate::archive::source::TarSource;
-use crate::archive::{Error, Result};
+use crate::entries::{Error, Result};
 
 /// A run of a file's bytes that the archive stores.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +27,8 @@ pub(super) fn read_gnu_map(
     header: &tar::GnuHeader,
     position: &mut u64,
 ) -> Result<Vec<u64>> {
-    let (start, mut map) = (*position, Vec::new());
+    let start = *position;
+    let mut map = Vec::new();
     let mut add = |runs: &[tar::GnuSparseHeader]| -> Result<()> {
         for run in runs.iter().filter(|run| !run.is_empty()) {
             for number in [run.offset(), run.length()] {
@@ -50,7 +51,9 @@ pub(super) fn read_gnu_map(
 /// Reads the kind of map that opens a file's data: a count of runs, and then an offset and a length
 /// for each, all on lines of their own.
 pub(super) fn read_text_map(source: &mut dyn TarSource, position: &mut u64) -> Result<Vec<u64>> {
-    let (start, mut line, mut numbers) = (*position, Vec::new(), Vec::new());
+    let start = *position;
+    let mut line = Vec::new();
+    let mut numbers = Vec::new();
     loop {
         for byte in next_block(source, start, position)? {
             if byte != b'\n' {
@@ -66,6 +69,20 @@ pub(super) fn read_text_map(source: &mut dyn TarSource, position: &mut u64) -> R
     }
 }
 
+/// The map that [`read_text_map`] reads, for a file of `size` bytes, padded to whole blocks.
+pub(super) fn text_map(runs: &[Range<u64>], size: u64) -> Vec<u8> {
+    let mut text = format!("{}\n", runs.len() + 1);
+    for run in runs {
+        text += &format!("{}\n{}\n", run.start, run.end - run.start);
+    }
+    // GNU tar makes a file as long as its last run says, so an empty one marks the end.
+    text += &format!("{size}\n0\n");
+    let mut map = text.into_bytes();
+    map.resize(map.len().next_multiple_of(BLOCK as usize), 0);
+    map
+}
+
+/// Reads the block at `position` of a map that starts at `start`, and moves past it.
 fn next_block(source: &mut dyn TarSource, start: u64, position: &mut u64) -> Result<Block> {
     if *position - start >= MAX_HEADERS {
         return Err(Error::Limit(TOO_LARGE));
@@ -76,14 +93,20 @@ fn next_block(source: &mut dyn TarSource, start: u64, position: &mut u64) -> Res
 
 /// Lays out a map of offsets and lengths. It is `None` unless the runs are in order, lie within a
 /// file of `size` bytes and fit in `data`.
-pub(super) fn extents(map: &[u64], size: u64, mut data: Range<u64>) -> Option<Vec<Extent>> {
+pub(super) fn extents(map: &[u64], size: u64, data: Range<u64>) -> Option<Vec<Extent>> {
     let (runs, []) = map.as_chunks() else { return None };
+    let mut extents = Vec::with_capacity(runs.len());
     let mut covered = 0;
-    let place = |&[offset, len]: &[u64; 2]| {
-        let extent = Extent { offset, len, stored_at: data.start };
-        covered = offset.checked_add(len).filter(|&end| offset >= covered && end <= size)?;
-        data.start = data.start.checked_add(len).filter(|&end| end <= data.end)?;
-        Some(extent)
-    };
-    runs.iter().map(place).collect()
+    let mut stored_at = data.start;
+    for &[offset, len] in runs {
+        if offset < covered {
+            return None;
+        }
+        if len > 0 {
+            extents.push(Extent { offset, len, stored_at });
+        }
+        covered = offset.checked_add(len)?;
+        stored_at = stored_at.checked_add(len)?;
+    }
+    if covered <= size && stored_at <= data.end { Some(extents) } else { None }
 }

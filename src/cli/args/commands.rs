@@ -149,15 +149,27 @@ pub struct Extract {
     /// The folder to write into, made if it is missing; - writes the files' bytes to stdout
     #[arg(short, long, value_name = "DIR", value_hint = DirPath)]
     pub output: Option<PathBuf>,
-    /// Replace existing files, though never the archive or a key
+    /// Replace existing files, though never the archive; a key is renamed and kept
     #[arg(short, long)]
     pub force: bool,
     /// Print what would be written and replaced, and change nothing
     #[arg(long)]
     pub dry_run: bool,
-    /// Give each member its stored owner and group, which usually takes root
-    #[arg(long)]
+    /// Restore owners, set-ID bits and capabilities, which usually takes root
+    ///
+    /// Root does so by default for an archive or a vault that a passphrase or a key file opens.
+    /// Anyone can make one for a public key, so use this only if you know who made it.
+    #[arg(long, overrides_with = "no_same_owner")]
     pub same_owner: bool,
+    /// Restore no owners, set-ID bits or capabilities, even as root
+    #[arg(long, overrides_with = "same_owner")]
+    pub no_same_owner: bool,
+    /// Also write an archive's members that may be forged
+    ///
+    /// Those are the members that its index contradicts, and those that are found past damage and
+    /// that no index confirms. The exit status is still 4.
+    #[arg(long)]
+    pub salvage: bool,
     #[command(flatten)]
     pub open: UnlockOptions,
 }

@@ -50,6 +50,9 @@ fn tip(mistake: &clap::Error) -> Option<&'static str> {
     }
     let word = mistake.get(ContextKind::InvalidArg)?.to_string();
     let starts_with_option = std::env::args_os().nth(1).is_some_and(|first| first == *word);
+    let usage = mistake.get(ContextKind::Usage).map(ToString::to_string).unwrap_or_default();
+    let is_for = |command: &str| usage.contains(&format!("xtink {command} "));
+    let has_rm = is_for("encrypt") || is_for("decrypt");
     Some(match word.as_str() {
         _ if mistake.kind() != ErrorKind::UnknownArgument => return None,
         _ if starts_with_option => COMMAND,
@@ -57,8 +60,11 @@ fn tip(mistake: &clap::Error) -> Option<&'static str> {
         "-r" | "-R" => "to go through a folder, use --recursive; only `encrypt` takes recipients",
         "-a" | "--armor" => "only `encrypt` takes that; every reader notices armor by itself",
         "-z" | "--compress" | "--pad" => "that is for `encrypt`; every reader notices it by itself",
-        "--keep" => "inputs are kept, unless --rm is given",
-        "--delete" | "--remove" => "to remove inputs, use --rm",
+        "--keep" if has_rm => "inputs are kept, unless --rm is given",
+        "--delete" if is_for("extract") => {
+            "extract removes nothing; for an exact copy, name a new folder with -o"
+        }
+        "--delete" | "--remove" if has_rm => "to remove inputs, use --rm",
         _ => return None,
     })
 }

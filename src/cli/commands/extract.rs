@@ -1,114 +1,178 @@
 //! `xtink extract`
 
 use std::io::{self, BufWriter};
+use std::mem;
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 
 use crate::ErrorKind;
 use crate::cli::args::Extract;
-use crate::cli::output::{Contents, Destination, Output};
+use crate::cli::output::{self, Contents, Destination, Output};
 use crate::cli::plan::{Plan, check_not_in_vault};
 use crate::cli::report::{self, Console, Name, Problem, Repeats};
-use crate::cli::trees::problems::{WRONG_INDEX, conclude, damaged, problem};
-use crate::cli::trees::{AsArchive, Shape, TreeOpener};
-use crate::entries::{Entry, Error, restore};
-use crate::output::Fault;
+use crate::cli::trees::problems::{conclude, damaged, problem};
+use crate::cli::trees::{AsArchive, OpenTree, Shape, TreeOpener};
+use crate::entries::restore::{self, Losses, Totals};
+use crate::entries::{Entry, Error, os};
+use crate::output::{Fault, Occupant};
+
+const STDOUT_BUFFER: usize = 64 << 10;
+const LINES_PER_PRINT: usize = 1000;
 
 pub fn run(args: &Extract, plan: &'static Plan) -> anyhow::Result<()> {
+    let console = &plan.console;
     let folder = args.output.as_deref().unwrap_or(Path::new("."));
     let destination = Destination::named(Some(folder));
-    if destination.is_stdout() && (args.dry_run || args.same_owner) {
-        let cause = "--dry-run and --same-owner are for extracting into a folder, not to stdout";
-        bail!(Problem::usage(cause));
-    } else if args.dry_run {
-        crate::cli::output::check_stdout(&plan.outputs)?;
-    }
+    check_destination(args, plan, &destination)?;
     let selection = args.members.selection()?;
     let opener = TreeOpener::for_one_pass(&args.open, plan)?;
     opener.set_at(&args.at);
-    let stdout = destination
-        .is_stdout()
-        .then(|| Output::create(&destination, Contents::Secret, &plan.outputs));
-    let mut stdout = stdout.transpose()?;
-    if stdout.is_none() && folder.exists() && !folder.is_dir() {
-        let hint = "-o names the folder to write into; for one member's bytes, use `-o - > FILE`";
-        bail!(Problem::failed(&destination.name(), "is not a folder").hint(hint));
+    let mut stdout = None;
+    if destination.is_stdout() {
+        stdout = Some(Output::create(&destination, Contents::Secret, &plan.outputs)?);
     }
 
-    let (open, name) = (opener.tree(&plan.inputs[0], AsArchive::Always)?, &plan.inputs[0].name());
+    let name = &plan.inputs[0].name();
+    let open = opener.tree(&plan.inputs[0], AsArchive::Always)?;
+    let tree = open.tree.backend();
     if stdout.is_none() && open.shape == Shape::Folder {
         check_not_in_vault(folder)?;
-        open.tree.backend().guard_against(folder, &plan.outputs).map_err(|e| problem(name, e))?;
+        tree.guard_against(folder, &plan.outputs).map_err(|error| problem(name, error))?;
     }
     if !stdout.as_ref().is_some_and(Output::is_terminal) {
-        opener.reading.progress.start(name, open.stored_size.filter(|_| args.members.is_empty()));
+        let size = if args.members.is_empty() { open.stored_size } else { None };
+        opener.reading.progress.start(name, size);
     }
-    let reader = open.tree.backend().reader(selection, args.same_owner);
-    let mut reader = reader.map_err(|error| problem(name, error))?;
+    let mut reader = tree.reader(selection).map_err(|error| problem(name, error))?;
+    if args.salvage {
+        reader.salvage();
+    }
 
-    let (console, repeats) = (&plan.console, Repeats::default());
-    let mut failures = Failures { console, repeats, lost: 0, has_hinted_force: false };
+    let options = restore::Options {
+        threads: plan.threads,
+        same_owner: restores_owners(args, &open),
+        moves_keys: true,
+        is_dry_run: args.dry_run,
+    };
+    let mut failures = Failures::new(console);
     let on_failure = &mut |entry: &Entry, error| failures.report(open.name_of_entry(entry), error);
-    let totals = if let Some(output) = &mut stdout {
-        restore::to_stream(
+    let mut totals = Totals::default();
+    let restored = match &mut stdout {
+        Some(output) => {
+            let mut output = BufWriter::with_capacity(STDOUT_BUFFER, output);
+            restore::to_stream(&mut *reader, &mut output, on_failure, &mut totals)
+        }
+        None => restore::to_folder(
             &mut *reader,
-            &mut BufWriter::with_capacity(64 << 10, output),
+            folder,
+            &plan.outputs,
+            options,
             on_failure,
-        )
-    } else {
-        let (threads, same_owner, is_dry_run) = (plan.threads, args.same_owner, args.dry_run);
-        let options = restore::Options { threads, same_owner, is_dry_run };
-        restore::to_folder(&mut *reader, folder, &plan.outputs, options, on_failure)
+            &mut totals,
+        ),
     };
     failures.repeats.finish();
-    let totals = totals.map_err(|error| match error {
+    report_moved_keys(&totals.moved_keys, console);
+    restored.map_err(|error| match error {
         Error::Write(_) => problem(&destination.name(), error),
         _ => problem(name, error),
     })?;
-    stdout.map_or(Ok(()), |output| output.commit(&plan.outputs))?;
+    if let Some(output) = stdout {
+        output.commit(&plan.outputs)?;
+    }
     print_plan(&totals.planned)?;
 
-    mention_owners(totals.lost_owners, args.same_owner, name, console);
+    report_losses(totals.losses, args, options.same_owner, name, console);
     open.tell_after_pass();
     let findings = reader.finish();
     if findings.is_index_wrong {
-        console.report(&damaged(name, WRONG_INDEX));
+        console.report(&damaged(name, "its index disagrees with a member's own header"));
     }
     conclude(name, &findings, console);
-    if failures.lost > 0 {
-        let (lost, written) = (failures.lost, totals.entries);
-        let count =
-            damaged(name, format_args!("is damaged: members lost: {lost}, written: {written}"));
-        console.report(&if open.shape == Shape::Archive {
-            count.suggest_recover(name)
-        } else {
-            count
-        });
+    failures.sum_up(name, totals.entries, open.shape);
+    Ok(())
+}
+
+fn check_destination(args: &Extract, plan: &Plan, destination: &Destination) -> anyhow::Result<()> {
+    if destination.is_stdout() && (args.dry_run || args.same_owner) {
+        let cause = "--dry-run and --same-owner are for extracting into a folder, not to stdout";
+        bail!(Problem::usage(cause));
+    }
+    if args.dry_run {
+        output::check_stdout(&plan.outputs)?;
+    }
+    if let Some(folder) = &args.output
+        && !destination.is_stdout()
+        && folder.exists()
+        && !folder.is_dir()
+    {
+        let hint = "-o names the folder to write into; for one member's bytes, use `-o - > FILE`";
+        bail!(Problem::failed(&destination.name(), "is not a folder").hint(hint));
     }
     Ok(())
 }
 
-fn print_plan(planned: &[(PathBuf, bool)]) -> Result<(), Problem> {
-    let line = |(path, replaces): &(PathBuf, bool)| {
-        let act = if *replaces { "replace" } else { "write" };
-        format!("would {act} {}\n", Name::new(path.strip_prefix(".").unwrap_or(path)))
-    };
-    let print = |some: &[_]| report::print(some.iter().map(line).collect::<String>());
-    planned.chunks(1000).try_for_each(print)
+/// Root restores owners by default, unless a stranger could have chosen them.
+fn restores_owners(args: &Extract, open: &OpenTree) -> bool {
+    if args.same_owner || args.no_same_owner {
+        return args.same_owner;
+    }
+    os::own_if_root().is_some() && open.tree.backend().is_vouched_for_by_secret()
 }
 
-fn mention_owners(lost: u64, were_asked_for: bool, name: &Name, console: &Console) {
-    match (lost, were_asked_for) {
-        (0, _) => {}
-        (_, true) => console.report(
-            &Problem::failed(name, format_args!("members written without their owners: {lost}"))
-                .hint("restoring them takes root, and a disk that keeps owners"),
-        ),
-        (_, false) => console.notice(format_args!(
-            "{name}: members with other owners: {lost}; only --same-owner restores those"
-        )),
+fn print_plan(planned: &[(PathBuf, Occupant)]) -> Result<(), Problem> {
+    for some in planned.chunks(LINES_PER_PRINT) {
+        let mut text = String::new();
+        for (path, occupant) in some {
+            let name = shown(path);
+            text += &match occupant {
+                Occupant::Nothing => format!("would write {name}\n"),
+                Occupant::File => format!("would replace {name}\n"),
+                Occupant::Key => format!("would replace {name}, and keep the key that it holds\n"),
+            };
+        }
+        report::print(text)?;
     }
+    Ok(())
+}
+
+fn report_moved_keys(moved: &[(PathBuf, PathBuf)], console: &Console) {
+    for (from, to) in moved {
+        console.notice(format_args!("{}: held a key, which is kept as {}", shown(from), shown(to)));
+    }
+}
+
+/// A loss fails the run only if the user has insisted with `--same-owner`.
+fn report_losses(losses: Losses, args: &Extract, same_owner: bool, name: &Name, console: &Console) {
+    let report = |count: u64, what: &str, hint: &str| {
+        let cause = format_args!("members written without their {what}: {count}");
+        if count > 0 && args.same_owner {
+            console.report(&Problem::failed(name, cause).hint(hint));
+        } else if count > 0 {
+            console.notice(format_args!("{name}: {cause}; {hint}"));
+        }
+    };
+    if same_owner {
+        report(losses.owners, "owners", "restoring them takes root, and a disk that keeps owners");
+    } else if losses.owners > 0 && !args.no_same_owner {
+        console.notice(format_args!(
+            "{name}: members with set-ID bits or other owners: {}; only --same-owner restores \
+             those, since no passphrase or key file vouches for them",
+            losses.owners
+        ));
+    }
+    report(losses.acls, "ACLs", "their modes give no one a right that the ACL withheld");
+    let hint = if same_owner {
+        "this disk or system refused some"
+    } else {
+        "this disk refused some, or they are restored only with owners, as capabilities are"
+    };
+    report(losses.attributes, "extended attributes", hint);
+}
+
+fn shown(path: &Path) -> Name {
+    Name::new(path.strip_prefix(".").unwrap_or(path))
 }
 
 /// Reports members as they fail. There may be thousands, so no hint is repeated.
@@ -116,31 +180,57 @@ struct Failures<'a> {
     console: &'a Console,
     repeats: Repeats,
     lost: u64,
+    /// How many may be forged, and so need `--salvage`.
+    withheld: u64,
     has_hinted_force: bool,
 }
 
-impl Failures<'_> {
+impl<'a> Failures<'a> {
+    fn new(console: &'a Console) -> Self {
+        Self { console, repeats: Repeats::default(), lost: 0, withheld: 0, has_hinted_force: false }
+    }
+
     fn report(&mut self, name: Name, error: Error) {
         let exists = |error: &io::Error| {
             matches!(error.get_ref().and_then(|inner| inner.downcast_ref()), Some(Fault::Exists))
         };
         let problem = match error {
+            Error::IndexDisagrees | Error::Unconfirmed => {
+                self.withheld += 1;
+                damaged(&name, format_args!("not extracted: {error}"))
+            }
             _ if error.kind() == ErrorKind::BadFile => {
                 self.lost += 1;
                 damaged(&name, format_args!("lost: {error}"))
             }
             Error::Write(error) if exists(&error) => {
                 let problem = Problem::failed(&name, error);
-                match std::mem::replace(&mut self.has_hinted_force, true) {
-                    false => {
-                        problem.hint("use --force to replace files, or name another folder with -o")
-                    }
-                    true => problem,
+                if mem::replace(&mut self.has_hinted_force, true) {
+                    problem
+                } else {
+                    problem.hint("use --force to replace files, or name another folder with -o")
                 }
             }
             Error::Refused(why) => Problem::failed(&name, format_args!("not written: {why}")),
             _ => problem(&name, error),
         };
         self.repeats.report(&problem, self.console);
+    }
+
+    fn sum_up(&self, name: &Name, written: u64, shape: Shape) {
+        if self.withheld > 0 {
+            let cause = format_args!("members that may be forged: {}", self.withheld);
+            let hint =
+                "--salvage writes them; use a new folder, and check them before you use them";
+            self.console.report(&damaged(name, cause).hint(hint));
+        }
+        if self.lost > 0 {
+            let cause = format_args!("is damaged: members lost: {}, written: {written}", self.lost);
+            let mut problem = damaged(name, cause);
+            if shape == Shape::Archive {
+                problem = problem.suggest_recover(name);
+            }
+            self.console.report(&problem);
+        }
     }
 }

@@ -12,34 +12,43 @@ use crate::cli::trees::problems::{WRONG_INDEX, as_text, conclude, problem};
 use crate::cli::trees::{AsArchive, TreeOpener};
 use crate::entries::{Entry, Error, Kind, Next};
 
+/// Lines are printed once there are this many bytes of them.
+const PRINT_AT: usize = 64 << 10;
+
 pub fn run(args: &List, plan: &'static Plan) -> anyhow::Result<()> {
     output::check_stdout(&plan.outputs)?;
     let selection = args.members.selection()?;
     let opener = TreeOpener::for_one_pass(&args.open, plan)?;
     opener.set_at(&args.at);
-    let (open, name) = (opener.tree(&plan.inputs[0], AsArchive::Always)?, &plan.inputs[0].name());
+    let name = &plan.inputs[0].name();
+    let open = opener.tree(&plan.inputs[0], AsArchive::Always)?;
     opener.reading.progress.start(name, open.stored_size);
 
-    let (zone, mut text, mut repeats) =
-        (args.long.then(TimeZone::system), String::new(), Repeats::default());
+    let zone = if args.long { Some(TimeZone::system()) } else { None };
+    let mut lines = String::new();
+    let mut repeats = Repeats::default();
     let mut show = |next| {
         match next {
             Next::Intact(entry) if args.json => report::json::print(&to_json(&entry))?,
             Next::Intact(entry) => {
-                let long = zone.as_ref().map(|zone| describe(&entry, zone));
-                text += &escape_text(&long.unwrap_or_else(|| as_text(entry.name())));
-                text.push('\n');
+                let line = match &zone {
+                    Some(zone) => long_line(&entry, zone),
+                    None => as_text(entry.name()),
+                };
+                lines += &escape_text(&line);
+                lines.push('\n');
             }
             Next::Lost(entry, cause) => {
                 repeats.report(&problem(&open.name_of_entry(&entry), cause), &plan.console);
             }
             Next::Above(_) => {}
         }
-        if text.len() >= 64 << 10 { report::print(std::mem::take(&mut text)) } else { Ok(()) }
+        if lines.len() >= PRINT_AT { report::print(std::mem::take(&mut lines)) } else { Ok(()) }
     };
     let mut each = |next| show(next).map_err(|problem| Error::Write(problem.into()));
-    let findings = open.tree.backend().visit(selection, &mut each).map_err(|e| problem(name, e))?;
-    report::print(text)?;
+    let visited = open.tree.backend().visit(selection, &mut each);
+    let findings = visited.map_err(|error| problem(name, error))?;
+    report::print(lines)?;
     repeats.finish();
 
     if findings.is_index_wrong {
@@ -62,9 +71,10 @@ fn labels(kind: Kind) -> (char, &'static str) {
 }
 
 fn to_json(entry: &Entry) -> Value {
+    let (_, kind) = labels(entry.kind());
     json!({
         "name": as_text(entry.name()),
-        "type": labels(entry.kind()).1,
+        "type": kind,
         "size": entry.size(),
         "mode": entry.mode(),
         "mtime": entry.modified(),
@@ -73,31 +83,40 @@ fn to_json(entry: &Entry) -> Value {
 }
 
 /// A line like those of `ls -l`.
-fn describe(entry: &Entry, zone: &TimeZone) -> String {
+fn long_line(entry: &Entry, zone: &TimeZone) -> String {
     let time = match Timestamp::from_second(entry.modified()) {
         Ok(time) => zone.to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string(),
         Err(_) => entry.modified().to_string(),
     };
-    let arrow = if entry.kind() == Kind::HardLink { "link to" } else { "->" };
-    let target = entry.target().map(|target| format!(" {arrow} {}", as_text(target)));
-    let (kind, mode, size) = (labels(entry.kind()).0, permissions(entry.mode()), entry.size());
-    format!(
-        "{kind}{mode} {size:>12} {time} {}{}",
-        as_text(entry.name()),
-        target.unwrap_or_default()
-    )
+    let (letter, _) = labels(entry.kind());
+    let mode = permissions(entry.mode());
+    let name = as_text(entry.name());
+    let line = format!("{letter}{mode} {:>12} {time} {name}", entry.size());
+    match entry.target().map(as_text) {
+        Some(target) if entry.kind() == Kind::HardLink => format!("{line} link to {target}"),
+        Some(target) => format!("{line} -> {target}"),
+        None => line,
+    }
 }
 
 /// Like `rwxr-x---`.
 fn permissions(mode: u32) -> String {
-    let has = |bit: u32| mode & bit != 0;
-    let class = |(shift, special, marks): (u32, u32, [char; 2])| {
-        let letter = |bit: u32, letter| if has(bit << shift) { letter } else { '-' };
-        let run = if has(special) { marks[usize::from(has(1 << shift))] } else { letter(1, 'x') };
-        [letter(4, 'r'), letter(2, 'w'), run]
-    };
-    [(6, 0o4000, ['S', 's']), (3, 0o2000, ['S', 's']), (0, 0o1000, ['T', 't'])]
-        .into_iter()
-        .flat_map(class)
-        .collect()
+    let mut text = String::new();
+    // The owner, the group and the others each have a special bit, shown in place of their `x`.
+    for (shift, special_bit, special_letter) in
+        [(6, 0o4000, 's'), (3, 0o2000, 's'), (0, 0o1000, 't')]
+    {
+        let rights = mode >> shift;
+        let may_run = rights & 1 != 0;
+        text.push(if rights & 4 != 0 { 'r' } else { '-' });
+        text.push(if rights & 2 != 0 { 'w' } else { '-' });
+        text.push(if mode & special_bit == 0 {
+            if may_run { 'x' } else { '-' }
+        } else if may_run {
+            special_letter
+        } else {
+            special_letter.to_ascii_uppercase()
+        });
+    }
+    text
 }

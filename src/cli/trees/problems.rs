@@ -54,7 +54,11 @@ pub fn conclude(
     for gap in gaps {
         if gap.may_hide_members() {
             let cause = format!("{}; any members from {} are lost", gap.cause(), extent(gap));
-            tell(&cause, !selection.is_satisfied());
+            if selection.is_satisfied() {
+                tell(&cause, false);
+            } else {
+                console.report(&damaged(name, cause).suggest_recover(name));
+            }
         } else {
             tell(gap.cause(), selection.is_everything());
         }

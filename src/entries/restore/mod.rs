@@ -1,8 +1,9 @@
 //! The one way to restore a collection: into a folder, or as the bytes of its files.
 //!
-//! An entry that is damaged or can't be written is handed to a callback with the reason, and costs
-//! no other.
+//! An entry that is damaged or can't be written is handed to a callback with the reason, and the
+//! other entries are still restored.
 
+mod access;
 mod folders;
 mod restorer;
 mod tally;
@@ -11,6 +12,8 @@ mod writers;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use self::access::Access;
+pub(crate) use self::access::Losses;
 use self::folders::ParentEntries;
 use self::restorer::Restorer;
 pub(crate) use self::tally::Totals;
@@ -22,51 +25,55 @@ use crate::output::Outputs;
 pub(crate) struct Options {
     /// The threads that write files. 0 is as many as help.
     pub threads: usize,
-    /// Whether entries get their stored users and groups.
+    /// Whether entries get their stored owners, set-ID bits and capabilities.
     pub same_owner: bool,
+    /// Whether a forced restore renames a key that is in the way. Otherwise that entry is refused.
+    pub moves_keys: bool,
     /// Whether only to find out what would be written.
     pub is_dry_run: bool,
 }
 
+/// What all the threads of one restore into a folder share.
+struct Context<'a> {
+    outputs: &'a Outputs,
+    options: Options,
+    access: Access,
+    tally: Tally<'a>,
+}
+
 /// Writes the entries under `folder`, which is made if need be, by the rules of `outputs`.
 ///
-/// No entry can make this write outside `folder`, make a device, or set a set-ID bit. It doesn't
-/// guard against another program that changes `folder` meanwhile.
+/// No entry can make this write outside `folder`, or make a device. It doesn't guard against another
+/// program that changes `folder` meanwhile. `totals` says what was done, also after an error.
 pub(crate) fn to_folder(
     reader: &mut dyn EntryReader,
     folder: &Path,
     outputs: &Outputs,
     options: Options,
     on_failure: &mut OnFailure,
-) -> Result<Totals> {
-    let (tally, mut parents) = (Tally::new(on_failure, options.same_owner), ParentEntries::new());
+    totals: &mut Totals,
+) -> Result<()> {
     if !options.is_dry_run {
         reader.allow_any_order();
+        reader.expect_restore_into(folder);
     }
     // No folder is made for what turns out not to be an archive, or not to have the member.
-    let mut next = next_chosen(reader, &mut parents)?;
-    if next.is_some() || reader.selection().is_everything() {
-        writers::with_writers(outputs, &tally, options.threads, |writers| {
-            let writers = (!options.is_dry_run).then_some(writers);
-            let mut restorer = Restorer::new(folder, outputs, &tally, writers)?;
-            let mut add_all = || {
-                for number in 0.. {
-                    let Some((entry, state)) = next.take() else { break };
-                    let added = state.and_then(|()| restorer.add(reader, number, &entry, &parents));
-                    if let Err(error) = added {
-                        restorer.note_failure(&entry);
-                        tally.record(number, &entry, Err(unless_fatal(error)?));
-                    }
-                    tally.check_disk()?;
-                    next = next_chosen(reader, &mut parents)?;
-                }
-                Ok(())
-            };
-            let added = add_all();
-            added.and(restorer.finish(&parents))
-        })?;
+    let mut parents = ParentEntries::new();
+    let first = next_chosen(reader, &mut parents)?;
+    if first.is_none() && !reader.selection().is_everything() {
+        return Ok(());
     }
-    Ok(tally.into_totals())
+
+    let access = Access::new(options.same_owner);
+    let context = Context { outputs, options, access, tally: Tally::new(on_failure) };
+    let restored = writers::with_writers(&context, |writers| {
+        let mut restorer = Restorer::new(folder, &context, writers)?;
+        let added = restorer.add_all(first, reader, &mut parents);
+        let finished = restorer.finish(&parents);
+        added.and(finished)
+    });
+    *totals = Totals { losses: context.access.losses(), ..context.tally.into_totals() };
+    restored
 }
 
 /// Writes the bytes of the files one after another, and nothing for other entries. Of a damaged
@@ -75,68 +82,75 @@ pub(crate) fn to_stream(
     reader: &mut dyn EntryReader,
     output: &mut dyn Write,
     on_failure: &mut OnFailure,
-) -> Result<Totals> {
-    let tally = Tally::new(on_failure, false);
-    for number in 0.. {
-        let Some((entry, state)) = next_chosen(reader, &mut ParentEntries::new())? else { break };
-        let copied = state.and_then(|()| match entry.kind {
-            Kind::File => copy_file(reader, entry.clone(), output),
-            Kind::HardLink => {
-                let original = reader.original_of(&entry)?;
-                let original = reader.go_back_to(&original)?;
-                copy_file(reader, original, output)
+    totals: &mut Totals,
+) -> Result<()> {
+    while let Some(next) = reader.next()? {
+        match next {
+            Next::Intact(entry) if matches!(entry.kind, Kind::File | Kind::HardLink) => {
+                match copy_file(reader, &entry, output) {
+                    Ok(()) => totals.entries += 1,
+                    Err(error @ Error::Write(_)) => return Err(error),
+                    Err(error) => on_failure(&entry, unless_fatal(error)?),
+                }
             }
-            _ => Ok(None),
-        });
-        match copied {
-            Ok(file) => file.iter().for_each(|file| tally.record(number, file, Ok(()))),
-            Err(error @ Error::Write(_)) => return Err(error),
-            Err(error) => tally.record(number, &entry, Err(unless_fatal(error)?)),
+            Next::Lost(entry, cause) => on_failure(&entry, unless_fatal(cause)?),
+            Next::Intact(_) | Next::Above(_) => {}
         }
     }
-    output.flush().map_err(Error::Write)?;
-    Ok(tally.into_totals())
+    for entry in reader.take_contradicted() {
+        on_failure(&entry, Error::IndexDisagrees);
+    }
+    output.flush().map_err(Error::Write)
 }
 
-/// The next chosen entry, and whether it can be had. Folders that may have to be made only for the
-/// sake of something in them are noted on the way.
+/// A chosen entry, and the reason if it can't be had.
+type Chosen = (Entry, Result<()>);
+
+/// The next chosen entry. Folders that may have to be made only to hold other entries are added to
+/// `parents` on the way.
 fn next_chosen(
     reader: &mut dyn EntryReader,
     parents: &mut ParentEntries,
-) -> Result<Option<(Entry, Result<()>)>> {
+) -> Result<Option<Chosen>> {
     while let Some(next) = reader.next()? {
         match next {
             Next::Intact(entry) => return Ok(Some((entry, Ok(())))),
             Next::Lost(entry, cause) => {
-                if entry.kind == Kind::Folder {
+                if entry.kind == Kind::Folder && !matches!(cause, Error::Unconfirmed) {
                     parents.insert(tidy(&entry.name), entry.clone());
                 }
                 return Ok(Some((entry, Err(cause))));
             }
-            Next::Above(folder) => _ = parents.insert(tidy(&folder.name), folder),
+            Next::Above(folder) => {
+                parents.insert(tidy(&folder.name), folder);
+            }
         }
     }
     Ok(None)
 }
 
-/// Tells an error that is one entry's own from one that would stop the others too.
+/// Returns an error that concerns one entry, and fails with one that would stop the others too.
 fn unless_fatal(error: Error) -> Result<Error> {
     if matches!(error, Error::Read(_) | Error::Limit(_)) { Err(error) } else { Ok(error) }
 }
 
-fn copy_file(
-    reader: &mut dyn EntryReader,
-    file: Entry,
-    output: &mut dyn Write,
-) -> Result<Option<Entry>> {
+/// Copies the reader's latest entry, which is a file or a hard link to one.
+fn copy_file(reader: &mut dyn EntryReader, entry: &Entry, output: &mut dyn Write) -> Result<()> {
+    let mut size = entry.size;
+    if entry.kind == Kind::HardLink {
+        let original = reader.original_of(entry)?;
+        size = reader.go_back_to(&original)?.size;
+    }
     let mut written = 0;
-    loop {
-        let (offset, bytes) = reader.next_run()?.unwrap_or((file.size, &[]));
-        io::copy(&mut io::repeat(0).take(offset - written), output).map_err(Error::Write)?;
-        if bytes.is_empty() {
-            return Ok(Some(file));
-        }
+    while let Some((offset, bytes)) = reader.next_run()? {
+        write_zeros(output, offset - written)?;
         output.write_all(bytes).map_err(Error::Write)?;
         written = offset + bytes.len() as u64;
     }
+    write_zeros(output, size - written)
+}
+
+fn write_zeros(output: &mut dyn Write, len: u64) -> Result<()> {
+    io::copy(&mut io::repeat(0).take(len), output).map_err(Error::Write)?;
+    Ok(())
 }

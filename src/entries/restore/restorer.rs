@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::{fs, io, mem};
 
 use super::folders::{Folders, ParentEntries};
-use super::tally::Tally;
-use super::writers::{PendingEntry, Writers};
+use super::writers::{PendingEntry, Replacement, Writers};
+use super::{Chosen, Context, next_chosen, unless_fatal};
 use crate::entries::{Entry, EntryReader, Error, Kind, Result, os, tidy};
-use crate::output::{Fault, Outputs, Temporary};
+use crate::output::{Fault, Occupant, Temporary};
 
 const HAS_DOT_DOT: &str = "its name has '..' in it, which could lead out of the folder";
 const SPECIAL: &str = "it is a device, a FIFO or the like, and those are not made";
@@ -22,13 +22,13 @@ struct HardLink {
     file_number: u64,
 }
 
-/// Every path in its tables is a tidy one.
-pub(super) struct Restorer<'a, 't> {
-    outputs: &'a Outputs,
-    tally: &'a Tally<'t>,
-    /// `None` in a dry run.
-    writers: Option<Writers<'a>>,
-    folders: Folders<'a>,
+/// Entries are numbered in the order in which they are read. Every path in its tables is tidy.
+pub(super) struct Restorer<'a, 'c> {
+    context: &'a Context<'c>,
+    writers: Writers<'a>,
+    folders: Folders<'a, 'c>,
+    /// The number of the latest entry.
+    number: u64,
     /// For each path but a folder's, the number of the entry that has been given it.
     names: HashMap<Vec<u8>, u64>,
     /// The paths of the files that failed before they were given one.
@@ -45,18 +45,17 @@ pub(super) struct Restorer<'a, 't> {
     first_unfinished: u64,
 }
 
-impl<'a, 't> Restorer<'a, 't> {
+impl<'a, 'c> Restorer<'a, 'c> {
     pub(super) fn new(
         top: &'a Path,
-        outputs: &'a Outputs,
-        tally: &'a Tally<'t>,
-        writers: Option<Writers<'a>>,
+        context: &'a Context<'c>,
+        writers: Writers<'a>,
     ) -> Result<Self> {
         Ok(Self {
-            outputs,
-            tally,
-            folders: Folders::new(top, outputs, writers.is_none())?,
+            context,
             writers,
+            folders: Folders::new(top, context)?,
+            number: 0,
             names: HashMap::new(),
             failed_files: HashSet::new(),
             superseded: HashSet::new(),
@@ -67,11 +66,37 @@ impl<'a, 't> Restorer<'a, 't> {
         })
     }
 
-    /// Starts on the reader's latest entry. If that works, how it ends is recorded when it does.
-    pub(super) fn add(
+    /// Starts on `next`, and on each of the reader's entries after it.
+    pub(super) fn add_all(
+        &mut self,
+        mut next: Option<Chosen>,
+        reader: &mut dyn EntryReader,
+        parents: &mut ParentEntries,
+    ) -> Result<()> {
+        let tally = &self.context.tally;
+        while let Some((entry, state)) = next {
+            self.number += 1;
+            if let Err(error) = state.and_then(|()| self.add(reader, &entry, parents)) {
+                if entry.kind == Kind::File {
+                    self.failed_files.insert(tidy(&entry.name));
+                }
+                tally.record(self.number, &entry, Err(unless_fatal(error)?));
+            }
+            tally.check_disk()?;
+            next = next_chosen(reader, parents)?;
+        }
+        for entry in reader.take_contradicted() {
+            self.number += 1;
+            let cause = self.withdraw(&entry).err().unwrap_or(Error::IndexDisagrees);
+            tally.record(self.number, &entry, Err(cause));
+        }
+        Ok(())
+    }
+
+    /// Starts on the reader's latest entry. If that works, its result is recorded when it is known.
+    fn add(
         &mut self,
         reader: &mut dyn EntryReader,
-        number: u64,
         entry: &Entry,
         parents: &ParentEntries,
     ) -> Result<()> {
@@ -80,23 +105,18 @@ impl<'a, 't> Restorer<'a, 't> {
         if entry.kind == Kind::Special {
             return Err(Error::Refused(SPECIAL));
         }
-        // This is how tar stores a file that it was given twice.
-        if entry.kind == Kind::HardLink
-            && tidy(&entry.target) == path
-            && self.names.contains_key(&path)
-        {
+        if entry.is_link_to_itself() && self.names.contains_key(&path) {
             return Ok(());
         }
         self.folders.make_parents(&path, parents, |name| {
-            self.names.get(name).map(|holder| self.symlinks.contains_key(holder))
+            let holder = self.names.get(name)?;
+            Some(if self.symlinks.contains_key(holder) { Kind::Symlink } else { Kind::File })
         })?;
-        self.release_name(&path, &on_disk, number);
+        self.release_name(&path, &on_disk);
         if entry.kind == Kind::Folder {
-            if self.superseded.remove(&path) && self.writers.is_some() {
-                self.outputs.remove(&on_disk).map_err(Error::Write)?;
-            }
+            self.remove_superseded(&path, &on_disk)?;
             self.folders.add(&path, entry)?;
-            self.tally.record(number, entry, Ok(()));
+            self.context.tally.record(self.number, entry, Ok(()));
             return Ok(());
         }
         if self.folders.contains(&path) {
@@ -104,44 +124,41 @@ impl<'a, 't> Restorer<'a, 't> {
         }
 
         // A claim may try names out on the disk.
-        if self.writers.is_some() {
-            self.outputs.claim(&on_disk).map_err(Error::Write)?;
+        if !self.context.options.is_dry_run {
+            self.context.outputs.claim(&on_disk).map_err(Error::Write)?;
         }
-        let supersedes = self.superseded.contains(&path);
-        let pending = PendingEntry { number, entry: entry.clone(), path: on_disk, supersedes };
+        let pending = PendingEntry {
+            number: self.number,
+            entry: entry.clone(),
+            path: on_disk,
+            supersedes: self.superseded.contains(&path),
+        };
         let started = match entry.kind {
             Kind::Symlink => {
-                self.symlinks.insert(number, pending);
+                self.symlinks.insert(self.number, pending);
                 Ok(())
             }
             Kind::HardLink => self.add_hard_link(reader, pending, &path),
             _ => self.add_file(reader, pending),
         };
         if reader.may_recur() {
-            self.names.insert(path, number);
+            self.names.insert(path, self.number);
         }
         started
     }
 
-    /// Notes an entry that was lost, or that [`add`](Self::add) refused.
-    pub(super) fn note_failure(&mut self, entry: &Entry) {
-        self.failed_files.extend((entry.kind == Kind::File).then(|| tidy(&entry.name)));
-    }
-
     fn add_file(&self, reader: &mut dyn EntryReader, file: PendingEntry) -> Result<()> {
-        if let Some(writers) = &self.writers {
-            return writers.send(reader, file);
+        let Context { options, access, tally, .. } = self.context;
+        if !options.is_dry_run {
+            return self.writers.send(reader, file);
         }
-        let replaces = file.supersedes || self.outputs.check(&file.path).map_err(Error::Write)?;
-        self.tally.plan(&file.path, replaces);
-        self.tally.set_owner(&file.entry, |_| Ok(()));
-        self.tally.record(file.number, &file.entry, Ok(()));
+        tally.plan(&file.path, self.occupant(&file)?);
+        access.restore_owner(&file.entry, |_| Ok(()));
+        tally.record(file.number, &file.entry, Ok(()));
         Ok(())
     }
 
-    /// A link is only ever made to a file that this run wrote. If the file that it names wasn't chosen,
-    /// the link gets that file's data. That is done once for each file, or a small archive could
-    /// fill the disk.
+    /// A link is only ever made to a file that this run wrote.
     fn add_hard_link(
         &mut self,
         reader: &mut dyn EntryReader,
@@ -149,42 +166,51 @@ impl<'a, 't> Restorer<'a, 't> {
         name: &[u8],
     ) -> Result<()> {
         let target = tidy(&link.entry.target);
-        let (file, file_number) = match self.names.get(&target) {
-            // A second name for a symlink is as good as a second symlink.
-            Some(holder) if self.symlinks.contains_key(holder) => {
-                let target = self.symlinks[holder].entry.target.clone();
-                link.entry = Entry { kind: Kind::Symlink, target, ..link.entry };
-                self.symlinks.insert(link.number, link);
-                return Ok(());
-            }
-            Some(&holder) => (target, holder),
-            None => {
-                let original = reader.original_of(&link.entry)?;
-                if self.failed_files.contains(&target) {
-                    return Err(Error::Refused(LINK_TO_FAILURE));
-                }
-                match self.links_with_data.get(&original) {
-                    Some(copy) if self.names.get(&copy.0) == Some(&copy.1) => copy.clone(),
-                    Some(_) => return Err(Error::Refused(COPY_REPLACED)),
-                    None => {
-                        link.entry =
-                            Entry { name: link.entry.name, ..reader.go_back_to(&original)? };
-                        self.links_with_data.insert(original, (name.into(), link.number));
-                        return self.add_file(reader, link);
-                    }
-                }
-            }
+        let Some(&holder) = self.names.get(&target) else {
+            return self.add_link_to_unchosen_file(reader, link, name);
         };
-        let file = self.folders.locate(&file)?;
-        self.hard_links.push(HardLink { link, file, file_number });
+        // A second name for a symlink is as good as a second symlink.
+        if let Some(symlink) = self.symlinks.get(&holder) {
+            link.entry.kind = Kind::Symlink;
+            link.entry.target = symlink.entry.target.clone();
+            self.symlinks.insert(link.number, link);
+            return Ok(());
+        }
+        let file = self.folders.locate(&target)?;
+        self.hard_links.push(HardLink { link, file, file_number: holder });
+        Ok(())
+    }
+
+    /// The first such link gets the file's data, and the others are linked to that one. If each got
+    /// a copy, a small archive could fill the disk.
+    fn add_link_to_unchosen_file(
+        &mut self,
+        reader: &mut dyn EntryReader,
+        mut link: PendingEntry,
+        name: &[u8],
+    ) -> Result<()> {
+        let original = reader.original_of(&link.entry)?;
+        if self.failed_files.contains(&tidy(&link.entry.target)) {
+            return Err(Error::Refused(LINK_TO_FAILURE));
+        }
+        let Some((copy, copy_number)) = self.links_with_data.get(&original) else {
+            link.entry = Entry { name: link.entry.name, ..reader.go_back_to(&original)? };
+            self.links_with_data.insert(original, (name.into(), link.number));
+            return self.add_file(reader, link);
+        };
+        if self.names.get(copy) != Some(copy_number) {
+            return Err(Error::Refused(COPY_REPLACED));
+        }
+        let file = self.folders.locate(copy)?;
+        self.hard_links.push(HardLink { link, file, file_number: *copy_number });
         Ok(())
     }
 
     /// Takes a name back from an earlier entry, since in a tar the last of a name is the one that
-    /// counts. What that entry wrote stays, in case the later one, which has `number`, fails.
-    fn release_name(&mut self, path: &[u8], on_disk: &Path, number: u64) {
+    /// counts. What that entry wrote stays, in case the latest one fails.
+    fn release_name(&mut self, path: &[u8], on_disk: &Path) {
         let Some(earlier) = self.names.remove(path) else { return };
-        self.outputs.release(on_disk);
+        self.context.outputs.release(on_disk);
         if self.symlinks.remove(&earlier).is_some() {
             return;
         }
@@ -192,60 +218,102 @@ impl<'a, 't> Restorer<'a, 't> {
         // A hard link that is waiting may be to the file that is about to go.
         if earlier >= self.first_unfinished || !self.hard_links.is_empty() {
             self.finish_files();
-            self.first_unfinished = number;
+            self.first_unfinished = self.number;
         }
-        if !self.tally.has_failed(earlier) {
+        if !self.context.tally.has_failed(earlier) {
             self.superseded.insert(path.into());
         }
     }
 
+    /// Removes what this run has written at a path that was released. Returns whether there was any.
+    fn remove_superseded(&mut self, path: &[u8], on_disk: &Path) -> Result<bool> {
+        let was_written = self.superseded.remove(path);
+        if was_written && !self.context.options.is_dry_run {
+            self.context.outputs.remove(on_disk).map_err(Error::Write)?;
+        }
+        Ok(was_written)
+    }
+
+    /// Removes what was written for an entry that the archive's index has since contradicted.
+    fn withdraw(&mut self, entry: &Entry) -> Result<()> {
+        let Some(path) = entry.path() else { return Ok(()) };
+        let on_disk = self.folders.locate(&path)?;
+        let was_written = if entry.kind == Kind::Folder {
+            self.folders.withdraw(&path)
+        } else {
+            self.release_name(&path, &on_disk);
+            self.remove_superseded(&path, &on_disk)?
+        };
+        if was_written {
+            self.context.tally.withdraw(&on_disk);
+        }
+        Ok(())
+    }
+
     /// Waits for the files, and makes the hard links to them.
     fn finish_files(&mut self) {
-        self.writers.iter_mut().for_each(Writers::wait);
+        let tally = &self.context.tally;
+        self.writers.wait();
         for HardLink { link, file, file_number } in mem::take(&mut self.hard_links) {
-            let linked = match self.tally.has_failed(file_number) {
-                true => Err(Error::Refused(LINK_TO_FAILURE)),
-                false => self.link(&link, |path| fs::hard_link(&file, path)),
+            let linked = if tally.has_failed(file_number) {
+                Err(Error::Refused(LINK_TO_FAILURE))
+            } else {
+                self.link(&link, |path| fs::hard_link(&file, path))
             };
-            self.tally.record(link.number, &link.entry, linked);
+            tally.record(link.number, &link.entry, linked);
         }
     }
 
     /// Completes what has been started, which is also right after an error.
     pub(super) fn finish(mut self, parents: &ParentEntries) -> Result<()> {
         self.finish_files();
-        for link @ PendingEntry { number, entry, .. } in self.symlinks.values() {
-            let make = |path: &Path| {
+        for link in self.symlinks.values() {
+            let entry = &link.entry;
+            let linked = self.link(link, |path| {
                 os::symlink(&entry.target, path, entry.modified, entry.nanoseconds)?;
-                self.tally.set_owner(entry, |owner| os::set_symlink_owner(path, owner));
+                self.context.access.restore_symlink(entry, path);
                 Ok(())
-            };
-            self.tally.record(*number, entry, self.link(link, make));
+            });
+            self.context.tally.record(link.number, entry, linked);
         }
-        self.folders.finish(parents, self.tally)
+        self.folders.finish(parents)
     }
 
     /// Has `make` put a link in its place, in one step if it replaces something.
     fn link(&self, link: &PendingEntry, make: impl Fn(&Path) -> io::Result<()>) -> Result<()> {
-        let (path, folder) = (&link.path, link.folder());
         // The usual check asks what a symlink leads to, but here it is the link that is replaced.
-        let replaces = match path.is_symlink() {
-            _ if link.supersedes => true,
-            true if self.outputs.forces() => true,
-            true => return Err(Error::Write(Fault::Exists.into())),
-            false => self.outputs.check(path).map_err(Error::Write)?,
+        let occupant = if link.supersedes || !link.path.is_symlink() {
+            self.occupant(link)?
+        } else if self.context.outputs.forces() {
+            Occupant::File
+        } else {
+            return Err(Error::Write(Fault::Exists.into()));
         };
-        if self.writers.is_none() {
-            self.tally.plan(path, replaces);
+        if self.context.options.is_dry_run {
+            self.context.tally.plan(&link.path, occupant);
             return Ok(());
         }
-        let made = match replaces {
-            true => {
-                Temporary::new(folder, "", make).and_then(|(_, new)| fs::rename(new.path(), path))
-            }
-            false => make(path),
+        let made = if occupant == Occupant::Nothing {
+            self.context.outputs.note_changed(link.folder());
+            make(&link.path)
+        } else {
+            Temporary::new(link.folder(), "", make).and_then(|((), hidden)| {
+                Replacement { hidden, occupant }.put_in_place(link, self.context)
+            })
         };
-        self.outputs.note_changed(folder);
         made.map_err(|error| Error::Write(Fault::Create(error).into()))
+    }
+
+    /// What an entry would replace. It is an error if the entry may not replace that.
+    fn occupant(&self, pending: &PendingEntry) -> Result<Occupant> {
+        if pending.supersedes {
+            return Ok(Occupant::File);
+        }
+        match self.context.outputs.occupant(&pending.path).map_err(Error::Write)? {
+            Occupant::Key if !self.context.options.moves_keys => {
+                Err(Error::Write(Fault::HoldsKey.into()))
+            }
+            occupant => Ok(occupant),
+        }
     }
 }

@@ -1,8 +1,8 @@
 //! The threads that write files.
 //!
 //! One thread reads the collection from front to back, which suits a pipe, a URL and a spinning
-//! disk alike. Decrypting a small file takes a fraction of the time that making it does, so the
-//! making is what is shared out.
+//! disk alike. Decrypting a small file takes a fraction of the time that creating it does, so it is
+//! the creating that is shared between threads.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -10,13 +10,13 @@ use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::{fs, mem, thread};
 
-use super::tally::Tally;
-use crate::entries::{Entry, EntryReader, Error, Result, os};
-use crate::output::{self, Batch, Fault, NewFile, Outputs, Temporary};
+use super::Context;
+use crate::entries::{Entry, EntryReader, Error, Result};
+use crate::output::{self, Batch, Fault, NewFile, Occupant, Temporary};
 use crate::sync::{lock, thread_count};
 
-/// With the two limits below, this bounds the plaintext that waits in memory to about 30 MiB.
-const PIECE: usize = 256 << 10;
+/// Together these bound the plaintext that waits in memory to about 30 MiB.
+const PIECE_LEN: usize = 256 << 10;
 const WAITING_FILES: usize = 64;
 const WAITING_PIECES: usize = 8;
 
@@ -49,6 +49,13 @@ struct Piece {
     is_last: bool,
 }
 
+impl Piece {
+    /// Whether the bytes at `offset` can be added to it.
+    fn can_take(&self, offset: u64) -> bool {
+        self.bytes.len() < PIECE_LEN && offset == self.offset + self.bytes.len() as u64
+    }
+}
+
 struct WriteJob {
     pending: PendingEntry,
     first: Piece,
@@ -58,6 +65,27 @@ struct WriteJob {
     _unfinished: Sender<()>,
 }
 
+/// A whole file or link under a hidden name, which is to take the place of `occupant`.
+pub(super) struct Replacement {
+    pub hidden: Temporary,
+    pub occupant: Occupant,
+}
+
+impl Replacement {
+    /// Renames it to the entry's path. A key that is there is first given another name, unless this
+    /// is the same key.
+    pub(super) fn put_in_place(self, pending: &PendingEntry, context: &Context) -> io::Result<()> {
+        let path = &pending.path;
+        if self.occupant == Occupant::Key
+            && let Some(aside) = output::move_key_aside(path, self.hidden.path())?
+        {
+            context.tally.note_moved_key(path, aside);
+        }
+        context.outputs.note_changed(pending.folder());
+        fs::rename(self.hidden.path(), path)
+    }
+}
+
 /// The reading thread's end of the writers.
 pub(super) struct Writers<'a> {
     jobs: SyncSender<WriteJob>,
@@ -65,44 +93,43 @@ pub(super) struct Writers<'a> {
     commit_waiting: &'a dyn Fn(),
 }
 
-/// Runs `work` beside `threads` writers, or as many as help if that is 0.
+/// Runs `work` while other threads write the files that it sends them.
 pub(super) fn with_writers<T>(
-    outputs: &Outputs,
-    tally: &Tally,
-    threads: usize,
+    context: &Context,
     work: impl FnOnce(Writers) -> Result<T>,
 ) -> Result<T> {
-    let batch = Batch::new(
-        outputs,
-        |(pending, hidden): (PendingEntry, Option<Temporary>), committed: io::Result<()>| {
-            let named = committed.and_then(|()| match hidden {
-                Some(hidden) => {
-                    outputs.note_changed(pending.folder());
-                    Ok(fs::rename(hidden.path(), &pending.path).map_err(Fault::Create)?)
-                }
-                None => Ok(()),
-            });
-            tally.record(pending.number, &pending.entry, named.map_err(Error::Write));
-        },
-    );
+    let record = |pending: &PendingEntry, result: io::Result<()>| {
+        context.tally.record(pending.number, &pending.entry, result.map_err(Error::Write));
+    };
+    let after_commit = |(pending, replacement): (_, Option<Replacement>),
+                        mut result: io::Result<()>| {
+        if result.is_ok()
+            && let Some(replacement) = replacement
+        {
+            let renamed = replacement.put_in_place(&pending, context);
+            result = renamed.map_err(|error| Fault::Create(error).into());
+        }
+        record(&pending, result);
+    };
+    let batch = Batch::new(context.outputs, after_commit);
     batch.expect_many();
-    // One of them is usually waiting for a flush.
-    let threads = thread_count(threads, USEFUL_THREADS, 1);
-    let threads = threads.min(output::open_file_limit() / DESCRIPTORS_PER_THREAD);
+
     let (jobs, queue) = mpsc::sync_channel::<WriteJob>(WAITING_FILES);
     let queue = Mutex::new(queue);
-    let take = || lock(&queue).recv();
+    let take_job = || lock(&queue).recv();
     let serve = || {
-        while let Ok(mut job) = take() {
-            match write(&mut job, outputs, tally) {
-                Ok(Some((file, hidden))) => batch.push(file, (job.pending, hidden)),
+        while let Ok(mut job) = take_job() {
+            match write(&mut job, context) {
+                Ok(Some((file, replacement))) => batch.push(file, (job.pending, replacement)),
                 Ok(None) => {}
-                Err(error) => {
-                    tally.record(job.pending.number, &job.pending.entry, Err(Error::Write(error)))
-                }
+                Err(error) => record(&job.pending, Err(error)),
             }
         }
     };
+
+    // There is one more thread than cores, since one is usually waiting for a flush.
+    let threads = thread_count(context.options.threads, USEFUL_THREADS, 1);
+    let threads = threads.min(output::open_file_limit() / DESCRIPTORS_PER_THREAD);
     thread::scope(|scope| {
         let spawn = || thread::Builder::new().spawn_scoped(scope, serve);
         spawn().map_err(Error::Write)?;
@@ -119,36 +146,25 @@ impl Writers<'_> {
     /// writer records its own.
     pub(super) fn send(&self, reader: &mut dyn EntryReader, pending: PendingEntry) -> Result<()> {
         let size = pending.entry.size;
-        let (mut unsent, mut later) = (Some(pending), None::<SyncSender<Piece>>);
-        let mut send_piece = |piece: Piece| match (unsent.take(), &later) {
-            (Some(pending), _) => {
-                let channel = (!piece.is_last).then(|| mpsc::sync_channel(WAITING_PIECES));
-                let rest;
-                (later, rest) = channel.unzip();
-                let _unfinished = self.unfinished.0.clone();
-                self.jobs.send(WriteJob { pending, first: piece, rest, _unfinished }).is_ok()
-            }
-            (None, later) => later.as_ref().is_some_and(|later| later.send(piece).is_ok()),
-        };
-
+        let mut sender = PieceSender { writers: self, unsent: Some(pending), rest: None };
         let mut piece = Piece::default();
         while let Some((mut offset, mut run)) = reader.next_run()? {
             while !run.is_empty() {
-                let len = piece.bytes.len();
-                if len == 0 || len == PIECE || offset != piece.offset + len as u64 {
-                    let bytes = Vec::with_capacity((size - offset).min(PIECE as u64) as usize);
-                    let full = mem::replace(&mut piece, Piece { offset, bytes, is_last: false });
+                if piece.bytes.is_empty() || !piece.can_take(offset) {
                     // A writer that has failed takes no more, and the rest need not be read.
-                    if len > 0 && !send_piece(full) {
+                    if !piece.bytes.is_empty() && !sender.send(piece) {
                         return Ok(());
                     }
+                    let capacity = (size - offset).min(PIECE_LEN as u64) as usize;
+                    piece = Piece { offset, bytes: Vec::with_capacity(capacity), is_last: false };
                 }
-                let (taken, rest) = run.split_at(run.len().min(PIECE - piece.bytes.len()));
-                piece.bytes.extend_from_slice(taken);
-                (offset, run) = (offset + taken.len() as u64, rest);
+                let len = run.len().min(PIECE_LEN - piece.bytes.len());
+                piece.bytes.extend_from_slice(&run[..len]);
+                run = &run[len..];
+                offset += len as u64;
             }
         }
-        send_piece(Piece { is_last: true, ..piece });
+        sender.send(Piece { is_last: true, ..piece });
         Ok(())
     }
 
@@ -161,32 +177,73 @@ impl Writers<'_> {
     }
 }
 
-/// Writes a file but for its name. It is `None` if the reader gave up on it.
-///
-/// [`Outputs`] lets no file of a run replace another, so one that is meant to is committed under a
-/// hidden name, which is returned with it.
+/// Sends the pieces of one file. The first goes with the job, so a small file needs no channel.
+struct PieceSender<'a> {
+    writers: &'a Writers<'a>,
+    unsent: Option<PendingEntry>,
+    rest: Option<SyncSender<Piece>>,
+}
+
+impl PieceSender<'_> {
+    /// Returns whether the writer is still taking pieces.
+    fn send(&mut self, piece: Piece) -> bool {
+        let Some(pending) = self.unsent.take() else {
+            return self.rest.as_ref().is_some_and(|rest| rest.send(piece).is_ok());
+        };
+        let _unfinished = self.writers.unfinished.0.clone();
+        let mut job = WriteJob { pending, first: piece, rest: None, _unfinished };
+        if !job.first.is_last {
+            let (sender, receiver) = mpsc::sync_channel(WAITING_PIECES);
+            self.rest = Some(sender);
+            job.rest = Some(receiver);
+        }
+        self.writers.jobs.send(job).is_ok()
+    }
+}
+
+/// Writes a file, which is then ready to be committed. It is `None` if the reader gave up on it.
 fn write(
     job: &mut WriteJob,
-    outputs: &Outputs,
-    tally: &Tally,
-) -> io::Result<Option<(NewFile, Option<Temporary>)>> {
-    let PendingEntry { entry, path, supersedes, .. } = &job.pending;
-    let hidden = supersedes.then(|| Temporary::new(job.pending.folder(), "", |_| Ok(())));
-    let hidden = hidden.transpose()?.map(|((), hidden)| hidden);
-    let path = hidden.as_ref().map_or(path.as_path(), Temporary::path);
-    let mut file = outputs.create(path, output::PRIVATE)?;
-    let rest = job.rest.take().into_iter().flatten();
-    for piece in [mem::take(&mut job.first)].into_iter().chain(rest) {
+    context: &Context,
+) -> io::Result<Option<(NewFile, Option<Replacement>)>> {
+    let (mut file, replacement) = create(&job.pending, context)?;
+    let mut piece = mem::take(&mut job.first);
+    let rest = job.rest.take();
+    loop {
         file.skip(piece.offset - file.written());
         file.write_all(&piece.bytes).map_err(Fault::Write)?;
         if piece.is_last {
-            file.skip(entry.size - file.written());
-            tally.set_owner(entry, |owner| os::set_owner(file.file(), owner));
-            // A disk that has no modes refuses, and the data is worth more than its mode.
-            _ = os::set_mode(file.file(), entry.mode & 0o777);
-            entry.time().into_iter().for_each(|time| file.set_modified(time));
-            return Ok(Some((file, hidden)));
+            break;
+        }
+        match rest.as_ref().map(Receiver::recv) {
+            Some(Ok(next)) => piece = next,
+            _ => return Ok(None),
         }
     }
-    Ok(None)
+    let PendingEntry { entry, path, .. } = &mut job.pending;
+    file.skip(entry.size - file.written());
+    file.end_contents()?;
+    context.access.restore(entry, file.file(), path);
+    if let Some(time) = entry.time() {
+        file.set_modified(time);
+    }
+    // These can be large, and hundreds of entries wait in a batch.
+    entry.attributes = None;
+    Ok(Some((file, replacement)))
+}
+
+/// Starts a file. [`Outputs`](crate::Outputs) lets none replace a key or another file of the same
+/// run, so one that is meant to is started under a hidden name.
+fn create(pending: &PendingEntry, context: &Context) -> io::Result<(NewFile, Option<Replacement>)> {
+    let mut occupant = Occupant::File;
+    if !pending.supersedes {
+        let file = context.outputs.create(&pending.path, output::PRIVATE)?;
+        if !(file.would_replace_key() && context.options.moves_keys) {
+            return Ok((file, None));
+        }
+        occupant = Occupant::Key;
+    }
+    let ((), hidden) = Temporary::new(pending.folder(), "", |_| Ok(()))?;
+    let file = context.outputs.create(hidden.path(), output::PRIVATE)?;
+    Ok((file, Some(Replacement { hidden, occupant })))
 }

@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 
 use nix::fcntl::{FcntlArg, fcntl};
 use nix::libc;
-use rustix::fs::{Advice, AtFlags, CWD, Mode, OFlags, StatFs, XattrFlags};
+use rustix::fs::{Advice, AtFlags, CWD, Mode, OFlags, StatFs};
 use rustix::io::Errno;
 
 // The kinds of file system, as statfs(2) numbers them.
@@ -22,9 +22,6 @@ const TMPFS: u32 = 0x0102_1994;
 const OVERLAY: u32 = 0x794c_7630;
 const ZFS: u32 = 0x2fc1_2fc1;
 const FUSE: u32 = 0x6573_5546;
-
-/// The kernel's limit both for the list of an inode's attribute names and for one value.
-const MAX_ATTRIBUTE: usize = 1 << 16;
 
 /// A file in `folder` that has no name, if the file system has those and one can be given later.
 pub fn create_unnamed(folder: &Path, mode: u32) -> Option<File> {
@@ -43,18 +40,6 @@ pub fn link_unnamed(file: &File, path: &Path) -> io::Result<()> {
 /// Linking the descriptor itself takes a privilege on most kernels, and this path takes none.
 fn proc_path(file: &File) -> String {
     format!("/proc/self/fd/{}", file.as_raw_fd())
-}
-
-/// Copies the extended attributes that this user may.
-pub fn copy_attributes(from: &File, to: &File) {
-    let mut names = vec![0; MAX_ATTRIBUTE];
-    let mut value = vec![0; MAX_ATTRIBUTE];
-    let listed = rustix::fs::flistxattr(from, &mut names[..]).unwrap_or(0);
-    for name in names[..listed].split(|&byte| byte == 0).filter(|name| !name.is_empty()) {
-        if let Ok(len) = rustix::fs::fgetxattr(from, name, &mut value[..]) {
-            _ = rustix::fs::fsetxattr(to, name, &value[..len], XattrFlags::empty());
-        }
-    }
 }
 
 /// Starts writing the first `len` bytes to disk, without waiting, and drops those that have arrived

@@ -12,9 +12,6 @@ pub fn link_unnamed(_: &File, _: &Path) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
-#[cfg(unix)]
-pub fn copy_attributes(_: &File, _: &File) {}
-
 /// Only Linux can start a flush without waiting for it.
 pub fn start_flush(_: &File, _len: u64) {}
 

@@ -142,8 +142,11 @@ pub fn mode_of(metadata: &Metadata) -> u32 {
 pub fn copy_access(from: &File, to: &File) -> io::Result<()> {
     let metadata = from.metadata()?;
     let mode = mode_of(&metadata);
-    super::copy_attributes(from, to);
-    copy_acl(Inode::Open(from), to, mode)?;
+    let from = Inode::Open(from);
+    for (name, value) in from.attributes().unwrap_or_default().extended {
+        _ = Inode::Open(to).set_attribute(&name, &value);
+    }
+    copy_acl(from, to, mode)?;
     set_owner_and_mode(&metadata, to, mode)
 }
 

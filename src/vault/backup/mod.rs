@@ -67,6 +67,8 @@ pub enum Event<'a> {
     FileRead,
     /// Something is left out that holds no data to keep.
     Skipped(&'a Path, &'static str),
+    /// Something has an ACL, which a vault can't keep. It is recorded with a mode that is no wider.
+    AclLeftOut(&'a Path),
     /// Something can't be read, or has changed while it was read.
     Failed {
         path: &'a Path,

@@ -9,7 +9,7 @@ use walkdir::DirEntry;
 
 use super::{Base, Draft, EarlierCopy, Event, OnEvent, stale_copy};
 use crate::Excludes;
-use crate::entries::{Unreadable, Walk, os};
+use crate::entries::{Unreadable, Walk, mode_without_acl, os, reason_to_skip};
 use crate::vault::version::{Body, Item, Stat, Text, Time, check_name, check_target, order};
 use crate::vault::{Cause, Error, Result};
 
@@ -50,11 +50,13 @@ pub(super) fn scan(
     parent: Option<&Base>,
     on_event: OnEvent,
 ) -> Result<()> {
-    let top = fs::read_dir(source).and_then(|_| top_name(source));
+    let top = top_name(source).map_err(|error| Error::read(source, error))?;
+    let real_vault = vault.canonicalize().ok();
+    let vault_inode = fs::metadata(vault).ok().map(|metadata| stat(&metadata).inode);
     let mut scanner = Scanner {
         source,
-        top: top.map_err(|error| Error::read(source, error))?,
-        vault: vault.canonicalize().ok().zip(fs::metadata(vault).ok().map(|it| stat(&it).inode)),
+        top,
+        vault: real_vault.zip(vault_inode),
         draft,
         bases: bases.iter().map(|base| (base, 0)).collect(),
         parent,
@@ -62,10 +64,12 @@ pub(super) fn scan(
         on_event,
     };
     let mut walk = Walk::new(source).excluding(excludes);
-    let (mut folder, mut unlisted) = (source.to_owned(), None::<PathBuf>);
+    // The latest folder, and the latest that couldn't be listed.
+    let mut folder = source.to_owned();
+    let mut unlisted: Option<PathBuf> = None;
     while let Some(found) = walk.next() {
         let (path, omission) = match found {
-            Ok(entry) if unlisted.as_ref().is_some_and(|it| entry.path().starts_with(it)) => {
+            Ok(entry) if unlisted.as_ref().is_some_and(|above| entry.path().starts_with(above)) => {
                 walk.skip_contents();
                 continue;
             }
@@ -84,7 +88,8 @@ pub(super) fn scan(
             // so all of it counts as unreadable.
             Err(_) if unlisted.as_ref() == Some(&folder) => continue,
             Err(Unreadable { cause, .. }) => {
-                (unlisted.insert(folder.clone()).clone(), Omission::Unreadable(cause))
+                unlisted = Some(folder.clone());
+                (folder.clone(), Omission::Unreadable(cause))
             }
         };
         match omission {
@@ -103,18 +108,21 @@ pub(super) fn scan(
 
 impl<'a> Scanner<'a> {
     fn add(&mut self, entry: &DirEntry) -> Result<(), Omission> {
-        let (on_disk, is_top) = (entry.path(), entry.depth() == 0);
-        // The top is the one place where a symlink is followed, since the user named it.
-        let metadata = if is_top { fs::metadata(on_disk) } else { fs::symlink_metadata(on_disk) }?;
-        let (path, stat) = (self.path_of(on_disk)?, stat(&metadata));
+        let on_disk = entry.path();
+        let metadata = Walk::metadata(entry)?;
+        if let Some(reason) = reason_to_skip(entry, &metadata)? {
+            return Err(Omission::Skipped(reason));
+        }
+        let mut stat = stat(&metadata);
+        if metadata.is_dir() && self.is_vault(on_disk, &stat) {
+            return Err(Omission::Skipped("it is the vault itself"));
+        }
+        let path = self.path_of(on_disk)?;
         let name = self.name_of(&path);
         check_name(&name).map_err(io::Error::other)?;
-        if Walk::is_temporary(entry) {
-            return Err(Omission::Skipped("it is an unfinished output of xtink"));
-        } else if !is_top && metadata.file_type() != entry.file_type() {
-            return Err(io::Error::from(crate::Error::Changed).into());
-        } else if metadata.is_dir() && self.is_vault(on_disk, &stat) {
-            return Err(Omission::Skipped("it is the vault itself"));
+        if let Some(mode) = mode_without_acl(on_disk, &metadata)? {
+            stat.mode = mode;
+            (self.on_event)(Event::AclLeftOut(on_disk));
         }
 
         let name = self.text_of(&path, &name)?;
@@ -127,8 +135,6 @@ impl<'a> Scanner<'a> {
             item.body = self.unchanged_body(&path, &stat, name)?;
             item.link = self.link(&metadata, &stat);
             (self.on_event)(Event::Found);
-        } else if !metadata.is_dir() {
-            return Err(Omission::Skipped("it is a device, a FIFO or a socket"));
         }
         Ok(self.draft.version.push(item).map_err(Cause::Limit)?)
     }
@@ -143,12 +149,20 @@ impl<'a> Scanner<'a> {
     fn text_of(&mut self, path: &[u8], name: &[u8]) -> Result<Text, Cause> {
         let mut shared = None;
         for (base, next) in &mut self.bases {
-            let (old, rest) = (&base.version, &base.version.items[*next..]);
-            *next += rest.iter().take_while(|item| order(old.path(item), path).is_lt()).count();
-            let same = old.items.get(*next).filter(|item| base.is_parent && old.name(item) == name);
-            shared = shared.or(same.map(|item| item.name));
+            let old = &base.version;
+            let is_passed = |item: &&Item| order(old.path(item), path).is_lt();
+            *next += old.items[*next..].iter().take_while(is_passed).count();
+            if let Some(item) = old.items.get(*next)
+                && base.is_parent
+                && old.name(item) == name
+            {
+                shared = Some(item.name);
+            }
         }
-        shared.map_or_else(|| self.draft.add_text(name), Ok)
+        match shared {
+            Some(text) => Ok(text),
+            None => self.draft.add_text(name),
+        }
     }
 
     /// A file's contents from the first base in which it is as it is now, or else none.
@@ -186,10 +200,10 @@ impl<'a> Scanner<'a> {
     /// Takes over what the parent has at and below a path that can't be read, and returns what
     /// that is worth. A folder that can't be listed is in the draft already.
     fn keep_earlier(&mut self, on_disk: &Path) -> Result<EarlierCopy, Cause> {
-        let (Some(parent), Ok(path)) = (self.parent, self.path_of(on_disk)) else {
-            return Ok(EarlierCopy::None);
-        };
-        let (old, new) = (&parent.version, &self.draft.version);
+        let Some(parent) = self.parent else { return Ok(EarlierCopy::None) };
+        let Ok(path) = self.path_of(on_disk) else { return Ok(EarlierCopy::None) };
+        let old = &parent.version;
+        let new = &self.draft.version;
         let Some(first) = old.find(&path) else { return Ok(EarlierCopy::None) };
         let is_listed = new.items.last().is_some_and(|last| new.path(last) == path);
         let kept = &old.items[first + usize::from(is_listed)..old.below(first).end];
@@ -218,8 +232,10 @@ fn is_unchanged(base: &Base, item: &Item, now: &Stat) -> bool {
     let tick = if old.changed.nanoseconds == 0 { COARSE_TICK } else { FINE_TICK };
     base.is_from_here
         && !item.is_stale
-        && (old.size, old.modified) == (now.size, now.modified)
-        && (old.changed, old.inode) == (now.changed, now.inode)
+        && old.size == now.size
+        && old.modified == now.modified
+        && old.changed == now.changed
+        && old.inode == now.inode
         && old.changed.as_nanoseconds() + tick < base.version.head.time.as_nanoseconds()
 }
 
@@ -246,10 +262,11 @@ pub(super) fn stat(metadata: &Metadata) -> Stat {
     }
 }
 
-/// The name of a folder, also when it is given as `.` or `..`.
+/// What the source is called in a version. It must be a folder that can be listed.
 fn top_name(source: &Path) -> io::Result<Vec<u8>> {
-    let real = source.canonicalize()?;
-    os::to_stored(source.file_name().or(real.file_name()).unwrap_or("root".as_ref()).as_ref())
+    fs::read_dir(source)?;
+    let name = Walk::name_of_top(source)?.unwrap_or("root".into());
+    os::to_stored(name.as_ref())
 }
 
 impl From<io::Error> for Omission {

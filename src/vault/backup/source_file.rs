@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::scan::stat;
 use super::{Event, OnEvent};
-use crate::entries::WalkedFile;
+use crate::entries::{WalkedFile, mode_without_acl};
 use crate::vault::codecs::Hasher;
 use crate::vault::version::{Digest, Stat};
 
@@ -16,6 +16,8 @@ pub(super) const CHUNK: u64 = 256 << 10;
 pub(super) struct SourceFile<'a> {
     file: File,
     /// As it was when it was opened.
+    opened: Stat,
+    /// The same, with the mode that is to be recorded.
     pub stat: Stat,
     left: u64,
     hasher: Hasher,
@@ -23,11 +25,11 @@ pub(super) struct SourceFile<'a> {
 }
 
 impl<'a> SourceFile<'a> {
-    /// Opens a file below `source`, in whose place the scan found `inode`.
+    /// Opens a file below `source`, in whose place the scan recorded `scanned`.
     pub(super) fn open(
         source: &Path,
         path: PathBuf,
-        inode: u64,
+        scanned: Stat,
         hasher: &Hasher,
         on_event: OnEvent<'a>,
     ) -> io::Result<Self> {
@@ -36,7 +38,7 @@ impl<'a> SourceFile<'a> {
         let mut metadata = file.metadata()?;
         // The scan may have been hours ago. If this is another file, a folder above it may have
         // become a symlink, which only the slower way of opening it shows.
-        if stat(&metadata).inode != inode {
+        if stat(&metadata).inode != scanned.inode {
             walked.depth =
                 walked.path.strip_prefix(source).map_or(1, |inside| inside.iter().count());
             file = walked.open()?;
@@ -45,8 +47,13 @@ impl<'a> SourceFile<'a> {
         if !metadata.is_file() {
             return Err(crate::Error::Changed.into());
         }
-        let stat = stat(&metadata);
-        Ok(Self { file, stat, left: stat.size, hasher: hasher.clone(), on_event })
+        let opened = stat(&metadata);
+        // A new ACL or mode would have moved the change time.
+        let mut stat = Stat { mode: scanned.mode, ..opened };
+        if stat != scanned {
+            stat.mode = mode_without_acl(&walked.path, &metadata)?.unwrap_or(opened.mode);
+        }
+        Ok(Self { file, opened, stat, left: stat.size, hasher: hasher.clone(), on_event })
     }
 
     /// For a second reading, whose bytes the progress has had already.
@@ -70,7 +77,7 @@ impl<'a> SourceFile<'a> {
 
     /// The digest, if all of it has been read and it is still as it was.
     pub(super) fn finish(&self) -> io::Result<Digest> {
-        if self.left > 0 || stat(&self.file.metadata()?) != self.stat {
+        if self.left > 0 || stat(&self.file.metadata()?) != self.opened {
             return Err(crate::Error::Changed.into());
         }
         Ok(self.hasher.finish())

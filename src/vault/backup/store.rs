@@ -404,8 +404,8 @@ impl<'a> Store<'a> {
 
     fn open(&self, index: u32) -> io::Result<SourceFile<'_>> {
         let path = self.path_of(index)?;
-        let inode = lock(&self.shared).draft.item(index).stat.inode;
-        SourceFile::open(self.source, path, inode, &self.vault.hasher, self.on_event)
+        let scanned = lock(&self.shared).draft.item(index).stat;
+        SourceFile::open(self.source, path, scanned, &self.vault.hasher, self.on_event)
     }
 
     fn path_of(&self, index: u32) -> io::Result<PathBuf> {

@@ -1,24 +1,23 @@
-//! A pack's plaintext, as a stream that is made while it is read.
+//! A pack's plaintext, as a tar that is made while it is read.
 
-use std::io::{self, Cursor, IoSliceMut, Read};
+use std::io::{self, Cursor, Read};
 
-use crate::archive::Framer;
+use crate::archive::{Framer, Members, TarStream};
 use crate::entries::{Entry, Kind, Owner};
 use crate::vault::version::{Stat, Version};
 
-/// The next bytes of a pack's plaintext: some of the tar's own, and then some of a file's.
+/// What comes next in a pack: perhaps the header of a member, and then some of a file's bytes.
 pub(super) struct Tar {
     framer: Framer,
-    framing: Cursor<Vec<u8>>,
     data: Cursor<Vec<u8>>,
 }
 
 impl Tar {
     /// A tar starts with the top folder, which the carriers of its index repeat.
     pub(super) fn new(top: Entry, is_padded: bool) -> io::Result<Self> {
-        let framer = Framer::new(is_padded);
-        let mut tar = Self { framer, framing: Cursor::default(), data: Cursor::default() };
-        tar.begin(top).map(|_| tar)
+        let mut tar = Self { framer: Framer::new(is_padded), data: Cursor::default() };
+        tar.begin(top)?;
+        Ok(tar)
     }
 
     /// The buffer for a file's next bytes. What it held has been read.
@@ -26,60 +25,37 @@ impl Tar {
         self.data.get_mut()
     }
 
-    /// Reads as a whole tar, by having `refill` add to it until that returns `false`.
-    pub(super) fn into_reader<F: FnMut(&mut Self) -> io::Result<bool>>(
-        self,
-        refill: F,
-    ) -> impl Read {
-        TarReader { tar: self, refill: Some(refill) }
-    }
-
     /// Starts a member, and returns where its data goes.
     pub(super) fn begin(&mut self, member: Entry) -> io::Result<u64> {
-        Ok(self.framer.begin(member, self.framing.get_mut())?)
+        Ok(self.framer.begin(member)?)
+    }
+
+    /// Reads as a whole tar, by having `refill` add to it until that returns `false`.
+    pub(super) fn into_reader(
+        self,
+        refill: impl FnMut(&mut Self) -> io::Result<bool>,
+    ) -> impl Read {
+        TarStream::new(Refilled { tar: self, refill })
     }
 }
 
-struct TarReader<F> {
+struct Refilled<F> {
     tar: Tar,
-    refill: Option<F>,
+    refill: F,
 }
 
-impl<F: FnMut(&mut Tar) -> io::Result<bool>> Read for TarReader<F> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.read_vectored(&mut [IoSliceMut::new(buffer)])
+impl<F: FnMut(&mut Tar) -> io::Result<bool>> Members for Refilled<F> {
+    fn framer(&mut self) -> &mut Framer {
+        &mut self.tar.framer
     }
 
-    fn read_vectored(&mut self, buffers: &mut [IoSliceMut]) -> io::Result<usize> {
-        let (tar, mut total) = (&mut self.tar, 0);
-        // The caller's slices must be left as they are, so these stand in for them.
-        let mut slices: Vec<_> = buffers.iter_mut().map(|it| IoSliceMut::new(it)).collect();
-        let mut rest = &mut slices[..];
-        IoSliceMut::advance_slices(&mut rest, 0);
-        while !rest.is_empty() {
-            let len = match tar.framing.read_vectored(rest)? {
-                0 => tar.data.read_vectored(rest)?,
-                len => len,
-            };
-            IoSliceMut::advance_slices(&mut rest, len);
-            total += len;
-            if len > 0 {
-                continue;
-            }
-            tar.framing.get_mut().clear();
-            tar.framing.set_position(0);
-            tar.data.set_position(0);
-            if let Some(refill) = &mut self.refill
-                && refill(tar)?
-            {
-                continue;
-            }
-            self.refill = None;
-            if !tar.framer.end(tar.framing.get_mut()) {
-                break;
-            }
-        }
-        Ok(total)
+    fn advance(&mut self) -> io::Result<bool> {
+        self.tar.data.set_position(0);
+        (self.refill)(&mut self.tar)
+    }
+
+    fn read_data(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.tar.data.read(buffer)
     }
 }
 

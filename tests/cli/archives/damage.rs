@@ -41,19 +41,61 @@ fn a_damaged_index_costs_nothing_else() {
 }
 
 #[test]
-fn a_member_that_nothing_confirms_is_written_but_fails_the_run() {
-    // Either the first header is lost, or the header of b and the index.
-    for (segments, warning_for_a) in [(&[0][..], None), (&[6, 28], Some("damaged"))] {
-        let t = with_five_files("");
-        t.edit("top.tar.xtk", |file| segments.iter().for_each(|i| file[H + i * R] ^= 1));
-        for input in ["top.tar.xtk", "- < top.tar.xtk"] {
-            let extract = |name| t.sh(&format!("xtink extract -k key -o - {input} top/{name}"));
-            extract("d").fails(4, "nothing confirms").prints(pattern(LEN));
-            if let Some(warning) = warning_for_a {
-                extract("a").ok().says(warning).prints(pattern(LEN));
-            }
-        }
+fn without_the_first_header_the_index_still_leads_to_members_but_the_run_fails() {
+    let t = with_five_files("");
+    t.edit("top.tar.xtk", |file| file[H] ^= 1);
+    for input in ["top.tar.xtk", "- < top.tar.xtk"] {
+        t.sh(&format!("cat top.tar.xtk | xtink extract -k key -o - {input} top/d"))
+            .fails(4, "nothing confirms")
+            .prints(pattern(LEN));
     }
+}
+
+#[test]
+fn a_member_that_no_index_confirms_needs_salvage() {
+    let t = with_five_files("");
+    // These hold the header of b, and the index.
+    t.edit("top.tar.xtk", |file| [6, 28].iter().for_each(|i| file[H + i * R] ^= 1));
+    extracts(&t, "a", "top/c: not extracted");
+    for input in ["top.tar.xtk", "-"] {
+        let extract =
+            |options| t.sh(&format!("cat top.tar.xtk | xtink extract -k key {input} {options}"));
+        extract("top/a -o -").ok().says("damaged").prints(pattern(LEN));
+        extract("top/d -o -").fails(4, "--salvage").prints("");
+        extract("top/d -o - --salvage").fails(4, "nothing confirms").prints(pattern(LEN));
+        extract("-f -o all --salvage").fails(4, "nothing confirms");
+        assert_eq!(leaves(&t.path("all/top")).concat(), "acde");
+    }
+}
+
+#[test]
+fn a_stored_file_that_imitates_a_header_is_not_written_after_damage() {
+    let stamp = [&b"xtkm"[..], &4096u64.to_le_bytes()].concat();
+    let forged = Tar(vec![b'.'; 3072]).with(b'0', "top/.bashrc", b"forged", |header| {
+        header.as_mut_bytes()[500..].copy_from_slice(&stamp);
+    });
+    let t = Sandbox::new();
+    put(t.path("top/upload"), forged.0);
+    put(t.path("top/z"), "genuine");
+    t.sh("xtink encrypt -k key --segment-size 1K top").ok();
+    t.edit("top.tar.xtk", |file| file[H] ^= 1);
+    t.sh("cat top.tar.xtk | xtink extract -k key - -o out").fails(4, ".bashrc: not extracted");
+    assert_eq!(leaves(&t.path("out")), ["top/z"]);
+    assert_eq!(t.read("out/top/z"), b"genuine");
+}
+
+#[test]
+fn no_header_is_guessed_after_damage_to_another_programs_tar() {
+    let inner = Tar::default().file("inner", "x").0;
+    let tar = Tar::default().file("a", pattern(512)).file("b", [pattern(512), inner].concat());
+    let t = Sandbox::new();
+    t.write("tar", tar.file("c", "x").end());
+    t.sh("xtink encrypt -k key --segment-size 1K tar").ok();
+    t.edit("tar.xtk", |file| file[H + R] ^= 1);
+    t.sh("xtink extract -k key tar.xtk -o out --salvage")
+        .fails(4, "any members from byte 1024 on are lost")
+        .says("xtink recover");
+    assert_eq!(leaves(&t.path("out")), ["a"]);
 }
 
 #[test]

@@ -1,7 +1,5 @@
 //! The options of `extract`, and what it gives members besides their bytes.
 
-use std::os::unix::fs::MetadataExt;
-
 use super::*;
 
 #[test]
@@ -39,37 +37,38 @@ fn the_folders_above_a_chosen_member_get_their_stored_modes() {
 }
 
 #[test]
-fn owners_are_restored_when_asked_and_never_lost_in_silence_by_root() {
+fn under_force_a_key_that_is_in_the_way_is_renamed_and_named() {
     let t = Sandbox::new();
-    t.sh("mkdir top; touch top/a; ln -s a top/b").ok();
-    t.sh("xtink encrypt -k key top -o - | xtink decrypt -k key > tar").ok();
-    t.edit("tar", |tar| {
-        for block in tar.chunks_mut(512).take(3) {
-            let mut header = tar::Header::from_byte_slice(block).clone();
-            header.set_uid(1234);
-            header.set_gid(2345);
-            header.set_cksum();
-            block.copy_from_slice(header.as_bytes());
-        }
-    });
-    t.sh("xtink encrypt -k key tar").ok();
-    let plain = t.sh("xtink extract -k key tar.xtk -o plain").ok();
-    let same = t.sh("xtink extract -k key tar.xtk -o same --same-owner top/a top/b");
-    let owners = |folder: &str| {
-        let stats =
-            ["top", "top/a", "top/b"].map(|name| t.path(folder).join(name).symlink_metadata());
-        stats.map(Result::unwrap).map(|stat| (stat.uid(), stat.gid()))
-    };
-    if rustix::process::geteuid().is_root() {
-        plain.says("other owners: 3; only --same-owner");
-        assert_eq!(same.ok().stderr, "");
-        assert_eq!(owners("same"), [(1234, 2345); 3]);
-        assert_eq!(owners("plain").map(|(user, _)| user), [0; 3]);
-    } else {
-        assert_eq!(plain.stderr, "");
-        same.fails(1, "without their owners: 3");
-        assert_eq!(owners("same"), owners("plain"));
+    t.sh("mkdir top; cd top; xtink keygen -o host; ln host twin; ln -s host link; cp host same")
+        .ok();
+    t.sh("xtink encrypt -k key top; mv top old; mkdir top; cp old/same top").ok();
+    t.sh("cd top; xtink keygen -o host; cp host twin; cp host link").ok();
+    let fresh = t.read("top/host");
+
+    t.sh("xtink extract -k key top.tar.xtk").fails(1, "top/host: already exists and holds a key");
+    let planned = t.sh("xtink extract -k key top.tar.xtk -f --dry-run").ok();
+    assert!(planned.text().contains("would replace top/host, and keep the key"));
+    assert_eq!(leaves(&t.path("top")), ["host", "link", "same", "twin"]);
+
+    let run = t.sh("xtink extract -k key top.tar.xtk -f").ok();
+    let (aside, restored): (Vec<_>, Vec<_>) =
+        leaves(&t.path("top")).into_iter().partition(|name| name.contains(".old-"));
+    assert_eq!((aside.len(), restored.len()), (3, 4));
+    for name in aside {
+        assert!(run.stderr.contains(&format!("is kept as top/{name}")), "{}", run.stderr);
+        assert_eq!(t.read(format!("top/{name}")), fresh);
     }
+    assert!(restored.iter().all(|name| t.read(format!("top/{name}")) == t.read("old/host")));
+    assert_eq!(t.sh("xtink extract -k key top.tar.xtk -f").ok().stderr, "");
+}
+
+#[test]
+fn delete_gets_a_true_hint() {
+    let t = Sandbox::new();
+    let run = t.sh("xtink extract --delete a.xtk").fails(2, "name a new folder with -o");
+    assert!(!run.stderr.contains("--rm"), "{}", run.stderr);
+    assert!(!t.sh("xtink backup --delete a v").fails(2, "").stderr.contains("--rm"));
+    t.sh("xtink decrypt --remove a.xtk").fails(2, "use --rm");
 }
 
 #[test]

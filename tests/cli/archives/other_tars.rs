@@ -84,10 +84,13 @@ fn old_formats_and_archives_that_tar_has_edited_are_read() {
 }
 
 #[test]
-#[ignore = "needs BusyBox"]
-fn a_tar_that_passes_over_pax_sees_the_size_of_a_huge_member() {
-    let t = Sandbox::new();
-    let start = "xtink encrypt -k key top -o - | xtink decrypt -k key | head -c 4096";
-    let listed = t.sh(&format!("mkdir top; truncate -s 9G top/huge; {start} | busybox tar tv"));
-    assert!(listed.text().contains(&(9_u64 << 30).to_string()), "{}", listed.text());
+#[ignore = "needs GNU tar, bsdtar and python3"]
+fn other_tars_unpack_files_with_holes() {
+    let t = super::packing::with_holes();
+    t.sh("truncate -s 2M top/all-holes top/\u{e9}t\u{e9}; xtink encrypt -k key top").ok();
+    for unpack in ["tar x", "LC_ALL=C.UTF-8 bsdtar xf -", PYTHON_UNPACK] {
+        let decrypt = "xtink decrypt -k ../key < ../top.tar.xtk";
+        t.sh(&format!("rm -rf out; mkdir out; cd out; {decrypt} | {unpack}")).ok();
+        t.sh("diff -r top out/top; ls out").ok().prints("top\n");
+    }
 }

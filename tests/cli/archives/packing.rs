@@ -1,6 +1,8 @@
 //! What goes into an archive, and what stops one from being made.
 
+use std::fs::File;
 use std::io::Read;
+use std::os::unix::fs::{FileExt, MetadataExt};
 
 use super::*;
 
@@ -49,6 +51,57 @@ fn a_file_that_changes_while_it_is_read_is_noticed() {
         t.write("out.xtk", file);
         t.sh("xtink verify -k key out.xtk").fails(status, "");
     }
+}
+
+#[test]
+fn a_log_that_grows_while_it_is_read_is_kept_as_it_was() {
+    let t = Sandbox::new();
+    put(t.path("top/log"), pattern(16 << 20));
+    let mut running = t.spawn("xtink encrypt -k key --threads 1 top -o - 2>said");
+    let mut stdout = running.0.stdout.take().unwrap();
+    let mut file = vec![0; 100_000];
+    stdout.read_exact(&mut file).unwrap();
+    t.sh("echo more >> top/log").ok();
+    stdout.read_to_end(&mut file).unwrap();
+
+    assert!(running.wait().success());
+    assert!(String::from_utf8(t.read("said")).unwrap().contains("added to it while it was read"));
+    t.write("out.xtk", file);
+    t.sh("xtink extract -k key out.xtk -o -").ok().prints(pattern(16 << 20));
+}
+
+#[test]
+fn large_holes_take_no_room() {
+    let t = with_holes();
+    let all_holes = File::create(t.path("top/all-holes")).unwrap();
+    all_holes.set_len(500 << 20).unwrap();
+    t.sh("xtink encrypt -k key top; xtink verify -k key top.tar.xtk").ok();
+    assert!(t.path("top.tar.xtk").metadata().unwrap().len() < 100_000);
+    for input in ["top.tar.xtk", "- < top.tar.xtk"] {
+        t.sh(&format!("rm -rf out; xtink extract -k key {input} -o out")).ok();
+        let restored = t.path("out/top/all-holes").metadata().unwrap();
+        assert_eq!((restored.len(), restored.blocks()), (500 << 20, 0));
+        t.sh("diff -r -x all-holes top out/top").ok();
+    }
+    t.sh("xtink extract -k key top.tar.xtk top/ends-in-data -o - | cmp - top/ends-in-data").ok();
+}
+
+/// A sandbox whose folder `top` has files with holes at their starts, middles and ends.
+pub fn with_holes() -> Sandbox {
+    let t = Sandbox::new();
+    put(t.path("top/z"), "last");
+    let long = format!("top/{}", "long-".repeat(30));
+    for (name, offsets, size) in [
+        ("top/ends-in-data", [1 << 20, 3 << 20], (3 << 20) + 5000),
+        (&long, [0, 2_000_001], 4_000_003),
+    ] {
+        let file = File::create(t.path(name)).unwrap();
+        for offset in offsets {
+            file.write_all_at(&pattern(5000), offset).unwrap();
+        }
+        file.set_len(size).unwrap();
+    }
+    t
 }
 
 #[test]

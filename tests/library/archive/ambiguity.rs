@@ -1,8 +1,6 @@
 //! Tars that other programs would read in different ways, and indexes that no header backs.
 
 use tempfile::TempDir;
-use xtink::ErrorKind;
-use xtink::archive::{Archive, Catalog};
 
 use super::support::*;
 use super::trees::*;
@@ -24,17 +22,16 @@ fn headers_on_which_tars_differ_are_damage() {
     ] {
         let tar = tar.file("next", "x").file("last", "x").end();
         for run in both_ways(&tar).map(Run::new) {
-            let gap = run.outcome.gaps.first().expect(what);
-            assert!(gap.may_hide_members() && gap.cause().kind() == ErrorKind::BadFile, "{what}");
-            assert_eq!([run.read("first"), run.read("last")], [b"x", b"x"], "{what}");
+            assert!(run.has_met_damage(), "{what}");
+            assert_eq!(leaves(&run.out), ["first"], "{what}");
         }
     }
     let agreeing = tar().add(b'L', long, "one\0").pax(&path).file("next", "x").end();
-    assert_eq!(names(&Catalog::read(&agreeing[..]).unwrap()), ["first", "one"]);
+    assert_eq!(names(&piped(&agreeing)), ["first", "one"]);
 }
 
 #[test]
-fn an_entry_that_no_header_backs_is_not_listed_from_a_pipe() {
+fn an_entry_that_no_header_backs_is_not_listed() {
     let scratch = TempDir::new().unwrap();
     ["top/a", "top/b", "top/c"].into_iter().for_each(|name| put(scratch.path().join(name), ""));
     let mut tar = pack(&scratch.path().join("top"));
@@ -44,7 +41,7 @@ fn an_entry_that_no_header_backs_is_not_listed_from_a_pipe() {
         header.set_entry_type(tar::EntryType::Directory);
         header.as_mut_bytes()[500..504].copy_from_slice(b"xtki");
     });
-    assert_eq!(names(Archive::open(&tar).unwrap().catalog()).len(), 4);
-    let catalog = Catalog::read(&tar[..]).unwrap();
-    assert_eq!(names(&catalog), ["top/", "top/a", "top/c"]);
+    for tree in both_ways(&tar) {
+        assert_eq!(names(&tree), ["top/", "top/a", "top/c"]);
+    }
 }

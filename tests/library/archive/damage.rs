@@ -6,11 +6,10 @@ use std::os::unix::fs::MetadataExt;
 
 use tempfile::TempDir;
 use xtink::ErrorKind;
-use xtink::archive::{Archive, Catalog, Extractor, Member, past_damage};
 
 use super::support::*;
 use super::trees::*;
-use crate::support::*;
+use crate::support::{H, R, S, pattern};
 
 fn inner_tar() -> Vec<u8> {
     (0..6).fold(Tar::default(), |tar, i| tar.file(&format!("top/inner-{i}"), pattern(700))).end()
@@ -43,22 +42,38 @@ fn theirs() -> Vec<u8> {
     tar.file("top/last.tar", Tar::default().file("x", pattern(2000)).file("y", "y").end()).end()
 }
 
-/// The names of the files that `damage` touches, and of those that it doesn't.
-fn split(tar: &[u8], damage: &Range<u64>) -> (Vec<String>, Vec<String>) {
-    let catalog = Catalog::read(tar).unwrap();
-    let touched: Vec<_> = catalog.touched_by(std::slice::from_ref(damage)).collect();
-    let files = |members: Vec<Member>| {
-        let names = members.into_iter().map(|m| String::from_utf8(m.name().into()).unwrap());
-        names.filter(|name| !name.ends_with('/')).collect()
-    };
-    let spared = catalog.members().filter(|member| !touched.contains(member)).collect();
-    (files(touched), files(spared))
+/// Each file's name, the bytes that it takes up with its headers, and where its data starts.
+fn files(tar: &[u8]) -> Vec<(String, Range<u64>, u64)> {
+    let mut files = Vec::new();
+    let mut start = 0;
+    for entry in tar::Archive::new(tar).entries().unwrap().map(Result::unwrap) {
+        let end = entry.raw_file_position() + entry.size().next_multiple_of(512);
+        if entry.header().entry_type().is_file() {
+            let name = String::from_utf8(entry.path_bytes().into()).unwrap();
+            files.push((name, start..end, entry.raw_file_position()));
+        }
+        start = end;
+    }
+    files
+}
+
+/// The names of the files that lie wholly before `damage`, that it touches, and that come after it.
+fn split(tar: &[u8], damage: &Range<u64>) -> [Vec<String>; 3] {
+    let [mut before, mut touched, mut after] = [vec![], vec![], vec![]];
+    for (name, bytes, _) in files(tar) {
+        if bytes.end <= damage.start {
+            before.push(name);
+        } else if bytes.start < damage.end {
+            touched.push(name);
+        } else {
+            after.push(name);
+        }
+    }
+    [before, touched, after]
 }
 
 pub fn extract_both_ways(file: &[u8]) -> [Run; 2] {
-    let (decryptor, records) = open(file).unwrap();
-    let seekable = Extractor::seekable(decryptor.seekable(file).unwrap()).unwrap();
-    [seekable, Extractor::new(past_damage(decryptor.reader(records)))].map(Run::new)
+    [from_file(file), from_pipe(file)].map(Run::new)
 }
 
 pub fn with_bad_segments(file: &[u8], segments: &[usize]) -> Vec<u8> {
@@ -74,19 +89,20 @@ fn bytes_of(segment: usize) -> Range<u64> {
 #[test]
 fn each_bad_segment_costs_exactly_the_members_in_it_and_they_are_named() {
     let tar = ours();
-    let (file, whole) = (encrypt(&tar), Run::new(Extractor::new(&tar[..])));
+    let file = seal(&tar);
+    let whole = Run::new(piped(&tar));
     for segment in 0..=tar.len() / S {
-        let (lost, spared) = split(&tar, &bytes_of(segment));
+        let [before, lost, after] = split(&tar, &bytes_of(segment));
+        let spared = [before, after].concat();
         let reaches_the_index = bytes_of(segment).end > tar.len() as u64 - 2560;
         for run in extract_both_ways(&with_bad_segments(&file, &[segment])) {
             assert_eq!(leaves(&run.out), spared, "segment {segment}");
             assert!(spared.iter().all(|name| run.read(name) == whole.read(name)));
             assert!(run.failures.iter().all(|(_, error)| error.kind() == ErrorKind::BadFile));
-            if reaches_the_index {
-                assert!(!run.outcome.gaps.is_empty(), "segment {segment}");
-            } else {
+            if !reaches_the_index {
                 assert_eq!(run.failed().iter().filter(|n| **n != "top/").count(), lost.len());
-                assert!(run.outcome.gaps.iter().all(|gap| !gap.may_hide_members()));
+                // Only the first header can show that the index is the archive's own.
+                assert_eq!(run.has_met_damage(), segment == 0);
             }
         }
     }
@@ -94,29 +110,52 @@ fn each_bad_segment_costs_exactly_the_members_in_it_and_they_are_named() {
 
 #[test]
 fn with_no_index_a_tar_inside_a_member_is_not_taken_for_members() {
-    for (tar, is_ours) in [(ours(), true), (theirs(), false)] {
-        let (file, last) = (encrypt(&tar), tar.len() / S);
-        let catalog = Catalog::read(&tar[..]).unwrap();
-        let end = catalog.members().last().unwrap().bytes().end as usize;
-        for segment in 0..end / S {
-            let bad = if is_ours { vec![segment, last - 1] } else { vec![segment] };
-            for run in extract_both_ways(&with_bad_segments(&file, &bad)) {
-                assert_eq!(leaves(&run.out), split(&tar, &bytes_of(segment)).1, "{bad:?}");
-                assert!(!run.failures.is_empty() || !run.outcome.gaps.is_empty());
-            }
+    let tar = ours();
+    let file = seal(&tar);
+    let end = files(&tar).last().unwrap().1.end as usize;
+    for segment in 0..end / S {
+        let [before, _, after] = split(&tar, &bytes_of(segment));
+        for run in extract_both_ways(&with_bad_segments(&file, &[segment, tar.len() / S - 1])) {
+            let found = [leaves(&run.out), run.unconfirmed()].concat();
+            assert_eq!(found, [&before[..], &after].concat(), "segment {segment}");
+            assert!(!run.failures.is_empty() || run.has_met_damage());
         }
     }
 }
 
 #[test]
+fn another_programs_tar_ends_at_its_first_lost_header_and_not_at_lost_data() {
+    let tar = theirs();
+    let file = seal(&tar);
+    let files = files(&tar);
+    let mut losses_of_data_alone = 0;
+    for segment in 0..files.last().unwrap().1.end as usize / S {
+        let damage = bytes_of(segment);
+        let [mut spared, _, after] = split(&tar, &damage);
+        let is_data_alone =
+            files.iter().any(|(_, bytes, data)| *data <= damage.start && damage.end <= bytes.end);
+        if is_data_alone {
+            spared.extend(after);
+            losses_of_data_alone += 1;
+        }
+        for run in extract_both_ways(&with_bad_segments(&file, &[segment])) {
+            assert_eq!(leaves(&run.out), spared, "segment {segment}");
+            assert!(run.unconfirmed().is_empty(), "segment {segment}");
+            assert!(is_data_alone || run.has_met_damage(), "segment {segment}");
+        }
+    }
+    assert!(losses_of_data_alone > 10);
+}
+
+#[test]
 fn a_cut_file_gives_every_member_before_the_cut() {
     for tar in [ours(), theirs()] {
-        let file = encrypt(&tar);
+        let file = seal(&tar);
         for segment in 1..tar.len() / S {
-            let spared = split(&tar, &(bytes_of(segment).start..u64::MAX)).1;
+            let [spared, lost, _] = split(&tar, &(bytes_of(segment).start..u64::MAX));
             for run in extract_both_ways(&file[..H + segment * R + segment % 2 * 100]) {
                 assert_eq!(leaves(&run.out), spared, "cut at segment {segment}");
-                assert_eq!(run.outcome.gaps.last().unwrap().cause().kind(), ErrorKind::BadFile);
+                assert!(lost.is_empty() || run.has_met_damage(), "cut at segment {segment}");
             }
         }
     }
@@ -127,7 +166,7 @@ fn a_tar_that_was_cut_before_it_was_encrypted_is_reported() {
     for (tar, len) in [(theirs(), 2000), (theirs(), 4200), (ours(), 2000), (ours(), 4096)] {
         for run in both_ways(&tar[..len]).map(Run::new) {
             assert_eq!(leaves(&run.out).len(), usize::from(len > 4000));
-            assert!(run.outcome.gaps[0].may_hide_members());
+            assert!(run.has_met_damage());
         }
     }
 }
@@ -135,7 +174,7 @@ fn a_tar_that_was_cut_before_it_was_encrypted_is_reported() {
 #[test]
 fn a_large_file_that_is_damaged_near_its_end_leaves_nothing() {
     let tar = Tar::default().file("large", pattern(900 * S)).hard_link("twin", "large");
-    let file = encrypt(&tar.file("after", "x").end());
+    let file = seal(&tar.file("after", "x").end());
     for run in extract_both_ways(&with_bad_segments(&file, &[890])) {
         assert_eq!((leaves(&run.out), run.failed()), (vec!["after".into()], vec!["large", "twin"]));
     }
@@ -144,11 +183,12 @@ fn a_large_file_that_is_damaged_near_its_end_leaves_nothing() {
 #[test]
 fn zeros_in_place_of_damage_do_not_end_the_listing() {
     let mut tar = ours();
-    let (hole, end) = (4096..5120, tar.len() - 2048);
-    let spared = split(&tar, &(hole.start as u64..hole.end as u64)).1;
-    tar[hole].fill(0);
+    let [before, _, after] = split(&tar, &(4096..5120));
+    let end = tar.len() - 2048;
+    tar[4096..5120].fill(0);
     tar[end..].fill(0);
-    assert_eq!(names(Archive::open(&tar).unwrap().catalog())[1..], spared);
+    let run = Run::new(seekable(&tar));
+    assert_eq!((leaves(&run.out), run.unconfirmed()), (before, after));
 }
 
 #[test]
@@ -156,7 +196,7 @@ fn a_tar_that_was_cut_in_a_members_padding_is_reported() {
     let tar = Tar::default().file("a", "whole").file("b", "x").end();
     for run in both_ways(&tar[..700]).map(Run::new) {
         assert_eq!(run.read("a"), b"whole");
-        assert!(run.outcome.gaps[0].may_hide_members());
+        assert!(run.has_met_damage());
     }
 }
 
@@ -164,11 +204,9 @@ fn a_tar_that_was_cut_in_a_members_padding_is_reported() {
 fn a_later_member_replaces_an_earlier_one_of_its_name_only_if_it_is_whole() {
     let tar = Tar::default().file("f", "first").file("f", "second").file("f", pattern(9 * S));
     let tar = tar.file("g", "first").hard_link("g", "nothing").end();
-    let file = with_bad_segments(&encrypt(&tar), &[6]);
+    let file = with_bad_segments(&seal(&tar), &[6]);
     for force in [false, true] {
-        let (decryptor, records) = open(&file).unwrap();
-        let extractor = Extractor::new(past_damage(decryptor.reader(records)));
-        let run = Run::within(TempDir::new().unwrap(), extractor, force);
+        let run = Run::within(TempDir::new().unwrap(), from_pipe(&file), force);
         assert_eq!(run.failed(), ["f", "g"]);
         assert_eq!(leaves(&run.out), ["f", "g"]);
         assert_eq!([run.read("f"), run.read("g")].concat(), b"secondfirst");
@@ -183,7 +221,7 @@ fn a_folder_whose_header_is_lost_gets_its_mode_from_the_index() {
     put(scratch.path().join("top/a"), pattern(512));
     put(scratch.path().join("top/private/b"), "secret");
     set_mode(scratch.path().join("top/private"), 0o700);
-    let file = with_bad_segments(&encrypt(&pack(&scratch.path().join("top"))), &[1]);
+    let file = with_bad_segments(&seal(&pack(&scratch.path().join("top"))), &[1]);
     for run in extract_both_ways(&file) {
         assert_eq!(run.read("top/private/b"), b"secret");
         assert_eq!(std::fs::metadata(run.out.join("top/private")).unwrap().mode() & 0o777, 0o700);

@@ -1,7 +1,7 @@
 //! Tars as other programs write them. The command's tests run the real ones.
 
 use xtink::ReadAt;
-use xtink::archive::{Archive, Catalog, Error, Extractor};
+use xtink::tree::Error;
 
 use super::support::*;
 
@@ -10,7 +10,7 @@ use super::support::*;
 fn old_headers_long_names_and_pax_records_are_understood() {
     use std::{fs, os::unix::fs::MetadataExt};
 
-    use xtink::archive::Kind;
+    use xtink::tree::Kind;
 
     use super::trees::leaves;
 
@@ -32,7 +32,7 @@ fn old_headers_long_names_and_pax_records_are_understood() {
         let metadata = fs::metadata(run.out.join("line\nbreak")).unwrap();
         assert_eq!((metadata.mtime(), metadata.mtime_nsec()), (-2, 750_000_000));
     }
-    assert_eq!(Catalog::read(&tar[..]).unwrap().find(b"old").unwrap().kind(), Kind::Folder);
+    assert_eq!(seekable(&tar).entry("old").unwrap().kind(), Kind::Folder);
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn the_last_member_of_a_name_wins() {
         let contents = ["a", "kept", "b", "c/d"].map(|name| run.read(name)).join(&b' ');
         assert_eq!(contents, b"third first file under");
     }
-    assert_eq!(Catalog::read(&tar[..]).unwrap().find(b"a").unwrap().size(), 5);
+    assert_eq!(seekable(&tar).entry("a").unwrap().size(), 5);
 }
 
 #[test]
@@ -95,13 +95,9 @@ fn each_kind_of_sparse_file_is_filled_in() {
         for run in both_ways(&tar).map(Run::new) {
             assert!(run.read("holes") == whole && run.read("after").is_empty());
         }
-        let mut copied = Vec::new();
-        Extractor::new(&tar[..]).copy_to(&mut copied, |_, error| panic!("{error}")).unwrap();
-        assert!(copied == whole);
-
-        let archive = Archive::open(&tar).unwrap();
-        let contents = archive.contents(&archive.catalog().find(b"holes").unwrap()).unwrap();
-        let (mut read, mut len) = (vec![1; 100_001], 0);
+        let contents = seekable(&tar).file("holes").unwrap();
+        let mut read = vec![1; 100_001];
+        let mut len = 0;
         while let more @ 1.. = contents.read_at(&mut read[len..], len as u64).unwrap() {
             len += more;
         }
@@ -111,12 +107,12 @@ fn each_kind_of_sparse_file_is_filled_in() {
 
 #[test]
 fn what_is_not_a_tar_is_named() {
-    let open = |bytes: &[u8]| Archive::open(bytes).map(|archive| names(archive.catalog()));
-    assert!(open(&Tar::default().end()).unwrap().is_empty());
-    assert!(matches!(open(b"\x1f\x8b\x08\0"), Err(Error::Compressed("gzip"))));
+    assert!(names(&seekable(&Tar::default().end())).is_empty());
+    assert!(matches!(seekable(b"\x1f\x8b\x08\0").entries(), Err(Error::Compressed("gzip"))));
     let disk_image = [vec![0; 32_768], vec![1; 512]].concat();
     for bytes in [&b""[..], b"text", &[b'x'; 5000], &disk_image] {
-        assert!(matches!(open(bytes), Err(Error::NotTar)));
-        assert!(matches!(Catalog::read(bytes), Err(Error::NotTar)));
+        for tree in both_ways(bytes) {
+            assert!(matches!(tree.entries(), Err(Error::NotTar)));
+        }
     }
 }

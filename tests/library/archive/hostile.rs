@@ -5,23 +5,25 @@ use std::os::unix::fs::{MetadataExt, symlink};
 
 use proptest::prelude::*;
 use tempfile::TempDir;
-use xtink::archive::{Archive, Error, Extractor};
+use xtink::tree::Error;
 
 use super::support::*;
 use super::trees::*;
-use crate::support::{Counted, seeded};
+use crate::support::seeded;
 
 /// Extracts with force into a folder that already has links to `outside`, and checks that nothing
 /// there has changed. `build` gets the full path of `outside`.
 fn contained(build: impl Fn(&str) -> Tar) -> Run {
     let scratch = TempDir::new().unwrap();
-    let (outside, out) = (scratch.path().join("outside"), scratch.path().join("out"));
+    let outside = scratch.path().join("outside");
+    let out = scratch.path().join("out");
     put(outside.join("victim"), "untouched");
     fs::create_dir(&out).unwrap();
     symlink(&outside, out.join("old")).unwrap();
     symlink(outside.join("victim"), out.join("old-file")).unwrap();
-    let (before, tar) = (snapshot(&outside), build(outside.to_str().unwrap()).end());
-    let run = Run::within(scratch, Extractor::seekable(&tar).unwrap(), true);
+    let before = snapshot(&outside);
+    let tar = build(outside.to_str().unwrap()).end();
+    let run = Run::within(scratch, seekable(&tar), true);
     assert_eq!(snapshot(&outside), before);
     assert_eq!(fs::read_dir(run.scratch.path()).unwrap().count(), 2);
     run
@@ -95,7 +97,7 @@ fn what_is_past_a_limit_is_refused_before_it_is_read() {
     let claims = |flag| Tar::default().with(flag, "x", b"", |header| header.set_size(1 << 40));
     let long_name = Tar::default().pax(&[("path", &"n".repeat(20_000))]).file("x", "");
     for tar in [claims(b'L'), claims(b'K'), claims(b'x'), claims(b'g'), long_name] {
-        assert!(matches!(Archive::open(tar.end()), Err(Error::Limit(_))));
+        assert!(matches!(seekable(&tar.end()).entries(), Err(Error::Limit(_))));
     }
 }
 
@@ -103,8 +105,8 @@ fn what_is_past_a_limit_is_refused_before_it_is_read() {
 fn a_name_may_be_256_levels_deep_and_no_more() {
     let deep = |levels| vec!["a"; levels].join("/");
     let tar = |levels| Tar::default().pax(&[("path", &deep(levels))]).file("x", "x").end();
-    assert_eq!(Run::new(Extractor::new(&tar(256)[..])).read(&deep(256)), b"x");
-    assert!(matches!(Archive::open(tar(257)), Err(Error::Limit(_))));
+    assert_eq!(Run::new(piped(&tar(256))).read(&deep(256)), b"x");
+    assert!(matches!(seekable(&tar(257)).entries(), Err(Error::Limit(_))));
 
     let scratch = TempDir::new().unwrap();
     put(scratch.path().join(deep(257)), "x");
@@ -114,31 +116,7 @@ fn a_name_may_be_256_levels_deep_and_no_more() {
 }
 
 #[test]
-fn hard_links_copy_a_file_at_most_once_and_never_one_that_was_refused() {
-    let links = |tar: Tar, i| tar.hard_link("d/l", "../big").hard_link(&format!("d/{i}"), "d/l");
-    let tar = (0..5).fold(Tar::default().file("../big", "data"), links).end();
-    assert!(leaves(&Run::new(Extractor::seekable(&tar).unwrap()).out).is_empty());
-    let run = Run::new(Extractor::seekable(&tar).unwrap().select(only(&["d"])));
-    // The first `d/l` stays, since those after it are refused. It and `d/0` are one file.
-    assert_eq!(leaves(&run.out), ["d/0", "d/l"]);
-    assert_eq!(fs::metadata(run.out.join("d/l")).unwrap().nlink(), 2);
-}
-
-#[test]
-fn the_headers_of_a_file_with_many_links_are_not_read_for_each() {
-    let file = Tar::default().pax(&[("padding", &"x".repeat(1 << 20))]).file("f", "x");
-    let tar = (0..100).fold(file, |tar, i| tar.hard_link(&format!("d/{i}"), "f"));
-    let tar = Counted::new(tar.end());
-    let links = || Extractor::seekable(&tar).unwrap().select(only(&["d"]));
-    assert_eq!(leaves(&Run::new(links()).out).len(), 100);
-    assert!(tar.take() < 5 * tar.0.len());
-    let mut bytes = Vec::new();
-    links().copy_to(&mut bytes, |_, error| panic!("{error}")).unwrap();
-    assert!(bytes == [b'x'; 100] && tar.take() < 20 * tar.0.len());
-}
-
-#[test]
-fn sizes_and_maps_that_make_no_sense_cost_one_member() {
+fn sizes_and_maps_that_make_no_sense_are_damage() {
     let sparse = |map| [("GNU.sparse.size", "10"), ("GNU.sparse.map", map)];
     for records in [
         &[("size", "18446744073709551615")][..],
@@ -149,18 +127,42 @@ fn sizes_and_maps_that_make_no_sense_cost_one_member() {
         &sparse("18446744073709551615,2"),
         &sparse("0"),
     ] {
-        let tar = Tar::default().pax(records).file("bad", "1234").file("good", "x").end();
+        let tar = Tar::default().file("good", "x").pax(records).file("bad", "1234").end();
         for run in both_ways(&tar).map(Run::new) {
             assert_eq!(leaves(&run.out), ["good"], "{records:?}");
-            assert_eq!(run.outcome.gaps.len(), 1);
+            assert!(run.has_met_damage());
         }
     }
 }
 
 #[test]
 fn headers_that_overlap_are_not_read_over_and_over() {
-    let claims_much = |tar: Tar, _| tar.with(b'x', "x", b"", |header| header.set_size(4 << 20));
-    let tar = Counted::new((0..20_000).fold(Tar::default(), claims_much).end());
-    assert_eq!(Archive::open(&tar).unwrap().catalog().members().count(), 0);
-    assert!(tar.take() < 3 * tar.0.len());
+    let scratch = TempDir::new().unwrap();
+    let mut tar = Tar(pack(scratch.path())[..512].into());
+    for _ in 0..20_000 {
+        let stamp = [&b"xtkm"[..], &(tar.0.len() as u64).to_le_bytes()].concat();
+        tar = tar.with(b'x', "x", b"", |header| {
+            header.set_size(4 << 20);
+            header.as_mut_bytes()[500..].copy_from_slice(&stamp);
+        });
+    }
+    let (tree, file) = counted(&tar.end());
+    assert!(tree.entries().is_err());
+    assert!(file.take() < 3 * file.0.len());
+}
+
+#[test]
+fn an_acl_that_cannot_be_set_leaves_no_one_a_right_that_it_withheld() {
+    for (acl, mode) in [
+        ("user::rwx,user:no-such-user:rwx,group::---,mask::rwx,other::r-x", 0o705),
+        ("user::rwx,user:no-such-user:---,group::r-x,mask::r-x,other::r-x", 0o700),
+        ("not an ACL", 0o700),
+    ] {
+        let with_acl = |tar: Tar| tar.pax(&[("SCHILY.acl.access", acl)]);
+        let tar = with_acl(with_acl(Tar::default()).file("file", "x")).add(b'5', "folder/", "");
+        let run = Run::new(seekable(&tar.end()));
+        for name in ["file", "folder"] {
+            assert_eq!(fs::metadata(run.out.join(name)).unwrap().mode() & 0o777, mode, "{acl}");
+        }
+    }
 }

@@ -1,11 +1,16 @@
-//! Tars made block by block, and the ways to get members out of one.
+//! The ways to get members out of a tar.
 
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tempfile::TempDir;
-use xtink::Outputs;
-use xtink::archive::{Catalog, Error, Extractor, Outcome, Packer, Selection};
+use xtink::archive::Packer;
+use xtink::tree::{Entry, Error, Tree};
+use xtink::{CreateOptions, Outputs, SegmentSize, Source};
+
+pub use super::tars::*;
+use crate::support::{Counted, S, keyring, locks};
 
 pub fn pack(folder: &Path) -> Vec<u8> {
     let mut tar = Vec::new();
@@ -13,110 +18,101 @@ pub fn pack(folder: &Path) -> Vec<u8> {
     tar
 }
 
-pub fn names(catalog: &Catalog) -> Vec<String> {
-    catalog.members().map(|member| String::from_utf8_lossy(member.name()).into()).collect()
+/// An archive in segments of `S`, which don't end where reads of a tar do.
+pub fn seal(tar: &[u8]) -> Vec<u8> {
+    let locks = locks();
+    let options = CreateOptions::new(&locks).segment_size(SegmentSize::new(S as u64).unwrap());
+    let mut file = Vec::new();
+    options.encrypt(tar, &mut file).unwrap();
+    file
 }
 
-/// A tar that may say anything at all.
-#[derive(Default)]
-pub struct Tar(pub Vec<u8>);
-
-impl Tar {
-    /// Adds a header, as `edit` leaves it, and data.
-    pub fn with(
-        mut self,
-        flag: u8,
-        name: &str,
-        data: &[u8],
-        edit: impl Fn(&mut tar::Header),
-    ) -> Self {
-        let mut header = tar::Header::new_gnu();
-        header.as_old_mut().name[..name.len()].copy_from_slice(name.as_bytes());
-        header.as_old_mut().linkflag = [flag];
-        header.set_mode(0o755);
-        header.set_size(data.len() as u64);
-        edit(&mut header);
-        header.set_cksum();
-        self.0.extend(header.as_bytes().iter().chain(data));
-        self.0.resize(self.0.len().next_multiple_of(512), 0);
-        self
-    }
-
-    pub fn add(self, flag: u8, name: &str, data: impl AsRef<[u8]>) -> Self {
-        self.with(flag, name, data.as_ref(), |_| {})
-    }
-
-    pub fn file(self, name: &str, data: impl AsRef<[u8]>) -> Self {
-        self.add(b'0', name, data)
-    }
-
-    pub fn symlink(self, name: &str, target: &str) -> Self {
-        self.pax(&[("linkpath", target)]).add(b'2', name, "")
-    }
-
-    pub fn hard_link(self, name: &str, target: &str) -> Self {
-        self.pax(&[("linkpath", target)]).add(b'1', name, "")
-    }
-
-    pub fn pax(self, records: &[(&str, &str)]) -> Self {
-        let record = |(key, value): &(&str, &str)| {
-            format!("{:07} {key}={value}\n", 10 + key.len() + value.len())
-        };
-        self.add(b'x', "pax", records.iter().map(record).collect::<String>())
-    }
-
-    /// Ends it as tar does, with two zero blocks and padding to twenty.
-    pub fn end(mut self) -> Vec<u8> {
-        self.0.resize((self.0.len() + 1024).next_multiple_of(10_240), 0);
-        self.0
-    }
+/// Opens an archive from a path, whose name says that it is one even if its start doesn't.
+pub fn from_file(file: &[u8]) -> Tree {
+    let scratch = TempDir::new().unwrap();
+    let path = scratch.path().join("a.tar.xtk");
+    std::fs::write(&path, file).unwrap();
+    Tree::open(path, keyring()).unwrap()
 }
 
-/// Changes the header at `offset`, and mends its checksum.
-pub fn edit_header(tar: &mut [u8], offset: u64, edit: impl Fn(&mut tar::Header)) {
-    let block = &mut tar[offset as usize..][..512];
-    let mut header = tar::Header::from_byte_slice(block).clone();
-    edit(&mut header);
-    header.set_cksum();
-    block.copy_from_slice(header.as_bytes());
+pub fn from_pipe(file: &[u8]) -> Tree {
+    Tree::open(Source::from_reader(Cursor::new(file.to_vec())), keyring()).unwrap()
+}
+
+/// An archive of `tar`, and a count of the bytes that are read from it.
+pub fn counted(tar: &[u8]) -> (Tree, Arc<Counted<Vec<u8>>>) {
+    let file = Arc::new(Counted::new(xtink::encrypt(&locks(), tar).unwrap()));
+    let tree = Tree::open(Source::from_read_at(file.clone()), keyring()).unwrap();
+    file.take();
+    (tree, file)
+}
+
+pub fn seekable(tar: &[u8]) -> Tree {
+    from_file(&seal(tar))
+}
+
+pub fn piped(tar: &[u8]) -> Tree {
+    from_pipe(&seal(tar))
 }
 
 /// The same tar as a file and as a pipe.
-pub fn both_ways(tar: &[u8]) -> [Extractor<'_>; 2] {
-    // Pieces that don't end on a block are the harder case.
-    [Extractor::seekable(tar).unwrap(), Extractor::new(std::io::BufReader::with_capacity(700, tar))]
+pub fn both_ways(tar: &[u8]) -> [Tree; 2] {
+    [seekable(tar), piped(tar)]
 }
 
-pub fn only(names: &[&str]) -> Selection {
-    Selection::new(names)
+pub fn name_of(entry: &Entry) -> String {
+    String::from_utf8_lossy(entry.name()).into()
 }
 
-/// An extraction into `out`, which lies in a scratch folder.
+pub fn names(tree: &Tree) -> Vec<String> {
+    tree.entries().unwrap().iter().map(name_of).collect()
+}
+
+pub fn contents(tree: &Tree, name: &str) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    tree.file(name)?.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// A restore into `out`, which lies in a scratch folder.
 pub struct Run {
     #[cfg_attr(windows, expect(dead_code, reason = "dropping it removes the folder"))]
     pub scratch: TempDir,
     pub out: PathBuf,
     pub failures: Vec<(String, Error)>,
-    pub outcome: Outcome,
+    /// What may have hidden members from it, or forged some.
+    pub error: Option<Error>,
 }
 
 impl Run {
-    pub fn new(extractor: Extractor) -> Self {
-        Self::within(TempDir::new().unwrap(), extractor, false)
+    pub fn new(tree: Tree) -> Self {
+        Self::within(TempDir::new().unwrap(), tree, false)
     }
 
-    pub fn within(scratch: TempDir, extractor: Extractor, force: bool) -> Self {
-        let (out, mut failures) = (scratch.path().join("out"), Vec::new());
+    pub fn within(scratch: TempDir, tree: Tree, force: bool) -> Self {
+        let out = scratch.path().join("out");
         let outputs = Outputs::new().force(force).sync(false);
-        let outcome = extractor.unpack(&out, &outputs, |member, error| {
-            failures.push((String::from_utf8_lossy(member.name()).into_owned(), error));
+        let mut failures = Vec::new();
+        let restored = tree.restore(&out, &outputs, |entry, error| {
+            failures.push((name_of(entry), error));
         });
         failures.sort_by(|a, b| a.0.cmp(&b.0));
-        Self { scratch, out, failures, outcome: outcome.unwrap() }
+        Self { scratch, out, failures, error: restored.err() }
     }
 
     pub fn failed(&self) -> Vec<&str> {
         self.failures.iter().map(|(name, _)| name.as_str()).collect()
+    }
+
+    /// The members that were found by searching, and weren't written since no index confirms them.
+    pub fn unconfirmed(&self) -> Vec<String> {
+        let withheld =
+            self.failures.iter().filter(|(_, error)| matches!(error, Error::Unconfirmed));
+        withheld.map(|(name, _)| name.clone()).collect()
+    }
+
+    pub fn has_met_damage(&self) -> bool {
+        self.error.as_ref().is_some_and(|error| error.kind() == xtink::ErrorKind::BadFile)
     }
 
     pub fn read(&self, name: &str) -> Vec<u8> {

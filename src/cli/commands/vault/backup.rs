@@ -265,6 +265,10 @@ impl<'a> Reporter<'a> {
             Event::Skipped(path, why) => {
                 console.notice(format_args!("{}: skipped: {why}", Name::new(path)))
             }
+            Event::AclLeftOut(path) => console.notice_once(
+                &Name::new(path),
+                "has an ACL, which an archive would keep but a vault doesn't",
+            ),
             Event::Failed { path, cause, earlier } => {
                 let problem = Problem::io(&Name::new(path), "read", cause);
                 let fate = match earlier {
