@@ -4,11 +4,11 @@
 //! answered with the seconds that reading at them took.
 
 use std::error::Error;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::time::Instant;
 
-use xtink::{Decryptor, Header, Keyring};
+use xtink::Keyring;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut args = std::env::args().skip(1);
@@ -17,12 +17,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let mut keyring = Keyring::new();
     keyring.add_key_file(&fs::read(key)?)?;
-    let file = File::open(path)?;
-    let mut plaintext = Decryptor::new(&Header::read(&file)?, &mut keyring, b"")?.seekable(file)?;
+    let mut plaintext = xtink::open(path.as_str(), &mut keyring)?;
 
     let mut buffer = [0; 4096];
     for line in io::stdin().lines() {
-        let (line, start) = (line?, Instant::now());
+        let line = line?;
+        let start = Instant::now();
         for offset in line.split(' ') {
             plaintext.seek(SeekFrom::Start(offset.parse()?))?;
             plaintext.read_exact(&mut buffer)?;

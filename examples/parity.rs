@@ -1,6 +1,6 @@
 //! Adds parity to a file, loses a few sectors of it, and gets every byte back.
 
-use xtink::layers::{Layers, Peeled};
+use xtink::layers::Layers;
 use xtink::parity::Percent;
 use xtink::{CreateOptions, Key, Keyring, Locks};
 
@@ -11,21 +11,18 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     locks.add_keys_of(&mut keyring)?;
 
     let original = vec![b'.'; 2_000_000];
-    let (mut intact, layers) = (Vec::new(), Layers::default().with_parity(Some(Percent::new(5)?)));
-    CreateOptions::new(&locks).layers(layers).encrypt(&original[..], &mut intact)?;
+    let layers = Layers::default().with_parity(Some(Percent::new(5)?));
+    let mut file = Vec::new();
+    CreateOptions::new(&locks).layers(layers).encrypt(&original[..], &mut file)?;
 
-    let mut damaged = intact.clone();
-    damaged[500_000..520_000].fill(0);
+    file[500_000..520_000].fill(0);
 
-    // Reading mends the damage as it goes.
-    let plaintext = xtink::open(&damaged, &mut keyring)?;
-    let (health, mut copy) = (plaintext.health(), Vec::new());
+    // Reading mends the damage as it goes. `xtink repair` would mend the file itself.
+    let plaintext = xtink::open(&file, &mut keyring)?;
+    let health = plaintext.health();
+    let mut copy = Vec::new();
     plaintext.copy_to(&mut copy)?;
-    assert!(copy == original && health.is_damaged());
-
-    // Repairing the file itself needs no key.
-    let mut repaired = Vec::new();
-    println!("{}", Peeled::from_reader(&damaged[..])?.repair(&mut repaired)?);
-    assert!(repaired == intact);
+    assert!(copy == original);
+    assert!(health.is_damaged());
     Ok(())
 }

@@ -12,7 +12,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     locks.add_keys_of(&mut keyring)?;
 
     let folder = tempfile::tempdir()?;
-    let (plain, sealed) = (folder.path().join("notes.txt"), folder.path().join("notes.txt.xtk"));
+    let plain = folder.path().join("notes.txt");
+    let sealed = folder.path().join("notes.txt.xtk");
     fs::write(&plain, "first draft")?;
     xtink::encrypt_file(&locks, &plain, &sealed, &Outputs::new())?;
 

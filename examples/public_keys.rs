@@ -11,7 +11,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     // A line of an SSH `.pub` file would do here too.
     let mut locks = Locks::new();
     locks.add_recipient(&public_key)?;
-    let (mut message, armor) = (Vec::new(), Layers::default().with_armor(true));
+    let armor = Layers::default().with_armor(true);
+    let mut message = Vec::new();
     CreateOptions::new(&locks).layers(armor).encrypt(&b"meet at noon"[..], &mut message)?;
     assert!(message.starts_with(b"-----BEGIN XTINK ENCRYPTED FILE-----"));
 

@@ -22,8 +22,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let plaintext = xtink::open(Source::from_reader(&file[..]), &mut keyring)?;
 
     // Each line is authentic, but only reaching the end shows that they were all there.
-    let mut lines = plaintext.lines();
-    let last = lines.try_fold(String::new(), |_, line| line)?;
+    let mut last = String::new();
+    for line in plaintext.lines() {
+        last = line?;
+    }
     assert_eq!(last, "line 100000");
     Ok(())
 }

@@ -31,8 +31,8 @@
 //! ```
 //!
 //! Underneath, a file is a [`Header`] followed by fixed-size records, each a segment wrapped with
-//! [Xoofff-Tink](Tink), perhaps inside [`layers`] of parity and armor. [`Encryptor`] and
-//! [`Decryptor`] work at that level, and recover a file from several damaged copies or parts.
+//! [Xoofff-Tink](Tink), perhaps inside [`layers`] of parity and armor. A [`RecordOpener`] opens
+//! those records one at a time, in any order and with no I/O.
 //!
 //! No reader releases a byte before its tag has passed, or reports the end of a file before its
 //! last record has. The cipher is young, and nothing here has been audited.
@@ -109,7 +109,7 @@ pub use file::{CreateOptions, FileWriter, OnDamage, OpenOptions, Plaintext, Sour
 pub use file::{create, decrypt, encrypt, open};
 #[cfg(feature = "fs")]
 pub use file::{decrypt_file, encrypt_file};
-pub use format::{CompressionLevel, Header, KdfCost, Layout, SegmentSize, SlotKind};
+pub use format::{CompressionLevel, Header, KdfCost, RecordOpener, Segment, SegmentSize, SlotKind};
 pub use kernel::Backend;
 #[cfg(feature = "age")]
 pub use keys::{Identity, Prompter};
@@ -117,7 +117,12 @@ pub use keys::{Key, Keyring, Locks, Passphrase};
 #[cfg(feature = "fs")]
 pub use output::Outputs;
 pub use read_at::ReadAt;
-pub use stream::{
-    Damage, Decryptor, Encryptor, KeylessWalk, Reader, Recovery, Report, Salvaged, SeekableReader,
-    Writer,
-};
+pub use stream::{Damage, Report};
+use stream::{Decryptor, KeylessWalk, Reader};
+
+// Tests that need private items. They name the crate as the other tests do, to share their helpers.
+#[cfg(test)]
+extern crate self as xtink;
+#[cfg(test)]
+#[path = "../tests/unit/mod.rs"]
+mod unit_tests;

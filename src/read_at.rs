@@ -1,7 +1,6 @@
 //! Sources that can be read at any offset.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, SeekFrom, Write};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -44,7 +43,7 @@ impl ReadAt for [u8] {
 }
 
 #[cfg(any(unix, windows))]
-impl ReadAt for File {
+impl ReadAt for std::fs::File {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         #[cfg(unix)]
         return std::os::unix::fs::FileExt::read_at(self, buffer, offset);
@@ -53,6 +52,8 @@ impl ReadAt for File {
     }
 
     fn size(&self) -> io::Result<u64> {
+        use std::io::Seek;
+
         let metadata = self.metadata()?;
         if metadata.is_file() {
             return Ok(metadata.len());
@@ -61,7 +62,8 @@ impl ReadAt for File {
         let mut file = self;
         let position = file.stream_position()?;
         let size = file.seek(SeekFrom::End(0))?;
-        file.seek(SeekFrom::Start(position)).map(|_| size)
+        file.seek(SeekFrom::Start(position))?;
+        Ok(size)
     }
 }
 
@@ -107,7 +109,8 @@ pub(crate) fn seek_position(to: SeekFrom, position: u64, source: &dyn ReadAt) ->
 
 /// Like [`io::copy`], but in large pieces, and an error tells which side failed.
 pub(crate) fn copy(mut input: impl Read, mut output: impl Write) -> Result<u64> {
-    let (mut buffer, mut total) = (vec![0; 256 * 1024], 0);
+    let mut buffer = vec![0; 256 * 1024];
+    let mut total = 0;
     loop {
         match input.read(&mut buffer) {
             Ok(0) => return Ok(total),
@@ -149,6 +152,11 @@ impl Shrunk {
 }
 
 impl<S: ReadAt> Section<S> {
+    /// The offset in the source of the next byte to be read.
+    pub(crate) fn position(&self) -> u64 {
+        self.1.start
+    }
+
     /// Fills `buffer`. The caller has seen the source's size, so an early end means that it has
     /// shrunk. After an error the range starts at the first byte that wasn't read.
     pub(crate) fn fill(&mut self, buffer: &mut [u8]) -> io::Result<()> {

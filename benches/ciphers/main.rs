@@ -10,7 +10,7 @@ use std::io;
 
 use peers::{Cipher, RIVAL, peers};
 use race::{Race, timed};
-use xtink::{Backend, Decryptor, Encryptor, Header, Key, Keyring, Locks, SegmentSize, Tink};
+use xtink::{Backend, CreateOptions, Key, Keyring, Locks, OpenOptions, SegmentSize, Tink};
 
 const ROUNDS: usize = 51;
 
@@ -94,15 +94,13 @@ fn add_stream<'a>(race: &mut Race<'a>, row: &'a str) -> xtink::Result<()> {
     keyring.add_key(key);
     let (plaintext, segment_size) = (vec![1; SIZE], SegmentSize::new(1 << 10)?);
     let encrypt = move |output: &mut (dyn io::Write + Send)| {
-        Encryptor::new(&locks).segment_size(segment_size).threads(1).encrypt(&plaintext[..], output)
+        let options = CreateOptions::new(&locks).segment_size(segment_size).threads(1);
+        options.encrypt(&plaintext[..], output)
     };
     let mut file = Vec::new();
     encrypt(&mut file)?;
-    let mut decrypt = move || {
-        let mut input = &file[..];
-        let header = Header::read(&mut input)?;
-        Decryptor::new(&header, &mut keyring, b"")?.threads(1).decrypt(input, io::sink())
-    };
+    let mut decrypt =
+        move || OpenOptions::new().threads(1).open(&file, &mut keyring)?.copy_to(io::sink());
     race.add((row, WRAP_1K), SIZE, move || timed(|| encrypt(&mut io::sink()).unwrap()));
     race.add((row, UNWRAP_1K), SIZE, move || timed(|| decrypt().unwrap()));
     Ok(())

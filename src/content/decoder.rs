@@ -7,7 +7,8 @@ use super::frame::Frame;
 use super::parser::Parser;
 use super::{Frames, Recovered};
 use crate::stream::pool::{self, Pool};
-use crate::{Decryptor, Error, Report, Result};
+use crate::stream::{Decryptor, write_gap};
+use crate::{Error, Report, Result};
 
 impl Frames {
     /// Writes all of the plaintext. `write_payload` writes all of the payload.
@@ -21,12 +22,13 @@ impl Frames {
             output.flush().map_err(Error::Write)
         };
         self.decode(emit, |decoder| match write_payload(decoder) {
+            // The error has the offsets of the payload, and the user needs those of the plaintext.
             Err(Error::DamagedSegment { segment, flaw, .. }) => {
                 Err(Error::DamagedSegment { segment, flaw, bytes: decoder.parser.arriving() })
             }
             written => written,
-        })
-        .map(drop)
+        })?;
+        Ok(())
     }
 
     /// Checks every tag of `records`, and every frame that the damage leaves.
@@ -35,8 +37,9 @@ impl Frames {
         decryptor: &Decryptor,
         records: impl Read + Send,
     ) -> Result<Report> {
+        let discard = |_: &Frame| Ok(());
         let (parser, report) =
-            self.decode(|_| Ok(()), |to| decryptor.decrypt_past_damage(records, to))?;
+            self.decode(discard, |payload| decryptor.decrypt_past_damage(records, payload))?;
         parser.translate(report)
     }
 
@@ -64,14 +67,19 @@ impl Frames {
         let mut report = parser.translate(report)?;
         if written > 0 {
             // A last frame that is lost with the label after it is still a gap.
-            let gaps = report.damaged.iter().filter(|_| !report.truncated);
-            let end = gaps.map(|gap| gap.offset + gap.length).fold(parser.offset, u64::max);
+            let mut end = parser.offset;
+            if !report.truncated {
+                for gap in &report.damaged {
+                    end = end.max(gap.offset + gap.length);
+                }
+            }
             write_gap(end - written, output)?;
         }
         if parser.has_passed_all_frames() {
             // The padding and the table are no loss.
             report.damaged.retain(|run| run.length > 0);
-            (report.truncated, report.cut) = (false, None);
+            report.truncated = false;
+            report.cut = None;
         }
         Ok(Recovered { has_any: written > 0 || report.is_ok(), report })
     }
@@ -82,41 +90,33 @@ impl Frames {
         mut emit: impl FnMut(&Frame) -> Result<()> + Send,
         produce: impl FnOnce(&mut Decoder) -> Result<T>,
     ) -> Result<(Parser, T)> {
-        let mut parser = Parser::new(self.signature);
         let decode = |(): &mut (), frame: &mut Frame| frame.decode();
-        let produced = pool::run(
-            self.threads,
-            decode,
-            |frame| emit(frame),
-            |pool| {
+        let emit = |frame: &mut Frame| emit(frame);
+        let (parser, produced) = pool::run(self.threads, decode, emit, |pool| {
+            let mut decoder = Decoder { parser: Parser::new(self.signature), pool };
+            match produce(&mut decoder) {
+                Ok(produced) => Ok((decoder.parser, produced)),
                 // The parser's errors come back as those of a write.
-                produce(&mut Decoder { parser: &mut parser, pool }).map_err(|error| match error {
-                    Error::Write(error) => error.downcast().unwrap_or_else(Error::Write),
-                    error => error,
-                })
-            },
-        )?;
-        parser.finish().map(|()| (parser, produced))
+                Err(Error::Write(error)) => Err(error.downcast().unwrap_or_else(Error::Write)),
+                Err(error) => Err(error),
+            }
+        })?;
+        parser.finish()?;
+        Ok((parser, produced))
     }
-}
-
-/// Passes over a gap, and writes its last byte, since a seek alone adds nothing to a file.
-fn write_gap(len: u64, output: &mut (impl Write + Seek)) -> Result<()> {
-    let Some(skipped) = len.checked_sub(1) else { return Ok(()) };
-    let sought = output.seek(SeekFrom::Current(skipped as i64));
-    sought.and_then(|_| output.write_all(&[0])).map_err(Error::Write)
 }
 
 /// Takes a payload, and hands its frames to the threads. A seek forward stands for damage.
 pub(super) struct Decoder<'a> {
-    parser: &'a mut Parser,
-    pool: &'a mut dyn Pool<Frame>,
+    parser: Parser,
+    pool: Pool<'a, Frame>,
 }
 
 impl Write for Decoder<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let (len, has_frame) = self.parser.push(bytes)?;
         if has_frame {
+            // Only the last frame is short.
             let is_last = !self.parser.offset.is_multiple_of(FRAME_SIZE);
             self.pool.submit(&mut self.parser.frame, is_last)?;
         }

@@ -6,11 +6,10 @@ use super::format::{self, FRAME_SIZE, Label, MAX_FRAMES, PADDING_MAGIC, PAIR, Si
 use super::frame::{self, Compressor};
 use crate::aligned::Aligned;
 use crate::format::Framing;
-use crate::read_at::Section;
+use crate::stream::Writer;
 use crate::stream::pool::{self, Pool};
-use crate::stream::{Encryptor, PayloadSealer, SMALL_FILE, Writer};
 use crate::sync::thread_count;
-use crate::{Error, ReadAt, Result};
+use crate::{Error, Result};
 
 /// Most files are small, and clearing room for a whole frame would cost more than compressing them.
 const FIRST_BUFFER: usize = 64 * 1024;
@@ -25,86 +24,30 @@ pub(crate) fn check_size(size: u64) -> Result<()> {
     Ok(())
 }
 
-/// A new compressed or padded file, whose header has been written.
-pub(crate) struct Encoder {
-    sealer: PayloadSealer,
+/// Writes the whole payload for `input`, on several threads, and returns the bytes of plaintext.
+pub(crate) fn encode(
+    mut input: impl Read,
     framing: Framing,
-}
-
-impl Encoder {
-    pub(crate) fn start(
-        encryptor: &Encryptor,
-        framing: Framing,
-        output: &mut impl Write,
-    ) -> Result<Self> {
-        framing.level.map_or(Ok(()), |_| frame::check_supported())?;
-        Ok(Self { sealer: encryptor.sealer(framing, output)?, framing })
-    }
-
-    /// As [`Encryptor::encrypt`].
-    pub(crate) fn encrypt(self, input: impl Read, mut output: impl Write + Send) -> Result<()> {
-        let (sealed, _) = self.sealer.seal(&mut output, |payload| self.encode(input, payload))?;
-        sealed.finish(output)
-    }
-
-    /// As [`Encryptor::encrypt_watched`]. The same plaintext always gives the same frames, so a
-    /// second reading is compared by its records.
-    pub(crate) fn encrypt_watched(
-        self,
-        input: &mut (impl Read + ReadAt),
-        mut output: impl Write + Send,
-        must_read_again: impl FnOnce(u64) -> io::Result<bool>,
-    ) -> Result<u64> {
-        let size = input.size().map_err(Error::reading)?;
-        // A large file may grow faster than it can be compressed.
-        let first = input.by_ref().take(if size <= SMALL_FILE { u64::MAX } else { size });
-        let (sealed, len) = self.sealer.seal(&mut output, |payload| self.encode(first, payload))?;
-        if must_read_again(len).map_err(Error::reading)? {
-            let again = Section(&*input, 0..len);
-            let (again, _) = self.sealer.seal(io::sink(), |payload| self.encode(again, payload))?;
-            sealed.check_same(&again)?;
-        }
-        sealed.finish(output).map(|()| len)
-    }
-
-    /// As [`Encryptor::writer`].
-    pub(crate) fn writer<W: Write>(self, output: W) -> FrameWriter<W> {
-        let (assembler, compressor, chunk) =
-            (self.assembler(), Default::default(), Default::default());
-        FrameWriter {
-            output: self.sealer.writer(output),
-            assembler,
-            compressor,
-            chunk,
-            failed: false,
-        }
-    }
-
-    fn assembler(&self) -> Assembler {
-        let signature = Signature::new(self.sealer.frame_mark);
-        Assembler { signature, framing: self.framing, table: Table::default() }
-    }
-
-    /// Writes the whole payload, and returns the bytes of plaintext.
-    fn encode(&self, mut input: impl Read, payload: &mut (dyn Write + Send)) -> Result<u64> {
-        // Unlike the cipher, zstd has work for every core.
-        let threads = thread_count(self.sealer.threads, usize::MAX, 0);
-        let mut assembler = self.assembler();
-        let compress =
-            |compressor: &mut _, chunk: &mut Chunk| chunk.compress(compressor, self.framing);
-        let emit = |chunk: &mut Chunk| assembler.add(chunk, payload);
-        pool::run(threads, compress, emit, |pool| {
-            let mut chunk = Chunk::default();
-            loop {
-                let is_last = chunk.fill(&mut input, pool)?;
-                pool.submit(&mut chunk, is_last)?;
-                if is_last {
-                    return Ok(());
-                }
+    mark: [u8; 16],
+    threads: usize,
+    payload: &mut (dyn Write + Send),
+) -> Result<u64> {
+    // Unlike the cipher, zstd has work for every core.
+    let threads = thread_count(threads, usize::MAX, 0);
+    let mut assembler = Assembler::new(framing, mark);
+    let compress = |compressor: &mut _, chunk: &mut Chunk| chunk.compress(compressor, framing);
+    let emit = |chunk: &mut Chunk| assembler.add(chunk, payload);
+    pool::run(threads, compress, emit, |mut pool| {
+        let mut chunk = Chunk::default();
+        loop {
+            let is_last = chunk.fill(&mut input, &pool)?;
+            pool.submit(&mut chunk, is_last)?;
+            if is_last {
+                return Ok(());
             }
-        })?;
-        assembler.finish(payload)
-    }
+        }
+    })?;
+    assembler.finish(payload)
 }
 
 /// The plaintext of one frame, and what zstd has made of it.
@@ -136,7 +79,7 @@ impl Chunk {
     }
 
     /// Reads until it is full, and returns whether the input ended first.
-    fn fill(&mut self, input: &mut impl Read, pool: &dyn Pool<Self>) -> Result<bool> {
+    fn fill(&mut self, input: &mut impl Read, pool: &Pool<Self>) -> Result<bool> {
         while !self.is_full() {
             match input.read(self.room()) {
                 Ok(0) => return Ok(true),
@@ -162,38 +105,47 @@ struct Assembler {
 }
 
 impl Assembler {
+    fn new(framing: Framing, mark: [u8; 16]) -> Self {
+        Self { signature: Signature::new(mark), framing, table: Table::default() }
+    }
+
     /// Writes a chunk that has been through the compressor, and empties it.
     fn add(&mut self, chunk: &mut Chunk, payload: &mut dyn Write) -> Result<()> {
         if chunk.len == 0 {
             return Ok(());
-        } else if self.table.frames() == MAX_FRAMES {
+        }
+        if self.table.frames() == MAX_FRAMES {
             return Err(TOO_LARGE);
         }
         let is_stored = chunk.compressed.is_empty();
         let len = if is_stored { frame::stored_len(chunk.len) } else { chunk.compressed.len() };
         let label = Label { offset: self.table.size, frame_len: len as u32 };
         self.table.add_frame(label.frame_len, chunk.len as u64)?;
-        let written =
-            payload.write_all(&label.encode(&self.signature)).and_then(|()| match is_stored {
-                true => frame::write_stored(chunk.plaintext(), payload),
-                false => payload.write_all(&chunk.compressed),
-            });
+        payload.write_all(&label.encode(&self.signature)).map_err(Error::Write)?;
+        if is_stored {
+            frame::write_stored(chunk.plaintext(), payload).map_err(Error::Write)?;
+        } else {
+            payload.write_all(&chunk.compressed).map_err(Error::Write)?;
+        }
         chunk.len = 0;
-        written.map_err(Error::Write)
+        Ok(())
     }
 
-    /// Returns the bytes of plaintext.
+    /// Writes what follows the frames, and returns the bytes of plaintext.
     fn finish(mut self, payload: &mut dyn Write) -> Result<u64> {
-        self.write_end(payload).map(|()| self.table.size).map_err(Error::Write)
+        self.write_end(payload).map_err(Error::Write)?;
+        Ok(self.table.size)
     }
 
     fn write_end(&mut self, payload: &mut dyn Write) -> io::Result<()> {
-        payload
-            .write_all(&Label { offset: self.table.size, frame_len: 0 }.encode(&self.signature))?;
-        for len in if self.framing.is_padded { self.table.pad() } else { &[] } {
-            let zeros = len - PAIR as u32;
-            payload.write_all(&format::pair(PADDING_MAGIC, zeros))?;
-            io::copy(&mut io::repeat(0).take(zeros.into()), payload)?;
+        let last_label = Label { offset: self.table.size, frame_len: 0 };
+        payload.write_all(&last_label.encode(&self.signature))?;
+        if self.framing.is_padded {
+            for len in self.table.pad() {
+                let zeros = len - PAIR as u32;
+                payload.write_all(&format::pair(PADDING_MAGIC, zeros))?;
+                io::copy(&mut io::repeat(0).take(zeros.into()), payload)?;
+            }
         }
         payload.write_all(&self.table.bytes(0).collect::<Vec<_>>())
     }
@@ -206,11 +158,21 @@ pub(crate) struct FrameWriter<W> {
     compressor: Compressor,
     chunk: Chunk,
     /// A failure sticks, since part of a frame may be out.
-    failed: bool,
+    has_failed: bool,
 }
 
 impl<W: Write> FrameWriter<W> {
-    /// As [`Writer::finish`].
+    pub(crate) fn new(output: Writer<W>, framing: Framing, mark: [u8; 16]) -> Self {
+        Self {
+            output,
+            assembler: Assembler::new(framing, mark),
+            compressor: Compressor::default(),
+            chunk: Chunk::default(),
+            has_failed: false,
+        }
+    }
+
+    /// Ends the frames and the records, flushes the output and returns it.
     pub(crate) fn finish(mut self) -> Result<W> {
         self.write_frame()?;
         self.assembler.finish(&mut self.output)?;
@@ -218,55 +180,29 @@ impl<W: Write> FrameWriter<W> {
     }
 
     fn write_frame(&mut self) -> Result<()> {
-        if std::mem::replace(&mut self.failed, true) {
+        if self.has_failed {
             return Err(Error::Write(io::Error::other("an earlier write failed")));
         }
+        self.has_failed = true;
         self.chunk.compress(&mut self.compressor, self.assembler.framing)?;
         self.assembler.add(&mut self.chunk, &mut self.output)?;
-        self.failed = false;
+        self.has_failed = false;
         Ok(())
     }
 }
 
 impl<W: Write> Write for FrameWriter<W> {
     fn write(&mut self, plaintext: &[u8]) -> io::Result<usize> {
-        if self.chunk.is_full() || self.failed {
+        if self.chunk.is_full() || self.has_failed {
             self.write_frame()?;
         }
-        self.chunk.room().write(plaintext).inspect(|len| self.chunk.len += len)
+        let len = self.chunk.room().write(plaintext)?;
+        self.chunk.len += len;
+        Ok(len)
     }
 
     /// Flushes the output. The frame that is being filled stays behind.
     fn flush(&mut self) -> io::Result<()> {
         self.output.flush()
-    }
-}
-
-#[cfg(all(test, feature = "fs", feature = "zstd"))]
-mod tests {
-    use std::fs::{self, File};
-
-    use crate::{CreateOptions, Error, Key, Keyring, Locks};
-
-    #[test]
-    fn a_file_that_grows_is_sealed_only_if_what_was_read_is_still_there() {
-        let (mut locks, mut keyring) = (Locks::new(), Keyring::new());
-        locks.add_key(Key::from_bytes(&[7; 32])).unwrap();
-        keyring.add_key(Key::from_bytes(&[7; 32]));
-        let options = CreateOptions::new(&locks).compress(Some(Default::default())).threads(3);
-        let (log, old) = (tempfile::NamedTempFile::new().unwrap(), b"a line\n".repeat(1_000_000));
-
-        for (first_line, is_same) in [(b"a line\n", true), (b"A line\n", false)] {
-            fs::write(&log, &old).unwrap();
-            let grow = |_| fs::write(&log, [first_line, &old[..]].concat()).map(|()| true);
-            let mut file = Vec::new();
-            let sealed = options.encrypt_watched(&mut File::open(&log).unwrap(), &mut file, grow);
-            let opened = crate::decrypt(&mut keyring, &file);
-            if is_same {
-                assert!(sealed.unwrap() == old.len() as u64 && opened.unwrap() == old);
-            } else {
-                assert!(matches!(sealed, Err(Error::Changed)) && opened.is_err());
-            }
-        }
     }
 }

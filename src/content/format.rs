@@ -56,10 +56,10 @@ pub(super) fn parse_pair(bytes: [u8; PAIR]) -> (u32, u32) {
 
 /// The bytes that all the labels of one file start with.
 #[derive(Clone, Copy)]
-pub(crate) struct Signature([u8; SIGNATURE]);
+pub(super) struct Signature([u8; SIGNATURE]);
 
 impl Signature {
-    pub(crate) fn new(mark: [u8; 16]) -> Self {
+    pub(super) fn new(mark: [u8; 16]) -> Self {
         let mut bytes = [0; SIGNATURE];
         bytes[..PAIR].copy_from_slice(&pair(LABEL_MAGIC, (LABEL - PAIR) as u32));
         bytes[PAIR..].copy_from_slice(&mark);
@@ -69,8 +69,12 @@ impl Signature {
     /// Drops the bytes before the first label, or if there is none, all that can't be the start of
     /// one. It returns how many it dropped.
     pub(super) fn drop_until_label(&self, bytes: &mut Vec<u8>) -> usize {
-        let start = memchr::memmem::find(bytes, &self.0);
-        bytes.drain(..start.unwrap_or(bytes.len().saturating_sub(SIGNATURE - 1))).len()
+        let start = match memchr::memmem::find(bytes, &self.0) {
+            Some(start) => start,
+            None => bytes.len().saturating_sub(SIGNATURE - 1),
+        };
+        bytes.drain(..start);
+        start
     }
 }
 
@@ -90,19 +94,20 @@ impl Label {
 
     /// Parses the label that `bytes` start with.
     pub(super) fn parse(bytes: &[u8], signature: &Signature) -> Result<Self> {
-        let fields = bytes.strip_prefix(&signature.0).and_then(|rest| {
-            let (offset, rest) = rest.split_first_chunk()?;
-            Some((u64::from_le_bytes(*offset), u32::from_le_bytes(*rest.first_chunk()?)))
-        });
-        let (offset, frame_len) = fields.ok_or(Error::InvalidFrames("a label is missing"))?;
+        const MISSING: Error = Error::InvalidFrames("a label is missing");
+        let fields = bytes.strip_prefix(&signature.0).ok_or(MISSING)?;
+        let (offset, rest) = fields.split_first_chunk().ok_or(MISSING)?;
+        let offset = u64::from_le_bytes(*offset);
+        let frame_len = u32::from_le_bytes(*rest.first_chunk().ok_or(MISSING)?);
+
         let label = Self { offset, frame_len };
-        if label.is_end() {
-            (offset <= MAX_FRAMES * FRAME_SIZE).then_some(label).ok_or(OUT_OF_PLACE)
+        let is_in_place = if label.is_end() {
+            offset <= MAX_FRAMES * FRAME_SIZE
         } else {
             check_frame_len(frame_len)?;
-            let is_in_place = offset.is_multiple_of(FRAME_SIZE) && offset / FRAME_SIZE < MAX_FRAMES;
-            is_in_place.then_some(label).ok_or(OUT_OF_PLACE)
-        }
+            offset.is_multiple_of(FRAME_SIZE) && offset / FRAME_SIZE < MAX_FRAMES
+        };
+        if is_in_place { Ok(label) } else { Err(OUT_OF_PLACE) }
     }
 
     pub(super) fn is_end(self) -> bool {
@@ -115,14 +120,18 @@ impl Label {
         let most_frames = skipped / (LABEL as u64 + u64::from(MIN_FRAME_LEN));
         let lost = self.offset.checked_sub(offset).ok_or(OUT_OF_PLACE)?;
         let follows_short_frame = !offset.is_multiple_of(FRAME_SIZE);
-        let fits = lost.div_ceil(FRAME_SIZE) <= most_frames && !(follows_short_frame && lost > 0);
-        fits.then_some(()).ok_or(OUT_OF_PLACE)
+        if lost.div_ceil(FRAME_SIZE) > most_frames || (follows_short_frame && lost > 0) {
+            return Err(OUT_OF_PLACE);
+        }
+        Ok(())
     }
 }
 
 fn check_frame_len(len: u32) -> Result<()> {
-    let is_allowed = (MIN_FRAME_LEN..=MAX_FRAME_LEN).contains(&len);
-    is_allowed.then_some(()).ok_or(Error::InvalidFrames("a frame's length is out of range"))
+    if !(MIN_FRAME_LEN..=MAX_FRAME_LEN).contains(&len) {
+        return Err(Error::InvalidFrames("a frame's length is out of range"));
+    }
+    Ok(())
 }
 
 /// A label, and where it starts in the payload.
@@ -165,17 +174,24 @@ impl Table {
 
     pub(super) fn add_padding(&mut self, len: u32) -> Result<()> {
         self.padding.push(len);
-        let is_allowed = self.padding.len() as u64 <= MAX_PADDING_FRAMES;
-        is_allowed.then_some(()).ok_or(Error::InvalidFrames("too many of them are padding"))
+        if self.padding.len() as u64 > MAX_PADDING_FRAMES {
+            return Err(Error::InvalidFrames("too many of them are padding"));
+        }
+        Ok(())
     }
 
     /// Adds the padding that brings the payload to its Padmé length, and returns those frames.
     pub(super) fn pad(&mut self) -> &[u32] {
-        // Each frame has a header and an entry in the table.
-        let (unpadded, overhead) = (self.payload_len(), 2 * PAIR as u64);
+        let unpadded = self.payload_len();
+        // There is at least one frame of padding, with a header and an entry in the table.
+        let overhead = 2 * PAIR as u64;
         let room = padme((unpadded + overhead).max(MIN_PADDED)) - unpadded;
         let count = room.div_ceil(MAX_PADDING_LEN);
-        self.padding.extend((0..count).map(|i| ((room + i) / count - PAIR as u64) as u32));
+        for i in 0..count {
+            // The shares add up to the room exactly. Each includes its frame's entry in the table.
+            let share = (room + i) / count;
+            self.padding.push((share - PAIR as u64) as u32);
+        }
         &self.padding
     }
 
@@ -197,6 +213,7 @@ impl Table {
         self.unit(self.frames()).bytes().end + padding + Self::len_for(self.entries())
     }
 
+    /// Each frame has an entry, and so has each label and each frame of padding.
     fn entries(&self) -> u64 {
         2 * self.frames() + 1 + self.padding.len() as u64
     }
@@ -212,8 +229,9 @@ impl Table {
     /// The table as it is stored, from byte `skip` on. Nothing is kept in memory for it.
     pub(super) fn bytes(&self, skip: u64) -> impl Iterator<Item = u8> {
         let rows = skip / PAIR as u64..self.len().div_ceil(PAIR as u64);
-        let bytes = rows.flat_map(|row| self.row(row)).skip((skip % PAIR as u64) as usize);
-        bytes.take(self.len().saturating_sub(skip) as usize)
+        let skip_in_row = (skip % PAIR as u64) as usize;
+        let len = self.len().saturating_sub(skip) as usize;
+        rows.flat_map(|row| self.row(row)).skip(skip_in_row).take(len)
     }
 
     /// Eight bytes of the table: its header, an entry, or part of its footer.
@@ -221,7 +239,7 @@ impl Table {
         let Some(entry) = row.checked_sub(1) else {
             return pair(TABLE_MAGIC, (self.len() - PAIR as u64) as u32);
         };
-        let (frame, first_padding) = (entry / 2, 2 * self.frames() + 1);
+        let first_padding = 2 * self.frames() + 1;
         if entry == self.entries() {
             // The footer is the number of entries, a byte of zeros and the magic number.
             pair(self.entries() as u32, FOOTER_MAGIC << 8)
@@ -232,7 +250,7 @@ impl Table {
         } else if entry.is_multiple_of(2) {
             pair(LABEL as u32, 0)
         } else {
-            let Label { offset, frame_len } = self.unit(frame).label;
+            let Label { offset, frame_len } = self.unit(entry / 2).label;
             pair(frame_len, (self.size - offset).min(FRAME_SIZE) as u32)
         }
     }
@@ -242,7 +260,10 @@ impl Table {
         let [a, b, c, d, 0, magic @ ..] = footer else { return Err(WRONG_TABLE) };
         let entries = u64::from(u32::from_le_bytes([a, b, c, d]));
         let is_allowed = (1..=2 * MAX_FRAMES + 1 + MAX_PADDING_FRAMES).contains(&entries);
-        (is_allowed && magic == FOOTER_MAGIC.to_le_bytes()).then_some(entries).ok_or(WRONG_TABLE)
+        if !is_allowed || magic != FOOTER_MAGIC.to_le_bytes() {
+            return Err(WRONG_TABLE);
+        }
+        Ok(entries)
     }
 
     /// Parses a table of this many entries. `next` gives its next eight bytes.
@@ -253,16 +274,25 @@ impl Table {
         let mut table = Self::default();
         let header = next()?;
         for entry in 0..entries {
-            let is_in_frames = entry <= 2 * table.frames() + 1;
-            match parse_pair(next()?) {
-                (len, 0) if is_in_frames && entry.is_multiple_of(2) && len as usize == LABEL => {}
-                _ if is_in_frames && entry.is_multiple_of(2) => return Err(WRONG_TABLE),
-                (len, 0) => table.add_padding(len)?,
-                (len, size) if is_in_frames => table.add_frame(len, size.into())?,
-                _ => return Err(WRONG_TABLE),
+            let (len, size) = parse_pair(next()?);
+            // Labels and frames take turns, until the first frame of padding.
+            let is_before_padding = entry <= 2 * table.frames() + 1;
+            if is_before_padding && entry.is_multiple_of(2) {
+                if len as usize != LABEL || size != 0 {
+                    return Err(WRONG_TABLE);
+                }
+            } else if size == 0 {
+                table.add_padding(len)?;
+            } else if is_before_padding {
+                table.add_frame(len, size.into())?;
+            } else {
+                return Err(WRONG_TABLE);
             }
         }
-        (table.entries() == entries && table.row(0) == header).then_some(table).ok_or(WRONG_TABLE)
+        if table.entries() != entries || table.row(0) != header {
+            return Err(WRONG_TABLE);
+        }
+        Ok(table)
     }
 }
 

@@ -4,12 +4,15 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use super::format::{FRAME_SIZE, Label};
+use crate::format::Framing;
 use crate::{CompressionLevel, Error, Result};
 
 const MAGIC: [u8; 4] = 0xFD2F_B528_u32.to_le_bytes();
 
 /// In a frame's descriptor: the window is the frame's own size, so it can't be huge.
 const SINGLE_SEGMENT: u8 = 0x20;
+/// In a frame's descriptor: the size that follows has four bytes.
+const FOUR_BYTE_SIZE: u8 = 0x80;
 /// The bits of the descriptor that may vary: the width of the size, and whether there's a checksum.
 const FREE_BITS: u8 = 0xC4;
 
@@ -37,12 +40,14 @@ pub(super) fn write_stored(plaintext: &[u8], output: &mut (impl Write + ?Sized))
 }
 
 fn stored_header(size: usize) -> Vec<u8> {
-    [&MAGIC[..], &[0x80 | SINGLE_SEGMENT], &(size as u32).to_le_bytes()].concat()
+    [&MAGIC[..], &[FOUR_BYTE_SIZE | SINGLE_SEGMENT], &(size as u32).to_le_bytes()].concat()
 }
 
 fn raw_block_header(size: usize, index: usize) -> [u8; BLOCK_HEADER] {
     let left = size - index * BLOCK;
-    let [header @ .., _] = ((left.min(BLOCK) as u32) << 3 | u32::from(left <= BLOCK)).to_le_bytes();
+    let is_last = left <= BLOCK;
+    // Between the length and that flag are two bits for the block's type, which is 0.
+    let [header @ .., _] = ((left.min(BLOCK) as u32) << 3 | u32::from(is_last)).to_le_bytes();
     header
 }
 
@@ -61,7 +66,8 @@ pub(super) struct Frame {
 impl Frame {
     /// Empties it, ready for the frame that follows `label`.
     pub(super) fn reset(&mut self, label: Label) {
-        (self.label, self.size) = (label, 0);
+        self.label = label;
+        self.size = 0;
         self.encoded.clear();
         self.encoded.reserve_exact(label.frame_len as usize);
     }
@@ -74,20 +80,34 @@ impl Frame {
         if descriptor & !FREE_BITS != SINGLE_SEGMENT {
             return Err(Error::InvalidFrames("one needs a window or a dictionary"));
         }
-        let field = rest.get(..1 << (descriptor >> 6)).ok_or(BAD_FRAME)?;
-        let size = field.iter().rev().fold(0, |size, &byte| size << 8 | u64::from(byte));
-        match size + if field.len() == 2 { 256 } else { 0 } {
-            size @ 1..=FRAME_SIZE => Ok(size),
-            _ => Err(Error::InvalidFrames("one is empty, or holds more than 2 MiB")),
+        // The top two bits give the width of the size: 1, 2, 4 or 8 bytes.
+        let width = 1 << (descriptor >> 6);
+        let mut bytes = [0; 8];
+        bytes[..width].copy_from_slice(rest.get(..width).ok_or(BAD_FRAME)?);
+        let mut size = u64::from_le_bytes(bytes);
+        if width == 2 {
+            // zstd leaves the sizes below 256 to the narrower field.
+            size += 256;
         }
+        if !(1..=FRAME_SIZE).contains(&size) {
+            return Err(Error::InvalidFrames("one is empty, or holds more than 2 MiB"));
+        }
+        Ok(size)
+    }
+
+    /// Whether it is exactly what [`write_stored`] makes of `size` bytes.
+    fn has_stored_form(&self, size: usize) -> bool {
+        if self.encoded.len() != stored_len(size) || !self.encoded.starts_with(&stored_header(size))
+        {
+            return false;
+        }
+        let mut blocks = self.encoded[STORED_HEADER..].chunks(BLOCK_HEADER + BLOCK).enumerate();
+        blocks.all(|(index, block)| block.starts_with(&raw_block_header(size, index)))
     }
 
     pub(super) fn decode(&mut self) -> Result<()> {
         let size = self.stated_size()? as usize;
-        self.is_stored = self.encoded.len() == stored_len(size)
-            && self.encoded.starts_with(&stored_header(size))
-            && (self.encoded[STORED_HEADER..].chunks(BLOCK_HEADER + BLOCK).zip(0..))
-                .all(|(block, index)| block.starts_with(&raw_block_header(size, index)));
+        self.is_stored = self.has_stored_form(size);
         if !self.is_stored {
             self.decoded.clear();
             self.decoded.reserve_exact(size);
@@ -109,7 +129,8 @@ impl Frame {
             &[]
         } else if self.is_stored {
             let headers = STORED_HEADER + (start / BLOCK + 1) * BLOCK_HEADER;
-            &self.encoded[headers..][start..(start + 1).next_multiple_of(BLOCK).min(self.size)]
+            let end_of_block = (start + 1).next_multiple_of(BLOCK).min(self.size);
+            &self.encoded[headers..][start..end_of_block]
         } else {
             &self.decoded[start..]
         }
@@ -117,7 +138,8 @@ impl Frame {
 
     /// Writes what the frame has of `range`, which starts in it, and returns where that ends.
     pub(super) fn write(&self, range: Range<u64>, output: &mut impl Write) -> Result<u64> {
-        let (mut offset, end) = (range.start, range.end.min(self.range().end));
+        let end = range.end.min(self.range().end);
+        let mut offset = range.start;
         while offset < end {
             let bytes = self.bytes_at(offset);
             let bytes = &bytes[..bytes.len().min((end - offset) as usize)];
@@ -141,7 +163,9 @@ impl Compressor {
         frame: &mut Vec<u8>,
     ) -> Result<()> {
         frame.clear();
-        if let Some(level) = level.filter(|_| !looks_random(plaintext)) {
+        if let Some(level) = level
+            && !looks_random(plaintext)
+        {
             codec::compress(&mut self.0, plaintext, level, frame)?;
         }
         if frame.len() >= stored_len(plaintext.len()) {
@@ -152,7 +176,7 @@ impl Compressor {
 }
 
 /// Whether zstd would find nothing to gain, as in a video. This takes a small part of the time that
-/// zstd does to find that out. It looks for both things that zstd feeds on.
+/// zstd does to find that out. zstd gains from bytes that are unevenly common, and from repeats.
 fn looks_random(bytes: &[u8]) -> bool {
     has_even_bytes(bytes) && has_no_repeats(bytes)
 }
@@ -172,18 +196,23 @@ fn has_even_bytes(bytes: &[u8]) -> bool {
     equal_pairs * 252 < total * total
 }
 
-/// Whether the text after each occurrence of an arbitrary pair of bytes is new. Random bytes have 32
-/// of those in a frame. A copy brings some along, and a short pattern has either many or none.
+/// Samples the bytes wherever one arbitrary pair occurs, and sees whether the samples all differ.
+///
+/// A frame of random bytes has that pair about 32 times. A long repeat gives two equal samples, and
+/// a short pattern that repeats gives either very many samples or none.
 fn has_no_repeats(bytes: &[u8]) -> bool {
     let found = memchr::memmem::find_iter(bytes, b"\x9d\xc7").take(256);
-    let mut texts: Vec<&[u8; 10]> = found.filter_map(|at| bytes[at..].first_chunk()).collect();
-    texts.sort_unstable();
-    (1..255).contains(&texts.len()) && texts.windows(2).all(|pair| pair[0] != pair[1])
+    let mut samples: Vec<&[u8; 10]> = found.filter_map(|at| bytes[at..].first_chunk()).collect();
+    samples.sort_unstable();
+    (1..255).contains(&samples.len()) && samples.windows(2).all(|pair| pair[0] != pair[1])
 }
 
-/// Fails if this build can't compress or decompress.
-pub(super) fn check_supported() -> Result<()> {
-    if cfg!(feature = "zstd") { Ok(()) } else { Err(UNSUPPORTED) }
+/// Fails if this build can't write such frames.
+pub(crate) fn check_supported(framing: Framing) -> Result<()> {
+    if framing.level.is_some() && !cfg!(feature = "zstd") {
+        return Err(UNSUPPORTED);
+    }
+    Ok(())
 }
 
 const UNSUPPORTED: Error =
@@ -208,12 +237,12 @@ mod codec {
     ) -> Result<()> {
         let context = context.get_or_insert_with(CCtx::create);
         frame.reserve_exact(zstd_safe::compress_bound(plaintext.len()));
+        let failed = |code| Error::Write(io::Error::other(zstd_safe::get_error_name(code)));
         // A window that covers the frame makes it a single segment at every level.
-        (context.set_parameter(CParameter::WindowLog(FRAME_SIZE.ilog2())))
-            .and_then(|_| context.set_parameter(CParameter::CompressionLevel(level.get().into())))
-            .and_then(|_| context.compress2(frame, plaintext))
-            .map(drop)
-            .map_err(|code| Error::Write(io::Error::other(zstd_safe::get_error_name(code))))
+        context.set_parameter(CParameter::WindowLog(FRAME_SIZE.ilog2())).map_err(failed)?;
+        context.set_parameter(CParameter::CompressionLevel(level.get().into())).map_err(failed)?;
+        context.compress2(frame, plaintext).map_err(failed)?;
+        Ok(())
     }
 
     /// zstd writes no more than `plaintext` has room for, and checks the size that the frame states.
@@ -222,7 +251,8 @@ mod codec {
         if zstd_safe::find_frame_compressed_size(frame) != Ok(frame.len()) {
             return Err(BAD_FRAME);
         }
-        zstd_safe::decompress(plaintext, frame).map(drop).map_err(|_| BAD_FRAME)
+        zstd_safe::decompress(plaintext, frame).map_err(|_| BAD_FRAME)?;
+        Ok(())
     }
 }
 

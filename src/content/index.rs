@@ -16,9 +16,11 @@ pub(super) enum Index<'a> {
     Search(Search<'a>),
 }
 
-/// The last unit of which something is true, and the first of which it isn't. Only damage can lie
-/// between them.
-pub(super) type Neighbours = (Option<Unit>, Option<Unit>);
+/// The units on either side of some point. Only damage can lie between them.
+pub(super) struct Neighbours {
+    pub before: Option<Unit>,
+    pub after: Option<Unit>,
+}
 
 impl<'a> Index<'a> {
     pub(super) fn new(frames: &Frames, payload: &Bytes<'a>) -> Result<Self> {
@@ -34,25 +36,38 @@ impl<'a> Index<'a> {
             frames: frames.clone(),
             payload: payload.clone(),
             has_last_record: size.is_some(),
-            damage: (segment, flaw),
+            damaged_segment: segment,
+            flaw,
             known: Mutex::new(Known { units: Vec::new(), gaps: BTreeSet::new(), end }),
         }))
     }
 
     /// `is_before` must be true of the units up to some point, and false of the rest.
-    pub(super) fn split(&self, is_before: impl Fn(&Unit) -> bool) -> Result<Neighbours> {
+    pub(super) fn neighbours(&self, is_before: impl Fn(&Unit) -> bool) -> Result<Neighbours> {
         let table = match self {
             Self::Table(table) => table,
-            Self::Search(search) => return search.split(is_before),
+            Self::Search(search) => return search.neighbours(is_before),
         };
-        let (mut low, mut high) = (0, table.frames() + 1);
+        let units = table.frames() + 1;
+        let mut low = 0;
+        let mut high = units;
         while low < high {
             let middle = low.midpoint(high);
-            (low, high) =
-                if is_before(&table.unit(middle)) { (middle + 1, high) } else { (low, middle) };
+            if is_before(&table.unit(middle)) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
         }
-        let unit = |index| table.unit(index);
-        Ok((low.checked_sub(1).map(unit), (low <= table.frames()).then(|| unit(low))))
+        Ok(Neighbours {
+            before: if low > 0 { Some(table.unit(low - 1)) } else { None },
+            after: if low < units { Some(table.unit(low)) } else { None },
+        })
+    }
+
+    /// The last unit that can be found.
+    pub(super) fn last(&self) -> Result<Option<Unit>> {
+        Ok(self.neighbours(|_| true)?.before)
     }
 }
 
@@ -67,7 +82,8 @@ fn read_table(payload: &Bytes, size: u64) -> Result<Table> {
     let mut rows = BufReader::with_capacity(capacity, Section(payload, start..size));
     let table = Table::parse(entries, || {
         let mut row = [0; PAIR];
-        rows.read_exact(&mut row).map(|()| row).map_err(Error::reading)
+        rows.read_exact(&mut row).map_err(Error::reading)?;
+        Ok(row)
     })?;
     if table.payload_len() != size {
         return Err(WRONG_TABLE);
@@ -93,7 +109,8 @@ pub(super) struct Search<'a> {
     payload: Bytes<'a>,
     pub has_last_record: bool,
     /// The segment that keeps the table from being read, and what is wrong with it.
-    pub damage: (u64, Flaw),
+    pub damaged_segment: u64,
+    pub flaw: Flaw,
     known: Mutex<Known>,
 }
 
@@ -107,10 +124,11 @@ struct Known {
 }
 
 impl Search<'_> {
-    fn split(&self, is_before: impl Fn(&Unit) -> bool) -> Result<Neighbours> {
+    fn neighbours(&self, is_before: impl Fn(&Unit) -> bool) -> Result<Neighbours> {
         let mut known = lock(&self.known);
         // No label starts between this and the first known unit that isn't before.
-        let (mut limit, mut tries) = (known.end, 0);
+        let mut limit = known.end;
+        let mut tries = 0;
         loop {
             let at = known.units.partition_point(&is_before);
             let before = at.checked_sub(1).map(|index| known.units[index]);
@@ -123,16 +141,19 @@ impl Search<'_> {
             let is_at_end = before.is_some_and(|unit| unit.label.is_end());
             if start >= limit || is_at_end || known.gaps.contains(&start) {
                 known.gaps.insert(start);
-                return Ok((before, after));
+                return Ok(Neighbours { before, after });
             }
 
-            // Most readers go in order, and the very next label is all that they need.
+            // Most readers go in order, and the very next label is all that they need. So only every
+            // third try halves the range.
             tries += 1;
             let from = if tries % 3 == 0 { start.midpoint(limit) } else { start };
             let found = self.first_in(from..limit)?;
             if let Some(unit) = found {
                 check_order(before, unit)?;
-                after.map_or(Ok(()), |after| check_order(Some(unit), after))?;
+                if let Some(after) = after {
+                    check_order(Some(unit), after)?;
+                }
                 known.units.insert(at, unit);
             }
             if !found.is_some_and(|unit| is_before(&unit)) {
@@ -143,14 +164,14 @@ impl Search<'_> {
 
     /// The first label that starts in these bytes.
     fn first_in(&self, bytes: Range<u64>) -> Result<Option<Unit>> {
-        let (mut start, mut held) = (bytes.start, Vec::new());
+        // The bytes of the payload from `start` on that could begin a label.
+        let mut held = Vec::new();
+        let mut start = bytes.start;
         let mut segment = vec![0; self.frames.layout.segment_len()];
         while start < bytes.end {
             if held.len() >= LABEL {
-                return Ok(Some(Unit {
-                    start,
-                    label: Label::parse(&held, &self.frames.signature)?,
-                }));
+                let label = Label::parse(&held, &self.frames.signature)?;
+                return Ok(Some(Unit { start, label }));
             }
             let offset = start + held.len() as u64;
             match super::read_some(&self.payload, &mut segment, offset) {
@@ -171,6 +192,7 @@ impl Search<'_> {
     }
 }
 
+/// Checks that `unit` can follow `before`, or the start of the payload, with only damage between.
 fn check_order(before: Option<Unit>, unit: Unit) -> Result<()> {
     let Some(before) = before else { return unit.label.check_follows(0, unit.start) };
     if before.label.is_end()

@@ -16,22 +16,26 @@ mod seekable;
 use std::io::{self, Read, Seek, Write};
 use std::sync::Arc;
 
-pub(crate) use self::encoder::{Encoder, FrameWriter, check_size};
+pub(crate) use self::encoder::{FrameWriter, check_size, encode};
 use self::format::Signature;
 pub(crate) use self::format::padme;
+pub(crate) use self::frame::check_supported;
 use self::reader::FrameReader;
 use self::seekable::SeekableFrames;
-use crate::stream::{InOrder, RandomAccess, UnlockedFile};
-use crate::{Decryptor, Error, Header, Layout, ReadAt, Recovery, Report, Result};
+use crate::format::Layout;
+use crate::stream::{Decryptor, InOrder, RandomAccess, Recovery};
+use crate::{Error, Header, ReadAt, Report, Result};
 
+/// A payload or a plaintext that is read from front to back.
 pub(crate) type Stream<'a> = Box<dyn InOrder + Send + Sync + 'a>;
+/// A payload or a plaintext that is read at any offset.
 pub(crate) type Bytes<'a> = Arc<dyn RandomAccess + 'a>;
 
 /// How a file's plaintext is stored in its payload.
 #[derive(Clone)]
 pub(crate) enum Encoding {
     /// The payload is the plaintext.
-    Identity,
+    Plain,
     Frames(Frames),
 }
 
@@ -44,15 +48,16 @@ pub(crate) struct Frames {
 }
 
 impl Encoding {
-    pub(crate) fn of(UnlockedFile { header, frame_mark, threads, .. }: &UnlockedFile) -> Self {
-        let signature = Signature::new(*frame_mark);
-        let frames = Frames { signature, layout: header.layout(), threads: *threads };
-        if header.framing().has_frames() { Self::Frames(frames) } else { Self::Identity }
-    }
-
-    /// The size of the plaintext in a payload of this size, if that can be told with no key.
-    pub(crate) fn plaintext_size(header: &Header, payload_size: u64) -> Option<u64> {
-        (!header.framing().has_frames()).then_some(payload_size)
+    pub(crate) fn of(decryptor: &Decryptor) -> Self {
+        let header = decryptor.header();
+        if !header.framing().has_frames() {
+            return Self::Plain;
+        }
+        Self::Frames(Frames {
+            signature: Signature::new(decryptor.frame_mark()),
+            layout: header.layout(),
+            threads: decryptor.threads,
+        })
     }
 
     /// Writes all of the plaintext. `write_payload` writes all of the payload.
@@ -62,21 +67,21 @@ impl Encoding {
         write_payload: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>,
     ) -> Result<()> {
         match self {
-            Self::Identity => write_payload(output),
+            Self::Plain => write_payload(output),
             Self::Frames(frames) => frames.decode_all(output, write_payload),
         }
     }
 
     pub(crate) fn in_order<'a>(&self, payload: Stream<'a>) -> Stream<'a> {
         match self {
-            Self::Identity => payload,
+            Self::Plain => payload,
             Self::Frames(frames) => Box::new(FrameReader::new(frames, payload)),
         }
     }
 
     pub(crate) fn random_access<'a>(&self, payload: Bytes<'a>) -> Result<Bytes<'a>> {
         match self {
-            Self::Identity => Ok(payload),
+            Self::Plain => Ok(payload),
             Self::Frames(frames) => Ok(Arc::new(SeekableFrames::new(frames, payload)?)),
         }
     }
@@ -88,12 +93,13 @@ impl Encoding {
         payload: Bytes<'a>,
         header: &Header,
     ) -> Result<(Bytes<'a>, u64)> {
-        Ok(match self {
-            Self::Identity => (payload, header.segment_size().get()),
+        match self {
+            Self::Plain => Ok((payload, header.segment_size().get())),
             Self::Frames(frames) => {
-                (Arc::new(SeekableFrames::new(frames, payload)?.uncached()), format::FRAME_SIZE)
+                let plaintext = SeekableFrames::new(frames, payload)?.uncached();
+                Ok((Arc::new(plaintext), format::FRAME_SIZE))
             }
-        })
+        }
     }
 
     /// Checks all of `records`, and lists the damage in offsets of the plaintext.
@@ -103,7 +109,7 @@ impl Encoding {
         records: impl Read + Send,
     ) -> Result<Report> {
         match self {
-            Self::Identity => decryptor.verify(records),
+            Self::Plain => decryptor.verify(records),
             Self::Frames(frames) => frames.verify(decryptor, records),
         }
     }
@@ -111,7 +117,7 @@ impl Encoding {
     /// A report on `payload`, with its offsets turned into those of the plaintext.
     pub(crate) fn plaintext_damage(&self, payload: Bytes, report: Report) -> Result<Report> {
         match self {
-            Self::Identity => Ok(report),
+            Self::Plain => Ok(report),
             Self::Frames(frames) => SeekableFrames::new(frames, payload)?.translate(report),
         }
     }
@@ -119,7 +125,7 @@ impl Encoding {
     /// Where the plaintext stops, if `payload` is cut or damaged and stops after `len` bytes.
     pub(crate) fn size_left(&self, payload: Bytes, len: u64) -> Result<u64> {
         match self {
-            Self::Identity => Ok(len),
+            Self::Plain => Ok(len),
             Self::Frames(frames) => SeekableFrames::new(frames, payload)?.size_left(),
         }
     }
@@ -138,10 +144,15 @@ pub(crate) fn recover<S: ReadAt + Sync>(
     recovery: &mut Recovery<impl FnMut(usize) -> io::Result<S>>,
     output: &mut (impl Write + Seek + Send),
 ) -> Result<Recovered> {
-    let (report, has_any) = (recovery.report(), recovery.segments_found() > 0);
-    match Encoding::of(recovery.file()) {
-        Encoding::Identity => recovery.write_to(output).map(|()| Recovered { report, has_any }),
-        Encoding::Frames(frames) => frames.recover(output, report, |to| recovery.write_to(to)),
+    let report = recovery.report();
+    match Encoding::of(recovery.decryptor()) {
+        Encoding::Plain => {
+            recovery.write_to(output)?;
+            Ok(Recovered { report, has_any: recovery.segments_found() > 0 })
+        }
+        Encoding::Frames(frames) => {
+            frames.recover(output, report, |payload| recovery.write_to(payload))
+        }
     }
 }
 

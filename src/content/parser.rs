@@ -49,8 +49,9 @@ pub(super) struct Parser {
     table: Option<Table>,
     /// The bytes of payload so far, those lost included.
     pub position: u64,
-    /// Where the latest frame ends in the payload and in the plaintext.
+    /// Where the latest frame ends in the payload.
     frame_end: u64,
+    /// Where it ends in the plaintext.
     pub offset: u64,
     /// Whether the length of the plaintext is known, from the last label or a short frame.
     has_end: bool,
@@ -84,7 +85,8 @@ impl Parser {
             State::Table(_) | State::Ignoring => bytes.len(),
         };
         let bytes = &bytes[..wanted.min(bytes.len())];
-        let (mut len, is_complete) = (bytes.len(), bytes.len() == wanted);
+        let mut len = bytes.len();
+        let is_complete = len == wanted;
         match self.state {
             State::Label | State::Trailer if !is_complete => self.pending.extend(bytes),
             State::Label => {
@@ -95,7 +97,8 @@ impl Parser {
                 self.frame.encoded.extend_from_slice(bytes);
                 if is_complete {
                     self.position += len as u64;
-                    return self.take_frame().map(|()| (len, true));
+                    self.take_frame()?;
+                    return Ok((len, true));
                 }
             }
             State::Trailer => {
@@ -124,10 +127,12 @@ impl Parser {
         if !self.is_in_damage() {
             let plaintext = self.arriving();
             self.state = if self.has_end { State::Ignoring } else { State::Searching };
+            // If the frame that is lost was short, it was the last.
             self.has_end |= !plaintext.end.is_multiple_of(FRAME_SIZE);
             self.losses.push(Loss { payload_end: u64::MAX, plaintext });
         }
-        (self.table, self.position) = (None, self.position + len);
+        self.table = None;
+        self.position += len;
         self.pending.clear();
     }
 
@@ -142,8 +147,11 @@ impl Parser {
 
     /// The plaintext of the frame that is arriving. It is empty until that frame's header has.
     pub(super) fn arriving(&self) -> Range<u64> {
-        let size = self.frame.stated_size().ok().filter(|_| matches!(self.state, State::Frame));
-        self.offset..self.offset + size.unwrap_or(0)
+        let size = match self.state {
+            State::Frame => self.frame.stated_size().unwrap_or(0),
+            _ => 0,
+        };
+        self.offset..self.offset + size
     }
 
     /// Whether no label has been found since the latest damage.
@@ -158,7 +166,10 @@ impl Parser {
 
     /// Turns a report on the payload into one on the plaintext.
     pub(super) fn translate(&self, mut report: Report) -> Result<Report> {
-        if let (None, false, Some(last)) = (&report.cut, self.has_end, report.damaged.last()) {
+        if report.cut.is_none()
+            && !self.has_end
+            && let Some(last) = report.damaged.last()
+        {
             // Nothing tells how much plaintext the last run has cost, just as after a cut.
             let segment = *last.segments.start();
             report.cut = Some(Damage { segments: segment..=segment, offset: 0, length: 0 });
@@ -166,10 +177,10 @@ impl Parser {
         }
         translate(report, self.offset, |run| {
             let index = self.losses.partition_point(|loss| loss.payload_end <= run.offset);
-            Ok(self
-                .losses
-                .get(index)
-                .map_or(self.offset..self.offset, |loss| loss.plaintext.clone()))
+            match self.losses.get(index) {
+                Some(loss) => Ok(loss.plaintext.clone()),
+                None => Ok(self.offset..self.offset),
+            }
         })
     }
 
@@ -178,15 +189,20 @@ impl Parser {
         let label = Label::parse(&self.pending, &self.signature)?;
         let start = position - LABEL as u64;
         label.check_follows(self.offset, start - self.frame_end)?;
-        if let (State::Searching, Some(loss)) = (self.state, self.losses.last_mut()) {
+        if let State::Searching = self.state
+            && let Some(loss) = self.losses.last_mut()
+        {
             *loss = Loss { payload_end: start, plaintext: self.offset..label.offset };
         }
-        (self.frame_end, self.offset) = (start, label.offset);
+        self.frame_end = start;
+        self.offset = label.offset;
         self.pending.clear();
-        self.state = match label.is_end() {
-            true if self.table.is_some() => State::Trailer,
-            true => State::Ignoring,
-            false => State::Frame,
+        self.state = if !label.is_end() {
+            State::Frame
+        } else if self.table.is_some() {
+            State::Trailer
+        } else {
+            State::Ignoring
         };
         self.has_end = label.is_end();
         self.frame.reset(label);
@@ -194,12 +210,14 @@ impl Parser {
     }
 
     fn take_frame(&mut self) -> Result<()> {
-        let (label, size) = (self.frame.label, self.frame.stated_size()?);
+        let label = self.frame.label;
+        let size = self.frame.stated_size()?;
         if let Some(table) = &mut self.table {
             table.add_frame(label.frame_len, size)?;
         }
         self.state = State::Label;
-        (self.frame_end, self.offset) = (self.position, label.offset + size);
+        self.frame_end = self.position;
+        self.offset = label.offset + size;
         self.has_end = size < FRAME_SIZE;
         Ok(())
     }
@@ -219,7 +237,7 @@ impl Parser {
         let table = self.table.as_ref().expect("a damaged file's trailer is ignored");
         self.state = State::Table(passed + bytes.len() as u64);
         let is_same = table.bytes(passed).take(bytes.len()).eq(bytes.iter().copied());
-        is_same.then_some(()).ok_or(WRONG_TABLE)
+        if is_same { Ok(()) } else { Err(WRONG_TABLE) }
     }
 }
 
@@ -244,6 +262,8 @@ pub(super) fn translate(
             }),
         }
     }
-    report.cut.iter_mut().for_each(|cut| cut.offset = end);
+    if let Some(cut) = &mut report.cut {
+        cut.offset = end;
+    }
     Ok(report)
 }

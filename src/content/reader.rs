@@ -8,7 +8,7 @@ use super::{Frames, Stream};
 use crate::stream::InOrder;
 use crate::{Error, Flaw, Result};
 
-/// Like [`Reader`](crate::Reader), with a frame in the place of a segment.
+/// Reads the plaintext in a payload, one frame at a time.
 pub(super) struct FrameReader<'a> {
     payload: Stream<'a>,
     parser: Parser,
@@ -37,8 +37,12 @@ impl<'a> FrameReader<'a> {
     /// Reads on until a frame ends after `offset`, or there are no more.
     fn reach(&mut self, offset: u64) -> Result<()> {
         while self.held.end <= offset && self.end.is_none() {
-            self.damaged_segment.take_if(|_| !self.held.is_empty());
-            (self.position, self.held.start) = (self.held.end, self.held.end);
+            // Damage before a frame that is being passed is of no more interest.
+            if !self.held.is_empty() {
+                self.damaged_segment = None;
+            }
+            self.position = self.held.end;
+            self.held.start = self.held.end;
             self.end = match self.step() {
                 Err(Error::InvalidFrames(cause)) => Some(End::Invalid(cause)),
                 end => end?,
@@ -50,13 +54,17 @@ impl<'a> FrameReader<'a> {
         Ok(())
     }
 
-    /// Gives the parser what comes next.
+    /// Gives the parser what comes next, and says if there are no more frames.
     fn step(&mut self) -> Result<Option<End>> {
         match self.payload.fill_buf().map_err(Error::reading) {
             Ok([]) => {
-                let damage = self.damaged_segment.filter(|_| self.parser.is_in_damage());
-                let end = damage.map_or(End::Whole, |segment| End::Damaged(segment, Flaw::Altered));
-                return self.parser.finish().map(|()| Some(end));
+                self.parser.finish()?;
+                if let Some(segment) = self.damaged_segment
+                    && self.parser.is_in_damage()
+                {
+                    return Ok(Some(End::Damaged(segment, Flaw::Altered)));
+                }
+                return Ok(Some(End::Whole));
             }
             Ok(bytes) => {
                 let (len, has_frame) = self.parser.push(bytes)?;
@@ -91,18 +99,24 @@ impl<'a> FrameReader<'a> {
 impl InOrder for FrameReader<'_> {
     /// The frames on the way aren't decompressed, and damage to them does no harm.
     fn skip(&mut self, bytes: u64) -> Result<u64> {
-        let (start, target) = (self.position, self.position.saturating_add(bytes));
+        let start = self.position;
+        let target = start.saturating_add(bytes);
         if bytes > 0 {
             self.reach(target - 1)?;
             self.position = target.min(self.held.end);
         }
-        if self.position < target { self.check_end() } else { Ok(()) }
-            .map(|()| self.position - start)
+        if self.position < target {
+            self.check_end()?;
+        }
+        Ok(self.position - start)
     }
 
     fn skip_damaged(&mut self) -> Option<u64> {
-        let lost = self.held.start.checked_sub(self.position).filter(|&lost| lost > 0)?;
-        self.position += lost;
+        if self.position >= self.held.start {
+            return None;
+        }
+        let lost = self.held.start - self.position;
+        self.position = self.held.start;
         Some(lost)
     }
 }
@@ -110,12 +124,17 @@ impl InOrder for FrameReader<'_> {
 impl BufRead for FrameReader<'_> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         self.reach(self.position)?;
-        if let Some(segment) = self.damaged_segment.filter(|_| self.position < self.held.start) {
+        if let Some(segment) = self.damaged_segment
+            && self.position < self.held.start
+        {
             let bytes = self.position..self.held.start;
             return Err(Error::DamagedSegment { segment, bytes, flaw: Flaw::Altered }.into());
-        } else if self.held.is_empty() {
-            return Ok(self.check_end().map(|()| &[][..])?);
         }
+        if self.held.is_empty() {
+            self.check_end()?;
+            return Ok(&[]);
+        }
+        // A frame is decoded only when it is read, and its range is empty until then.
         let frame = &mut self.parser.frame;
         if frame.range().is_empty() {
             frame.decode()?;

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::format::{FRAME_SIZE, LABEL, Label, Unit, WRONG_TABLE};
 use super::frame::Frame;
-use super::index::{self, Index};
+use super::index::{self, Index, Neighbours};
 use super::{Bytes, Frames, parser};
 use crate::stream::{RandomAccess, pool};
 use crate::sync::lock;
@@ -16,7 +16,7 @@ use crate::{Error, Flaw, ReadAt, Report, Result};
 /// Servers read a small part of a frame at a time, so this many are kept decoded.
 const CACHED_FRAMES: usize = 8;
 
-/// Like [`SeekableReader`](crate::SeekableReader), with a frame in the place of a segment.
+/// Reads any part of the plaintext, at the cost of the frames that it touches.
 pub(super) struct SeekableFrames<'a> {
     frames: Frames,
     payload: Bytes<'a>,
@@ -33,21 +33,24 @@ pub(super) struct SeekableFrames<'a> {
     fetched: Mutex<(u64, Vec<u8>)>,
 }
 
-/// A frame's label, and its bytes of plaintext if a later label tells them.
-type Place = (Unit, Option<u64>);
+/// Where a frame lies.
+#[derive(Clone, Copy)]
+struct Place {
+    unit: Unit,
+    /// Its bytes of plaintext, if a later label tells them.
+    size: Option<u64>,
+}
 
 impl<'a> SeekableFrames<'a> {
     pub(super) fn new(frames: &Frames, payload: Bytes<'a>) -> Result<Self> {
-        let (index, frames) = (Index::new(frames, &payload)?, frames.clone());
-        let (cache, fetched) = Default::default();
         Ok(Self {
-            frames,
+            index: Index::new(frames, &payload)?,
+            frames: frames.clone(),
             payload,
-            index,
             has_checked_end: OnceLock::new(),
-            cache,
+            cache: Mutex::default(),
             keeps_frames: true,
-            fetched,
+            fetched: Mutex::default(),
         })
     }
 
@@ -63,11 +66,11 @@ impl<'a> SeekableFrames<'a> {
             index::check_last_label(&self.frames, &self.payload, table)?;
             _ = self.has_checked_end.set(());
         }
-        let Some(last) = self.index.split(|_| true)?.0 else { return Ok(0) };
+        let Some(last) = self.index.last()? else { return Ok(0) };
         if last.label.is_end() {
             return Ok(last.label.offset);
         }
-        match self.with_frame((last, None), |frame| frame.range().end) {
+        match self.with_frame(Place { unit: last, size: None }, |frame| frame.range().end) {
             Err(Error::DamagedSegment { .. }) => Ok(last.label.offset),
             end => end,
         }
@@ -77,10 +80,11 @@ impl<'a> SeekableFrames<'a> {
     pub(super) fn translate(&self, report: Report) -> Result<Report> {
         let size = self.size_left()?;
         parser::translate(report, size, |run| {
-            let (before, _) = self.index.split(|unit| unit.bytes().end <= run.offset)?;
-            let (_, after) = self.index.split(|unit| unit.start < run.offset + run.length)?;
+            let before = self.index.neighbours(|unit| unit.bytes().end <= run.offset)?.before;
+            let after = self.index.neighbours(|unit| unit.start < run.offset + run.length)?.after;
             let start = before.map_or(0, |unit| unit.label.offset + FRAME_SIZE).min(size);
-            Ok(start..after.map_or(size, |unit| unit.label.offset).max(start))
+            let end = after.map_or(size, |unit| unit.label.offset).max(start);
+            Ok(start..end)
         })
     }
 
@@ -88,36 +92,51 @@ impl<'a> SeekableFrames<'a> {
     fn checked_size(&self) -> Result<u64> {
         let size = self.size_left()?;
         let Index::Search(search) = &self.index else { return Ok(size) };
-        let has_last_label = self.index.split(|_| true)?.0.is_some_and(|last| last.label.is_end());
-        let (segment, flaw) = search.damage;
-        let lost = Error::DamagedSegment { segment, bytes: size..size, flaw };
-        (search.has_last_record && has_last_label).then_some(size).ok_or(lost)
+        let has_last_label = self.index.last()?.is_some_and(|last| last.label.is_end());
+        if search.has_last_record && has_last_label {
+            return Ok(size);
+        }
+        let segment = search.damaged_segment;
+        Err(Error::DamagedSegment { segment, bytes: size..size, flaw: search.flaw })
     }
 
     /// Finds the frame that holds `offset`. It is `None` at the end.
     fn locate(&self, offset: u64) -> Result<Option<Place>> {
-        let (before, after) = self.index.split(|unit| unit.label.offset <= offset)?;
-        let lost_from = before.map_or(0, |unit| unit.label.offset + FRAME_SIZE);
-        match (before, after) {
-            (Some(unit), Some(after)) if offset < lost_from => {
-                Ok(Some((unit, Some(after.label.offset.min(lost_from) - unit.label.offset))))
+        let Neighbours { before, after } =
+            self.index.neighbours(|unit| unit.label.offset <= offset)?;
+        let Some(after) = after else {
+            if let Some(unit) = before
+                && offset < self.size_left()?
+            {
+                return Ok(Some(Place { unit, size: None }));
             }
-            (_, Some(after)) => Err(Error::DamagedSegment {
-                segment: self.frames.layout.segment_at(before.map_or(0, |unit| unit.bytes().end)),
-                bytes: lost_from..after.label.offset,
-                flaw: Flaw::Altered,
-            }),
-            (Some(unit), None) if offset < self.size_left()? => Ok(Some((unit, None))),
-            (_, None) => self.checked_size().map(|_| None),
+            self.checked_size()?;
+            return Ok(None);
+        };
+        // Any plaintext between the end of the frame before and the next label is lost.
+        let lost_from = before.map_or(0, |unit| unit.label.offset + FRAME_SIZE);
+        if let Some(unit) = before
+            && offset < lost_from
+        {
+            let size = after.label.offset.min(lost_from) - unit.label.offset;
+            return Ok(Some(Place { unit, size: Some(size) }));
         }
+        Err(Error::DamagedSegment {
+            segment: self.frames.layout.segment_at(before.map_or(0, |unit| unit.bytes().end)),
+            bytes: lost_from..after.label.offset,
+            flaw: Flaw::Altered,
+        })
     }
 
     /// Reads a frame, and checks it against the index. It doesn't decode it.
-    fn fetch(&self, (unit, size): Place, frame: &mut Frame) -> Result<()> {
+    fn fetch(&self, Place { unit, size }: Place, frame: &mut Frame) -> Result<()> {
         frame.reset(unit.label);
+        // Keep whatever the latest read has of this unit.
         let (start, mut bytes) = mem::take(&mut *lock(&self.fetched));
-        let passed = unit.start.checked_sub(start).unwrap_or(u64::MAX);
-        bytes.drain(..passed.min(bytes.len() as u64) as usize);
+        match unit.start.checked_sub(start) {
+            Some(passed) if passed < bytes.len() as u64 => _ = bytes.drain(..passed as usize),
+            _ => bytes.clear(),
+        }
         self.read_through(unit.bytes(), &mut bytes).map_err(|error| match error {
             Error::DamagedSegment { segment, flaw, .. } => {
                 let bytes = unit.label.offset..unit.label.offset + size.unwrap_or(0);
@@ -126,23 +145,25 @@ impl<'a> SeekableFrames<'a> {
             error => error,
         })?;
         let label = Label::parse(&bytes, &self.frames.signature)?;
-        frame.encoded.extend_from_slice(&bytes[LABEL..][..unit.label.frame_len as usize]);
-        *lock(&self.fetched) = match self.keeps_frames {
-            true => (unit.start, bytes),
-            false => (unit.bytes().end, bytes[LABEL + unit.label.frame_len as usize..].to_vec()),
+        let unit_len = LABEL + unit.label.frame_len as usize;
+        frame.encoded.extend_from_slice(&bytes[LABEL..unit_len]);
+        *lock(&self.fetched) = if self.keeps_frames {
+            (unit.start, bytes)
+        } else {
+            (unit.bytes().end, bytes[unit_len..].to_vec())
         };
         let stated = frame.stated_size()?;
-        (label == unit.label && size.is_none_or(|size| size == stated))
-            .then_some(())
-            .ok_or(WRONG_TABLE)
+        if label != unit.label || size.is_some_and(|size| size != stated) {
+            return Err(WRONG_TABLE);
+        }
+        Ok(())
     }
 
     /// Adds to `bytes`, which are the start of `range`, the rest of it and of its last segment.
     fn read_through(&self, range: Range<u64>, bytes: &mut Vec<u8>) -> Result<()> {
         let end = range.end.next_multiple_of(self.frames.layout.segment_size());
-        while let held = bytes.len()
-            && range.start + (held as u64) < range.end
-        {
+        while (bytes.len() as u64) < range.end - range.start {
+            let held = bytes.len();
             bytes.resize((end - range.start) as usize, 0);
             match super::read_some(&self.payload, &mut bytes[held..], range.start + held as u64)? {
                 0 => return Err(WRONG_TABLE),
@@ -153,26 +174,35 @@ impl<'a> SeekableFrames<'a> {
     }
 
     fn with_frame<T>(&self, place: Place, read: impl FnOnce(&Frame) -> T) -> Result<T> {
-        let cached =
-            if self.keeps_frames { self.cached(place.0.label.offset) } else { Arc::default() };
-        let mut frame = lock(&cached);
-        if !frame.range().contains(&place.0.label.offset) {
+        let offset = place.unit.label.offset;
+        let slot = if self.keeps_frames { self.cache_slot(offset) } else { Arc::default() };
+        let mut frame = lock(&slot);
+        if !frame.range().contains(&offset) {
             self.fetch(place, &mut frame)?;
             frame.decode()?;
         }
         Ok(read(&frame))
     }
 
-    /// The cache's room for the frame at `offset`. It may still hold another.
-    fn cached(&self, offset: u64) -> Arc<Mutex<Frame>> {
+    /// The cache's room for the frame at `offset`. It may still hold another, whose buffers are
+    /// then used again.
+    fn cache_slot(&self, offset: u64) -> Arc<Mutex<Frame>> {
         let mut cache = lock(&self.cache);
-        let find = |wanted: u64| cache.iter().position(|&(offset, _)| offset == wanted);
-        let unused = |index: &usize| Arc::strong_count(&cache[*index].1) == 1;
-        // A reader that goes in order is done with the frame before last, so it takes room for two.
-        let index = find(offset)
-            .or_else(|| find(offset.checked_sub(2 * FRAME_SIZE)?).filter(unused))
-            .or_else(|| (0..cache.len()).find(unused).filter(|_| cache.len() >= CACHED_FRAMES));
-        let frame = index.map(|index| cache.remove(index).1).unwrap_or_default();
+        let is_unused = |frame| Arc::strong_count(frame) == 1;
+        let mut index = cache.iter().position(|(held, _)| *held == offset);
+        if index.is_none() {
+            // A reader that goes in order is done with the frame before last. Taking that one's
+            // room keeps such a reader to two frames.
+            let is_passed = |held: u64| held + 2 * FRAME_SIZE == offset;
+            index = cache.iter().position(|(held, frame)| is_passed(*held) && is_unused(frame));
+        }
+        if index.is_none() && cache.len() >= CACHED_FRAMES {
+            index = cache.iter().position(|(_, frame)| is_unused(frame));
+        }
+        let frame = match index {
+            Some(index) => cache.remove(index).1,
+            None => Arc::default(),
+        };
         cache.push((offset, frame.clone()));
         frame
     }
@@ -181,8 +211,9 @@ impl<'a> SeekableFrames<'a> {
     fn copy_frames(&self, range: Range<u64>, mut output: &mut (dyn Write + Send)) -> Result<u64> {
         let decode = |(): &mut (), frame: &mut Frame| frame.decode();
         let emit = |frame: &mut Frame| frame.write(frame.range(), &mut output).map(drop);
-        pool::run(self.frames.threads, decode, emit, |pool| {
-            let (mut offset, mut frame) = (range.start, Frame::default());
+        pool::run(self.frames.threads, decode, emit, |mut pool| {
+            let mut offset = range.start;
+            let mut frame = Frame::default();
             let has_whole_frame = |offset| range.end - offset >= FRAME_SIZE;
             while has_whole_frame(offset)
                 && let Some(place) = self.locate(offset)?

@@ -18,7 +18,9 @@ pub(crate) fn derive(label: impl AsRef<[u8]>, strings: &[&[u8]], output: &mut [u
         let (first, rest) = string.split_at(string.len().min(RATE));
         state[BLOCK - 1] ^= 1;
         absorb_block(&mut state, first);
-        rest.chunks(RATE).for_each(|block| absorb_block(&mut state, block));
+        for block in rest.chunks(RATE) {
+            absorb_block(&mut state, block);
+        }
     }
     for (i, block) in output.chunks_mut(RATE).enumerate() {
         if i > 0 {
@@ -29,7 +31,9 @@ pub(crate) fn derive(label: impl AsRef<[u8]>, strings: &[&[u8]], output: &mut [u
 }
 
 fn absorb_block(state: &mut [u8; BLOCK], block: &[u8]) {
-    state.iter_mut().zip(block).for_each(|(byte, input)| *byte ^= input);
+    for (byte, input) in state.iter_mut().zip(block) {
+        *byte ^= input;
+    }
     state[block.len()] ^= 1;
     permute_bytes(state);
 }

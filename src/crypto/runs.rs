@@ -26,30 +26,29 @@ impl Tink {
     /// How many cryptograms at the start of `run` are authentic and hold the counters from `first`
     /// up. Each is `stride` bytes long.
     pub(crate) fn verify_run(&self, first: u64, run: &[u8], stride: usize) -> usize {
-        let grouped = self.groups(run, stride).map_or(0, |groups| groups.verify(first, run));
-        let verify = |(cryptogram, counter): (&[u8], u64)| {
-            let (ciphertext, tag) = split_numbered(cryptogram, counter)?;
-            self.verify(counter, ciphertext, &tag).ok()
-        };
-        grouped
-            + run.chunks_exact(stride).zip(counters(first)).skip(grouped).map_while(verify).count()
+        let mut count = self.groups(run, stride).map_or(0, |groups| groups.verify(first, run));
+        for (cryptogram, counter) in run.chunks_exact(stride).zip(counters(first)).skip(count) {
+            let Some((ciphertext, tag)) = split_numbered(cryptogram, counter) else { break };
+            if self.verify(counter, ciphertext, &tag).is_err() {
+                break;
+            }
+            count += 1;
+        }
+        count
     }
 
     /// Like [`verify_run`](Self::verify_run), and decrypts those cryptograms in place. The first
     /// that fails, and all after it, are left as they were.
     pub(crate) fn unwrap_run(&self, first: u64, run: &mut [u8], stride: usize) -> usize {
-        let grouped = self.groups(run, stride).map_or(0, |groups| groups.unwrap(first, run));
-        let unwrap = |(cryptogram, counter): (&mut [u8], u64)| {
-            let (_, tag) = split_numbered(cryptogram, counter)?;
-            self.unwrap_in_place(counter, &mut cryptogram[..stride - TRAILER], &tag).ok()
-        };
-        grouped
-            + run
-                .chunks_exact_mut(stride)
-                .zip(counters(first))
-                .skip(grouped)
-                .map_while(unwrap)
-                .count()
+        let mut count = self.groups(run, stride).map_or(0, |groups| groups.unwrap(first, run));
+        for (cryptogram, counter) in run.chunks_exact_mut(stride).zip(counters(first)).skip(count) {
+            let Some((_, tag)) = split_numbered(cryptogram, counter) else { break };
+            if self.unwrap_in_place(counter, &mut cryptogram[..stride - TRAILER], &tag).is_err() {
+                break;
+            }
+            count += 1;
+        }
+        count
     }
 
     /// The way to take `run` in groups, if there is one and it pays.
@@ -71,7 +70,7 @@ fn counters(first: u64) -> impl Iterator<Item = u64> {
 /// The ciphertext and the tag of a cryptogram, if it holds `counter`.
 fn split_numbered(cryptogram: &[u8], counter: u64) -> Option<(&[u8], [u8; 32])> {
     let (ciphertext, stored, tag) = split_trailer(cryptogram)?;
-    (stored == counter).then_some((ciphertext, tag))
+    if stored == counter { Some((ciphertext, tag)) } else { None }
 }
 
 /// The cipher for as many cryptograms at once as there are decks.
@@ -88,7 +87,8 @@ struct Groups {
 
 impl Groups {
     fn wrap(&self, first: u64, run: &mut [u8]) -> usize {
-        let (count, stride, len) = (self.decks.count(), self.stride, self.len);
+        let Self { stride, len, .. } = *self;
+        let count = self.decks.count();
         let mut done = 0;
         for group in run.chunks_exact_mut(count * stride) {
             for (buffer, counter) in
@@ -142,21 +142,22 @@ impl Groups {
     /// Whether all of `group` is authentic and numbered from `first`, given its
     /// [`start`](Self::start).
     fn passes(&self, first: u64, group: &[u8], mut decks: Decks) -> bool {
-        let cryptograms = || group.chunks_exact(self.stride);
-        if !cryptograms()
-            .zip(counters(first))
-            .all(|(c, counter)| split_numbered(c, counter).is_some())
-        {
-            return false;
+        for (cryptogram, counter) in group.chunks_exact(self.stride).zip(counters(first)) {
+            if split_numbered(cryptogram, counter).is_none() {
+                return false;
+            }
         }
         decks.absorb(Rows::new(group, self.stride, 0..self.len), Frame::One);
         let mut expected = [[0; 32]; MAX_WIDTH];
         decks.expand(Rows::new(expected.as_flattened_mut(), 32, 0..32));
-        let stored = cryptograms().filter_map(|cryptogram| cryptogram.last_chunk());
-        let all = stored.zip(&expected).fold(Choice::from(1), |all, (a, b)| all & same_tag(a, b));
+        let mut all_match = Choice::from(1);
+        for (cryptogram, expected) in group.chunks_exact(self.stride).zip(&expected) {
+            let stored = cryptogram.last_chunk().expect("a cryptogram ends with its tag");
+            all_match &= same_tag(stored, expected);
+        }
         // The right tag for a forged ciphertext is itself a secret.
         zeroize_bytes(expected.as_flattened_mut());
-        all.into()
+        all_match.into()
     }
 }
 
@@ -213,7 +214,8 @@ mod tests {
 
     #[test]
     fn a_run_stops_at_a_changed_cryptogram_and_leaves_the_rest_alone() {
-        let (len, stride) = (100, 100 + TRAILER);
+        let len = 100;
+        let stride = len + TRAILER;
         for tink in ciphers() {
             let (plain, wrapped) = plain_and_wrapped(&tink, stride);
             for bad in 0..COUNT {

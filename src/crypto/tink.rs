@@ -15,7 +15,7 @@ pub(crate) const TRAILER: usize = 8 + 32;
 ///
 /// This is Algorithm 5 of D. M. Alter, "Tink Outside the Deck" (Radboud University, 2024), with an
 /// 8-byte counter and a 32-byte tag. It is the bare cipher; for files, see
-/// [`Encryptor`](crate::Encryptor).
+/// [`create`](crate::create).
 ///
 /// **Never wrap two messages under the same key, header and counter.** Doing so reveals the XOR of
 /// the two plaintexts.
@@ -23,7 +23,8 @@ pub(crate) const TRAILER: usize = 8 + 32;
 /// ```
 /// # fn main() -> xtink::Result<()> {
 /// let tink = xtink::Tink::new(&[7; 32], b"a header used once")?;
-/// let (first, second) = (tink.wrap(0, b"one"), tink.wrap(1, b"two"));
+/// let first = tink.wrap(0, b"one");
+/// let second = tink.wrap(1, b"two");
 /// assert_eq!(tink.unwrap(&second)?, (1, b"two".to_vec()));
 /// assert_eq!(tink.unwrap(&first)?, (0, b"one".to_vec()));
 /// # Ok(()) }

@@ -1,8 +1,9 @@
-//! One way to open a file, whatever layers it has, and one way to make one.
+//! One way to open a file, whatever layers it has, one way to make one, and one to join its parts.
 
 mod block_cache;
 mod create;
-mod notice;
+#[cfg(feature = "fs")]
+pub(crate) mod join;
 mod one_call;
 mod open;
 mod plaintext;
@@ -11,12 +12,12 @@ mod zero_filled;
 
 pub(crate) use block_cache::BlockCache;
 pub use create::{CreateOptions, FileWriter, create};
-pub(crate) use notice::Notice;
 pub use one_call::{decrypt, encrypt};
 #[cfg(feature = "fs")]
 pub use one_call::{decrypt_file, encrypt_file};
 pub(crate) use open::{FileOpener, KeyringOpener, read_header, unverified_size};
-pub use open::{OpenOptions, open};
-pub use plaintext::{OnDamage, Plaintext};
+pub use open::{OnDamage, OpenOptions, open};
+pub(crate) use plaintext::Notice;
+pub use plaintext::Plaintext;
 pub(crate) use source::OpenSource;
 pub use source::Source;

@@ -15,8 +15,9 @@ use crate::{CreateOptions, Keyring, Locks, Result};
 /// ```
 /// # fn main() -> xtink::Result<()> {
 /// let key = xtink::Key::generate()?;
-/// let (mut locks, mut keyring) = (xtink::Locks::new(), xtink::Keyring::new());
+/// let mut locks = xtink::Locks::new();
 /// locks.add_key(key.clone())?;
+/// let mut keyring = xtink::Keyring::new();
 /// keyring.add_key(key);
 ///
 /// let file = xtink::encrypt(&locks, b"hello")?;
@@ -29,7 +30,8 @@ use crate::{CreateOptions, Keyring, Locks, Result};
 /// Those of [`CreateOptions::encrypt`].
 pub fn encrypt(locks: &Locks, plaintext: &[u8]) -> Result<Vec<u8>> {
     let mut file = Vec::new();
-    CreateOptions::new(locks).encrypt(plaintext, &mut file).map(|()| file)
+    CreateOptions::new(locks).encrypt(plaintext, &mut file)?;
+    Ok(file)
 }
 
 /// Decrypts the bytes of a file, with or without armor and parity. It returns all of the plaintext
@@ -40,7 +42,8 @@ pub fn encrypt(locks: &Locks, plaintext: &[u8]) -> Result<Vec<u8>> {
 /// Those of [`open`] and [`Plaintext::copy_to`](crate::Plaintext::copy_to).
 pub fn decrypt(keyring: &mut Keyring, file: &[u8]) -> Result<Vec<u8>> {
     let mut plaintext = Vec::new();
-    open(file, keyring)?.copy_to(&mut plaintext).map(|()| plaintext)
+    open(file, keyring)?.copy_to(&mut plaintext)?;
+    Ok(plaintext)
 }
 
 /// Encrypts the file at `input` into a new one at `output`, as the command does.
@@ -60,12 +63,12 @@ pub fn encrypt_file(
 ) -> Result<()> {
     transform(input.as_ref(), output.as_ref(), output::USUAL, outputs, |input, output| {
         let options = CreateOptions::new(locks);
-        match Watch::new(input, &input.metadata().map_err(Error::Read)?) {
-            Some(watch) => options
-                .encrypt_watched(&mut &*input, output, |len| watch.needs_comparing(input, len))
-                .map(drop),
-            None => options.encrypt(input, output),
-        }
+        let metadata = input.metadata().map_err(Error::Read)?;
+        let Some(watch) = Watch::new(input, &metadata) else {
+            return options.encrypt(input, output);
+        };
+        options.encrypt_watched(&mut &*input, output, |len| watch.needs_comparing(input, len))?;
+        Ok(())
     })
 }
 
@@ -90,6 +93,7 @@ pub fn decrypt_file(
     })
 }
 
+/// Has `work` make the file at `to` from the one at `from`, and gives it the same time.
 #[cfg(feature = "fs")]
 fn transform(
     from: &Path,
@@ -103,7 +107,9 @@ fn transform(
     outputs.protect_stamp(&Stamp::of_open(&input, &metadata), Some(from));
     let mut output = outputs.create(to, mode).map_err(Error::Write)?;
     work(&input, &mut output)?;
-    if let Some(time) = metadata.modified().ok().filter(|_| metadata.is_file()) {
+    if metadata.is_file()
+        && let Ok(time) = metadata.modified()
+    {
         output.set_modified(time);
         // Only ciphertext: a plaintext keeps its true time.
         if mode == output::USUAL {

@@ -5,12 +5,12 @@ use std::io;
 use std::path::Path;
 use std::sync::Mutex;
 
-use super::plaintext::{OnDamage, Plaintext};
+use super::plaintext::Plaintext;
 use super::source::{OpenSource, Source};
-use crate::content::Encoding;
-use crate::layers::Peeled;
+use crate::layers::LayerReader;
+use crate::stream::{Decryptor, KeylessWalk};
 use crate::sync::lock;
-use crate::{Header, KeylessWalk, Keyring, ReadAt, Result};
+use crate::{Header, Keyring, ReadAt, Result};
 
 /// Opens an encrypted file, whatever layers it has. [`OpenOptions`] has the settings.
 ///
@@ -23,10 +23,41 @@ use crate::{Header, KeylessWalk, Keyring, ReadAt, Result};
 ///
 /// # Errors
 ///
-/// [`Error::Read`](crate::Error::Read), and those of [`Header::read`] and
-/// [`Decryptor::new`](crate::Decryptor::new).
+/// [`Error::Read`](crate::Error::Read); one of kind [`BadFile`](crate::ErrorKind::BadFile) if it has
+/// no sound header; one of kind [`WrongKey`](crate::ErrorKind::WrongKey); and
+/// [`Error::KdfLimit`](crate::Error::KdfLimit) if its passphrase costs too much.
 pub fn open<'a>(source: impl Into<Source<'a>>, keyring: &mut Keyring) -> Result<Plaintext<'a>> {
     OpenOptions::new().open(source, keyring)
+}
+
+/// What to do about damage that parity can't mend. No choice gives out a byte that has failed its
+/// tag.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OnDamage {
+    /// A read fails if it touches damage, or records that have moved.
+    #[default]
+    Fail,
+    /// A read still fails if it touches damage, but one at an offset finds every intact segment,
+    /// also after lost or added bytes, and in a group that its parity can't mend.
+    Skip,
+    /// Gaps read as zeros, a file whose end is lost stops at its last intact segment, and a damaged
+    /// header is tried all the same. The source must be able to seek.
+    Zeros,
+}
+
+impl OnDamage {
+    pub(crate) fn unlock(
+        self,
+        header: &Header,
+        keyring: &mut Keyring,
+        context: &[u8],
+    ) -> Result<Decryptor> {
+        match self {
+            Self::Fail | Self::Skip => Decryptor::new(header, keyring, context),
+            Self::Zeros => Decryptor::for_recovery(header, keyring, context),
+        }
+    }
 }
 
 /// The settings for opening files.
@@ -81,10 +112,10 @@ impl OpenOptions {
 pub(crate) fn read_header(
     source: Source<'_>,
     on_damage: OnDamage,
-) -> Result<(Peeled<OpenSource<'_>>, Header)> {
+) -> Result<(LayerReader<OpenSource<'_>>, Header)> {
     let input = source.open()?;
     let is_seekable = input.size().is_ok();
-    let mut file = Peeled::new(input, is_seekable)?;
+    let mut file = LayerReader::new(input, is_seekable)?;
     let header = if on_damage == OnDamage::Zeros {
         file = file.forgiving();
         Header::find(&file)?
@@ -95,16 +126,17 @@ pub(crate) fn read_header(
 }
 
 /// The size that the plaintext has if the file is sound, where that can be told with no key.
-pub(crate) fn unverified_size(file: &mut Peeled<OpenSource>, header: &Header) -> Option<u64> {
-    let payload_size = if let Ok(size) = file.size() {
-        header.segment_size().plaintext_size(size.checked_sub(header.size())?)
-    } else {
-        // Armor has to be read through.
-        let mut walk = KeylessWalk::new(header);
-        io::copy(&mut walk.watch(file), &mut io::sink()).ok()?;
-        walk.plaintext_size()
-    };
-    Encoding::plaintext_size(header, payload_size?)
+pub(crate) fn unverified_size(file: &mut LayerReader<OpenSource>, header: &Header) -> Option<u64> {
+    if header.framing().has_frames() {
+        return None;
+    }
+    if let Ok(size) = file.size() {
+        return header.layout().plaintext_size(size.checked_sub(header.size())?);
+    }
+    // Armor has to be read through.
+    let mut walk = KeylessWalk::new(header);
+    io::copy(&mut walk.watch(file), &mut io::sink()).ok()?;
+    walk.plaintext_size()
 }
 
 /// Opens the files of a collection as they are needed, from any thread.
@@ -118,6 +150,7 @@ pub(crate) struct KeyringOpener(pub Mutex<Keyring>, pub OpenOptions);
 
 impl FileOpener for KeyringOpener {
     fn open(&self, file: File, _: &Path) -> Result<Plaintext<'static>> {
-        self.1.open(file, &mut lock(&self.0))
+        let Self(keyring, options) = self;
+        options.open(file, &mut lock(keyring))
     }
 }

@@ -1,54 +1,36 @@
 //! An open file, and the choice of the fastest way to do each job on it.
 
-use std::io::{self, BufRead, BufReader, IoSliceMut, PipeWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, IoSliceMut, PipeWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::sync::{Arc, Mutex, Once, PoisonError, RwLock, RwLockWriteGuard};
 use std::{fmt, thread};
 
 use super::block_cache::BlockCache;
-use super::notice::{Notice, Notify};
+use super::open::OnDamage;
 use super::source::OpenSource;
 use super::zero_filled::ZeroFilled;
 use crate::content::{Bytes, Encoding, Stream};
-use crate::layers::{Layers, Peeled};
+use crate::layers::{LayerReader, Layers};
 use crate::parity::{self, Health};
 use crate::read_at::{self, Section, forward_read_at};
-use crate::stream::PastDamage;
+use crate::stream::{Decryptor, PastDamage, Salvaged, SegmentBuffer};
 use crate::sync::lock;
-use crate::{Decryptor, Error, ErrorKind, Header, Keyring, ReadAt, Report, Result, Salvaged};
+use crate::{Damage, Error, ErrorKind, Header, ReadAt, Report, Result};
 
 /// Below this size, threads that read side by side gain nothing.
 const LARGE_FILE: u64 = 4 << 20;
 
-/// What to do about damage that parity can't mend. No choice gives out a byte that has failed its
-/// tag.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum OnDamage {
-    /// A read fails if it touches damage, or records that have moved.
-    #[default]
-    Fail,
-    /// A read still fails if it touches damage, but one at an offset finds every intact segment,
-    /// also after lost or added bytes, and in a group that its parity can't mend.
-    Skip,
-    /// Gaps read as zeros, a file whose end is lost stops at its last intact segment, and a damaged
-    /// header is tried all the same. The source must be able to seek.
-    Zeros,
+/// Damage that reading has got past, and that the user should hear of.
+pub(crate) enum Notice {
+    /// Parity has mended what was read, but the file itself is still damaged.
+    Mended,
+    /// The end of the file is lost, and only this many bytes are left.
+    LostEnd(u64),
+    /// These bytes are lost, and read as zeros.
+    ZeroFilled(Damage),
 }
 
-impl OnDamage {
-    pub(crate) fn unlock(
-        self,
-        header: &Header,
-        keyring: &mut Keyring,
-        context: &[u8],
-    ) -> Result<Decryptor> {
-        match self {
-            Self::Fail | Self::Skip => Decryptor::new(header, keyring, context),
-            Self::Zeros => Decryptor::for_recovery(header, keyring, context),
-        }
-    }
-}
+pub(super) type Notify = Arc<dyn Fn(Notice) + Send + Sync>;
 
 /// The plaintext of an open file, from [`open`](crate::open).
 ///
@@ -65,8 +47,8 @@ pub struct Plaintext<'a> {
     notify: Notify,
     cache: Option<Arc<BlockCache>>,
     estimates_size: bool,
-    told_of_mending: Arc<Once>,
-    /// The gaps that there have been notices of, which is all of them once one has been read.
+    mending_notice: Arc<Once>,
+    /// The gaps that read as zeros. It lists all of them as soon as any one has been read.
     pub(crate) filled_gaps: Arc<Mutex<Vec<Range<u64>>>>,
     /// It is made when it is first needed, since that may read the end of the file, or search it.
     random: Mutex<Option<Random<'a>>>,
@@ -79,7 +61,7 @@ enum Cursor<'a> {
     /// Nothing yet, so the file still stands at its first record.
     Unused,
     InOrder(Stream<'a>),
-    AtOffset(BufReader<Section<Bytes<'a>>>),
+    AtOffset(Bytes<'a>, SegmentBuffer),
 }
 
 /// The plaintext at any offset.
@@ -97,7 +79,7 @@ pub(crate) struct Random<'a> {
 impl<'a> Plaintext<'a> {
     /// `file` is as [`read_header`](super::read_header) leaves it.
     pub(crate) fn new(
-        file: Peeled<OpenSource<'a>>,
+        file: LayerReader<OpenSource<'a>>,
         decryptor: Decryptor,
         on_damage: OnDamage,
     ) -> Self {
@@ -105,13 +87,13 @@ impl<'a> Plaintext<'a> {
         let file = if on_damage == OnDamage::Fail { file } else { file.forgiving() };
         Self {
             file: SharedFile(Arc::new(RwLock::new(file))),
-            encoding: Encoding::of(&decryptor.unlocked_file()),
-            decryptor: decryptor.for_payload(),
+            encoding: Encoding::of(&decryptor),
+            decryptor,
             on_damage,
             notify: Arc::new(drop),
             cache: None,
             estimates_size: false,
-            told_of_mending: Arc::new(Once::new()),
+            mending_notice: Arc::new(Once::new()),
             filled_gaps: Arc::default(),
             random: Mutex::default(),
             cursor: Cursor::Unused,
@@ -168,11 +150,15 @@ impl<'a> Plaintext<'a> {
     /// been written is authentic, but not the whole file.
     pub fn copy_to(mut self, mut output: impl Write + Send) -> Result<()> {
         if !self.is_at_first_record() {
-            return self.copy_range(self.position..u64::MAX, output).map(drop);
+            self.copy_range(self.position..u64::MAX, output)?;
+            return Ok(());
         }
-        self.encoding.decode_all(&mut output, |payload| match self.suits_many_readers() {
-            true => self.decryptor.decrypt_at(&self.file, payload),
-            false => self.decryptor.decrypt(self.file.clone(), payload),
+        self.encoding.decode_all(&mut output, |payload| {
+            if self.suits_many_readers() {
+                self.decryptor.decrypt_at(&self.file, payload)
+            } else {
+                self.decryptor.decrypt(self.file.clone(), payload)
+            }
         })
     }
 
@@ -212,7 +198,7 @@ impl<'a> Plaintext<'a> {
             let records = self.header().size()..self.file.size().map_err(Error::reading)?;
             self.encoding.verify(&self.decryptor, Section(&self.file, records))
         } else {
-            self.decryptor.seekable(&self.file)?.verify()
+            self.decryptor.verify_at(&self.file)
         }
     }
 
@@ -224,18 +210,24 @@ impl<'a> Plaintext<'a> {
     ) -> Result<(Report, Option<T>)> {
         let Self { decryptor, encoding, file, .. } = &*self;
         thread::scope(|scope| {
-            let started = io::pipe().and_then(|(records, copy)| {
+            // If the system has no pipe or thread to give, the tags are still checked.
+            let mut pipe = None;
+            let mut reader = None;
+            if let Ok((records, writing_end)) = io::pipe() {
                 let plaintext = encoding.in_order(Box::new(decryptor.reader(records)));
                 let read = || read(&mut PastDamage(plaintext));
-                Ok((copy, thread::Builder::new().spawn_scoped(scope, read)?))
-            });
-            let (copy, reader) = started.ok().unzip();
-            let report = encoding.verify(decryptor, Tee(file.clone(), copy))?;
-            Ok((report, reader.and_then(|reader| reader.join().ok().flatten())))
+                reader = thread::Builder::new().spawn_scoped(scope, read).ok();
+                if reader.is_some() {
+                    pipe = Some(writing_end);
+                }
+            }
+            let report = encoding.verify(decryptor, Tee { input: file.clone(), pipe })?;
+            let found = reader.and_then(|reader| reader.join().ok()).flatten();
+            Ok((report, found))
         })
     }
 
-    /// See [`Peeled::check`].
+    /// See [`LayerReader::check`].
     pub(crate) fn check_parity(&mut self) -> Result<Option<parity::Report>> {
         self.file.exclusive().check()
     }
@@ -246,12 +238,13 @@ impl<'a> Plaintext<'a> {
         PastDamage(self.stream())
     }
 
+    /// The plaintext at any offset, as the policy on damage has it.
     pub(crate) fn random(&self) -> Result<Random<'a>> {
         let mut random = lock(&self.random);
-        match &*random {
-            Some(random) => Ok(random.clone()),
-            None => Ok(random.insert(self.open_random()?).clone()),
+        if let Some(random) = &*random {
+            return Ok(random.clone());
         }
+        Ok(random.insert(self.open_random()?).clone())
     }
 
     /// The plaintext at any offset, with no search for records that have moved.
@@ -261,13 +254,15 @@ impl<'a> Plaintext<'a> {
 
     /// Its size, even if that takes reading all of it.
     pub(crate) fn measure(mut self) -> io::Result<u64> {
-        match self.is_seekable() {
-            true => Ok(self.size_or_estimate()?),
-            false => self.seek(SeekFrom::Start(u64::MAX)),
+        if self.is_seekable() {
+            Ok(self.size_or_estimate()?)
+        } else {
+            self.seek(SeekFrom::Start(u64::MAX))
         }
     }
 
-    /// An estimate takes in at least one byte that can't be read, so that whoever reads that much
+    /// Its size, or if the end is damaged and [estimates](Self::estimating_size) are on, a guess.
+    /// The guess includes at least one byte that can't be read, so that whoever reads that much
     /// meets the damage and not a false end.
     pub(crate) fn size_or_estimate(&self) -> Result<u64> {
         let random = self.random()?;
@@ -300,47 +295,55 @@ impl<'a> Plaintext<'a> {
 
     /// What [`tell_of_mending`](Self::tell_of_mending) does, for a caller that outlives `self`.
     pub(crate) fn mending_check(&self) -> impl Fn() + Send + Sync + use<> {
-        let (health, notify, told) =
-            (self.health(), self.notify.clone(), self.told_of_mending.clone());
+        let health = self.health();
+        let notify = self.notify.clone();
+        let notice = self.mending_notice.clone();
         move || {
             if health.is_damaged() && !health.is_beyond_repair() {
-                told.call_once(|| notify(Notice::Mended));
+                notice.call_once(|| notify(Notice::Mended));
             }
         }
     }
 
     fn open_random(&self) -> Result<Random<'a>> {
-        let mut bad_end = None;
-        if self.on_damage != OnDamage::Zeros {
-            let payload = self.decryptor.seekable(self.file.clone())?;
-            // If the last record is in its place, the others very likely are.
-            match (self.on_damage == OnDamage::Skip).then(|| payload.plaintext_size()) {
-                Some(Err(error)) if error.kind() == ErrorKind::BadFile => {
-                    bad_end = Some(error.into())
-                }
-                Some(Err(error)) => return Err(error),
-                _ => {
-                    let bytes = self.decoded(Arc::new(payload))?;
-                    return Ok(Random { strict: bytes.clone(), bytes, bad_end, salvaged: None });
-                }
-            }
+        if self.on_damage == OnDamage::Zeros {
+            return self.open_salvaged(None);
         }
-        let salvaged = self.decryptor.salvage(self.file.clone())?;
-        let (size, salvaged) = (salvaged.len(), Arc::new(salvaged.strict()));
+        let payload = self.decryptor.seekable(self.file.clone())?;
+        // If the last record is in its place, the others very likely are.
+        if self.on_damage == OnDamage::Skip
+            && let Err(error) = payload.payload_size()
+        {
+            if error.kind() != ErrorKind::BadFile {
+                return Err(error);
+            }
+            return self.open_salvaged(Some(error));
+        }
+        let bytes = self.decoded(Arc::new(payload))?;
+        Ok(Random { strict: bytes.clone(), bytes, bad_end: None, salvaged: None })
+    }
+
+    /// Opens it with a search for records that have moved.
+    fn open_salvaged(&self, mut bad_end: Option<Error>) -> Result<Random<'a>> {
+        let salvaged = Arc::new(Salvaged::new(self.decryptor.clone(), self.file.clone())?);
         let strict = self.decoded(salvaged.clone())?;
-        if let (Encoding::Frames(_), Some(_)) = (&self.encoding, &bad_end) {
-            // That error has the offsets of the payload.
-            bad_end = strict.size().err().map(|error| Error::reading(error).into()).or(bad_end);
+        // The error that was given has the offsets of the payload, which frames don't share.
+        if bad_end.is_some()
+            && matches!(self.encoding, Encoding::Frames(_))
+            && let Err(error) = strict.size()
+        {
+            bad_end = Some(Error::reading(error));
         }
         let mut bytes = strict.clone();
         if self.on_damage == OnDamage::Zeros {
-            let (payload, encoding) = (salvaged.clone(), self.encoding.clone());
+            let payload = salvaged.clone();
+            let encoding = self.encoding.clone();
             let find_gaps =
                 move || Ok(encoding.plaintext_damage(payload.clone(), payload.report()?)?.damaged);
-            let size = self.encoding.size_left(salvaged.clone(), size)?;
+            let size = self.encoding.size_left(salvaged.clone(), salvaged.len())?;
             bytes = Arc::new(ZeroFilled::new(bytes, size, find_gaps, self.notify.clone())?);
         }
-        Ok(Random { strict, bytes, bad_end, salvaged: Some(salvaged) })
+        Ok(Random { strict, bytes, bad_end: bad_end.map(Arc::new), salvaged: Some(salvaged) })
     }
 
     fn decoded(&self, payload: Bytes<'a>) -> Result<Bytes<'a>> {
@@ -363,36 +366,51 @@ impl<'a> Plaintext<'a> {
         !self.file.prefers_order() && self.file.size().is_ok_and(|size| size > LARGE_FILE)
     }
 
-    fn reader(&mut self) -> Result<&mut dyn BufRead> {
+    /// Chooses what [`Read`] reads from, unless that has been done.
+    fn start_cursor(&mut self) -> Result<()> {
         if self.is_at_first_record() {
             self.cursor = Cursor::InOrder(self.stream());
+        } else if let Cursor::Unused = self.cursor {
+            self.read_at_offsets()?;
         }
-        match self.cursor {
-            Cursor::InOrder(ref mut stream) => Ok(stream),
-            Cursor::AtOffset(ref mut reader) => Ok(reader),
-            Cursor::Unused => self.move_to(0).and_then(|()| self.reader()),
-        }
+        Ok(())
     }
 
-    fn move_to(&mut self, position: u64) -> Result<()> {
-        let rest = Section(self.random()?.bytes, position..u64::MAX);
-        let capacity = self.header().segment_size().get() as usize;
-        self.cursor = Cursor::AtOffset(BufReader::with_capacity(capacity, rest));
-        self.position = position;
+    fn read_at_offsets(&mut self) -> Result<()> {
+        let buffer = SegmentBuffer::new(self.header().layout());
+        self.cursor = Cursor::AtOffset(self.random()?.bytes, buffer);
         Ok(())
+    }
+
+    /// The next bytes. There are none only at the end.
+    fn buffered(&mut self) -> io::Result<&[u8]> {
+        self.start_cursor()?;
+        match &mut self.cursor {
+            Cursor::Unused => unreachable!("it has been started"),
+            Cursor::InOrder(stream) => stream.fill_buf(),
+            Cursor::AtOffset(bytes, buffer) => {
+                if !buffer.contains(self.position) {
+                    bytes.fill(buffer, self.position)?;
+                }
+                Ok(buffer.rest_of_segment(self.position))
+            }
+        }
     }
 }
 
 impl BufRead for Plaintext<'_> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        if self.reader()?.fill_buf()?.is_empty() {
+        if self.buffered()?.is_empty() {
             self.tell_of_mending();
+            return Ok(&[]);
         }
-        self.reader()?.fill_buf()
+        self.buffered()
     }
 
     fn consume(&mut self, len: usize) {
-        _ = self.reader().map(|reader| reader.consume(len));
+        if let Cursor::InOrder(stream) = &mut self.cursor {
+            stream.consume(len);
+        }
         self.position += len as u64;
     }
 }
@@ -409,14 +427,20 @@ impl Read for Plaintext<'_> {
 impl Seek for Plaintext<'_> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let position = read_at::seek_position(to, self.position, self)?;
-        match (position.checked_sub(self.position), self.file.size()) {
-            (Some(0), _) => {}
-            (_, Ok(_)) => self.move_to(position)?,
-            (None, Err(cause)) => return Err(cause),
-            (Some(distance), Err(_)) => {
-                self.reader()?;
+        if position == self.position || matches!(self.cursor, Cursor::AtOffset(..)) {
+            self.position = position;
+            return Ok(position);
+        }
+        match self.file.size() {
+            Ok(_) => {
+                self.read_at_offsets()?;
+                self.position = position;
+            }
+            Err(why_not_seekable) if position < self.position => return Err(why_not_seekable),
+            Err(_) => {
+                self.start_cursor()?;
                 if let Cursor::InOrder(stream) = &mut self.cursor {
-                    self.position += stream.skip(distance)?;
+                    self.position += stream.skip(position - self.position)?;
                 }
             }
         }
@@ -446,14 +470,14 @@ impl fmt::Debug for Plaintext<'_> {
 
 /// The file inside its layers, shared between one reader in order and any number at offsets.
 #[derive(Clone)]
-struct SharedFile<'a>(Arc<RwLock<Peeled<OpenSource<'a>>>>);
+struct SharedFile<'a>(Arc<RwLock<LayerReader<OpenSource<'a>>>>);
 
 impl<'a> SharedFile<'a> {
-    fn shared(&self) -> impl std::ops::Deref<Target = Peeled<OpenSource<'a>>> {
+    fn shared(&self) -> impl std::ops::Deref<Target = LayerReader<OpenSource<'a>>> {
         self.0.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn exclusive(&self) -> RwLockWriteGuard<'_, Peeled<OpenSource<'a>>> {
+    fn exclusive(&self) -> RwLockWriteGuard<'_, LayerReader<OpenSource<'a>>> {
         self.0.write().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -471,12 +495,19 @@ impl Read for SharedFile<'_> {
 forward_read_at!(impl for SharedFile<'_> => |this| this.shared(););
 
 /// Copies what is read into a pipe, for as long as the other end wants it.
-struct Tee<R>(R, Option<PipeWriter>);
+struct Tee<R> {
+    input: R,
+    pipe: Option<PipeWriter>,
+}
 
 impl<R: Read> Read for Tee<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let len = self.0.read(buffer)?;
-        self.1.take_if(|copy| copy.write_all(&buffer[..len]).is_err());
+        let len = self.input.read(buffer)?;
+        if let Some(pipe) = &mut self.pipe
+            && pipe.write_all(&buffer[..len]).is_err()
+        {
+            self.pipe = None;
+        }
         Ok(len)
     }
 }

@@ -2,11 +2,11 @@
 
 use std::fmt;
 use std::fs::File;
-use std::io::{self, IoSliceMut, Read, Seek};
+use std::io::{self, IoSliceMut, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use crate::read_at::{Section, forward_read_at};
+use crate::read_at::forward_read_at;
 use crate::sync::lock;
 use crate::{Error, ReadAt, Result};
 
@@ -36,7 +36,7 @@ impl<'a> Source<'a> {
 
     /// A source that can be read at any offset.
     pub fn from_read_at(source: impl ReadAt + Send + Sync + 'a) -> Self {
-        Self::new(Seekable(Section(source, 0..u64::MAX)))
+        Self::new(Seekable { source, position: 0 })
     }
 
     pub(crate) fn new(input: impl ReadBothWays + 'a) -> Self {
@@ -47,7 +47,7 @@ impl<'a> Source<'a> {
         if let Origin::Path(path) = &self.0 { Some(path) } else { None }
     }
 
-    pub(super) fn open(self) -> Result<OpenSource<'a>> {
+    pub(crate) fn open(self) -> Result<OpenSource<'a>> {
         match self.0 {
             Origin::Path(path) => Self::from(File::open(path).map_err(Error::Read)?).open(),
             Origin::Open(input) => Ok(input),
@@ -57,12 +57,13 @@ impl<'a> Source<'a> {
 
 /// It is read from where it stands, and can seek only if that is its start.
 impl From<File> for Source<'_> {
-    fn from(mut file: File) -> Self {
-        match file.stream_position() {
-            // Not by its own cursor, which on Windows a read at an offset moves.
-            Ok(0) if file.size().is_ok() => Self::from_read_at(file),
-            _ => Self::from_reader(file),
+    fn from(file: File) -> Self {
+        #[cfg(any(unix, windows))]
+        if matches!(io::Seek::stream_position(&mut &file), Ok(0)) && file.size().is_ok() {
+            // The file's own cursor isn't used, since on Windows a read at an offset moves it.
+            return Self::from_read_at(file);
         }
+        Self::from_reader(file)
     }
 }
 
@@ -104,20 +105,30 @@ impl<R: Read> Read for Unseekable<R> {
 
 impl<R> ReadAt for Unseekable<R> {
     fn read_at(&self, _: &mut [u8], _: u64) -> io::Result<usize> {
-        self.size().map(|_| 0)
+        Err(not_seekable())
     }
 
     fn size(&self) -> io::Result<u64> {
-        Err(io::Error::new(io::ErrorKind::NotSeekable, "it can only be read in order"))
+        Err(not_seekable())
     }
 }
 
-struct Seekable<S>(Section<S>);
+fn not_seekable() -> io::Error {
+    io::Error::new(io::ErrorKind::NotSeekable, "it can only be read in order")
+}
+
+/// A source that is read at offsets, with a position of its own for reading in order.
+struct Seekable<S> {
+    source: S,
+    position: u64,
+}
 
 impl<S: ReadAt> Read for Seekable<S> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer)
+        let len = self.source.read_at(buffer, self.position)?;
+        self.position += len as u64;
+        Ok(len)
     }
 }
 
-forward_read_at!(impl[S: ReadAt] for Seekable<S> => |this| this.0.0;);
+forward_read_at!(impl[S: ReadAt] for Seekable<S> => |this| this.source;);

@@ -1,11 +1,11 @@
-//! A damaged plaintext with zeros in its gaps, which names them before it gives out any of those.
+//! A damaged plaintext with zeros in its gaps. The gaps are reported before any is read.
 
 use std::io;
 use std::sync::Once;
 
-use super::notice::{Notice, Notify};
+use super::plaintext::{Notice, Notify};
 use crate::content::Bytes;
-use crate::stream::{RandomAccess, fill_gap};
+use crate::stream::RandomAccess;
 use crate::{Damage, Error, ReadAt, Result};
 
 /// A local file of up to this size is searched for gaps at once, since nobody will notice the wait.
@@ -18,7 +18,7 @@ pub(super) struct ZeroFilled<'a, F> {
     size: u64,
     find_gaps: F,
     notify: Notify,
-    named_gaps: Once,
+    gaps_reported: Once,
 }
 
 impl<'a, F: Fn() -> Result<Vec<Damage>>> ZeroFilled<'a, F> {
@@ -27,18 +27,23 @@ impl<'a, F: Fn() -> Result<Vec<Damage>>> ZeroFilled<'a, F> {
         if strict.size().is_err() {
             notify(Notice::LostEnd(size));
         }
-        let filled = Self { strict, size, find_gaps, notify, named_gaps: Once::new() };
+        let filled = Self { strict, size, find_gaps, notify, gaps_reported: Once::new() };
         if size <= SEARCHED_AT_ONCE && !filled.strict.prefers_order() {
-            filled.name_gaps()?;
+            filled.report_gaps()?;
         }
         Ok(filled)
     }
 
-    fn name_gaps(&self) -> Result<()> {
-        if !self.named_gaps.is_completed() {
-            let gaps = (self.find_gaps)()?.into_iter().filter(|gap| gap.offset < self.size);
-            self.named_gaps.call_once(|| gaps.map(Notice::ZeroFilled).for_each(&*self.notify));
+    fn report_gaps(&self) -> Result<()> {
+        if self.gaps_reported.is_completed() {
+            return Ok(());
         }
+        let gaps = (self.find_gaps)()?;
+        self.gaps_reported.call_once(|| {
+            for gap in gaps.into_iter().filter(|gap| gap.offset < self.size) {
+                (self.notify)(Notice::ZeroFilled(gap));
+            }
+        });
         Ok(())
     }
 }
@@ -48,12 +53,15 @@ impl<F: Fn() -> Result<Vec<Damage>>> ReadAt for ZeroFilled<'_, F> {
         if offset >= self.size {
             return Ok(0);
         }
-        self.strict.read_at(buffer, offset).or_else(|error| {
-            let error = Error::reading(error);
-            let end = error.end_of_damage(offset).ok_or(error)?;
-            self.name_gaps()?;
-            Ok(fill_gap(buffer, offset..end))
-        })
+        let error = match self.strict.read_at(buffer, offset) {
+            Ok(len) => return Ok(len),
+            Err(error) => Error::reading(error),
+        };
+        let Some(end_of_gap) = error.end_of_damage(offset) else { return Err(error.into()) };
+        self.report_gaps()?;
+        let len = (end_of_gap - offset).min(buffer.len() as u64) as usize;
+        buffer[..len].fill(0);
+        Ok(len)
     }
 
     fn size(&self) -> io::Result<u64> {

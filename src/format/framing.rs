@@ -20,7 +20,7 @@ impl CompressionLevel {
     ///
     /// [`Error::Invalid`] unless `level` is from 1 to 19.
     pub fn new(level: u8) -> Result<Self> {
-        (1..=19).contains(&level).then_some(Self(level)).ok_or(BAD_LEVEL)
+        if (1..=19).contains(&level) { Ok(Self(level)) } else { Err(BAD_LEVEL) }
     }
 
     /// The level as a number.
@@ -63,14 +63,21 @@ impl Framing {
     }
 
     pub(super) fn flags(self) -> u16 {
-        let compressed = self.level.map_or(0, |level| u16::from(level.0) << 8 | FLAG_COMPRESSED);
-        compressed | if self.is_padded { FLAG_PADDED } else { 0 }
+        let mut flags = 0;
+        if let Some(level) = self.level {
+            // The level is the high byte.
+            flags |= FLAG_COMPRESSED | u16::from(level.0) << 8;
+        }
+        if self.is_padded {
+            flags |= FLAG_PADDED;
+        }
+        flags
     }
 
     /// `None` if a header can't have these flags.
     pub(super) fn from_flags(flags: u16) -> Option<Self> {
         let level = CompressionLevel::new((flags >> 8) as u8).ok();
         let framing = Self { level, is_padded: flags & FLAG_PADDED != 0 };
-        (framing.flags() == flags & !FLAG_CONTEXT).then_some(framing)
+        if framing.flags() == flags & !FLAG_CONTEXT { Some(framing) } else { None }
     }
 }

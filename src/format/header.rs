@@ -18,7 +18,16 @@ const MAX_SLOTS_LEN: usize = 128 * 1024;
 const TAG: usize = 32;
 const CHECKSUM: usize = 8;
 
+const MAX_CONTEXT: usize = 64 * 1024;
+
 const CUT: Error = Error::DamagedHeader("the file is truncated inside it");
+
+pub(crate) fn check_context(context: &[u8]) -> Result<()> {
+    if context.len() > MAX_CONTEXT {
+        return Err(Error::Invalid("the context is longer than the limit of 64 KiB"));
+    }
+    Ok(())
+}
 
 /// The part of the header that never changes during a file's life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +49,10 @@ impl Preamble {
     }
 
     pub(crate) fn encode(&self) -> Vec<u8> {
-        let flags = self.framing.flags() | if self.has_context { FLAG_CONTEXT } else { 0 };
+        let mut flags = self.framing.flags();
+        if self.has_context {
+            flags |= FLAG_CONTEXT;
+        }
         [&MAGIC[..], &[VERSION, self.segment_size.log2()], &flags.to_le_bytes(), &self.salt]
             .concat()
     }
@@ -63,7 +75,7 @@ impl Preamble {
 
 /// The start of a file: its settings, and its key, locked in one or more slots.
 ///
-/// Nothing here is authentic until a [`Decryptor`](crate::Decryptor) has been made from it.
+/// Nothing here is authentic until a key has unlocked it.
 #[derive(Clone, Debug)]
 pub struct Header {
     bytes: Vec<u8>,
@@ -72,6 +84,19 @@ pub struct Header {
 }
 
 impl Header {
+    /// Parses the header that `bytes` start with, and ignores what follows it. A header has a few
+    /// hundred bytes, or up to 129 KiB with many public keys.
+    ///
+    /// # Errors
+    ///
+    /// One of kind [`BadFile`](crate::ErrorKind::BadFile) that says what is wrong. Armor and parity
+    /// are not taken off here: [`open`](crate::open) does that.
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        Self::check_start(&bytes[..bytes.len().min(FIXED)])?;
+        let size = Self::size_from_start(bytes)?;
+        Self::parse_whole(bytes.get(..size).ok_or(CUT)?.to_vec())
+    }
+
     /// The header as it is stored. Written to a file of its own, this is a header backup.
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes
@@ -93,7 +118,7 @@ impl Header {
     }
 
     /// Where the file's records and segments lie.
-    pub fn layout(&self) -> Layout {
+    pub(crate) fn layout(&self) -> Layout {
         Layout::new(self.size(), self.segment_size())
     }
 
@@ -118,13 +143,12 @@ impl Header {
     }
 
     /// Whether both are headers of one file, perhaps with different keys.
-    pub fn is_for_same_file(&self, other: &Self) -> bool {
+    pub(crate) fn is_for_same_file(&self, other: &Self) -> bool {
         self.preamble == other.preamble
     }
 
-    /// Whether the checksum is right. Only [`read_damaged`](Self::read_damaged) returns a header
-    /// for which it isn't.
-    pub fn is_intact(&self) -> bool {
+    /// Whether the checksum is right. Only recovery accepts a header for which it isn't.
+    pub(crate) fn is_intact(&self) -> bool {
         has_right_checksum(&self.bytes)
     }
 
@@ -142,7 +166,8 @@ impl Header {
 
     /// The bytes that the header tag covers, and the tag.
     pub(crate) fn tagged(&self) -> (&[u8], &[u8]) {
-        self.bytes[..self.bytes.len() - CHECKSUM].split_at(self.bytes.len() - CHECKSUM - TAG)
+        let without_checksum = &self.bytes[..self.bytes.len() - CHECKSUM];
+        without_checksum.split_at(without_checksum.len() - TAG)
     }
 
     /// Builds a header, with `tag` giving the tag of the bytes before it.
@@ -152,14 +177,16 @@ impl Header {
         tag: impl FnOnce(&[u8]) -> [u8; TAG],
     ) -> Result<Self> {
         let mut encoded = Vec::new();
-        slots.iter().try_for_each(|slot| slot.encode(&mut encoded))?;
+        for slot in slots {
+            slot.encode(&mut encoded)?;
+        }
         let mut bytes = preamble.encode();
         bytes.extend((encoded.len() as u32).to_le_bytes());
         bytes.extend(encoded);
         bytes.extend(tag(&bytes));
         bytes.extend(checksum(&bytes));
         // Parsing proves that a reader will accept what is about to be written.
-        Self::parse(bytes)
+        Self::parse_whole(bytes)
     }
 
     /// Checks the magic number and the version in the first [`FIXED`] bytes, or all that there are.
@@ -190,14 +217,15 @@ impl Header {
     /// The size of the header that starts with these bytes.
     pub(crate) fn size_from_start(start: &[u8]) -> Result<usize> {
         let length = start.get(PREAMBLE..).and_then(<[u8]>::first_chunk).ok_or(CUT)?;
-        match u32::from_le_bytes(*length) as usize {
-            len @ ..=MAX_SLOTS_LEN => Ok(FIXED + len + TAG + CHECKSUM),
-            _ => Err(Error::DamagedHeader("its key slots are longer than the limit of 128 KiB")),
+        let slots_len = u32::from_le_bytes(*length) as usize;
+        if slots_len > MAX_SLOTS_LEN {
+            return Err(Error::DamagedHeader("its key slots are longer than the limit of 128 KiB"));
         }
+        Ok(FIXED + slots_len + TAG + CHECKSUM)
     }
 
     /// Parses a header whose start has been checked.
-    pub(crate) fn parse(bytes: Vec<u8>) -> Result<Self> {
+    pub(crate) fn parse_whole(bytes: Vec<u8>) -> Result<Self> {
         if bytes.len() == Self::size_from_start(&bytes)? && !has_right_checksum(&bytes) {
             return Err(Error::DamagedHeader("its checksum is wrong"));
         }
@@ -210,14 +238,14 @@ impl Header {
             return Err(CUT);
         }
         let preamble = Preamble::parse(&bytes)?;
-        let slots = &bytes[FIXED..bytes.len() - TAG - CHECKSUM];
-        match Slot::parse_all(slots) {
-            // Damage to one slot leaves the others usable. With a right checksum it is no accident.
-            (slots, Some(fault)) if slots.is_empty() || has_right_checksum(&bytes) => {
-                Err(Error::DamagedHeader(fault))
-            }
-            (slots, _) => Ok(Self { bytes, preamble, slots }),
+        let (slots, fault) = Slot::parse_all(&bytes[FIXED..bytes.len() - TAG - CHECKSUM]);
+        // Damage to one slot leaves the others usable. With a right checksum it is no accident.
+        if let Some(fault) = fault
+            && (slots.is_empty() || has_right_checksum(&bytes))
+        {
+            return Err(Error::DamagedHeader(fault));
         }
+        Ok(Self { bytes, preamble, slots })
     }
 }
 

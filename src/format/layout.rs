@@ -30,11 +30,10 @@ impl SegmentSize {
     ///
     /// [`Error::Invalid`] unless `bytes` is a power of two from 1 KiB to 4 MiB.
     pub fn new(bytes: u64) -> Result<Self> {
-        bytes
-            .is_power_of_two()
-            .then(|| Self::from_log2(bytes.trailing_zeros() as u8))
-            .flatten()
-            .ok_or(Error::Invalid("the segment size must be a power of two from 1K to 4M"))
+        match Self::from_log2(bytes.trailing_zeros() as u8) {
+            Some(size) if bytes.is_power_of_two() => Ok(size),
+            _ => Err(Error::Invalid("the segment size must be a power of two from 1K to 4M")),
+        }
     }
 
     /// The size in bytes.
@@ -47,15 +46,8 @@ impl SegmentSize {
         Layout::new(0, self).record_size()
     }
 
-    /// The length of the plaintext in `bytes` of records, or `None` if no whole file has that many.
-    ///
-    /// This is arithmetic alone: it authenticates nothing.
-    pub fn plaintext_size(self, bytes: u64) -> Option<u64> {
-        Layout::new(0, self).plaintext_size(bytes)
-    }
-
     pub(super) fn from_log2(log2: u8) -> Option<Self> {
-        (10..=22).contains(&log2).then_some(Self { log2 })
+        if (10..=22).contains(&log2) { Some(Self { log2 }) } else { None }
     }
 
     pub(super) fn log2(self) -> u8 {
@@ -69,11 +61,11 @@ impl Default for SegmentSize {
     }
 }
 
-/// The positions of a file's records and segments, from [`Header::layout`](crate::Header::layout).
+/// The positions of a file's records and segments.
 ///
 /// This is arithmetic alone: it authenticates nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Layout {
+pub(crate) struct Layout {
     header_size: u64,
     segment_size: SegmentSize,
 }
@@ -84,18 +76,18 @@ impl Layout {
     }
 
     /// The size of a full record: the segment, its index and its tag.
-    pub fn record_size(self) -> u64 {
+    pub(crate) fn record_size(self) -> u64 {
         self.record_len() as u64
     }
 
     /// The index of the last record, if a whole file with its header has `file_size` bytes.
-    pub fn last_index(self, file_size: u64) -> u64 {
+    pub(crate) fn last_index(self, file_size: u64) -> u64 {
         self.full_records_in(file_size.saturating_sub(self.header_size))
     }
 
     /// The bytes of the plaintext that these segments hold if they are full. Offsets too large for
     /// a `u64` are given as [`u64::MAX`].
-    pub fn plaintext_range(self, segments: RangeInclusive<u64>) -> Range<u64> {
+    pub(crate) fn plaintext_range(self, segments: RangeInclusive<u64>) -> Range<u64> {
         self.segment_start(*segments.start())..self.segment_start(segments.end().saturating_add(1))
     }
 
@@ -167,6 +159,7 @@ impl Layout {
         self.segment_at(MAX_PLAINTEXT)
     }
 
+    /// The length of the short segment that `bytes` of records end with, if they end with one.
     fn last_segment_in(self, bytes: u64) -> Option<u64> {
         (bytes % self.record_size()).checked_sub(TRAILER as u64)
     }

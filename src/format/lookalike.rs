@@ -29,7 +29,8 @@ const SIGNATURES: [(&[u8], &str); 12] = [
 
 /// Explains the first bytes of an input that doesn't start with the magic number.
 pub(super) fn diagnose(start: &[u8]) -> Error {
-    let holds = |text: &[u8]| start.windows(text.len()).take(8).any(|window| window == text);
+    let has_near_start =
+        |text: &[u8]| start.windows(text.len()).take(8).any(|window| window == text);
     let wrong_bytes = MAGIC.iter().zip(start).filter(|(a, b)| a != b).count();
 
     if start.is_empty() {
@@ -42,9 +43,9 @@ pub(super) fn diagnose(start: &[u8]) -> Error {
         Error::DamagedHeader("its magic number is wrong")
     } else if start.windows(MAGIC.len()).any(|window| window == MAGIC) {
         Error::Mangled("other bytes come before its header, such as a line that a script printed")
-    } else if holds(b"X\0T\0K\0") {
+    } else if has_near_start(b"X\0T\0K\0") {
         Error::Mangled("it was saved as UTF-16 text, as by PowerShell's `>`")
-    } else if holds(b"XTK\r\n\x1a") || holds(b"XTK\n\x1a") {
+    } else if has_near_start(b"XTK\r\n\x1a") || has_near_start(b"XTK\n\x1a") {
         Error::Mangled("it was converted as if it were text")
     } else if let Some((_, what)) = SIGNATURES.iter().find(|(sign, _)| start.starts_with(sign)) {
         Error::NotXtink(what)
@@ -61,9 +62,9 @@ pub(super) fn diagnose(start: &[u8]) -> Error {
 
 /// Whether a header that started with these bytes would have a valid segment size and flags.
 pub(super) fn has_known_settings(start: &[u8]) -> bool {
-    matches!(start.get(9..12), Some(&[log2, low, high])
-        if SegmentSize::from_log2(log2).is_some()
-            && Framing::from_flags(u16::from_le_bytes([low, high])).is_some())
+    let Some(&[log2, low, high]) = start.get(9..12) else { return false };
+    let flags = u16::from_le_bytes([low, high]);
+    SegmentSize::from_log2(log2).is_some() && Framing::from_flags(flags).is_some()
 }
 
 /// Whether this starts with the magic number as a transfer in text mode leaves it.

@@ -23,11 +23,10 @@ pub(super) enum Start {
 /// nothing more.
 pub(super) fn start_of(input: &mut Replay<impl Read>, step: usize) -> Start {
     if Header::read(input.peek(step)).is_ok() {
-        return if parity::starts_inside_a_page(&input.start) {
-            Start::Other
-        } else {
-            Start::Header
-        };
+        if parity::starts_inside_a_page(&input.start) {
+            return Start::Other;
+        }
+        return Start::Header;
     }
     if !armor::looks_like_armor(first_page(&input.start)) {
         fetch_first_page(input, step);
@@ -72,16 +71,18 @@ enum PeekEnd {
 
 impl<R> Replay<R> {
     pub(super) fn new(input: R) -> Self {
-        Self::with_cached_start(Vec::new(), input)
-    }
-
-    /// For an input whose `start` was read at an offset, and so hasn't been taken out of it.
-    pub(super) fn with_cached_start(start: Vec<u8>, input: R) -> Self {
-        Self { replayed: start.len(), start, stop: None, rest: input }
+        Self { start: Vec::new(), replayed: 0, stop: None, rest: input }
     }
 
     pub(super) fn has_failed(&self) -> bool {
         matches!(self.stop, Some(PeekEnd::Failure(_)))
+    }
+}
+
+impl<R: ReadAt> Replay<R> {
+    /// The input for reads at an offset.
+    pub(super) fn at_offsets(&self) -> CachedStart<'_> {
+        CachedStart { start: &self.start, source: &self.rest }
     }
 }
 
@@ -92,6 +93,7 @@ impl<R: Read> Replay<R> {
         Peek { replay: self, position: 0, step }
     }
 
+    /// Adds to `start` with one read.
     fn extend(&mut self, step: usize) {
         let known = self.start.len();
         self.start.resize((known + 1).next_multiple_of(step), 0);
@@ -111,7 +113,9 @@ impl<R: Read> Replay<R> {
         read: impl FnOnce(&mut dyn Read) -> io::Result<usize>,
     ) -> io::Result<usize> {
         if self.replayed < self.start.len() {
-            return read(&mut &self.start[self.replayed..]).inspect(|len| self.replayed += len);
+            let len = read(&mut &self.start[self.replayed..])?;
+            self.replayed += len;
+            return Ok(len);
         }
         match self.stop.take() {
             Some(PeekEnd::End) => Ok(0),
@@ -143,16 +147,21 @@ impl<R: Read> Read for Peek<'_, R> {
         while self.position == self.replay.start.len() && self.replay.stop.is_none() {
             self.replay.extend(self.step);
         }
-        (&self.replay.start[self.position..]).read(buffer).inspect(|len| self.position += len)
+        let len = (&self.replay.start[self.position..]).read(buffer)?;
+        self.position += len;
+        Ok(len)
     }
 }
 
 /// A source whose first bytes are known, and aren't asked for again.
-pub(super) struct CachedStart<'a>(pub &'a [u8], pub &'a dyn ReadAt);
+pub(super) struct CachedStart<'a> {
+    start: &'a [u8],
+    source: &'a dyn ReadAt,
+}
 
 impl ReadAt for CachedStart<'_> {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-        let Self(start, source) = self;
+        let Self { start, source } = self;
         if offset < start.len() as u64 {
             start.read_at(buffer, offset)
         } else {
@@ -161,10 +170,10 @@ impl ReadAt for CachedStart<'_> {
     }
 
     fn size(&self) -> io::Result<u64> {
-        self.1.size()
+        self.source.size()
     }
 
     fn prefers_order(&self) -> bool {
-        self.1.prefers_order()
+        self.source.prefers_order()
     }
 }

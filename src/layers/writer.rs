@@ -1,6 +1,5 @@
 //! Putting layers round a file.
 
-use std::fmt;
 use std::io::{self, IoSlice, Write};
 
 use crate::parity::{self, Percent};
@@ -42,19 +41,17 @@ impl Layers {
     }
 
     /// A writer that puts these layers round a version 1 file. Its parity has a new id each time.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Random`].
-    pub fn writer<W: Write>(self, output: W) -> Result<LayeredWriter<W>> {
-        let outer = match self.has_armor {
-            true => Outer::Text(Box::new(armor::Writer::new(output))),
-            false => Outer::Binary(output),
+    pub(crate) fn writer<W: Write>(self, output: W) -> Result<LayerWriter<W>> {
+        let outer = if self.has_armor {
+            Outer::Text(Box::new(armor::Writer::new(output)))
+        } else {
+            Outer::Binary(output)
         };
-        Ok(LayeredWriter(match self.parity {
+        let inner = match self.parity {
             Some(percent) => Inner::Paged(Box::new(parity::Writer::new(outer, percent)?)),
             None => Inner::Whole(outer),
-        }))
+        };
+        Ok(LayerWriter(inner))
     }
 }
 
@@ -62,26 +59,24 @@ impl Layers {
 ///
 /// Without [`finish`](Self::finish), a file with any layer reads as truncated. A flush holds back
 /// what doesn't yet fill a page of parity, which is under 4 KiB.
-pub struct LayeredWriter<W>(Inner<W>);
+pub(crate) struct LayerWriter<W>(Inner<W>);
 
+/// The file with or without parity.
 enum Inner<W> {
     Whole(Outer<W>),
     Paged(Box<parity::Writer<Outer<W>>>),
 }
 
+/// The output with or without armor.
 enum Outer<W> {
     Binary(W),
     Text(Box<armor::Writer<W>>),
 }
 
-impl<W: Write> LayeredWriter<W> {
+impl<W: Write> LayerWriter<W> {
     /// Ends each layer, flushes the output and returns it. Call this only if the file inside was
     /// written whole.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Write`].
-    pub fn finish(self) -> Result<W> {
+    pub(crate) fn finish(self) -> Result<W> {
         let outer = match self.0 {
             Inner::Whole(outer) => outer,
             Inner::Paged(writer) => writer.finish().map_err(Error::Write)?,
@@ -129,10 +124,4 @@ macro_rules! write_to_inner {
     )*};
 }
 
-write_to_inner!(LayeredWriter, Outer);
-
-impl<W> fmt::Debug for LayeredWriter<W> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("LayeredWriter").finish_non_exhaustive()
-    }
-}
+write_to_inner!(LayerWriter, Outer);

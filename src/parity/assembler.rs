@@ -1,6 +1,5 @@
 //! Sorting an input's pages into its groups, one group at a time.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::group::{Cause, Group, Loss};
@@ -130,38 +129,26 @@ impl GroupAssembler {
 
     /// The other files in the input, as far as the group that was just closed.
     fn other_files(&self, scanner: &Scanner) -> impl Iterator<Item = Candidate> {
-        let Report { pages, bad_pages, extra_bytes, .. } = self.report;
+        let Report { pages, extra_bytes, .. } = self.report;
         let appended_from =
             if extra_bytes > 0 { self.end.max(pages * PAGE as u64) } else { u64::MAX };
-        let in_pages = (pages - bad_pages + self.foreign_pages.pages()) * PAGE as u64;
-        let stray = scanner.position().saturating_sub(in_pages);
-        let without_pages =
-            scanner.foreign_starts.first_file(self.header.as_deref(), appended_from, stray);
-        self.foreign_pages.files(appended_from).into_iter().chain(without_pages).map(|file| {
-            Candidate {
-                is_appended: file.is_appended && file.offset >= self.end && self.is_at_end(),
-                ..file
-            }
+        let mut files = self.foreign_pages.files(appended_from);
+        files.extend(scanner.foreign_starts.first_file(self.header.as_deref(), appended_from));
+        files.into_iter().map(|file| Candidate {
+            is_appended: file.is_appended && file.offset >= self.end && self.is_at_end(),
+            ..file
         })
     }
 
-    /// The files in an input that has been read to its end, or none if there is only this one.
-    ///
-    /// The one with the most in it comes first, unless the others merely follow an intact one. Of
-    /// two equals it is the later, since the earlier can be named by its header.
+    /// The files in an input that has been read to its end, in the order of their offsets. There
+    /// are none if there is only this one.
     pub(super) fn candidates(&self, scanner: &Scanner) -> Vec<Candidate> {
         let mut all: Vec<_> = self.other_files(scanner).collect();
-        let Report { pages, bad_pages, .. } = self.report;
-        let are_joined = bad_pages == 0 && all.iter().all(|file| file.is_appended);
         if !all.is_empty() {
-            let start = self.start.unwrap_or(0);
-            all.push(Candidate::with_pages(self.identity, start, pages - bad_pages));
+            let offset = self.start.unwrap_or(0);
+            all.push(Candidate { identity: Some(self.identity), offset, is_appended: false });
         }
-        if are_joined {
-            all.sort_by_key(|file| file.offset);
-        } else {
-            all.sort_by_key(|file| Reverse((file.bytes, file.offset)));
-        }
+        all.sort_by_key(|file| file.offset);
         all
     }
 

@@ -1,8 +1,8 @@
 //! Parity: pages round a file, from which damage is mended without a key.
 //!
 //! This is version 2 of the format. Its payload is a whole version 1 file, so every mended byte
-//! still has to pass its tag. [`Layers`](crate::layers::Layers) writes it, and
-//! [`Peeled`](crate::layers::Peeled) reads, checks and repairs it.
+//! still has to pass its tag. [`Layers`](crate::layers::Layers) adds it, and
+//! [`open`](crate::open) mends a file as it is read.
 //!
 //! ```text
 //! file  = group || ... || last group
@@ -34,9 +34,10 @@ pub(crate) use identify::{
 pub(crate) use other_files::Candidate;
 pub(crate) use page::PAGE;
 #[cfg(any(unix, windows))]
-pub use patch::patch;
+pub(crate) use patch::patch;
 pub use percent::Percent;
 pub(crate) use positional::PositionalReader;
-pub use report::{Health, Report};
+pub use report::Health;
+pub(crate) use report::Report;
 pub(crate) use sequential::SequentialReader;
 pub(crate) use writer::Writer;

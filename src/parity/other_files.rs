@@ -61,26 +61,23 @@ impl ForeignStarts {
     /// The first of these files.
     ///
     /// `own_header` is the first payload of the file in the pages. A copy of it is only damage,
-    /// unless it lies at `appended_from` or later. Without a key nobody can tell how much of the
-    /// other file is there, so it is taken to be all the `stray_bytes`, which are in no sound page.
+    /// unless it lies at `appended_from` or later.
     pub(super) fn first_file(
         &self,
         own_header: Option<&[u8]>,
         appended_from: u64,
-        stray_bytes: u64,
     ) -> Option<Candidate> {
-        let candidate =
-            |offset, bytes| Candidate { identity: None, offset, bytes, is_appended: true };
+        let candidate = |offset| Candidate { identity: None, offset, is_appended: true };
         for &(offset, ref header) in &self.headers {
             let is_other = match own_header {
                 Some(own) => !own.starts_with(header),
                 None => offset == 0,
             };
             if is_other || offset >= appended_from {
-                return Some(candidate(offset, stray_bytes));
+                return Some(candidate(offset));
             }
         }
-        self.unexamined.map(|offset| candidate(offset, 0))
+        self.unexamined.map(candidate)
     }
 }
 
@@ -131,18 +128,17 @@ impl ForeignPages {
                 .size
                 .is_some_and(|size| size >= MIN_FILE && file.pages > size / PAYLOAD as u64);
             if is_whole || file.last_in_place >= Some(appended_from) {
-                let candidate = Candidate::with_pages(identity, file.offset, file.pages);
-                files.push(Candidate { is_appended: file.has_start, ..candidate });
+                files.push(Candidate {
+                    identity: Some(identity),
+                    offset: file.offset,
+                    is_appended: file.has_start,
+                });
             }
         }
         if let Some(offset) = self.overflow {
-            files.push(Candidate { identity: None, offset, bytes: 0, is_appended: false });
+            files.push(Candidate { identity: None, offset, is_appended: false });
         }
         files
-    }
-
-    pub(super) fn pages(&self) -> u64 {
-        self.files.values().map(|file| file.pages).sum()
     }
 }
 
@@ -155,16 +151,9 @@ pub(crate) struct Candidate {
     pub offset: u64,
     /// Whether it starts there, after the end of the file that is being read.
     pub is_appended: bool,
-    /// Roughly how much of it there is.
-    pub(super) bytes: u64,
 }
 
 impl Candidate {
-    pub(super) fn with_pages(identity: FileIdentity, offset: u64, pages: u64) -> Self {
-        let bytes = pages * PAYLOAD as u64 * 100 / (100 + u64::from(identity.percent.get()));
-        Self { identity: Some(identity), offset, is_appended: false, bytes }
-    }
-
     /// Whether it has parity.
     pub fn has_pages(&self) -> bool {
         self.identity.is_some()

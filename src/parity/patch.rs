@@ -14,12 +14,12 @@ use crate::{Error, ReadAt, Result};
 /// That needs no room, and touches no sound page, so the file is no worse if it is interrupted. But
 /// it works only if the sound pages are where they were written. If bytes were lost or added before
 /// the end, or the file has armor, this returns `false`, and
-/// [`Peeled::repair`](crate::layers::Peeled::repair) has to write a new file. Nothing is flushed.
+/// [`LayerReader::repair`](crate::layers::LayerReader::repair) has to write a new file. Nothing is flushed.
 ///
 /// # Errors
 ///
 /// [`Error::Read`], [`Error::Write`] and [`Error::BeyondRepair`].
-pub fn patch(file: &File, report: &Report) -> Result<bool> {
+pub(crate) fn patch(file: &File, report: &Report) -> Result<bool> {
     if let Some(error) = report.error() {
         return Err(error);
     }

@@ -54,8 +54,7 @@ impl Health {
 
 /// The state of every page of a file. It is displayed as a clause that says what is wrong.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Report {
+pub(crate) struct Report {
     /// The parity that the file was written with.
     pub percent: Percent,
     /// The pages that it was written with. If its end is lost, those up to the last that is left.

@@ -6,17 +6,17 @@
 
 use std::io::{self, IoSlice, Write};
 
-use crate::Layout;
 use crate::aligned::Aligned;
+use crate::format::{Layout, Run};
 
 /// What the pieces of an input are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Pieces {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum PieceKind {
     Segments,
     Records,
 }
 
-impl Pieces {
+impl PieceKind {
     /// The bytes of input in a full piece.
     pub(super) fn full_len(self, layout: Layout) -> usize {
         match self {
@@ -27,12 +27,11 @@ impl Pieces {
 }
 
 /// Consecutive pieces, and the index of the first.
-#[derive(Debug)]
 pub(super) struct Batch {
     buffer: Aligned,
     /// How much of the buffer the pieces cover, with the room for their trailers.
     len: usize,
-    layout: Layout,
+    pub layout: Layout,
     /// The index of the first piece.
     pub first: u64,
     /// Whether the input has ended. If so the last piece is short, and perhaps empty.
@@ -41,27 +40,33 @@ pub(super) struct Batch {
 
 impl Batch {
     /// An empty batch with room for this many pieces.
-    pub(super) fn new(layout: Layout, room: usize) -> Self {
-        let buffer = Aligned::new(room * layout.record_len());
+    pub(super) fn new(layout: Layout, capacity: usize) -> Self {
+        let buffer = Aligned::new(capacity * layout.record_len());
         Self { buffer, len: 0, layout, first: 0, is_last: false }
     }
 
     /// How many pieces fit.
-    pub(super) fn room(&self) -> usize {
+    pub(super) fn capacity(&self) -> usize {
         self.buffer.len() / self.layout.record_len()
     }
 
-    /// The whole buffer, for an input to read into. It then calls [`hold`](Self::hold).
+    /// The whole buffer, for an input to read into. It then calls [`set_filled`](Self::set_filled).
     pub(super) fn buffer_mut(&mut self) -> &mut [u8] {
         &mut self.buffer
     }
 
-    /// Takes note that `read` bytes of input are in their places in the buffer. A piece that is not
-    /// full counts only if it is the last.
-    pub(super) fn hold(&mut self, pieces: Pieces, first: u64, read: usize, is_last: bool) {
-        let (unit, stride) = (pieces.full_len(self.layout), self.layout.record_len());
-        let short = if is_last { read % unit + (stride - unit) } else { 0 };
-        (self.first, self.len, self.is_last) = (first, read / unit * stride + short, is_last);
+    /// Notes that `read` bytes of input are in their places in the buffer. A piece that is not full
+    /// counts only if it is the last.
+    pub(super) fn set_filled(&mut self, kind: PieceKind, first: u64, read: usize, is_last: bool) {
+        let piece_len = kind.full_len(self.layout);
+        let record_len = self.layout.record_len();
+        self.first = first;
+        self.is_last = is_last;
+        self.len = read / piece_len * record_len;
+        if is_last {
+            let room_for_trailer = record_len - piece_len;
+            self.len += read % piece_len + room_for_trailer;
+        }
     }
 
     pub(super) fn bytes(&self) -> &[u8] {
@@ -73,19 +78,20 @@ impl Batch {
         self.first + self.layout.full_records_in(self.len as u64)
     }
 
-    /// The full pieces, and the short one if the input has ended.
-    pub(super) fn split_mut(&mut self) -> (&mut [u8], Option<&mut [u8]>) {
-        let full = self.len - self.len % self.layout.record_len();
-        let (full, short) = self.buffer[..self.len].split_at_mut(full);
-        (full, self.is_last.then_some(short))
+    /// The pieces, as the cipher takes them.
+    pub(super) fn run(&mut self) -> Run<'_> {
+        let full_len = self.len - self.len % self.layout.record_len();
+        let (full, short) = self.buffer[..self.len].split_at_mut(full_len);
+        let short = if self.is_last { Some(short) } else { None };
+        Run { first: self.first, full, short }
     }
 
     /// The first `len` bytes of plaintext from records that have been opened, a segment at a time.
     pub(super) fn segments(&self, len: usize) -> impl Iterator<Item = &[u8]> {
-        let segment = self.layout.segment_len();
-        (self.buffer.chunks(self.layout.record_len()))
-            .zip((0..len).step_by(segment))
-            .map(move |(record, offset)| &record[..segment.min(len - offset)])
+        let segment_len = self.layout.segment_len();
+        let records = self.buffer.chunks(self.layout.record_len());
+        let offsets = (0..len).step_by(segment_len);
+        records.zip(offsets).map(move |(record, offset)| &record[..segment_len.min(len - offset)])
     }
 
     /// Writes those [`segments`](Self::segments), and flushes the output.

@@ -1,48 +1,61 @@
-//! Opening a header, and the ways to read what follows it.
+//! Unlocking a header, and decrypting or verifying the records that follow it on several threads.
 
-use std::fmt;
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::{ControlFlow, Range};
 
-use super::encryptor::check_context;
-use super::opening::{Expected, decrypt_past_damage, verify};
-use super::positional::PositionalInput;
-use super::records::{HAS_FRAMES, Records};
-use super::recovery::UnlockedFile;
-use super::sequential::SequentialInput;
-use super::{Reader, Recovery, Report, Salvaged, SeekableReader};
-use crate::ReadAt;
-use crate::format::Header;
+use super::batch::{Batch, PieceKind};
+use super::input::{Input, PositionalInput, SequentialInput};
+use super::{Reader, Report, SeekableReader, pipeline};
+use crate::format::{BadPiece, Header, Layout, Opened, RecordCipher, RecordOpener, check_context};
 use crate::keys::{FileKey, Keyring, Locks};
-use crate::{Error, Result};
+use crate::{Error, ReadAt, Result};
+
+impl RecordOpener {
+    /// Unlocks a header, and checks its tag. `context` is empty if the file has none.
+    ///
+    /// # Errors
+    ///
+    /// One of kind [`WrongKey`](crate::ErrorKind::WrongKey), [`Error::DamagedHeader`], and
+    /// [`Error::KdfLimit`] or [`Error::OutOfMemory`] from a passphrase. [`Error::Invalid`] if the
+    /// file is compressed or padded, since its records hold frames and not the plaintext.
+    pub fn new(header: &Header, keyring: &mut Keyring, context: &[u8]) -> Result<Self> {
+        if header.framing().has_frames() {
+            return Err(Error::Invalid(
+                "it is compressed or padded, so its segments can't be decrypted alone",
+            ));
+        }
+        Ok(Self(Decryptor::new(header, keyring, context)?.cipher))
+    }
+}
 
 /// The key to one file's records.
 ///
-/// The methods that take a [`Read`] expect it at the first record, where [`Header::read`] leaves
-/// it. Those that use threads treat interruptions as
-/// [`Encryptor::encrypt`](crate::Encryptor::encrypt) does.
-///
-/// The records of a [compressed](Header::compression) or [padded](Header::is_padded) file aren't its
-/// plaintext, so this can only rekey one. All else fails with [`Error::Invalid`]: use
-/// [`open`](crate::open).
+/// The methods that take a [`Read`] expect it at the first record, and those that take a [`ReadAt`]
+/// expect the whole file with its header. After an error, what has been written is authentic, but
+/// is not the whole payload.
 #[derive(Clone)]
-pub struct Decryptor {
+pub(crate) struct Decryptor {
     header: Header,
-    records: Records,
-    threads: usize,
+    pub(super) cipher: RecordCipher,
+    pub(crate) threads: usize,
     file_key: FileKey,
     context: Vec<u8>,
-    /// Whether the caller would take frames for the plaintext.
-    refuses_records: bool,
+}
+
+/// What an input should hold.
+#[derive(Clone, Copy)]
+enum Expected {
+    /// Every record of a file, in order.
+    WholeFile,
+    /// Records in order, up to the one before this index.
+    UpTo(u64),
+    /// Any records, each under the index that it stores.
+    Detached,
 }
 
 impl Decryptor {
     /// Opens one of the header's slots and checks its tag. `context` is empty if the file has none.
-    ///
-    /// # Errors
-    ///
-    /// One of kind [`WrongKey`](crate::ErrorKind::WrongKey); [`Error::DamagedHeader`];
-    /// [`Error::KdfLimit`] or [`Error::OutOfMemory`] from a passphrase.
-    pub fn new(header: &Header, keyring: &mut Keyring, context: &[u8]) -> Result<Self> {
+    pub(crate) fn new(header: &Header, keyring: &mut Keyring, context: &[u8]) -> Result<Self> {
         let decryptor = Self::for_recovery(header, keyring, context)?;
         decryptor.check_header()?;
         Ok(decryptor)
@@ -52,240 +65,220 @@ impl Decryptor {
     ///
     /// Plaintext is no less authentic for it, since the records' key depends on the preamble and
     /// the context. But a wrong context may then show only as every record failing.
-    ///
-    /// # Errors
-    ///
-    /// Those of [`new`](Self::new).
-    pub fn for_recovery(header: &Header, keyring: &mut Keyring, context: &[u8]) -> Result<Self> {
+    pub(crate) fn for_recovery(
+        header: &Header,
+        keyring: &mut Keyring,
+        context: &[u8],
+    ) -> Result<Self> {
         check_context(context)?;
-        let file_key = match (header.has_context(), context.is_empty()) {
-            (true, true) => Err(Error::ContextRequired),
-            (false, false) => Err(Error::ContextUnexpected),
-            _ => keyring.unlock(header),
-        }?;
+        if header.has_context() && context.is_empty() {
+            return Err(Error::ContextRequired);
+        }
+        if !header.has_context() && !context.is_empty() {
+            return Err(Error::ContextUnexpected);
+        }
+        let file_key = keyring.unlock(header)?;
         if header.has_context() && header.is_intact() && !file_key.authenticates(header, context) {
             return Err(Error::WrongContext);
         }
         let tink = file_key.cipher(header.preamble(), context)?;
-        let records = Records::new(tink, header.layout());
         Ok(Self {
             header: header.clone(),
-            records,
+            cipher: RecordCipher::new(tink, header.layout()),
             threads: 0,
             file_key,
             context: context.into(),
-            refuses_records: header.framing().has_frames(),
         })
     }
 
     /// Sets the threads that may be used, up to 64. The default, 0, is as many as help.
-    #[must_use]
-    pub fn threads(self, threads: usize) -> Self {
+    pub(crate) fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
-    }
-
-    /// Decrypts all of `input` into `output`, in constant memory and on several threads.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Read`], [`Error::Write`] and [`Error::DamagedSegment`]. What has been written is
-    /// authentic, but not the whole file.
-    pub fn decrypt(&self, input: impl Read + Send, output: impl Write + Send) -> Result<()> {
-        let input = SequentialInput::records(input, self.records.layout);
-        Expected::WholeFile.decrypt(self.records()?, &input, output, self.threads).map(drop)
-    }
-
-    /// Like [`decrypt`](Self::decrypt), and faster on a large file, since the threads also read
-    /// side by side. `source` is the whole file with its header.
-    ///
-    /// # Errors
-    ///
-    /// Those of [`decrypt`](Self::decrypt). A source that shrinks gives [`Error::Read`].
-    pub fn decrypt_at(
-        &self,
-        source: &(impl ReadAt + Sync + ?Sized),
-        output: impl Write + Send,
-    ) -> Result<()> {
-        let size = source.size().map_err(Error::reading)?;
-        let input = PositionalInput::file(source, size, self.records.layout);
-        Expected::WholeFile.decrypt(self.records()?, &input, output, self.threads).map(drop)
-    }
-
-    /// Decrypts a part: a run of whole records, each under the index that it stores.
-    ///
-    /// Each segment is authentic, but nothing checks their order or that they are all there. For
-    /// that, see [`recover`](Self::recover).
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Read`], [`Error::Write`] and [`Error::DamagedPart`].
-    pub fn decrypt_part(&self, input: impl Read + Send, output: impl Write + Send) -> Result<()> {
-        let input = SequentialInput::records(input, self.records.layout);
-        Expected::Detached.decrypt(self.records()?, &input, output, self.threads).map(drop)
-    }
-
-    /// Checks every tag in `input`, without decrypting, and lists all the damage.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Read`]. Damage is not an error here: see [`Report::is_ok`].
-    pub fn verify(&self, input: impl Read + Send) -> Result<Report> {
-        let input = SequentialInput::records(input, self.records.layout);
-        verify(self.records()?, &input, self.threads)
-    }
-
-    /// A reader of the plaintext of `input`.
-    pub fn reader<R: Read>(&self, input: R) -> Reader<R> {
-        Reader::new(self.records.clone(), input, self.refuses_records)
-    }
-
-    /// A reader of any part of the plaintext of `source`, which is the whole file with its header.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Read`] if the source can't tell its size.
-    pub fn seekable<S: ReadAt>(&self, source: S) -> Result<SeekableReader<S>> {
-        SeekableReader::new(self.records()?.clone(), self.threads, source)
-    }
-
-    /// Finds every authentic record in `count` sources: damaged copies of the file, or parts of it,
-    /// in any order. Pieces that another program cut with no regard for records are joined too, if
-    /// they come in order or each holds a whole record.
-    ///
-    /// `open` gives a source by its number. It is called again whenever one is needed, so that
-    /// there may be more sources than the system lets one process hold open.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Read`] and [`Error::Conflict`].
-    pub fn recover<S, F>(&self, count: usize, open: F) -> Result<Recovery<F>>
-    where
-        S: ReadAt + Sync,
-        F: FnMut(usize) -> io::Result<S>,
-    {
-        Recovery::new(self.file_to_recover()?, count, open)
-    }
-
-    /// Like [`recover`](Self::recover), but first finds the header among the sources, as
-    /// [`Header::find`] does in one.
-    ///
-    /// `unlock` gets each header to try, up to eight, with the number of its source. It would call
-    /// [`for_recovery`](Self::for_recovery). If the sources hold several files that open, this takes
-    /// the one that the most of them belong to, and among equals the first.
-    ///
-    /// ```
-    /// # use xtink::{Decryptor, Encryptor, Key, Keyring, Locks};
-    /// # fn main() -> xtink::Result<()> {
-    /// # let (key, mut locks, mut keyring) = (Key::generate()?, Locks::new(), Keyring::new());
-    /// # locks.add_key(key.clone())?;
-    /// # keyring.add_key(key);
-    /// let mut file = b"Last login: Monday\n".to_vec();
-    /// Encryptor::new(&locks).encrypt(&b"a backup"[..], &mut file)?;
-    ///
-    /// let mut recovery = Decryptor::find_and_recover(1, |_| Ok(&file), |_, header| {
-    ///     Decryptor::for_recovery(header, &mut keyring, b"")
-    /// })?;
-    /// let mut plaintext = std::io::Cursor::new(Vec::new());
-    /// recovery.write_to(&mut plaintext)?;
-    /// assert!(recovery.report().is_ok() && plaintext.get_ref() == b"a backup");
-    /// # Ok(()) }
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// Those of [`recover`](Self::recover); [`Error::NoHeader`]; and if no header opens, the first
-    /// that `unlock` gave.
-    pub fn find_and_recover<S, F, E>(
-        count: usize,
-        open: F,
-        mut unlock: impl FnMut(usize, &Header) -> Result<Self, E>,
-    ) -> Result<Recovery<F>, E>
-    where
-        S: ReadAt + Sync,
-        F: FnMut(usize) -> io::Result<S>,
-        E: From<Error>,
-    {
-        Recovery::with_best_header(count, open, |source, header| {
-            Ok(unlock(source, header)?.file_to_recover()?)
-        })
-    }
-
-    /// A reader of any part of what is left of a cut or damaged file. `source` is the whole file,
-    /// and usually only its end is read here.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Read`] and [`Error::Conflict`]; [`Error::DamagedSegment`] if no segment at all is
-    /// authentic.
-    pub fn salvage<S: ReadAt + Sync>(&self, source: S) -> Result<Salvaged<S>> {
-        Salvaged::new(self.file_to_recover()?, source)
-    }
-
-    /// A header for the same records that `locks` open, and nothing else does.
-    ///
-    /// The file key stays the same, so this doesn't lock out anyone who kept it or the old header.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Invalid`] for no locks, and [`Error::DamagedHeader`] after
-    /// [`for_recovery`](Self::for_recovery) on a header whose tag is wrong.
-    pub fn rekey(&self, locks: &Locks) -> Result<Header> {
-        self.check_header()?;
-        locks.lock(&self.file_key, *self.header.preamble(), &self.context)
-    }
-
-    /// Like [`rekey`](Self::rekey), but whatever opens the file now will open the new header too.
-    ///
-    /// # Errors
-    ///
-    /// Those of [`rekey`](Self::rekey), and [`Error::Invalid`] where the format can't hold both: with
-    /// public keys on either side, a second passphrase, or more than 64 keys.
-    pub fn rekey_keeping(&self, locks: &Locks) -> Result<Header> {
-        self.check_header()?;
-        locks.lock_beside(&self.header, &self.file_key, &self.context)
     }
 
     pub(crate) fn header(&self) -> &Header {
         &self.header
     }
 
-    /// Gives out the payload of any file, for a caller that decodes it.
-    pub(crate) fn for_payload(self) -> Self {
-        Self { refuses_records: false, ..self }
+    pub(super) fn layout(&self) -> Layout {
+        self.cipher.layout
+    }
+
+    pub(crate) fn frame_mark(&self) -> [u8; 16] {
+        self.file_key.frame_mark()
+    }
+
+    /// A header for the same records that `locks` open, and nothing else does.
+    ///
+    /// The file key stays the same, so this doesn't lock out anyone who kept it or the old header.
+    pub(crate) fn rekey(&self, locks: &Locks) -> Result<Header> {
+        self.check_header()?;
+        locks.lock(&self.file_key, *self.header.preamble(), &self.context)
+    }
+
+    /// Like [`rekey`](Self::rekey), but whatever opens the file now will open the new header too.
+    pub(crate) fn rekey_keeping(&self, locks: &Locks) -> Result<Header> {
+        self.check_header()?;
+        locks.lock_beside(&self.header, &self.file_key, &self.context)
+    }
+
+    fn check_header(&self) -> Result<()> {
+        if !self.file_key.authenticates(&self.header, &self.context) {
+            return Err(Error::DamagedHeader("its tag is wrong"));
+        }
+        Ok(())
+    }
+
+    /// A reader of the payload in `input`, which works on the caller's thread.
+    pub(crate) fn reader<R: Read>(&self, input: R) -> Reader<R> {
+        Reader::new(self.cipher.clone(), input)
+    }
+
+    /// A reader of any part of the payload in `source`.
+    pub(crate) fn seekable<S: ReadAt>(&self, source: S) -> Result<SeekableReader<S>> {
+        SeekableReader::new(self.clone(), source)
+    }
+
+    /// Decrypts all of `input` into `output`, in constant memory.
+    pub(crate) fn decrypt(&self, input: impl Read + Send, output: impl Write + Send) -> Result<()> {
+        self.decrypt_input(&self.in_order(input), Expected::WholeFile, output)?;
+        Ok(())
+    }
+
+    /// Like [`decrypt`](Self::decrypt), and faster on a large file, since the threads also read
+    /// side by side.
+    pub(crate) fn decrypt_at(
+        &self,
+        source: &(impl ReadAt + Sync),
+        output: impl Write + Send,
+    ) -> Result<()> {
+        let input = PositionalInput::file(source, self.layout())?;
+        self.decrypt_input(&input, Expected::WholeFile, output)?;
+        Ok(())
+    }
+
+    /// Decrypts a part: a run of whole records, each under the index that it stores. Nothing checks
+    /// their order, or that they are all there.
+    pub(crate) fn decrypt_part(
+        &self,
+        input: impl Read + Send,
+        output: impl Write + Send,
+    ) -> Result<()> {
+        self.decrypt_input(&self.in_order(input), Expected::Detached, output)?;
+        Ok(())
+    }
+
+    /// Decrypts these segments, whose records are `bytes` of `source`. Returns the bytes written.
+    pub(super) fn decrypt_segments(
+        &self,
+        segments: Range<u64>,
+        source: &(impl ReadAt + Sync),
+        bytes: Range<u64>,
+        output: impl Write + Send,
+    ) -> Result<u64> {
+        let input = PositionalInput::records(source, bytes, segments.start, self.layout());
+        self.decrypt_input(&input, Expected::UpTo(segments.end), output)
+    }
+
+    /// Checks every tag in `input`, without decrypting, and lists all the damage.
+    pub(crate) fn verify(&self, input: impl Read + Send) -> Result<Report> {
+        self.verify_input(&self.in_order(input))
+    }
+
+    /// Like [`verify`](Self::verify), with the threads reading side by side.
+    pub(crate) fn verify_at(&self, source: &(impl ReadAt + Sync)) -> Result<Report> {
+        self.verify_input(&PositionalInput::file(source, self.layout())?)
     }
 
     /// Like [`verify`](Self::verify), and also writes each authentic segment. It seeks past the rest.
     pub(crate) fn decrypt_past_damage(
         &self,
         input: impl Read + Send,
-        output: impl Write + Seek + Send,
+        mut output: impl Write + Seek + Send,
     ) -> Result<Report> {
-        let input = SequentialInput::records(input, self.records.layout);
-        decrypt_past_damage(self.records()?, &input, output, self.threads)
+        let mut report = Report::default();
+        let open = |batch: &mut Batch| self.cipher.open_past_damage(batch.run());
+        pipeline::run(&self.in_order(input), self.threads, open, |batch, bad| {
+            write_past_damage(batch, &bad, &mut output).map_err(Error::Write)?;
+            report.note_all(self.layout(), bad);
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(report)
     }
 
-    pub(crate) fn unlocked_file(&self) -> UnlockedFile {
-        let (header, records) = (self.header.clone(), self.records.clone());
-        let frame_mark = self.file_key.frame_mark();
-        UnlockedFile { header, records, threads: self.threads, frame_mark }
+    fn in_order<R: Read>(&self, records: R) -> SequentialInput<R> {
+        SequentialInput::new(records, self.layout(), PieceKind::Records)
     }
 
-    fn file_to_recover(&self) -> Result<UnlockedFile> {
-        self.records().map(|_| self.unlocked_file())
+    /// Decrypts the records up to the first bad one, and returns the bytes written.
+    fn decrypt_input(
+        &self,
+        input: &impl Input,
+        expected: Expected,
+        mut output: impl Write + Send,
+    ) -> Result<u64> {
+        let open = |batch: &mut Batch| match expected {
+            Expected::WholeFile | Expected::UpTo(_) => self.cipher.open_run(batch.run()),
+            Expected::Detached => self.cipher.open_detached(batch.run()),
+        };
+        let mut written = 0;
+        pipeline::run(input, self.threads, open, |batch, Opened { len, bad }| {
+            batch.write_segments(len, &mut output).map_err(Error::Write)?;
+            written += len as u64;
+            if let Some(bad) = bad {
+                expected.check_is_end(bad, self.layout())?;
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(written)
     }
 
-    fn records(&self) -> Result<&Records> {
-        if self.refuses_records { Err(HAS_FRAMES) } else { Ok(&self.records) }
-    }
-
-    fn check_header(&self) -> Result<()> {
-        let authentic = self.file_key.authenticates(&self.header, &self.context);
-        authentic.then_some(()).ok_or(Error::DamagedHeader("its tag is wrong"))
+    fn verify_input(&self, input: &impl Input) -> Result<Report> {
+        let mut report = Report::default();
+        let check = |batch: &mut Batch| self.cipher.check_run(batch.run());
+        pipeline::run(input, self.threads, check, |_, bad| {
+            report.note_all(self.layout(), bad);
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(report)
     }
 }
 
-impl fmt::Debug for Decryptor {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Decryptor").field("header", &self.header).finish_non_exhaustive()
+impl Expected {
+    /// An input that ends after a full record shows an empty piece there. That is an error only for
+    /// a whole file, which must end with a short record.
+    fn check_is_end(self, bad: BadPiece, layout: Layout) -> Result<()> {
+        match self {
+            Self::UpTo(end) if bad.len == 0 && bad.index == end => Ok(()),
+            Self::Detached if bad.len == 0 && bad.index > 0 => Ok(()),
+            Self::Detached => Err(Error::DamagedPart(layout.size_of_records(bad.index))),
+            Self::WholeFile | Self::UpTo(_) => Err(bad.error(layout)),
+        }
     }
+}
+
+/// Writes the segments of a batch that has been opened, and seeks past those that are `bad`.
+fn write_past_damage(
+    batch: &Batch,
+    bad: &[BadPiece],
+    output: &mut (impl Write + Seek),
+) -> io::Result<()> {
+    let mut write = |index: u64, segment: &[u8]| {
+        if bad.binary_search_by_key(&index, |bad| bad.index).is_ok() {
+            output.seek(SeekFrom::Current(segment.len() as i64)).map(drop)
+        } else {
+            output.write_all(segment)
+        }
+    };
+    let len = batch.layout.plaintext_in(batch.bytes().len() as u64) as usize;
+    let mut index = batch.first;
+    for segment in batch.segments(len) {
+        write(index, segment)?;
+        index += 1;
+    }
+    // A last piece may be too short to hold any bytes, and the output must still hear if it is bad.
+    if batch.is_last {
+        write(index, &[])?;
+    }
+    Ok(())
 }

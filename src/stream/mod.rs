@@ -1,34 +1,27 @@
-//! Writing and reading whole files: in order, at random, in parallel, and after damage.
+//! Writing and reading a file's records: in order, at random, in parallel, and after damage.
+//!
+//! Everything here deals in the payload. For a compressed or padded file that is not the plaintext.
 
-mod access;
 mod batch;
-mod decrypted;
 mod decryptor;
-mod encryptor;
+mod input;
 mod keyless;
-mod opening;
 mod pipeline;
 pub(crate) mod pool;
-mod positional;
+mod queue;
 mod read_header;
 mod reader;
-mod records;
 mod recovery;
 mod report;
 mod sealer;
 mod seekable;
-mod sequential;
 mod writer;
 
-pub(crate) use access::{InOrder, PastDamage, RandomAccess};
-pub use decryptor::Decryptor;
-pub use encryptor::Encryptor;
-pub(crate) use encryptor::SMALL_FILE;
-pub use keyless::KeylessWalk;
-pub use reader::Reader;
-pub use recovery::{Recovery, Salvaged};
-pub(crate) use recovery::{UnlockedFile, fill_gap};
+pub(crate) use decryptor::Decryptor;
+pub(crate) use keyless::KeylessWalk;
+pub(crate) use reader::{InOrder, PastDamage, Reader};
+pub(crate) use recovery::{Recovery, Salvaged, write_gap};
 pub use report::{Damage, Report};
-pub(crate) use sealer::PayloadSealer;
-pub use seekable::SeekableReader;
-pub use writer::Writer;
+pub(crate) use sealer::{Sealed, Sealer};
+pub(crate) use seekable::{RandomAccess, SeekableReader, SegmentBuffer};
+pub(crate) use writer::Writer;

@@ -42,30 +42,21 @@ impl FoundHeader {
 
 impl Header {
     /// Reads a header and not a byte more, so `input` is left at the first record.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Read`], or one of kind [`BadFile`](crate::ErrorKind::BadFile) that says what is
-    /// wrong with the input.
-    pub fn read(mut input: impl Read) -> Result<Self> {
+    pub(crate) fn read(mut input: impl Read) -> Result<Self> {
         let start = read_up_to(&mut input, Vec::new(), FIXED)?;
         Self::check_start(&start)?;
         let size = Self::size_from_start(&start)?;
-        Self::parse(read_up_to(input, start, size)?)
+        Self::parse_whole(read_up_to(input, start, size)?)
     }
 
     /// Like [`read`](Self::read), but gets past damage to the magic number, the version, the
-    /// checksum and all but one key slot, for [`Decryptor::for_recovery`](crate::Decryptor::for_recovery).
-    ///
-    /// # Errors
-    ///
-    /// Those of [`read`](Self::read).
-    pub fn read_damaged(mut input: impl Read) -> Result<Self> {
+    /// checksum and all but one key slot.
+    pub(crate) fn read_damaged(mut input: impl Read) -> Result<Self> {
         let start = read_up_to(&mut input, Vec::new(), FIXED)?;
-        let strict = Self::check_start(&start);
+        let start_check = Self::check_start(&start);
         let header = Self::size_from_start(&start)
             .and_then(|size| Self::parse_unchecked(read_up_to(input, start, size)?));
-        match (strict, header) {
+        match (start_check, header) {
             (Err(diagnosis), Err(_)) => Err(diagnosis),
             // A right checksum shows that an unknown version is no accident.
             (Err(diagnosis), Ok(header)) if header.is_intact() => Err(diagnosis),
@@ -75,15 +66,11 @@ impl Header {
 
     /// Like [`read_damaged`](Self::read_damaged), but also gets past up to 1 MiB of other bytes
     /// before the header, and prefers an intact copy of it that lies within that reach.
-    ///
-    /// # Errors
-    ///
-    /// Those of [`read`](Self::read), for the start of the source.
-    pub fn find(source: &(impl ReadAt + ?Sized)) -> Result<Self> {
-        let at_start = match at_start(source) {
-            Ok(header) if header.is_intact() => return Ok(header),
-            other => other,
-        };
+    pub(crate) fn find(source: &(impl ReadAt + ?Sized)) -> Result<Self> {
+        let at_start = at_start(source);
+        if at_start.as_ref().is_ok_and(Self::is_intact) {
+            return at_start;
+        }
         let mut displaced = displaced(source)?.into_iter().map(|found| found.header);
         match at_start {
             Ok(damaged) => {
@@ -123,25 +110,31 @@ pub(super) fn search(
     starts: Range<u64>,
     end: u64,
 ) -> Result<Vec<FoundHeader>> {
-    let (mut likely, mut buffer) = (Vec::new(), Vec::new());
+    let mut likely = Vec::new();
+    let mut buffer = Vec::new();
     for from in starts.clone().step_by(CHUNK as usize) {
         let to = end.min(starts.end.min(from + CHUNK) + FIXED as u64 - 1);
         buffer.resize((to - from) as usize, 0);
         read_exact_at(source, &mut buffer, from).map_err(Error::reading)?;
-        let places = (from..).zip(buffer.windows(FIXED));
-        let places = places.filter(|(_, start)| Header::could_start_with(start));
-        likely.extend(places.map(|(offset, _)| offset).take(MAX_ATTEMPTS - likely.len()));
+        let offsets = (from..)
+            .zip(buffer.windows(FIXED))
+            .filter(|(_, start)| Header::could_start_with(start))
+            .map(|(offset, _)| offset);
+        likely.extend(offsets.take(MAX_ATTEMPTS - likely.len()));
         if likely.len() == MAX_ATTEMPTS {
             break;
         }
     }
-    let read = |offset| {
-        let header = Header::read_damaged(Section(source, offset..end)).ok()?;
+
+    let mut found = Vec::new();
+    for offset in likely {
+        let Ok(header) = Header::read_damaged(Section(source, offset..end)) else { continue };
         // Almost any bytes pass for a slot of an unknown type.
-        let is_real = header.is_intact() || header.slots().any(is_known);
-        is_real.then_some(FoundHeader { offset, header })
-    };
-    Ok(likely.into_iter().filter_map(read).collect())
+        if header.is_intact() || header.slots().any(is_known) {
+            found.push(FoundHeader { offset, header });
+        }
+    }
+    Ok(found)
 }
 
 fn is_known(slot: SlotKind) -> bool {

@@ -2,10 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::records::BadPiece;
-use crate::{Flaw, Layout};
+use crate::Flaw;
+use crate::format::{BadPiece, Layout};
 
-/// The result of verifying or recovering a file.
+/// The result of verifying a file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
@@ -15,8 +15,7 @@ pub struct Report {
     pub truncated: bool,
     /// If so, the first segment of that end. Its length is unknown, and given as 0.
     pub cut: Option<Damage>,
-    /// Whether other bytes follow the last record, which is then listed as damaged. Recovery
-    /// ignores such bytes.
+    /// Whether other bytes follow the last record, which is then listed as damaged.
     pub appended: bool,
 }
 
@@ -43,21 +42,25 @@ impl Report {
     /// segments is only a guess.
     pub fn gaps(&self) -> impl Iterator<Item = RangeInclusive<u64>> {
         let cut = self.cut.as_ref().map_or(u64::MAX, |cut| *cut.segments.start());
-        let runs = self.damaged.iter().map(|run| (*run.segments.start(), *run.segments.end()));
-        runs.filter(move |&(first, _)| first < cut)
-            .map(move |(first, last)| first..=last.min(cut - 1))
+        self.damaged
+            .iter()
+            .filter(move |run| *run.segments.start() < cut)
+            .map(move |run| *run.segments.start()..=(*run.segments.end()).min(cut - 1))
     }
 
-    /// Notes a piece that failed. They must come in order.
-    pub(super) fn note(&mut self, layout: Layout, BadPiece { index, len, flaw }: BadPiece) {
-        if self.appended {
-            return;
+    /// Notes pieces that failed. They must come in order.
+    pub(super) fn note_all(&mut self, layout: Layout, pieces: Vec<BadPiece>) {
+        for BadPiece { index, len, flaw } in pieces {
+            // Whatever follows the last record is not part of the file.
+            if self.appended {
+                return;
+            }
+            self.appended = flaw == Flaw::Followed;
+            if flaw == Flaw::Truncated {
+                self.note_cut(layout, index);
+            }
+            self.note_lost(layout, index, len);
         }
-        self.appended = flaw == Flaw::Followed;
-        if flaw == Flaw::Truncated {
-            self.note_cut(layout, index);
-        }
-        self.note_lost(layout, index, len);
     }
 
     /// Notes that the file stops before the end of segment `index`.
@@ -69,8 +72,12 @@ impl Report {
 
     /// Notes the loss of `bytes` of records, of which the first has index `first`.
     pub(super) fn note_lost(&mut self, layout: Layout, first: u64, bytes: u64) {
-        let Some(others) = layout.records_in(bytes).checked_sub(1) else { return };
-        let (last, length) = (first + others, layout.plaintext_in(bytes));
+        let count = layout.records_in(bytes);
+        if count == 0 {
+            return;
+        }
+        let last = first + count - 1;
+        let length = layout.plaintext_in(bytes);
         match self.damaged.last_mut() {
             Some(run) if run.segments.end() + 1 == first => {
                 run.segments = *run.segments.start()..=last;

@@ -1,56 +1,136 @@
-//! Sealing a payload on several threads while it is being made.
+//! Starting a new file, and sealing its payload on several threads.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
+use std::ops::ControlFlow;
 
-use super::batch::{Batch, Pieces};
+use super::batch::{Batch, PieceKind};
+use super::input::{Input, PositionalInput, SequentialInput};
 use super::pipeline;
 use super::pool::{self, Pool};
-use super::records::Records;
 use super::writer::Writer;
-use crate::{Error, Layout, Result};
+use crate::crypto::random;
+use crate::format::{Framing, Layout, Preamble, RecordCipher, check_context};
+use crate::keys::FileKey;
+use crate::{Error, Header, Locks, ReadAt, Result, SegmentSize};
 
-/// A new file whose header has been written.
-pub(crate) struct PayloadSealer {
-    pub(super) records: Records,
-    pub threads: usize,
-    pub frame_mark: [u8; 16],
+/// Seals the records of one new file.
+///
+/// Each of its methods numbers the records from 0, and an index must never be used for two
+/// payloads. So only the output of one call may leave this process.
+pub(crate) struct Sealer {
+    cipher: RecordCipher,
+    file_key: FileKey,
+    threads: usize,
 }
 
-impl PayloadSealer {
-    /// Seals what `produce` writes, and writes every record but the last to `output`.
-    ///
-    /// A second call uses the same indices again, so its output must never leave this process.
-    pub(crate) fn seal<T>(
+impl Sealer {
+    /// Makes a fresh key and salt, and the header that holds them. The caller writes that, and makes
+    /// the payload that `framing` promises.
+    pub(crate) fn new(
+        locks: &Locks,
+        context: &[u8],
+        segment_size: SegmentSize,
+        framing: Framing,
+        threads: usize,
+    ) -> Result<(Self, Header)> {
+        check_context(context)?;
+        let file_key = FileKey::generate()?;
+        let preamble = Preamble::new(segment_size, !context.is_empty(), framing, random()?);
+        let tink = file_key.cipher(&preamble, context)?;
+        let header = locks.lock(&file_key, preamble, context)?;
+        let cipher = RecordCipher::new(tink, header.layout());
+        Ok((Self { cipher, file_key, threads }, header))
+    }
+
+    pub(crate) fn frame_mark(&self) -> [u8; 16] {
+        self.file_key.frame_mark()
+    }
+
+    /// Seals on the caller's thread, as the payload is written.
+    pub(crate) fn into_writer<W: Write>(self, output: W) -> Writer<W> {
+        Writer::new(self.cipher, output)
+    }
+
+    /// Seals and writes all of a stream. Each batch is flushed, so a slow pipe is not held back.
+    pub(crate) fn seal_stream(
+        &self,
+        payload: impl Read + Send,
+        mut output: impl Write + Send,
+    ) -> Result<()> {
+        let input = SequentialInput::new(payload, self.cipher.layout, PieceKind::Segments);
+        self.seal_batches(&input, |batch| {
+            output.write_all(batch.bytes()).map_err(Error::Write)?;
+            output.flush().map_err(Error::Write)
+        })
+    }
+
+    /// Seals all of a stream, and writes every record but the last.
+    pub(crate) fn seal_in_order(
+        &self,
+        payload: impl Read + Send,
+        mut output: impl Write + Send,
+    ) -> Result<Sealed> {
+        let input = SequentialInput::new(payload, self.cipher.layout, PieceKind::Segments);
+        let mut sealed = Sealed::default();
+        self.seal_batches(&input, |batch| sealed.add(batch, &mut output))?;
+        Ok(sealed)
+    }
+
+    /// The same for the first `size` bytes of a source, which the threads read side by side. One
+    /// that has fewer gives [`Error::Changed`].
+    pub(crate) fn seal_at_offsets(
+        &self,
+        payload: &(impl ReadAt + Sync),
+        size: u64,
+        mut output: impl Write + Send,
+    ) -> Result<Sealed> {
+        let input = PositionalInput::segments(payload, size, self.cipher.layout);
+        let mut sealed = Sealed::default();
+        self.seal_batches(&input, |batch| sealed.add(batch, &mut output))?;
+        Ok(sealed)
+    }
+
+    /// The same for whatever `produce` writes.
+    pub(crate) fn seal_produced<T>(
         &self,
         mut output: impl Write + Send,
         produce: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>,
     ) -> Result<(Sealed, T)> {
-        let (layout, mut sealed) = (self.records.layout, Sealed::default());
+        const SUBMITTED: &str = "a batch is made before it is submitted";
+        let mut sealed = Sealed::default();
         let seal = |(): &mut (), batch: &mut Option<Batch>| {
-            batch.iter_mut().for_each(|batch| self.records.seal_batch(batch));
+            self.cipher.seal_run(batch.as_mut().expect(SUBMITTED).run());
             Ok(())
         };
-        let write = |batch: &mut Option<Batch>| {
-            batch.iter().try_for_each(|batch| sealed.add(layout, batch, &mut output))
-        };
+        let write =
+            |batch: &mut Option<Batch>| sealed.add(batch.as_ref().expect(SUBMITTED), &mut output);
         let produced = pool::run(self.threads, seal, write, |pool| {
+            let layout = self.cipher.layout;
             let mut batcher = Batcher { pool, layout, batch: None, first: 0, filled: 0 };
             let produced = produce(&mut batcher)?;
-            batcher.submit(true).map(|()| produced)
+            batcher.submit(true)?;
+            Ok(produced)
         })?;
         Ok((sealed, produced))
     }
 
-    /// Seals on the caller's thread instead.
-    pub(crate) fn writer<W: Write>(self, output: W) -> Writer<W> {
-        Writer::new(self.records, output)
+    fn seal_batches(
+        &self,
+        input: &impl Input,
+        mut write: impl FnMut(&Batch) -> Result<()> + Send,
+    ) -> Result<()> {
+        let seal = |batch: &mut Batch| self.cipher.seal_run(batch.run());
+        pipeline::run(input, self.threads, seal, |batch, ()| {
+            write(batch)?;
+            Ok(ControlFlow::Continue(()))
+        })
     }
 }
 
 /// A file whose records have all been sealed, and all but the last written.
 #[derive(Default)]
 pub(crate) struct Sealed {
-    pub(super) length: u64,
+    pub payload_len: u64,
     last_record: Vec<u8>,
     /// The XOR of all tags. It stands for the payload, since nobody can steer a tag without the key.
     digest: [u8; 32],
@@ -58,64 +138,67 @@ pub(crate) struct Sealed {
 
 impl Sealed {
     /// Takes in a sealed batch, and writes its full records.
-    pub(super) fn add(
-        &mut self,
-        layout: Layout,
-        batch: &Batch,
-        output: &mut impl Write,
-    ) -> Result<()> {
-        let (bytes, stride) = (batch.bytes(), layout.record_len());
-        for tag in bytes.chunks(stride).filter_map(<[u8]>::last_chunk::<32>) {
-            self.digest.iter_mut().zip(tag).for_each(|(sum, byte)| *sum ^= byte);
+    fn add(&mut self, batch: &Batch, output: &mut impl Write) -> Result<()> {
+        let bytes = batch.bytes();
+        let record_len = batch.layout.record_len();
+        for tag in bytes.chunks(record_len).filter_map(<[u8]>::last_chunk::<32>) {
+            for (sum, byte) in self.digest.iter_mut().zip(tag) {
+                *sum ^= byte;
+            }
         }
-        let (full, short) = bytes.split_at(bytes.len() - bytes.len() % stride);
-        self.length += layout.plaintext_in(bytes.len() as u64);
+        let (full, short) = bytes.split_at(bytes.len() - bytes.len() % record_len);
+        self.payload_len += batch.layout.plaintext_in(bytes.len() as u64);
         self.last_record.extend(short);
         output.write_all(full).map_err(Error::Write)
     }
 
-    /// Fails unless a second reading of the input has given the same records.
-    pub(crate) fn check_same(&self, again: &Self) -> Result<()> {
-        (self.digest == again.digest).then_some(()).ok_or(Error::Changed)
+    /// Whether another call of the same [`Sealer`] was given the same payload.
+    pub(crate) fn has_same_payload(&self, other: &Self) -> bool {
+        self.digest == other.digest
     }
 
     /// Writes the last record, which makes the file whole.
-    pub(crate) fn finish(&self, mut output: impl Write) -> Result<()> {
-        output.write_all(&self.last_record).and_then(|()| output.flush()).map_err(Error::Write)
+    pub(crate) fn finish(self, mut output: impl Write) -> Result<()> {
+        output.write_all(&self.last_record).map_err(Error::Write)?;
+        output.flush().map_err(Error::Write)
     }
 }
 
 /// Gathers what is written into batches of segments.
 struct Batcher<'a> {
-    pool: &'a mut dyn Pool<Option<Batch>>,
+    pool: Pool<'a, Option<Batch>>,
     layout: Layout,
     batch: Option<Batch>,
-    /// The index of the batch's first segment, and the bytes that have been put in it.
+    /// The index of the batch's first segment.
     first: u64,
+    /// The bytes that have been put in the batch.
     filled: usize,
 }
 
 impl Batcher<'_> {
     fn batch(&mut self) -> &mut Batch {
         let layout = self.layout;
-        self.batch.get_or_insert_with(|| Batch::new(layout, pipeline::full_room(layout)))
+        self.batch.get_or_insert_with(|| Batch::new(layout, pipeline::full_capacity(layout)))
     }
 
     fn submit(&mut self, is_last: bool) -> Result<()> {
-        let (first, filled) = (self.first, self.filled);
-        self.batch().hold(Pieces::Segments, first, filled, is_last);
-        (self.first, self.filled) = (self.batch().end(), 0);
+        let first = self.first;
+        let filled = std::mem::take(&mut self.filled);
+        self.batch().set_filled(PieceKind::Segments, first, filled, is_last);
+        self.first = self.batch().end();
         self.pool.submit(&mut self.batch, is_last)
     }
 }
 
 impl Write for Batcher<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let (segment, record) = (self.layout.segment_len(), self.layout.record_len());
-        let (index, skip) = (self.filled / segment, self.filled % segment);
-        let len = (&mut self.batch().buffer_mut()[index * record..][skip..segment]).write(bytes)?;
+        let segment_len = self.layout.segment_len();
+        let record_start = self.filled / segment_len * self.layout.record_len();
+        let in_segment = self.filled % segment_len;
+        let mut room = &mut self.batch().buffer_mut()[record_start..][in_segment..segment_len];
+        let len = room.write(bytes)?;
         self.filled += len;
-        if self.filled == self.batch().room() * segment {
+        if self.filled == self.batch().capacity() * segment_len {
             self.submit(false)?;
         }
         Ok(len)

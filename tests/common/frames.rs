@@ -25,7 +25,7 @@ fn derive<const N: usize>(label: &str, strings: &[&[u8]]) -> [u8; N] {
 /// What whoever made a file knows, with which they can seal any payload.
 pub struct Maker {
     header: Vec<u8>,
-    tink: Tink,
+    pub tink: Tink,
     mark: [u8; 16],
 }
 

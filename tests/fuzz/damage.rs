@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use libfuzzer_sys::arbitrary::{self, Arbitrary};
-use xtink::{Decryptor, Header, Keyring};
+use xtink::{Header, Keyring, OnDamage, OpenOptions, Plaintext, RecordOpener, Source};
 
 pub const SEGMENT: usize = 1024;
 pub const RECORD: usize = SEGMENT + 40;
@@ -20,13 +20,18 @@ const FILES: [(&[u8], usize); 4] = [
 pub struct Sample {
     pub file: &'static [u8],
     pub plaintext: Vec<u8>,
-    pub decryptor: Decryptor,
+    pub opener: RecordOpener,
 }
 
 pub fn keyring() -> Keyring {
     let mut keyring = Keyring::new();
     keyring.add_key_file(include_bytes!("../vectors/test.key")).unwrap();
+    keyring.add_key_file(include_bytes!("../frozen/v1/secret.key")).unwrap();
     keyring
+}
+
+pub fn open<'a>(source: impl Into<Source<'a>>, on_damage: OnDamage) -> xtink::Result<Plaintext<'a>> {
+    OpenOptions::new().on_damage(on_damage).threads(1).open(source, &mut keyring())
 }
 
 pub fn sample(choice: u8) -> &'static Sample {
@@ -34,7 +39,7 @@ pub fn sample(choice: u8) -> &'static Sample {
         FILES.map(|(file, len)| Sample {
             file,
             plaintext: (0..len).map(|i| (i % 251) as u8).collect(),
-            decryptor: Decryptor::new(&Header::read(file).unwrap(), &mut keyring(), b"").unwrap(),
+            opener: RecordOpener::new(&Header::parse(file).unwrap(), &mut keyring(), b"").unwrap(),
         })
     });
     &SAMPLES[usize::from(choice) % FILES.len()]
@@ -54,8 +59,10 @@ impl Sample {
         self.file[HEADER..].chunks(RECORD)
     }
 
+    /// The file with its records edited. The header stays, so that the file still opens.
     pub fn edited(&self, edits: &[Edit]) -> Vec<u8> {
-        edit(self.file, edits, &self.records().collect::<Vec<_>>())
+        let (header, records) = self.file.split_at(HEADER);
+        [header, &edit(records, edits, &self.records().collect::<Vec<_>>())].concat()
     }
 }
 

@@ -2,20 +2,17 @@
 
 use std::io::{self, Read};
 
-use xtink::layers::{Layers, Peeled};
-use xtink::{Decryptor, Error, ErrorKind, Header, Result};
+use xtink::layers::Layers;
+use xtink::{Error, ErrorKind, Result, Source};
 
 use crate::support::*;
 
 fn armored(plaintext: &[u8]) -> Vec<u8> {
-    let mut writer = Layers::default().with_armor(true).writer(Vec::new()).unwrap();
-    encryptor(&locks()).encrypt(plaintext, &mut writer).unwrap();
-    writer.finish().unwrap()
+    encrypt_with(options(&locks()).layers(Layers::default().with_armor(true)), plaintext)
 }
 
 fn decrypt(text: impl Read + Send, plaintext: &mut Vec<u8>) -> Result<()> {
-    let mut file = Peeled::from_reader(text)?;
-    Decryptor::new(&Header::read(&mut file)?, &mut keyring(), b"")?.decrypt(file, plaintext)
+    xtink::open(Source::from_reader(text), &mut keyring())?.copy_to(plaintext)
 }
 
 #[test]

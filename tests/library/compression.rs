@@ -6,8 +6,8 @@ use std::ops::Range;
 use proptest::prelude::*;
 use xtink::layers::Layers;
 use xtink::{
-    CompressionLevel, CreateOptions, Decryptor, Error, ErrorKind, Header, KeylessWalk, Locks,
-    OnDamage, OpenOptions, Plaintext, ReadAt, SegmentSize, Source,
+    CompressionLevel, CreateOptions, Error, ErrorKind, Locks, OnDamage, OpenOptions, Plaintext,
+    ReadAt, SegmentSize, Source,
 };
 
 use crate::support::frames::*;
@@ -16,25 +16,15 @@ use crate::support::*;
 const KEY: [u8; 32] = [7; 32];
 
 fn plain(locks: &Locks) -> CreateOptions<'_> {
-    CreateOptions::new(locks).segment_size(SegmentSize::new(S as u64).unwrap())
+    options(locks)
 }
 
 fn compressing(locks: &Locks) -> CreateOptions<'_> {
     plain(locks).compress(Some(CompressionLevel::default()))
 }
 
-fn make(options: CreateOptions, plaintext: &[u8]) -> Vec<u8> {
-    let mut file = Vec::new();
-    options.encrypt(plaintext, &mut file).unwrap();
-    file
-}
-
 fn open_as(file: &[u8], on_damage: OnDamage) -> Plaintext<'_> {
     OpenOptions::new().on_damage(on_damage).threads(3).open(file, &mut keyring()).unwrap()
-}
-
-fn piped(file: &[u8]) -> Plaintext<'_> {
-    xtink::open(Source::from_reader(file), &mut keyring()).unwrap()
 }
 
 /// What each way to read a whole file gives out, and how it ends.
@@ -62,15 +52,18 @@ fn every_writer_makes_what_every_reader_reads() {
         let mut writer = options.create(Vec::new()).unwrap();
         plaintext.chunks(777_777).for_each(|piece| writer.write_all(piece).unwrap());
         let written = writer.finish().unwrap();
-        for file in [make(options.threads(1), &plaintext), make(options.threads(3), &plaintext)] {
+        for file in [
+            encrypt_with(options.threads(1), &plaintext),
+            encrypt_with(options.threads(3), &plaintext),
+        ] {
             assert_eq!(file.len(), written.len());
         }
-        let file = make(options, &plaintext);
+        let file = encrypt_with(options, &plaintext);
         for (output, outcome) in whole_reads(&file).into_iter().chain(whole_reads(&written)) {
             assert!(outcome.is_ok() && output == plaintext, "{len}: {outcome:?}");
         }
         assert_eq!(open_as(&file, OnDamage::Fail).size().unwrap(), len as u64);
-        assert!(piped(&file).verify().unwrap().is_ok());
+        assert!(piped(&file[..]).verify().unwrap().is_ok());
     }
 }
 
@@ -79,9 +72,9 @@ fn every_level_and_layer_works() {
     let (locks, plaintext) = (locks(), compressible(600_000));
     let layers = Layers::default().with_armor(true).with_parity("5%".parse().ok());
     for level in (1..=19).map(|level| CompressionLevel::new(level).unwrap()) {
-        let file = make(plain(&locks).compress(Some(level)).layers(layers), &plaintext);
+        let file = encrypt_with(plain(&locks).compress(Some(level)).layers(layers), &plaintext);
         assert!(file.len() < 50_000);
-        assert_eq!(piped(&file).header().compression(), Some(level));
+        assert_eq!(piped(&file[..]).header().compression(), Some(level));
         assert!(xtink::decrypt(&mut keyring(), &file).unwrap() == plaintext);
     }
     assert!(CompressionLevel::new(0).is_err() && CompressionLevel::new(20).is_err());
@@ -90,7 +83,7 @@ fn every_level_and_layer_works() {
 #[test]
 fn the_payload_is_as_the_format_says() {
     let (locks, plaintext) = (locks(), compressible(FRAME + 9));
-    let file = make(compressing(&locks).pad(true), &plaintext);
+    let file = encrypt_with(compressing(&locks).pad(true), &plaintext);
     let maker = Maker::of(&file, &KEY);
     let payload = maker.payload(&file);
     let frame = |unit: &Range<usize>| payload[unit.start + LABEL..unit.end].to_vec();
@@ -104,7 +97,7 @@ fn the_payload_is_as_the_format_says() {
 fn what_does_not_compress_is_stored_and_what_only_looks_random_is_not() {
     let (locks, len) = (locks(), 600_000);
     let options = compressing(&locks).segment_size(SegmentSize::default());
-    let (random, file) = (noise(len, 1), make(options, &noise(len, 1)));
+    let (random, file) = (noise(len, 1), encrypt_with(options, &noise(len, 1)));
     assert!(file.len() < len + len / 1000 + 200);
     let mut middle = vec![0; 200_000];
     assert_eq!(open_as(&file, OnDamage::Fail).read_at(&mut middle, 100_001).unwrap(), 200_000);
@@ -115,7 +108,7 @@ fn what_does_not_compress_is_stored_and_what_only_looks_random_is_not() {
     let repeated =
         [1, 256, 4096, 70_000, 300_000].map(|period| random[..period].repeat(len / period));
     for plaintext in repeated.into_iter().chain([seven_bits, with_text, pattern(len)]) {
-        assert!(make(options, &plaintext).len() < plaintext.len() * 9 / 10);
+        assert!(encrypt_with(options, &plaintext).len() < plaintext.len() * 9 / 10);
     }
 }
 
@@ -123,9 +116,9 @@ fn what_does_not_compress_is_stored_and_what_only_looks_random_is_not() {
 fn padding_leaves_few_lengths() {
     let locks = locks();
     let payload_len = |options: CreateOptions, plaintext: &[u8]| {
-        let file = make(options.pad(true), plaintext);
+        let file = encrypt_with(options.pad(true), plaintext);
         assert!(xtink::decrypt(&mut keyring(), &file).unwrap() == plaintext);
-        SegmentSize::new(S as u64).unwrap().plaintext_size((file.len() - H) as u64).unwrap()
+        Maker::of(&file, &KEY).payload(&file).len()
     };
     for options in [plain(&locks), compressing(&locks)] {
         for len in [0, 1, 17, 500, 880] {
@@ -142,7 +135,7 @@ fn padding_leaves_few_lengths() {
 #[test]
 fn a_read_fetches_only_its_frame_and_the_table() {
     let (locks, plaintext) = (locks(), compressible(8 * FRAME));
-    let source = Counted::new(make(compressing(&locks), &plaintext));
+    let source = Counted::new(encrypt_with(compressing(&locks), &plaintext));
     let units = units(&Maker::of(&source.0, &KEY).payload(&source.0));
     let opened = xtink::open(Source::from_read_at(&source), &mut keyring()).unwrap();
     opened.size().unwrap();
@@ -172,9 +165,9 @@ fn a_read_fetches_only_its_frame_and_the_table() {
 #[test]
 fn a_pipe_skips_forward_and_past_damage() {
     let (locks, plaintext) = (locks(), compressible(3 * FRAME + 100));
-    let mut file = make(compressing(&locks), &plaintext);
+    let mut file = encrypt_with(compressing(&locks), &plaintext);
     file[H + 2 * R] ^= 1;
-    let (mut pipe, mut output) = (piped(&file), Vec::new());
+    let (mut pipe, mut output) = (piped(&file[..]), Vec::new());
     let range = 2 * FRAME - 5..2 * FRAME + 5;
     pipe.copy_range(range.start as u64..range.end as u64, &mut output).unwrap();
     assert_eq!(output, plaintext[range]);
@@ -191,7 +184,7 @@ proptest! {
         is_padded: bool,
     ) {
         let (locks, plaintext) = (locks(), compressible(4 * FRAME + 300_000));
-        let mut file = make(compressing(&locks).pad(is_padded), &plaintext);
+        let mut file = encrypt_with(compressing(&locks).pad(is_padded), &plaintext);
         let units = units(&Maker::of(&file, &KEY).payload(&file));
         let last = (file.len() - H) / R;
         let (flips, cut) = (flips.range(..=last).collect::<Vec<_>>(), cut.filter(|&cut| cut <= last));
@@ -202,7 +195,7 @@ proptest! {
         let is_lost = |unit: &Range<usize>| (unit.start / S..=(unit.end - 1) / S).any(is_bad);
         let is_whole = flips.is_empty() && cut.is_none();
 
-        let report = piped(&file).verify().unwrap();
+        let report = piped(&file[..]).verify().unwrap();
         prop_assert_eq!(report.is_ok(), is_whole);
         let mut salvaged = Vec::new();
         open_as(&file, OnDamage::Zeros).copy_to(&mut salvaged).unwrap();
@@ -234,7 +227,7 @@ proptest! {
 #[test]
 fn frames_are_found_after_lost_bytes() {
     let (locks, plaintext) = (locks(), compressible(3 * FRAME + 100));
-    let mut file = make(compressing(&locks), &plaintext);
+    let mut file = encrypt_with(compressing(&locks), &plaintext);
     let start = H + Maker::of(&file, &KEY).segment_in_frame(&file, 1) * R;
     file.drain(start..start + 13);
     let mut salvaged = Vec::new();
@@ -281,10 +274,10 @@ fn invalid_payloads(maker: &Maker) -> Vec<(&'static str, Vec<u8>)> {
 
 #[test]
 fn frames_that_break_the_rules_fail_every_whole_read() {
-    let maker = Maker::of(&make(compressing(&locks()), b""), &KEY);
+    let maker = Maker::of(&encrypt_with(compressing(&locks()), b""), &KEY);
     for (name, payload) in invalid_payloads(&maker) {
         let file = maker.seal(&payload);
-        let verified = (Vec::new(), piped(&file).verify().map(drop));
+        let verified = (Vec::new(), piped(&file[..]).verify().map(drop));
         for (output, outcome) in whole_reads(&file).into_iter().chain([verified]) {
             assert!(matches!(outcome, Err(Error::InvalidFrames(_))), "{name}: {outcome:?}");
             assert_eq!(outcome.unwrap_err().kind(), ErrorKind::BadFile);
@@ -295,50 +288,15 @@ fn frames_that_break_the_rules_fail_every_whole_read() {
 
 #[test]
 fn a_label_after_damage_cannot_claim_a_huge_gap() {
-    let maker = Maker::of(&make(compressing(&locks()), b""), &KEY);
+    let maker = Maker::of(&encrypt_with(compressing(&locks()), b""), &KEY);
     let frame = run_frame(b'x', 9, 9);
     let mut file =
         maker.seal(&[&[0; S][..], &maker.label(1 << 44, frame.len()), &frame, &[0; S]].concat());
     file[H] ^= 1;
     file.pop();
-    assert!(matches!(piped(&file).verify(), Err(Error::InvalidFrames(_))));
+    assert!(matches!(piped(&file[..]).verify(), Err(Error::InvalidFrames(_))));
     let salvaged = open_as(&file, OnDamage::Zeros).copy_to(io::sink());
     assert!(matches!(salvaged, Err(Error::InvalidFrames(_))));
-}
-
-#[test]
-fn a_decryptor_never_gives_out_frames() {
-    let locks = locks();
-    for options in [compressing(&locks), plain(&locks).pad(true)] {
-        let file = make(options, b"hello");
-        let ((decryptor, records), mut output) = (open(&file).unwrap(), Vec::new());
-        let unlock = |_, header: &Header| Decryptor::for_recovery(header, &mut keyring(), b"");
-        for outcome in [
-            decryptor.decrypt(records, &mut output),
-            decryptor.decrypt_at(&file, &mut output),
-            decryptor.decrypt_part(records, &mut output),
-            decryptor
-                .reader(records)
-                .read_to_end(&mut output)
-                .map(drop)
-                .map_err(|e| e.downcast().unwrap()),
-            decryptor.verify(records).map(drop),
-            decryptor.seekable(&file).map(drop),
-            decryptor.salvage(&file).map(drop),
-            decryptor.recover(1, |_| Ok(&file)).map(drop),
-            Decryptor::find_and_recover(1, |_| Ok(&file), unlock).map(drop),
-        ] {
-            assert!(outcome.unwrap_err().to_string().contains("xtink::open"));
-        }
-        assert!(output.is_empty());
-        let header = decryptor.rekey(&locks).unwrap();
-        assert_eq!(
-            xtink::decrypt(&mut keyring(), &[header.as_bytes(), records].concat()).unwrap(),
-            b"hello"
-        );
-        let walk = KeylessWalk::of_end(&header, &file).unwrap();
-        assert!(walk.check_end().is_ok() && walk.plaintext_size().is_none());
-    }
 }
 
 #[test]
@@ -359,7 +317,7 @@ fn a_failed_input_or_output_never_makes_a_whole_file() {
             matches!(full, Err(Error::Write(error)) if error.kind() == io::ErrorKind::WriteZero)
         );
 
-        let file = make(options, &plaintext);
+        let file = encrypt_with(options, &plaintext);
         let opened = OpenOptions::new().threads(threads).open(&file[..], &mut keyring()).unwrap();
         let full = opened.copy_to(&mut vec![0; FRAME + 1][..]);
         assert!(

@@ -5,7 +5,10 @@ use xtink::{Error, Header, SlotKind};
 use crate::support::*;
 
 fn message(bytes: &[u8]) -> String {
-    Header::read(bytes).map_or_else(|error| error.to_string(), |_| "accepted".into())
+    match Header::parse(bytes) {
+        Ok(_) => "accepted".into(),
+        Err(error) => error.to_string(),
+    }
 }
 
 fn with_slots(slots: &[(u8, &[u8])]) -> String {
@@ -15,13 +18,12 @@ fn with_slots(slots: &[(u8, &[u8])]) -> String {
 #[test]
 fn a_header_is_read_exactly_and_describes_itself() {
     let file = encrypt(b"data");
-    let mut rest = &file[..];
-    let header = Header::read(&mut rest).unwrap();
-    assert_eq!((header.as_bytes(), rest), file.split_at(H));
-    assert_eq!((header.version(), header.size(), header.segment_size().get()), (1, 139, 1024));
-    assert!(header.is_intact() && !header.has_context());
-    assert!(header.slots().eq([SlotKind::Key]));
-    assert!(!header.is_for_same_file(&Header::read(&encrypt(b"data")[..]).unwrap()));
+    for header in [&Header::parse(&file).unwrap(), open(&file).unwrap().header()] {
+        assert_eq!(header.as_bytes(), &file[..H]);
+        assert_eq!((header.version(), header.size(), header.segment_size().get()), (1, 139, 1024));
+        assert!(!header.has_context());
+        assert!(header.slots().eq([SlotKind::Key]));
+    }
 }
 
 #[test]
@@ -120,5 +122,29 @@ fn other_inputs_are_told_apart() {
     ];
     for (input, expected) in cases {
         assert!(message(input).contains(expected), "{expected}: {}", message(input));
+        assert_eq!(open(input).unwrap_err().to_string(), message(input));
+    }
+}
+
+#[test]
+fn a_file_in_another_form_is_named() {
+    let mut pages = encrypt(b"");
+    pages[8] = 2;
+    let hex = hex::encode(encrypt(b""));
+    let upper = hex.to_uppercase();
+    let cases: [(&[u8], &str); _] = [
+        (b"iVhUSw0KGgoBEAAA", "base64 copy"),
+        (b"\xff\xfei\0V\0h\0U\0S\0w\x000\0K\0G\0g\0o\0", "base64 copy"),
+        (b"begin-base64 644 a.xtk\niVhUSw0KGgoBEAAA", "base64 copy"),
+        (hex.as_bytes(), "hex copy"),
+        (upper.as_bytes(), "hex copy"),
+        (b"00000000: 8958 544b 0d0a 1a0a 0110", "hex copy"),
+        (b"0000000 5889 4b54 0a0d 0a1a 1001", "hex copy"),
+        (b"-----BEGIN XTINK ENCRYPTED FILE-----\niVhUSw0KGgoBEAAA", "text armor"),
+        (&pages, "parity pages"),
+    ];
+    for (input, expected) in cases {
+        let message = message(input);
+        assert!(message.contains(expected), "{expected}: {message}");
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind, Read, Write};
 use std::panic;
 
-use xtink::{Error, ReadAt};
+use xtink::{Error, OnDamage, OpenOptions, ReadAt, Source};
 
 use crate::support::*;
 
@@ -72,15 +72,13 @@ impl Write for Broken {
 fn short_and_interrupted_reads_and_writes_change_nothing() {
     let (plaintext, kind) = (pattern(LARGE), ErrorKind::Interrupted);
     let (mut file, mut output) = (Vec::new(), Vec::new());
-    encryptor(&locks())
+    options(&locks())
         .threads(3)
         .encrypt(choppy(&plaintext[..], kind), choppy(&mut file, kind))
         .unwrap();
 
-    let mut input = choppy(&file[..], kind);
-    let header = xtink::Header::read(&mut input).unwrap();
-    let decryptor = xtink::Decryptor::new(&header, &mut keyring(), b"").unwrap().threads(3);
-    decryptor.decrypt(input, choppy(&mut output, kind)).unwrap();
+    let input = Source::from_reader(choppy(&file[..], kind));
+    open_on_threads(input, 3).copy_to(choppy(&mut output, kind)).unwrap();
     assert!(output == plaintext);
 }
 
@@ -96,18 +94,19 @@ fn a_source_that_gives_a_byte_at_a_time_changes_nothing() {
         }
     }
     let (file, mut output) = (encrypt(&pattern(5000)), Vec::new());
-    let decryptor = open(&file).unwrap().0;
-    decryptor.seekable(Trickle(&file)).unwrap().copy_range(1..u64::MAX, &mut output).unwrap();
+    at_offsets(Trickle(&file)).copy_range(1..u64::MAX, &mut output).unwrap();
     assert_eq!(output, pattern(5000)[1..]);
-    assert!(decryptor.recover(1, |_| Ok(Trickle(&file))).unwrap().report().is_ok());
+
+    let salvaging = OpenOptions::new().on_damage(OnDamage::Zeros);
+    let salvaged = salvaging.open(Source::from_read_at(Trickle(&file)), &mut keyring()).unwrap();
+    assert_eq!(read_in_steps(&salvaged, S).unwrap(), pattern(5000));
 }
 
 #[test]
 fn a_reader_goes_on_after_would_block() {
     let file = encrypt(&pattern(50_000));
-    let (decryptor, records) = open(&file).unwrap();
-    let (mut reader, mut output) =
-        (decryptor.reader(choppy(records, ErrorKind::WouldBlock)), Vec::new());
+    let mut reader = piped(file[..H].chain(choppy(&file[H..], ErrorKind::WouldBlock)));
+    let mut output = Vec::new();
     while let Err(error) = reader.read_to_end(&mut output) {
         assert_eq!(error.kind(), ErrorKind::WouldBlock);
     }
@@ -118,13 +117,11 @@ fn a_reader_goes_on_after_would_block() {
 fn a_failed_read_leaves_a_file_that_reads_as_truncated() {
     for (len, threads) in [(0, 1), (1500, 1), (2 * S, 1), (LARGE, 4)] {
         let (plaintext, mut file) = (pattern(len), Vec::new());
-        let result =
-            encryptor(&locks()).threads(threads).encrypt(plaintext.chain(Broken), &mut file);
+        let result = options(&locks()).threads(threads).encrypt(plaintext.chain(Broken), &mut file);
         assert!(matches!(result, Err(Error::Read(_))));
         assert_eq!(file.len(), H + len / S * R);
-        let (decryptor, records) = open(&file).unwrap();
-        assert!(decryptor.verify(records).unwrap().truncated);
-        assert!(matches!(decryptor.verify(records.chain(Broken)), Err(Error::Read(_))));
+        assert!(piped(&file[..]).verify().unwrap().truncated);
+        assert!(matches!(piped(file.chain(Broken)).verify(), Err(Error::Read(_))));
     }
 }
 
@@ -132,16 +129,15 @@ fn a_failed_read_leaves_a_file_that_reads_as_truncated() {
 fn a_failed_write_or_flush_stops_everything() {
     let locks = locks();
     for room in [10, 5000, LARGE] {
-        let result = encryptor(&locks).threads(4).encrypt(io::repeat(0), &mut vec![0; room][..]);
+        let result = options(&locks).threads(4).encrypt(io::repeat(0), &mut vec![0; room][..]);
         assert!(matches!(result, Err(Error::Write(_))));
     }
     let file = encrypt(b"small");
-    let (decryptor, records) = open(&file).unwrap();
-    assert!(matches!(decryptor.decrypt(records, &mut [0; 2][..]), Err(Error::Write(_))));
-    assert!(matches!(decryptor.decrypt(records, Broken), Err(Error::Write(_))));
-    assert!(decryptor.seekable(&file).unwrap().copy_range(0..1, Broken).is_err());
-    assert!(matches!(encryptor(&locks).encrypt(io::empty(), Broken), Err(Error::Write(_))));
-    assert!(matches!(encryptor(&locks).writer(Broken).unwrap().finish(), Err(Error::Write(_))));
+    assert!(matches!(piped(&file[..]).copy_to(&mut [0; 2][..]), Err(Error::Write(_))));
+    assert!(matches!(piped(&file[..]).copy_to(Broken), Err(Error::Write(_))));
+    assert!(at_offsets(&file).copy_range(0..1, Broken).is_err());
+    assert!(matches!(options(&locks).encrypt(io::empty(), Broken), Err(Error::Write(_))));
+    assert!(matches!(options(&locks).create(Broken).unwrap().finish(), Err(Error::Write(_))));
 }
 
 #[test]
@@ -149,7 +145,7 @@ fn a_writer_that_has_failed_never_finishes() {
     let mut output = choppy(Vec::new(), ErrorKind::Interrupted);
     output.calls = 3000;
     output.kind = ErrorKind::Other;
-    let mut writer = encryptor(&locks()).writer(&mut output).unwrap();
+    let mut writer = options(&locks()).create(&mut output).unwrap();
     assert!(writer.write_all(&pattern(20 * S)).is_err());
     assert!(writer.write(b"more").is_err());
     assert!(writer.flush().is_err());
@@ -168,8 +164,7 @@ fn a_failure_does_not_wait_for_a_stalled_input() {
     let mut file = encrypt(&pattern(LARGE));
     file.truncate(H + LARGE / S * R);
     *file.last_mut().unwrap() ^= 1;
-    let (decryptor, records) = open(&file).unwrap();
-    let result = decryptor.threads(4).decrypt(records.chain(Stalled), io::sink());
+    let result = open_on_threads(Source::from_reader(file.chain(Stalled)), 4).copy_to(io::sink());
     assert!(matches!(result, Err(Error::DamagedSegment { .. })));
 }
 
@@ -186,6 +181,8 @@ fn a_panic_in_the_output_is_passed_on_and_hangs_nothing() {
             Ok(())
         }
     }
-    let run = || encryptor(&locks()).threads(4).encrypt(io::repeat(0), Panics(0));
-    assert!(panic::catch_unwind(run).is_err());
+    for is_padded in [false, true] {
+        let run = || options(&locks()).pad(is_padded).threads(4).encrypt(io::repeat(0), Panics(0));
+        assert!(panic::catch_unwind(run).is_err());
+    }
 }

@@ -3,7 +3,6 @@
 
 #[cfg(feature = "age")]
 mod identity_files;
-mod keeping;
 mod passphrase_files;
 #[cfg(feature = "age")]
 mod public;
@@ -14,14 +13,15 @@ mod support;
 
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
-use xtink::{Decryptor, Error, Header, KdfCost, Key, Keyring, Locks, Passphrase, SlotKind};
+use xtink::{Error, Header, KdfCost, Key, Keyring, Locks, Passphrase, SlotKind};
 
 use crate::support::*;
 
 /// This is checked by compiling.
 const _: () = {
     const fn has_every_auto_trait<T: Send + Sync + Unpin + UnwindSafe + RefUnwindSafe>() {}
-    has_every_auto_trait::<(xtink::Locks, xtink::Keyring, xtink::Decryptor, xtink::Passphrase)>();
+    has_every_auto_trait::<(xtink::Locks, xtink::Keyring, xtink::RecordOpener, xtink::Passphrase)>(
+    );
     #[cfg(feature = "age")]
     has_every_auto_trait::<xtink::Identity>();
 };
@@ -67,13 +67,13 @@ fn a_key_file_works_however_it_was_saved() {
         keyring.add_key_file(&form).unwrap();
         locks.add_key_file(&form).unwrap();
         assert_eq!(decrypt_with(&file, &mut keyring, b"").unwrap(), b"data");
-        assert!(open(&encrypt_with(encryptor(&locks), b"data")).is_ok());
+        assert!(open(&encrypt_with(options(&locks), b"data")).is_ok());
     }
 }
 
 #[test]
 fn a_passphrase_file_works_however_it_was_saved() {
-    let file = encrypt_with(encryptor(&passphrase_locks(" caf\u{e9} #1 ")), b"data");
+    let file = encrypt_with(options(&passphrase_locks(" caf\u{e9} #1 ")), b"data");
     for form in saved_forms(" cafe\u{301} #1 ") {
         let passphrase = Passphrase::from_file(&form).unwrap();
         assert!(passphrase.has_outer_spaces());
@@ -149,11 +149,8 @@ fn any_one_lock_opens_a_file_and_there_are_limits() {
     (0..63).for_each(|i| locks.add_key(Key::from_bytes(&[i; 32])).unwrap());
     assert!(locks.add_key(Key::generate().unwrap()).is_err());
 
-    let file = encrypt_with(encryptor(&locks), b"data");
-    assert_eq!(
-        Header::read(&file[..]).unwrap().slots().next(),
-        Some(SlotKind::Passphrase(cheap()))
-    );
+    let file = encrypt_with(options(&locks), b"data");
+    assert_eq!(Header::parse(&file).unwrap().slots().next(), Some(SlotKind::Passphrase(cheap())));
     let mut corrected = holding(Passphrase::new("wrong").unwrap());
     assert!(decrypt_with(&file, &mut corrected, b"").is_err());
     corrected.set_passphrase(Passphrase::new("first").unwrap());
@@ -182,7 +179,7 @@ fn the_cost_of_a_passphrase_is_limited() {
     assert_eq!((default.memory(), default.passes(), default.lanes()), (256 << 20, 3, 4));
     assert_eq!(KdfCost::new(256 << 20, 3).unwrap(), default);
 
-    let file = encrypt_with(encryptor(&passphrase_locks("p")), b"");
+    let file = encrypt_with(options(&passphrase_locks("p")), b"");
     let mut keyring = holding(Passphrase::new("p").unwrap());
     keyring.set_max_kdf_memory((32 << 10) - 1);
     let error = decrypt_with(&file, &mut keyring, b"").unwrap_err();
@@ -190,21 +187,13 @@ fn the_cost_of_a_passphrase_is_limited() {
 }
 
 #[test]
-fn a_context_must_match_and_survives_a_rekey() {
-    let file = encrypt_with(encryptor(&locks()).context(b"ctx"), b"data");
+fn a_context_must_match() {
+    let file = encrypt_with(options(&locks()).context(b"ctx"), b"data");
     let attempt = |file: &[u8], context: &[u8]| decrypt_with(file, &mut keyring(), context);
     assert!(matches!(attempt(&file, b"ctx "), Err(Error::WrongContext)));
     assert!(matches!(attempt(&file, b""), Err(Error::ContextRequired)));
     assert!(matches!(attempt(&encrypt(b""), b"ctx"), Err(Error::ContextUnexpected)));
-
-    let old = Header::read(&file[..]).unwrap();
-    let decryptor = Decryptor::new(&old, &mut keyring(), b"ctx").unwrap();
-    let new = decryptor.rekey(&passphrase_locks("new")).unwrap();
-    assert!(new.is_for_same_file(&old));
-    let rekeyed = [new.as_bytes(), &file[H..]].concat();
-    assert!(matches!(attempt(&rekeyed, b"ctx"), Err(Error::WrongKey)));
-    let mut keyring = holding(Passphrase::new("new").unwrap());
-    assert_eq!(decrypt_with(&rekeyed, &mut keyring, b"ctx").unwrap(), b"data");
+    assert_eq!(attempt(&file, b"ctx").unwrap(), b"data");
 }
 
 #[test]

@@ -8,17 +8,16 @@ mod common;
 #[cfg(feature = "zstd")]
 mod compression;
 mod damage;
+mod detached;
 mod header;
 #[cfg(feature = "http")]
 mod http;
 mod io_faults;
-mod keyless;
 mod keys;
 mod one_call;
 mod open;
-mod parity;
 mod positional;
-mod recovery;
+mod salvage;
 mod seek;
 mod streams;
 mod support;

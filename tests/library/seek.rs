@@ -35,7 +35,7 @@ proptest! {
     ) {
         let mut model = Cursor::new(pattern(len));
         let file = encrypt(model.get_ref());
-        let mut reader = open(&file).unwrap().0.seekable(&file).unwrap();
+        let mut reader = open(&file).unwrap();
         for (seek, count) in steps {
             prop_assert_eq!(reader.seek(seek).ok(), model.seek(seek).ok());
             let start = model.position();
@@ -54,12 +54,12 @@ proptest! {
 fn a_range_costs_only_the_records_that_it_touches() {
     let file = encrypt(&pattern(1000 * S + 10));
     let source = Counted::new(&file);
-    let reader = open(&file).unwrap().0.seekable(&source).unwrap();
-    assert_eq!(source.take(), 0);
+    let mut reader = at_offsets(&source);
+    assert_eq!(source.take(), 4096, "opening reads the first page");
     for (start, end, cost) in [
         (500 * S + 1, 500 * S + 2, R),
         (500 * S - 1, 503 * S + 1, 5 * R),
-        (0, 2 * S, 2 * R),
+        (10 * S, 12 * S, 2 * R),
         (usize::MAX / 2, usize::MAX, 50),
         (usize::MAX / 2, usize::MAX, 0),
         (999 * S, usize::MAX, R + 50),
@@ -68,8 +68,10 @@ fn a_range_costs_only_the_records_that_it_touches() {
         assert_eq!(source.take(), cost, "{start}..{end}");
     }
 
-    let mut reader = reader;
-    (0..S).for_each(|_| reader.read_exact(&mut [0]).unwrap());
+    for offset in (20 * S..21 * S).rev() {
+        reader.seek(SeekFrom::Start(offset as u64)).unwrap();
+        reader.read_exact(&mut [0]).unwrap();
+    }
     assert_eq!(source.take(), R, "small reads share one decryption");
 }
 
@@ -78,7 +80,7 @@ fn a_cut_file_opens_where_it_is_authentic_but_has_no_end() {
     let plaintext = pattern(5000);
     let file = encrypt(&plaintext);
     for cut in [H + 3 * R, H + 3 * R + 39, H + 3 * R + 500] {
-        let mut reader = open(&file).unwrap().0.seekable(&file[..cut]).unwrap();
+        let mut reader = at_offsets(&file[..cut]);
         assert_eq!(read_up_to(&mut reader, 3 * S as u64), plaintext[..3 * S]);
         assert_eq!(reader.read(&mut [0]).unwrap_err().kind(), io::ErrorKind::InvalidData);
         assert!(reader.read_at(&mut [0], 1 << 40).is_err());
@@ -89,21 +91,21 @@ fn a_cut_file_opens_where_it_is_authentic_but_has_no_end() {
 
 #[test]
 fn a_source_that_shrinks_is_an_error_and_not_an_end() {
-    let file = encrypt(&pattern(5000));
+    let file = encrypt(&pattern(10_000));
     let mut source = tempfile::tempfile().unwrap();
     io::Write::write_all(&mut source, &file).unwrap();
-    let reader = open(&file).unwrap().0.seekable(&source).unwrap();
-    assert_eq!(reader.plaintext_size().unwrap(), 5000);
-    source.set_len((H + 2 * R) as u64).unwrap();
-    assert!(reader.copy_range(0..4 * S as u64, io::sink()).is_err());
-    assert!(reader.read_at(&mut [0], 3000).unwrap_err().to_string().contains("shrank"));
+    let mut reader = at_offsets(&source);
+    assert_eq!(reader.size().unwrap(), 10_000);
+    source.set_len((H + 5 * R) as u64).unwrap();
+    assert!(reader.copy_range(0..8 * S as u64, io::sink()).is_err());
+    assert!(reader.read_at(&mut [0], 7000).unwrap_err().to_string().contains("shrank"));
 }
 
 #[test]
 fn many_threads_read_at_once() {
     let plaintext = pattern(200 * S);
     let file = encrypt(&plaintext);
-    let reader = open(&file).unwrap().0.seekable(&file).unwrap();
+    let reader = at_offsets(&file);
     assert_eq!(reader.size().unwrap(), plaintext.len() as u64);
     let check = |first: usize| {
         for offset in (first..plaintext.len()).step_by(777) {

@@ -1,12 +1,12 @@
 //! Whole files, front to back.
 
 use std::collections::HashSet;
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::{Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use xtink::{Encryptor, Error, Locks, SegmentSize};
+use xtink::{CreateOptions, Error, Locks, ReadAt, SegmentSize, Source};
 
 use crate::support::*;
 
@@ -17,20 +17,20 @@ const LARGE: usize = 3_000_000;
 fn every_writer_is_read_by_every_reader() {
     for len in SIZES {
         let plaintext = pattern(len);
-        let mut writer = encryptor(&locks()).writer(Vec::new()).unwrap();
+        let mut writer = options(&locks()).create(Vec::new()).unwrap();
         plaintext.chunks(700).for_each(|chunk| writer.write_all(chunk).unwrap());
 
         for file in [writer.finish().unwrap(), encrypt(&plaintext)] {
             assert_eq!(file.len(), H + len + 40 * (len / S + 1));
-            let (decryptor, records) = open(&file).unwrap();
-            let mut read = Vec::new();
-            decryptor.reader(records).read_to_end(&mut read).unwrap();
-            assert_eq!(read, plaintext);
+            for mut reader in [piped(&file[..]), at_offsets(&file)] {
+                let mut read = Vec::new();
+                reader.read_to_end(&mut read).unwrap();
+                assert_eq!(read, plaintext);
+            }
             assert_eq!(decrypt_with(&file, &mut keyring(), b"").unwrap(), plaintext);
-            assert!(decryptor.verify(records).unwrap().is_ok());
-            assert!(decryptor.seekable(&file).unwrap().verify().unwrap().is_ok());
-            let size = SegmentSize::new(S as u64).unwrap();
-            assert_eq!(size.plaintext_size(records.len() as u64), Some(len as u64));
+            assert!(piped(&file[..]).verify().unwrap().is_ok());
+            assert!(at_offsets(&file).verify().unwrap().is_ok());
+            assert_eq!(open(&file).unwrap().size().unwrap(), len as u64);
         }
     }
 }
@@ -41,11 +41,10 @@ fn the_thread_count_changes_nothing() {
     for (threads, size) in [(1, 1 << 16), (2, 1 << 10), (3, 1 << 22), (1000, 1 << 16), (0, 1 << 19)]
     {
         let size = SegmentSize::new(size).unwrap();
-        let encryptor = Encryptor::new(&locks).segment_size(size).threads(threads);
-        let mut file = encrypt_with(encryptor, &plaintext);
-        let (decryptor, records) = open(&file).unwrap();
-        let (decryptor, mut output) = (decryptor.threads(threads), Vec::new());
-        decryptor.decrypt(records, &mut output).unwrap();
+        let options = CreateOptions::new(&locks).segment_size(size).threads(threads);
+        let mut file = encrypt_with(options, &plaintext);
+        let mut output = Vec::new();
+        open_on_threads(Source::from_reader(&file[..]), threads).copy_to(&mut output).unwrap();
         assert!(output == plaintext);
 
         // Exactly what comes before the first damage is released, though later batches were ready.
@@ -53,14 +52,15 @@ fn the_thread_count_changes_nothing() {
         file[H + (bad * size.record_size()) as usize] ^= 1;
         *file.last_mut().unwrap() ^= 1;
         output.clear();
-        let error = decryptor.decrypt(&file[H..], &mut output).unwrap_err();
+        let in_order = || open_on_threads(Source::from_reader(&file[..]), threads);
+        let error = in_order().copy_to(&mut output).unwrap_err();
         assert!(matches!(error, Error::DamagedSegment { segment, .. } if segment == bad));
         assert!(output == plaintext[..(bad * size.get()) as usize]);
         let last = plaintext.len() as u64 / size.get();
         let expected =
             if last == bad + 1 { vec![(bad, last)] } else { vec![(bad, bad), (last, last)] };
-        assert_eq!(runs(&decryptor.verify(&file[H..]).unwrap()), expected);
-        assert_eq!(runs(&decryptor.seekable(&file).unwrap().verify().unwrap()), expected);
+        assert_eq!(runs(&in_order().verify().unwrap()), expected);
+        assert_eq!(runs(&open_on_threads(&file, threads).verify().unwrap()), expected);
     }
 }
 
@@ -76,7 +76,7 @@ fn small_inputs_and_single_threads_stay_on_the_calling_thread() {
     for (len, threads) in [(500_000, 8), (LARGE, 1)] {
         let seen = Mutex::default();
         let locks = locks();
-        encryptor(&locks).threads(threads).encrypt(Spy(&pattern(len), &seen), io::sink()).unwrap();
+        options(&locks).threads(threads).encrypt(Spy(&pattern(len), &seen), io::sink()).unwrap();
         assert_eq!(seen.into_inner().unwrap(), HashSet::from([thread::current().id()]));
     }
 }
@@ -109,11 +109,8 @@ fn reading_goes_on_while_a_write_waits_and_stops_at_the_end() {
         }
     }
     let (file, (sender, receiver)) = (encrypt(&pattern(2 * LARGE)), mpsc::channel());
-    let (decryptor, records) = open(&file).unwrap();
-    decryptor
-        .threads(3)
-        .decrypt(Input(Some(records), 0, sender), Output(0, Some(receiver)))
-        .unwrap();
+    let input = Source::from_reader(Input(Some(&file), 0, sender));
+    open_on_threads(input, 3).copy_to(Output(0, Some(receiver))).unwrap();
 }
 
 #[test]
@@ -129,7 +126,7 @@ fn a_full_segment_goes_out_without_waiting_for_more() {
         }
     }
     let ((pipe, mut feed), (sender, sent)) = (io::pipe().unwrap(), mpsc::channel());
-    let worker = thread::spawn(move || encryptor(&locks()).threads(4).encrypt(pipe, Sent(sender)));
+    let worker = thread::spawn(move || options(&locks()).threads(4).encrypt(pipe, Sent(sender)));
     let (mut fed, mut out) = (0, 0);
     // Before the threads have started, and after.
     for len in [S + 5, LARGE, S] {
@@ -143,7 +140,7 @@ fn a_full_segment_goes_out_without_waiting_for_more() {
     worker.join().unwrap().unwrap();
 
     let mut file = Vec::new();
-    encryptor(&locks()).writer(&mut file).unwrap().write_all(&pattern(S)).unwrap();
+    options(&locks()).create(&mut file).unwrap().write_all(&pattern(S)).unwrap();
     assert_eq!(file.len(), H + R, "the segment is out, and dropping wrote no last record");
 }
 
@@ -152,38 +149,18 @@ fn skipping_passes_over_damage_but_not_over_the_end() {
     let plaintext = pattern(5000);
     let mut file = encrypt(&plaintext);
     file[H + R] ^= 1;
-    let (decryptor, records) = open(&file).unwrap();
 
-    let (mut reader, mut bytes) = (decryptor.reader(records), [0; 10]);
-    assert_eq!(reader.skip(5).unwrap(), 5);
-    assert_eq!(reader.skip(2 * S as u64 - 5).unwrap(), 2 * S as u64 - 5);
+    let mut reader = piped(&file[..]);
+    let mut bytes = [0; 10];
+    assert_eq!(reader.seek(SeekFrom::Current(5)).unwrap(), 5);
+    assert_eq!(reader.seek(SeekFrom::Start(2 * S as u64)).unwrap(), 2 * S as u64);
     reader.read_exact(&mut bytes).unwrap();
     assert_eq!(bytes, plaintext[2 * S..][..10]);
-    assert_eq!(reader.skip(u64::MAX).unwrap(), (5000 - 2 * S - 10) as u64);
+    assert_eq!(reader.seek(SeekFrom::Start(u64::MAX)).unwrap(), 5000);
     assert_eq!(reader.read(&mut bytes).unwrap(), 0);
 
-    assert!(decryptor.reader(records).skip(S as u64 + 1).is_err());
-    assert!(decryptor.reader(&records[..4 * R]).skip(u64::MAX).is_err());
-}
-
-#[test]
-fn detached_records_open_in_any_order() {
-    let plaintext = pattern(3500);
-    let file = encrypt(&plaintext);
-    let (decryptor, records) = open(&file).unwrap();
-    let record: Vec<_> = records.chunks(R).collect();
-
-    let mut output = Vec::new();
-    decryptor.decrypt_part(&[record[2], record[0], record[3]].concat()[..], &mut output).unwrap();
-    decryptor.decrypt_part(record[1], &mut output).unwrap();
-    let segment: Vec<_> = plaintext.chunks(S).collect();
-    assert_eq!(output, [segment[2], segment[0], segment[3], segment[1]].concat());
-
-    let foreign = encrypt(&plaintext);
-    for (part, at) in [(&[][..], 0), (&records[..R + 1], R), (&foreign[H..], 0)] {
-        let error = decryptor.decrypt_part(part, io::sink()).unwrap_err();
-        assert!(matches!(error, Error::DamagedPart(offset) if offset == at as u64));
-    }
+    assert!(piped(&file[..]).seek(SeekFrom::Start(S as u64 + 1)).is_err());
+    assert!(piped(&file[..H + 4 * R]).seek(SeekFrom::Start(u64::MAX)).is_err());
 }
 
 #[test]
@@ -199,10 +176,7 @@ fn settings_out_of_range_are_refused() {
         assert!(SegmentSize::new(size).is_err(), "{size}");
     }
     let (locks, context) = (locks(), vec![1; 64 * 1024 + 1]);
-    assert!(matches!(
-        encryptor(&locks).context(&context).writer(Vec::new()),
-        Err(Error::Invalid(_))
-    ));
-    assert!(encryptor(&locks).context(&context[1..]).writer(Vec::new()).is_ok());
-    assert!(matches!(encryptor(&Locks::new()).writer(Vec::new()), Err(Error::Invalid(_))));
+    assert!(matches!(options(&locks).context(&context).create(Vec::new()), Err(Error::Invalid(_))));
+    assert!(options(&locks).context(&context[1..]).create(Vec::new()).is_ok());
+    assert!(matches!(options(&Locks::new()).create(Vec::new()), Err(Error::Invalid(_))));
 }

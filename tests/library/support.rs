@@ -1,12 +1,15 @@
-use std::io::{self, Cursor};
+//! Keys, small files, and the ways to read one.
+
+use std::io::{self, Seek, SeekFrom};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use proptest::test_runner::{Config, RngSeed};
 use xtink::{
-    Decryptor, Encryptor, Header, Key, Keyring, Locks, ReadAt, Report, Result, SegmentSize,
+    CreateOptions, Key, Keyring, Locks, OpenOptions, Plaintext, ReadAt, Report, Result,
+    SegmentSize, Source,
 };
 
-pub use crate::common::*;
+pub use super::common::*;
 
 /// Lengths round the ends of the first segments.
 pub const SIZES: [usize; 8] = [0, 1, S - 1, S, S + 1, 2 * S, 2 * S + 1, 5000];
@@ -27,36 +30,58 @@ pub fn keyring() -> Keyring {
     keyring
 }
 
-pub fn encryptor(locks: &Locks) -> Encryptor<'_> {
-    Encryptor::new(locks).segment_size(SegmentSize::new(S as u64).unwrap())
+/// Options for a file with segments of `S` bytes.
+pub fn options(locks: &Locks) -> CreateOptions<'_> {
+    CreateOptions::new(locks).segment_size(SegmentSize::new(S as u64).unwrap())
 }
 
-pub fn encrypt_with(encryptor: Encryptor, plaintext: &[u8]) -> Vec<u8> {
+pub fn encrypt_with(options: CreateOptions, plaintext: &[u8]) -> Vec<u8> {
     let mut file = Vec::new();
-    encryptor.encrypt(plaintext, &mut file).unwrap();
+    options.encrypt(plaintext, &mut file).unwrap();
     file
 }
 
 pub fn encrypt(plaintext: &[u8]) -> Vec<u8> {
-    encrypt_with(encryptor(&locks()), plaintext)
+    encrypt_with(options(&locks()), plaintext)
 }
 
-/// The decryptor of a file, and its records.
-pub fn open(mut file: &[u8]) -> Result<(Decryptor, &[u8])> {
-    Ok((Decryptor::new(&Header::read(&mut file)?, &mut keyring(), b"")?, file))
+pub fn open(file: &[u8]) -> Result<Plaintext<'_>> {
+    xtink::open(file, &mut keyring())
 }
 
-pub fn decrypt_with(mut file: &[u8], keyring: &mut Keyring, context: &[u8]) -> Result<Vec<u8>> {
+pub fn open_on_threads<'a>(source: impl Into<Source<'a>>, threads: usize) -> Plaintext<'a> {
+    OpenOptions::new().threads(threads).open(source, &mut keyring()).unwrap()
+}
+
+/// Opens a file that can only be read in order.
+pub fn piped<'a>(file: impl io::Read + Send + 'a) -> Plaintext<'a> {
+    xtink::open(Source::from_reader(file), &mut keyring()).unwrap()
+}
+
+/// Opens a file and seeks in it, after which even a small one is read at offsets.
+pub fn at_offsets<'a>(file: impl ReadAt + Send + Sync + 'a) -> Plaintext<'a> {
+    let mut plaintext = xtink::open(Source::from_read_at(file), &mut keyring()).unwrap();
+    plaintext.seek(SeekFrom::Start(1)).unwrap();
+    plaintext.rewind().unwrap();
+    plaintext
+}
+
+pub fn decrypt_with(file: &[u8], keyring: &mut Keyring, context: &[u8]) -> Result<Vec<u8>> {
     let mut plaintext = Vec::new();
-    Decryptor::new(&Header::read(&mut file)?, keyring, context)?.decrypt(file, &mut plaintext)?;
+    OpenOptions::new().context(context).open(file, keyring)?.copy_to(&mut plaintext)?;
     Ok(plaintext)
 }
 
-pub fn recover(decryptor: &Decryptor, sources: &[&[u8]]) -> (Vec<u8>, Report) {
-    let mut recovery = decryptor.recover(sources.len(), |i| Ok(sources[i])).unwrap();
-    let mut output = Cursor::new(Vec::new());
-    recovery.write_to(&mut output).unwrap();
-    (output.into_inner(), recovery.report())
+/// Reads all of a source with a buffer of this size.
+pub fn read_in_steps(source: &impl ReadAt, buffer_len: usize) -> io::Result<Vec<u8>> {
+    let mut all = Vec::new();
+    let mut buffer = vec![0xee; buffer_len];
+    loop {
+        match source.read_at(&mut buffer, all.len() as u64)? {
+            0 => return Ok(all),
+            len => all.extend(&buffer[..len]),
+        }
+    }
 }
 
 /// The first and last segment of each run of damage.
@@ -80,9 +105,9 @@ impl<S> Counted<S> {
 
 impl<S: ReadAt> ReadAt for Counted<S> {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-        self.0
-            .read_at(buffer, offset)
-            .inspect(|&n| _ = self.1.fetch_add(n as u64, Ordering::Relaxed))
+        let len = self.0.read_at(buffer, offset)?;
+        self.1.fetch_add(len as u64, Ordering::Relaxed);
+        Ok(len)
     }
 
     fn size(&self) -> io::Result<u64> {

@@ -11,7 +11,7 @@ use std::collections::VecDeque;
 use std::ops::{Range, RangeInclusive};
 
 use super::window::{FoundRecord, Window};
-use crate::stream::records::Records;
+use crate::format::RecordCipher;
 use crate::{ReadAt, Result};
 
 /// The bytes that one recovery may hash in this search: enough to try every start for two trailers
@@ -49,13 +49,20 @@ pub(super) struct UnmatchedTrailer {
 impl UnmatchedTrailer {
     /// The lowest rank is the likeliest to end the file.
     fn rank(&self) -> impl Ord + use<> {
-        let doubts = (self.is_read_early, self.is_followed, self.start_is_known);
-        (doubts, !self.ends_source, !self.has_likely_index, Reverse(self.index))
+        // These are reasons to doubt it, the strongest first. Among equals a higher index wins.
+        let doubts = [
+            self.is_read_early,
+            self.is_followed,
+            self.start_is_known,
+            !self.ends_source,
+            !self.has_likely_index,
+        ];
+        (doubts, Reverse(self.index))
     }
 
     /// The starts to try, outwards from the likeliest, since small losses are the commonest.
     fn starts_outwards(&self) -> impl Iterator<Item = u64> + use<> {
-        let (low, high) = (*self.starts.start(), *self.starts.end());
+        let (low, high) = self.starts.clone().into_inner();
         let middle = self.likeliest_start.clamp(low, high);
         (0..=(middle - low).max(high - middle))
             .flat_map(move |step| [middle.wrapping_sub(step), middle + step + 1])
@@ -126,31 +133,36 @@ impl LastRecordSearch {
     /// The first authentic last record that ends with one of these, and the number of its source.
     pub(super) fn search<S: ReadAt>(
         mut self,
-        records: &Records,
+        cipher: &RecordCipher,
         possible: impl Fn(u64) -> bool,
         mut open: impl FnMut(usize) -> Result<S>,
     ) -> Result<Option<(usize, FoundRecord)>> {
         self.0.retain(|(_, trailer)| possible(trailer.index));
-        let mut starts: Vec<_> = self.0.iter().map(|(_, it)| it.starts_outwards()).collect();
+        let mut untried: Vec<_> =
+            self.0.iter().map(|(_, trailer)| trailer.starts_outwards()).collect();
         let mut budget = BUDGET;
         for is_first_pass in [true, false] {
-            for ((number, trailer), starts) in self.0.iter().zip(&mut starts) {
+            for ((number, trailer), starts) in self.0.iter().zip(&mut untried) {
                 // One that is probably another trailer, read early, gets only the smallest share.
-                let share = match (is_first_pass, trailer.is_read_early) {
-                    (true, true) => FIRST_PASS / MAX_KEPT as u64,
-                    (true, false) => FIRST_PASS / self.0.len() as u64,
-                    (false, false) if budget > 0 => budget,
-                    (false, _) => continue,
+                let share = if is_first_pass && trailer.is_read_early {
+                    FIRST_PASS / MAX_KEPT as u64
+                } else if is_first_pass {
+                    FIRST_PASS / self.0.len() as u64
+                } else if !trailer.is_read_early && budget > 0 {
+                    budget
+                } else {
+                    continue;
                 };
                 let source = open(*number)?;
                 let mut window = Window::new(&source, trailer.end);
+                // Every start lies in this range, so one read serves them all.
                 window.get(*trailer.starts.start()..trailer.end)?;
                 let stop_at = budget.saturating_sub(share);
                 while budget > stop_at
                     && let Some(start) = starts.next()
                 {
                     budget = budget.saturating_sub(trailer.end - start);
-                    if let Some(found) = window.record(records, start..trailer.end)? {
+                    if let Some(found) = window.record(cipher, start..trailer.end)? {
                         return Ok(Some((*number, found)));
                     }
                 }

@@ -13,29 +13,25 @@ mod sources;
 mod survey;
 mod window;
 
-use std::fmt;
 use std::io::{self, Seek, SeekFrom, Write};
-use std::ops::Range;
 
-use self::record_map::StrayBytes;
-pub use self::salvaged::Salvaged;
-pub(crate) use self::salvaged::fill_gap;
+pub(crate) use self::salvaged::Salvaged;
 use self::sources::{Extent, JoinedExtents, Sources};
 use self::survey::Survey;
-pub(crate) use self::survey::UnlockedFile;
-use super::opening::Expected;
-use super::positional::PositionalInput;
-use super::read_header;
-use super::report::Report;
+use super::{Decryptor, Report, read_header};
 use crate::read_at::{ReadAt, read_exact_at};
 use crate::{Error, Header, Result};
 
-/// The authentic records that [`Decryptor::recover`](crate::Decryptor::recover) or
-/// [`Decryptor::find_and_recover`](crate::Decryptor::find_and_recover) found.
-pub struct Recovery<F> {
+/// The authentic records of one file that have been found in some sources.
+///
+/// The sources are damaged copies of the file, or parts of it, in any order. Pieces that another
+/// program cut with no regard for records are joined too, if they come in order or each holds a
+/// whole record.
+pub(crate) struct Recovery<F> {
+    /// Gives a source by its number. It is called again whenever one is needed, so that there may
+    /// be more sources than the system lets one process hold open.
     open: F,
     survey: Survey,
-    stray_bytes: Vec<u64>,
 }
 
 impl<S, F> Recovery<F>
@@ -43,68 +39,61 @@ where
     S: ReadAt + Sync,
     F: FnMut(usize) -> io::Result<S>,
 {
-    pub(super) fn new(file: UnlockedFile, count: usize, mut open: F) -> Result<Self> {
-        let survey = Survey::new(file, count, &Sources::new(&mut open))?;
-        Ok(Self::of(survey, open))
+    /// Finds every record that `decryptor` opens in `count` sources.
+    pub(crate) fn new(decryptor: Decryptor, count: usize, mut open: F) -> Result<Self> {
+        let survey = Survey::new(decryptor, count, &Sources::new(&mut open))?;
+        Ok(Self { open, survey })
     }
 
-    pub(super) fn with_best_header<E: From<Error>>(
+    /// Like [`new`](Self::new), but first finds the header among the sources.
+    ///
+    /// `unlock` gets each header to try, with the number of its source. If the sources hold several
+    /// files that open, this takes the one that the most of them belong to, and among equals the
+    /// first. If none opens, it fails with [`Error::NoHeader`].
+    pub(crate) fn with_best_header(
         count: usize,
         mut open: F,
-        unlock: impl FnMut(usize, &Header) -> Result<UnlockedFile, E>,
-    ) -> Result<Self, E> {
+        unlock: impl FnMut(usize, &Header) -> Option<Decryptor>,
+    ) -> Result<Self> {
         let survey = choose_header::best_survey(count, &Sources::new(&mut open), unlock)?;
-        Ok(Self::of(survey, open))
+        Ok(Self { open, survey })
     }
 
-    fn of(survey: Survey, open: F) -> Self {
-        Self { open, stray_bytes: survey.strays.iter().map(StrayBytes::count).collect(), survey }
-    }
-
-    pub(crate) fn file(&self) -> &UnlockedFile {
-        &self.survey.file
+    pub(crate) fn decryptor(&self) -> &Decryptor {
+        &self.survey.decryptor
     }
 
     /// What is missing. It is `truncated` whenever the last record is, for whatever reason, since
     /// only that record tells the length of the file.
-    pub fn report(&self) -> Report {
+    pub(crate) fn report(&self) -> Report {
         self.survey.report()
     }
 
     /// How many segments were found.
-    pub fn segments_found(&self) -> u64 {
+    pub(crate) fn segments_found(&self) -> u64 {
         self.survey.map.runs().map(|run| run.segments.end - run.segments.start).sum()
     }
 
-    /// For each source, the bytes that are neither this file's header nor an authentic record.
-    pub fn stray_bytes(&self) -> &[u64] {
-        &self.stray_bytes
+    /// The bytes of a source that are neither this file's header nor an authentic record.
+    pub(crate) fn stray_bytes(&self, source: usize) -> u64 {
+        self.survey.strays[source].count()
     }
 
     /// Where the first other file with an intact header starts among the stray bytes of a source.
     ///
     /// That file is not part of this recovery, whatever the [`report`](Self::report) says. It may
     /// be all of the source, or may have been appended to this one with a shell's `>>`.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Read`].
-    ///
-    /// # Panics
-    ///
-    /// If there is no source with this number.
-    pub fn other_file_in(&mut self, source: usize) -> Result<Option<u64>> {
+    pub(crate) fn other_file_in(&mut self, source: usize) -> Result<Option<u64>> {
         let strays = self.survey.strays[source].ranges();
         if strays.is_empty() {
             return Ok(None);
         }
         let source = (self.open)(source).map_err(Error::reading)?;
-        let is_other =
-            |it: &Header| it.is_intact() && !it.is_for_same_file(&self.survey.file.header);
         for bytes in strays {
-            let headers = read_header::search(&source, bytes.clone(), bytes.end)?;
-            if let Some(other) = headers.iter().find(|found| is_other(&found.header)) {
-                return other.start_of_file(&source).map(Some);
+            for found in read_header::search(&source, bytes.clone(), bytes.end)? {
+                if found.header.is_intact() && !self.survey.is_our_header(&found.header) {
+                    return Ok(Some(found.start_of_file(&source)?));
+                }
             }
         }
         Ok(None)
@@ -113,49 +102,34 @@ where
     /// Writes each segment that was found at its own offset, and stops after the last of them.
     ///
     /// `output` should be empty. Gaps are passed by a forward seek, so in a file they read as zeros.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Read`] and [`Error::Write`]; [`Error::DamagedSegment`] if a source has changed.
-    pub fn write_to(&mut self, mut output: impl Write + Seek + Send) -> Result<()> {
-        let (file, sources) = (&self.survey.file, Sources::new(&mut self.open));
+    /// It fails with [`Error::DamagedSegment`] if a source has changed since the survey.
+    pub(crate) fn write_to(&mut self, mut output: impl Write + Seek + Send) -> Result<()> {
+        let decryptor = &self.survey.decryptor;
+        let sources = Sources::new(&mut self.open);
         let mut next = 0;
         for run in self.survey.map.runs() {
             let segments = run.segments.clone();
-            if segments.start > next {
-                // Write the gap's last byte: a seek alone adds nothing before an empty last segment.
-                let gap = file.records.layout.segment_start(segments.start - next);
-                let sought = output.seek(SeekFrom::Current(gap as i64 - 1));
-                sought.and_then(|_| output.write_all(&[0])).map_err(Error::Write)?;
-            }
+            write_gap(decryptor.layout().segment_start(segments.start - next), &mut output)?;
             next = segments.end;
             if let [Extent { source, bytes }] = &run.extents[..] {
-                decrypt(file, &sources.open(*source)?, bytes.clone(), segments, &mut output)?;
+                let source = sources.open(*source)?;
+                decryptor.decrypt_segments(segments, &source, bytes.clone(), &mut output)?;
             } else {
                 let mut record = vec![0; run.len() as usize];
-                read_exact_at(&JoinedExtents::new(&sources, &run.extents), &mut record, 0)
-                    .map_err(Error::reading)?;
-                decrypt(file, &record, 0..run.len(), segments, &mut output)?;
+                let joined = JoinedExtents::new(&sources, &run.extents);
+                read_exact_at(&joined, &mut record, 0).map_err(Error::reading)?;
+                decryptor.decrypt_segments(segments, &record, 0..run.len(), &mut output)?;
             }
         }
         Ok(())
     }
 }
 
-/// Decrypts the records of these segments, which lie in `bytes` of `source`.
-fn decrypt(
-    UnlockedFile { records, threads, .. }: &UnlockedFile,
-    source: &(impl ReadAt + Sync),
-    bytes: Range<u64>,
-    segments: Range<u64>,
-    output: impl Write + Send,
-) -> Result<()> {
-    let input = PositionalInput::records(source, bytes, segments.start, records.layout);
-    Expected::UpTo(segments.end).decrypt(records, &input, output, *threads).map(drop)
-}
-
-impl<F> fmt::Debug for Recovery<F> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Recovery").field("sources", &self.stray_bytes.len()).finish_non_exhaustive()
+/// Passes over a gap, and writes its last byte, since a seek alone adds nothing to a file.
+pub(crate) fn write_gap(len: u64, output: &mut (impl Write + Seek)) -> Result<()> {
+    if len > 0 {
+        output.seek(SeekFrom::Current(len as i64 - 1)).map_err(Error::Write)?;
+        output.write_all(&[0]).map_err(Error::Write)?;
     }
+    Ok(())
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::sources::Extent;
-use crate::{Error, Layout, Result};
+use crate::format::Layout;
+use crate::{Error, Result};
 
 /// Consecutive records, and the bytes that hold them. That is one extent, unless this is a single
 /// record that was cut across sources.
@@ -56,32 +57,38 @@ impl RecordMap {
     /// The run that has this record.
     pub(super) fn find(&self, index: u64) -> Option<&RecordRun> {
         let (_, run) = self.runs.range(..=index).next_back()?;
-        run.segments.contains(&index).then_some(run)
+        if run.segments.contains(&index) { Some(run) } else { None }
     }
 
     /// The run of missing records that this one is in, up to the next that is here.
     pub(super) fn gap_around(&self, index: u64) -> Range<u64> {
         let before = self.runs.range(..index).next_back();
         let after = self.runs.range(index..).next();
-        before.map_or(0, |(_, it)| it.segments.end)..after.map_or(u64::MAX, |(&first, _)| first)
+        let start = before.map_or(0, |(_, run)| run.segments.end);
+        let end = after.map_or(u64::MAX, |(&first, _)| first);
+        start..end
     }
 
     /// Adds one record that isn't here yet.
     pub(super) fn insert(&mut self, index: u64, extents: &[Extent]) -> Result<()> {
         let is_last = self.layout.is_last(extents.iter().map(Extent::len).sum());
         let is_past_end = index >= self.last_index.unwrap_or(self.layout.index_limit());
-        if is_past_end || is_last && !self.could_end_at(index) {
+        if is_past_end || (is_last && !self.could_end_at(index)) {
             return Err(Error::Conflict(index));
         }
         if is_last {
             self.last_index = Some(index);
         }
+        // A record that directly follows the one before it, in the same source, extends that run.
         if let Some((_, before)) = self.runs.range_mut(..index).next_back()
-            && let ([old], [new]) = (&mut before.extents[..], extents)
-            && (before.segments.end, old.source, old.bytes.end)
-                == (index, new.source, new.bytes.start)
+            && before.segments.end == index
+            && let [old] = &mut before.extents[..]
+            && let [new] = extents
+            && old.source == new.source
+            && old.bytes.end == new.bytes.start
         {
-            (before.segments.end, old.bytes.end) = (index + 1, new.bytes.end);
+            before.segments.end += 1;
+            old.bytes.end = new.bytes.end;
         } else {
             let run = RecordRun { segments: index..index + 1, extents: extents.to_vec() };
             self.runs.insert(index, run);
@@ -100,7 +107,11 @@ pub(super) struct StrayBytes {
 impl StrayBytes {
     /// All of a source, until something in it is claimed.
     pub(super) fn new(source_size: u64) -> Self {
-        Self { ranges: Vec::from_iter((source_size > 0).then_some(0..source_size)), source_size }
+        let mut ranges = Vec::new();
+        if source_size > 0 {
+            ranges.push(0..source_size);
+        }
+        Self { ranges, source_size }
     }
 
     /// Takes out bytes that have turned out to be the file's.
@@ -108,8 +119,10 @@ impl StrayBytes {
         let first = self.ranges.partition_point(|range| range.end <= bytes.start);
         let end = self.ranges.partition_point(|range| range.start < bytes.end);
         if first < end {
-            let left = [self.ranges[first].start..bytes.start, bytes.end..self.ranges[end - 1].end];
-            self.ranges.splice(first..end, left.into_iter().filter(|range| !range.is_empty()));
+            let before = self.ranges[first].start..bytes.start;
+            let after = bytes.end..self.ranges[end - 1].end;
+            let remaining = [before, after].into_iter().filter(|range| !range.is_empty());
+            self.ranges.splice(first..end, remaining);
         }
     }
 
@@ -121,13 +134,15 @@ impl StrayBytes {
         self.ranges.iter().map(|range| range.end - range.start).sum()
     }
 
-    /// Whether anything in the source has been claimed.
-    pub(super) fn is_partial(&self) -> bool {
+    pub(super) fn has_claimed_any(&self) -> bool {
         self.count() < self.source_size
     }
 
     /// Those that touch the start or the end of the source, which is where a cut leaves them.
     pub(super) fn at_edges(&self) -> impl Iterator<Item = Range<u64>> {
-        self.ranges.iter().filter(|it| it.start == 0 || it.end == self.source_size).cloned()
+        self.ranges
+            .iter()
+            .filter(|range| range.start == 0 || range.end == self.source_size)
+            .cloned()
     }
 }

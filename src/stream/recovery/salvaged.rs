@@ -5,31 +5,30 @@
 //! always is: where the header puts it, and where the end of the file does. Only if it is in neither
 //! is the survey needed.
 
+use std::io;
 use std::ops::Range;
 use std::sync::{Mutex, OnceLock};
-use std::{fmt, io};
 
 use super::record_map::RecordRun;
 use super::sources::Sources;
-use super::survey::{Survey, UnlockedFile};
-use crate::stream::decrypted::DecryptedSegments;
-use crate::stream::records::BadPiece;
-use crate::stream::report::Report;
+use super::survey::Survey;
+use crate::format::{BadPiece, Layout};
+use crate::stream::{Decryptor, RandomAccess, Report, SegmentBuffer};
 use crate::sync::lock;
-use crate::{Error, Flaw, Layout, ReadAt, Result};
+use crate::{Error, Flaw, ReadAt, Result};
 
 /// The records at the end of a file that opening looks at.
 const END_RECORDS: u64 = 3;
 
-/// The plaintext of a cut or damaged file, from [`Decryptor::salvage`](crate::Decryptor::salvage).
+/// The payload of a cut or damaged file.
 ///
-/// Each authentic segment appears at its own offset, also after lost or added bytes, and gaps read
-/// as zeros. Every other byte has its tag checked when it is read. If the last record is lost, the
-/// plaintext stops after the last authentic segment.
-pub struct Salvaged<S> {
+/// Each authentic segment appears at its own offset, also after lost or added bytes. A read stops
+/// short before a gap, and one that starts in it fails with [`Error::DamagedSegment`], whose `bytes`
+/// are the whole gap. If the last record is lost, [`size`](ReadAt::size) and reads past the last
+/// authentic segment fail with [`Flaw::Truncated`].
+pub(crate) struct Salvaged<S> {
     source: S,
-    file: UnlockedFile,
-    is_strict: bool,
+    decryptor: Decryptor,
     end: HighestRecord,
     survey: OnceLock<Survey>,
     /// Held during the survey, so that threads that need it wait for one and don't each make one.
@@ -40,8 +39,9 @@ pub struct Salvaged<S> {
 #[derive(Clone, Copy)]
 struct HighestRecord {
     index: u64,
-    /// Where it ends in the source, and where it would end in an undamaged file.
+    /// Where it ends in the source.
     offset: u64,
+    /// Where it would end in an undamaged file.
     unmoved_offset: u64,
     /// Whether it is the file's true last record.
     is_last: bool,
@@ -53,58 +53,43 @@ impl HighestRecord {
         Some(Self {
             index: run.segments.end - 1,
             offset: bytes_of(run).end,
-            unmoved_offset: survey.file.records.layout.record_start(run.segments.start) + run.len(),
+            unmoved_offset: survey.decryptor.layout().record_start(run.segments.start) + run.len(),
             is_last: survey.map.has_end(),
         })
     }
 }
 
 impl<S: ReadAt + Sync> Salvaged<S> {
-    pub(in crate::stream) fn new(file: UnlockedFile, source: S) -> Result<Self> {
-        let layout = file.records.layout;
+    /// `source` is the whole file. It fails if no segment at all is authentic.
+    pub(crate) fn new(decryptor: Decryptor, source: S) -> Result<Self> {
+        let layout = decryptor.layout();
         let size = source.size().map_err(Error::reading)?;
-        let first = layout.last_index(size).saturating_sub(END_RECORDS - 1);
         let mut open = |_| Ok(&source);
         let sources = Sources::new(&mut open);
-        let near_end = match first {
-            0 => None,
-            _ => HighestRecord::of(&Survey::of_end(file.clone(), first, &sources)?),
+
+        let mut end = None;
+        let first = layout.last_index(size).saturating_sub(END_RECORDS - 1);
+        if first > 0 {
+            let found = HighestRecord::of(&Survey::of_end(decryptor.clone(), first, &sources)?);
+            // A full record that has moved may have changed places with a later one.
+            end = found.filter(|end| end.is_last || end.offset == end.unmoved_offset);
+        }
+        let mut survey = OnceLock::new();
+        if end.is_none() {
+            let whole = Survey::new(decryptor.clone(), 1, &sources)?;
+            end = HighestRecord::of(&whole);
+            survey = OnceLock::from(whole);
+        }
+        let Some(end) = end else {
+            let flaw = if size <= layout.header_size() { Flaw::Truncated } else { Flaw::Altered };
+            return Err(BadPiece { index: 0, len: 0, flaw }.error(layout));
         };
-        let survey = OnceLock::new();
-        // A full record that has moved may have changed places with a later one.
-        let end = match near_end.filter(|end| end.is_last || end.offset == end.unmoved_offset) {
-            Some(end) => Some(end),
-            None => {
-                let whole = Survey::new(file.clone(), 1, &sources)?;
-                HighestRecord::of(survey.get_or_init(|| whole))
-            }
-        };
-        let flaw = if size <= layout.header_size() { Flaw::Truncated } else { Flaw::Altered };
-        let end = end.ok_or_else(|| BadPiece { index: 0, len: 0, flaw }.error(layout))?;
-        Ok(Self { source, file, is_strict: false, end, survey, surveying: Mutex::new(()) })
+        Ok(Self { source, decryptor, end, survey, surveying: Mutex::new(()) })
     }
 
-    /// Makes gaps and a lost end errors, for a reader that must never take zeros for data.
-    ///
-    /// A read then stops short before a gap, and one that starts in it fails with
-    /// [`Error::DamagedSegment`], whose `bytes` are the whole gap. If the last record is lost,
-    /// [`size`](ReadAt::size) and reads past the last authentic segment fail with
-    /// [`Flaw::Truncated`].
-    #[must_use]
-    pub fn strict(self) -> Self {
-        Self { is_strict: true, ..self }
-    }
-
-    /// What is missing, as [`Recovery::report`](crate::Recovery::report) gives it.
-    ///
-    /// The first call reads the whole file, unless a read has already had to. It can run on a
-    /// thread of its own: only reads that meet damage wait for it.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Read`] and [`Error::Conflict`].
-    pub fn report(&self) -> Result<Report> {
-        self.survey().map(Survey::report)
+    /// What is missing. The first call reads the whole file, unless a read has already had to.
+    pub(crate) fn report(&self) -> Result<Report> {
+        Ok(self.survey()?.report())
     }
 
     fn survey(&self) -> Result<&Survey> {
@@ -112,31 +97,37 @@ impl<S: ReadAt + Sync> Salvaged<S> {
         if let Some(survey) = self.survey.get() {
             return Ok(survey);
         }
-        let survey = Survey::new(self.file.clone(), 1, &Sources::new(&mut |_| Ok(&self.source)))?;
+        let mut open = |_| Ok(&self.source);
+        let survey = Survey::new(self.decryptor.clone(), 1, &Sources::new(&mut open))?;
         Ok(self.survey.get_or_init(|| survey))
     }
 
     fn read(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
-        let (layout, records) = (self.layout(), &self.file.records);
+        let layout = self.layout();
+        let cipher = &self.decryptor.cipher;
         if offset >= self.len() {
-            return self.checked_len().map(|_| 0);
+            self.checked_len()?;
+            return Ok(0);
         }
         let index = layout.segment_at(offset);
-        let mut loaded = DecryptedSegments::for_read(layout, offset, buffer.len(), self.len());
+        let mut loaded = SegmentBuffer::for_read(layout, offset, buffer.len(), self.len());
         if self.survey.get().is_none() {
             for bytes in self.likely_places(index) {
-                if loaded.load(records, &self.source, bytes, index)?.is_none() {
+                if loaded.load(cipher, &self.source, bytes, index)?.is_none() {
                     return Ok(loaded.copy_to(buffer, offset));
                 }
             }
         }
         let map = &self.survey()?.map;
         let Some(run) = map.find(index) else {
-            return self.read_gap(map.gap_around(index), buffer, offset);
+            let gap = map.gap_around(index);
+            let end = layout.segment_start(gap.end).min(self.len());
+            let bytes = layout.segment_start(gap.start)..end;
+            return Err(Error::DamagedSegment { segment: gap.start, bytes, flaw: Flaw::Altered });
         };
         let Range { start, end } = bytes_of(run);
         let start = start + layout.size_of_records(index - run.segments.start);
-        match loaded.load(records, &self.source, start..end, index)? {
+        match loaded.load(cipher, &self.source, start..end, index)? {
             Some(changed) => Err(changed.error(layout)),
             None => Ok(loaded.copy_to(buffer, offset)),
         }
@@ -147,22 +138,21 @@ impl<S: ReadAt + Sync> Salvaged<S> {
     fn likely_places(&self, index: u64) -> impl Iterator<Item = Range<u64>> {
         let HighestRecord { offset: end, unmoved_offset, .. } = self.end;
         let start = self.layout().record_start(index);
-        let unmoved = (start < end).then_some(start..end.min(unmoved_offset));
-        let moved = end.checked_sub(unmoved_offset - start).filter(|_| end != unmoved_offset);
-        unmoved.into_iter().chain(moved.map(|start| start..end))
-    }
-
-    fn read_gap(&self, gap: Range<u64>, buffer: &mut [u8], offset: u64) -> Result<usize> {
-        let layout = self.layout();
-        let bytes = layout.segment_start(gap.start)..layout.segment_start(gap.end).min(self.len());
-        if self.is_strict {
-            return Err(Error::DamagedSegment { segment: gap.start, bytes, flaw: Flaw::Altered });
+        let mut places = [None, None];
+        if start < end {
+            places[0] = Some(start..end.min(unmoved_offset));
         }
-        Ok(fill_gap(buffer, offset..bytes.end))
+        if end != unmoved_offset
+            && let Some(moved_start) = end.checked_sub(unmoved_offset - start)
+        {
+            places[1] = Some(moved_start..end);
+        }
+        places.into_iter().flatten()
     }
 
+    /// The length, if the last record is there to vouch for it.
     fn checked_len(&self) -> Result<u64> {
-        if self.is_strict && !self.end.is_last {
+        if !self.end.is_last {
             let cut = BadPiece { index: self.end.index + 1, len: 0, flaw: Flaw::Truncated };
             return Err(cut.error(self.layout()));
         }
@@ -175,15 +165,8 @@ impl<S: ReadAt + Sync> Salvaged<S> {
     }
 
     fn layout(&self) -> Layout {
-        self.file.records.layout
+        self.decryptor.layout()
     }
-}
-
-/// Reads zeros for as much of a gap as fits, and returns how many.
-pub(crate) fn fill_gap(buffer: &mut [u8], gap: Range<u64>) -> usize {
-    let len = (gap.end - gap.start).min(buffer.len() as u64) as usize;
-    buffer[..len].fill(0);
-    len
 }
 
 /// With a single source, no record is cut across several extents.
@@ -205,8 +188,4 @@ impl<S: ReadAt + Sync> ReadAt for Salvaged<S> {
     }
 }
 
-impl<S> fmt::Debug for Salvaged<S> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Salvaged").field("is_strict", &self.is_strict).finish_non_exhaustive()
-    }
-}
+impl<S: ReadAt + Send + Sync> RandomAccess for Salvaged<S> {}

@@ -39,7 +39,7 @@ use std::ops::Range;
 
 use super::last_record::{UnmatchedTrailer, UnmatchedTrailers};
 use super::window::{FoundRecord, Window};
-use crate::stream::records::{Records, stored_index};
+use crate::format::{RecordCipher, stored_index};
 use crate::{ReadAt, Result};
 
 const TRAILER: u64 = crate::crypto::TRAILER as u64;
@@ -67,7 +67,7 @@ pub(super) struct Position {
 
 /// Finds the authentic records of one source, in the order in which they lie there.
 pub(super) struct Scan<'a, S> {
-    records: &'a Records,
+    cipher: &'a RecordCipher,
     window: Window<'a, S>,
     /// The end of the last authentic record, or else where the scan started.
     floor: u64,
@@ -76,8 +76,9 @@ pub(super) struct Scan<'a, S> {
     pending: Vec<FoundRecord>,
     /// The bytes of records that have followed each other with nothing between.
     streak: u64,
-    /// How far the scan has got, and the bytes that it has spent on tags that failed.
+    /// How far the scan has got.
     reached: u64,
+    /// The bytes that it has spent on tags that failed.
     wasted: u64,
     unmatched: UnmatchedTrailers,
 }
@@ -85,13 +86,13 @@ pub(super) struct Scan<'a, S> {
 impl<'a, S: ReadAt> Scan<'a, S> {
     /// A scan of `bytes` of a source, in which the first record should be as `expected`.
     pub(super) fn new(
-        records: &'a Records,
+        cipher: &'a RecordCipher,
         source: &'a S,
         bytes: Range<u64>,
         expected: Position,
     ) -> Self {
         Self {
-            records,
+            cipher,
             window: Window::new(source, bytes.end),
             floor: bytes.start,
             expected,
@@ -108,15 +109,18 @@ impl<'a, S: ReadAt> Scan<'a, S> {
         if self.pending.is_empty() {
             self.find_more()?;
         }
-        Ok(self.pending.pop().inspect(|found| self.pass(found)))
+        let Some(found) = self.pending.pop() else { return Ok(None) };
+        self.pass(&found);
+        Ok(Some(found))
     }
 
     /// Where the next record should be, once after each long streak of undamaged ones.
     pub(super) fn take_long_streak(&mut self) -> Option<Position> {
-        (self.pending.is_empty() && self.streak >= LONG_STREAK).then(|| {
-            self.streak = 0;
-            self.expected
-        })
+        if !self.pending.is_empty() || self.streak < LONG_STREAK {
+            return None;
+        }
+        self.streak = 0;
+        Some(self.expected)
     }
 
     /// Moves past a record that the caller has found for itself at the expected place.
@@ -132,19 +136,22 @@ impl<'a, S: ReadAt> Scan<'a, S> {
     }
 
     fn find_more(&mut self) -> Result<()> {
-        let (start, record) = (self.expected.offset, self.records.layout.record_size());
+        let record_size = self.cipher.layout.record_size();
+        let start = self.expected.offset;
         self.reached = self.reached.max(start);
-        let in_place =
-            self.attempt(start..self.window.size.min(start + record), EXPECTED_BUDGET)?;
-        let Some(found) = in_place.map_or_else(|| self.search(), |found| Ok(Some(found)))? else {
-            return Ok(());
-        };
+        let end = self.window.size.min(start + record_size);
+        let mut found = self.attempt(start..end, EXPECTED_BUDGET)?;
+        if found.is_none() {
+            found = self.search()?;
+        }
+        let Some(found) = found else { return Ok(()) };
+
         let Range { mut start, end } = found.bytes;
         self.streak = if start == self.floor { self.streak + (end - start) } else { 0 };
         self.pending.push(found);
         // The search may have had no budget for the records just before this one.
-        while start >= self.floor + record
-            && let Some(earlier) = self.attempt(start - record..start, EXPECTED_BUDGET)?
+        while start >= self.floor + record_size
+            && let Some(earlier) = self.attempt(start - record_size..start, EXPECTED_BUDGET)?
         {
             start = earlier.bytes.start;
             self.pending.push(earlier);
@@ -153,39 +160,47 @@ impl<'a, S: ReadAt> Scan<'a, S> {
     }
 
     fn search(&mut self) -> Result<Option<FoundRecord>> {
-        let layout = self.records.layout;
+        let layout = self.cipher.layout;
         let segment = layout.segment_size();
-        let (mut unmoved, mut position) = (self.expected, self.floor);
+        // Where the next record would be if bytes had only been changed.
+        let mut unmoved = self.expected;
+        let mut position = self.floor;
 
         while let Some((at, index)) = self.next_trailer(position, unmoved.offset + segment)? {
-            let (end, is_unmoved) = (at + TRAILER, at == unmoved.offset + segment);
+            let end = at + TRAILER;
+            let is_unmoved = at == unmoved.offset + segment;
             position = at + 1;
             self.reached = self.reached.max(end);
 
+            let full_start = at.checked_sub(segment);
             // The last record is short. It starts where the one before it should end, or where that
             // one's trailer is seen to, or after a header that has been destroyed.
-            let fits_short = |&start: &u64| start <= at && at - start < segment;
             let after_trailer = self.unmatched.end_of_record_before(index);
-            let short_starts = [
-                (unmoved == self.expected || index == unmoved.index).then_some(unmoved.offset),
-                after_trailer,
-                Some(layout.header_size()).filter(|&start| index == 0 && start != unmoved.offset),
-            ];
-            let short_starts = short_starts.into_iter().flatten().filter(fits_short);
+            let mut short_starts = [None, after_trailer, None];
+            if unmoved == self.expected || index == unmoved.index {
+                short_starts[0] = Some(unmoved.offset);
+            }
+            if index == 0 && layout.header_size() != unmoved.offset {
+                short_starts[2] = Some(layout.header_size());
+            }
+            let gives_short_record = |&start: &u64| start <= at && at - start < segment;
+            let short_starts = short_starts.into_iter().flatten().filter(gives_short_record);
+
             let budget = if is_unmoved { EXPECTED_BUDGET } else { SEARCH_BUDGET };
-            for start in at.checked_sub(segment).into_iter().chain(short_starts) {
+            for start in full_start.into_iter().chain(short_starts) {
                 if let Some(found) = self.attempt(start..end, budget)? {
                     return Ok(Some(found));
                 }
             }
 
             if is_likely(self.window.get(at..end)?) {
+                let follows_a_trailer = after_trailer.is_some_and(|start| start + segment >= at);
                 self.unmatched.push(UnmatchedTrailer {
                     index,
                     end,
                     starts: self.floor.max((at + 1).saturating_sub(segment))..=at,
                     likeliest_start: after_trailer.unwrap_or(unmoved.offset),
-                    start_is_known: is_unmoved || after_trailer.is_some_and(|s| s + segment >= at),
+                    start_is_known: is_unmoved || follows_a_trailer,
                     ends_source: end == self.window.size,
                     has_likely_index: index.abs_diff(unmoved.index) <= 2,
                     is_followed: false,
@@ -205,25 +220,30 @@ impl<'a, S: ReadAt> Scan<'a, S> {
             return Ok(None);
         }
         // Keep a segment behind in the window, since that is what gets tried next.
-        let from = position.saturating_sub(self.records.layout.segment_size());
+        let from = position.saturating_sub(self.cipher.layout.segment_size());
         let end = self.window.size.min(limit + TRAILER);
         let bytes = &self.window.get(from..end)?[(position - from) as usize..];
         // Zero fill is common and holds no likely trailer, so it is passed a block at a time.
-        let zeros = 64 * bytes.as_chunks().0.iter().take_while(|block| **block == [0; 64]).count();
+        let (blocks, _) = bytes.as_chunks::<64>();
+        let zeros = 64 * blocks.iter().take_while(|&block| *block == [0; 64]).count();
         let skip = zeros.saturating_sub(TRAILER as usize);
-        let mut trailers = (position + skip as u64..).zip(bytes[skip..].windows(TRAILER as usize));
-        let found = trailers.find(|&(at, trailer)| is_likely(trailer) || at == limit);
-        Ok(found.and_then(|(at, trailer)| Some((at, stored_index(trailer)?))))
+        for (at, trailer) in (position + skip as u64..).zip(bytes[skip..].windows(TRAILER as usize))
+        {
+            if is_likely(trailer) || at == limit {
+                return Ok(stored_index(trailer).map(|index| (at, index)));
+            }
+        }
+        Ok(None)
     }
 
     /// Checks whether these bytes are a record, if the budget allows.
     fn attempt(&mut self, bytes: Range<u64>, budget: u64) -> Result<Option<FoundRecord>> {
         let len = bytes.end.saturating_sub(bytes.start);
-        let head_start = HEAD_START * self.records.layout.record_size().min(self.window.size);
+        let head_start = HEAD_START * self.cipher.layout.record_size().min(self.window.size);
         if len < TRAILER || self.wasted + len > budget.saturating_mul(self.reached + head_start) {
             return Ok(None);
         }
-        let found = self.window.record(self.records, bytes)?;
+        let found = self.window.record(self.cipher, bytes)?;
         if found.is_none() {
             self.wasted += len;
         }
@@ -240,15 +260,16 @@ fn is_likely(trailer: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Layout, SegmentSize, Tink};
+    use crate::format::Layout;
+    use crate::{SegmentSize, Tink};
 
     #[test]
     fn crafted_trailers_cost_a_bounded_multiple_of_their_bytes() {
         let layout = Layout::new(0, SegmentSize::default());
-        let records = Records::new(Tink::new(&[1; 32], b"").unwrap(), layout);
+        let cipher = RecordCipher::new(Tink::new(&[1; 32], b"").unwrap(), layout);
         let junk = [&2u64.to_le_bytes()[..], &[0xab; 32]].concat().repeat(50_000);
         let size = junk.len() as u64;
-        let mut scan = Scan::new(&records, &junk, 0..size, Position { offset: 0, index: 0 });
+        let mut scan = Scan::new(&cipher, &junk, 0..size, Position { offset: 0, index: 0 });
         assert!(scan.next().unwrap().is_none());
         // To try each trailer would be to hash the junk some 10,000 times.
         assert!((size..15 * size).contains(&scan.wasted), "{} of {size}", scan.wasted);

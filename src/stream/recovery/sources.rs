@@ -36,10 +36,12 @@ impl<'a, S: ReadAt> Sources<'a, S> {
 
     fn read_at(&self, number: usize, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         let mut latest = self.latest.borrow_mut();
-        let (_, source) = match &mut *latest {
-            Some(held) if held.0 == number => held,
-            other => other.insert((number, self.open(number)?)),
-        };
+        if let Some((held, source)) = &*latest
+            && *held == number
+        {
+            return source.read_at(buffer, offset);
+        }
+        let (_, source) = latest.insert((number, self.open(number)?));
         source.read_at(buffer, offset)
     }
 }
@@ -54,11 +56,13 @@ pub(super) struct JoinedExtents<'a, 'o, S> {
 
 impl<'a, 'o, S> JoinedExtents<'a, 'o, S> {
     pub(super) fn new(sources: &'a Sources<'o, S>, extents: &'a [Extent]) -> Self {
-        let add = |end: &mut u64, extent: &Extent| {
-            *end += extent.len();
-            Some(*end)
-        };
-        Self { sources, extents, ends: extents.iter().scan(0, add).collect() }
+        let mut ends = Vec::with_capacity(extents.len());
+        let mut end = 0;
+        for extent in extents {
+            end += extent.len();
+            ends.push(end);
+        }
+        Self { sources, extents, ends }
     }
 
     pub(super) fn len(&self) -> u64 {
@@ -69,9 +73,13 @@ impl<'a, 'o, S> JoinedExtents<'a, 'o, S> {
     pub(super) fn locate(&self, bytes: Range<u64>) -> impl Iterator<Item = Extent> {
         let first = self.ends.partition_point(|&end| end <= bytes.start);
         self.extents[first..].iter().zip(&self.ends[first..]).map_while(move |(extent, &end)| {
-            let (from, to) = (bytes.start.max(end - extent.len()), bytes.end.min(end));
-            let real = |offset: u64| extent.bytes.end - (end - offset);
-            (from < to).then(|| Extent { source: extent.source, bytes: real(from)..real(to) })
+            let from = bytes.start.max(end - extent.len());
+            let to = bytes.end.min(end);
+            if from >= to {
+                return None;
+            }
+            let in_source = |offset: u64| extent.bytes.end - (end - offset);
+            Some(Extent { source: extent.source, bytes: in_source(from)..in_source(to) })
         })
     }
 }

@@ -7,30 +7,20 @@ use super::record_map::{RecordMap, StrayBytes};
 use super::scan::{Position, Scan};
 use super::sources::{Extent, JoinedExtents, Sources};
 use super::window::FoundRecord;
+use crate::format::RecordCipher;
 use crate::read_at::{ReadAt, read_exact_at};
 use crate::stream::batch::Batch;
-use crate::stream::pipeline;
-use crate::stream::positional::PositionalInput;
+use crate::stream::input::PositionalInput;
 use crate::stream::read_header::{self, MAX_PREFIX};
-use crate::stream::records::Records;
-use crate::stream::report::Report;
+use crate::stream::{Decryptor, Report, pipeline};
 use crate::{Error, Header, Result};
 
 /// Bounds the memory for one result of [`records_in_order`].
 const MAX_RECORDS: u64 = 16 * 1024;
 
-/// The file whose records are looked for, with its key.
-#[derive(Clone)]
-pub(crate) struct UnlockedFile {
-    pub header: Header,
-    pub(in crate::stream) records: Records,
-    pub threads: usize,
-    pub frame_mark: [u8; 16],
-}
-
 /// What the sources hold of one file.
 pub(super) struct Survey {
-    pub file: UnlockedFile,
+    pub decryptor: Decryptor,
     pub map: RecordMap,
     /// For each source.
     pub strays: Vec<StrayBytes>,
@@ -46,24 +36,27 @@ pub(super) struct Survey {
 
 impl Survey {
     /// Scans all of `count` sources.
-    pub(super) fn new<S>(file: UnlockedFile, count: usize, sources: &Sources<S>) -> Result<Self>
+    pub(super) fn new<S>(decryptor: Decryptor, count: usize, sources: &Sources<S>) -> Result<Self>
     where
         S: ReadAt + Sync,
     {
-        let mut survey = Self::empty(file);
-        (0..count).try_for_each(|number| survey.add_source(number, sources))?;
+        let mut survey = Self::empty(decryptor);
+        for number in 0..count {
+            survey.add_source(number, sources)?;
+        }
         survey.join_pieces(sources)?;
         survey.find_last_record(sources)?;
         Ok(survey)
     }
 
     /// Scans a single source from where its record `first` should be.
-    pub(super) fn of_end<S>(file: UnlockedFile, first: u64, sources: &Sources<S>) -> Result<Self>
+    pub(super) fn of_end<S>(decryptor: Decryptor, first: u64, sources: &Sources<S>) -> Result<Self>
     where
         S: ReadAt + Sync,
     {
-        let offset = file.records.layout.record_start(first);
-        let (mut survey, source) = (Self::empty(file), sources.open(0)?);
+        let offset = decryptor.layout().record_start(first);
+        let mut survey = Self::empty(decryptor);
+        let source = sources.open(0)?;
         let size = survey.begin_source(&source)?;
         survey.scan(0, &source, offset..size, Position { offset, index: first }, sources)?;
         survey.find_last_record(sources)?;
@@ -71,8 +64,9 @@ impl Survey {
     }
 
     pub(super) fn report(&self) -> Report {
-        let layout = self.file.records.layout;
-        let (mut report, mut next) = (Report::default(), 0);
+        let layout = self.decryptor.layout();
+        let mut report = Report::default();
+        let mut next = 0;
         for run in self.map.runs() {
             report.note_lost(layout, next, layout.size_of_records(run.segments.start - next));
             next = run.segments.end;
@@ -84,10 +78,14 @@ impl Survey {
         report
     }
 
-    fn empty(file: UnlockedFile) -> Self {
+    pub(super) fn is_our_header(&self, header: &Header) -> bool {
+        header.is_for_same_file(self.decryptor.header())
+    }
+
+    fn empty(decryptor: Decryptor) -> Self {
         Self {
-            map: RecordMap::new(file.records.layout),
-            file,
+            map: RecordMap::new(decryptor.layout()),
+            decryptor,
             strays: Vec::new(),
             places: Vec::new(),
             leftover: 0,
@@ -107,31 +105,26 @@ impl Survey {
     fn add_source<S: ReadAt + Sync>(&mut self, number: usize, sources: &Sources<S>) -> Result<()> {
         let source = sources.open(number)?;
         let size = self.begin_source(&source)?;
-        if let Some(header) = self.our_header_at_start(&source) {
-            return self.scan_after(header, number, &source, size, sources);
+        if let Ok(header) = read_header::at_start(&source)
+            && self.is_our_header(&header)
+        {
+            return self.scan_after(0..header.size(), number, &source, size, sources);
         }
         self.scan(number, &source, 0..size, Position { offset: 0, index: 0 }, sources)?;
 
         // The header may be behind other bytes, but it is before the first record.
-        let lead = self.strays[number].ranges().first().filter(|lead| lead.start == 0);
-        let lead = lead.map_or(0, |lead| lead.end);
-        let headers = read_header::search(&source, 1..lead.min(MAX_PREFIX), lead)?;
-        match headers.iter().find(|it| it.header.is_for_same_file(&self.file.header)) {
-            // A file's only record has nothing else to place it by.
-            Some(ours) if lead == size => {
-                self.scan_after(ours.bytes(), number, &source, size, sources)
-            }
-            Some(ours) => {
-                self.strays[number].claim(&ours.bytes());
-                Ok(())
-            }
-            None => Ok(()),
+        let first_stray = self.strays[number].ranges().first().filter(|range| range.start == 0);
+        let leading = first_stray.map_or(0, |range| range.end);
+        let headers = read_header::search(&source, 1..leading.min(MAX_PREFIX), leading)?;
+        let Some(ours) = headers.iter().find(|found| self.is_our_header(&found.header)) else {
+            return Ok(());
+        };
+        if leading == size {
+            // No record was found. If the file has only one, only the header shows where it starts.
+            return self.scan_after(ours.bytes(), number, &source, size, sources);
         }
-    }
-
-    fn our_header_at_start(&self, source: &impl ReadAt) -> Option<Range<u64>> {
-        let header = read_header::at_start(source).ok()?;
-        header.is_for_same_file(&self.file.header).then_some(0..header.size())
+        self.strays[number].claim(&ours.bytes());
+        Ok(())
     }
 
     /// Scans a source that has our header at these bytes.
@@ -160,8 +153,10 @@ impl Survey {
         expected: Position,
         sources: &Sources<S>,
     ) -> Result<()> {
-        let (records, threads, size) = (self.file.records.clone(), self.file.threads, bytes.end);
-        let mut scan = Scan::new(&records, source, bytes, expected);
+        let cipher = self.decryptor.cipher.clone();
+        let threads = self.decryptor.threads;
+        let size = bytes.end;
+        let mut scan = Scan::new(&cipher, source, bytes, expected);
         let mut keep = |found: &FoundRecord| {
             let extent = Extent { source: number, bytes: found.bytes.clone() };
             self.keep(found, &[extent], size, sources)
@@ -169,15 +164,20 @@ impl Survey {
         while let Some(found) = scan.next()? {
             keep(&found)?;
             if let Some(Position { offset, index }) = scan.take_long_streak() {
-                for found in records_in_order(&records, source, offset..size, index, threads) {
+                for found in records_in_order(&cipher, source, offset..size, index, threads) {
                     scan.pass(&found);
                     keep(&found)?;
                 }
             }
         }
-        self.last_record_search
-            .add(number, scan.take_unmatched_trailers(), |i| self.map.could_end_at(i));
+        self.keep_trailers(number, &mut scan);
         Ok(())
+    }
+
+    /// Keeps the trailers that matched no record in a scan, for the search for the last record.
+    fn keep_trailers(&mut self, number: usize, scan: &mut Scan<impl ReadAt>) {
+        let trailers = scan.take_unmatched_trailers();
+        self.last_record_search.add(number, trailers, |index| self.map.could_end_at(index));
     }
 
     /// Finds the records that were cut in two when a program that knows nothing of them cut the
@@ -197,42 +197,41 @@ impl Survey {
     }
 
     fn join_in_order<S: ReadAt>(&mut self, order: &[usize], sources: &Sources<S>) -> Result<()> {
-        let edges_of = |&source: &usize| {
-            self.strays[source].at_edges().map(move |bytes| Extent { source, bytes })
-        };
-        let edges: Vec<_> = order.iter().flat_map(edges_of).collect();
+        let mut edges = Vec::new();
+        for &source in order {
+            edges.extend(self.strays[source].at_edges().map(|bytes| Extent { source, bytes }));
+        }
         if edges.iter().all(|edge| edge.source == edges[0].source) {
             return Ok(());
         }
-        let (joined, records) = (JoinedExtents::new(sources, &edges), self.file.records.clone());
+        let joined = JoinedExtents::new(sources, &edges);
         // A header is trusted here only if intact, since the next source may have nothing to do
         // with it.
-        let header = read_header::at_start(&joined).ok().filter(Header::is_intact);
-        let ours = header.filter(|header| header.is_for_same_file(&self.file.header));
-        let offset = ours.map_or(0, |header| header.size());
-        joined.locate(0..offset).for_each(|part| self.strays[part.source].claim(&part.bytes));
+        let offset = match read_header::at_start(&joined) {
+            Ok(header) if header.is_intact() && self.is_our_header(&header) => header.size(),
+            _ => 0,
+        };
+        for extent in joined.locate(0..offset) {
+            self.strays[extent.source].claim(&extent.bytes);
+        }
 
-        let mut scan = Scan::new(&records, &joined, 0..joined.len(), Position { offset, index: 0 });
+        let cipher = self.decryptor.cipher.clone();
+        let mut scan = Scan::new(&cipher, &joined, 0..joined.len(), Position { offset, index: 0 });
         while let Some(found) = scan.next()? {
             let extents: Vec<_> = joined.locate(found.bytes.clone()).collect();
             self.keep(&found, &extents, joined.len(), sources)?;
         }
-        let number = self.strays.len() + self.joinings.len();
-        self.last_record_search
-            .add(number, scan.take_unmatched_trailers(), |i| self.map.could_end_at(i));
+        self.keep_trailers(self.strays.len() + self.joinings.len(), &mut scan);
         self.joinings.push(edges);
         Ok(())
     }
 
     fn find_last_record<S: ReadAt>(&mut self, sources: &Sources<S>) -> Result<()> {
-        let (last_record_search, records) =
-            (std::mem::take(&mut self.last_record_search), &self.file.records);
+        let search = std::mem::take(&mut self.last_record_search);
         let possible = |index| self.map.could_end_at(index);
         let joined = |number: usize| {
-            Some(JoinedExtents::new(
-                sources,
-                &self.joinings[number.checked_sub(self.strays.len())?],
-            ))
+            let joining = number.checked_sub(self.strays.len())?;
+            Some(JoinedExtents::new(sources, &self.joinings[joining]))
         };
         let open = |number| -> Result<Box<dyn ReadAt>> {
             match joined(number) {
@@ -240,7 +239,7 @@ impl Survey {
                 None => Ok(Box::new(sources.open(number)?)),
             }
         };
-        let Some((source, found)) = last_record_search.search(records, possible, open)? else {
+        let Some((source, found)) = search.search(&self.decryptor.cipher, possible, open)? else {
             return Ok(());
         };
         let extents = match joined(source) {
@@ -259,7 +258,7 @@ impl Survey {
         size: u64,
         sources: &Sources<S>,
     ) -> Result<()> {
-        let layout = self.file.records.layout;
+        let layout = self.decryptor.layout();
         for Extent { source, bytes } in extents {
             self.strays[*source].claim(bytes);
             self.places[*source].get_or_insert(layout.record_start(found.index));
@@ -283,21 +282,23 @@ impl Survey {
 ///
 /// It checks them on several threads, and stops at any trouble, which is left to the scan.
 fn records_in_order(
-    records: &Records,
+    cipher: &RecordCipher,
     source: &(impl ReadAt + Sync),
     Range { start, end }: Range<u64>,
     first: u64,
     threads: usize,
 ) -> Vec<FoundRecord> {
-    let layout = records.layout;
+    let layout = cipher.layout;
     let bytes = start..end.min(start + layout.size_of_records(MAX_RECORDS));
     let input = PositionalInput::records(source, bytes, first, layout);
-    let count = |batch: &mut Batch| records.count_authentic(batch.first, batch.split_mut().0);
+    let count = |batch: &mut Batch| cipher.count_authentic(batch.first, batch.run().full);
     let mut found = Vec::new();
     _ = pipeline::run(&input, threads, count, |batch, count| {
-        let offsets = (batch.first - first..).map(|i| start + layout.size_of_records(i));
-        let authentic = batch.bytes().chunks(layout.record_len()).take(count).zip(offsets);
-        found.extend(authentic.filter_map(|(record, at)| FoundRecord::new(record, at)));
+        let mut offset = start + layout.size_of_records(batch.first - first);
+        for record in batch.bytes().chunks(layout.record_len()).take(count) {
+            found.push(FoundRecord::new(record, offset));
+            offset += layout.record_size();
+        }
         let is_whole = batch.first + count as u64 == batch.end();
         Ok(if is_whole { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
     });

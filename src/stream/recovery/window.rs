@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::crypto::split_trailer;
+use crate::format::RecordCipher;
 use crate::read_at::{ReadAt, read_exact_at};
-use crate::stream::records::Records;
 use crate::{Error, Result};
 
 const READ_AHEAD: u64 = 256 * 1024;
@@ -39,11 +39,14 @@ impl<'a, S: ReadAt> Window<'a, S> {
     /// The record that these bytes are, if they are an authentic one.
     pub(super) fn record(
         &mut self,
-        records: &Records,
+        cipher: &RecordCipher,
         bytes: Range<u64>,
     ) -> Result<Option<FoundRecord>> {
         let piece = self.get(bytes.clone())?;
-        Ok(records.identify(piece).and_then(|_| FoundRecord::new(piece, bytes.start)))
+        if !cipher.is_authentic(piece) {
+            return Ok(None);
+        }
+        Ok(Some(FoundRecord::new(piece, bytes.start)))
     }
 }
 
@@ -56,8 +59,8 @@ pub(super) struct FoundRecord {
 
 impl FoundRecord {
     /// For a record whose tag has passed, and that starts at `offset` of its source.
-    pub(super) fn new(record: &[u8], offset: u64) -> Option<Self> {
-        let (_, index, tag) = split_trailer(record)?;
-        Some(Self { index, bytes: offset..offset + record.len() as u64, tag })
+    pub(super) fn new(record: &[u8], offset: u64) -> Self {
+        let (_, index, tag) = split_trailer(record).expect("a record has a trailer");
+        Self { index, bytes: offset..offset + record.len() as u64, tag }
     }
 }

@@ -33,11 +33,18 @@ fn assert_refused(t: &Sandbox, both: &[u8], cause: &str) {
     assert!(!t.path("two").exists() && !t.path("copy").exists());
 }
 
-/// Runs `recover`, with the header of this file if there is one.
-fn recover(t: &Sandbox, wanted: Option<&[u8]>) -> Run {
-    let header = wanted.inspect(|file| t.write("header", &file[..file.len().min(PAGE)]));
-    let option = header.map_or("", |_| "--header header");
-    t.sh(&format!("xtink recover -k key {option} two.xtk -o -")).fails(4, "xtink file")
+/// Runs `recover`, with the start of this file as `--header`.
+fn recover(t: &Sandbox, wanted: &[u8]) -> Run {
+    t.write("header", &wanted[..wanted.len().min(PAGE)]);
+    t.sh("xtink recover -k key --header header two.xtk -o -").fails(4, "xtink file")
+}
+
+/// Checks that `recover` chooses neither file by itself, and runs it on each that its hint names.
+fn recover_each(t: &Sandbox) -> [Run; 2] {
+    let refusal = t.sh("xtink recover -k key two.xtk -o -").fails(4, TWO).prints("");
+    let commands = refusal.stderr.split('`').filter(|text| text.starts_with("tail -c"));
+    let commands: [&str; 2] = Vec::from_iter(commands).try_into().unwrap();
+    commands.map(|command| recover(t, &t.sh(command).ok().stdout))
 }
 
 #[test]
@@ -47,9 +54,11 @@ fn a_tiny_file_over_any_part_of_a_larger_one() {
     let tiny = encrypt(&t, b"tiny", "--parity 5");
     for page in [0, 10, 50] {
         assert_refused(&t, &written_over(&large, page * PAGE, &tiny), "xtink file");
-        recover(&t, None).prints(&plaintext);
-        recover(&t, Some(&large)).prints(&plaintext);
-        recover(&t, Some(&tiny)).prints("tiny");
+        let mut both = recover_each(&t).map(|run| run.stdout);
+        both.sort();
+        assert!(both == [plaintext.clone(), b"tiny".into()]);
+        recover(&t, &large).prints(&plaintext);
+        recover(&t, &tiny).prints("tiny");
     }
 }
 
@@ -59,8 +68,10 @@ fn a_new_version_1_file_over_the_start_of_an_old_one() {
     let (old, new) = (encrypt(&t, &plaintext, "--parity 5"), encrypt(&t, b"new", ""));
     assert_refused(&t, &written_over(&old, 0, &new), TWO);
     t.sh("xtink decrypt -k key --offset 100000 --length 1 two.xtk").fails(4, TWO).prints("");
-    recover(&t, None).says("tail -c +1 two.xtk | head -c 4096").prints(&plaintext);
-    recover(&t, Some(&t.read("two.xtk"))).prints("new");
+    // The old file's header is gone, and only its parity can make it again.
+    let [first, second] = recover_each(&t);
+    first.prints("new");
+    second.prints(&plaintext);
 }
 
 #[test]
@@ -69,8 +80,10 @@ fn the_data_of_one_version_with_the_parity_of_another() {
     let old = encrypt(&t, &[b'o'; 50_000], "--parity 100");
     let new = encrypt(&t, &[b'n'; 50_000], "--parity 100");
     assert_refused(&t, &written_over(&new, 0, &old[..old.len() / 2]), TWO);
-    recover(&t, None).prints([b'n'; 50_000]);
-    recover(&t, Some(&old)).prints([b'o'; 50_000]);
+    let [first, second] = recover_each(&t);
+    first.prints([b'o'; 50_000]);
+    second.prints([b'n'; 50_000]);
+    recover(&t, &old).prints([b'o'; 50_000]);
 }
 
 #[test]
@@ -90,8 +103,8 @@ fn more_pages_of_another_file_than_the_parity_can_mend() {
     let large = encrypt(&t, &plaintext, "--parity 5");
     let intruder = encrypt(&t, &[7; 1_000_000], "--parity 5");
     assert_refused(&t, &written_over(&large, 0, &intruder[..206 * PAGE]), TWO);
-    recover(&t, None).says("lost its header").prints("");
-    let saved = recover(&t, Some(&large)).stdout;
+    t.sh("xtink recover -k key two.xtk -o -").fails(4, TWO).says("header backup").prints("");
+    let saved = recover(&t, &large).stdout;
     assert!(saved[900_000..] == plaintext[900_000..]);
 
     t.write("two.xtk", written_over(&large, 0, &intruder[..205 * PAGE]));
@@ -114,10 +127,9 @@ fn a_file_after_one_that_is_cut_short() {
     for layers in ["--armor", "", "--parity 5"] {
         let second = encrypt(&t, &[7; 50_000], layers);
         assert_refused(&t, &[&first[..first.len() - 100], &second].concat(), "xtink file");
-        recover(&t, Some(&first)).prints(pattern(LEN));
+        recover(&t, &first).prints(pattern(LEN));
         if layers != "--armor" {
-            recover(&t, Some(&second)).prints([7; 50_000]);
-            recover(&t, None).prints([7; 50_000]);
+            recover(&t, &second).prints([7; 50_000]);
         }
     }
 }

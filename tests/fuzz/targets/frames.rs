@@ -2,8 +2,8 @@
 
 use std::io::Read;
 
-use xtink::{OnDamage, OpenOptions, ReadAt, Source};
-use xtink_fuzz::{Edit, edit, keyring};
+use xtink::{OnDamage, ReadAt, Source};
+use xtink_fuzz::{Edit, edit, open};
 
 #[allow(dead_code)]
 #[path = "../../common/frames.rs"]
@@ -23,11 +23,8 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Vec<Edit>, Vec<Edit>)| {
     let payload = maker.payload(sample);
     let units: Vec<_> = units(&payload).into_iter().map(|unit| &payload[unit]).collect();
     let file = edit(&maker.seal(&edit(&payload, &input.1, &units)), &input.2, &[]);
-    let open = |source, policy| {
-        OpenOptions::new().on_damage(policy).threads(1).open(source, &mut keyring())
-    };
     let Ok(piped) = open(Source::from_reader(&file[..]), OnDamage::Fail) else { return };
-    let seekable = |policy| open(file[..].into(), policy).unwrap();
+    let seekable = |policy| open(&file, policy).unwrap();
 
     let (mut whole, mut read) = (Vec::new(), Vec::new());
     let is_valid = piped.copy_to(&mut whole).is_ok();
@@ -39,11 +36,8 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Vec<Edit>, Vec<Edit>)| {
         let (mut plaintext, mut sought) = (seekable(policy), Vec::new());
         let copied = plaintext.copy_range(0..32 << 20, &mut sought);
         if is_valid {
-            assert!(
-                copied.is_ok()
-                    && sought == whole
-                    && plaintext.size().unwrap() == whole.len() as u64
-            );
+            assert!(copied.is_ok() && sought == whole);
+            assert_eq!(plaintext.size().unwrap(), whole.len() as u64);
         }
     }
 });

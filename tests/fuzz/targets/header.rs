@@ -1,8 +1,8 @@
 #![no_main]
 
 use xoodyak::{XoodyakCommon, XoodyakHash};
-use xtink::{Decryptor, Header, Passphrase};
-use xtink_fuzz::{Edit, keyring};
+use xtink::{Header, OnDamage, Passphrase, RecordOpener};
+use xtink_fuzz::{Edit, keyring, open};
 
 const FILES: [&[u8]; 4] = [
     include_bytes!("../../vectors/files/several-slots.xtk"),
@@ -13,18 +13,17 @@ const FILES: [&[u8]; 4] = [
 
 libfuzzer_sys::fuzz_target!(|input: (u8, Vec<Edit>, &[u8])| {
     let (choice, edits, raw) = input;
-    _ = Header::read(raw);
-    _ = Header::read_damaged(raw);
+    _ = Header::parse(raw);
+    _ = open(raw, OnDamage::Zeros);
 
-    let original = Header::read(FILES[usize::from(choice) % FILES.len()]).unwrap();
+    let original = Header::parse(FILES[usize::from(choice) % FILES.len()]).unwrap();
     let mut bytes = xtink_fuzz::edit(original.as_bytes(), &edits, &[]);
     if bytes.len() >= 88 {
         // Repair the length of the slots, which is enough for recovery, and then the checksum.
         let slots = bytes.len() as u32 - 88;
         bytes[44..48].copy_from_slice(&slots.to_le_bytes());
-        if let Ok(header) = Header::read_damaged(&bytes[..]) {
-            assert!((1..=64).contains(&header.slots().count()));
-            _ = Decryptor::for_recovery(&header, &mut keyring(), b"");
+        if let Ok(plaintext) = open(&bytes, OnDamage::Zeros) {
+            assert!((1..=64).contains(&plaintext.header().slots().count()));
         }
         let (covered, checksum) = bytes.split_last_chunk_mut::<8>().unwrap();
         let mut hash = XoodyakHash::new();
@@ -32,7 +31,7 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Vec<Edit>, &[u8])| {
         hash.absorb(covered);
         hash.squeeze(checksum);
     }
-    let Ok(header) = Header::read(&bytes[..]) else { return };
+    let Ok(header) = Header::parse(&bytes) else { return };
     assert_eq!(header.as_bytes(), bytes);
 
     let mut keyring = keyring();
@@ -40,5 +39,5 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Vec<Edit>, &[u8])| {
     keyring.add_key_file(include_bytes!("../../frozen/v1/post-quantum.key")).unwrap();
     keyring.set_passphrase(Passphrase::new("frozen café").unwrap());
     keyring.set_max_kdf_memory(64 << 10);
-    assert_eq!(Decryptor::new(&header, &mut keyring, b"").is_ok(), bytes == original.as_bytes());
+    assert_eq!(RecordOpener::new(&header, &mut keyring, b"").is_ok(), bytes == original.as_bytes());
 });

@@ -1,6 +1,6 @@
 #![no_main]
 
-use xtink::{Encryptor, Keyring, Locks, Passphrase};
+use xtink::{Keyring, Locks, Passphrase};
 use xtink_fuzz::{Edit, edit};
 
 const FILES: [&[u8]; 10] = [
@@ -30,7 +30,7 @@ libfuzzer_sys::fuzz_target!(|input: (u8, bool, Vec<Edit>)| {
     for add in [Locks::add_key_file, Locks::add_recipients_file] {
         let mut locks = Locks::new();
         if add(&mut locks, &file).is_ok() {
-            Encryptor::new(&locks).writer(Vec::new()).unwrap().finish().unwrap();
+            xtink::encrypt(&locks, b"").unwrap();
         }
     }
 });

@@ -1,27 +1,38 @@
 #![no_main]
 
-use std::io::Read;
+use std::io::{Read, Seek, SeekFrom};
 
-use xtink_fuzz::{Edit, HEADER, SEGMENT, sample};
+use xtink::{OnDamage, Source};
+use xtink_fuzz::{Edit, HEADER, RECORD, SEGMENT, open, sample};
 
 libfuzzer_sys::fuzz_target!(|input: (u8, Vec<Edit>, u16)| {
-    let (sample, skip) = (sample(input.0), usize::from(input.2));
-    let file = sample.edited(&input.1);
-    let records = file.get(HEADER..).unwrap_or_default();
-    let is_whole = records == &sample.file[HEADER..];
+    let (choice, edits, skip) = input;
+    let sample = sample(choice);
+    let file = sample.edited(&edits);
+    let is_whole = file == sample.file;
+    let piped = || open(Source::from_reader(&file[..]), OnDamage::Fail);
+    // Inserted bytes can make it look like a page of a file with parity.
+    let Ok(plaintext) = piped() else { return assert!(!is_whole) };
 
-    let (mut piped, mut read) = (Vec::new(), Vec::new());
-    assert_eq!(sample.decryptor.decrypt(records, &mut piped).is_ok(), is_whole);
-    assert_eq!(sample.decryptor.reader(records).read_to_end(&mut read).is_ok(), is_whole);
-    assert_eq!(sample.decryptor.verify(records).unwrap().is_ok(), is_whole);
-    assert!(piped == read && sample.plaintext.starts_with(&read));
+    let mut copied = Vec::new();
+    let mut read = Vec::new();
+    assert_eq!(plaintext.copy_to(&mut copied).is_ok(), is_whole);
+    assert_eq!(piped().unwrap().read_to_end(&mut read).is_ok(), is_whole);
+    assert_eq!(piped().unwrap().verify().is_ok_and(|report| report.is_ok()), is_whole);
+    assert!(copied == read && sample.plaintext.starts_with(&read));
 
-    let (mut reader, mut rest) = (sample.decryptor.reader(records), Vec::new());
-    let expected = sample.plaintext.get(skip..).unwrap_or_default();
-    let ended = reader.skip(skip as u64).is_ok() && reader.read_to_end(&mut rest).is_ok();
-    assert!(if ended { rest == expected } else { expected.starts_with(&rest) });
+    let mut reader = piped().unwrap();
+    let mut rest = Vec::new();
+    let expected = sample.plaintext.get(usize::from(skip)..).unwrap_or_default();
+    if reader.seek(SeekFrom::Start(skip.into())).is_ok() && reader.read_to_end(&mut rest).is_ok() {
+        assert_eq!(rest, expected);
+    } else {
+        assert!(expected.starts_with(&rest));
+    }
 
-    let mut detached = Vec::new();
-    _ = sample.decryptor.decrypt_part(records, &mut detached);
-    assert!(detached.chunks(SEGMENT).all(|got| sample.plaintext.chunks(SEGMENT).any(|s| s == got)));
+    for segment in file[HEADER..].chunks(RECORD).flat_map(|piece| sample.opener.open(piece)) {
+        let rest = &sample.plaintext[segment.offset as usize..];
+        assert_eq!(segment.plaintext, rest[..rest.len().min(SEGMENT)]);
+        assert_eq!(segment.is_last, rest.len() < SEGMENT);
+    }
 });

@@ -82,7 +82,7 @@ fn a_keyring_opens_what_its_own_keys_lock() {
     let mut locks = [Locks::new(), Locks::new()];
     for (locks, keyring) in locks.iter_mut().zip([&mut keyring(), &mut with_identity]) {
         locks.add_keys_of(keyring).unwrap();
-        assert_eq!(attempt(&encrypt_with(encryptor(locks), b"data"), keyring), Ok(()));
+        assert_eq!(attempt(&encrypt_with(options(locks), b"data"), keyring), Ok(()));
     }
     let error = locks[0].add_keys_of(&mut with_identity).unwrap_err();
     assert!(error.to_string().contains("can't be mixed"));
@@ -94,7 +94,7 @@ fn a_tagged_recipient_needs_no_plugin() {
     let spare = Identity::generate_classic().unwrap();
 
     let file = file_for(format!("{tagged}\n{}", spare.recipient()));
-    let header = Header::read(&file[..]).unwrap();
+    let header = Header::parse(&file).unwrap();
     assert!(String::from_utf8_lossy(header.as_bytes()).contains("\n-> p256tagv2 "));
     assert_eq!(attempt(&file, &mut Typist::new(&[]).keyring(&*spare.encode())), Ok(()));
 
@@ -116,5 +116,5 @@ fn the_most_post_quantum_tagged_recipients_fit_in_a_header() {
     locks.add_keys_of(&mut keyring).unwrap();
     (1..20).for_each(|seed| locks.add_recipient(&tagged(seed)).unwrap());
     assert!(locks.add_recipient(&tagged(20)).unwrap_err().to_string().contains("too many"));
-    assert_eq!(attempt(&encrypt_with(encryptor(&locks), b"data"), &mut keyring), Ok(()));
+    assert_eq!(attempt(&encrypt_with(options(&locks), b"data"), &mut keyring), Ok(()));
 }

@@ -23,7 +23,7 @@ fn each_recipient_opens_the_file_and_nobody_else_does() {
     locks
         .add_recipients_file(format!("\u{feff}# team\r\n{first}\r\n\r\n {second}").as_bytes())
         .unwrap();
-    let file = encrypt_with(encryptor(&locks), b"data");
+    let file = encrypt_with(options(&locks), b"data");
 
     let attempt = |identity: &str| decrypt_with(&file, &mut holding(identity), b"");
     assert_eq!(attempt(&identities[0].encode()).unwrap(), b"data");
@@ -42,7 +42,7 @@ fn the_most_recipients_allowed_still_make_a_readable_file() {
         (1..limit).for_each(|_| locks.add_recipient(&make()).unwrap());
         locks.add_recipient(&first).expect("a repeat takes no room");
         assert!(locks.add_recipient(&make()).unwrap_err().to_string().contains("too many"));
-        assert!(xtink::Header::read(&encrypt_with(encryptor(&locks), b"")[..]).is_ok());
+        assert!(xtink::Header::parse(&encrypt_with(options(&locks), b"")).is_ok());
     }
 }
 

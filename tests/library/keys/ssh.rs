@@ -166,5 +166,5 @@ fn long_keys_are_accepted_only_while_they_fit_in_a_header() {
     let (count, error) = refused.unwrap();
     assert!(count == 46 && error.to_string().contains("too many"), "{count}: {error}");
     while locks.add_recipient(&Identity::generate_classic().unwrap().recipient()).is_ok() {}
-    assert!(Header::read(&encrypt_with(encryptor(&locks), b"")[..]).unwrap().size() > 65_000);
+    assert!(Header::parse(&encrypt_with(options(&locks), b"")).unwrap().size() > 65_000);
 }

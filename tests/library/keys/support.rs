@@ -38,7 +38,7 @@ impl Prompter for Typist {
 pub fn file_for(recipients: impl AsRef<[u8]>) -> Vec<u8> {
     let mut locks = Locks::new();
     locks.add_recipients_file(recipients.as_ref()).unwrap();
-    encrypt_with(encryptor(&locks), b"data")
+    encrypt_with(options(&locks), b"data")
 }
 
 /// Opens a file that `file_for` made, or gives the message.

@@ -1,31 +1,33 @@
-//! What `join` and `recover` share: finding the header and the authentic records in their inputs.
+//! What `join` and `recover` share: opening their inputs, and explaining what is found in them.
 
-use std::path::PathBuf;
-use std::{fs, io};
+use std::{env, fs};
 
-use super::part::{Mode, Part, PartReader};
 use crate::cli::args::Join;
-use crate::cli::input::{Encrypted, Location, ReadOptions, SUFFIX, mention_mending};
+use crate::cli::input::{Encrypted, Location, SUFFIX, mention_mending};
 use crate::cli::keys::Opener;
 use crate::cli::output::{Contents, Destination, Output};
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, Status};
-use crate::{Decryptor, Error, Header, Recovery};
+use crate::file::join::{self, Mode, OpenPart, Part, Parts};
+use crate::stream::{Decryptor, Recovery};
+use crate::{Error, Header, OnDamage};
 
 const ONE_FILE: &str = "one run puts one file together";
-/// The most files in one input among which `--header` chooses. Each costs a scan.
-const MAX_CANDIDATES: usize = 8;
-
-/// Opens a part by its number.
-pub type OpenPart<'a> = Box<dyn FnMut(usize) -> io::Result<PartReader<'a>> + 'a>;
 
 /// All the inputs of one run, and the keys to open them with.
 pub struct Inputs {
     mode: Mode,
-    parts: Vec<Part>,
+    inputs: Vec<Input>,
     /// The one that `--header` names.
-    header: Option<Part>,
+    header: Option<Input>,
+    parts: Parts,
     opener: Opener,
+}
+
+struct Input {
+    location: Location,
+    /// Why its layers couldn't be taken off, or not all the way to its end.
+    layer_problem: Option<Problem>,
 }
 
 /// Something in an input that is not of the file that was put together.
@@ -34,11 +36,8 @@ pub enum Leftover {
     OtherFile(Problem),
     /// Armor or parity that couldn't be taken off all the way.
     DamagedLayer(Problem),
-    Bytes {
-        name: Name,
-        count: u64,
-        is_unreadable: bool,
-    },
+    /// So many other bytes.
+    Bytes { name: Name, count: u64, are_unreadable: bool },
 }
 
 impl Inputs {
@@ -49,8 +48,7 @@ impl Inputs {
             locations.extend(files_in(input, plan)?);
         }
         if locations.is_empty() {
-            let problem = Problem::failed(&plan.inputs[0].name(), "the folder has no files");
-            return Err(problem.status(Status::BadFile));
+            return Err(bad_file(&plan.inputs[0].name(), "the folder has no files"));
         }
         let opener = Opener::new(&args.open, plan)?;
         let destination = Destination::named(Some(&args.output));
@@ -61,184 +59,211 @@ impl Inputs {
             plan.console.notice(text);
         }
 
-        let open = |location| Part::new(location, &plan.reading);
-        let header = args.header.as_deref().map(Location::of).map(open).transpose()?;
-        let parts: Vec<_> = locations.into_iter().map(open).collect::<Result<_, _>>()?;
-        let whole_parts = Part::joined(&parts).map_or(parts, |whole| vec![whole]);
-        // The header may be any file's, and only the tags can tell which.
-        let limit = if header.is_some() { MAX_CANDIDATES } else { 1 };
+        let header = args.header.as_deref().map(|path| Input::open(Location::of(path), plan));
+        let (header, header_part) = header.transpose()?.unzip();
+        let mut inputs = Vec::new();
         let mut parts = Vec::new();
-        for part in whole_parts {
-            parts.extend(part.separate(limit, header.is_some() && mode == Mode::Forgiving)?);
+        for location in locations {
+            let (input, part) = Input::open(location, plan)?;
+            inputs.push(input);
+            parts.push(part);
         }
-        Ok((Self { mode, parts, header, opener }, output))
+        let parts = Parts::new(parts, header_part, mode);
+        Ok((Self { mode, inputs, header, parts, opener }, output))
     }
 
     /// Finds a header that opens, and the records that belong to it.
     pub fn scan(&self, output: &Output, plan: &Plan) -> Result<Recovery<OpenPart<'_>>, Problem> {
-        let reading = plan.reading_with_progress();
-        let progress = reading.progress.clone();
-        let unlock = |part: &Part, header: &Header| {
-            let decryptor = self.unlock(part, header)?;
-            // Everything is read twice: to check it, and to decrypt it.
-            let total = 2 * self.parts.iter().map(|part| part.size).sum::<u64>();
+        let progress = plan.reading_with_progress().progress;
+        let counter = progress.clone();
+        let on_read = move |len| counter.add_bytes(len);
+        let unlock = |input: &Input, header: &Header| {
+            let decryptor = self.unlock(input, header)?;
             if !output.is_terminal() {
-                progress.start(&output.name, Some(total));
+                // Everything is read twice: to check it, and to decrypt it.
+                progress.start(&output.name, Some(2 * self.parts.size()));
             }
-            Ok::<_, Problem>(decryptor.for_payload())
+            Ok::<_, Problem>(decryptor)
         };
-        let open: OpenPart =
-            Box::new(move |number| Ok(self.parts[number].open(self.mode, &reading)?));
-        let count = self.parts.len();
-        let recovery = match &self.header {
-            Some(part) => unlock(part, &self.header_of(part)?)?.recover(count, open),
-            None => Decryptor::find_and_recover(count, open, |number, header| {
-                unlock(&self.parts[number], header).map_err(|problem| Error::Read(problem.into()))
-            }),
+
+        if let Some((input, header)) = self.header.as_ref().zip(self.parts.given_header()) {
+            let header = header.map_err(|error| input.header_problem(error))?;
+            let recovery = self.parts.recover_with(unlock(input, &header)?, on_read);
+            return recovery.map_err(|error| self.problem(&self.name(0), error));
+        }
+        if let Some((number, offsets)) = self.parts.overlaid() {
+            let name = self.name(number);
+            return Err(two_files(&name, offsets).hint(how_to_choose(&name, offsets)));
+        }
+        let mut first_refusal = None;
+        let try_header = |number: usize, header: &Header| match unlock(&self.inputs[number], header)
+        {
+            Ok(decryptor) => Some(decryptor),
+            Err(problem) => {
+                first_refusal.get_or_insert(problem);
+                None
+            }
         };
-        recovery.map_err(|error| match error {
-            Error::NoHeader => self.explain_lack_of_header(),
-            error => Problem::of(&self.parts[0].location.name(), error),
-        })
+        match self.parts.recover(try_header, on_read) {
+            Ok(recovery) => Ok(recovery),
+            Err(Error::NoHeader) => Err(first_refusal.unwrap_or_else(|| self.no_header())),
+            Err(error) => Err(self.problem(&self.name(0), error)),
+        }
     }
 
     /// What else the inputs hold, if the user should hear of it.
     pub fn leftovers(&self, recovery: &mut Recovery<OpenPart>) -> Result<Vec<Leftover>, Problem> {
+        let found = self.parts.leftovers(recovery);
         let mut leftovers = Vec::new();
-        for (number, part) in self.parts.iter().enumerate() {
-            let (name, count) = (part.location.name(), recovery.stray_bytes()[number]);
-            if !part.candidates.is_empty() {
-                leftovers
-                    .extend((part.chosen == 0).then(|| Leftover::OtherFile(self.two_files(part))));
-                continue;
+        for (number, leftover) in found.map_err(|error| self.problem(&self.name(0), error))? {
+            let input = &self.inputs[number];
+            let name = input.location.name();
+            match leftover {
+                join::Leftover::OtherFile(offset) => {
+                    leftovers.push(Leftover::OtherFile(self.other_file(&name, offset)));
+                }
+                join::Leftover::TwoFiles(offsets) => {
+                    leftovers.push(Leftover::OtherFile(two_files(&name, offsets).hint(ONE_FILE)));
+                }
+                join::Leftover::DamagedLayers => {
+                    leftovers.extend(input.layer_problem.clone().map(Leftover::DamagedLayer));
+                }
+                join::Leftover::Bytes { .. } if input.is_desktop_metadata() => {}
+                join::Leftover::Bytes { count, are_unreadable } => {
+                    leftovers.push(Leftover::Bytes { name, count, are_unreadable });
+                }
             }
-            let inside = recovery.other_file_in(number).map_err(|e| Problem::of(&name, e))?;
-            let offset = inside.or_else(|| part.armor_that_follows(count));
-            let problem = offset.map(|offset| self.other_file(&name, offset));
-            let is_unreadable = part.has_failed_to_read();
-            leftovers.extend(match (problem, &part.layer_problem) {
-                (Some(problem), _) => Some(Leftover::OtherFile(problem)),
-                (None, Some(problem)) => Some(Leftover::DamagedLayer(problem.clone())),
-                _ if count == 0 || part.is_desktop_metadata() => None,
-                _ => Some(Leftover::Bytes { name, count, is_unreadable }),
-            });
         }
         Ok(leftovers)
     }
 
+    /// A failure to read names the input that failed, and any other error names `name`.
+    pub fn problem(&self, name: &Name, error: Error) -> Problem {
+        match error {
+            Error::Read(_) => Problem::of(&self.name(self.parts.failed_input()), error),
+            _ => Problem::of(name, error),
+        }
+    }
+
     /// Gives the notice for each input that its parity had to mend.
     pub fn mention_mending(&self, plan: &Plan) {
-        for part in &self.parts {
-            part.damage().inspect(|it| mention_mending(it, &part.location.name(), &plan.console));
+        for (number, health) in self.parts.parity_damage() {
+            mention_mending(&health, &self.name(number), &plan.console);
         }
     }
 
     /// Adds advice to a hint, if the inputs could be pieces that weren't put back together.
     pub fn hint(&self, hint: &str, leftovers: &[Leftover]) -> String {
-        self.with_advice_on_pieces(
-            hint,
-            leftovers.iter().any(|it| !matches!(it, Leftover::OtherFile(_))),
-        )
+        let looks_cut = |leftover: &Leftover| !matches!(leftover, Leftover::OtherFile(_));
+        if leftovers.iter().any(looks_cut) { self.with_advice_on_pieces(hint) } else { hint.into() }
     }
 
-    fn with_advice_on_pieces(&self, hint: &str, any_looks_cut: bool) -> String {
-        if any_looks_cut && self.parts.len() > 1 {
-            format!("{hint}. If they are pieces that another program cut, `cat` them in order")
-        } else {
-            hint.into()
+    fn with_advice_on_pieces(&self, hint: &str) -> String {
+        if self.parts.count() == 1 {
+            return hint.into();
         }
+        format!("{hint}. If they are pieces that another program cut, `cat` them in order")
     }
 
-    fn unlock(&self, part: &Part, header: &Header) -> Result<Decryptor, Problem> {
-        let name = part.location.name();
+    fn name(&self, number: usize) -> Name {
+        self.inputs[number].location.name()
+    }
+
+    fn unlock(&self, input: &Input, header: &Header) -> Result<Decryptor, Problem> {
+        let name = input.location.name();
         if self.mode == Mode::Forgiving {
-            return self.opener.open_with(crate::OnDamage::Zeros, header, &name);
+            return self.opener.open_with(OnDamage::Zeros, header, &name);
         }
-        // The search gets past damage, and a strict reading names it.
-        let strict = Header::read(header.as_bytes());
-        self.opener.open(&strict.map_err(|e| Encrypted::header_problem(&part.location, e))?, &name)
+        // The search for a header gets past damage, and parsing it again names the damage.
+        let strict = Header::parse(header.as_bytes());
+        let header = strict.map_err(|error| Encrypted::header_problem(&input.location, error))?;
+        self.opener.open(&header, &name)
     }
 
-    fn header_of(&self, part: &Part) -> Result<Header, Problem> {
-        self.find_header(part)?.map_err(|error| Encrypted::header_problem(&part.location, error))
-    }
-
-    /// The outer error is for a part that can't be opened, and the inner for one with no header.
-    fn find_header(&self, part: &Part) -> Result<crate::Result<Header>, Problem> {
-        match (Header::find(&part.open(self.mode, &ReadOptions::default())?), &part.layer_problem) {
-            (Err(_), Some(problem)) => Err(problem.clone()),
-            (found, _) => Ok(found),
+    /// Explains why no input has a header, by the first that looks as if it should.
+    fn no_header(&self) -> Problem {
+        const HINT: &str = "add the header, another copy of the file, or a backup with --header";
+        for (number, error) in self.parts.header_errors() {
+            let input = &self.inputs[number];
+            let problem = match error {
+                Error::NotXtink(what) if input.layer_problem.is_none() => {
+                    // Among several inputs, that is how any part looks.
+                    if self.parts.count() > 1 {
+                        continue;
+                    }
+                    let cause = format!("has no header; if it isn't a part, {what}");
+                    bad_file(&input.location.name(), &cause)
+                }
+                _ => input.header_problem(error),
+            };
+            return problem.hint(self.with_advice_on_pieces(HINT));
         }
-    }
-
-    fn explain_lack_of_header(&self) -> Problem {
-        if let Some(part) = self.parts.iter().find(|part| !part.candidates.is_empty()) {
-            let cause = "holds two xtink files, and the one with more in it has lost its header";
-            let problem = Problem::failed(&part.location.name(), cause).status(Status::BadFile);
-            return problem.hint(how_to_choose(part));
-        }
-        let explain = |part: &Part| match self.find_header(part).map(Result::err) {
-            // That is how any part looks.
-            Ok(Some(Error::NotXtink(_))) if self.parts.len() > 1 => None,
-            Ok(Some(Error::NotXtink(what))) => {
-                let cause = format_args!("has no header; if it isn't a part, {what}");
-                Some(Problem::failed(&part.location.name(), cause).status(Status::BadFile))
-            }
-            Ok(error) => Some(Encrypted::header_problem(&part.location, error?)),
-            Err(problem) => Some(problem),
-        };
-        let problem = self.parts.iter().find_map(explain);
-        let hint = "add the header, another copy of the file, or a backup with --header";
-        let hint = self.with_advice_on_pieces(hint, problem.is_some());
-        problem.unwrap_or_else(|| Problem::new(Status::BadFile, Error::NoHeader)).hint(hint)
-    }
-
-    /// The problem of an input that has candidates, of which there are never fewer than two.
-    fn two_files(&self, part: &Part) -> Problem {
-        let (name, first, second) = (part.location.name(), part.candidates[0], part.candidates[1]);
-        if second.is_appended && self.header.is_none() {
-            return self.other_file(&name, second.offset);
-        }
-        let (early, late) = (first.offset.min(second.offset), first.offset.max(second.offset));
-        let cause =
-            format_args!("holds two xtink files: one at byte {early}, and one at byte {late}");
-        Problem::failed(&name, cause).status(Status::BadFile).hint(match self.header {
-            Some(_) => ONE_FILE.into(),
-            None => {
-                format!("this run took the one at byte {}; {}", first.offset, how_to_choose(part))
-            }
-        })
+        Problem::new(Status::BadFile, Error::NoHeader).hint(HINT)
     }
 
     fn other_file(&self, name: &Name, offset: u64) -> Problem {
-        let problem = match (offset, self.mode) {
-            (0, Mode::Strict) => {
-                Problem::failed(name, "is not a part of this file: it is another xtink file")
-            }
-            (0, Mode::Forgiving) => {
-                Problem::failed(name, "is another xtink file, and was not recovered")
-            }
-            _ => {
-                Problem::failed(name, format_args!("a second xtink file follows at byte {offset}"))
-            }
-        };
-        let problem = problem.status(Status::BadFile);
-        match offset {
-            0 => problem.hint(format_args!("{ONE_FILE}; recover this one by itself")),
-            _ => {
-                let tail = format!("tail -c +{} {}", offset + 1, name.for_shell());
-                problem.hint(format_args!("{ONE_FILE}; `{tail}` gives the second"))
-            }
+        if offset > 0 {
+            let tail = format!("tail -c +{} {}", offset + 1, name.for_shell());
+            return bad_file(name, &format!("a second xtink file follows at byte {offset}"))
+                .hint(format_args!("{ONE_FILE}; `{tail}` gives the second"));
         }
+        let cause = match self.mode {
+            Mode::Strict => "is not a part of this file: it is another xtink file",
+            Mode::Forgiving => "is another xtink file, and was not recovered",
+        };
+        bad_file(name, cause).hint(format_args!("{ONE_FILE}; recover this one by itself"))
     }
 }
 
-/// How to name another file than the first of a part's candidates.
-fn how_to_choose(part: &Part) -> String {
-    let (name, start) = (part.location.name().for_shell(), part.candidates[1].offset + 1);
+impl Input {
+    fn open(location: Location, plan: &Plan) -> Result<(Self, Part), Problem> {
+        let name = location.name();
+        let input = Encrypted::open_raw(&location, &plan.reading)?;
+        let opened = match &location {
+            Location::Path(path) if input.size.is_some() => Part::at_path(path.clone()),
+            _ => Part::copy_of(input),
+        };
+        let (part, damage) = opened.map_err(|error| match error {
+            Error::Write(error) => {
+                Problem::io(&name, &format!("copy it into {}", Name::new(env::temp_dir())), error)
+                    .hint("it is read twice, so save it to a file, or set TMPDIR")
+            }
+            _ => Problem::of(&name, error),
+        })?;
+        let layer_problem = damage.map(|error| Problem::of(&name, error));
+        Ok((Self { location, layer_problem }, part))
+    }
+
+    /// If its layers are damaged, that is the likelier reason why it has no header.
+    fn header_problem(&self, error: Error) -> Problem {
+        match &self.layer_problem {
+            Some(problem) => problem.clone(),
+            None => Encrypted::header_problem(&self.location, error),
+        }
+    }
+
+    /// Whether it has the name of a file that macOS or Windows adds to a folder by itself.
+    fn is_desktop_metadata(&self) -> bool {
+        let name = self.location.file_name().unwrap_or_default();
+        name.as_encoded_bytes().starts_with(b"._")
+            || [".DS_Store", "Thumbs.db", "desktop.ini"].iter().any(|known| name == *known)
+    }
+}
+
+fn bad_file(name: &Name, cause: &str) -> Problem {
+    Problem::failed(name, cause).status(Status::BadFile)
+}
+
+fn two_files(name: &Name, [first, second]: [u64; 2]) -> Problem {
+    bad_file(name, &format!("holds two xtink files: one at byte {first}, and one at byte {second}"))
+}
+
+fn how_to_choose(name: &Name, offsets: [u64; 2]) -> String {
+    let start = |offset| format!("`tail -c +{} {} | head -c 4096`", offset + 1, name.for_shell());
+    let [first, second] = offsets.map(start);
     format!(
-        "name either with `xtink recover --header`: a backup, or for the other one what \
-         `tail -c +{start} {name} | head -c 4096` gives"
+        "nothing was written; choose one with `xtink recover --header`, and give it a header \
+         backup, or what {first} or {second} prints"
     )
 }
 
@@ -247,9 +272,18 @@ fn files_in(input: &Location, plan: &Plan) -> Result<Vec<Location>, Problem> {
     let Some(folder) = input.path().filter(|_| input.is_folder()) else {
         return Ok(vec![input.clone()]);
     };
-    let listed = fs::read_dir(folder).and_then(|all| all.map(|entry| Ok(entry?.path())).collect());
-    let mut files: Vec<PathBuf> = listed.map_err(|e| Problem::io(&input.name(), "list", e))?;
-    files.retain(|file| file.is_file());
-    files.sort();
-    Ok(files.into_iter().map(Location::Path).inspect(|file| plan.protect(file)).collect())
+    let failed = |error| Problem::io(&input.name(), "list", error);
+    let mut paths = Vec::new();
+    for entry in fs::read_dir(folder).map_err(failed)? {
+        let path = entry.map_err(failed)?.path();
+        if path.is_file() {
+            paths.push(path);
+        }
+    }
+    paths.sort();
+    let files: Vec<_> = paths.into_iter().map(Location::Path).collect();
+    for file in &files {
+        plan.protect(file);
+    }
+    Ok(files)
 }

@@ -1,7 +1,6 @@
 //! `xtink recover`
 
 mod inputs;
-mod part;
 
 use crate::Report;
 use crate::cli::args::Recover;
@@ -9,12 +8,13 @@ use crate::cli::plan::Plan;
 use crate::cli::report::json::{self, Shape};
 use crate::cli::report::{Problem, Status, damage, say};
 use crate::content::{self, Recovered};
+use crate::file::join::Mode;
 pub(super) use inputs::{Inputs, Leftover};
-pub(super) use part::Mode;
 
 pub fn run(args: &Recover, plan: &Plan) -> anyhow::Result<()> {
-    let (recovered, file) = (recover(args, plan), plan.inputs[0].json_name());
+    let recovered = recover(args, plan);
     if args.json {
+        let file = plan.inputs[0].json_name();
         json::print(&match &recovered {
             Ok(report) => {
                 let mut object = damage::to_json(report);
@@ -32,10 +32,11 @@ pub fn run(args: &Recover, plan: &Plan) -> anyhow::Result<()> {
 fn recover(args: &Recover, plan: &Plan) -> Result<Report, Problem> {
     let (inputs, mut output) = Inputs::open(&args.join, Mode::Forgiving, plan)?;
     let mut recovery = inputs.scan(&output, plan)?;
-    let (name, leftovers) = (output.name.clone(), inputs.leftovers(&mut recovery)?);
+    let name = output.name.clone();
+    let leftovers = inputs.leftovers(&mut recovery)?;
     let has_segments = recovery.segments_found() > 0;
-    let Recovered { report, has_any } =
-        content::recover(&mut recovery, &mut output).map_err(|error| Problem::of(&name, error))?;
+    let Recovered { report, has_any } = content::recover(&mut recovery, &mut output)
+        .map_err(|error| inputs.problem(&name, error))?;
     // This takes the progress bar with it.
     drop(recovery);
     if has_any {
@@ -43,7 +44,9 @@ fn recover(args: &Recover, plan: &Plan) -> Result<Report, Problem> {
     }
 
     inputs.mention_mending(plan);
-    leftovers.iter().for_each(|leftover| mention(leftover, plan));
+    for leftover in &leftovers {
+        mention(leftover, plan);
+    }
     if has_any && !args.json {
         for lost in &report.damaged {
             say(format_args!("xtink: {name}: lost {}", damage::describe(lost)));
@@ -60,9 +63,9 @@ fn mention(leftover: &Leftover, plan: &Plan) {
     match leftover {
         Leftover::OtherFile(problem) => plan.console.report(problem),
         Leftover::DamagedLayer(problem) => plan.console.notice(problem),
-        Leftover::Bytes { name, count, is_unreadable } => {
+        Leftover::Bytes { name, count, are_unreadable } => {
             let unit = if *count == 1 { "byte" } else { "bytes" };
-            let why = if *is_unreadable { "unreadable" } else { "damaged or foreign" };
+            let why = if *are_unreadable { "unreadable" } else { "damaged or foreign" };
             plan.console.notice(format_args!("{name}: skipped {count} {why} {unit}"));
         }
     }
@@ -76,18 +79,24 @@ fn what_is_missing(
     args: &Recover,
 ) -> Option<(&'static str, &'static str)> {
     if !has_segments {
-        let hint = match args.join.header {
-            _ if !args.join.open.secrets.context().is_empty() => "check --context",
-            Some(_) => "check that --header is this file's",
-            None => "add the parts, or another copy",
+        let hint = if !args.join.open.secrets.context().is_empty() {
+            "check --context"
+        } else if args.join.header.is_some() {
+            "check that --header is this file's"
+        } else {
+            "add the parts, or another copy"
         };
         return Some(("not written: no authentic segment was found", hint));
     }
-    let cause = match report.truncated {
-        _ if report.is_ok() => return None,
-        _ if !has_any => "not written: the damage touches every frame",
-        true => "kept, but truncated: the end is lost, so it stops at the last authentic segment",
-        false => "kept, but incomplete: the gaps are filled with zeros",
+    if report.is_ok() {
+        return None;
+    }
+    let cause = if !has_any {
+        "not written: the damage touches every frame"
+    } else if report.truncated {
+        "kept, but truncated: the end is lost, so it stops at the last authentic segment"
+    } else {
+        "kept, but incomplete: the gaps are filled with zeros"
     };
     Some((cause, "another copy among the inputs may supply what is lost"))
 }

@@ -4,11 +4,11 @@ use std::io::{self, Cursor, Read, Write};
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use xtink::layers::{Layers, Peeled};
-use xtink::parity::{self, Percent, Report};
-use xtink::{Error, ReadAt};
+use crate::layers::{LayerReader, Layers};
+use crate::parity::{self, Percent, Report};
+use crate::{Error, ReadAt};
 
-pub use crate::support::*;
+pub use crate::unit_tests::support::*;
 
 pub const PAGE: usize = 4096;
 pub const PAYLOAD: usize = 4032;
@@ -52,7 +52,7 @@ impl Sample {
     /// Checks that every reader gets the original from `damaged`, and knows that it was damaged.
     #[track_caller]
     pub fn assert_mended(&self, damaged: &[u8]) -> Report {
-        let mut piped = Peeled::from_reader(damaged).unwrap();
+        let mut piped = in_order(damaged).unwrap();
         assert!(read_all(&mut piped).unwrap() == self.inner, "from a pipe");
         assert!(piped.health().is_damaged() && !piped.health().is_beyond_repair());
         let report = self.assert_mended_in_a_file(damaged);
@@ -62,7 +62,7 @@ impl Sample {
 
     #[track_caller]
     pub fn assert_mended_in_a_file(&self, damaged: &[u8]) -> Report {
-        let positional = Peeled::from_read_at(damaged).unwrap();
+        let positional = seekable(damaged);
         assert_eq!(positional.size().unwrap(), self.inner.len() as u64);
         assert!(read_all_at(&positional).unwrap() == self.inner, "at offsets");
         assert!(!positional.health().is_beyond_repair());
@@ -81,9 +81,9 @@ impl Sample {
     #[track_caller]
     pub fn assert_beyond_repair(&self, damaged: &[u8], cause: &str) {
         let mut given = Vec::new();
-        let piped = Peeled::from_reader(damaged).unwrap().read_to_end(&mut given).unwrap_err();
+        let piped = in_order(damaged).unwrap().read_to_end(&mut given).unwrap_err();
         assert!(self.inner.starts_with(&given));
-        let positional = read_all_at(&Peeled::from_read_at(damaged).unwrap()).unwrap_err();
+        let positional = read_all_at(&seekable(damaged)).unwrap_err();
         let repair = seekable(damaged).repair(io::sink()).unwrap_err();
         let (refusal, left) = patch(damaged, &check(damaged));
         assert!(left == damaged);
@@ -153,8 +153,39 @@ impl<S: ReadAt> ReadAt for Both<S> {
     }
 }
 
-pub fn seekable<S: ReadAt>(source: S) -> Peeled<Both<S>> {
-    Peeled::new(Both(source, 0), true).unwrap()
+/// A source that can only be read in order, as a pipe is.
+pub struct Pipe<R>(R);
+
+impl<R: Read> Read for Pipe<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer)
+    }
+
+    fn read_vectored(&mut self, buffers: &mut [io::IoSliceMut]) -> io::Result<usize> {
+        self.0.read_vectored(buffers)
+    }
+}
+
+impl<R> ReadAt for Pipe<R> {
+    fn read_at(&self, _: &mut [u8], _: u64) -> io::Result<usize> {
+        Err(io::ErrorKind::NotSeekable.into())
+    }
+
+    fn size(&self) -> io::Result<u64> {
+        Err(io::ErrorKind::NotSeekable.into())
+    }
+}
+
+pub fn in_order<R: Read>(source: R) -> crate::Result<LayerReader<Pipe<R>>> {
+    LayerReader::new(Pipe(source), false)
+}
+
+pub fn stored<S: ReadAt>(source: S) -> crate::Result<LayerReader<Both<S>>> {
+    LayerReader::new(Both(source, 0), true)
+}
+
+pub fn seekable<S: ReadAt>(source: S) -> LayerReader<Both<S>> {
+    stored(source).unwrap()
 }
 
 pub fn check(file: &[u8]) -> Report {
@@ -162,7 +193,7 @@ pub fn check(file: &[u8]) -> Report {
 }
 
 /// What comes of repairing a file where it lies, and the file afterwards.
-pub fn patch(damaged: &[u8], report: &Report) -> (xtink::Result<bool>, Vec<u8>) {
+pub fn patch(damaged: &[u8], report: &Report) -> (crate::Result<bool>, Vec<u8>) {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(damaged).unwrap();
     (parity::patch(file.as_file(), report), std::fs::read(file.path()).unwrap())

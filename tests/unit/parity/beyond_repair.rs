@@ -2,9 +2,8 @@
 
 use std::io::{self, Read, Write};
 
-use xtink::layers::Peeled;
-use xtink::parity::Percent;
-use xtink::{Error, ErrorKind};
+use crate::parity::Percent;
+use crate::{Error, ErrorKind};
 
 use super::support::*;
 
@@ -92,8 +91,8 @@ fn a_forged_page_still_has_to_pass_its_tags() {
 
 /// What both forgiving readers give, which must be the same.
 fn forgiven(file: &[u8]) -> Vec<u8> {
-    let mut piped = Peeled::from_reader(file).unwrap().forgiving();
-    let positional = Peeled::from_read_at(file).unwrap().forgiving();
+    let mut piped = in_order(file).unwrap().forgiving();
+    let positional = seekable(file).forgiving();
     let bytes = read_all(&mut piped).unwrap();
     assert!(read_all_at(&positional).unwrap() == bytes);
     assert!(piped.health().is_beyond_repair() && positional.health().is_beyond_repair());
@@ -135,12 +134,12 @@ fn the_pages_before_a_cut_in_armor_come_before_its_error() {
     let sample = Sample::new(20 * PAYLOAD, 5);
     let text = armor(&sample.file);
     let cut = &text[..text.len() / 2];
-    for mut peeled in [seekable(cut), seekable(cut).forgiving()] {
+    for mut reader in [seekable(cut), seekable(cut).forgiving()] {
         let mut given = Vec::new();
-        let error = peeled.read_to_end(&mut given).unwrap_err();
+        let error = reader.read_to_end(&mut given).unwrap_err();
         assert!(matches!(error.downcast(), Ok(Error::DamagedArmor { .. })));
         assert!(given.len() >= 11 * PAYLOAD && sample.inner.starts_with(&given));
-        assert!(peeled.read(&mut [0]).is_err());
+        assert!(reader.read(&mut [0]).is_err());
     }
     assert!(matches!(seekable(cut).check(), Err(Error::DamagedArmor { .. })));
 }
@@ -182,7 +181,7 @@ fn a_repair_needs_parity_and_the_whole_file() {
     assert!(seekable(&bare).check().unwrap().is_none());
     assert!(matches!(seekable(&bare).repair(io::sink()), Err(Error::Invalid(_))));
     let sample = Sample::of(bare, 5);
-    let mut peeled = seekable(&sample.file);
-    xtink::Header::read(&mut peeled).unwrap();
-    assert!(matches!(peeled.repair(io::sink()), Err(Error::Invalid(_))));
+    let mut reader = seekable(&sample.file);
+    crate::Header::read(&mut reader).unwrap();
+    assert!(matches!(reader.repair(io::sink()), Err(Error::Invalid(_))));
 }

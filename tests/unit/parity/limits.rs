@@ -2,8 +2,7 @@
 
 use std::io;
 
-use xtink::ReadAt;
-use xtink::layers::Peeled;
+use crate::ReadAt;
 
 use super::support::*;
 
@@ -18,10 +17,10 @@ fn renumbered(sample: &Sample, number: u64) -> Vec<u8> {
 /// Checks that no reader gives or reads more than a small multiple of the file, and a few groups.
 fn assert_bounded(file: &[u8]) {
     let bound = 4 * file.len() + 6 * GROUP;
-    let mut piped = Peeled::from_reader(file).unwrap().forgiving();
+    let mut piped = in_order(file).unwrap().forgiving();
     assert!(io::copy(&mut piped, &mut io::sink()).unwrap() < bound as u64);
     let source = Counted::new(file);
-    let positional = Peeled::from_read_at(&source).unwrap().forgiving();
+    let positional = seekable(&source).forgiving();
     assert!(positional.size().unwrap() < bound as u64);
     read_all_at(&positional).unwrap();
     assert!(source.take() < 20 * file.len() + GROUP);
@@ -76,7 +75,7 @@ fn pages_that_tell_two_sizes_are_not_taken_for_a_changing_file() {
     longer[12..16].copy_from_slice(&200u32.to_le_bytes());
     reseal(&mut longer);
     let file = [&sample.file[span(0..2)], &longer].concat();
-    let open = || Peeled::from_read_at(&file).unwrap();
+    let open = || seekable(&file);
     assert!(read_all_at(&open()).unwrap_err().to_string().contains("contradict each other"));
     assert_eq!(read_all_at(&open().forgiving()).unwrap(), [&sample.inner[..], &[0; 100]].concat());
 }

@@ -2,9 +2,10 @@
 
 use std::io::{self, Read};
 
-use xtink::{Error, Flaw, Header, KeylessWalk};
+use crate::stream::KeylessWalk;
+use crate::{Error, Flaw, Header};
 
-use crate::support::*;
+use crate::unit_tests::support::*;
 
 #[test]
 fn the_layout_places_records_and_segments() {
@@ -43,4 +44,12 @@ fn every_cut_shows_at_the_end() {
         assert_eq!((walk.is_empty(), walk.segments()), (len == H, ((len - H) / R) as u64));
         assert!(walk.check_end().unwrap_err().to_string().contains("truncated"));
     }
+}
+
+#[test]
+fn the_size_of_a_padded_file_is_not_guessed() {
+    let file = encrypt_with(options(&locks()).pad(true), b"hello");
+    let walk = KeylessWalk::of_end(&Header::parse(&file).unwrap(), &file).unwrap();
+    walk.check_end().unwrap();
+    assert_eq!(walk.plaintext_size(), None);
 }

@@ -2,16 +2,17 @@
 
 use std::io::{self, Cursor};
 
-use xtink::{Decryptor, Error, Header, Recovery, Result};
+use crate::stream::{Decryptor, Recovery};
+use crate::{Error, Header, Result};
 
-use crate::support::*;
+use crate::unit_tests::support::*;
 
 type Open<'a> = Box<dyn FnMut(usize) -> io::Result<&'a [u8]> + 'a>;
 
 pub fn find_and_recover<'a>(sources: &'a [&[u8]]) -> Result<(Vec<u8>, Recovery<Open<'a>>)> {
     let open: Open = Box::new(|number| Ok(sources[number]));
-    let unlock = |_, header: &Header| Decryptor::for_recovery(header, &mut keyring(), b"");
-    let mut recovery = Decryptor::find_and_recover(sources.len(), open, unlock)?;
+    let unlock = |_, header: &Header| Decryptor::for_recovery(header, &mut keyring(), b"").ok();
+    let mut recovery = Recovery::with_best_header(sources.len(), open, unlock)?;
     let mut output = Cursor::new(Vec::new());
     recovery.write_to(&mut output)?;
     Ok((output.into_inner(), recovery))
@@ -28,7 +29,7 @@ fn bytes_before_a_header_and_damage_to_it_are_passed_together() {
                 let sources = [&damaged[..]];
                 let (output, recovery) = find_and_recover(&sources).unwrap();
                 assert!(output == pattern(len) && recovery.report().is_ok());
-                assert_eq!(recovery.stray_bytes(), [prefix.len() as u64]);
+                assert_eq!(recovery.stray_bytes(0), prefix.len() as u64);
                 assert_eq!(
                     Header::find(&damaged).unwrap().as_bytes(),
                     &damaged[prefix.len()..][..H]
@@ -72,27 +73,4 @@ fn a_second_file_is_placed_wherever_it_follows() {
     }
     let twice = [&first[..], &first].concat();
     assert_eq!(find_and_recover(&[&twice]).unwrap().1.other_file_in(0).unwrap(), None);
-}
-
-#[test]
-fn a_file_in_another_form_is_named() {
-    let mut pages = encrypt(b"");
-    pages[8] = 2;
-    let hex = hex::encode(encrypt(b""));
-    let upper = hex.to_uppercase();
-    let cases: [(&[u8], &str); _] = [
-        (b"iVhUSw0KGgoBEAAA", "base64 copy"),
-        (b"\xff\xfei\0V\0h\0U\0S\0w\x000\0K\0G\0g\0o\0", "base64 copy"),
-        (b"begin-base64 644 a.xtk\niVhUSw0KGgoBEAAA", "base64 copy"),
-        (hex.as_bytes(), "hex copy"),
-        (upper.as_bytes(), "hex copy"),
-        (b"00000000: 8958 544b 0d0a 1a0a 0110", "hex copy"),
-        (b"0000000 5889 4b54 0a0d 0a1a 1001", "hex copy"),
-        (b"-----BEGIN XTINK ENCRYPTED FILE-----\niVhUSw0KGgoBEAAA", "text armor"),
-        (&pages, "parity pages"),
-    ];
-    for (input, expected) in cases {
-        let message = Header::read(input).unwrap_err().to_string();
-        assert!(message.contains(expected), "{expected}: {message}");
-    }
 }

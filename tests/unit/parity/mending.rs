@@ -1,7 +1,6 @@
 //! Damage within the parity's reach, which must cost nothing.
 
 use proptest::prelude::*;
-use xtink::layers::Peeled;
 
 use super::support::*;
 
@@ -50,7 +49,7 @@ fn a_change_to_any_byte_is_seen() {
     let sample = Sample::of(encrypt(b""), 5);
     for at in 0..sample.file.len() {
         let file = sample.edited(|file| file[at] ^= 1 << (at % 8));
-        let report = Peeled::from_reader(&file[..]).unwrap().check().unwrap().unwrap();
+        let report = in_order(&file[..]).unwrap().check().unwrap().unwrap();
         assert_eq!((report.bad_pages, report.is_repairable()), (1, true), "{at}");
     }
 }
@@ -137,10 +136,7 @@ fn a_slow_pipe_with_interruptions_is_mended_too() {
     let sample = Sample::new(50 * PAYLOAD, 10);
     let file = sample.edited(|file| _ = file.drain(9000..20_000));
     for step in [1, 63, 4095, 4097] {
-        assert!(
-            read_all(Peeled::from_reader(Trickle::new(&file, step)).unwrap()).unwrap()
-                == sample.inner
-        );
+        assert!(read_all(in_order(Trickle::new(&file, step)).unwrap()).unwrap() == sample.inner);
     }
 }
 
@@ -192,7 +188,7 @@ proptest! {
     fn any_damage_ends_in_the_original_or_an_error(len in 0..200_000usize, edits in edits(20_000, 5)) {
         let sample = Sample::new(len, 15);
         let file = sample.edited(|file| apply(file, &edits));
-        match Peeled::from_reader(&file[..]).and_then(|mut peeled| peeled.check()) {
+        match in_order(&file[..]).and_then(|mut reader| reader.check()) {
             Ok(Some(report)) if report.is_repairable() => _ = sample.assert_mended(&file),
             Ok(Some(_)) => sample.assert_beyond_repair(&file, ""),
             Ok(None) | Err(_) => {

@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 
+use crate::layers::Layers;
+use crate::parity::Percent;
+use crate::{Error, Header, Keyring};
 use reed_solomon_simd::engine::DefaultEngine;
 use reed_solomon_simd::rate::{HighRateEncoder, RateEncoder};
-use xtink::layers::{Layers, Peeled};
-use xtink::parity::Percent;
-use xtink::{Error, Header, Keyring};
 
 use super::support::*;
 
@@ -122,7 +122,7 @@ fn every_length_round_an_edge_comes_back() {
     for (len, pages) in small.into_iter().chain([GROUP - 1, GROUP, GROUP + 1]).zip(pages) {
         let sample = Sample::new(len, 5);
         assert_eq!(sample.file.len(), pages * PAGE, "{len}");
-        let positional = Peeled::from_read_at(&sample.file).unwrap();
+        let positional = seekable(&sample.file);
         assert!(read_all_at(&positional).unwrap() == sample.inner, "{len}");
         assert!(!positional.health().is_damaged());
         assert!(check(&sample.file).is_intact());
@@ -144,9 +144,7 @@ fn the_size_of_each_write_changes_nothing() {
         }
         let file = writer.finish().unwrap();
         assert!(check(&file).is_intact());
-        assert!(
-            read_all(Peeled::from_reader(Trickle::new(&file, step)).unwrap()).unwrap() == inner
-        );
+        assert!(read_all(in_order(Trickle::new(&file, step)).unwrap()).unwrap() == inner);
     }
 }
 

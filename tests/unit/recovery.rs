@@ -1,5 +1,6 @@
 //! Recovery from several sources, and its cost.
 
+mod damage;
 mod headers;
 mod last_record;
 mod pieces;
@@ -7,10 +8,11 @@ mod salvaged;
 
 use std::io;
 
-use xoodyak::{XoodyakCommon, XoodyakHash};
-use xtink::{Decryptor, Encryptor, Error, Header, SegmentSize, Tink};
+use crate::stream::{Decryptor, Recovery};
+use crate::unit_tests::support::frames::Maker;
+use crate::{CreateOptions, Error, Header, SegmentSize};
 
-use crate::support::*;
+use crate::unit_tests::support::*;
 
 #[test]
 fn two_damaged_copies_make_a_whole() {
@@ -21,7 +23,7 @@ fn two_damaged_copies_make_a_whole() {
     second[..H + 5].fill(0);
     second[H + 5 * R] ^= 1;
 
-    let decryptor = open(&file).unwrap().0;
+    let decryptor = decryptor(&file);
     let (_, report) = recover(&decryptor, &[&first]);
     assert_eq!((runs(&report), report.truncated), (vec![(1, 2)], true));
     assert_eq!((report.damaged[0].offset, report.damaged[0].length), (1024, 2048));
@@ -42,7 +44,7 @@ fn long_undamaged_stretches_give_the_same_on_any_number_of_threads() {
         plaintext[index * S..][..S].fill(0);
     }
     for threads in [1, 3] {
-        let (output, report) = recover(&open(&file).unwrap().0.threads(threads), &[&file]);
+        let (output, report) = recover(&decryptor(&file).threads(threads), &[&file]);
         assert_eq!(runs(&report), lost.map(|index| (index as u64, index as u64)));
         assert!(!report.truncated && output == plaintext);
     }
@@ -56,7 +58,7 @@ fn a_damaged_end_is_listed_by_the_bytes_that_are_there() {
         let mut file = encrypt(&pattern(len));
         let start = file.len() - zeroed;
         file[start..].iter_mut().for_each(|byte| *byte = !*byte);
-        let (_, report) = recover(&open(&file).unwrap().0, &[&file]);
+        let (_, report) = recover(&decryptor(&file), &[&file]);
         assert_eq!((runs(&report), report.damaged[0].length), (vec![run], length));
     }
 }
@@ -65,13 +67,15 @@ fn a_damaged_end_is_listed_by_the_bytes_that_are_there() {
 fn many_parts_join_in_any_order_and_strangers_are_counted() {
     let plaintext = pattern(2000 * S);
     let (file, foreign) = (encrypt(&plaintext), encrypt(&plaintext[..S]));
-    let (decryptor, records) = open(&file).unwrap();
+    let decryptor = decryptor(&file);
+    let records = &file[H..];
     let mut parts: Vec<_> = records.chunks(R).rev().collect();
     parts.extend([&records[5 * R..9 * R], &file[..H], &foreign[H..H + R], &foreign[..H]]);
 
-    let recovery = decryptor.recover(parts.len(), |i| Ok(parts[i])).unwrap();
+    let recovery = Recovery::new(decryptor.clone(), parts.len(), |i| Ok(parts[i])).unwrap();
     assert_eq!(recovery.segments_found(), 2001);
-    let (ours, theirs) = recovery.stray_bytes().split_at(parts.len() - 2);
+    let strays: Vec<_> = (0..parts.len()).map(|part| recovery.stray_bytes(part)).collect();
+    let (ours, theirs) = strays.split_at(parts.len() - 2);
     assert!(ours.iter().all(|&stray| stray == 0));
     assert_eq!(theirs, [R as u64, H as u64]);
     assert!(recover(&decryptor, &parts).0 == plaintext);
@@ -98,9 +102,9 @@ fn a_damaged_tag_checksum_or_magic_number_is_passed() {
 #[test]
 fn damage_to_one_key_slot_leaves_the_other() {
     let mut locks = locks();
-    let cost = xtink::KdfCost::new(8 << 10, 1).unwrap();
-    locks.add_passphrase(&xtink::Passphrase::new("pw").unwrap(), cost).unwrap();
-    let file = encrypt_with(Encryptor::new(&locks), b"data");
+    let cost = crate::KdfCost::new(8 << 10, 1).unwrap();
+    locks.add_passphrase(&crate::Passphrase::new("pw").unwrap(), cost).unwrap();
+    let file = encrypt_with(CreateOptions::new(&locks), b"data");
     for i in H - 40..H - 40 + 79 {
         for bit in [1, 2, 0x80] {
             let mut damaged = file.clone();
@@ -112,29 +116,16 @@ fn damage_to_one_key_slot_leaves_the_other() {
     }
 }
 
-/// The cipher of a file's records, derived from docs/format.md with the `xoodyak` crate.
-fn cipher_of(file: &[u8]) -> Tink {
-    let derive = |strings: &[&[u8]]| {
-        let (mut hash, mut output) = (XoodyakHash::new(), [0; 32]);
-        strings.iter().for_each(|string| hash.absorb(string));
-        hash.squeeze(&mut output);
-        output
-    };
-    let (preamble, check, masked) = (&file[..44], &file[51..67], &file[67..99]);
-    let mut file_key = derive(&[b"xtink/1 slot pad", &[7; 32], preamble, check]);
-    file_key.iter_mut().zip(masked).for_each(|(pad, byte)| *pad ^= byte);
-    Tink::new(&derive(&[b"xtink/1 payload", &file_key, preamble, b""]), preamble).unwrap()
-}
-
 #[test]
 fn authentic_records_that_disagree_are_an_error() {
     let file = encrypt(&pattern(2 * S + 1));
-    let (decryptor, tink) = (open(&file).unwrap().0, cipher_of(&file));
+    let decryptor = decryptor(&file);
+    let tink = Maker::of(&file, &[7; 32]).tink;
     // Another segment 1, an earlier end, a later end, a segment past the end, an impossible index.
     for (index, len) in [(1, S), (1, 5), (3, 5), (3, S), (u64::MAX, S)] {
         let other = tink.wrap(index, &vec![9; len]);
         for sources in [[&file, &other], [&other, &file]] {
-            let result = decryptor.recover(2, |i| Ok(sources[i]));
+            let result = Recovery::new(decryptor.clone(), 2, |i| Ok(sources[i]));
             assert!(matches!(result, Err(Error::Conflict(_))), "{index} {len}");
         }
     }
@@ -144,17 +135,17 @@ fn authentic_records_that_disagree_are_an_error() {
 fn records_are_found_again_after_zero_fill_and_crafted_indices() {
     let (locks, size) = (locks(), 1 << 16);
     let plaintext = pattern(6 * size + 9);
-    let file = encrypt_with(Encryptor::new(&locks), &plaintext);
-    let decryptor = open(&file).unwrap().0;
+    let file = encrypt_with(CreateOptions::new(&locks), &plaintext);
+    let decryptor = decryptor(&file);
 
     // Trying every one of these would take 64 KiB of work for each 8 to 40 bytes: many minutes.
     let likely = [&2u64.to_le_bytes()[..], &[0xab; 32]].concat();
     let (fill, cut) = (16 << 20, H + 2 * (size + 40));
     for junk in [vec![0; fill + 1], likely.repeat(fill / 40), 2u64.to_le_bytes().repeat(fill / 8)] {
         let source = Counted::new([&file[..cut], &junk, &file[cut..]].concat());
-        let recovery = decryptor.recover(1, |_| Ok(&source)).unwrap();
+        let recovery = Recovery::new(decryptor.clone(), 1, |_| Ok(&source)).unwrap();
         assert!(recovery.report().is_ok());
-        assert_eq!(recovery.stray_bytes(), [junk.len() as u64]);
+        assert_eq!(recovery.stray_bytes(0), junk.len() as u64);
         assert!(source.take() < 3 * source.0.len());
     }
 }
@@ -162,7 +153,8 @@ fn records_are_found_again_after_zero_fill_and_crafted_indices() {
 #[test]
 fn a_displaced_record_that_looks_like_trailers_is_found_from_the_next() {
     let file = encrypt(&pattern(3 * S + 1));
-    let (decryptor, tink) = (open(&file).unwrap().0, cipher_of(&file));
+    let decryptor = decryptor(&file);
+    let tink = Maker::of(&file, &[7; 32]).tink;
     // Its ciphertext is chosen to use up the search's budget before its own trailer is reached.
     let wanted = 2u64.to_le_bytes().repeat(S / 8);
     let crafted = tink.wrap(1, &tink.wrap(1, &wanted)[..S]);
@@ -175,8 +167,8 @@ fn a_displaced_record_that_looks_like_trailers_is_found_from_the_next() {
 fn a_last_record_is_found_with_the_largest_segments() {
     let (locks, size) = (locks(), 4 << 20);
     let plaintext = pattern(2 * size + 100_000);
-    let encryptor = Encryptor::new(&locks).segment_size(SegmentSize::new(size as u64).unwrap());
-    let file = encrypt_with(encryptor, &plaintext);
+    let options = CreateOptions::new(&locks).segment_size(SegmentSize::new(size as u64).unwrap());
+    let file = encrypt_with(options, &plaintext);
     let end = H + 2 * (size + 40);
     // Too large to try every start: it is placed by the trailer before it, by arithmetic, or by
     // being near where it was.
@@ -184,7 +176,7 @@ fn a_last_record_is_found_with_the_largest_segments() {
     let zeroed = [&file[..end - 5000], &[0; 5000], &file[end..]].concat();
     let both = [&file[..end - 80], &file[end..]].concat();
     for damaged in [deleted, zeroed, both] {
-        let (output, report) = recover(&open(&file).unwrap().0, &[&damaged]);
+        let (output, report) = recover(&decryptor(&file), &[&damaged]);
         assert_eq!((runs(&report), report.truncated), (vec![(1, 1)], false));
         assert!(output[2 * size..] == plaintext[2 * size..]);
     }
@@ -193,20 +185,20 @@ fn a_last_record_is_found_with_the_largest_segments() {
 #[test]
 fn a_lone_record_is_found_after_a_destroyed_or_moved_header() {
     let (mut locks, plaintext) = (locks(), pattern(3_500_000));
-    (0..40).for_each(|i| locks.add_key(xtink::Key::from_bytes(&[i; 32])).unwrap());
-    let encryptor = Encryptor::new(&locks).segment_size(SegmentSize::new(4 << 20).unwrap());
-    let file = encrypt_with(encryptor, &plaintext);
+    (0..40).for_each(|i| locks.add_key(crate::Key::from_bytes(&[i; 32])).unwrap());
+    let options = CreateOptions::new(&locks).segment_size(SegmentSize::new(4 << 20).unwrap());
+    let file = encrypt_with(options, &plaintext);
     let damaged = [&[0; 64], &file[64..], &vec![0; 9 << 20]].concat();
-    assert!(recover(&open(&file).unwrap().0, &[&damaged]).0 == plaintext);
+    assert!(recover(&decryptor(&file), &[&damaged]).0 == plaintext);
 
     // Too far for trying every start, so it is placed by its header.
     let moved = [&pattern(5000), &file[..]].concat();
-    assert!(recover(&open(&file).unwrap().0, &[&moved]).0 == plaintext);
+    assert!(recover(&decryptor(&file), &[&moved]).0 == plaintext);
 
     // Destroyed and moved, and followed by zero fill that looks like many records.
     let file = encrypt(&plaintext[..500]);
     let damaged = [&file[64..], &[0; 20 * R]].concat();
-    assert_eq!(recover(&open(&file).unwrap().0, &[&damaged]).0, plaintext[..500]);
+    assert_eq!(recover(&decryptor(&file), &[&damaged]).0, plaintext[..500]);
 }
 
 #[test]
@@ -214,7 +206,7 @@ fn a_last_record_is_found_before_a_damaged_copy_of_itself() {
     let file = encrypt(b"");
     let mut damaged = [&file[..61], &file[H..], &file[61..]].concat();
     *damaged.last_mut().unwrap() ^= 1;
-    assert!(recover(&open(&file).unwrap().0, &[&damaged]).1.is_ok());
+    assert!(recover(&decryptor(&file), &[&damaged]).1.is_ok());
 }
 
 #[test]
@@ -223,7 +215,7 @@ fn a_last_record_is_found_before_many_broken_ones() {
     let (mut full, last) = (file[H..H + 12 * R].to_vec(), &file[H + 12 * R..]);
     full.iter_mut().step_by(R).for_each(|byte| *byte ^= 1);
     let damaged = [&file[..H + 50], last, &full].concat();
-    let (_, report) = recover(&open(&file).unwrap().0, &[&damaged]);
+    let (_, report) = recover(&decryptor(&file), &[&damaged]);
     assert_eq!((runs(&report), report.truncated), (vec![(0, 11)], false));
 }
 
@@ -232,7 +224,7 @@ fn a_displaced_last_record_is_found_though_its_tag_starts_with_zero() {
     let mut files = std::iter::repeat_with(|| encrypt(&pattern(S + 100)));
     let file = files.find(|file| file[file.len() - 32] == 0).unwrap();
     let damaged = [&file[..H + 50], &file[H + R..]].concat();
-    let (_, report) = recover(&open(&file).unwrap().0, &[&damaged]);
+    let (_, report) = recover(&decryptor(&file), &[&damaged]);
     assert_eq!((runs(&report), report.truncated), (vec![(0, 0)], false));
 }
 
@@ -244,7 +236,7 @@ fn a_source_that_changes_between_the_passes_releases_nothing_false() {
     for later in [&changed[..], &file[..H + R]] {
         let mut versions = [&file[..], later].into_iter();
         let mut recovery =
-            open(&file).unwrap().0.recover(1, |_| Ok(versions.next().unwrap())).unwrap();
+            Recovery::new(decryptor(&file), 1, |_| Ok(versions.next().unwrap())).unwrap();
         let mut output = io::Cursor::new(Vec::new());
         assert!(recovery.write_to(&mut output).is_err());
         assert_eq!(output.into_inner(), pattern(S));

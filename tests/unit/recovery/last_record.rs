@@ -1,8 +1,8 @@
 //! A last record whose start nothing shows, among broken records that could all be taken for it.
 
-use xtink::Encryptor;
+use crate::CreateOptions;
 
-use crate::support::*;
+use crate::unit_tests::support::*;
 
 const SEGMENT: usize = 1 << 16;
 const RECORD: usize = SEGMENT + 40;
@@ -10,8 +10,8 @@ const RECORD: usize = SEGMENT + 40;
 /// Damages a file of six full segments and a last of 48K, which must then be recovered.
 fn check(damage: impl Fn(&mut Vec<u8>), lost: &[(u64, u64)]) {
     let plaintext = pattern(6 * SEGMENT + 48 * 1024);
-    let mut file = encrypt_with(Encryptor::new(&locks()), &plaintext);
-    let decryptor = open(&file).unwrap().0;
+    let mut file = encrypt_with(CreateOptions::new(&locks()), &plaintext);
+    let decryptor = decryptor(&file);
     damage(&mut file);
     let (output, report) = recover(&decryptor, &[&file]);
     assert_eq!((&runs(&report)[..], report.truncated), (lost, false));
@@ -56,7 +56,7 @@ fn nor_do_the_records_of_another_file_after_it() {
 #[test]
 fn it_is_found_after_any_shift_among_any_number_of_broken_records() {
     let file = encrypt(&pattern(600 * S + 700));
-    let decryptor = open(&file).unwrap().0;
+    let decryptor = decryptor(&file);
     let (mut full, last) = (file[..H + 600 * R].to_vec(), &file[H + 600 * R..]);
     full[H..].iter_mut().step_by(R).for_each(|byte| *byte ^= 1);
     for lost in (41..3 * R).step_by(397) {

@@ -1,7 +1,7 @@
 //! A file that was cut with no regard for its records, as coreutils `split` cuts one.
 
 use super::headers::find_and_recover;
-use crate::support::*;
+use crate::unit_tests::support::*;
 
 #[test]
 fn pieces_of_any_size_join_in_order() {
@@ -11,7 +11,10 @@ fn pieces_of_any_size_join_in_order() {
             let pieces: Vec<_> = file.chunks(size).collect();
             let (output, recovery) = find_and_recover(&pieces).unwrap();
             assert!(output == plaintext && recovery.report().is_ok(), "{len} {size}");
-            assert!(recovery.stray_bytes().iter().all(|&stray| stray == 0), "{len} {size}");
+            assert!(
+                (0..pieces.len()).all(|piece| recovery.stray_bytes(piece) == 0),
+                "{len} {size}"
+            );
         }
     }
 }
@@ -22,7 +25,7 @@ fn pieces_that_each_hold_a_record_join_in_any_order() {
     let file = encrypt(&plaintext);
     let mut pieces: Vec<_> = file.chunks(2600).rev().collect();
     pieces.swap(2, 5);
-    let (output, report) = recover(&open(&file).unwrap().0, &pieces);
+    let (output, report) = recover(&decryptor(&file), &pieces);
     assert!(output == plaintext && report.is_ok());
 }
 
@@ -32,7 +35,7 @@ fn a_missing_piece_costs_only_the_records_that_it_touches() {
     let mut pieces: Vec<_> = file.chunks(1500).collect();
     pieces.remove(3);
     pieces.pop();
-    let (_, report) = recover(&open(&file).unwrap().0, &pieces);
+    let (_, report) = recover(&decryptor(&file), &pieces);
     assert!(report.gaps().eq([4..=5]));
     assert_eq!(report.cut.unwrap().segments, 9..=9);
 }
@@ -42,16 +45,6 @@ fn a_last_record_is_found_when_it_is_both_displaced_and_cut_in_two() {
     let file = encrypt(&pattern(2 * S + 600));
     let damaged = [&file[..H + 2 * R - 100], &file[H + 2 * R..]].concat();
     let (front, back) = damaged.split_at(damaged.len() - 300);
-    let (_, report) = recover(&open(&file).unwrap().0, &[front, back]);
+    let (_, report) = recover(&decryptor(&file), &[front, back]);
     assert_eq!((runs(&report), report.truncated), (vec![(1, 1)], false));
-}
-
-#[test]
-fn a_detached_record_that_claims_the_very_last_index_is_only_damaged() {
-    let file = encrypt(&pattern(40 * S));
-    let (decryptor, records) = open(&file).unwrap();
-    let mut part = records[..40 * R].to_vec();
-    part[S..S + 8].fill(0xff);
-    let refused = decryptor.decrypt_part(&part[..], std::io::sink());
-    assert!(matches!(refused, Err(xtink::Error::DamagedPart(0))));
 }
