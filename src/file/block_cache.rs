@@ -6,8 +6,10 @@ use std::io::{self, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use quick_cache::Weighter;
+
 use crate::ReadAt;
-use crate::cache::Cache;
+use crate::cache::{self, Cache};
 use crate::content::Bytes;
 use crate::read_at::Section;
 use crate::stream::RandomAccess;
@@ -18,13 +20,23 @@ const MIN_WEIGHT: usize = 512 << 10;
 /// The blocks that were last read in part, from any number of files.
 pub(crate) struct BlockCache {
     /// By the number of the file, and that of the block in it.
-    blocks: Cache<(u64, u64), Arc<Vec<u8>>>,
+    blocks: Cache<(u64, u64), Arc<Vec<u8>>, BlockWeighter>,
     next_file: AtomicU64,
+}
+
+#[derive(Clone)]
+struct BlockWeighter;
+
+impl<K> Weighter<K, Arc<Vec<u8>>> for BlockWeighter {
+    fn weight(&self, _: &K, block: &Arc<Vec<u8>>) -> u64 {
+        block.len().max(MIN_WEIGHT) as u64
+    }
 }
 
 impl BlockCache {
     pub(crate) fn new(max_bytes: usize) -> Arc<Self> {
-        Arc::new(Self { blocks: Cache::new(max_bytes), next_file: AtomicU64::new(0) })
+        let blocks = cache::weighted(max_bytes / MIN_WEIGHT, max_bytes as u64, BlockWeighter);
+        Arc::new(Self { blocks, next_file: AtomicU64::new(0) })
     }
 
     pub(super) fn wrap<'a>(self: &Arc<Self>, plaintext: Bytes<'a>, block_size: u64) -> Bytes<'a> {
@@ -41,9 +53,11 @@ struct Cached<'a> {
 }
 
 impl Cached<'_> {
-    fn load(&self, index: u64) -> io::Result<(Arc<Vec<u8>>, usize)> {
+    fn load(&self, index: u64) -> io::Result<Arc<Vec<u8>>> {
         // A reader that goes in order is done with the block before last, so it takes room for two.
-        index.checked_sub(2).inspect(|&passed| self.cache.blocks.remove((self.file, passed)));
+        if let Some(passed) = index.checked_sub(2) {
+            self.cache.blocks.remove(&(self.file, passed));
+        }
         let mut block = vec![0; self.block_size as usize];
         let mut rest = Section(&self.plaintext, index * self.block_size..u64::MAX);
         let mut len = rest.read(&mut block)?;
@@ -52,7 +66,7 @@ impl Cached<'_> {
         }
         block.truncate(len);
         block.shrink_to_fit();
-        Ok((Arc::new(block), len.max(MIN_WEIGHT)))
+        Ok(Arc::new(block))
     }
 }
 
@@ -64,7 +78,8 @@ impl ReadAt for Cached<'_> {
         if skipped == 0 && whole > 0 {
             return self.plaintext.read_at(&mut buffer[..whole], offset);
         }
-        let block = self.cache.blocks.get_or_load((self.file, index), || self.load(index))?;
+        let block =
+            self.cache.blocks.get_or_insert_with(&(self.file, index), || self.load(index))?;
         match block.read_at(buffer, skipped)? {
             // Only the file can say whether a short block is followed by its end or by damage.
             0 => self.plaintext.read_at(buffer, offset),

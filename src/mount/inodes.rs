@@ -13,7 +13,7 @@ use std::sync::Arc;
 use fuser::{FileAttr, INodeNo};
 
 /// Tells the files apart that one path holds over time. Each is an inode of its own, so the kernel
-/// never mixes their pages. It is the default for what can't change.
+/// never mixes their pages. What can't change has the default revision.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Revision {
     stored_inode: u64,
@@ -50,11 +50,16 @@ impl Inodes {
         if path.as_os_str().is_empty() {
             return INodeNo::ROOT;
         }
-        // This stays clear of 0 and the root's 1, and is positive for programs that add a sign.
-        let hash = |attempt: u64| INodeNo(self.hasher.hash_one((path, revision, attempt)) >> 1 | 2);
-        let is_other = |inode: &Inode| (&*inode.path, inode.revision) != (path, revision);
-        let is_usable = |number: &INodeNo| !self.by_number.get(number).is_some_and(|i| is_other(i));
-        (0..).map(hash).find(is_usable).expect("there are more numbers than inodes")
+        let mut attempt = 0u64;
+        loop {
+            // The number is never 0 or the root's 1, and stays positive if a program makes it signed.
+            let hash = self.hasher.hash_one((path, revision, attempt));
+            let number = INodeNo((hash >> 1) | 2);
+            match self.by_number.get(&number) {
+                Some(inode) if *inode.path != *path || inode.revision != revision => attempt += 1,
+                _ => return number,
+            }
+        }
     }
 
     pub(super) fn get(&mut self, number: INodeNo) -> Option<&mut Inode> {
@@ -74,18 +79,21 @@ impl Inodes {
         let first = || Inode { path: path.into(), revision, attributes, salt: None, lookups: 0 };
         let inode = self.by_number.entry(attributes.ino).or_insert_with(|| first().into());
         inode.lookups += 1;
+        // Once a file has been opened, its size is known better than `new` knows it.
         if inode.salt.is_none() {
             inode.attributes = attributes;
         }
         inode.attributes
     }
 
-    /// Returns whether that was the last of it.
+    /// Undoes some lookups. If none are left, it drops the inode and returns true.
     pub(super) fn forget(&mut self, number: INodeNo, lookups: u64) -> bool {
-        let Some(inode) = self.get(number).filter(|_| number != INodeNo::ROOT) else {
-            return false;
-        };
+        let Some(inode) = self.get(number) else { return false };
         inode.lookups = inode.lookups.saturating_sub(lookups);
-        inode.lookups == 0 && self.by_number.remove(&number).is_some()
+        if inode.lookups > 0 || number == INodeNo::ROOT {
+            return false;
+        }
+        self.by_number.remove(&number);
+        true
     }
 }

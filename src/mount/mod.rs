@@ -29,14 +29,14 @@ pub(crate) type OnError = Box<dyn Fn(&Path, &str, io::Error) + Send + Sync>;
 pub(crate) struct Options {
     /// Whether users other than this one may look inside, as far as the modes let them.
     pub allows_others: bool,
-    /// Whether the modes are those of the original files, as in an archive. If they are not, they
-    /// keep nobody out who is allowed in.
+    /// Whether the modes are those of the original files, as in an archive. If they are not, and
+    /// other users are allowed in, those users may read everything.
     pub has_original_modes: bool,
     /// Whether the tree is read from a web server.
     pub is_remote: bool,
     /// The size in bytes that `df` shows.
     pub size: u64,
-    /// 0 is as many as help.
+    /// How many threads answer the kernel. 0 chooses by the number of cores.
     pub threads: usize,
     pub on_error: OnError,
 }
@@ -62,10 +62,11 @@ impl Mount {
         // More threads than cores only slow a reader down, but with just one, a slow read would
         // hold up every listing.
         config.n_threads = Some(thread_count(options.threads, 4, 0).max(2));
-        Session::new(Requests::new(View::new(tree, options)?), folder, &config).map(Self)
+        let requests = Requests::new(View::new(tree, options)?);
+        Session::new(requests, folder, &config).map(Self)
     }
 
-    /// What frees the folder at once, even if programs are using the mount.
+    /// A handle that frees the folder at once, even if programs are using the mount.
     pub(crate) fn unmounter(&mut self) -> SessionUnmounter {
         self.0.unmount_callable()
     }

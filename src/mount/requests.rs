@@ -47,8 +47,8 @@ pub(super) struct Requests {
 
 impl Requests {
     pub(super) fn new(view: View) -> Self {
-        let (name_lifetime, attribute_lifetime) =
-            if view.may_change { (Duration::ZERO, BRIEFLY) } else { (FOR_EVER, FOR_EVER) };
+        let name_lifetime = if view.may_change { Duration::ZERO } else { FOR_EVER };
+        let attribute_lifetime = if view.may_change { BRIEFLY } else { FOR_EVER };
         let view = Arc::new(view);
         let remote_reads =
             if view.options.is_remote { Some(RemoteReads::new(view.clone())) } else { None };
@@ -70,9 +70,12 @@ impl Requests {
         offset: u64,
         mut add: impl FnMut(&Listed, u64) -> Result<bool, Errno>,
     ) -> Result<(), Errno> {
-        // Going back to the start asks for the folder as it is now.
-        let known = lock(&self.listings).get(&handle).filter(|_| offset > 0).cloned();
-        let listing = known.map_or_else(|| self.view.list(folder).map(Arc::new), Ok)?;
+        let known = lock(&self.listings).get(&handle).cloned();
+        let listing = match known {
+            Some(listing) if offset > 0 => listing,
+            // A program that goes back to the start gets the folder as it is now.
+            _ => Arc::new(self.view.list(folder)?),
+        };
         lock(&self.listings).insert(handle, listing.clone());
         for (index, listed) in listing.iter().enumerate().skip(offset as usize) {
             if add(listed, index as u64 + 1)? {
@@ -177,9 +180,11 @@ impl Filesystem for Requests {
     }
 
     fn opendir(&self, _: &Request, _: INodeNo, _: OpenFlags, reply: ReplyOpen) {
-        let mut flags = FopenFlags::empty();
-        flags
-            .set(FopenFlags::FOPEN_CACHE_DIR | FopenFlags::FOPEN_KEEP_CACHE, !self.view.may_change);
+        let flags = if self.view.may_change {
+            FopenFlags::empty()
+        } else {
+            FopenFlags::FOPEN_CACHE_DIR | FopenFlags::FOPEN_KEEP_CACHE
+        };
         reply.opened(FileHandle(self.next_handle.fetch_add(1, Relaxed)), flags);
     }
 
@@ -215,7 +220,7 @@ impl Filesystem for Requests {
                 let dots = FileAttr { ino, ..self.view.attributes(folder)? };
                 return Ok(reply.add(ino, next, name, &FOR_EVER, &dots, GENERATION));
             }
-            // The user has been told of a name that leads nowhere, and the others are still wanted.
+            // A name that can't be looked up has been reported, and is left out.
             let Ok(found) = self.view.look_up(folder, name) else { return Ok(false) };
             let is_full = reply.add(found.ino, next, name, &FOR_EVER, &found, GENERATION);
             if is_full {

@@ -12,7 +12,7 @@ use rustix::process::{getgid, getuid};
 
 use super::Options;
 use super::inodes::{Inodes, Revision};
-use crate::cache::Cache;
+use crate::cache::{self, Cache};
 use crate::output::open_file_limit;
 use crate::read_at::read_exact_at;
 use crate::sync::lock;
@@ -30,7 +30,8 @@ pub(super) struct View {
     pub options: Options,
     /// Whether the tree's files can be replaced while it is mounted.
     pub may_change: bool,
-    owner: (u32, u32),
+    user: u32,
+    group: u32,
     mounted_at: SystemTime,
     inodes: Mutex<Inodes>,
     open_files: Cache<INodeNo, Arc<File>>,
@@ -48,12 +49,14 @@ impl View {
             may_change: tree.may_change(),
             tree,
             options,
-            owner: (getuid().as_raw(), getgid().as_raw()),
+            user: getuid().as_raw(),
+            group: getgid().as_raw(),
             mounted_at: SystemTime::now(),
             inodes: Mutex::default(),
-            open_files: Cache::new(MAX_OPEN_FILES.min(open_file_limit() / 4)),
+            open_files: cache::counted(MAX_OPEN_FILES.min(open_file_limit() / 4)),
         };
-        view.look_up_path(Path::new("")).map(|_| view)
+        view.look_up_path(Path::new(""))?;
+        Ok(view)
     }
 
     /// Each call that succeeds must be undone by [`forget`](Self::forget).
@@ -64,7 +67,7 @@ impl View {
 
     pub(super) fn forget(&self, number: INodeNo, lookups: u64) {
         if lock(&self.inodes).forget(number, lookups) {
-            self.open_files.remove(number);
+            self.open_files.remove(&number);
         }
     }
 
@@ -75,38 +78,43 @@ impl View {
         }
         // A folder that is gone keeps its attributes for those who are still in it.
         let path = self.path(number)?;
-        let now = self.tree.entry(&path).and_then(|entry| self.describe(&path, &entry));
-        let now = now.ok().filter(|now| now.kind == known.kind);
-        Ok(FileAttr { ino: number, ..now.unwrap_or(known) })
+        match self.tree.entry(&path).and_then(|entry| self.describe(&path, &entry)) {
+            Ok(now) if now.kind == known.kind => Ok(FileAttr { ino: number, ..now }),
+            _ => Ok(known),
+        }
     }
 
     pub(super) fn link_target(&self, number: INodeNo) -> Result<Vec<u8>, Errno> {
         let path = self.path(number)?;
-        let entry = self.tree.entry(&path);
-        entry.map(|entry| entry.target).map_err(|error| self.fail(&path, "read", error))
+        let entry = self.tree.entry(&path).map_err(|error| self.fail(&path, "read", error))?;
+        Ok(entry.target)
     }
 
     /// The names in a folder, in order and each once, after `.` and `..`.
     pub(super) fn list(&self, folder: INodeNo) -> Result<Vec<Listed>, Errno> {
         let path = self.path(folder)?;
-        let mut names = self.tree.list(&path).map_err(|e| self.fail(&path, "list", e))?;
+        let mut names = self.tree.list(&path).map_err(|error| self.fail(&path, "list", error))?;
         // Where a file and a folder share a name, the file is the one that a lookup finds.
-        names
-            .sort_unstable_by(|a, b| (&a.0, a.1 == Kind::Folder).cmp(&(&b.0, b.1 == Kind::Folder)));
-        names.dedup_by(|a, b| a.0 == b.0);
-        let shown = |(name, kind): (OsString, Kind)| {
+        names.sort_unstable_by(|(a, a_kind), (b, b_kind)| {
+            (a, *a_kind == Kind::Folder).cmp(&(b, *b_kind == Kind::Folder))
+        });
+        names.dedup_by(|(a, _), (b, _)| a == b);
+        let mut listed = Vec::with_capacity(2 + names.len());
+        for name in [".", ".."] {
+            listed.push(Listed { name: name.into(), kind: FileType::Directory });
+        }
+        for (name, kind) in names {
             if name.len() > MAX_NAME || name.as_bytes().contains(&0) {
                 self.fail(&path.join(name), "list", io::Error::other("Linux has no such names"));
-                return None;
+            } else if let Some(kind) = file_type(kind) {
+                listed.push(Listed { name, kind });
             }
-            Some(Listed { name, kind: file_type(kind)? })
-        };
-        let dots = [".", ".."].map(|name| (name.into(), Kind::Folder));
-        Ok(dots.into_iter().chain(names).filter_map(shown).collect())
+        }
+        Ok(listed)
     }
 
-    /// The inode number for a name in a listing, without a lookup. A file that may change, and a
-    /// hard link, turn out to have another.
+    /// The inode number for a name in a listing, without a lookup. A lookup gives another number
+    /// for a hard link, or for a file that may change.
     pub(super) fn listed_number(&self, folder: INodeNo, name: &OsStr) -> Result<INodeNo, Errno> {
         let folder = self.path(folder)?;
         let path = match name.as_bytes() {
@@ -127,7 +135,8 @@ impl View {
         }
         // That size was worked out with no key, and is wrong for a damaged file. At this error the
         // kernel looks the file up again, and then opens it again.
-        (told.size, told.blocks) = (size, blocks(size));
+        told.size = size;
+        told.blocks = blocks(size);
         Err(Errno::ESTALE)
     }
 
@@ -145,22 +154,31 @@ impl View {
     }
 
     fn open(&self, number: INodeNo) -> Result<Arc<File>, Errno> {
-        self.open_files.get_or_load(number, || {
-            let path = self.path(number)?;
-            let file = self.tree.file(&path).map_err(|error| {
-                if self.may_change && error.kind() == ErrorKind::NotFound {
-                    return Errno::ESTALE;
-                }
-                (self.options.on_error)(&path, "open", error);
-                Errno::EIO
-            })?;
-            let mut inodes = lock(&self.inodes);
-            let first_salt = &mut inodes.get(number).ok_or(Errno::ESTALE)?.salt;
-            if self.may_change && **first_salt.get_or_insert(file.salt.into()) != file.salt {
+        self.open_files.get_or_insert_with(&number, || self.open_anew(number).map(Arc::new))
+    }
+
+    /// Gives `ESTALE` if the file has been removed or replaced since it was first opened.
+    fn open_anew(&self, number: INodeNo) -> Result<File, Errno> {
+        let path = self.path(number)?;
+        let file = match self.tree.file(&path) {
+            Ok(file) => file,
+            Err(error) if self.may_change && error.kind() == ErrorKind::NotFound => {
                 return Err(Errno::ESTALE);
             }
-            Ok((Arc::new(file), 1))
-        })
+            Err(error) => {
+                (self.options.on_error)(&path, "open", error);
+                return Err(Errno::EIO);
+            }
+        };
+        if self.may_change {
+            let mut inodes = lock(&self.inodes);
+            let inode = inodes.get(number).ok_or(Errno::ESTALE)?;
+            let first_salt = inode.salt.get_or_insert_with(|| Box::new(file.salt));
+            if **first_salt != file.salt {
+                return Err(Errno::ESTALE);
+            }
+        }
+        Ok(file)
     }
 
     fn path(&self, number: INodeNo) -> Result<Arc<Path>, Errno> {
@@ -168,25 +186,37 @@ impl View {
     }
 
     fn look_up_path(&self, path: &Path) -> io::Result<FileAttr> {
-        let tree = &self.tree;
-        let stored = self.may_change.then(|| tree.stored_as(path)?.metadata().ok()).flatten();
-        let revision = stored.filter(|stored| stored.is_file()).map(|file| Revision::of(&file));
+        let revision = self.revision(path);
         // Describing a file again would mean reading its header, and perhaps unlocking it.
-        let known = revision.and_then(|revision| lock(&self.inodes).look_up_again(path, revision));
-        if let Some(attributes) = known {
+        if let Some(revision) = revision
+            && let Some(attributes) = lock(&self.inodes).look_up_again(path, revision)
+        {
             return Ok(attributes);
         }
-        let entry = tree.entry(path)?;
-        let (path, attributes) = if entry.kind == Kind::HardLink {
-            let target = Path::new(OsStr::from_bytes(&entry.target));
-            let is_original = |it: &Entry| matches!(it.kind, Kind::File | Kind::Symlink);
-            let original = self.tree.entry(target).ok().filter(is_original);
-            let missing = || io::Error::other("it is a hard link to a file that isn't there");
-            (target, self.describe(target, &original.ok_or_else(missing)?)?)
+        let entry = self.tree.entry(path)?;
+        let mut path = path;
+        let attributes = if entry.kind == Kind::HardLink {
+            // A hard link has the inode of its target.
+            path = Path::new(OsStr::from_bytes(&entry.target));
+            match self.tree.entry(path) {
+                Ok(target) if matches!(target.kind, Kind::File | Kind::Symlink) => {
+                    self.describe(path, &target)?
+                }
+                _ => return Err(io::Error::other("it is a hard link to a file that isn't there")),
+            }
         } else {
-            (path, self.describe(path, &entry)?)
+            self.describe(path, &entry)?
         };
         Ok(lock(&self.inodes).insert(path, revision.unwrap_or_default(), attributes))
+    }
+
+    /// The state of the encrypted file that holds a path, if that can be replaced.
+    fn revision(&self, path: &Path) -> Option<Revision> {
+        if !self.may_change {
+            return None;
+        }
+        let stored = self.tree.stored_as(path)?.metadata().ok()?;
+        if stored.is_file() { Some(Revision::of(&stored)) } else { None }
     }
 
     /// The attributes of what is at `path`, but for its number.
@@ -194,12 +224,18 @@ impl View {
         let kind = file_type(entry.kind).ok_or(ErrorKind::NotFound)?;
         // A folder that is known only by the names in it has no time, and no mode of its own.
         let is_implied = entry.kind == Kind::Folder && entry.modified == 0;
-        let time = entry.time().filter(|_| !is_implied).unwrap_or(self.mounted_at);
+        let time = match entry.time() {
+            Some(time) if !is_implied => time,
+            _ => self.mounted_at,
+        };
         // A copy that kept a set-ID bit would lend it the rights of whoever mounted the tree.
         let mut mode = entry.mode as u16 & 0o1777;
-        let is_original = self.options.has_original_modes && !is_implied && path.parent().is_some();
-        if self.options.allows_others && !is_original {
-            mode |= (mode & 0o500) >> 3 | (mode & 0o500) >> 6;
+        let is_top = path.as_os_str().is_empty();
+        let is_original_mode = self.options.has_original_modes && !is_implied && !is_top;
+        if self.options.allows_others && !is_original_mode {
+            // Everyone may read and execute what the owner may.
+            let owner = mode & 0o500;
+            mode |= (owner >> 3) | (owner >> 6);
         }
         let size = if entry.kind == Kind::Symlink { entry.target.len() as u64 } else { entry.size };
         Ok(FileAttr {
@@ -214,8 +250,8 @@ impl View {
             perm: mode,
             // For a folder, 1 tells `find` that its subfolders were not counted.
             nlink: if entry.kind == Kind::File { self.tree.link_count(path) } else { 1 },
-            uid: self.owner.0,
-            gid: self.owner.1,
+            uid: self.user,
+            gid: self.group,
             rdev: 0,
             blksize: 4096,
             flags: 0,

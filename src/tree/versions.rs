@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::backend::Backend;
 use super::file::File;
 use super::vault::VaultTree;
-use crate::cache::Cache;
+use crate::cache::{self, Cache};
 use crate::entries::{Entry, Kind, os};
 use crate::vault::{Head, Vault, VersionId};
 
@@ -24,7 +24,7 @@ pub(super) struct Versions {
 
 impl Versions {
     pub(super) fn new(vault: Arc<Vault>, folders: BTreeMap<OsString, Head>) -> Self {
-        Self { vault, folders, trees: Cache::new(KEPT_LISTS) }
+        Self { vault, folders, trees: cache::counted(KEPT_LISTS) }
     }
 
     /// The version that a path is in, and the rest of the path.
@@ -36,8 +36,8 @@ impl Versions {
 
     fn enter<'a>(&self, path: &'a Path) -> io::Result<(Arc<VaultTree>, &'a Path)> {
         let (&Head { id, .. }, rest) = self.split(path)?;
-        let tree = |version| (Arc::new(VaultTree::new(self.vault.clone(), version)), 1);
-        Ok((self.trees.get_or_load(id, || self.vault.version(id).map(tree))?, rest))
+        let tree = |version| Arc::new(VaultTree::new(self.vault.clone(), version));
+        Ok((self.trees.get_or_insert_with(&id, || self.vault.version(id).map(tree))?, rest))
     }
 }
 

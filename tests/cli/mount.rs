@@ -234,14 +234,20 @@ fn few_files_stay_open_and_one_that_was_closed_and_replaced_is_never_mixed() {
     let mount = t.mount("v");
     let files: Vec<_> = (1..=300).map(|i| File::open(t.path(format!("m/{i}"))).unwrap()).collect();
     assert!(fs::read_dir(format!("/proc/{}/fd", mount.0.id())).unwrap().count() < 150);
-    t.sh("head -c 5000 /dev/zero | xtink encrypt -k key -f -o v/1.xtk").ok();
-    let mut read = vec![0; LEN];
-    let error = files[0].read_exact_at(&mut read, 0).unwrap_err();
-    assert_eq!(Errno::from_io_error(&error), Some(Errno::STALE));
-    for file in files.into_iter().skip(1) {
-        file.read_exact_at(&mut read, 0).unwrap();
-        assert!(read == pattern(LEN));
+    t.sh("head -c 5000 /dev/zero | xtink encrypt -k key -o new").ok();
+    t.sh("for i in $(seq 150); do ln -f new v/$i.xtk; done").ok();
+    let mut stale = 0;
+    for (index, file) in files.into_iter().enumerate() {
+        let mut read = vec![0; LEN];
+        match file.read_exact_at(&mut read, 0) {
+            Ok(()) => assert!(read == pattern(LEN)),
+            Err(error) => {
+                assert!(index < 150 && Errno::from_io_error(&error) == Some(Errno::STALE));
+                stale += 1;
+            }
+        }
     }
+    assert!(stale >= 150 - 128, "{stale}");
     assert_eq!(t.unmount(mount), 0);
 }
 

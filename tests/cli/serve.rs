@@ -2,6 +2,7 @@
 
 mod folders;
 mod limits;
+mod links;
 mod pages;
 mod play;
 mod real_programs;

@@ -161,3 +161,22 @@ fn the_url_of_a_folder_is_not_taken_for_a_vault() {
             .says("if it is a mirror, give the URL of one of its files");
     }
 }
+
+#[test]
+fn the_library_lists_and_reads_an_archive_at_a_url() -> Result<(), Box<dyn std::error::Error>> {
+    fn can_cross_threads(_: &(impl Send + Sync + Unpin)) {}
+
+    let t = Sandbox::new();
+    t.sh("mkdir -p top/d; printf one > top/a; printf 'and two' > top/d/b").ok();
+    let archive = t.sh("xtink encrypt -k key top -o -").ok().stdout;
+    let site = Mock::start(move |request| request.partial(&archive, "1"));
+    let mut keyring = xtink::Keyring::new();
+    keyring.add_key_file(&t.read("key"))?;
+
+    let remote = xtink::http::Remote::open(&site.url)?;
+    can_cross_threads(&remote);
+    let tree = xtink::tree::Tree::open(remote, keyring)?;
+    assert_eq!(tree.entries()?.len(), 4);
+    assert_eq!(std::io::read_to_string(tree.file("top/d/b")?)?, "and two");
+    Ok(())
+}

@@ -10,8 +10,6 @@ mod compression;
 mod damage;
 mod detached;
 mod header;
-#[cfg(feature = "http")]
-mod http;
 mod io_faults;
 mod keys;
 mod one_call;

@@ -100,22 +100,3 @@ fn a_list_that_is_not_complete_is_an_error() {
     fs::write(scratch.path().join("cut.xtk"), &encrypt(b"text")[..20]).unwrap();
     assert!(Tree::open(scratch.path(), keyring()).unwrap().entries().is_err());
 }
-
-#[cfg(feature = "http")]
-#[test]
-fn an_archive_at_a_url_is_listed_and_read_in_a_few_lines() -> Result<(), Box<dyn std::error::Error>>
-{
-    use xtink::http::{Plaintext, Remote, Server};
-
-    let scratch = TempDir::new()?;
-    write_all(scratch.path(), "", <[u8]>::to_vec);
-    let stored = Plaintext::new(archive_of(&scratch.path().join("top")), b"1")?;
-    let mut server = Server::bind("127.0.0.1:0".parse()?)?;
-    let url = server.add_file("top.tar.xtk".as_ref(), move || Ok(stored.clone()))?;
-    let _running = server.start()?;
-
-    let tree = Tree::open(Remote::open(&url)?, keyring())?;
-    assert_eq!(tree.entries()?.len(), 5);
-    assert_eq!(io::read_to_string(tree.file("top/d/b")?)?, "and two");
-    Ok(())
-}

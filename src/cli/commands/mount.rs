@@ -35,9 +35,12 @@ pub fn run(args: &args::Mount, plan: &'static Plan) -> Result<()> {
     check_folder(&args.folder, &name, plan.inputs[0].path())?;
     let opener = TreeOpener::for_mounting(&args.open, args.salvage, plan)?;
     opener.set_at(&args.at);
-    let open = |location: &_| match args.versions {
-        true => opener.versions(location),
-        false => opener.tree(location, AsArchive::IfItHoldsOne),
+    let open = |location: &Location| {
+        if args.versions {
+            opener.versions(location)
+        } else {
+            opener.tree(location, AsArchive::IfItHoldsOne)
+        }
     };
     let Some(open) = opener.prepare_each(open).pop() else { return Ok(()) };
 
@@ -88,15 +91,17 @@ fn check_folder(folder: &Path, name: &Name, source: Option<&Path>) -> Result<(),
         _ => Problem::io(name, "mount", error),
     })?;
     // The mount would have to read itself.
-    let source = source.and_then(|source| source.canonicalize().ok());
-    if source.zip(folder.canonicalize().ok()).is_some_and(|(source, it)| it.starts_with(source)) {
+    if let Some(source) = source
+        && let Ok(source) = source.canonicalize()
+        && folder.canonicalize().is_ok_and(|folder| folder.starts_with(source))
+    {
         return Err(Problem::failed(name, "is inside the source").hint("mount it somewhere else"));
     }
-    match first {
-        Some(_) => Err(Problem::failed(name, "is not empty")
-            .hint("a mount would hide what is in it, so name an empty folder")),
-        None => Ok(()),
+    if first.is_some() {
+        return Err(Problem::failed(name, "is not empty")
+            .hint("a mount would hide what is in it, so name an empty folder"));
     }
+    Ok(())
 }
 
 fn mount(open: OpenTree, args: &args::Mount, plan: &Plan) -> io::Result<Mount> {
@@ -121,12 +126,14 @@ fn used_on_disk(folder: &Path) -> Option<u64> {
 }
 
 fn explain(name: &Name, error: io::Error) -> Problem {
-    // What fusermount3 prints ends with a newline, and the system's errors don't say what they are about.
+    // The error may be what fusermount3 printed, which ends with a newline.
     let cause = error.to_string().trim_end().to_owned();
-    let hint = match cause.contains("user_allow_other") {
-        true => "root can allow --allow-other with the line `user_allow_other` in /etc/fuse.conf",
-        false => "mounting needs FUSE and the package fuse3; `xtink serve` needs neither",
+    let hint = if cause.contains("user_allow_other") {
+        "root can allow --allow-other with the line `user_allow_other` in /etc/fuse.conf"
+    } else {
+        "mounting needs FUSE and the package fuse3; `xtink serve` needs neither"
     };
+    // The error doesn't say whether it is about the device, so that is tried by itself.
     match fs::File::options().read(true).write(true).open(DEVICE) {
         Ok(_) => Problem::io(name, "mount", io::Error::other(cause)).hint(hint),
         Err(error) => Problem::io(&Name::new(DEVICE), "open", error).hint(hint),

@@ -167,7 +167,7 @@ fn a_token_file_keeps_the_url() {
         t.write("token", contents);
         assert_eq!(path("show"), first);
     }
-    for contents in ["", "short\n", "0123456789abcdef/../x"] {
+    for contents in ["", "short\n", "0123456789abcdef/../x", "0123456789 abcdef"] {
         t.write("token", contents);
         t.sh("xtink serve -k key --token-file token show").fails(1, "token: a token is 16 to");
     }

@@ -1,4 +1,4 @@
-//! The server's bounds on descriptors and memory.
+//! The server's bounds on descriptors, memory and reading.
 
 use std::io::Read;
 use std::net::TcpStream;
@@ -20,6 +20,51 @@ fn peak_mebibytes(served: &Served) -> u64 {
     let status = std::fs::read_to_string(format!("/proc/{}/status", served.child.0.id())).unwrap();
     let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
     line.trim().trim_end_matches(" kB").parse::<u64>().unwrap() / 1024
+}
+
+/// How many bytes the server reads from files while `work` is done.
+fn bytes_read_during(served: &Served, work: impl FnOnce()) -> usize {
+    let so_far = || -> usize {
+        let counts = std::fs::read_to_string(format!("/proc/{}/io", served.child.0.id())).unwrap();
+        counts.lines().find_map(|line| line.strip_prefix("rchar: ")).unwrap().parse().unwrap()
+    };
+    let before = so_far();
+    work();
+    so_far() - before
+}
+
+#[test]
+fn a_file_is_opened_when_asked_for_and_again_only_when_it_has_changed() {
+    let t = Sandbox::with_file();
+    let served = Served::start(&t, "a.xtk");
+    let fetch = || bytes_read_during(&served, || _ = served.get("Range: bytes=0-0\n"));
+    assert!(fetch() >= H + R);
+    assert!(fetch() < H + R);
+    t.sh("printf new | xtink encrypt -f -k key -o a.xtk").ok();
+    assert_eq!(text(&served, ""), "new");
+}
+
+#[test]
+fn a_large_segment_is_decrypted_once_for_a_reply() {
+    let t = Sandbox::new();
+    let plaintext = pattern(9 << 20);
+    t.write("a", &plaintext);
+    t.sh("xtink encrypt --no-sync -k key --segment-size 4M a").ok();
+    let served = Served::start(&t, "a.xtk");
+    served.get("Range: bytes=-1\n");
+    let read = bytes_read_during(&served, || assert!(served.get("").body == plaintext));
+    assert!((8 << 20..10 << 20).contains(&read), "{read}");
+}
+
+#[test]
+fn every_file_can_be_fetched_with_few_descriptors() {
+    let t = Sandbox::with_file();
+    copies(&t, 100);
+    let served = start(&t, "sh -c 'ulimit -n 40; exec xtink serve -k key many'");
+    let _idle: Vec<_> = (0..50).map(|_| TcpStream::connect(&served.address).unwrap()).collect();
+    for number in 0..100 {
+        assert!(get(&served, &format!("{number}.mp4")).body == pattern(LEN), "{number}");
+    }
 }
 
 #[test]

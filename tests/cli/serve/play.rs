@@ -191,3 +191,19 @@ fn as_root_another_user_gets_nothing_from_the_url() {
     let run = t.sh("chmod +x script; xtink play -k key --player ./script show").ok();
     run.prints("own: a.mp4\nother: \n".repeat(2)).says("it comes from user 65534");
 }
+
+#[test]
+fn the_port_and_the_connections_close_when_the_player_ends() {
+    let t = Sandbox::new();
+    install(&t);
+    t.sh("head -c 50M /dev/zero | xtink encrypt --no-sync -k key -o a.xtk").ok();
+    let mut served = start(&t, "xtink play -k key --player bin/other a.xtk");
+    let mut paused = served.start_get("");
+    paused.read_exact(&mut [0; 1000]).unwrap();
+
+    writeln!(served.child.0.stdin.take().unwrap()).unwrap();
+    assert!(served.child.wait().success());
+    assert!(std::io::copy(&mut paused, &mut std::io::sink()).unwrap_or(0) < 40 << 20);
+    let refusal = TcpStream::connect(&served.address).unwrap_err();
+    assert_eq!(refusal.kind(), std::io::ErrorKind::ConnectionRefused);
+}

@@ -1,6 +1,6 @@
 #![no_main]
 
-#[path = "../../../src/http/server/sound.rs"]
+#[path = "../../../src/serve/sound.rs"]
 mod sound;
 
 libfuzzer_sys::fuzz_target!(|input: (u64, &[u8])| {

@@ -1,8 +1,8 @@
 #![no_main]
 
-#[path = "../../../src/http/server/text.rs"]
+#[path = "../../../src/serve/text.rs"]
 mod text;
-#[path = "../../../src/http/server/webvtt.rs"]
+#[path = "../../../src/serve/webvtt.rs"]
 mod webvtt;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -4,18 +4,19 @@ mod player;
 mod tracks;
 
 use std::net::Ipv4Addr;
+use std::thread;
 
 use anyhow::{Context, Result, bail};
 
 use self::player::{Item, Player};
-use self::tracks::{Gatherer, Media, Track};
+use self::tracks::{Gatherer, Media};
 use super::serve;
 use crate::cli::args::Play;
 use crate::cli::input::Input;
 use crate::cli::plan::Plan;
 use crate::cli::report::{Problem, Status};
 use crate::cli::trees::TreeOpener;
-use crate::http::Tree;
+use crate::serve::{Server, Token};
 
 pub fn run(args: &Play, plan: &'static Plan) -> Result<()> {
     let player = Player::find(args.player.as_deref(), &args.player_args);
@@ -27,24 +28,23 @@ pub fn run(args: &Play, plan: &'static Plan) -> Result<()> {
         return Ok(());
     }
 
-    // Each file has a token of its own, so a URL that shows on a command line gives away no other.
     let mut server = serve::bind((Ipv4Addr::LOCALHOST, 0).into())?;
     #[cfg(target_os = "linux")]
-    server.answer_only_own_user({
+    {
         let warnings = opener.warnings.clone();
-        move |why| warnings.warn(&crate::cli::report::Name::new("refused a connection"), why)
-    });
-    let mut url = |Media { path, tree, file }| {
-        server.add_file(path.file_name().unwrap_or_default(), move || tree.open(&file))
-    };
-    let item = |Track { media, subtitles }| {
-        let subtitles = subtitles.into_iter().map(&mut url).collect::<crate::Result<_>>()?;
-        Ok(Item { url: url(media)?, subtitles })
-    };
-    let items = gatherer.finish(&plan.console).into_iter().map(item).collect::<Result<Vec<_>>>()?;
-    let server = server.start().context("can't start the server")?;
+        let name = crate::cli::report::Name::new("refused a connection");
+        server.answer_only_own_user(move |why| warnings.warn(&name, why));
+    }
+    let mut items = Vec::new();
+    for track in gatherer.finish(&plan.console) {
+        let mut item = Item { url: add(&mut server, track.media)?, subtitles: Vec::new() };
+        for subtitle in track.subtitles {
+            item.subtitles.push(add(&mut server, subtitle)?);
+        }
+        items.push(item);
+    }
+    thread::Builder::new().spawn(move || server.run()).context("can't start the server")?;
     let played = player.play(&items);
-    server.stop();
 
     // Players take a reply that breaks off for the end of the video, and exit with 0.
     match plan.console.status() {
@@ -53,7 +53,13 @@ pub fn run(args: &Play, plan: &'static Plan) -> Result<()> {
     }
 }
 
-/// So that nobody installs a player only to learn that a name was wrong too. It asks for no key.
+/// Each file has a token of its own, so a URL that shows on a command line gives away no other.
+fn add(server: &mut Server, media: Media) -> Result<String> {
+    Ok(server.add_file(Token::generate()?, media.source, &media.file, None))
+}
+
+/// Reports the inputs that don't open, so that nobody installs a player only to learn that a name was
+/// wrong too. It asks for no key.
 fn report_missing_inputs(plan: &Plan) {
     for location in plan.inputs.iter().filter(|location| !location.is_folder()) {
         if let Err(problem) = Input::open(location, &plan.reading) {

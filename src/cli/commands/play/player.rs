@@ -11,14 +11,15 @@ use std::{env, fs};
 
 use crate::cli::report::{Name, Problem, Status};
 use crate::cli::{keys, os};
-use crate::output::{Temporary, create_new};
+use crate::output::{PRIVATE, Temporary, create_new};
 
 const PLAYERS: [&str; 4] = ["mpv", "vlc", INSTALLED_VLC, "ffplay"];
 
 /// Where VLC's own installer puts it, which isn't on the path.
-const INSTALLED_VLC: &str = match cfg!(windows) {
-    true => r"C:\Program Files\VideoLAN\VLC\vlc.exe",
-    false => "/Applications/VLC.app/Contents/MacOS/VLC",
+const INSTALLED_VLC: &str = if cfg!(windows) {
+    r"C:\Program Files\VideoLAN\VLC\vlc.exe"
+} else {
+    "/Applications/VLC.app/Contents/MacOS/VLC"
 };
 
 /// The URLs of a video and of its subtitles.
@@ -52,7 +53,10 @@ impl<'a> Player<'a> {
 
     /// Runs the player until it ends.
     pub fn play(&self, items: &[Item]) -> Result<(), Problem> {
-        let mut files = PrivateFiles { folder: self.readable_folder(), made: Vec::new() };
+        let mut files = PrivateFiles {
+            folder: self.confined_folder().unwrap_or_else(env::temp_dir),
+            made: Vec::new(),
+        };
         let unwritten = |error| Problem::io(&Name::new(&self.program), "write a playlist", error);
         // Flatpak calls them `io.mpv.Mpv` and `org.videolan.VLC`.
         let name = self.program.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -61,7 +65,10 @@ impl<'a> Player<'a> {
             "vlc" | "cvlc" => self.run(self.for_vlc(items, &mut files).map_err(unwritten)?),
             // It takes one file, and at the end of that it waits unless it is told not to.
             "ffplay" if items.len() > 1 => {
-                items.chunks(1).try_for_each(|item| self.run(self.for_any(&["-autoexit"], item)))
+                for item in items.chunks(1) {
+                    self.run(self.for_any(&["-autoexit"], item))?;
+                }
+                Ok(())
             }
             _ => self.run(self.for_any(&[], items)),
         }
@@ -70,10 +77,11 @@ impl<'a> Player<'a> {
     fn run(&self, mut command: Command) -> Result<(), Problem> {
         let name = Name::new(&self.program);
         let ended = os::Child::spawn(&mut command).and_then(|mut child| child.wait());
-        match ended.map_err(|error| Problem::io(&name, "run", error))? {
-            ended if ended.success() => Ok(()),
-            ended => Err(Problem::failed(&name, format_args!("the player failed ({ended})"))),
+        let ended = ended.map_err(|error| Problem::io(&name, "run", error))?;
+        if !ended.success() {
+            return Err(Problem::failed(&name, format_args!("the player failed ({ended})")));
         }
+        Ok(())
     }
 
     /// The user's arguments come after `defaults`, so that they win.
@@ -94,11 +102,12 @@ impl<'a> Player<'a> {
     fn for_mpv(&self, items: &[Item], files: &mut PrivateFiles) -> io::Result<Command> {
         // Otherwise a file that mpv can't play has its URL passed on to yt-dlp's command line.
         let mut command = self.command(&["--ytdl=no", "--cache-on-disk=no"]);
-        let row = |Item { url, subtitles }: &Item| {
-            format!("[\"{url}\"] = {{ \"{}\" }},\n", subtitles.join("\", \""))
-        };
-        let rows: String =
-            items.iter().filter(|item| !item.subtitles.is_empty()).map(row).collect();
+        let mut rows = String::new();
+        for Item { url, subtitles } in items {
+            if !subtitles.is_empty() {
+                rows += &format!("[\"{url}\"] = {{ \"{}\" }},\n", subtitles.join("\", \""));
+            }
+        }
         if !rows.is_empty() {
             let script =
                 format!("local subtitles = {{\n{rows}}}\n{}", include_str!("subtitles.lua"));
@@ -111,8 +120,11 @@ impl<'a> Player<'a> {
     fn for_vlc(&self, items: &[Item], files: &mut PrivateFiles) -> io::Result<Command> {
         // With its one-instance setting, VLC would hand the playlist to another and end, and the
         // server with it. On macOS it has no such option.
-        let defaults = ["--no-one-instance", "--play-and-exit"];
-        let mut command = self.command(&defaults[usize::from(cfg!(target_os = "macos"))..]);
+        let mut command = if cfg!(target_os = "macos") {
+            self.command(&["--play-and-exit"])
+        } else {
+            self.command(&["--no-one-instance", "--play-and-exit"])
+        };
         // VLC ignores subtitles' URLs in a playlist, as unsafe. But those that follow a playlist on
         // the command line go to all that is in it, so each video that has any gets its own.
         for run in items.chunk_by(|a, b| a.subtitles.is_empty() && b.subtitles.is_empty()) {
@@ -124,22 +136,22 @@ impl<'a> Player<'a> {
         Ok(command)
     }
 
-    /// A folder that the player can see. Snap and Flatpak give each program a temporary folder of
-    /// its own, but let it read one that is named after it under the user's home.
-    fn readable_folder(&self) -> PathBuf {
-        let name = Path::new(self.program.file_name().unwrap_or_default());
-        let own = match self.program.parent() {
+    /// The folder for the playlist of a player from Snap or Flatpak. Such a program can't see the
+    /// usual temporary folder, but it can read one that is named after it under the user's home.
+    fn confined_folder(&self) -> Option<PathBuf> {
+        let name = Path::new(self.program.file_name()?);
+        let bin = self.program.parent()?;
+        let under_home = if bin.ends_with("snap/bin") {
             // A Snap's second command is called like `vlc.cvlc`.
-            Some(bin) if bin.ends_with("snap/bin") => {
-                Some(Path::new("snap").join(name.with_extension("")).join("common"))
-            }
-            Some(bin) if bin.ends_with("flatpak/exports/bin") => {
-                Some(Path::new(".var/app").join(name).join("cache"))
-            }
-            _ => None,
+            Path::new("snap").join(name.with_extension("")).join("common")
+        } else if bin.ends_with("flatpak/exports/bin") {
+            Path::new(".var/app").join(name).join("cache")
+        } else {
+            return None;
         };
-        let own = own.and_then(|own| Some(env::home_dir()?.join(own)));
-        own.filter(|own| fs::create_dir_all(own).is_ok()).unwrap_or_else(env::temp_dir)
+        let folder = env::home_dir()?.join(under_home);
+        fs::create_dir_all(&folder).ok()?;
+        Some(folder)
     }
 }
 
@@ -157,10 +169,11 @@ impl PrivateFiles {
 
     fn write(&mut self, suffix: &str, contents: &str) -> io::Result<PathBuf> {
         let (mut file, name) =
-            Temporary::new(&self.folder, suffix, |path| create_new(path, 0o600))?;
+            Temporary::new(&self.folder, suffix, |path| create_new(path, PRIVATE))?;
         let path = name.path().to_owned();
         self.made.push(name);
-        file.write_all(contents.as_bytes()).map(|()| path)
+        file.write_all(contents.as_bytes())?;
+        Ok(path)
     }
 }
 

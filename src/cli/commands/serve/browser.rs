@@ -4,13 +4,13 @@
 //! is given a private file, which sends it on to the URL.
 
 use std::ffi::OsString;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::{env, thread};
 
 use crate::cli::keys;
-use crate::cli::report::{Name, Problem, say};
+use crate::cli::report::{Console, Name, Problem};
 use crate::output::{PRIVATE, Temporary, create_new};
 
 const SYSTEM_OPENER: &str = if cfg!(target_os = "macos") {
@@ -37,16 +37,10 @@ impl Browser {
 
     /// Opens a URL, which must need no escaping in HTML. Keep the result for as long as the browser
     /// may take to start.
-    pub fn open(&self, url: &str) -> Result<Temporary, Problem> {
+    pub fn open(&self, url: &str, console: &'static Console) -> Result<Temporary, Problem> {
         let name = Name::new(&self.0);
-        let page = format!(
-            "<!doctype html><meta http-equiv=\"refresh\" content=\"0;url={url}\">\
-             <title>xtink</title><a href=\"{url}\">Open</a>\n"
-        );
-        let written = Temporary::new(&env::temp_dir(), ".html", |path| create_new(path, PRIVATE))
-            .and_then(|(mut file, temporary)| file.write_all(page.as_bytes()).map(|()| temporary));
-        let temporary =
-            written.map_err(|error| Problem::io(&name, "write a page for it", error))?;
+        let temporary = write_redirect(url)
+            .map_err(|error| Problem::io(&name, "write a page for it", error))?;
 
         let mut command = Command::new(&self.0);
         command.arg(temporary.path()).env_remove(keys::VARIABLE);
@@ -58,10 +52,21 @@ impl Browser {
         thread::spawn(move || match child.wait() {
             // Explorer's status is 1 even when it succeeds.
             Ok(ended) if !ended.success() && !cfg!(windows) => {
-                say(format_args!("xtink: warning: {name} failed ({ended}); open the URL yourself"));
+                console.warn(format_args!("{name} failed ({ended}); open the URL yourself"));
             }
             _ => {}
         });
         Ok(temporary)
     }
+}
+
+fn write_redirect(url: &str) -> io::Result<Temporary> {
+    let page = format!(
+        "<!doctype html><meta http-equiv=\"refresh\" content=\"0;url={url}\">\
+         <title>xtink</title><a href=\"{url}\">Open</a>\n"
+    );
+    let (mut file, temporary) =
+        Temporary::new(&env::temp_dir(), ".html", |path| create_new(path, PRIVATE))?;
+    file.write_all(page.as_bytes())?;
+    Ok(temporary)
 }

@@ -1,76 +1,73 @@
 //! `xtink serve`
 
 mod browser;
-mod collection;
-mod files;
+mod origin;
 mod token_file;
-mod url_numbers;
 
 use std::net::SocketAddr;
-use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use self::browser::Browser;
-use self::collection::Collection;
+pub use self::origin::has_members;
 use crate::cli::args::Serve;
 use crate::cli::output;
 use crate::cli::plan::Plan;
-use crate::cli::report::{self, Name, Problem, say};
-use crate::cli::trees::{AsArchive, Shape, TreeOpener};
-use crate::http::{PAGE_QUERY, Server, Token, Tree};
+use crate::cli::report::{self, Name, Problem};
+use crate::cli::trees::{AsArchive, OpenTree, Shape, TreeOpener};
+use crate::serve::{PAGE_QUERY, Server, Source, Token};
 
 pub fn run(args: &Serve, plan: &'static Plan) -> Result<()> {
-    let browser = args.opens_browser.then(Browser::find).transpose()?;
+    let browser = if args.opens_browser { Some(Browser::find()?) } else { None };
     let opener = TreeOpener::for_serving(&args.open, args.salvage, plan)?;
     opener.set_at(&args.at);
     output::check_stdout(&plan.outputs)?;
     if !args.listen.ip().to_canonical().is_loopback() {
-        say(format_args!(
-            "xtink: warning: {} is not a loopback address, so plaintext will cross the network \
-             unencrypted",
+        plan.console.warn(format_args!(
+            "{} is not a loopback address, so plaintext will cross the network unencrypted",
             args.listen.ip()
         ));
     }
-    let tokens =
-        args.token_file.as_ref().map(|path| tokens(path, args.browse, plan)).transpose()?;
-    let mut tokens = tokens.into_iter().flatten();
+    let tokens: Vec<Token> = match &args.token_file {
+        Some(path) => token_file::tokens(path, args.browse, plan)?,
+        None => plan.inputs.iter().map(|_| Token::generate()).collect::<crate::Result<_>>()?,
+    };
 
+    let mut tokens = tokens.into_iter();
     let as_archive = if args.browse { AsArchive::Always } else { AsArchive::Never };
     let served = opener.prepare_each(|location| {
-        let token = tokens.next();
-        Ok((opener.tree(location, as_archive)?, token))
+        let token = tokens.next().expect("each input has a token");
+        Ok((token, opener.tree(location, as_archive)?))
     });
     if served.is_empty() {
         return Ok(());
     }
 
-    let (mut server, mut urls) = (bind(args.listen)?, Vec::new());
-    for (open, token) in served {
-        token.into_iter().for_each(|token| server.set_token(token));
-        let title = open.title();
-        urls.push(match open.shape {
-            Shape::File => {
-                let folder =
-                    open.containing_folder().map(|folder| Box::new(folder) as Box<dyn Tree>);
-                server.add_file_in(folder, &title, move || open.open(open.title().as_ref()))
-            }
-            Shape::Archive | Shape::Folder => server.add_collection(&title, Collection::new(open)),
-        }?);
+    let mut server = bind(args.listen)?;
+    let mut urls = Vec::new();
+    for (token, open) in served {
+        urls.push(add(&mut server, token, open));
     }
     report::print(urls.join("\n") + "\n")?;
-    let page = if urls[0].ends_with('/') { "" } else { PAGE_QUERY };
-    let _redirect =
-        browser.map(|browser| browser.open(&format!("{}{page}", urls[0]))).transpose()?;
+    let query = if urls[0].ends_with('/') { "" } else { PAGE_QUERY };
+    let _redirecting_page = match browser {
+        Some(browser) => Some(browser.open(&format!("{}{query}", urls[0]), &plan.console)?),
+        None => None,
+    };
     plan.console.notice("serving until Ctrl-C; anyone who has a URL can read what is under it");
-    match server.run().context("can't start the server")? {}
+    server.run()
 }
 
-/// The token for each of the run's inputs.
-fn tokens(token_file: &Path, browses: bool, plan: &Plan) -> Result<Vec<Token>> {
-    let token = token_file::load(token_file, plan)?;
-    let numbers = url_numbers::assign(token_file, browses, plan)?;
-    Ok(numbers.into_iter().map(|number| token.numbered(number)).collect())
+/// Adds what an argument names, and returns its URL.
+fn add(server: &mut Server, token: Token, open: OpenTree) -> String {
+    let title = open.title();
+    match open.shape {
+        Shape::File => {
+            let beside = open.containing_folder().map(Source::from);
+            server.add_file(token, open.into(), title.as_ref(), beside)
+        }
+        Shape::Archive | Shape::Folder => server.add_folder(token, open.into(), &title),
+    }
 }
 
 pub fn bind(address: SocketAddr) -> Result<Server, Problem> {

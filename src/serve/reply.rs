@@ -1,0 +1,284 @@
+//! From a request to its reply, by the rules of HTTP.
+
+use std::net::IpAddr;
+use std::ops::{Bound, Range};
+use std::sync::Arc;
+
+use headers::{
+    AcceptRanges, ContentLength, ContentRange, ETag, HeaderMapExt, IfMatch, IfNoneMatch, IfRange,
+};
+use hyper::header::{self, HeaderMap, HeaderValue};
+use hyper::http::request::Parts as Request;
+use hyper::http::uri::Authority;
+use hyper::{Method, Response, StatusCode};
+
+use super::body::{BlockReader, Blocks, Body, run_blocking};
+use super::media::media_type;
+use super::pages::{self, Visit};
+use super::routes::{self, Resource};
+use super::site::{Place, Site};
+use super::source::{Failure, FailureKind, OpenFile};
+use super::urls::Query;
+
+/// No scripts, forms or outside loads, whatever the plaintext is. Without `allow-same-origin`, a
+/// browser's own video page isn't allowed to fetch its video.
+const FILE_POLICY: &str = "sandbox allow-same-origin; default-src 'none'; media-src 'self'; \
+                           img-src 'self'; style-src 'unsafe-inline'; frame-ancestors 'none'";
+
+pub(super) type Reply = Response<Body>;
+
+/// A request that has the right `Host` and token.
+pub(super) struct Admitted {
+    request: Request,
+    /// The host and port by which the client knows this server.
+    host: String,
+    place: Place,
+}
+
+/// Lets in a request that came in on `local`, or gives the status that turns it away.
+pub(super) fn admit(site: &Site, request: Request, local: IpAddr) -> Result<Admitted, StatusCode> {
+    let host = own_host(&request, local).ok_or(StatusCode::FORBIDDEN)?;
+    let place = site.locate(request.uri.path()).ok_or(StatusCode::NOT_FOUND)?;
+    Ok(Admitted { request, host, place })
+}
+
+/// The request's host and port, if they mean this server. Any port does, since a tunnel changes it.
+fn own_host(request: &Request, local: IpAddr) -> Option<String> {
+    let mut fields = request.headers.get_all(header::HOST).iter();
+    let host = Authority::try_from(fields.next()?.as_bytes()).ok()?;
+    let has_two_hosts = fields.next().is_some();
+    let is_for_another = request.uri.authority().is_some_and(|target| !is_own(target, local));
+    if has_two_hosts || is_for_another || !is_own(&host, local) {
+        return None;
+    }
+    Some(format!("{}:{}", host.host(), host.port_u16().unwrap_or(80)))
+}
+
+/// A web page can point a name of its own at this machine, so the only name accepted is `localhost`.
+fn is_own(authority: &Authority, local: IpAddr) -> bool {
+    match authority.host().trim_matches(['[', ']']).parse::<IpAddr>() {
+        Ok(address) => address.is_loopback() || address.to_canonical() == local.to_canonical(),
+        Err(_) => authority.host().eq_ignore_ascii_case("localhost"),
+    }
+}
+
+/// The reply to a request that wasn't admitted.
+pub(super) fn refusal(status: StatusCode) -> Reply {
+    if status == StatusCode::NOT_FOUND {
+        page(status, pages::unknown_address())
+    } else {
+        empty(status)
+    }
+}
+
+pub(super) async fn answer(admitted: Admitted, site: Arc<Site>, blocks: Arc<Blocks>) -> Reply {
+    let Admitted { request, host, place } = admitted;
+    if request.method != Method::GET && request.method != Method::HEAD {
+        let mut reply = empty(StatusCode::METHOD_NOT_ALLOWED);
+        reply.headers_mut().insert(header::ALLOW, HeaderValue::from_static("GET, HEAD"));
+        return reply;
+    }
+    let accepted = request.headers.get(header::ACCEPT).and_then(|field| field.to_str().ok());
+    let visit = Arc::new(Visit {
+        site,
+        place,
+        query: Query::parse(request.uri.query().unwrap_or_default()),
+        is_browser: accepted.is_some_and(|types| types.contains("text/html")),
+    });
+    let failure = match try_answer(&request, host, &visit, blocks).await {
+        Ok(reply) => return reply,
+        Err(failure) => failure,
+    };
+    let status = match failure.kind {
+        FailureKind::NotFound => StatusCode::NOT_FOUND,
+        _ => StatusCode::INTERNAL_SERVER_ERROR,
+    };
+    match run_blocking(move || Ok(pages::error(&visit, &failure))).await {
+        Ok(html) => page(status, html),
+        Err(_) => empty(StatusCode::INTERNAL_SERVER_ERROR),
+    }
+}
+
+async fn try_answer(
+    request: &Request,
+    host: String,
+    visit: &Arc<Visit>,
+    blocks: Arc<Blocks>,
+) -> Result<Reply, Failure> {
+    let resolve = {
+        let visit = Arc::clone(visit);
+        move || routes::resolve(&visit, &host)
+    };
+    match run_blocking(resolve).await? {
+        Resource::File(open) => {
+            let (mut reply, range) = file_head(request, &open, media_type(&visit.place.path));
+            let reader = BlockReader::new(visit.site.clone(), blocks, visit.place.clone(), &open);
+            // Many replies may wait for their first block, and none may keep a file open meanwhile.
+            drop(open);
+            *reply.body_mut() = Body::file(reader, range);
+            // Only a browser gets a page if the first block is bad. Plain `curl -o` would save that
+            // page as the file and succeed, whereas it fails if the reply is cut off.
+            if visit.is_browser {
+                reply.body_mut().read_first_block().await?;
+            }
+            Ok(reply)
+        }
+        Resource::Page(html) => Ok(page(StatusCode::OK, html)),
+        Resource::Subtitles(cues) => Ok(text(StatusCode::OK, "text/vtt; charset=utf-8", cues)),
+        Resource::Playlist(playlist) => {
+            let mut reply = text(StatusCode::OK, "audio/x-mpegurl; charset=utf-8", playlist);
+            let fields = reply.headers_mut();
+            // Otherwise a browser takes it for a live stream and fails, and starts no player.
+            fields.insert(header::CONTENT_DISPOSITION, HeaderValue::from_static("attachment"));
+            // The policy for files allows no downloads.
+            fields
+                .insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(&pages::POLICY));
+            Ok(reply)
+        }
+        // The links on a folder's page are relative, so they work only after a slash.
+        Resource::FolderWithoutSlash => {
+            let location = HeaderValue::try_from(format!("{}/", request.uri.path()));
+            let mut reply = empty(StatusCode::FOUND);
+            reply.headers_mut().insert(header::LOCATION, location.expect("it came in a request"));
+            Ok(reply)
+        }
+    }
+}
+
+/// A reply with no body, and the fields that every reply has.
+fn empty(status: StatusCode) -> Reply {
+    let mut reply = Response::new(Body::default());
+    *reply.status_mut() = status;
+    for (name, value) in [
+        (header::CACHE_CONTROL, "no-store"),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::CONTENT_SECURITY_POLICY, FILE_POLICY),
+        (header::REFERRER_POLICY, "no-referrer"),
+    ] {
+        reply.headers_mut().insert(name, HeaderValue::from_static(value));
+    }
+    reply
+}
+
+/// A reply that the server wrote itself. hyper leaves the body out if the method is HEAD.
+fn text(status: StatusCode, media_type: &'static str, text: String) -> Reply {
+    let mut reply = empty(status);
+    reply.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static(media_type));
+    reply.headers_mut().typed_insert(ContentLength(text.len() as u64));
+    *reply.body_mut() = Body::text(text);
+    reply
+}
+
+fn page(status: StatusCode, html: String) -> Reply {
+    let mut reply = text(status, "text/html; charset=utf-8", html);
+    let fields = reply.headers_mut();
+    fields.insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(&pages::POLICY));
+    fields.insert(header::VARY, HeaderValue::from_static("Accept"));
+    reply
+}
+
+/// The reply for a file, without its body, and the bytes to send in that.
+fn file_head(request: &Request, open: &OpenFile, media_type: &'static str) -> (Reply, Range<u64>) {
+    let size = open.size();
+    let etag = entity_tag(open);
+    let (status, range) = choose_bytes(request, &etag, size);
+    let mut reply = empty(status);
+    let fields = reply.headers_mut();
+    fields.typed_insert(etag);
+    fields.typed_insert(AcceptRanges::bytes());
+    if status == StatusCode::PARTIAL_CONTENT {
+        fields.typed_insert(ContentRange::bytes(range.clone(), size).expect("it isn't empty"));
+    } else if status == StatusCode::RANGE_NOT_SATISFIABLE {
+        fields.typed_insert(ContentRange::unsatisfied_bytes(size));
+    }
+    if status.is_success() {
+        fields.insert(header::CONTENT_TYPE, HeaderValue::from_static(media_type));
+        fields.typed_insert(ContentLength(range.end - range.start));
+    }
+    (reply, if request.method == Method::GET { range } else { 0..0 })
+}
+
+/// No two encrypted files share a salt, and a file's plaintext never changes. But under `--salvage`
+/// it may grow.
+fn entity_tag(open: &OpenFile) -> ETag {
+    let (halves, _) = open.file.salt.as_chunks();
+    let salt = u128::from_be_bytes(halves[0]);
+    format!("\"{salt:032x}-{:x}\"", open.size()).parse().expect("it is hex in quotes")
+}
+
+/// Applies a request's conditions and range to a file, in the order of RFC 9110, section 13.2.2.
+/// Replies have no `Last-Modified`, so the conditions on dates don't apply.
+fn choose_bytes(request: &Request, etag: &ETag, size: u64) -> (StatusCode, Range<u64>) {
+    let fields = &request.headers;
+    if fields.typed_get::<IfMatch>().is_some_and(|tags| !tags.precondition_passes(etag)) {
+        return (StatusCode::PRECONDITION_FAILED, 0..0);
+    }
+    if fields.typed_get::<IfNoneMatch>().is_some_and(|tags| !tags.precondition_passes(etag)) {
+        return (StatusCode::NOT_MODIFIED, 0..0);
+    }
+    let has_changed = match fields.typed_try_get::<IfRange>() {
+        Ok(None) => false,
+        Ok(Some(condition)) => condition.is_modified(Some(etag), None),
+        Err(_) => true,
+    };
+    if request.method != Method::GET || has_changed {
+        return (StatusCode::OK, 0..size);
+    }
+    match requested_range(fields, size) {
+        None => (StatusCode::OK, 0..size),
+        Some(range) if range.is_empty() => (StatusCode::RANGE_NOT_SATISFIABLE, 0..0),
+        Some(range) => (StatusCode::PARTIAL_CONTENT, range),
+    }
+}
+
+/// The bytes of a file that the `Range` field asks for, which are none if it starts past the end.
+/// `None` if there is no such field, or it is to be ignored: it is malformed or lists several ranges.
+fn requested_range(fields: &HeaderMap, size: u64) -> Option<Range<u64>> {
+    let field = fields.typed_get::<headers::Range>()?;
+    if field.satisfiable_ranges(u64::MAX).count() != 1 {
+        return None;
+    }
+    match field.satisfiable_ranges(size).next() {
+        Some((Bound::Included(first), Bound::Unbounded)) => Some(first..size),
+        Some((Bound::Included(first), Bound::Included(last))) if first <= last => {
+            Some(first..size.min(last.saturating_add(1)))
+        }
+        // `headers` drops a suffix that is longer than the file, which means all of it. But no
+        // `Content-Range` can express all of an empty file.
+        None if size > 0 => Some(0..size),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ranges_follow_the_rfc() {
+        const UNSATISFIABLE: Option<Range<u64>> = Some(0..0);
+        for (field, size, expected) in [
+            ("bytes=0-0", 100, Some(0..1)),
+            ("bytes=10-", 100, Some(10..100)),
+            ("bytes=90-18446744073709551615", 100, Some(90..100)),
+            ("bytes=-10", 100, Some(90..100)),
+            ("bytes=-1000", 100, Some(0..100)),
+            ("bytes=, 5-6 ,", 100, Some(5..7)),
+            ("bytes=100-", 100, UNSATISFIABLE),
+            ("bytes=18446744073709551615-", 100, UNSATISFIABLE),
+            ("bytes=-0", 100, UNSATISFIABLE),
+            ("bytes=0-", 0, UNSATISFIABLE),
+            ("bytes=90-99999999999999999999999", 100, None),
+            ("bytes=-5", 0, None),
+            ("bytes=5-4", 100, None),
+            ("bytes=-", 100, None),
+            ("bytes=0-1,5-6", 100, None),
+            ("items=0-1", 100, None),
+        ] {
+            let fields = HeaderMap::from_iter([(header::RANGE, HeaderValue::from_static(field))]);
+            let range = requested_range(&fields, size);
+            let range = range.map(|range| if range.is_empty() { 0..0 } else { range });
+            assert_eq!(range, expected, "{field}");
+        }
+    }
+}
