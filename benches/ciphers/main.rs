@@ -1,6 +1,6 @@
 //! Xoofff-Tink on each back end, beside its ceiling and other ciphers, on one core.
 //!
-//! `cargo bench` prints Markdown tables; `cargo bench -- --quick` runs one round, to check that it
+//! `benches/commands.py ciphers` prints Markdown tables; `--quick` runs one round, to check that it
 //! works. The `portable` back end is the `xoofff` crate.
 
 mod peers;

@@ -12,8 +12,8 @@ TINK_JAVA = "com.google.crypto.tink:tink:1.24.0"
 
 
 def cargo_bench(bench, name):
-    profile = "dev" if bench.options.quick else "bench"
-    return f"cargo bench -q --manifest-path {in_repository('Cargo.toml')} --profile {profile} --bench {name} --"
+    profile = "dev" if bench.options.quick else "release"
+    return f"cargo run -q --manifest-path {in_repository('benches/Cargo.toml')} --profile {profile} --bin {name} --"
 
 
 def ciphers(bench):
@@ -31,7 +31,6 @@ def seeks(bench):
         print(*(random.randrange(size - 4 * KIB) for _ in range(count)), file=reader.stdin)
         return float(next_line(reader)) / count
 
-    # cargo runs a benchmark from the root of the package, so its paths must be absolute.
     ours = shlex.join(str(Path(name).resolve()) for name in ("key", "plain.xtk"))
     source = in_repository("benches/google-tink/Seeks.java")
     with (
