@@ -45,7 +45,7 @@
 //! |---|---|
 //! | `age` | public keys, through the `age` crate |
 //! | `fs` | safe output to paths, and the `tree` and `archive` modules |
-//! | `http` | the `http` module: a range server and a range client |
+//! | `http` | `http::Remote`, and the command's URLs and server |
 //! | `zstd` | compression, which needs a C compiler |
 //! | `vault` | vaults, for the command and for `Tree::open` |
 //! | `cli` | the `xtink` binary |
@@ -67,15 +67,13 @@ mod bad_sectors;
 mod cache;
 #[cfg(feature = "cli")]
 mod cli;
-mod content;
 mod crypto;
 #[cfg(feature = "fs")]
 mod entries;
 mod error;
 mod file;
 mod format;
-#[cfg(feature = "http")]
-pub mod http;
+mod frames;
 mod kernel;
 mod keys;
 pub mod layers;
@@ -87,12 +85,23 @@ mod mount;
 mod output;
 pub mod parity;
 mod read_at;
-mod stream;
+mod records;
+mod recovery;
+#[cfg(feature = "http")]
+mod remote;
+#[cfg(all(feature = "cli", feature = "http"))]
+mod serve;
 mod sync;
 #[cfg(feature = "fs")]
 pub mod tree;
 #[cfg(feature = "fs")]
 mod vault;
+
+/// Reading a file from a web server.
+#[cfg(feature = "http")]
+pub mod http {
+    pub use crate::remote::Remote;
+}
 
 /// Compiles the programs in the manual.
 #[cfg(all(doctest, feature = "fs", feature = "http"))]
@@ -117,8 +126,7 @@ pub use keys::{Key, Keyring, Locks, Passphrase};
 #[cfg(feature = "fs")]
 pub use output::Outputs;
 pub use read_at::ReadAt;
-pub use stream::{Damage, Report};
-use stream::{Decryptor, KeylessWalk, Reader};
+pub use records::{Damage, Report};
 
 // Tests that need private items. They name the crate as the other tests do, to share their helpers.
 #[cfg(test)]

@@ -11,8 +11,9 @@ use crate::cli::input::{Location, SUFFIX};
 use crate::cli::keys::Opener;
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, Status, as_text};
+use crate::records::Decryptor;
 use crate::vault::{self, Access, Cause, Head, Lock, OpenOptions, Time, Vault};
-use crate::{Decryptor, Error, ErrorKind, Header};
+use crate::{Error, ErrorKind, Header};
 
 const COPY_IT_HERE: &str =
     "copy it to a folder here first, as with `rclone copy`, or use `rclone mount`";

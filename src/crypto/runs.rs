@@ -58,7 +58,7 @@ impl Tink {
         if !(1..=LONGEST_IN_A_GROUP).contains(&len) || run.len() <= stride {
             return None;
         }
-        Some(Groups { decks: self.deck.abreast()?, stride, len })
+        Some(Groups { decks: self.deck.for_many_records()?, stride, len })
     }
 }
 

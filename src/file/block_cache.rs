@@ -10,9 +10,9 @@ use quick_cache::Weighter;
 
 use crate::ReadAt;
 use crate::cache::{self, Cache};
-use crate::content::Bytes;
+use crate::frames::Bytes;
 use crate::read_at::Section;
-use crate::stream::RandomAccess;
+use crate::records::RandomAccess;
 
 /// A smaller block counts as this many bytes. It is quick to read again, so few are worth keeping.
 const MIN_WEIGHT: usize = 512 << 10;

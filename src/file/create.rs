@@ -4,11 +4,11 @@ use std::fmt;
 use std::io::{self, Read, Write};
 use std::sync::OnceLock;
 
-use crate::content::{self, FrameWriter};
 use crate::format::Framing;
+use crate::frames::{self, FrameWriter};
 use crate::layers::{LayerWriter, Layers};
 use crate::read_at::Section;
-use crate::stream::{Sealed, Sealer, Writer};
+use crate::records::{Sealed, Sealer, Writer};
 use crate::{CompressionLevel, Error, Header, Locks, ReadAt, Result, SegmentSize};
 
 /// A file up to this size is read in order to its end. Threads would gain it nothing, and the files
@@ -167,12 +167,12 @@ impl<'a> CreateOptions<'a> {
 
     /// Refuses a plaintext of this size at once, if a file with these settings can't hold it.
     pub(crate) fn check_size(&self, size: u64) -> Result<()> {
-        if self.framing.has_frames() { content::check_size(size) } else { Ok(()) }
+        if self.framing.has_frames() { frames::check_size(size) } else { Ok(()) }
     }
 
     /// Puts the layers round `output`, and writes the header of a new file.
     fn start<W: Write>(&self, output: W) -> Result<(Sealer, LayerWriter<W>)> {
-        content::check_supported(self.framing)?;
+        frames::check_supported(self.framing)?;
         let (sealer, header) =
             Sealer::new(self.locks, self.context, self.segment_size, self.framing, self.threads)?;
         let mut output = self.layers.writer(output)?;
@@ -219,7 +219,7 @@ impl<'a> CreateOptions<'a> {
         output: impl Write + Send,
     ) -> Result<(Sealed, u64)> {
         sealer.seal_produced(output, |payload| {
-            content::encode(input, self.framing, sealer.frame_mark(), self.threads, payload)
+            frames::encode(input, self.framing, sealer.frame_mark(), self.threads, payload)
         })
     }
 }

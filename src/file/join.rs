@@ -17,7 +17,8 @@ use crate::bad_sectors::ZeroBadSectors;
 use crate::layers::{LayerReader, Layers};
 use crate::parity::{Candidate, Health, PAGE};
 use crate::read_at::{self, ReadAt, Section, read_exact_at};
-use crate::stream::{Decryptor, Recovery};
+use crate::records::Decryptor;
+use crate::recovery::Recovery;
 use crate::sync::lock;
 use crate::{Error, ErrorKind, Header, Result};
 

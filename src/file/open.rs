@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use super::plaintext::Plaintext;
 use super::source::{OpenSource, Source};
 use crate::layers::LayerReader;
-use crate::stream::{Decryptor, KeylessWalk};
+use crate::records::{Decryptor, KeylessWalk};
 use crate::sync::lock;
 use crate::{Header, Keyring, ReadAt, Result};
 

@@ -9,11 +9,12 @@ use super::block_cache::BlockCache;
 use super::open::OnDamage;
 use super::source::OpenSource;
 use super::zero_filled::ZeroFilled;
-use crate::content::{Bytes, Encoding, Stream};
+use crate::frames::{Bytes, Encoding, Stream};
 use crate::layers::{LayerReader, Layers};
 use crate::parity::{self, Health};
 use crate::read_at::{self, Section, forward_read_at};
-use crate::stream::{Decryptor, PastDamage, Salvaged, SegmentBuffer};
+use crate::records::{Decryptor, PastDamage, SegmentBuffer};
+use crate::recovery::Salvaged;
 use crate::sync::lock;
 use crate::{Damage, Error, ErrorKind, Header, ReadAt, Report, Result};
 

@@ -4,8 +4,8 @@ use std::io;
 use std::sync::Once;
 
 use super::plaintext::{Notice, Notify};
-use crate::content::Bytes;
-use crate::stream::RandomAccess;
+use crate::frames::Bytes;
+use crate::records::RandomAccess;
 use crate::{Damage, Error, ReadAt, Result};
 
 /// A local file of up to this size is searched for gaps at once, since nobody will notice the wait.

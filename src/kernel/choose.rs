@@ -3,9 +3,9 @@
 use std::ffi::OsStr;
 use std::sync::OnceLock;
 
-use super::abreast::Rows;
 use super::backend::{Backend, Simd};
 use super::deck::{Deck, Frame};
+use super::multi_record::Rows;
 use super::xoodoo::BLOCK;
 use crate::{Error, Result};
 
@@ -43,7 +43,7 @@ impl Backend {
     fn passes_self_test(self) -> bool {
         let len = BLOCK * (self.simd().map_or(0, Simd::width) + 2) + 5;
         let ((deck, data), (_, expected)) = (self.sample(len), Self::PORTABLE.sample(len));
-        data == expected && agrees_abreast(&deck)
+        data == expected && agrees_on_many_records(&deck)
     }
 
     /// A deck that has been through each loop with `len` bytes, and its output.
@@ -59,10 +59,10 @@ impl Backend {
 }
 
 /// Whether copies of `deck` give side by side what they give one at a time.
-fn agrees_abreast(deck: &Deck) -> bool {
+fn agrees_on_many_records(deck: &Deck) -> bool {
     // Each deck takes a first block, one from inside the loop, and a partial one.
     const LEN: usize = 2 * BLOCK + 5;
-    let Some(mut decks) = deck.abreast() else { return true };
+    let Some(mut decks) = deck.for_many_records() else { return true };
     let data = pattern(decks.count() * LEN);
     let mut rows = data.clone();
     decks.absorb(Rows::new(&rows, LEN, 0..LEN), Frame::One);

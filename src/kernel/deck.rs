@@ -1,8 +1,8 @@
 //! The Xoofff deck function, on any back end.
 
-use super::abreast::{Abreast, AbsorbRows, ExpandRows, Rows};
 use super::backend::{Backend, Simd};
 use super::farfalle::{Absorb, Expand, ExpandAndAbsorb, Farfalle};
+use super::multi_record::{AbsorbRows, ExpandRows, MultiDeck, Rows};
 use super::portable::Portable;
 use super::xoodoo::BLOCK;
 
@@ -80,9 +80,9 @@ impl Deck {
     }
 
     /// As many copies as a vector is wide, unless the back end has no vectors.
-    pub(crate) fn abreast(&self) -> Option<Decks> {
+    pub(crate) fn for_many_records(&self) -> Option<Decks> {
         match &self.0 {
-            Inner::Simd(simd, deck) => Some(Decks { simd: *simd, decks: Abreast::new(deck) }),
+            Inner::Simd(simd, deck) => Some(Decks { simd: *simd, decks: MultiDeck::new(deck) }),
             Inner::Portable(_) => None,
         }
     }
@@ -92,7 +92,7 @@ impl Deck {
 #[derive(Clone)]
 pub(crate) struct Decks {
     simd: Simd,
-    decks: Abreast,
+    decks: MultiDeck,
 }
 
 impl Decks {

@@ -1,12 +1,11 @@
 //! The Xoodoo permutation and the Xoofff deck function, on whichever vector unit the CPU has.
 //!
-//! [`xoodoo`], [`farfalle`] and [`abreast`] hold the algorithms, written once and in safe code over
+//! [`xoodoo`], [`farfalle`] and [`multi_record`] hold the algorithms, written once and in safe code over
 //! the traits of [`vector`]. Each instruction set supplies those traits in one short file, and those
 //! files hold the crate's unsafe code.
 
 #![allow(unsafe_code)]
 
-mod abreast;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
@@ -17,6 +16,7 @@ mod deck;
 mod farfalle;
 #[cfg(test)]
 mod model;
+mod multi_record;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
 mod portable;
@@ -27,9 +27,9 @@ mod sse2;
 mod vector;
 mod xoodoo;
 
-pub(crate) use abreast::Rows;
 pub use backend::Backend;
 pub(crate) use deck::{Deck, Decks, Frame};
+pub(crate) use multi_record::Rows;
 pub(crate) use single::permute_bytes;
 pub(crate) use vector::MAX_WIDTH;
 pub(crate) use xoodoo::BLOCK;

@@ -3,9 +3,9 @@
 
 use std::array::from_fn;
 
-use super::abreast::{Abreast, AbsorbRows, ExpandRows, Rows};
 use super::choose::pattern;
 use super::farfalle::{Absorb, Expand, ExpandAndAbsorb, Farfalle};
+use super::multi_record::{AbsorbRows, ExpandRows, MultiDeck, Rows};
 use super::vector::{Job, MAX_WIDTH, State, Vector};
 use super::{BLOCK, Backend, Deck, Frame};
 
@@ -73,12 +73,12 @@ fn one_message_matches_the_xoofff_crate() {
 }
 
 #[test]
-fn messages_abreast_match_the_xoofff_crate() {
+fn several_messages_at_once_match_the_xoofff_crate() {
     for len in 0..=2 * BLOCK + 1 {
         let (stride, columns) = (len + 5, 2..len + 2);
         let (mut table, mut expected) = (pattern(MAX_WIDTH * stride), pattern(MAX_WIDTH * stride));
         let (deck, reference) = deck_and_reference(b"header");
-        let mut decks = Abreast::new(&deck);
+        let mut decks = MultiDeck::new(&deck);
         for frame in [Frame::Zero, Frame::One] {
             let strings = Rows::new(&table[..], stride, columns.clone());
             AbsorbRows { decks: &mut decks, strings, pad: frame.pad() }.run::<Wide>(());

@@ -8,7 +8,7 @@ use crate::parity::{
     self, Candidate, Health, PAGE, Percent, PositionalReader, Report, SequentialReader,
 };
 use crate::read_at::{self, ReadAt};
-use crate::stream::KeylessWalk;
+use crate::records::KeylessWalk;
 use crate::{Error, Header, Result, armor};
 
 /// A pipe is asked for two pages at once, though never waited on for them. The second shows when

@@ -9,7 +9,8 @@ use super::input::{InputState, nanoseconds};
 use super::record::Record;
 use crate::file::{OpenSource, read_header, unverified_size};
 use crate::layers::Peeled;
-use crate::{Decryptor, Error, ErrorKind, Header, OnDamage, Plaintext, Result};
+use crate::records::Decryptor;
+use crate::{Error, ErrorKind, Header, OnDamage, Plaintext, Result};
 
 /// An output that is already there, with its header read.
 pub struct OldOutput<'a> {

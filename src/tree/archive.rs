@@ -11,10 +11,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::backend::Backend;
 use super::file::{File, Loss};
 use crate::archive::{Archive, BLOCK, Catalog, MemberReader, is_tar};
-use crate::content::Bytes;
 use crate::entries::{
     Entry, EntryReader, Error, Findings, Kind, Next, Result, Selection, os, tidy,
 };
+use crate::frames::Bytes;
 use crate::read_at::Section;
 use crate::{OnDamage, Plaintext, ReadAt, SlotKind};
 

@@ -10,10 +10,10 @@ use std::{io, mem};
 use super::backend::Backend;
 use super::file::File;
 use crate::ReadAt;
-use crate::content::Bytes;
 use crate::entries::{
     Entry, EntryReader, Error, Findings, Kind, Next, Owner, Result, Selection, os,
 };
+use crate::frames::Bytes;
 use crate::vault::{Body, Contents, Item, Vault, Version, VersionId};
 
 /// How much of a pack is decrypted at a time. The next files are usually in the same stretch,

@@ -15,7 +15,8 @@ use super::{Cause, Error, Result};
 use crate::file::{BlockCache, Notice};
 use crate::layers::Layers;
 use crate::parity::Percent;
-use crate::{CreateOptions, Decryptor, Header, Key, Keyring, Locks, OnDamage, Plaintext, Source};
+use crate::records::Decryptor;
+use crate::{CreateOptions, Header, Key, Keyring, Locks, OnDamage, Plaintext, Source};
 
 type Notify = dyn Fn(&Path, Notice) + Send + Sync;
 

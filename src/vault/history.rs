@@ -8,7 +8,7 @@ use super::storage::Storage;
 use super::text::{self, Members, PruneRecord};
 use super::version::{Counts, Head, Id, Item, Time, Version, VersionId};
 use super::{Cause, Error, Result, Vault, codecs};
-use crate::content::padme;
+use crate::frames::padme;
 use crate::{OnDamage, Plaintext};
 
 /// How a skippable frame of zstd starts. The length of what it holds follows, in four bytes.

@@ -13,7 +13,8 @@ use super::{Error, Result};
 use crate::crypto::Secret;
 use crate::layers::Peeled;
 use crate::parity::Percent;
-use crate::{CompressionLevel, Decryptor, Header, Key, Keyring, Locks, SlotKind};
+use crate::records::Decryptor;
+use crate::{CompressionLevel, Header, Key, Keyring, Locks, SlotKind};
 
 const FORMAT: &str = "# xtink vault 1";
 

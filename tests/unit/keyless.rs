@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use crate::stream::KeylessWalk;
+use crate::records::KeylessWalk;
 use crate::{Error, Flaw, Header};
 
 use crate::unit_tests::support::*;

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use super::support::*;
 use crate::Error;
-use crate::stream::InOrder;
+use crate::records::InOrder;
 
 #[test]
 fn the_records_of_a_part_open_in_any_order() {

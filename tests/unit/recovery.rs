@@ -8,7 +8,8 @@ mod salvaged;
 
 use std::io;
 
-use crate::stream::{Decryptor, Recovery};
+use crate::records::Decryptor;
+use crate::recovery::Recovery;
 use crate::unit_tests::support::frames::Maker;
 use crate::{CreateOptions, Error, Header, SegmentSize};
 

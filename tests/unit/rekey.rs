@@ -1,6 +1,6 @@
 //! Changing the keys of a file, adding to them, and reusing the hash of its passphrase.
 
-use crate::stream::Decryptor;
+use crate::records::Decryptor;
 use crate::{Error, Header, KdfCost, Key, Keyring, Locks, Passphrase};
 
 use crate::unit_tests::support::*;

@@ -4,7 +4,8 @@ use std::io::Cursor;
 
 pub use self::public::*;
 use super::common;
-use crate::stream::{Decryptor, Recovery};
+use crate::records::Decryptor;
+use crate::recovery::Recovery;
 use crate::{Header, Report};
 
 #[allow(dead_code, reason = "the library tests use the rest")]

@@ -7,8 +7,8 @@ use std::ops::Range;
 use crate::archive::carrier;
 use crate::archive::header::{self, BLOCK, END_MARKER, Extras, Stamp};
 use crate::archive::index::Index;
-use crate::content::padme;
 use crate::entries::{Entry, Kind, Result};
+use crate::frames::padme;
 
 /// Readers give up on more than twice this in carriers.
 const MAX_PADDING: u64 = 1 << 30;

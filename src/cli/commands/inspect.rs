@@ -17,7 +17,8 @@ use crate::cli::report::Problem;
 use crate::cli::vaults;
 use crate::file::{OpenSource, read_header};
 use crate::layers::{Layers, Peeled};
-use crate::{Decryptor, Error, Header, KeylessWalk, OnDamage, Plaintext, SlotKind, Source};
+use crate::records::{Decryptor, KeylessWalk};
+use crate::{Error, Header, OnDamage, Plaintext, SlotKind, Source};
 
 pub fn run(args: &Inspect, plan: &Plan) -> anyhow::Result<()> {
     if args.save_header.is_some() && plan.inputs.len() > 1 {

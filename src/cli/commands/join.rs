@@ -5,7 +5,7 @@ use crate::cli::args::Join;
 use crate::cli::plan::Plan;
 use crate::cli::report::{Problem, Status};
 use crate::file::join::Mode;
-use crate::{Report, content};
+use crate::{Report, frames};
 
 pub fn run(args: &Join, plan: &Plan) -> anyhow::Result<()> {
     let (inputs, mut output) = Inputs::open(args, Mode::Strict, plan)?;
@@ -27,7 +27,7 @@ pub fn run(args: &Join, plan: &Plan) -> anyhow::Result<()> {
         anyhow::bail!(last.status(Status::BadFile).hint(inputs.hint(hint, &leftovers)));
     }
 
-    content::recover(&mut recovery, &mut output)
+    frames::recover(&mut recovery, &mut output)
         .map_err(|error| inputs.problem(&output.name, error))?;
     inputs.mention_mending(plan);
     Ok(output.commit(&plan.outputs)?)

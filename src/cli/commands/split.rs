@@ -6,13 +6,13 @@ use std::path::Path;
 
 use anyhow::bail;
 
-use crate::KeylessWalk;
 use crate::cli::args::Split;
 use crate::cli::input::{Encrypted, mention_mending};
 use crate::cli::output::Destination;
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem};
 use crate::output::NewSet;
+use crate::records::KeylessWalk;
 
 const HEADER: &str = "header";
 

@@ -36,7 +36,7 @@ pub struct Input {
 enum Origin {
     File(Stream),
     #[cfg(feature = "http")]
-    Remote(Box<crate::http::Remote>),
+    Remote(Box<crate::remote::Remote>),
 }
 
 impl Input {
@@ -90,7 +90,7 @@ impl Input {
     #[cfg(feature = "http")]
     fn from_url(url: &str, name: &Name, reading: &ReadOptions) -> io::Result<Self> {
         use crate::cli::report::{escape_text, say};
-        use crate::http::Remote;
+        use crate::remote::Remote;
 
         let open = if reading.reads_all { Remote::open_whole } else { Remote::open };
         let mut remote = Box::new(open(url)?);

@@ -13,8 +13,9 @@ use crate::cli::input::Location;
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, Status};
 use crate::keys::KeyChange;
+use crate::records::Decryptor;
 use crate::sync::lock;
-use crate::{Decryptor, Error, Header, KdfCost, Keyring, Locks, Passphrase, SlotKind};
+use crate::{Error, Header, KdfCost, Keyring, Locks, Passphrase, SlotKind};
 
 /// Less memory than this for Argon2 is probably a mistake.
 const WEAK_MEMORY: u64 = 8 << 20;

@@ -7,9 +7,10 @@ use super::{key_files, prompt};
 use crate::cli::args::UnlockOptions;
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, Status};
+use crate::records::Decryptor;
 use crate::sync::lock;
 use crate::vault::unlock_any;
-use crate::{Decryptor, Error, Header, KdfCost, Keyring, Locks, OnDamage, Passphrase, SlotKind};
+use crate::{Error, Header, KdfCost, Keyring, Locks, OnDamage, Passphrase, SlotKind};
 
 const TRIES: u8 = 3;
 

@@ -24,10 +24,11 @@ use crate::cli::{args, vaults};
 use crate::entries::{Entry, Gap, os, tidy};
 use crate::file::{BlockCache, FileOpener, read_header};
 use crate::output::Stamp;
+use crate::records::Decryptor;
 use crate::sync::lock;
 use crate::tree::{self, SUFFIX, Tree, has_encrypted_files, holds_archive};
 use crate::vault::{self, At, Vault};
-use crate::{Decryptor, Error, Header, OnDamage, Plaintext, ReadAt, Source};
+use crate::{Error, Header, OnDamage, Plaintext, ReadAt, Source};
 
 /// Each wrong passphrase may cost an Argon2 run, so the search for a file that opens tries no more
 /// than this many.

@@ -2,7 +2,8 @@
 
 use std::io::{self, Cursor};
 
-use crate::stream::{Decryptor, Recovery};
+use crate::records::Decryptor;
+use crate::recovery::Recovery;
 use crate::{Error, Header, Result};
 
 use crate::unit_tests::support::*;

@@ -5,7 +5,7 @@ use std::io::Write;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use crate::stream::Salvaged;
+use crate::recovery::Salvaged;
 use crate::unit_tests::support::*;
 use crate::{Error, ReadAt};
 

@@ -5,7 +5,6 @@ use std::io::{self, Cursor, Read};
 use std::path::Path;
 
 use super::seal::Sealer;
-use crate::Decryptor;
 use crate::cli::input::{Encrypted, Location};
 use crate::cli::keys::Locker;
 use crate::cli::plan::{InputKind, Job, Listing, OldSettings, OutputState, Plan, Task};
@@ -13,6 +12,7 @@ use crate::cli::report::{Name, Problem, Status};
 use crate::entries::{Walk, WalkedFile};
 use crate::mirror::{self, Comparison, OldOutput, RecipientCheck, Record, Spellings};
 use crate::output::{Fault, holds_secret_key};
+use crate::records::Decryptor;
 use crate::tree::input_of;
 
 /// How many of a mirror's other files are tried, when none belongs to any of the inputs.

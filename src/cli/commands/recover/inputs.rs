@@ -9,7 +9,8 @@ use crate::cli::output::{Contents, Destination, Output};
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, Status};
 use crate::file::join::{self, Mode, OpenPart, Part, Parts};
-use crate::stream::{Decryptor, Recovery};
+use crate::records::Decryptor;
+use crate::recovery::Recovery;
 use crate::{Error, Header, OnDamage};
 
 const ONE_FILE: &str = "one run puts one file together";

@@ -7,8 +7,8 @@ use crate::cli::args::Recover;
 use crate::cli::plan::Plan;
 use crate::cli::report::json::{self, Shape};
 use crate::cli::report::{Problem, Status, damage, say};
-use crate::content::{self, Recovered};
 use crate::file::join::Mode;
+use crate::frames::{self, Recovered};
 pub(super) use inputs::{Inputs, Leftover};
 
 pub fn run(args: &Recover, plan: &Plan) -> anyhow::Result<()> {
@@ -35,7 +35,7 @@ fn recover(args: &Recover, plan: &Plan) -> Result<Report, Problem> {
     let name = output.name.clone();
     let leftovers = inputs.leftovers(&mut recovery)?;
     let has_segments = recovery.segments_found() > 0;
-    let Recovered { report, has_any } = content::recover(&mut recovery, &mut output)
+    let Recovered { report, has_any } = frames::recover(&mut recovery, &mut output)
         .map_err(|error| inputs.problem(&name, error))?;
     // This takes the progress bar with it.
     drop(recovery);

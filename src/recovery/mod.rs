@@ -18,8 +18,8 @@ use std::io::{self, Seek, SeekFrom, Write};
 pub(crate) use self::salvaged::Salvaged;
 use self::sources::{Extent, JoinedExtents, Sources};
 use self::survey::Survey;
-use super::{Decryptor, Report, read_header};
 use crate::read_at::{ReadAt, read_exact_at};
+use crate::records::{Decryptor, Report, read_header};
 use crate::{Error, Header, Result};
 
 /// The authentic records of one file that have been found in some sources.

@@ -2,7 +2,7 @@
 
 use super::sources::{Extent, JoinedExtents, Sources};
 use super::survey::Survey;
-use crate::stream::{Decryptor, read_header};
+use crate::records::{Decryptor, read_header};
 use crate::{Error, Header, ReadAt, Result};
 
 /// The different headers that are tried. Each may cost an Argon2 run and a scan.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::parser::Parser;
 use super::{Frames, Stream};
-use crate::stream::InOrder;
+use crate::records::InOrder;
 use crate::{Error, Flaw, Result};
 
 /// Reads the plaintext in a payload, one frame at a time.

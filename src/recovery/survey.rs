@@ -9,10 +9,10 @@ use super::sources::{Extent, JoinedExtents, Sources};
 use super::window::FoundRecord;
 use crate::format::RecordCipher;
 use crate::read_at::{ReadAt, read_exact_at};
-use crate::stream::batch::Batch;
-use crate::stream::input::PositionalInput;
-use crate::stream::read_header::{self, MAX_PREFIX};
-use crate::stream::{Decryptor, Report, pipeline};
+use crate::records::batch::Batch;
+use crate::records::input::PositionalInput;
+use crate::records::read_header::{self, MAX_PREFIX};
+use crate::records::{Decryptor, Report, pipeline};
 use crate::{Error, Header, Result};
 
 /// Bounds the memory for one result of [`records_in_order`].

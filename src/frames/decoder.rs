@@ -6,8 +6,9 @@ use super::format::FRAME_SIZE;
 use super::frame::Frame;
 use super::parser::Parser;
 use super::{Frames, Recovered};
-use crate::stream::pool::{self, Pool};
-use crate::stream::{Decryptor, write_gap};
+use crate::records::Decryptor;
+use crate::records::pool::{self, Pool};
+use crate::recovery::write_gap;
 use crate::{Error, Report, Result};
 
 impl Frames {

@@ -39,20 +39,20 @@ impl<B> Rows<B> {
 
 /// Decks that have taken strings of the same lengths, and so have rolled the key equally far.
 #[derive(Clone)]
-pub(super) struct Abreast {
+pub(super) struct MultiDeck {
     /// The mask of them all, and the sum of the blocks that they took as one deck.
     common: Farfalle,
     /// The sum of each deck's blocks since then: twelve vectors, as [`store`] writes them.
     sums: [u8; BLOCK * MAX_WIDTH],
 }
 
-impl Abreast {
+impl MultiDeck {
     pub(super) fn new(deck: &Farfalle) -> Self {
         Self { common: deck.clone(), sums: [0; _] }
     }
 }
 
-impl Drop for Abreast {
+impl Drop for MultiDeck {
     fn drop(&mut self) {
         zeroize_bytes(&mut self.sums);
     }
@@ -60,7 +60,7 @@ impl Drop for Abreast {
 
 /// Absorbs one whole string into each deck. `pad` ends each of them.
 pub(super) struct AbsorbRows<'a> {
-    pub decks: &'a mut Abreast,
+    pub decks: &'a mut MultiDeck,
     pub strings: Rows<&'a [u8]>,
     pub pad: u8,
 }
@@ -118,14 +118,14 @@ impl Rows<&[u8]> {
 
 /// Adds each deck's output to its row of `data`.
 pub(super) struct ExpandRows<'a> {
-    pub decks: &'a Abreast,
+    pub decks: &'a MultiDeck,
     pub data: Rows<&'a mut [u8]>,
 }
 
 impl Job for ExpandRows<'_> {
     #[inline(always)]
     fn run<V: Vector>(mut self, cpu: V::Cpu) {
-        let Abreast { common, sums } = self.decks;
+        let MultiDeck { common, sums } = self.decks;
         let mut states = permute(cpu, xor::<V>(load(cpu, sums), splat(cpu, &common.accumulator)));
         let mask = splat(cpu, &common.mask);
         let mut batch: Batch = [[0; _]; _];

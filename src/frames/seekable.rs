@@ -9,7 +9,7 @@ use super::format::{FRAME_SIZE, LABEL, Label, Unit, WRONG_TABLE};
 use super::frame::Frame;
 use super::index::{self, Index, Neighbours};
 use super::{Bytes, Frames, parser};
-use crate::stream::{RandomAccess, pool};
+use crate::records::{RandomAccess, pool};
 use crate::sync::lock;
 use crate::{Error, Flaw, ReadAt, Report, Result};
 

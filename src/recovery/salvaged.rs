@@ -13,7 +13,7 @@ use super::record_map::RecordRun;
 use super::sources::Sources;
 use super::survey::Survey;
 use crate::format::{BadPiece, Layout};
-use crate::stream::{Decryptor, RandomAccess, Report, SegmentBuffer};
+use crate::records::{Decryptor, RandomAccess, Report, SegmentBuffer};
 use crate::sync::lock;
 use crate::{Error, Flaw, ReadAt, Result};
 

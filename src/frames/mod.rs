@@ -23,7 +23,8 @@ pub(crate) use self::frame::check_supported;
 use self::reader::FrameReader;
 use self::seekable::SeekableFrames;
 use crate::format::Layout;
-use crate::stream::{Decryptor, InOrder, RandomAccess, Recovery};
+use crate::records::{Decryptor, InOrder, RandomAccess};
+use crate::recovery::Recovery;
 use crate::{Error, Header, ReadAt, Report, Result};
 
 /// A payload or a plaintext that is read from front to back.

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::format::{self, LABEL, Label, PADDING_MAGIC, PAIR, Signature, Table};
 use super::format::{FRAME_SIZE, OUT_OF_PLACE, WRONG_TABLE};
 use super::frame::Frame;
-use crate::stream::{Damage, Report};
+use crate::records::{Damage, Report};
 use crate::{Error, Result};
 
 /// How much is searched at a time for the next label.

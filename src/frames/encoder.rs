@@ -6,8 +6,8 @@ use super::format::{self, FRAME_SIZE, Label, MAX_FRAMES, PADDING_MAGIC, PAIR, Si
 use super::frame::{self, Compressor};
 use crate::aligned::Aligned;
 use crate::format::Framing;
-use crate::stream::Writer;
-use crate::stream::pool::{self, Pool};
+use crate::records::Writer;
+use crate::records::pool::{self, Pool};
 use crate::sync::thread_count;
 use crate::{Error, Result};
 
