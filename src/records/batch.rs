@@ -11,14 +11,14 @@ use crate::format::{Layout, Run};
 
 /// What the pieces of an input are.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum PieceKind {
+pub(crate) enum PieceKind {
     Segments,
     Records,
 }
 
 impl PieceKind {
     /// The bytes of input in a full piece.
-    pub(super) fn full_len(self, layout: Layout) -> usize {
+    pub(crate) fn full_len(self, layout: Layout) -> usize {
         match self {
             Self::Segments => layout.segment_len(),
             Self::Records => layout.record_len(),
@@ -27,7 +27,7 @@ impl PieceKind {
 }
 
 /// Consecutive pieces, and the index of the first.
-pub(super) struct Batch {
+pub(crate) struct Batch {
     buffer: Aligned,
     /// How much of the buffer the pieces cover, with the room for their trailers.
     len: usize,
@@ -40,24 +40,24 @@ pub(super) struct Batch {
 
 impl Batch {
     /// An empty batch with room for this many pieces.
-    pub(super) fn new(layout: Layout, capacity: usize) -> Self {
+    pub(crate) fn new(layout: Layout, capacity: usize) -> Self {
         let buffer = Aligned::new(capacity * layout.record_len());
         Self { buffer, len: 0, layout, first: 0, is_last: false }
     }
 
     /// How many pieces fit.
-    pub(super) fn capacity(&self) -> usize {
+    pub(crate) fn capacity(&self) -> usize {
         self.buffer.len() / self.layout.record_len()
     }
 
     /// The whole buffer, for an input to read into. It then calls [`set_filled`](Self::set_filled).
-    pub(super) fn buffer_mut(&mut self) -> &mut [u8] {
+    pub(crate) fn buffer_mut(&mut self) -> &mut [u8] {
         &mut self.buffer
     }
 
     /// Notes that `read` bytes of input are in their places in the buffer. A piece that is not full
     /// counts only if it is the last.
-    pub(super) fn set_filled(&mut self, kind: PieceKind, first: u64, read: usize, is_last: bool) {
+    pub(crate) fn set_filled(&mut self, kind: PieceKind, first: u64, read: usize, is_last: bool) {
         let piece_len = kind.full_len(self.layout);
         let record_len = self.layout.record_len();
         self.first = first;
@@ -69,17 +69,17 @@ impl Batch {
         }
     }
 
-    pub(super) fn bytes(&self) -> &[u8] {
+    pub(crate) fn bytes(&self) -> &[u8] {
         &self.buffer[..self.len]
     }
 
     /// The index that follows the full pieces: that of the short one, or of the next batch's first.
-    pub(super) fn end(&self) -> u64 {
+    pub(crate) fn end(&self) -> u64 {
         self.first + self.layout.full_records_in(self.len as u64)
     }
 
     /// The pieces, as the cipher takes them.
-    pub(super) fn run(&mut self) -> Run<'_> {
+    pub(crate) fn run(&mut self) -> Run<'_> {
         let full_len = self.len - self.len % self.layout.record_len();
         let (full, short) = self.buffer[..self.len].split_at_mut(full_len);
         let short = if self.is_last { Some(short) } else { None };
@@ -87,7 +87,7 @@ impl Batch {
     }
 
     /// The first `len` bytes of plaintext from records that have been opened, a segment at a time.
-    pub(super) fn segments(&self, len: usize) -> impl Iterator<Item = &[u8]> {
+    pub(crate) fn segments(&self, len: usize) -> impl Iterator<Item = &[u8]> {
         let segment_len = self.layout.segment_len();
         let records = self.buffer.chunks(self.layout.record_len());
         let offsets = (0..len).step_by(segment_len);
@@ -95,7 +95,7 @@ impl Batch {
     }
 
     /// Writes those [`segments`](Self::segments), and flushes the output.
-    pub(super) fn write_segments(&self, len: usize, output: &mut impl Write) -> io::Result<()> {
+    pub(crate) fn write_segments(&self, len: usize, output: &mut impl Write) -> io::Result<()> {
         let mut slices: Vec<_> = self.segments(len).map(IoSlice::new).collect();
         let mut slices = &mut slices[..];
         while !slices.is_empty() {

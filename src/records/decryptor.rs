@@ -36,7 +36,7 @@ impl RecordOpener {
 #[derive(Clone)]
 pub(crate) struct Decryptor {
     header: Header,
-    pub(super) cipher: RecordCipher,
+    pub(crate) cipher: RecordCipher,
     pub(crate) threads: usize,
     file_key: FileKey,
     context: Vec<u8>,
@@ -100,7 +100,7 @@ impl Decryptor {
         &self.header
     }
 
-    pub(super) fn layout(&self) -> Layout {
+    pub(crate) fn layout(&self) -> Layout {
         self.cipher.layout
     }
 
@@ -169,7 +169,7 @@ impl Decryptor {
     }
 
     /// Decrypts these segments, whose records are `bytes` of `source`. Returns the bytes written.
-    pub(super) fn decrypt_segments(
+    pub(crate) fn decrypt_segments(
         &self,
         segments: Range<u64>,
         source: &(impl ReadAt + Sync),

@@ -13,7 +13,7 @@ use crate::{Error, Result};
 const MIN_SEGMENT_READ_ALONE: usize = 32 * 1024;
 
 /// Where the pipeline's pieces come from.
-pub(super) trait Input: Sync {
+pub(crate) trait Input: Sync {
     fn layout(&self) -> Layout;
 
     /// Puts the next pieces that no thread has had into `batch`, or returns `None` if there are no
@@ -28,7 +28,7 @@ pub(super) trait Input: Sync {
 ///
 /// Vectored reads put each piece in its place, so no byte is copied in user space but the odd
 /// remainder of a short read.
-pub(super) struct PieceReader<R> {
+pub(crate) struct PieceReader<R> {
     input: R,
     layout: Layout,
     kind: PieceKind,
@@ -38,7 +38,7 @@ pub(super) struct PieceReader<R> {
 }
 
 impl<R: Read> PieceReader<R> {
-    pub(super) fn new(input: R, layout: Layout, kind: PieceKind) -> Self {
+    pub(crate) fn new(input: R, layout: Layout, kind: PieceKind) -> Self {
         Self { input, layout, kind, next_index: 0, carry: Vec::new() }
     }
 
@@ -46,7 +46,7 @@ impl<R: Read> PieceReader<R> {
     /// a slow pipe is not held back.
     ///
     /// An interrupted read is tried again unless `cancelled`. No input is lost by an error.
-    pub(super) fn fill(&mut self, batch: &mut Batch, cancelled: impl Fn() -> bool) -> Result<()> {
+    pub(crate) fn fill(&mut self, batch: &mut Batch, cancelled: impl Fn() -> bool) -> Result<()> {
         let piece_len = self.kind.full_len(self.layout);
         let mut filled = self.carry.len();
         batch.buffer_mut()[..filled].copy_from_slice(&self.carry);
@@ -87,14 +87,14 @@ impl<R: Read> PieceReader<R> {
 }
 
 /// A stream as the pipeline's input. The threads take turns to read it.
-pub(super) struct SequentialInput<R> {
+pub(crate) struct SequentialInput<R> {
     layout: Layout,
     /// `None` once the stream has ended or failed.
     reader: Mutex<Option<PieceReader<R>>>,
 }
 
 impl<R: Read> SequentialInput<R> {
-    pub(super) fn new(input: R, layout: Layout, kind: PieceKind) -> Self {
+    pub(crate) fn new(input: R, layout: Layout, kind: PieceKind) -> Self {
         let reader = PieceReader::new(input, layout, kind);
         Self { layout, reader: Mutex::new(Some(reader)) }
     }
@@ -120,7 +120,7 @@ impl<R: Read + Send> Input for SequentialInput<R> {
 }
 
 /// A range of a source as the pipeline's input. A thread holds the lock only to claim its share.
-pub(super) struct PositionalInput<'a, S: ?Sized> {
+pub(crate) struct PositionalInput<'a, S: ?Sized> {
     source: &'a S,
     layout: Layout,
     kind: PieceKind,
@@ -136,24 +136,24 @@ struct NumberedRange {
 
 impl<'a, S: ReadAt + ?Sized> PositionalInput<'a, S> {
     /// The segments of a payload of `size` bytes.
-    pub(super) fn segments(source: &'a S, size: u64, layout: Layout) -> Self {
+    pub(crate) fn segments(source: &'a S, size: u64, layout: Layout) -> Self {
         Self { kind: PieceKind::Segments, ..Self::records(source, 0..size, 0, layout) }
     }
 
     /// The records of a whole file, which starts with its header.
-    pub(super) fn file(source: &'a S, layout: Layout) -> Result<Self> {
+    pub(crate) fn file(source: &'a S, layout: Layout) -> Result<Self> {
         let size = source.size().map_err(Error::reading)?;
         Ok(Self::records(source, layout.header_size().min(size)..size, 0, layout))
     }
 
     /// The records in `bytes`, numbered from `first`.
-    pub(super) fn records(source: &'a S, bytes: Range<u64>, first: u64, layout: Layout) -> Self {
+    pub(crate) fn records(source: &'a S, bytes: Range<u64>, first: u64, layout: Layout) -> Self {
         let unclaimed = Mutex::new(Some(NumberedRange { first, bytes }));
         Self { source, layout, kind: PieceKind::Records, unclaimed }
     }
 
     /// Fills `batch` as [`Input::fill`] does. A caller with no threads can use this by itself.
-    pub(super) fn read_next(&self, batch: &mut Batch) -> Option<Result<()>> {
+    pub(crate) fn read_next(&self, batch: &mut Batch) -> Option<Result<()>> {
         let mut unclaimed = self.unclaimed.lock().ok()?;
         let NumberedRange { first, bytes } = unclaimed.take()?;
         let room = (batch.capacity() * self.kind.full_len(self.layout)) as u64;

@@ -27,7 +27,7 @@ const MAX_BYTES: usize = 64 << 20;
 
 /// Calls `work` on each batch, in parallel, and `emit` on the results in order, until the input
 /// ends, `emit` breaks or there is an error. With `threads` at 0 their number is chosen here.
-pub(super) fn run<T: Send>(
+pub(crate) fn run<T: Send>(
     input: &impl Input,
     threads: usize,
     work: impl Fn(&mut Batch) -> T + Sync,
@@ -92,7 +92,7 @@ pub(super) fn run<T: Send>(
 }
 
 /// How many pieces a full batch has.
-pub(super) fn full_capacity(layout: Layout) -> usize {
+pub(crate) fn full_capacity(layout: Layout) -> usize {
     capacity_for(BATCH_BYTES, layout)
 }
 

@@ -8,7 +8,7 @@ use crate::read_at::{ReadAt, Section, read_exact_at};
 use crate::{Error, Result};
 
 /// How far into a source a displaced header is looked for.
-pub(super) const MAX_PREFIX: u64 = 1 << 20;
+pub(crate) const MAX_PREFIX: u64 = 1 << 20;
 
 /// The bytes that are searched at a time.
 const CHUNK: u64 = 256 * 1024;
@@ -21,18 +21,18 @@ const MAX_ATTEMPTS: usize = 64;
 const MAX_FRAME: u64 = 128;
 
 /// A header, and where in its source it starts.
-pub(super) struct FoundHeader {
+pub(crate) struct FoundHeader {
     pub offset: u64,
     pub header: Header,
 }
 
 impl FoundHeader {
-    pub(super) fn bytes(&self) -> Range<u64> {
+    pub(crate) fn bytes(&self) -> Range<u64> {
         self.offset..self.offset + self.header.size()
     }
 
     /// Where its file starts. In a file with parity, the frame of a page comes before the header.
-    pub(super) fn start_of_file(&self, source: &impl ReadAt) -> Result<u64> {
+    pub(crate) fn start_of_file(&self, source: &impl ReadAt) -> Result<u64> {
         let from = self.offset.saturating_sub(MAX_FRAME);
         let mut before = vec![0; (self.offset - from) as usize];
         read_exact_at(source, &mut before, from).map_err(Error::reading)?;
@@ -83,13 +83,13 @@ impl Header {
 }
 
 /// The header at the start of a source, damaged or not.
-pub(super) fn at_start(source: &(impl ReadAt + ?Sized)) -> Result<Header> {
+pub(crate) fn at_start(source: &(impl ReadAt + ?Sized)) -> Result<Header> {
     Header::read_damaged(Section(source, 0..u64::MAX))
 }
 
 /// The headers that start within the first MiB of a source but not at its start, the intact ones
 /// first.
-pub(super) fn displaced(source: &(impl ReadAt + ?Sized)) -> Result<Vec<FoundHeader>> {
+pub(crate) fn displaced(source: &(impl ReadAt + ?Sized)) -> Result<Vec<FoundHeader>> {
     let size = source.size().map_err(Error::reading)?;
     let mut start = vec![0; size.min(FIXED as u64) as usize];
     read_exact_at(source, &mut start, 0).map_err(Error::reading)?;
@@ -105,7 +105,7 @@ pub(super) fn displaced(source: &(impl ReadAt + ?Sized)) -> Result<Vec<FoundHead
 ///
 /// A header is known by the fields after its magic number and version, so that damage to those
 /// doesn't hide it.
-pub(super) fn search(
+pub(crate) fn search(
     source: &(impl ReadAt + ?Sized),
     starts: Range<u64>,
     end: u64,

@@ -49,7 +49,7 @@ impl Report {
     }
 
     /// Notes pieces that failed. They must come in order.
-    pub(super) fn note_all(&mut self, layout: Layout, pieces: Vec<BadPiece>) {
+    pub(crate) fn note_all(&mut self, layout: Layout, pieces: Vec<BadPiece>) {
         for BadPiece { index, len, flaw } in pieces {
             // Whatever follows the last record is not part of the file.
             if self.appended {
@@ -64,14 +64,14 @@ impl Report {
     }
 
     /// Notes that the file stops before the end of segment `index`.
-    pub(super) fn note_cut(&mut self, layout: Layout, index: u64) {
+    pub(crate) fn note_cut(&mut self, layout: Layout, index: u64) {
         let offset = layout.segment_start(index);
         self.truncated = true;
         self.cut = Some(Damage { segments: index..=index, offset, length: 0 });
     }
 
     /// Notes the loss of `bytes` of records, of which the first has index `first`.
-    pub(super) fn note_lost(&mut self, layout: Layout, first: u64, bytes: u64) {
+    pub(crate) fn note_lost(&mut self, layout: Layout, first: u64, bytes: u64) {
         let count = layout.records_in(bytes);
         if count == 0 {
             return;

@@ -211,7 +211,7 @@ impl SegmentBuffer {
     ///
     /// A read stops at the last boundary between segments that it reaches. If it took the start of
     /// one more, a caller that reads on would have each segment decrypted twice.
-    pub(super) fn for_read(layout: Layout, offset: u64, len: usize, size: u64) -> Self {
+    pub(crate) fn for_read(layout: Layout, offset: u64, len: usize, size: u64) -> Self {
         let end = offset.saturating_add(len.min(MAX_READ) as u64);
         let end = if end < size { layout.segment_at(end) } else { layout.segment_at(size) + 1 };
         let count = end.saturating_sub(layout.segment_at(offset)).max(1);
@@ -223,7 +223,7 @@ impl SegmentBuffer {
     ///
     /// Only trouble with the very first is returned. The read that gets to a later one meets it
     /// again.
-    pub(super) fn load(
+    pub(crate) fn load(
         &mut self,
         cipher: &RecordCipher,
         source: &impl ReadAt,
@@ -262,7 +262,7 @@ impl SegmentBuffer {
     }
 
     /// Copies as many bytes from `offset` on as fit, and returns how many that was.
-    pub(super) fn copy_to(&self, buffer: &mut [u8], offset: u64) -> usize {
+    pub(crate) fn copy_to(&self, buffer: &mut [u8], offset: u64) -> usize {
         let mut copied = 0;
         for bytes in self.starting_at(offset) {
             let len = bytes.len().min(buffer.len() - copied);

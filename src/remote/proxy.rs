@@ -69,7 +69,8 @@ fn is_exempt(url: &Url, no_proxy: &str) -> bool {
     let host = url.uri.host().unwrap_or_default().trim_end_matches('.');
     let Ok(target) = Uri::try_from(format!("http://{host}")) else { return false };
     // It isn't given the real proxy, since it would go direct if that weren't valid.
-    Matcher::builder().http("proxy").no(entries.join(",")).build().intercept(&target).is_none()
+    let matcher = Matcher::builder().http("proxy").no(entries.join(",")).build_lossy();
+    matcher.intercept(&target).is_none()
 }
 
 #[cfg(test)]
