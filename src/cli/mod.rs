@@ -6,8 +6,8 @@
 //! |---|---|
 //! | `os`, `parse` | what differs between systems; the values of options |
 //! | `report` | names, problems, notices, progress and JSON |
-//! | `args` | the command line and its help |
 //! | `input`, `output` | where data comes from, and where it goes |
+//! | `args` | the command line, its help, and what each command reads and writes |
 //! | `plan` | the arguments resolved once, and the list of files that follows from them |
 //! | `keys` | key files, passphrases and prompts |
 //! | `vaults` | opening a vault, and the messages about one |

@@ -156,9 +156,17 @@ pub struct FramingOptions {
 impl FramingOptions {
     /// Adds these to `options`. What they don't say is as in `old`, the file that is replaced.
     pub fn apply<'a>(self, options: CreateOptions<'a>, old: Framing) -> CreateOptions<'a> {
-        let level = self.level.or(old.level).or(self.compress.then(Default::default));
+        let level = compression(self.compress, self.level.or(old.level));
         options.compress(level).pad(self.pad || old.is_padded)
     }
+}
+
+/// The level that `-z` and `--level` come to. Either one turns compression on.
+pub(super) fn compression(
+    compress: bool,
+    level: Option<CompressionLevel>,
+) -> Option<CompressionLevel> {
+    if compress { Some(level.unwrap_or_default()) } else { level }
 }
 
 #[derive(Args, Clone, Copy)]

@@ -1,16 +1,14 @@
 //! The arguments, resolved once into a plan that doesn't change, and the files that follow from it.
 
 mod listing;
-mod named;
 mod task;
 mod tree;
 
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
-use self::named::Named;
 use crate::Outputs;
-use crate::cli::args::{Cli, OutputOptions};
+use crate::cli::args::{Cli, Named, OutputOptions};
 use crate::cli::input::{Input, Location, ReadOptions};
 use crate::cli::os;
 use crate::cli::output::{self, Destination, Output};
@@ -60,7 +58,7 @@ pub struct Plan {
 impl Plan {
     /// Also notes each file that the run reads as one that no output may replace.
     pub fn new(cli: &Cli) -> Self {
-        let named = Named::by(&cli.command);
+        let named = cli.command.named();
         let mut outputs = Outputs::new().force(named.force).sync(!cli.global.no_sync);
         if named.may_write_in_vaults {
             outputs = outputs.allow_vaults();

@@ -1,0 +1,68 @@
+//! The options of `xtink extract`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::ValueHint::{AnyPath, DirPath};
+
+use crate::cli::args::Named;
+use crate::cli::args::shared::{AtOption, MemberOptions, UnlockOptions};
+
+const EXAMPLES: &str = "\
+Examples:
+  xtink extract photos.tar.xtk     # writes photos/
+  xtink extract photos.tar.xtk photos/2024/beach.jpg -o restored
+  xtink extract mirror/photos 2024/beach.jpg -o restored
+  xtink extract docs.tar.xtk docs/notes.txt -o - | less
+  xtink extract cloud/docs --at 2026-03-31 -o restored";
+
+#[derive(Args)]
+#[command(before_help = EXAMPLES)]
+pub struct Extract {
+    /// An archive, a mirror or a vault; an archive may be a URL, or - for stdin
+    #[arg(value_hint = AnyPath)]
+    pub archive: PathBuf,
+    #[command(flatten)]
+    pub members: MemberOptions,
+    #[command(flatten)]
+    pub at: AtOption,
+    /// The folder to write into, made if it is missing; - writes the files' bytes to stdout
+    #[arg(short, long, value_name = "DIR", value_hint = DirPath)]
+    pub output: Option<PathBuf>,
+    /// Replace existing files, though never the archive; a key is renamed and kept
+    #[arg(short, long)]
+    pub force: bool,
+    /// Print what would be written and replaced, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Restore owners, set-ID bits and capabilities, which usually takes root
+    ///
+    /// Root does so by default for an archive or a vault that a passphrase or a key file opens.
+    /// Anyone can make one for a public key, so use this only if you know who made it.
+    #[arg(long, overrides_with = "no_same_owner")]
+    pub same_owner: bool,
+    /// Restore no owners, set-ID bits or capabilities, even as root
+    #[arg(long, overrides_with = "same_owner")]
+    pub no_same_owner: bool,
+    /// Also write an archive's members that may be forged
+    ///
+    /// Those are the members that its index contradicts, and those that are found past damage and
+    /// that no index confirms. The exit status is still 4.
+    #[arg(long)]
+    pub salvage: bool,
+    #[command(flatten)]
+    pub open: UnlockOptions,
+}
+
+impl Extract {
+    pub(super) fn named(&self) -> Named {
+        let mut named = Named::default();
+        named.input(&self.archive);
+        named.reads_all = self.members.is_empty();
+        named.keys(&self.open.secrets, false);
+        named.target = self.output.clone();
+        named.force = self.force;
+        named.is_dry_run = self.dry_run;
+        named
+    }
+}

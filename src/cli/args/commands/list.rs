@@ -1,0 +1,51 @@
+//! The options of `xtink list`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::ValueHint::AnyPath;
+
+use crate::cli::args::Named;
+use crate::cli::args::shared::{AtOption, MemberOptions, UnlockOptions};
+use crate::cli::report::json::Shape;
+
+const EXAMPLES: &str = "\
+Examples:
+  xtink list photos.tar.xtk
+  xtink list mirror/photos         # a folder of .xtk files
+  xtink list -l https://example.com/photos.tar.xtk photos/2024
+  xtink list photos.tar.xtk --include '*.jpg' --exclude drafts/
+  xtink list --versions cloud/docs";
+
+#[derive(Args)]
+#[command(before_help = EXAMPLES)]
+pub struct List {
+    /// An archive, a mirror or a vault; an archive may be a URL, or - for stdin
+    #[arg(value_hint = AnyPath)]
+    pub archive: PathBuf,
+    #[command(flatten)]
+    pub members: MemberOptions,
+    #[command(flatten)]
+    pub at: AtOption,
+    /// List a vault's versions: number, time, host, size, files added, changed and removed, and ID
+    #[arg(long, conflicts_with_all = ["members", "include", "exclude", "at"])]
+    pub versions: bool,
+    /// Also show each member's mode, size and time
+    #[arg(short, long)]
+    pub long: bool,
+    /// Print one JSON object for each member
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub open: UnlockOptions,
+}
+
+impl List {
+    pub(super) fn named(&self) -> Named {
+        let mut named = Named::default();
+        named.input(&self.archive);
+        named.keys(&self.open.secrets, false);
+        named.json(self.json, Shape::Description);
+        named
+    }
+}
