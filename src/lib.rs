@@ -81,6 +81,7 @@ pub mod layers;
 mod mirror;
 #[cfg(all(feature = "mount", target_os = "linux"))]
 mod mount;
+mod name;
 #[cfg(feature = "fs")]
 mod output;
 pub mod parity;

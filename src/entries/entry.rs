@@ -7,8 +7,6 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::os::{self, Owner};
 use crate::attributes::{AclKind, Attributes, Inode};
 
@@ -210,14 +208,7 @@ pub(crate) fn is_too_deep(name: &[u8]) -> bool {
 
 /// The tidy name with its accents composed, for comparing with one that a person has typed.
 pub(crate) fn composed(name: &[u8]) -> Vec<u8> {
-    let path = tidy(name);
-    if path.is_ascii() {
-        return path;
-    }
-    let compose = |chunk: std::str::Utf8Chunk| {
-        [chunk.valid().nfc().collect::<String>().as_bytes(), chunk.invalid()].concat()
-    };
-    path.utf8_chunks().flat_map(compose).collect()
+    crate::name::composed(&tidy(name))
 }
 
 /// The one spelling that all names for the same place share: `/a//b/` and `./a/b` become `a/b`.

@@ -1,13 +1,12 @@
 //! Patterns for the paths to leave out of a tree.
 
-use std::ffi::OsStr;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use globset::{Candidate, GlobBuilder, GlobSet};
-use unicode_normalization::UnicodeNormalization;
 
+use crate::name::{composed_path, composed_text};
 use crate::{Error, Result};
 
 /// Shell patterns for the paths that a walk leaves out. Leaving out a folder leaves out all of it.
@@ -50,9 +49,9 @@ impl Excludes {
         if self.0.is_empty() || inside.as_os_str().is_empty() {
             return false;
         }
-        let inside = composed(inside);
+        let inside = composed_path(inside);
         let names = [without_dot(top), Path::new(top.file_name().unwrap_or_default())];
-        let names = names.map(composed);
+        let names = names.map(composed_path);
         let mut is_match = false;
         // Every pattern is tried, so that none is later said to have matched nothing.
         for pattern in self.0.iter().filter(|pattern| is_folder || !pattern.given.ends_with('/')) {
@@ -120,7 +119,7 @@ impl Pattern {
         let folders = Path::new(name).ancestors().skip(1).filter(|folder| folder.is_absolute());
         Ok(Self {
             given: given.into(),
-            text: composed(without_dot(Path::new(given))),
+            text: composed_path(without_dot(Path::new(given))),
             glob: compile(&glob).map_err(|error| invalid(error.kind().to_string()))?,
             below: folders.filter_map(split_at).collect(),
             has_matched: AtomicBool::new(false),
@@ -142,18 +141,9 @@ impl Pattern {
 }
 
 fn compile(glob: &str) -> Result<GlobSet, globset::Error> {
-    let glob = GlobBuilder::new(&glob.nfc().collect::<String>()).literal_separator(true).build()?;
+    let glob = GlobBuilder::new(&composed_text(glob)).literal_separator(true).build()?;
     // A set reports a pattern that is too large for it, where a lone matcher would panic.
     GlobSet::new([glob])
-}
-
-/// A path with the accents composed in each of its names that is Unicode.
-fn composed(path: &Path) -> PathBuf {
-    let compose = |name: &OsStr| match name.to_str() {
-        Some(text) if !text.is_ascii() => text.nfc().collect::<String>().into(),
-        _ => name.to_owned(),
-    };
-    path.iter().map(compose).collect()
 }
 
 fn without_dot(path: &Path) -> &Path {

@@ -7,10 +7,10 @@ use std::{fs, io};
 use walkdir::DirEntry;
 
 use super::record::Record;
-use super::spellings::folded;
 use super::{if_present, real_path};
 use crate::Excludes;
 use crate::entries::{Kind, Unreadable, Walk, WalkedFile};
+use crate::name::folded;
 use crate::output::{Stamp, is_mount_point, is_vault};
 use crate::tree::{SUFFIX, input_of, is_apple_double};
 

@@ -2,17 +2,16 @@
 //! whose name the disk takes for the same.
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use unicode_normalization::UnicodeNormalization;
+use crate::name::composed;
 
 /// The names in each folder that has been looked at, as the disk stores them.
 #[derive(Default)]
 pub struct Spellings {
     /// `None` for a folder that can be written to but not listed.
-    folders: HashMap<PathBuf, Option<HashSet<String>>>,
+    folders: HashMap<PathBuf, Option<HashSet<Vec<u8>>>>,
 }
 
 impl Spellings {
@@ -27,7 +26,7 @@ impl Spellings {
                 self.folders.insert(folder.into(), list(folder)?);
             }
             if let Some(names) = &self.folders[folder]
-                && !names.contains(&composed(name))
+                && !names.contains(&composed(name.as_encoded_bytes()))
             {
                 return Ok(false);
             }
@@ -36,25 +35,14 @@ impl Spellings {
     }
 }
 
-fn list(folder: &Path) -> io::Result<Option<HashSet<String>>> {
+fn list(folder: &Path) -> io::Result<Option<HashSet<Vec<u8>>>> {
     let entries = match fs::read_dir(Path::new(".").join(folder)) {
         Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Ok(None),
         entries => entries?,
     };
     let mut names = HashSet::new();
     for entry in entries {
-        names.insert(composed(&entry?.file_name()));
+        names.insert(composed(entry?.file_name().as_encoded_bytes()));
     }
     Ok(Some(names))
-}
-
-/// What is left of a path without the differences that some disk ignores.
-pub(super) fn folded(path: &Path) -> Vec<String> {
-    let fold = |name| composed(name).to_uppercase().trim_end_matches(['.', ' ']).to_owned();
-    path.iter().map(fold).collect()
-}
-
-/// macOS may store a name's accents in another form than it was given.
-fn composed(name: &OsStr) -> String {
-    name.to_string_lossy().nfc().collect()
 }

@@ -6,10 +6,9 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::fault::Fault;
 use super::temporary::Temporary;
+use crate::name::folded;
 
 #[derive(Debug, Default)]
 pub(super) struct ClaimedNames {
@@ -44,23 +43,12 @@ impl ClaimedNames {
         spellings.retain(|claimed| **claimed != *path);
     }
 
-    /// The path without `.` components, and the claimed paths that [`fold`] to the same text.
+    /// The path without `.` components, and the claimed paths that are [`folded`] alike.
     fn spellings_of(&mut self, path: &Path) -> (PathBuf, &mut Vec<Box<Path>>) {
         let path: PathBuf = path.components().filter(|part| *part != Component::CurDir).collect();
-        let key = self.hasher.hash_one(fold(path.as_os_str()));
+        let key = self.hasher.hash_one(folded(&path));
         (path, self.by_folded.entry(key).or_default())
     }
-}
-
-/// Drops every difference that some disk ignores: case, the encoding of accents, and the dots and
-/// spaces that FAT and Windows cut from the end of a name.
-fn fold(path: &OsStr) -> String {
-    let mut folded = path.to_string_lossy().to_uppercase();
-    if !folded.is_ascii() {
-        folded = folded.nfc().collect();
-    }
-    folded.truncate(folded.trim_end_matches(['.', ' ']).len());
-    folded
 }
 
 /// Whether the disk takes two paths that fold alike for one. Only the disk knows its rules, and
@@ -78,17 +66,4 @@ fn probe(folder: &Path, first: &OsStr, second: &OsStr) -> io::Result<bool> {
     let ((), scratch) = Temporary::new(folder, "", |path| fs::create_dir(path))?;
     fs::create_dir(scratch.path().join(first))?;
     scratch.path().join(second).try_exists()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn spellings_that_a_disk_may_confuse_fold_alike() {
-        for (a, b) in [("d/Read.Me", "D/read.me"), ("caf\u{e9}", "CAFE\u{301}"), ("a. ", "a")] {
-            assert_eq!(fold(a.as_ref()), fold(b.as_ref()));
-        }
-        assert_ne!(fold("a1".as_ref()), fold("a2".as_ref()));
-    }
 }

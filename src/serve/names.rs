@@ -1,9 +1,9 @@
-//! File names: their order, and how they are shown.
+//! The order of file names.
 
 use std::ffi::OsStr;
 use std::path::Path;
 
-use unicode_normalization::UnicodeNormalization;
+use crate::name::searchable;
 
 /// Sorts by path as people expect: episode 2 before episode 10, and with no regard to letter case
 /// or accents.
@@ -14,17 +14,10 @@ pub(crate) fn sort_naturally<T>(items: &mut [T], path: impl Fn(&T) -> &Path) {
     });
 }
 
-/// Text in lower case and without accents, for sorting and filtering. `pages/script.js` has the
-/// same rule.
-pub(super) fn folded(text: &str) -> String {
-    let is_accent = |c| matches!(c, '\u{300}'..='\u{36f}');
-    text.to_lowercase().nfkd().filter(|&c| !is_accent(c)).collect()
-}
-
 /// Bytes that sort as the name should. A number has its length put before its digits. The dot of
 /// the extension comes before anything else, so that `Rocky.mp4` is ahead of `Rocky 2.mp4`.
 fn natural_key(name: &OsStr) -> Vec<u8> {
-    let mut name = folded(&name.to_string_lossy()).into_bytes();
+    let mut name = searchable(&name.to_string_lossy()).into_bytes();
     if let Some(dot) = name.iter().rposition(|&byte| byte == b'.') {
         name[dot] = 0;
     }
@@ -41,12 +34,6 @@ fn natural_key(name: &OsStr) -> Vec<u8> {
         }
     }
     key
-}
-
-/// A name, with a mark in place of any character that could end a line.
-pub(super) fn printable(name: &OsStr) -> String {
-    let is_unprintable = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
-    name.to_string_lossy().replace(is_unprintable, "\u{fffd}")
 }
 
 #[cfg(test)]

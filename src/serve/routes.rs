@@ -12,11 +12,11 @@ use std::ffi::OsStr;
 use std::sync::Arc;
 
 use super::media::{self, Kind};
-use super::names::printable;
 use super::pages::{self, PLAYLIST, Visit};
 use super::source::{Failure, FailureKind, OpenFile, Source};
 use super::urls::encode_path;
 use super::{text, webvtt};
+use crate::name::printable;
 
 /// Far more than any film's words. ASS files of a few MiB have fonts in them.
 const MAX_SUBTITLES: u64 = 16 << 20;

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::names::sort_naturally;
 use super::source::Listed;
+use crate::name::caseless;
 
 const EXTENSIONS: [&str; 4] = ["srt", "ass", "ssa", "vtt"];
 
@@ -26,7 +27,7 @@ impl Subtitles {
             others.iter().map(|name| (stem(name), Vec::new())).collect();
         sort_naturally(&mut subtitles, |name| name.as_ref());
         for subtitle in subtitles {
-            let name = subtitle.to_string_lossy().to_lowercase();
+            let name = caseless(&subtitle);
             let mut stems = name.rmatch_indices('.').map(|(dot, _)| &name[..dot]);
             let owner = stems.find(|&stem| by_stem.contains_key(stem));
             if let Some(own) = owner.and_then(|stem| by_stem.get_mut(stem)) {
@@ -48,5 +49,5 @@ impl Subtitles {
 }
 
 fn stem(name: &OsStr) -> String {
-    Path::new(name).file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
+    caseless(Path::new(name).file_stem().unwrap_or_default())
 }

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use crate::name::is_unprintable;
+
 /// How the first line of a private key in PEM ends, as an SSH key's does.
 pub const PRIVATE_KEY: &str = "PRIVATE KEY-----";
 
@@ -15,12 +17,6 @@ pub fn as_text(bytes: &[u8]) -> String {
     let piece =
         |chunk: std::str::Utf8Chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii());
     bytes.utf8_chunks().map(piece).collect()
-}
-
-/// Control characters, line separators, and the marks that reorder text.
-pub(super) fn is_unprintable(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 pub(super) fn escape(bytes: &[u8], needs_escape: fn(char) -> bool) -> String {

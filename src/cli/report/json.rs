@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::{Value, json};
 
-use super::escape::is_unprintable;
 use super::problem::Problem;
+use crate::name::is_unprintable;
 
 static HAS_PRINTED: AtomicBool = AtomicBool::new(false);
 

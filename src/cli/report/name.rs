@@ -3,8 +3,9 @@
 use std::ffi::{OsStr, OsString};
 use std::fmt;
 
-use super::escape::{escape, is_unprintable};
+use super::escape::escape;
 use super::url::{is_url, other_scheme, without_secrets};
+use crate::name::is_unprintable;
 
 /// The name of an input or an output. It displays with its odd bytes escaped.
 #[derive(Clone, Debug)]

@@ -345,8 +345,8 @@ fn decode_choice(word: &str) -> io::Result<String> {
     Ok(printable(&text))
 }
 
-/// Text from a plugin, without the control characters that would steer a terminal.
+/// Text from a plugin, which may have several lines, without anything that would steer a terminal.
 fn printable(text: &[u8]) -> String {
-    let is_unsafe = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
+    let is_unsafe = |c: char| crate::name::is_unprintable(c) && !matches!(c, '\n' | '\t');
     String::from_utf8_lossy(text).replace("\r\n", "\n").replace(is_unsafe, "\u{fffd}")
 }

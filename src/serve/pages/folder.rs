@@ -8,8 +8,8 @@ use jiff::tz::TimeZone;
 use super::layout::{Layout, Visit};
 use super::listing::{self, Item};
 use super::values::{self, Name, Notice};
+use crate::name::{printable, searchable};
 use crate::serve::media::{self, Kind};
-use crate::serve::names::{folded, printable};
 use crate::serve::source::{Failure, Source};
 use crate::serve::urls::{Order, Query, SortKey, encode};
 
@@ -91,10 +91,10 @@ pub(in crate::serve) fn folder(visit: &Visit) -> Result<String, Failure> {
 
 impl FolderPage<'_> {
     fn add_rows(&mut self, Visit { site, place, query, is_browser }: &Visit, items: &[Item]) {
-        let filter = folded(&query.filter);
+        let filter = searchable(&query.filter);
         let zone = TimeZone::system();
         for item in items {
-            let has_word = |word| folded(&printable(&item.name)).contains(word);
+            let has_word = |word| searchable(&printable(&item.name)).contains(word);
             let is_shown = filter.split_whitespace().all(has_word);
             let mut row = Row {
                 name: Name::new(&item.name),

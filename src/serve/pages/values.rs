@@ -8,7 +8,7 @@ use askama::filters::HtmlSafe;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use crate::serve::names::printable;
+use crate::name::printable;
 
 /// A file's name. A Hebrew or Arabic one runs from right to left, with its extension after it.
 #[derive(Template)]
@@ -27,9 +27,7 @@ impl HtmlSafe for Name {}
 
 impl Name {
     pub(super) fn new(name: &OsStr) -> Self {
-        // These would draw the rest of the name backwards, which is a way to disguise its extension.
-        let sets_direction = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        Self { text: printable(name).replace(sets_direction, "\u{fffd}") }
+        Self { text: printable(name) }
     }
 
     fn split(&self) -> (&str, &str) {
