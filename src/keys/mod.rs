@@ -12,6 +12,8 @@ mod passphrase;
 #[cfg(feature = "fs")]
 mod secret_search;
 mod text;
+#[allow(dead_code)]
+pub(crate) mod words;
 
 #[cfg(feature = "age")]
 pub use self::age::{Identity, Prompter};
