@@ -1,10 +1,9 @@
 //! Reading past the sectors that a disk can't read.
 
-use std::error::Error;
+use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::{io, iter};
 
-use crate::ReadAt;
+use crate::{Error, ReadAt};
 
 /// The unit in which disks and the page cache fail.
 const SECTOR: usize = 4096;
@@ -49,22 +48,22 @@ impl<S: ReadAt> ReadAt for ZeroBadSectors<'_, S> {
 /// lost connection is no such thing: it says nothing about the sector, and is passed on.
 fn is_bad_sector(error: &io::Error) -> bool {
     use io::ErrorKind::*;
-    let inner = error.get_ref().map(|inner| inner as &(dyn Error + 'static));
-    let causes = iter::successors(inner, |&cause| cause.source());
-    iter::once(error).chain(causes.filter_map(|cause| cause.downcast_ref())).any(|error| {
-        let is_temporary = matches!(error.kind(), Interrupted | WouldBlock | TimedOut);
-        let is_network = matches!(
-            error.kind(),
-            ConnectionRefused
-                | ConnectionReset
-                | ConnectionAborted
-                | NotConnected
-                | BrokenPipe
-                | HostUnreachable
-                | NetworkUnreachable
-                | NetworkDown
-                | StaleNetworkFileHandle
-        );
-        error.raw_os_error().is_some() && !is_temporary && !is_network
-    })
+
+    if let Some(Error::Read(cause)) = Error::inside(error).map(Error::cause) {
+        return is_bad_sector(cause);
+    }
+    let is_temporary = matches!(error.kind(), Interrupted | WouldBlock | TimedOut);
+    let is_network = matches!(
+        error.kind(),
+        ConnectionRefused
+            | ConnectionReset
+            | ConnectionAborted
+            | NotConnected
+            | BrokenPipe
+            | HostUnreachable
+            | NetworkUnreachable
+            | NetworkDown
+            | StaleNetworkFileHandle
+    );
+    error.raw_os_error().is_some() && !is_temporary && !is_network
 }

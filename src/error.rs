@@ -1,7 +1,9 @@
-//! What can go wrong with a file or its keys.
+//! The library's one error.
 
 use std::io;
 use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -182,6 +184,91 @@ pub enum Error {
     /// A [`Tink`](crate::Tink) tag is wrong.
     #[error("the message is not authentic")]
     NotAuthentic,
+
+    /// The plaintext is not a tar.
+    #[error("not an archive: what it holds is not a tar")]
+    NotTar,
+
+    /// The plaintext is compressed, in the format of this program.
+    #[error("what it holds is compressed with {0}, so its members can't be read alone")]
+    Compressed(&'static str),
+
+    /// The plaintext is authentic, but the tar in it isn't well formed.
+    #[error("the tar is damaged at byte {offset}: {cause}")]
+    #[non_exhaustive]
+    MalformedTar {
+        /// Where in the plaintext.
+        offset: u64,
+        /// What is wrong there.
+        cause: &'static str,
+    },
+
+    /// An archive's plaintext is damaged here. All the members that one stretch touches share its
+    /// error.
+    #[error(transparent)]
+    Damaged(Arc<Error>),
+
+    /// A member's own header is not what the index says it is.
+    #[error("the archive's index disagrees with the member's own header")]
+    IndexDisagrees,
+
+    /// A member was found by searching past damage, and no index lists it. It may be the bytes of a
+    /// file that was crafted to look like a member.
+    #[error("it was found by searching past damage, and no index confirms it")]
+    Unconfirmed,
+
+    /// One entry's own file couldn't be opened or read, which says nothing about the other entries.
+    #[error(transparent)]
+    Unreadable(Box<Error>),
+
+    /// A name, a header or an index is over its limit.
+    #[error("{0}")]
+    Limit(&'static str),
+
+    /// An input or an entry can't be used in this way, or wouldn't be safe to make.
+    #[error("{0}")]
+    Refused(&'static str),
+
+    /// A tree has nothing at the path that was asked for.
+    #[error("not found")]
+    NotFound,
+
+    /// A file was asked for, and there is a folder at its path.
+    #[error("is a folder")]
+    IsFolder,
+
+    /// An output was refused, or couldn't be made safely.
+    #[cfg(feature = "fs")]
+    #[error(transparent)]
+    Output(#[from] crate::output::Fault),
+
+    /// A vault can't be used in this way.
+    #[cfg(feature = "fs")]
+    #[error(transparent)]
+    Vault(#[from] crate::vault::Cause),
+
+    /// The calling program has failed in a callback, such as its prompt for a passphrase, and has
+    /// put the failure in its own words.
+    #[error("{cause}")]
+    #[non_exhaustive]
+    Caller {
+        /// The class of the failure.
+        kind: ErrorKind,
+        /// What went wrong.
+        cause: String,
+        /// What the user can do about it.
+        hint: Option<String>,
+    },
+
+    /// Another error, with the file or folder that it concerns, where the caller couldn't tell.
+    #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
+    At {
+        /// The file or folder.
+        path: PathBuf,
+        /// What went wrong with it.
+        cause: Box<Error>,
+    },
 }
 
 /// What is wrong with a segment.
@@ -235,7 +322,15 @@ impl Error {
             | Self::Invalid(_)
             | Self::Pattern { .. }
             | Self::KdfLimit { .. }
-            | Self::OutOfMemory(_) => ErrorKind::Failed,
+            | Self::OutOfMemory(_)
+            | Self::NotTar
+            | Self::Compressed(_)
+            | Self::Limit(_)
+            | Self::Refused(_)
+            | Self::NotFound
+            | Self::IsFolder => ErrorKind::Failed,
+            #[cfg(feature = "fs")]
+            Self::Output(_) | Self::Vault(_) => ErrorKind::Failed,
             Self::MalformedKey { .. }
             | Self::WrongKey
             | Self::Plugin { .. }
@@ -256,8 +351,45 @@ impl Error {
             | Self::DamagedPart(_)
             | Self::Conflict(_)
             | Self::DamagedVault(_)
-            | Self::NotAuthentic => ErrorKind::BadFile,
+            | Self::NotAuthentic
+            | Self::MalformedTar { .. }
+            | Self::Damaged(_)
+            | Self::IndexDisagrees
+            | Self::Unconfirmed => ErrorKind::BadFile,
+            Self::Caller { kind, .. } => *kind,
+            Self::Unreadable(cause) | Self::At { cause, .. } => cause.kind(),
         }
+    }
+
+    /// The file or folder that this error names, if it names one.
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::At { path, .. } => Some(path),
+            Self::Unreadable(cause) => cause.path(),
+            _ => None,
+        }
+    }
+
+    /// What went wrong, without where.
+    pub fn cause(&self) -> &Self {
+        match self {
+            Self::Unreadable(cause) | Self::At { cause, .. } => cause.cause(),
+            _ => self,
+        }
+    }
+
+    /// Says which file or folder an error concerns, unless it names one already.
+    pub(crate) fn new(path: impl AsRef<Path>, cause: impl Into<Self>) -> Self {
+        let cause = cause.into();
+        if cause.path().is_some() {
+            return cause;
+        }
+        Self::At { path: path.as_ref().into(), cause: Box::new(cause) }
+    }
+
+    /// The library's error that an [`io::Error`] carries, if it carries one.
+    pub(crate) fn inside(error: &io::Error) -> Option<&Self> {
+        error.get_ref()?.downcast_ref()
     }
 
     /// The error for a failed read. Armor and parity are readers too, and what they report from
@@ -278,8 +410,15 @@ impl From<Error> for io::Error {
     fn from(error: Error) -> Self {
         match error {
             Error::Read(error) | Error::Write(error) => error,
+            Error::Unreadable(cause) => Self::from(*cause),
+            Error::NotFound => Self::new(io::ErrorKind::NotFound, error),
+            Error::IsFolder => Self::new(io::ErrorKind::IsADirectory, error),
+            #[cfg(feature = "fs")]
+            Error::Output(ref fault) => Self::new(fault.io_kind(), error),
             // Never `UnexpectedEof`, which many callers take for a clean end.
             _ if error.kind() == ErrorKind::BadFile => Self::new(io::ErrorKind::InvalidData, error),
+            // A missing file that an error names, such as a vault's pack, is not `NotFound`. A
+            // tree's caller would take that for a path that the tree lacks.
             _ => Self::other(error),
         }
     }

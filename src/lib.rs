@@ -125,7 +125,7 @@ pub use kernel::Backend;
 pub use keys::{Identity, Prompter};
 pub use keys::{Key, Keyring, Locks, Passphrase};
 #[cfg(feature = "fs")]
-pub use output::Outputs;
+pub use output::{Fault, Outputs};
 pub use read_at::ReadAt;
 pub use records::{Damage, Report};
 

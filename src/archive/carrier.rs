@@ -74,7 +74,7 @@ pub(super) fn load(source: &mut SeekableSource<impl ReadAt>) -> Result<Option<Lo
     let loaded = load_if_ours(source);
     source.expect_reads_to(None);
     match loaded {
-        Err(error) if error.is_damage() => Ok(None),
+        Err(error) if error.is_local_damage() => Ok(None),
         loaded => loaded,
     }
 }
@@ -86,7 +86,9 @@ fn load_if_ours(source: &mut SeekableSource<impl ReadAt>) -> Result<Option<Loade
     let first = match header::read(source, 0) {
         Ok(AtOffset::Member(first)) if first.is_in_place() => Ok(first.member),
         // This is what `recover` leaves in place of damage.
-        Ok(AtOffset::Zeros) => Err(Error::Malformed { offset: 0, cause: "it starts with zeros" }),
+        Ok(AtOffset::Zeros) => {
+            Err(Error::MalformedTar { offset: 0, cause: "it starts with zeros" })
+        }
         Err(damage @ Error::Damaged(_)) => Err(damage),
         Ok(_) => return Ok(None),
         Err(error) => return Err(error),

@@ -180,7 +180,7 @@ pub(super) fn read_listed_header(source: &mut dyn TarSource, listed: &Entry) -> 
         {
             Ok(*header)
         }
-        Ok(_) | Err(Error::Malformed { .. }) => Err(Error::IndexDisagrees),
+        Ok(_) | Err(Error::MalformedTar { .. }) => Err(Error::IndexDisagrees),
         Err(error) => Err(error),
     }
 }

@@ -241,7 +241,9 @@ impl<'a> MemberReader<'a> {
                     extents.push(Extent { offset, len: bytes.len() as u64, stored_at });
                 }
                 Ok(None) => return Ok(Found { next: Next::Intact(header.member), extents }),
-                Err(cause) if cause.is_damage() => return Ok(Found::lost(header.member, cause)),
+                Err(cause) if cause.is_local_damage() => {
+                    return Ok(Found::lost(header.member, cause));
+                }
                 Err(error) => return Err(error),
             }
         }

@@ -123,7 +123,7 @@ impl HeaderScan {
                     }
                 }
                 Ok(AtOffset::Zeros | AtOffset::Nothing) => self.reach_end(source, &progress)?,
-                Err(error) if error.is_damage() => self.skip_gap(source, &progress, error)?,
+                Err(error) if error.is_local_damage() => self.skip_gap(source, &progress, error)?,
                 Err(error) => return Err(error),
             }
         }
@@ -204,7 +204,7 @@ impl HeaderScan {
                 self.ends_after_carriers = true;
             }
             Ok(_) => self.carried = None,
-            Err(error) if error.is_damage() => self.gaps.push(Gap::new(rest, error, false)),
+            Err(error) if error.is_local_damage() => self.gaps.push(Gap::new(rest, error, false)),
             Err(error) => return Err(error),
         }
         Ok(())
@@ -231,7 +231,7 @@ impl HeaderScan {
     }
 
     fn malformed(&self, cause: &'static str) -> Error {
-        Error::Malformed { offset: self.position, cause }
+        Error::MalformedTar { offset: self.position, cause }
     }
 }
 
@@ -267,7 +267,7 @@ impl Search {
             source.hold(Some(position));
             let block = match read_block(source, position) {
                 Ok(block) => block,
-                Err(error) if error.is_damage() => {
+                Err(error) if error.is_local_damage() => {
                     let Some(next) = next_good_block(&error, position) else { return Ok(search) };
                     position = next;
                     continue;
@@ -308,7 +308,7 @@ fn check_start(source: &mut dyn TarSource) -> Result<()> {
             Ok([]) if start.len() as u64 >= END_MARKER && is_blank(&start) => return Ok(()),
             Ok([]) => break,
             Ok(bytes) => start.extend_from_slice(bytes),
-            Err(error) if error.is_damage() => return Ok(()),
+            Err(error) if error.is_local_damage() => return Ok(()),
             Err(error) => return Err(error),
         }
     }

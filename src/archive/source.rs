@@ -62,7 +62,7 @@ pub(super) struct SeekableSource<P> {
     len: usize,
     expected_end: Option<u64>,
     /// The latest damage, so that a segment that many members share is fetched only once.
-    damage: Option<Arc<crate::Error>>,
+    damage: Option<Arc<Error>>,
 }
 
 impl<P: ReadAt> SeekableSource<P> {
@@ -117,7 +117,7 @@ impl<P: ReadAt> TarSource for SeekableSource<P> {
     }
 
     fn size(&mut self) -> Result<u64> {
-        self.plaintext.size().map_err(Error::reading)
+        self.plaintext.size().map_err(Error::reading_archive)
     }
 }
 
@@ -140,7 +140,7 @@ struct Chunk {
     start: u64,
     /// The last chunk never ends: it is empty if the plaintext is whole, and damage if it isn't.
     end: u64,
-    bytes: Result<Vec<u8>, Arc<crate::Error>>,
+    bytes: Result<Vec<u8>, Arc<Error>>,
 }
 
 impl<R: BufRead> PipeSource<R> {
@@ -218,7 +218,7 @@ fn retry_interrupted(mut read: impl FnMut() -> io::Result<usize>) -> Result<usiz
     loop {
         match read() {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            result => return result.map_err(Error::reading),
+            result => return result.map_err(Error::reading_archive),
         }
     }
 }

@@ -7,13 +7,13 @@ use std::path::Path;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use crate::Header;
 use crate::cli::input::{Location, SUFFIX};
 use crate::cli::keys::Opener;
 use crate::cli::plan::Plan;
-use crate::cli::report::{Name, Problem, Status, as_text};
+use crate::cli::report::{Name, Problem, as_text};
 use crate::records::Decryptor;
 use crate::vault::{self, Access, Cause, Head, Lock, OpenOptions, Time, Vault};
-use crate::{Error, ErrorKind, Header};
 
 const COPY_IT_HERE: &str =
     "copy it to a folder here first, as with `rclone copy`, or use `rclone mount`";
@@ -98,7 +98,7 @@ pub fn unlock(
     headers: &[&Header],
     name: &Name,
 ) -> crate::Result<(usize, Decryptor)> {
-    opener.open_any(headers, name).map_err(|problem| crate::Error::Read(problem.into()))
+    opener.open_any(headers, name).map_err(Problem::into_error)
 }
 
 /// Waits for every other run that has the vault's lock.
@@ -141,20 +141,13 @@ pub fn folder_names(heads: Vec<Head>) -> BTreeMap<OsString, Head> {
     folders
 }
 
-impl From<vault::Error> for Problem {
-    fn from(vault::Error { path, cause }: vault::Error) -> Self {
-        let name = Name::new(&path);
-        let problem = Self::failed(&name, &cause);
+impl Problem {
+    pub(super) fn of_vault(name: &Name, cause: Cause) -> Self {
+        let problem = Self::failed(name, &cause);
         match cause {
-            Cause::File(error @ (Error::Read(_) | Error::Write(_))) => Self::of(&name, error),
-            // The usual hints are for single files, which `recover` can be given.
-            Cause::File(error) if error.kind() == ErrorKind::BadFile => {
-                problem.status(Status::BadFile)
-            }
-            Cause::File(error) => Self::of(&name, error),
-            Cause::Remove(error) => Self::io(&name, "remove", error),
-            Cause::Flush(error) => Self::io(&name, "flush to disk", error),
-            Cause::Lock(error) => Self::io(&name, "lock", error),
+            Cause::Remove(error) => Self::io(name, "remove", error),
+            Cause::Flush(error) => Self::io(name, "flush to disk", error),
+            Cause::Lock(error) => Self::io(name, "lock", error),
             Cause::SourceIsBehind { host, path, example } => {
                 let [host, path, example] =
                     [host, path, example].map(|bytes| Name::new(as_text(&bytes)));
@@ -162,10 +155,10 @@ impl From<vault::Error> for Problem {
                     "the last version came from {host}:{path}, and has files that are newer than \
                      here or absent here, such as {example}"
                 );
-                Self::failed(&name, cause)
+                Self::failed(name, cause)
                     .hint("bring this folder up to date with `xtink extract`, or use --force")
             }
-            cause => match hint(&cause, &name) {
+            cause => match hint(&cause, name) {
                 Some(hint) => problem.hint(hint),
                 None => problem,
             },

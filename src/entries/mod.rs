@@ -14,9 +14,10 @@ pub use entry::{Entry, Kind};
 pub(crate) use entry::{
     MAX_NAME, NAME_TOO_LONG, TOO_DEEP, composed, is_too_deep, mode_without_acl, tidy,
 };
-pub use error::{Error, Result};
 pub use exclude::Excludes;
 pub(crate) use os::Owner;
 pub(crate) use reader::{EntryReader, Findings, Gap, Next};
 pub(crate) use selection::Selection;
 pub(crate) use walk::{Unreadable, Walk, WalkedFile, reason_to_skip};
+
+pub(crate) use crate::{Error, Result};

@@ -66,7 +66,7 @@ pub(crate) struct Findings {
     /// Whether an archive's index disagreed with a header, and so is forged or faulty.
     pub is_index_wrong: bool,
     /// What is wrong with the end of an archive's file, if anything is.
-    pub bad_end: Option<Arc<crate::Error>>,
+    pub bad_end: Option<Arc<Error>>,
 }
 
 impl Findings {

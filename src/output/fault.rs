@@ -3,10 +3,14 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::Error;
+
 pub const IMPOSSIBLE_NAME: &str = "this system can't have such a name";
 
-/// Travels inside an [`io::Error`]. Each message follows the output's name.
+/// Why an output was refused, or failed. Each message follows the output's name.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its variant means")]
 pub enum Fault {
     #[error("already exists")]
     Exists,
@@ -48,31 +52,36 @@ impl Fault {
 
     /// Says that a call failed while creating or naming a file, unless the error says more.
     pub(super) fn create(error: io::Error) -> io::Error {
-        match error.downcast::<Self>() {
-            Ok(fault) => fault.into(),
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Self::Exists.into(),
-            Err(error) => Self::Create(error).into(),
+        if Error::inside(&error).is_some() {
+            error
+        } else if error.kind() == io::ErrorKind::AlreadyExists {
+            Self::Exists.into()
+        } else {
+            Self::Create(error).into()
+        }
+    }
+
+    pub(crate) fn io_kind(&self) -> io::ErrorKind {
+        match self {
+            Self::Exists | Self::HoldsKey | Self::Clash | Self::Alias => {
+                io::ErrorKind::AlreadyExists
+            }
+            Self::IsFolder => io::ErrorKind::IsADirectory,
+            Self::NotAFileName | Self::NotLocal | Self::InVault | Self::IsInput => {
+                io::ErrorKind::InvalidInput
+            }
+            Self::ImpossibleName => io::ErrorKind::InvalidFilename,
+            Self::Superseded => io::ErrorKind::Other,
+            Self::Create(error)
+            | Self::Write(error)
+            | Self::Flush { error, .. }
+            | Self::ReplaceFailed { error, .. } => error.kind(),
         }
     }
 }
 
 impl From<Fault> for io::Error {
     fn from(fault: Fault) -> Self {
-        let kind = match &fault {
-            Fault::Exists | Fault::HoldsKey | Fault::Clash | Fault::Alias => {
-                io::ErrorKind::AlreadyExists
-            }
-            Fault::IsFolder => io::ErrorKind::IsADirectory,
-            Fault::NotAFileName | Fault::NotLocal | Fault::InVault | Fault::IsInput => {
-                io::ErrorKind::InvalidInput
-            }
-            Fault::ImpossibleName => io::ErrorKind::InvalidFilename,
-            Fault::Superseded => io::ErrorKind::Other,
-            Fault::Create(error)
-            | Fault::Write(error)
-            | Fault::Flush { error, .. }
-            | Fault::ReplaceFailed { error, .. } => error.kind(),
-        };
-        Self::new(kind, fault)
+        Error::Output(fault).into()
     }
 }

@@ -16,7 +16,8 @@ use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
 
 use super::site::{Place, Site};
-use super::source::{Failure, FailureKind, OpenFile};
+use super::source::OpenFile;
+use crate::Error;
 use crate::sync::lock;
 
 /// The most bytes that a reply takes at a time.
@@ -39,7 +40,7 @@ pub(super) struct Body {
     pub on_progress: Option<Box<dyn Fn() + Send>>,
 }
 
-type Reading = Pin<Box<dyn Future<Output = Result<Block, Failure>> + Send>>;
+type Reading = Pin<Box<dyn Future<Output = Result<Block, Error>> + Send>>;
 
 impl Body {
     pub(super) fn text(text: String) -> Self {
@@ -51,14 +52,14 @@ impl Body {
     }
 
     /// Reads the first block now, while a failure can still be given a status and a page.
-    pub(super) async fn read_first_block(&mut self) -> Result<(), Failure> {
+    pub(super) async fn read_first_block(&mut self) -> Result<(), Error> {
         if !self.left.is_empty() {
             self.first = Some(poll_fn(|context| self.poll_chunk(context)).await?);
         }
         Ok(())
     }
 
-    fn poll_chunk(&mut self, context: &mut Context<'_>) -> Poll<Result<Bytes, Failure>> {
+    fn poll_chunk(&mut self, context: &mut Context<'_>) -> Poll<Result<Bytes, Error>> {
         if let Some(chunk) = self.first.take() {
             return Poll::Ready(Ok(chunk));
         }
@@ -80,12 +81,12 @@ impl Body {
 
 impl hyper::body::Body for Body {
     type Data = Bytes;
-    type Error = Failure;
+    type Error = Error;
 
     fn poll_frame(
         self: Pin<&mut Self>,
         context: &mut Context<'_>,
-    ) -> Poll<Option<Result<Frame<Bytes>, Failure>>> {
+    ) -> Poll<Option<Result<Frame<Bytes>, Error>>> {
         let body = self.get_mut();
         if body.left.is_empty() {
             return Poll::Ready(None);
@@ -125,7 +126,7 @@ impl BlockReader {
     }
 
     /// Reads the block at the start of a range.
-    async fn read(self: Arc<Self>, range: Range<u64>) -> Result<Block, Failure> {
+    async fn read(self: Arc<Self>, range: Range<u64>) -> Result<Block, Error> {
         let len = (range.end - range.start).min(self.block_size) as usize;
         let permit = Arc::clone(&self.blocks.reading).acquire_many_owned(len as u32).await;
         let permit = permit.expect("the semaphore is never closed");
@@ -140,10 +141,10 @@ impl BlockReader {
         .await
     }
 
-    fn read_into(&self, mut buffer: Vec<u8>, offset: u64) -> Result<Block, Failure> {
+    fn read_into(&self, mut buffer: Vec<u8>, offset: u64) -> Result<Block, Error> {
         let open = self.site.open_unless_open(&self.place)?;
         if open.file.salt != self.salt {
-            return Err(Failure::new(FailureKind::Other, "The file was replaced."));
+            return Err(Error::Refused("The file was replaced."));
         }
         let len = open
             .read(&mut buffer, offset)
@@ -155,11 +156,11 @@ impl BlockReader {
 
 /// Does work that may block on another thread. If it panics, only its own request fails.
 pub(super) async fn run_blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, Failure> + Send + 'static,
-) -> Result<T, Failure> {
+    work: impl FnOnce() -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
     match spawn_blocking(work).await {
         Ok(outcome) => outcome,
-        Err(_panic) => Err(Failure::new(FailureKind::Other, "The server's own messages say why.")),
+        Err(_panic) => Err(Error::Refused("The server's own messages say why.")),
     }
 }
 

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
-use super::source::{Failure, FailureKind, Source};
+use super::source::Source;
+use crate::Error;
 use crate::cache::{self, Cache};
 use crate::sync::lock;
 use crate::tree::Tree;
@@ -53,8 +54,8 @@ impl Folders {
         &self,
         version: Option<VersionId>,
         folder: &Path,
-        look: impl Fn(&Source, &Path) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
+        look: impl Fn(&Source, &Path) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         if let Some(id) = version {
             return look(&self.version(id)?, folder);
         }
@@ -67,7 +68,7 @@ impl Folders {
         }
         let top = self.top()?;
         match look(&top, folder) {
-            Err(failure) if failure.kind == FailureKind::NotFound => {}
+            Err(Error::NotFound) => {}
             outcome => return outcome,
         }
         for (outer, inner) in splits(folder) {
@@ -77,7 +78,7 @@ impl Folders {
                 return look(&archive, inner);
             }
         }
-        Err(Failure::not_found())
+        Err(Error::NotFound)
     }
 
     /// A vault's versions, newest first. Any other tree has none.
@@ -94,7 +95,7 @@ impl Folders {
     }
 
     /// The top tree. An archive that has been replaced is opened again.
-    fn top(&self) -> Result<Source, Failure> {
+    fn top(&self) -> Result<Source, Error> {
         let mut top = lock(&self.top);
         if !top.origin.is_current() {
             *top = top.origin.reopen()?;
@@ -102,13 +103,13 @@ impl Folders {
         Ok(top.clone())
     }
 
-    fn version(&self, id: VersionId) -> Result<Source, Failure> {
+    fn version(&self, id: VersionId) -> Result<Source, Error> {
         let top = self.top()?;
-        let (vault, _) = top.tree.version().ok_or_else(Failure::not_found)?;
+        let (vault, _) = top.tree.version().ok_or(Error::NotFound)?;
         let report = |error| top.origin.report(Path::new(""), "open", error);
         let tree = self.versions.get_or_insert_with(&id, || {
             if !vault.versions().map_err(|error| report(error.into()))?.contains(&id) {
-                return Err(Failure::not_found());
+                return Err(Error::NotFound);
             }
             Tree::of_version(vault, id).map_err(|error| report(error.into()))
         })?;

@@ -37,6 +37,6 @@ mod webvtt;
 
 pub(crate) use names::sort_naturally;
 pub(crate) use server::Server;
-pub(crate) use source::{Failure, FailureKind, Origin, Source};
+pub(crate) use source::{Origin, Source};
 pub(crate) use subtitles::{Subtitles, is_subtitle};
 pub(crate) use urls::{PAGE_QUERY, Token};

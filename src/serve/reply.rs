@@ -17,8 +17,9 @@ use super::media::media_type;
 use super::pages::{self, Visit};
 use super::routes::{self, Resource};
 use super::site::{Place, Site};
-use super::source::{Failure, FailureKind, OpenFile};
+use super::source::OpenFile;
 use super::urls::Query;
+use crate::Error;
 
 /// No scripts, forms or outside loads, whatever the plaintext is. Without `allow-same-origin`, a
 /// browser's own video page isn't allowed to fetch its video.
@@ -89,8 +90,8 @@ pub(super) async fn answer(admitted: Admitted, site: Arc<Site>, blocks: Arc<Bloc
         Ok(reply) => return reply,
         Err(failure) => failure,
     };
-    let status = match failure.kind {
-        FailureKind::NotFound => StatusCode::NOT_FOUND,
+    let status = match failure {
+        Error::NotFound => StatusCode::NOT_FOUND,
         _ => StatusCode::INTERNAL_SERVER_ERROR,
     };
     match run_blocking(move || Ok(pages::error(&visit, &failure))).await {
@@ -104,7 +105,7 @@ async fn try_answer(
     host: String,
     visit: &Arc<Visit>,
     blocks: Arc<Blocks>,
-) -> Result<Reply, Failure> {
+) -> Result<Reply, Error> {
     let resolve = {
         let visit = Arc::clone(visit);
         move || routes::resolve(&visit, &host)

@@ -13,9 +13,10 @@ use std::sync::Arc;
 
 use super::media::{self, Kind};
 use super::pages::{self, PLAYLIST, Visit};
-use super::source::{Failure, FailureKind, OpenFile, Source};
+use super::source::{OpenFile, Source};
 use super::urls::encode_path;
 use super::{text, webvtt};
+use crate::Error;
 use crate::name::printable;
 
 /// Far more than any film's words. ASS files of a few MiB have fonts in them.
@@ -31,7 +32,7 @@ pub(super) enum Resource {
 }
 
 /// Answers a client that knows the server as `host`. This may block.
-pub(super) fn resolve(visit: &Visit, host: &str) -> Result<Resource, Failure> {
+pub(super) fn resolve(visit: &Visit, host: &str) -> Result<Resource, Error> {
     let Visit { site, place, query, .. } = visit;
     if place.is_folder {
         return pages::folder(visit).map(Resource::Page);
@@ -52,19 +53,17 @@ pub(super) fn resolve(visit: &Visit, host: &str) -> Result<Resource, Failure> {
     match site.open(place) {
         Ok(file) if query.wants_page => pages::file(visit, &file).map(Resource::Page),
         Ok(file) => Ok(Resource::File(file)),
-        Err(failure) => match failure.kind {
-            FailureKind::IsFolder => Ok(Resource::FolderWithoutSlash),
-            FailureKind::NotFound if place.name() == PLAYLIST => {
-                playlist(visit, host).map(Resource::Playlist)
-            }
-            _ => Err(failure),
-        },
+        Err(Error::IsFolder) => Ok(Resource::FolderWithoutSlash),
+        Err(Error::NotFound) if place.name() == PLAYLIST => {
+            playlist(visit, host).map(Resource::Playlist)
+        }
+        Err(failure) => Err(failure),
     }
 }
 
 /// A browser hands a playlist to a player as a file, where a relative URL would lead nowhere. So
 /// each URL in it is absolute.
-fn playlist(Visit { site, place, .. }: &Visit, host: &str) -> Result<String, Failure> {
+fn playlist(Visit { site, place, .. }: &Visit, host: &str) -> Result<String, Error> {
     let folder = place.parent();
     let top = site.top_url(place, place.version);
     let mut playlist = String::from("#EXTM3U\n");
@@ -76,14 +75,13 @@ fn playlist(Visit { site, place, .. }: &Visit, host: &str) -> Result<String, Fai
     Ok(playlist)
 }
 
-fn subtitles(Visit { site, place, .. }: &Visit, name: &OsStr) -> Result<String, Failure> {
+fn subtitles(Visit { site, place, .. }: &Visit, name: &OsStr) -> Result<String, Error> {
     let file = site.open_subtitles(place, name)?;
     if file.size() > MAX_SUBTITLES {
-        return Err(Failure::new(FailureKind::Other, "Subtitles may be at most 16 MiB."));
+        return Err(Error::Refused("Subtitles may be at most 16 MiB."));
     }
     let mut bytes = Vec::new();
     file.read_range(&mut bytes, 0..file.size())?;
     let converted = text::decode(&bytes).as_deref().and_then(webvtt::convert);
-    converted
-        .ok_or_else(|| Failure::new(FailureKind::Other, "It has no SRT, ASS or WebVTT subtitles."))
+    converted.ok_or(Error::Refused("It has no SRT, ASS or WebVTT subtitles."))
 }

@@ -9,9 +9,10 @@ use percent_encoding::percent_decode_str;
 use subtle::ConstantTimeEq;
 
 use super::folders::{Folders, Version};
-use super::source::{Failure, FailureKind, OpenFile, Source};
+use super::source::{OpenFile, Source};
 use super::subtitles::Subtitles;
 use super::urls::{Token, decode_path};
+use crate::Error;
 use crate::cache::{self, Cache};
 use crate::output::open_file_limit;
 use crate::sync::lock;
@@ -133,9 +134,9 @@ impl Site {
         &self,
         place: &Place,
         folder: &Path,
-        look: impl Fn(&Source, &Path) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
-        self.folders(place).ok_or_else(Failure::not_found)?.in_folder(place.version, folder, look)
+        look: impl Fn(&Source, &Path) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.folders(place).ok_or(Error::NotFound)?.in_folder(place.version, folder, look)
     }
 
     fn folders(&self, place: &Place) -> Option<&Folders> {
@@ -151,9 +152,9 @@ impl Site {
         Subtitles::in_listing(entries).of(video.name()).to_vec()
     }
 
-    pub(super) fn open_subtitles(&self, video: &Place, name: &OsStr) -> Result<OpenFile, Failure> {
+    pub(super) fn open_subtitles(&self, video: &Place, name: &OsStr) -> Result<OpenFile, Error> {
         if !self.subtitles(video).iter().any(|own| own == name) {
-            return Err(Failure::not_found());
+            return Err(Error::NotFound);
         }
         self.beside(video, |source, folder| source.open(&folder.join(name)))
     }
@@ -162,8 +163,8 @@ impl Site {
     fn beside<T>(
         &self,
         file: &Place,
-        look: impl Fn(&Source, &Path) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
+        look: impl Fn(&Source, &Path) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         match &self.roots[file.root].content {
             Content::File { beside: Some(source), .. } => look(source, Path::new("")),
             _ => self.in_folder(file, file.parent(), look),
@@ -171,7 +172,7 @@ impl Site {
     }
 
     /// The file that is at a place now.
-    pub(super) fn open(&self, place: &Place) -> Result<Arc<OpenFile>, Failure> {
+    pub(super) fn open(&self, place: &Place) -> Result<Arc<OpenFile>, Error> {
         if self.open_files.peek(place).is_some_and(|file| !file.is_current()) {
             self.open_files.remove(place);
         }
@@ -179,7 +180,7 @@ impl Site {
     }
 
     /// Like [`open`](Self::open), but a file that is still open is used even if it has been replaced.
-    pub(super) fn open_unless_open(&self, place: &Place) -> Result<Arc<OpenFile>, Failure> {
+    pub(super) fn open_unless_open(&self, place: &Place) -> Result<Arc<OpenFile>, Error> {
         let open = || match &self.roots[place.root].content {
             Content::File { source, path, .. } => source.open_expected(path),
             Content::Folders(_) => {
@@ -195,8 +196,8 @@ impl Site {
     }
 
     /// Remembers a failure at an offset of a file if it is damage, so that the pages can show it.
-    pub(super) fn note_failure(&self, place: &Place, offset: u64, failure: &Failure) {
-        if failure.kind == FailureKind::Damaged {
+    pub(super) fn note_failure(&self, place: &Place, offset: u64, failure: &Error) {
+        if failure.kind() == crate::ErrorKind::BadFile {
             self.note_damage(place, offset);
         }
     }
@@ -214,7 +215,8 @@ impl Site {
         let Some(offset) = lock(&self.damaged).get(place).copied() else { return Vec::new() };
         let causes = match self.check_again(place, offset) {
             Ok(file) => file.losses(),
-            Err(failure) => [failure.cause].into_iter().chain(failure.hint).collect(),
+            Err(Error::Caller { cause, hint, .. }) => [cause].into_iter().chain(hint).collect(),
+            Err(failure) => vec![failure.to_string()],
         };
         if causes.is_empty() {
             lock(&self.damaged).remove(place);
@@ -222,7 +224,7 @@ impl Site {
         causes
     }
 
-    fn check_again(&self, place: &Place, offset: u64) -> Result<Arc<OpenFile>, Failure> {
+    fn check_again(&self, place: &Place, offset: u64) -> Result<Arc<OpenFile>, Error> {
         let file = self.open(place)?;
         if offset < file.size() {
             file.read(&mut [0], offset)?;

@@ -8,51 +8,22 @@ use std::sync::Arc;
 
 use super::media::{self, Kind};
 use super::names::sort_naturally;
-use crate::ReadAt;
 use crate::tree::{self, Tree};
 use crate::vault::VersionId;
-
-/// Why a request can't be answered, in words that are meant for a page.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{cause}")]
-pub(crate) struct Failure {
-    pub kind: FailureKind,
-    pub cause: String,
-    /// What to do about it. Commands are between backquotes.
-    pub hint: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum FailureKind {
-    NotFound,
-    /// A file was asked for, and there is a folder at its path.
-    IsFolder,
-    Damaged,
-    Other,
-}
-
-impl Failure {
-    pub(super) fn new(kind: FailureKind, cause: &str) -> Self {
-        Self { kind, cause: cause.into(), hint: None }
-    }
-
-    pub(super) fn not_found() -> Self {
-        Self::new(FailureKind::NotFound, "It may have been moved, renamed or removed.")
-    }
-}
+use crate::{Error, ReadAt};
 
 /// Where a tree came from. The command provides this, since it has the keys and the terminal.
 pub(crate) trait Origin: Send + Sync {
     /// Whether opening the tree again would give the same.
     fn is_current(&self) -> bool;
 
-    fn reopen(&self) -> Result<Source, Failure>;
+    fn reopen(&self) -> Result<Source, Error>;
 
     /// Opens a file of a mirror as an archive, if there is one at this path.
     fn open_archive(&self, path: &Path) -> io::Result<Option<Source>>;
 
     /// Tells the user of a failure to `act` on a path, and returns the same words for the client.
-    fn report(&self, path: &Path, act: &str, error: io::Error) -> Failure;
+    fn report(&self, path: &Path, act: &str, error: io::Error) -> Error;
 
     /// Tells the user of damage in a file that `--salvage` has got past.
     fn report_loss(&self, path: &Path, loss: &str);
@@ -78,7 +49,7 @@ pub(crate) struct Listed {
 
 impl Source {
     /// The files and folders in a folder, in any order.
-    pub(crate) fn list(&self, folder: &Path) -> Result<Vec<Listed>, Failure> {
+    pub(crate) fn list(&self, folder: &Path) -> Result<Vec<Listed>, Error> {
         let names = self.tree.list(folder).map_err(|error| self.failure(folder, error))?;
         let mut listed = Vec::new();
         for (name, kind) in names {
@@ -96,7 +67,7 @@ impl Source {
     /// The video and sound in a folder and below it, or if there is none, the pictures. The paths
     /// are relative to the folder, and in natural order. A subfolder that can't be listed is left
     /// out.
-    pub(crate) fn media(&self, folder: &Path) -> Result<Vec<PathBuf>, Failure> {
+    pub(crate) fn media(&self, folder: &Path) -> Result<Vec<PathBuf>, Error> {
         let mut playable = Vec::new();
         let mut pictures = Vec::new();
         let mut unvisited = vec![(PathBuf::new(), self.list(folder)?)];
@@ -121,22 +92,22 @@ impl Source {
     }
 
     /// Opens a file that a client has named, and which may well not be there.
-    pub(super) fn open(&self, path: &Path) -> Result<OpenFile, Failure> {
+    pub(super) fn open(&self, path: &Path) -> Result<OpenFile, Error> {
         let file = self.tree.file(path).map_err(|error| self.failure(path, error))?;
         Ok(OpenFile { file, source: self.clone(), path: path.into() })
     }
 
     /// Opens a file that the user has named, and who is therefore told if it has gone.
-    pub(super) fn open_expected(&self, path: &Path) -> Result<OpenFile, Failure> {
+    pub(super) fn open_expected(&self, path: &Path) -> Result<OpenFile, Error> {
         let file = self.tree.file(path).map_err(|error| self.origin.report(path, "open", error))?;
         Ok(OpenFile { file, source: self.clone(), path: path.into() })
     }
 
     /// Tells the user about an error, unless a client has only asked for what isn't there.
-    pub(super) fn failure(&self, path: &Path, error: io::Error) -> Failure {
+    pub(super) fn failure(&self, path: &Path, error: io::Error) -> Error {
         match error.kind() {
-            ErrorKind::NotFound | ErrorKind::NotADirectory => Failure::not_found(),
-            ErrorKind::IsADirectory => Failure::new(FailureKind::IsFolder, "It is a folder."),
+            ErrorKind::NotFound | ErrorKind::NotADirectory => Error::NotFound,
+            ErrorKind::IsADirectory => Error::IsFolder,
             _ => self.origin.report(path, "open", error),
         }
     }
@@ -179,7 +150,7 @@ impl OpenFile {
     }
 
     /// Reads at least one byte, at an offset before the end.
-    pub(super) fn read(&self, buffer: &mut [u8], offset: u64) -> Result<usize, Failure> {
+    pub(super) fn read(&self, buffer: &mut [u8], offset: u64) -> Result<usize, Error> {
         let error = loop {
             match self.file.read_at(buffer, offset) {
                 Ok(0) => break io::Error::other("the file shrank while it was being read"),
@@ -193,7 +164,7 @@ impl OpenFile {
 
     /// Adds to `bytes` as much of a range as the file has. After an error they hold what came
     /// before it.
-    pub(super) fn read_range(&self, bytes: &mut Vec<u8>, range: Range<u64>) -> Result<(), Failure> {
+    pub(super) fn read_range(&self, bytes: &mut Vec<u8>, range: Range<u64>) -> Result<(), Error> {
         let mut offset = range.start;
         let end = range.end.min(self.size());
         while offset < end {

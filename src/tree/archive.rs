@@ -122,7 +122,7 @@ impl ArchiveTree {
     /// that are cheap to check. Otherwise it goes by the headers.
     fn open_checked(&self, selection: Selection) -> Result<(Archive<Bytes<'static>>, Findings)> {
         // Zeros in place of damage would look like a false index, and a cut like the archive's end.
-        let random = self.plaintext.random().map_err(Error::Read)?;
+        let random = self.plaintext.random()?;
         let checked_len =
             if random.strict.prefers_order() { CHECKED_ON_SERVER } else { CHECKED_ON_DISK };
         let mut archive = Archive::open(random.strict.clone())?;
@@ -255,7 +255,7 @@ impl Backend for ArchiveTree {
     fn reader(&self, selection: Selection) -> Result<Box<dyn EntryReader + '_>> {
         let mut reader;
         if self.plaintext.is_seekable() {
-            let random = self.plaintext.random().map_err(Error::Read)?;
+            let random = self.plaintext.random()?;
             reader = MemberReader::seekable(random.strict)?;
             reader.findings.bad_end = random.bad_end;
         } else {

@@ -188,7 +188,7 @@ impl<B: Backend + ?Sized> EntryReader for Traversal<'_, B> {
         file.lent = bytes.len();
         let left = file.size - file.offset;
         if bytes.len() as u64 > left || bytes.is_empty() && left > 0 {
-            return Err(Error::Unreadable(crate::Error::Changed));
+            return Err(Error::Unreadable(Error::Changed.into()));
         }
         Ok((left > 0).then_some((file.offset, bytes)))
     }

@@ -37,11 +37,11 @@ pub(crate) use self::mirror::{
     read_link_target,
 };
 pub(crate) use self::verify::{Losses, Verdict, verify};
-pub use crate::entries::{Entry, Error, Kind, Result};
+pub use crate::entries::{Entry, Kind};
 use crate::entries::{Next, Selection, restore};
 use crate::file::{FileOpener, KeyringOpener};
 use crate::vault::{At, Head, Vault, VersionId, is_vault, unlock_any};
-use crate::{Keyring, OnDamage, OpenOptions, Outputs, Plaintext, Source};
+use crate::{Error, Keyring, OnDamage, OpenOptions, Outputs, Plaintext, Result, Source};
 
 /// Files, folders and links, whose plaintext can be read from many threads. Clones share it all.
 ///

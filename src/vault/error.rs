@@ -5,23 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::storage::is_missing;
 use super::version::{Id, VersionId};
-use crate::ErrorKind;
+use crate::{Error, ErrorKind};
 
-pub type Result<T, E = Error> = std::result::Result<T, E>;
-
-/// A failure, and the file or folder that it concerns.
-#[derive(Debug, thiserror::Error)]
-#[error("{}: {cause}", path.display())]
-pub struct Error {
-    pub path: PathBuf,
-    pub cause: Cause,
-}
-
-/// Each message follows the path.
+/// Why a vault can't be used as it was asked to be. Each message follows a path.
 #[derive(Debug, thiserror::Error)]
 pub enum Cause {
-    #[error(transparent)]
-    File(#[from] crate::Error),
     #[error("can't remove: {0}")]
     Remove(io::Error),
     #[error("can't flush to disk: {0}")]
@@ -65,29 +53,25 @@ pub enum Cause {
 }
 
 impl Error {
-    pub(super) fn new(path: impl AsRef<Path>, cause: impl Into<Cause>) -> Self {
-        Self { path: path.as_ref().into(), cause: cause.into() }
-    }
-
     pub(super) fn read(path: impl AsRef<Path>, error: io::Error) -> Self {
-        Self::new(path, crate::Error::reading(error))
+        Self::new(path, Self::reading(error))
     }
 
     pub(super) fn write(path: impl AsRef<Path>, error: io::Error) -> Self {
-        Self::new(path, crate::Error::Write(error))
+        Self::new(path, Self::Write(error))
     }
 
     pub(super) fn damaged(path: impl AsRef<Path>, cause: impl ToString) -> Self {
-        Self::new(path, crate::Error::DamagedVault(cause.to_string()))
+        Self::new(path, Self::DamagedVault(cause.to_string()))
     }
 
     /// A failure to open one of the vault's files. If it isn't there, or the vault's key doesn't
     /// open it, that is damage to the vault.
-    pub(super) fn of_file(path: &Path, error: crate::Error) -> Self {
+    pub(super) fn of_file(path: &Path, error: Self) -> Self {
         match error {
-            crate::Error::Read(error) if is_missing(&error) => Self::damaged(path, "is missing"),
+            Self::Read(error) if is_missing(&error) => Self::damaged(path, "is missing"),
             // A vault's key file would say so if it had files in a later format.
-            crate::Error::TooNew(_) => Self::damaged(path, "has a damaged header"),
+            Self::TooNew(_) => Self::damaged(path, "has a damaged header"),
             _ if error.kind() == ErrorKind::WrongKey => {
                 Self::damaged(path, "is not this vault's: the vault's key doesn't open it")
             }
@@ -96,28 +80,7 @@ impl Error {
     }
 
     /// Whether the file is at fault, rather than the system. A later format isn't damage.
-    pub fn is_damage(&self) -> bool {
-        match &self.cause {
-            Cause::File(crate::Error::TooNew(_)) => false,
-            Cause::File(error) => error.kind() == ErrorKind::BadFile,
-            _ => false,
-        }
-    }
-}
-
-impl From<Error> for crate::Error {
-    fn from(error: Error) -> Self {
-        match error.cause {
-            _ if error.is_damage() => Self::DamagedVault(error.to_string()),
-            Cause::File(cause) => cause,
-            _ => Self::Read(io::Error::other(error)),
-        }
-    }
-}
-
-impl From<Error> for io::Error {
-    /// Never `NotFound`, which a tree's caller takes for a path that the version lacks.
-    fn from(error: Error) -> Self {
-        if error.is_damage() { crate::Error::from(error).into() } else { Self::other(error) }
+    pub(crate) fn is_damage(&self) -> bool {
+        self.kind() == ErrorKind::BadFile && !matches!(self.cause(), Self::TooNew(_))
     }
 }

@@ -26,8 +26,9 @@ mod version;
 mod ways_in;
 
 pub(crate) use crate::output::{enclosing_vault, is_vault};
+pub(crate) use crate::{Error, Result};
 pub(crate) use backup::{BackupOptions, Change, EarlierCopy, Event, Sizes, Summary, backup};
-pub(crate) use error::{Cause, Error, Result};
+pub(crate) use error::Cause;
 pub(crate) use files::{OpenOptions, Vault};
 pub(crate) use history::{At, count_versions};
 pub(crate) use keys::{NewWayIn, Settings, WayIn, unlock_any, ways_in};

@@ -56,7 +56,7 @@ struct Extensions {
 impl Extensions {
     /// Takes in the extended header at `offset`.
     fn add(&mut self, flag: u8, body: Vec<u8>, offset: u64) -> Result<()> {
-        let malformed = |cause| Error::Malformed { offset, cause };
+        let malformed = |cause| Error::MalformedTar { offset, cause };
         let is_first =
             self.records.is_none() && self.long_name.is_none() && self.long_target.is_none();
         match flag {
@@ -82,7 +82,7 @@ impl Extensions {
     fn into_records(self, offset: u64) -> Result<PaxRecords> {
         let agreed = |pax: Option<Vec<u8>>, gnu| match (pax, gnu) {
             (Some(pax), Some(gnu)) if pax != gnu => {
-                Err(Error::Malformed { offset, cause: TWO_NAMES })
+                Err(Error::MalformedTar { offset, cause: TWO_NAMES })
             }
             (pax, gnu) => Ok(pax.or(gnu)),
         };
@@ -117,7 +117,7 @@ pub(in crate::archive) fn read_noting_progress(
             return Ok(AtOffset::Zeros);
         }
         let Some(len) = stored_len(&block) else {
-            return Err(Error::Malformed { offset: position, cause: NOT_A_HEADER });
+            return Err(Error::MalformedTar { offset: position, cause: NOT_A_HEADER });
         };
         progress.stamp = Stamp::of(&block);
         let flag = tar::Header::from_byte_slice(&block).as_old().linkflag[0];
@@ -164,7 +164,7 @@ fn describe(
     data: &mut u64,
     len: u64,
 ) -> Result<Header> {
-    let malformed = |cause| Error::Malformed { offset: start, cause };
+    let malformed = |cause| Error::MalformedTar { offset: start, cause };
     let fields = tar::Header::from_byte_slice(block);
     let flag = fields.as_old().linkflag[0];
     // Links, devices and folders have no data, whatever their size is said to be.

@@ -18,7 +18,7 @@ pub(in crate::archive) struct Extent {
 }
 
 pub(super) fn bad_map(offset: u64) -> Error {
-    Error::Malformed { offset, cause: "the map of a sparse file is not valid" }
+    Error::MalformedTar { offset, cause: "the map of a sparse file is not valid" }
 }
 
 /// Reads GNU's old kind of map, which starts in `header` and may go on in the blocks at `position`.

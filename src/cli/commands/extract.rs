@@ -11,7 +11,7 @@ use crate::cli::args::Extract;
 use crate::cli::output::{self, Contents, Destination, Output};
 use crate::cli::plan::{Plan, check_not_in_vault};
 use crate::cli::report::{self, Console, Name, Problem, Repeats};
-use crate::cli::trees::problems::{conclude, damaged, problem};
+use crate::cli::trees::problems::{conclude, damaged};
 use crate::cli::trees::{AsArchive, OpenTree, Shape, TreeOpener};
 use crate::entries::restore::{self, Losses, Totals};
 use crate::entries::{Entry, Error, os};
@@ -38,13 +38,13 @@ pub fn run(args: &Extract, plan: &'static Plan) -> anyhow::Result<()> {
     let tree = open.tree.backend();
     if stdout.is_none() && open.shape == Shape::Folder {
         check_not_in_vault(folder)?;
-        tree.guard_against(folder, &plan.outputs).map_err(|error| problem(name, error))?;
+        tree.guard_against(folder, &plan.outputs).map_err(|error| Problem::of(name, error))?;
     }
     if !stdout.as_ref().is_some_and(Output::is_terminal) {
         let size = if args.members.is_empty() { open.stored_size } else { None };
         opener.reading.progress.start(name, size);
     }
-    let mut reader = tree.reader(selection).map_err(|error| problem(name, error))?;
+    let mut reader = tree.reader(selection).map_err(|error| Problem::of(name, error))?;
     if args.salvage {
         reader.salvage();
     }
@@ -75,8 +75,8 @@ pub fn run(args: &Extract, plan: &'static Plan) -> anyhow::Result<()> {
     failures.repeats.finish();
     report_moved_keys(&totals.moved_keys, console);
     restored.map_err(|error| match error {
-        Error::Write(_) => problem(&destination.name(), error),
-        _ => problem(name, error),
+        Error::Write(_) => Problem::of(&destination.name(), error),
+        _ => Problem::of(name, error),
     })?;
     if let Some(output) = stdout {
         output.commit(&plan.outputs)?;
@@ -191,9 +191,8 @@ impl<'a> Failures<'a> {
     }
 
     fn report(&mut self, name: Name, error: Error) {
-        let exists = |error: &io::Error| {
-            matches!(error.get_ref().and_then(|inner| inner.downcast_ref()), Some(Fault::Exists))
-        };
+        let exists =
+            |error: &io::Error| matches!(Error::inside(error), Some(Error::Output(Fault::Exists)));
         let problem = match error {
             Error::IndexDisagrees | Error::Unconfirmed => {
                 self.withheld += 1;
@@ -212,7 +211,7 @@ impl<'a> Failures<'a> {
                 }
             }
             Error::Refused(why) => Problem::failed(&name, format_args!("not written: {why}")),
-            _ => problem(&name, error),
+            _ => Problem::of(&name, error),
         };
         self.repeats.report(&problem, self.console);
     }

@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 use crate::cli::args::List;
 use crate::cli::output;
 use crate::cli::plan::Plan;
-use crate::cli::report::{self, Repeats, escape_text};
-use crate::cli::trees::problems::{WRONG_INDEX, as_text, conclude, problem};
+use crate::cli::report::{self, Problem, Repeats, escape_text};
+use crate::cli::trees::problems::{WRONG_INDEX, as_text, conclude};
 use crate::cli::trees::{AsArchive, TreeOpener};
-use crate::entries::{Entry, Error, Kind, Next};
+use crate::entries::{Entry, Kind, Next};
 
 /// Lines are printed once there are this many bytes of them.
 const PRINT_AT: usize = 64 << 10;
@@ -39,15 +39,20 @@ pub fn run(args: &List, plan: &'static Plan) -> anyhow::Result<()> {
                 lines.push('\n');
             }
             Next::Lost(entry, cause) => {
-                repeats.report(&problem(&open.name_of_entry(&entry), cause), &plan.console);
+                repeats.report(&Problem::of(&open.name_of_entry(&entry), cause), &plan.console);
             }
             Next::Above(_) => {}
         }
         if lines.len() >= PRINT_AT { report::print(std::mem::take(&mut lines)) } else { Ok(()) }
     };
-    let mut each = |next| show(next).map_err(|problem| Error::Write(problem.into()));
-    let visited = open.tree.backend().visit(selection, &mut each);
-    let findings = visited.map_err(|error| problem(name, error))?;
+    // A failure to print is kept as it is, since it also rules out a report on stdout.
+    let mut printed = Ok(());
+    let visited = open.tree.backend().visit(selection, &mut |next| {
+        printed = show(next);
+        printed.clone().map_err(Problem::into_error)
+    });
+    printed?;
+    let findings = visited.map_err(|error| Problem::of(name, error))?;
     report::print(lines)?;
     repeats.finish();
 

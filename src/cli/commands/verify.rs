@@ -7,10 +7,10 @@ use crate::cli::keys::Opener;
 use crate::cli::plan::{Job, Listing, OnVault, Plan};
 use crate::cli::report::damage::{self, describe};
 use crate::cli::report::{Name, Problem, escape_text};
-use crate::cli::trees::problems::{as_text, damaged, extent, problem};
+use crate::cli::trees::problems::{as_text, damaged, extent};
 use crate::cli::{output, vaults};
 use crate::tree::{self, Losses, Verdict};
-use crate::{OnDamage, Plaintext, Report, parity};
+use crate::{Error, OnDamage, Plaintext, Report, parity};
 
 pub fn run(args: &Verify, plan: &Plan) -> anyhow::Result<()> {
     output::check_stdout(&plan.outputs)?;
@@ -53,11 +53,11 @@ fn verify(
     outcome.problems.extend(summarize(&name, &report, pages.as_ref()));
     outcome.problems.extend(index_error.map(|error| {
         match error {
-            tree::Error::IndexDisagrees => {
+            Error::IndexDisagrees => {
                 damaged(&name, "its index disagrees with the members' own headers")
                     .hint("`xtink extract` writes only what the headers say")
             }
-            _ => problem(&name, error),
+            _ => Problem::of(&name, error),
         }
     }));
     if outcome.problems.is_empty() && !plan.console.quiet {

@@ -6,10 +6,10 @@ use std::num::NonZeroUsize;
 use std::time::SystemTime;
 
 use super::location::Location;
-use crate::ReadAt;
 use crate::cli::os::{self, Stream};
 use crate::cli::report::url::other_scheme;
 use crate::cli::report::{Name, Problem, Progress};
+use crate::{Error, ReadAt};
 
 /// How inputs are read.
 #[derive(Clone, Default)]
@@ -70,7 +70,7 @@ impl Input {
         let metadata = os::stored_metadata(&file)?;
         let size = match &metadata {
             Some(metadata) if metadata.is_dir() => {
-                return Err(Problem::failed(name, "is a folder").into());
+                return Err(Error::IsFolder.into());
             }
             // A file on stdin may have been read from already, and then offsets would be wrong.
             Some(_) if !file.stream_position().is_ok_and(|at| at == 0) => None,
@@ -174,13 +174,15 @@ impl ReadAt for Input {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         self.count_progress(self.at_offsets().read_at(buffer, offset)).map_err(|error| {
             // The kind stays, so that an interrupted read is tried again.
-            io::Error::new(error.kind(), Problem::io(&self.name, "read", error))
+            io::Error::new(error.kind(), Error::new(self.name.as_path(), Error::Read(error)))
         })
     }
 
     fn size(&self) -> io::Result<u64> {
         if self.is_pipe() {
-            return Err(Problem::failed(&self.name, "can't seek in a pipe").into());
+            return Err(
+                Error::new(self.name.as_path(), Error::Refused("can't seek in a pipe")).into()
+            );
         }
         self.size.map_or_else(|| self.at_offsets().size(), Ok)
     }

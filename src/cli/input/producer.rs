@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use super::live::Pipe;
 use super::open::{Input, ReadOptions};
+use crate::Error;
 use crate::cli::os::{self, Child};
 use crate::cli::report::{Name, Problem};
 
@@ -65,7 +66,7 @@ impl<'a> Producer<'a> {
                  with --ok-status {code}"
             ));
         }
-        Err(problem.into())
+        Err(Error::new(self.pipe.name.as_path(), problem.into_error()).into())
     }
 }
 

@@ -183,7 +183,8 @@ impl Write for Output {
                 if !check.allows(bytes) {
                     let cause = "won't write binary data to a terminal";
                     let hint = "redirect it, use -o FILE, or insist with `-o -`";
-                    return Err(Problem::failed(&self.name, cause).hint(hint).into());
+                    let refusal = Problem::failed(&self.name, cause).hint(hint).into_error();
+                    return Err(crate::Error::new(self.name.as_path(), refusal).into());
                 }
                 direct.write(&[*bytes]).inspect(|&len| check.note_written(&bytes[..len]))
             }
@@ -191,7 +192,7 @@ impl Write for Output {
         result.map_err(|error| match error.kind() {
             io::ErrorKind::BrokenPipe => os::die_of_broken_pipe(),
             io::ErrorKind::Interrupted => error,
-            _ => Problem::io(&self.name, "write", error).into(),
+            _ => crate::Error::new(self.name.as_path(), crate::Error::Write(error)).into(),
         })
     }
 

@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fmt;
+use std::path::Path;
 
 use super::escape::escape;
 use super::url::{is_url, other_scheme, without_secrets};
@@ -34,6 +35,11 @@ impl Name {
 
     pub fn stdout() -> Self {
         Self { text: "stdout".into(), placeholder: Some("-") }
+    }
+
+    /// The name as a library error holds it.
+    pub fn as_path(&self) -> &Path {
+        self.text.as_ref()
     }
 
     /// For a JSON string, which has its own escapes for everything but bytes that aren't UTF-8.

@@ -2,7 +2,6 @@
 
 use std::fmt::{self, Display};
 use std::io;
-use std::sync::Arc;
 
 use super::name::Name;
 use crate::output::Fault;
@@ -18,6 +17,16 @@ pub enum Status {
     BadFile = 4,
 }
 
+impl Status {
+    fn of(kind: ErrorKind) -> Self {
+        match kind {
+            ErrorKind::Failed => Self::Failed,
+            ErrorKind::WrongKey => Self::WrongKey,
+            ErrorKind::BadFile => Self::BadFile,
+        }
+    }
+}
+
 /// An error that is ready to be shown.
 #[derive(Clone, Debug)]
 pub struct Problem {
@@ -27,8 +36,6 @@ pub struct Problem {
     pub(super) cause: String,
     pub(super) hint: Option<String>,
     scope: Scope,
-    /// What the system said, by which the parity layer knows a bad sector from other failures.
-    system_error: Option<Arc<io::Error>>,
 }
 
 /// How much of a run a problem affects.
@@ -44,7 +51,7 @@ enum Scope {
 impl Problem {
     pub fn new(status: Status, message: impl Display) -> Self {
         let cause = message.to_string();
-        Self { status, name: None, cause, hint: None, scope: Scope::OneFile, system_error: None }
+        Self { status, name: None, cause, hint: None, scope: Scope::OneFile }
     }
 
     pub fn usage(message: impl Display) -> Self {
@@ -58,17 +65,9 @@ impl Problem {
 
     /// A system call that failed while trying to `act` on a file.
     pub fn io(name: &Name, act: &str, error: io::Error) -> Self {
-        let error = match error.downcast::<Self>() {
-            Ok(problem) => return problem,
-            Err(error) => error,
-        };
-        match error.downcast::<Fault>().map_err(io::Error::downcast::<Error>) {
-            Ok(fault) => Self::of_output(name, fault),
-            Err(Ok(error)) => Self::of(name, error),
-            Err(Err(error)) => {
-                let problem = Self::failed(name, format_args!("can't {act}: {}", cause(&error)));
-                Self { system_error: Some(error.into()), ..problem }
-            }
+        match error.downcast() {
+            Ok(error) => Self::of(name, error),
+            Err(error) => Self::failed(name, format_args!("can't {act}: {}", cause(&error))),
         }
     }
 
@@ -106,16 +105,31 @@ impl Problem {
 
     /// An error from the library while it worked on `name`.
     pub fn of(name: &Name, error: Error) -> Self {
-        let status = match error.kind() {
-            ErrorKind::WrongKey => Status::WrongKey,
-            ErrorKind::BadFile => Status::BadFile,
-            _ => Status::Failed,
-        };
+        let status = Status::of(error.kind());
         match error {
             Error::Read(error) => Self::io(name, "read", error),
             Error::Write(error) => Self::io(name, "write", error),
+            Error::Output(fault) => Self::of_output(name, fault),
+            Error::Vault(cause) => Self::of_vault(name, cause),
+            Error::Unreadable(cause) => Self::of(name, *cause),
+            // This is a file of a vault, and the usual hints are for files that `recover` takes.
+            Error::At { path, cause } if status == Status::BadFile && !is_explained(&cause) => {
+                Self::failed(&Name::new(path), cause).status(status)
+            }
+            Error::At { path, cause } => Self::of(&Name::new(path), *cause),
             _ => Self { hint: hint(name, &error), ..Self::failed(name, error).status(status) },
         }
+    }
+
+    /// What a callback fails with, for the library to pass up. Whoever called the library knows
+    /// the file's name.
+    pub fn into_error(self) -> Error {
+        let kind = match self.status {
+            Status::WrongKey => ErrorKind::WrongKey,
+            Status::BadFile => ErrorKind::BadFile,
+            Status::Success | Status::Failed | Status::Usage => ErrorKind::Failed,
+        };
+        Error::Caller { kind, cause: self.cause, hint: self.hint }
     }
 
     pub fn hint(self, hint: impl Display) -> Self {
@@ -127,9 +141,9 @@ impl Problem {
         if self.hint.is_some() { self } else { self.hint(hint) }
     }
 
-    /// What [`hint`](Self::hint) has set.
-    pub fn advice(&self) -> Option<&str> {
-        self.hint.as_deref()
+    /// The same problem with its file's name written into its cause, as a page shows it.
+    pub fn with_name_in_cause(self) -> Self {
+        Self { cause: self.to_string(), name: None, ..self }
     }
 
     pub fn suggest_recover(self, name: &Name) -> Self {
@@ -172,9 +186,15 @@ impl Display for Problem {
     }
 }
 
-impl std::error::Error for Problem {
-    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
-        Some(self.system_error.as_deref()?)
+impl std::error::Error for Problem {}
+
+/// For an error that names its own file, or concerns none.
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        match error.path() {
+            Some(path) => Self::of(&Name::new(path), error),
+            None => Self::new(Status::of(error.kind()), error),
+        }
     }
 }
 
@@ -195,11 +215,8 @@ fn cause(error: &impl Display) -> String {
     text
 }
 
-/// A problem can travel through the library inside an I/O error, and so name the file at fault.
-impl From<Problem> for io::Error {
-    fn from(problem: Problem) -> Self {
-        Self::other(problem)
-    }
+fn is_explained(error: &Error) -> bool {
+    matches!(error, Error::Caller { .. })
 }
 
 fn recover_hint(name: &Name) -> String {
@@ -229,6 +246,12 @@ fn hint(name: &Name, error: &Error) -> Option<String> {
         ),
         Error::TooNew(_) => "try a newer xtink, or else `xtink recover`".into(),
         Error::Mangled(_) => "copy it again in binary mode, and write files with -o".into(),
+        Error::NotTar => format!("`xtink decrypt {}` gives what it holds", name.for_shell()),
+        Error::Compressed(program) => format!(
+            "if that is a tar, run `xtink decrypt {} -o - | {program} -d | tar x`",
+            name.for_shell()
+        ),
+        Error::Caller { hint, .. } => hint.clone()?,
         _ => return None,
     })
 }

@@ -14,7 +14,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use self::problems::{UNCONFIRMED, WRONG_INDEX, as_text, damaged, problem};
+use self::problems::{UNCONFIRMED, WRONG_INDEX, as_text, damaged};
 pub use self::warnings::Warnings;
 use crate::cli::input::{Encrypted, Input, Location, ReadOptions};
 use crate::cli::keys::{Opener, kdf_cost};
@@ -384,7 +384,7 @@ impl TreeOpener {
     /// Makes a tree ready for clients, and tells the user what is wrong with it. Returns the same.
     fn prepare(&self, tree: &Tree, name: &Name) -> Result<Vec<String>, Problem> {
         let findings =
-            tree.backend().prepare().map_err(|e| self.suggest_salvage(problem(name, e)))?;
+            tree.backend().prepare().map_err(|e| self.suggest_salvage(Problem::of(name, e)))?;
         if findings.is_index_wrong {
             self.plan.console.notice(format_args!("{name}: {WRONG_INDEX}"));
         }
@@ -394,7 +394,7 @@ impl TreeOpener {
         for text in texts.clone() {
             match self.on_damage {
                 OnDamage::Zeros => self.warnings.warn(name, text),
-                _ => _ = self.warnings.report(self.suggest_salvage(damaged(name, text))),
+                _ => self.warnings.report(self.suggest_salvage(damaged(name, text))),
             }
         }
         Ok(texts.map(|text| format!("{name}: {text}")).collect())
@@ -402,12 +402,15 @@ impl TreeOpener {
 
     /// A failure to `act` on something in a tree.
     pub fn explain(&self, name: &Name, act: &str, error: io::Error) -> Problem {
-        error.downcast().unwrap_or_else(|error| {
-            self.suggest_salvage(match error.downcast() {
-                Ok(error) => problem(name, error),
-                Err(error) => Problem::io(name, act, error),
-            })
-        })
+        let error: Error = match error.downcast() {
+            Ok(error) => error,
+            Err(error) => return Problem::io(name, act, error),
+        };
+        match error {
+            Error::Caller { .. } => Problem::of(name, error),
+            Error::At { .. } if error.is_damage() => self.suggest_salvage(damaged(name, error)),
+            _ => self.suggest_salvage(Problem::of(name, error)),
+        }
     }
 
     fn suggest_salvage(&self, problem: Problem) -> Problem {
@@ -422,7 +425,7 @@ impl FileOpener for TreeOpener {
     fn open(&self, file: fs::File, path: &Path) -> crate::Result<Plaintext<'static>> {
         let location = Location::Path(path.into());
         let input = Input::from_file(file, &location.name(), &self.reading).map_err(Error::Read)?;
-        self.plaintext(input, &location).map_err(|problem| Error::Read(problem.into()))
+        self.plaintext(input, &location).map_err(Problem::into_error)
     }
 }
 
@@ -445,7 +448,7 @@ impl OpenTree {
             _ => return Ok(None),
         };
         let (tree, location) = (Tree::of_archive(plaintext), Location::Path(stored));
-        let warnings = self.opener.prepare(&tree, &location.name())?;
+        let warnings = self.opener.prepare(&tree, &location.name()).map_err(Problem::into_error)?;
         Ok(Some(Self { tree, shape: Shape::Archive, location, warnings, stamp, ..self.clone() }))
     }
 

@@ -2,29 +2,12 @@
 
 use std::fmt::Display;
 
-use crate::ErrorKind;
 pub use crate::cli::report::as_text;
 use crate::cli::report::{Console, Name, Problem, Status, escape_text};
-use crate::entries::{Error, Findings, Gap};
+use crate::entries::{Findings, Gap};
 
 pub const WRONG_INDEX: &str = "its index disagrees with a member's own header, so it was not used";
 pub const UNCONFIRMED: &str = "nothing confirms the members found past the damage, so a crafted file in the archive could have forged them";
-
-/// An error about an archive, or about the member of one that is called `name`.
-pub fn problem(name: &Name, error: Error) -> Problem {
-    match error {
-        Error::Read(error) | Error::Unreadable(error) => Problem::of(name, error),
-        Error::Write(error) => Problem::io(name, "write", error),
-        Error::NotTar => Problem::failed(name, error)
-            .hint(format_args!("`xtink decrypt {}` gives what it holds", name.for_shell())),
-        Error::Compressed(program) => Problem::failed(name, error).hint(format_args!(
-            "if that is a tar, run `xtink decrypt {} -o - | {program} -d | tar x`",
-            name.for_shell()
-        )),
-        _ if error.kind() == ErrorKind::BadFile => damaged(name, error),
-        _ => Problem::failed(name, error),
-    }
-}
 
 pub fn damaged(name: &Name, cause: impl Display) -> Problem {
     Problem::failed(name, cause).status(Status::BadFile)

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::fmt::Display;
-use std::io;
 use std::sync::Mutex;
 
 use crate::cli::input::mending_notice;
@@ -24,12 +23,11 @@ impl Warnings {
         Self { console, shown: Mutex::default() }
     }
 
-    /// Shows a problem and counts it, and returns it as an error for the server.
-    pub fn report(&self, problem: Problem) -> io::Error {
+    /// Shows a problem and counts it.
+    pub fn report(&self, problem: Problem) {
         if self.is_new(problem.to_string()) {
             self.console.report(&problem);
         }
-        problem.into()
     }
 
     /// Names damage that `--salvage` has got past. It doesn't fail the run, but not even `--quiet`

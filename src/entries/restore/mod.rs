@@ -131,7 +131,7 @@ fn next_chosen(
 
 /// Returns an error that concerns one entry, and fails with one that would stop the others too.
 fn unless_fatal(error: Error) -> Result<Error> {
-    if matches!(error, Error::Read(_) | Error::Limit(_)) { Err(error) } else { Ok(error) }
+    if error.costs_one_entry() { Ok(error) } else { Err(error) }
 }
 
 /// Copies the reader's latest entry, which is a file or a hard link to one.

@@ -5,7 +5,7 @@ use askama::Template;
 use super::layout::{Layout, Visit};
 use super::listing::Neighbours;
 use super::values::Message;
-use crate::serve::source::{Failure, FailureKind};
+use crate::Error;
 
 #[derive(Template)]
 #[template(path = "error.html")]
@@ -17,15 +17,23 @@ struct ErrorPage {
     neighbours: Neighbours,
 }
 
-pub(in crate::serve) fn error(visit: &Visit, failure: &Failure) -> String {
+pub(in crate::serve) fn error(visit: &Visit, failure: &Error) -> String {
+    let (heading, cause) = match failure {
+        Error::NotFound => {
+            ("This isn't here", "It may have been moved, renamed or removed.".into())
+        }
+        Error::IsFolder => ("This can't be opened", "It is a folder.".into()),
+        _ => ("This can't be opened", failure.to_string()),
+    };
+    let hint = match failure {
+        Error::Caller { hint: Some(hint), .. } => hint.clone(),
+        _ => String::new(),
+    };
     let mut page = ErrorPage {
         layout: Layout::new(visit),
-        heading: match failure.kind {
-            FailureKind::NotFound => "This isn't here",
-            _ => "This can't be opened",
-        },
-        cause: Message(failure.cause.clone()),
-        hint: Message(failure.hint.clone().unwrap_or_default()),
+        heading,
+        cause: Message(cause),
+        hint: Message(hint),
         neighbours: Neighbours::default(),
     };
     // One bad picture shouldn't be the end of stepping through a folder.

@@ -8,8 +8,9 @@ use askama::Template;
 use super::layout::{Layout, Visit};
 use super::listing::Neighbours;
 use super::values::{self, Link, Name, Notice};
+use crate::Error;
 use crate::serve::media::{self, Kind};
-use crate::serve::source::{Failure, OpenFile};
+use crate::serve::source::OpenFile;
 use crate::serve::urls::encode;
 use crate::serve::{sound, text};
 
@@ -39,7 +40,7 @@ enum View {
     Unshown { heading: &'static str, can_open: bool },
 }
 
-pub(in crate::serve) fn file(visit: &Visit, file: &OpenFile) -> Result<String, Failure> {
+pub(in crate::serve) fn file(visit: &Visit, file: &OpenFile) -> Result<String, Error> {
     let Visit { site, place, .. } = visit;
     let mut start = Vec::new();
     if let Err(failure) = file.read_range(&mut start, 0..START_LEN) {

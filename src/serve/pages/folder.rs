@@ -8,9 +8,10 @@ use jiff::tz::TimeZone;
 use super::layout::{Layout, Visit};
 use super::listing::{self, Item};
 use super::values::{self, Name, Notice};
+use crate::Error;
 use crate::name::{printable, searchable};
 use crate::serve::media::{self, Kind};
-use crate::serve::source::{Failure, Source};
+use crate::serve::source::Source;
 use crate::serve::urls::{Order, Query, SortKey, encode};
 
 /// The name that every folder has for its playlist, unless a file of its own has taken it.
@@ -65,7 +66,7 @@ struct SortButton {
     is_current: bool,
 }
 
-pub(in crate::serve) fn folder(visit: &Visit) -> Result<String, Failure> {
+pub(in crate::serve) fn folder(visit: &Visit) -> Result<String, Error> {
     let Visit { site, place, query, is_browser } = visit;
     site.in_folder(place, &place.path, |source, folder| {
         let items = listing::described(source, folder, query.order)?;

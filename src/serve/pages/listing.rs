@@ -8,9 +8,10 @@ use std::time::SystemTime;
 
 use super::layout::Visit;
 use super::values::{Link, Name};
+use crate::Error;
 use crate::serve::media::{self, Kind};
 use crate::serve::names::sort_naturally;
-use crate::serve::source::{Failure, Listed, Source};
+use crate::serve::source::{Listed, Source};
 use crate::serve::urls::{Order, SortKey, encode};
 use crate::tree::Tree;
 
@@ -59,11 +60,7 @@ impl Item {
 }
 
 /// A folder's entries, with their sizes and times. Folders come first in every order.
-pub(super) fn described(
-    source: &Source,
-    folder: &Path,
-    order: Order,
-) -> Result<Vec<Item>, Failure> {
+pub(super) fn described(source: &Source, folder: &Path, order: Order) -> Result<Vec<Item>, Error> {
     let mut items = names(source, folder)?;
     let share = items.len().div_ceil(MAX_THREADS).max(MIN_ITEMS_FOR_A_THREAD);
     thread::scope(|scope| {
@@ -81,7 +78,7 @@ pub(super) fn described(
 
 /// Like [`described`], but since sizes and times may mean opening each file, they are left out
 /// unless the order needs them.
-fn sorted(source: &Source, folder: &Path, order: Order) -> Result<Vec<Item>, Failure> {
+fn sorted(source: &Source, folder: &Path, order: Order) -> Result<Vec<Item>, Error> {
     if order.key != SortKey::Name {
         return described(source, folder, order);
     }
@@ -90,7 +87,7 @@ fn sorted(source: &Source, folder: &Path, order: Order) -> Result<Vec<Item>, Fai
     Ok(items)
 }
 
-fn names(source: &Source, folder: &Path) -> Result<Vec<Item>, Failure> {
+fn names(source: &Source, folder: &Path) -> Result<Vec<Item>, Error> {
     Ok(source.list(folder)?.into_iter().map(Item::new).collect())
 }
 

@@ -1,7 +1,7 @@
 //! Tars as other programs write them. The command's tests run the real ones.
 
+use xtink::Error;
 use xtink::ReadAt;
-use xtink::tree::Error;
 
 use super::support::*;
 

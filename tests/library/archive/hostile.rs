@@ -5,7 +5,7 @@ use std::os::unix::fs::{MetadataExt, symlink};
 
 use proptest::prelude::*;
 use tempfile::TempDir;
-use xtink::tree::Error;
+use xtink::Error;
 
 use super::support::*;
 use super::trees::*;

@@ -4,8 +4,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use proptest::prelude::*;
 use tempfile::TempDir;
+use xtink::Error;
 use xtink::ReadAt;
-use xtink::tree::Error;
 
 use super::support::*;
 use super::trees::*;

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tempfile::TempDir;
+use xtink::Error;
 use xtink::archive::Packer;
-use xtink::tree::{Entry, Error, Tree};
+use xtink::tree::{Entry, Tree};
 use xtink::{CreateOptions, Outputs, SegmentSize, Source};
 
 pub use super::tars::*;

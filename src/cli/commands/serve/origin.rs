@@ -4,9 +4,10 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::cli::report::{Name, Problem, Status};
+use crate::Error;
+use crate::cli::report::{Name, Problem};
 use crate::cli::trees::{AsArchive, OpenTree, Shape};
-use crate::serve::{Failure, FailureKind, Origin, Source};
+use crate::serve::{Origin, Source};
 use crate::vault::VersionId;
 
 impl From<OpenTree> for Source {
@@ -20,7 +21,7 @@ impl Origin for OpenTree {
         OpenTree::is_current(self)
     }
 
-    fn reopen(&self) -> Result<Source, Failure> {
+    fn reopen(&self) -> Result<Source, Error> {
         match self.opener.tree(&self.location, AsArchive::Always) {
             Ok(open) => Ok(open.into()),
             Err(problem) => Err(tell(self, problem)),
@@ -31,7 +32,7 @@ impl Origin for OpenTree {
         Ok(self.archive_at(path)?.map(Source::from))
     }
 
-    fn report(&self, path: &Path, act: &str, error: io::Error) -> Failure {
+    fn report(&self, path: &Path, act: &str, error: io::Error) -> Error {
         let name =
             if path.as_os_str().is_empty() { self.location.name() } else { self.name_of(path) };
         tell(self, self.opener.explain(&name, act, error))
@@ -64,15 +65,7 @@ pub fn has_members(open: &OpenTree) -> bool {
 }
 
 /// Shows a problem, and returns it in the form that the server puts on a page.
-fn tell(open: &OpenTree, problem: Problem) -> Failure {
-    let failure = Failure {
-        kind: match problem.exit_status() {
-            Status::BadFile => FailureKind::Damaged,
-            _ => FailureKind::Other,
-        },
-        cause: problem.to_string(),
-        hint: problem.advice().map(Into::into),
-    };
-    open.opener.warnings.report(problem);
-    failure
+fn tell(open: &OpenTree, problem: Problem) -> Error {
+    open.opener.warnings.report(problem.clone());
+    problem.with_name_in_cause().into_error()
 }

@@ -141,7 +141,8 @@ fn init(args: &Backup, plan: &Plan) -> Result<Vault, Problem> {
     let name = plan.inputs[0].name();
     let vault = match Vault::new(folder, args.settings(), vaults::options(plan)) {
         Err(error)
-            if matches!(error.cause, Cause::IsVault) && vault::count_versions(folder)? == 0 =>
+            if matches!(error.cause(), vault::Error::Vault(Cause::IsVault))
+                && vault::count_versions(folder)? == 0 =>
         {
             return resume(&name_ways_in(args, plan)?, plan);
         }

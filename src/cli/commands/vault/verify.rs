@@ -36,7 +36,8 @@ pub fn run(
 
     let mut damaged = Vec::new();
     for error in verdict.damaged.drain(..) {
-        damaged.push(DamagedFile { name: Name::new(&error.path), problem: error.into() });
+        let name = error.path().map_or_else(|| name.clone(), Name::new);
+        damaged.push(DamagedFile { name, problem: error.into() });
     }
     let mut outcome = Outcome {
         text: list(&verdict, &damaged, &name),
