@@ -11,6 +11,8 @@ mod writer;
 
 use std::io::Read;
 
+use base64::Engine;
+use base64::engine::GeneralPurposeConfig;
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 pub(crate) use reader::Reader;
 pub(crate) use writer::Writer;
@@ -19,6 +21,17 @@ const BEGIN: &str = "-----BEGIN XTINK ENCRYPTED FILE-----";
 const END: &str = "-----END XTINK ENCRYPTED FILE-----";
 /// As much of the BEGIN line as tells it from any other, without filler.
 const OPENING: &str = "-----BEGINXTINK";
+
+/// The quickest Base64 that this CPU has.
+fn base64(config: GeneralPurposeConfig) -> impl Engine {
+    #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon")))]
+    return base64::engine::Simd::standard(config);
+    #[cfg(not(any(
+        target_arch = "x86_64",
+        all(target_arch = "aarch64", target_feature = "neon")
+    )))]
+    return base64::engine::GeneralPurpose::new(&base64::alphabet::STANDARD, config);
+}
 
 /// Whether a file that starts with these bytes is text with a BEGIN line in it.
 ///

@@ -3,11 +3,11 @@
 use std::io::{self, Read};
 
 use base64::Engine;
-use base64::engine::general_purpose::STANDARD_NO_PAD;
+use base64::engine::general_purpose::NO_PAD;
 use encoding_rs_io::DecodeReaderBytes;
 
-use super::characters;
 use super::parser::{ArmorError, Parser};
+use super::{base64, characters};
 use crate::Error;
 
 /// How much text is handled at a time.
@@ -70,13 +70,13 @@ impl<R: Read> Reader<R> {
         let bytes = self.decoded.get_mut();
         bytes.clear();
         let whole = self.symbols.len() / 4 * 4;
-        STANDARD_NO_PAD
+        base64(NO_PAD)
             .decode_vec(&self.symbols[..whole], bytes)
             .expect("any four symbols are valid");
         self.symbols.drain(..whole);
         if is_last {
             let cause = "characters of its Base64 were lost, added or changed";
-            let last = STANDARD_NO_PAD.decode(&self.symbols);
+            let last = base64(NO_PAD).decode(&self.symbols);
             bytes.extend(last.map_err(|_| ArmorError { line: None, cause })?);
             self.symbols.clear();
         }

@@ -15,7 +15,8 @@ fn armor(file: &[u8]) -> String {
 
 /// The bytes that were delivered, and the message of the fault after them.
 fn read(text: impl Read) -> (Vec<u8>, Option<String>) {
-    let (mut reader, mut file) = (Reader::new(text), Vec::new());
+    let mut reader = Reader::new(text);
+    let mut file = Vec::new();
     let fault = reader.read_to_end(&mut file).err().map(Error::reading);
     assert!(matches!(fault, None | Some(Error::DamagedArmor { .. })), "{fault:?}");
     assert_eq!(reader.read(&mut [0]).is_err(), fault.is_some(), "the outcome must not change");
@@ -93,7 +94,8 @@ fn text_round_it_is_passed_over_and_noted() {
     for (before, after) in [("", ""), ("Grüße,\n", ""), ("--\n", ""), ("-", ""), ("", "-- \nMe")]
     {
         let mail = format!("{before}{text}{after}");
-        let (mut reader, mut file) = (Reader::new(Trickle(mail.as_bytes())), Vec::new());
+        let mut reader = Reader::new(Trickle(mail.as_bytes()));
+        let mut file = Vec::new();
         reader.read_to_end(&mut file).unwrap();
         assert_eq!((file, reader.has_other_text()), (sample(100), mail != text), "{mail}");
     }
