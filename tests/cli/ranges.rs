@@ -15,6 +15,7 @@ fn forward_selections_work_on_files_and_pipes() {
         ("--length 0", &[]),
         ("--offset 4990 --length 1M", &p[4990..]),
         ("--offset 15E", &[]),
+        ("--segments 1,3-", &[&p[S..2 * S], &p[3 * S..]].concat()),
         ("--segments 0,2-4", &[&p[..S], &p[2 * S..]].concat()),
     ] {
         for source in [FROM_FILE, FROM_PIPE] {
@@ -31,6 +32,7 @@ fn backward_selections_need_a_file() {
     for (options, expected) in [
         ("--offset -1K", &p[LEN - S..]),
         ("--offset=-1M --length 5", &p[..5]),
+        ("--segments 4-,0", &[&p[4 * S..], &p[..S]].concat()),
         ("--segments 4,1,1", &[&p[4 * S..], &p[S..2 * S], &p[S..2 * S]].concat()),
     ] {
         t.sh(&format!("{FROM_FILE} {options}")).ok().prints(expected);
@@ -45,7 +47,7 @@ fn a_segment_past_the_end_is_an_error_but_an_empty_last_one_is_not() {
     t.write("a.xtk", std::fs::read(fixture("vectors/files/size-2048.xtk")).unwrap());
     for source in [FROM_FILE, FROM_PIPE] {
         t.sh(&format!("{source} --segments 2")).ok().prints("");
-        for list in ["3", "0-3", "18446744073709551615"] {
+        for list in ["3", "0-3", "3-", "9-", "18446744073709551615-", "18446744073709551615"] {
             t.sh(&format!("{source} --segments {list} -o out")).fails(1, "the last is 2");
         }
     }
@@ -66,6 +68,7 @@ fn a_cut_file_gives_its_authentic_ranges_and_no_false_end() {
             "--offset 1G",
             "--offset 18446744073709551615",
             "--segments 3",
+            "--segments 1-",
             "--segments 9",
         ] {
             t.sh(&format!("{source} {options}")).fails(4, "truncated");

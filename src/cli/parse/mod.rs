@@ -7,7 +7,7 @@ mod time;
 use std::net::{IpAddr, SocketAddr};
 
 use crate::SegmentSize;
-pub use segments::{Segments, segments};
+pub use segments::{SegmentRange, Segments, segments};
 pub use size::{Offset, offset, size};
 pub use time::{at, id, span};
 

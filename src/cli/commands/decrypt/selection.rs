@@ -1,12 +1,11 @@
 //! `xtink decrypt` with `--offset`, `--length` or `--segments`.
 
 use std::io::Seek;
-use std::ops::RangeInclusive;
 
 use crate::cli::args::Decrypt;
 use crate::cli::input::Encrypted;
 use crate::cli::output::Output;
-use crate::cli::parse::Offset;
+use crate::cli::parse::{Offset, SegmentRange};
 use crate::cli::report::{Name, Problem};
 use crate::{Plaintext, ReadAt};
 
@@ -14,7 +13,7 @@ use crate::{Plaintext, ReadAt};
 #[derive(Clone, Copy)]
 pub enum Selection<'a> {
     Bytes { offset: Offset, length: u64 },
-    Segments(&'a [RangeInclusive<u64>]),
+    Segments(&'a [SegmentRange]),
 }
 
 impl<'a> Selection<'a> {
@@ -40,7 +39,9 @@ impl<'a> Selection<'a> {
             Self::Segments(_) if input.header.framing().has_frames() => {
                 return Err(segments_hold_frames(&input.name).hint("use --offset and --length"));
             }
-            Self::Segments(ranges) => ranges.is_sorted_by(|a, b| a.end() < b.start()),
+            Self::Segments(ranges) => {
+                ranges.is_sorted_by(|a, b| a.last.is_some_and(|last| last < b.first))
+            }
         };
         if is_pipe && !moves_forward {
             let cause = "can't seek backwards, or from the end, in a pipe";
@@ -92,26 +93,28 @@ fn copy_bytes(
 
 fn copy_segments(
     mut plaintext: Plaintext,
-    ranges: &[RangeInclusive<u64>],
+    ranges: &[SegmentRange],
     stored_size: Option<u64>,
     name: &Name,
     output: &mut Output,
 ) -> Result<(), Problem> {
     let unreadable = |error| Problem::io(name, "read", error);
     let layout = plaintext.header().layout();
+    // The file must have this segment of a range.
+    let needed = |range: &SegmentRange| range.last.unwrap_or(range.first);
     if let Some(last) = stored_size.map(|size| layout.last_index(size))
-        && let Some(range) = ranges.iter().find(|range| *range.end() > last)
+        && let Some(missing) = ranges.iter().map(needed).find(|&segment| segment > last)
     {
         // Only the last record can tell a short file from one that was cut.
         plaintext.size().map_err(unreadable)?;
-        return Err(past_the_end(name, *range.end(), last));
+        return Err(past_the_end(name, missing, last));
     }
     for range in ranges {
-        let bytes = layout.plaintext_range(range.clone());
+        let bytes = layout.plaintext_range(range.first..=range.last.unwrap_or(u64::MAX));
         plaintext.copy_range(bytes, &mut *output).map_err(|error| Problem::of(name, error))?;
         let reached = layout.segment_at(plaintext.stream_position().map_err(unreadable)?);
-        if reached < *range.end() {
-            return Err(past_the_end(name, *range.end(), reached));
+        if reached < needed(range) {
+            return Err(past_the_end(name, needed(range), reached));
         }
     }
     Ok(())
