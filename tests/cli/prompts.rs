@@ -50,7 +50,7 @@ fn the_prompt_uses_the_terminal_while_data_comes_on_stdin() {
 }
 
 #[test]
-fn a_mismatched_or_empty_passphrase_writes_nothing() {
+fn a_mismatched_passphrase_writes_nothing() {
     let t = Sandbox::with_file();
     let mut session = terminal(&t, "xtink encrypt key a.xtk");
     answer(&mut session, "New passphrase: ", "one");
@@ -59,8 +59,41 @@ fn a_mismatched_or_empty_passphrase_writes_nothing() {
 
     let mut session = terminal(&t, "xtink encrypt key");
     answer(&mut session, "New passphrase: ", "");
-    assert!(finish(session, 1).contains("empty"));
+    for _ in 0..3 {
+        answer(&mut session, "Type it back: ", "");
+    }
+    assert!(finish(session, 3).contains("don't match"));
     assert_eq!(t.listing(), "a.xtk key");
+}
+
+#[test]
+fn enter_makes_a_passphrase_that_only_the_terminal_sees() {
+    let t = Sandbox::new();
+    let mut session = terminal(&t, &format!("echo 1 | xtink encrypt {CHEAP} > a.xtk 2> log"));
+    answer(&mut session, "New passphrase: ", "");
+    let (_, words) = session.exp_regex("([a-z]+-){6}[a-z]+\r").unwrap();
+    let words = words.trim();
+    answer(&mut session, "Type it back: ", &words[1..]);
+    assert!(answer(&mut session, "Type it back: ", words).contains("try again"));
+    finish(session, 0);
+    t.sh(&format!("cat log; XTINK_PASSPHRASE={words} xtink decrypt < a.xtk")).ok().prints("1\n");
+}
+
+#[test]
+fn what_is_wrong_with_any_named_file_is_said_before_the_prompt() {
+    let t = with_passphrase_files();
+    t.sh("echo old > b; mkdir folder; cp a.xtk folder").ok();
+    for (line, complaint) in [
+        ("xtink decrypt a.xtk b.xtk", "b: already exists"),
+        ("xtink -dc a.xtk missing.xtk", "missing.xtk"),
+        ("xtink verify a.xtk missing.xtk", "missing.xtk"),
+        ("xtink verify --recursive folder missing", "missing"),
+    ] {
+        let mut session = terminal(&t, line);
+        assert!(answer(&mut session, "Passphrase for", "secret").contains(complaint), "{line}");
+        assert_eq!(finish(session, 1).matches(complaint).count(), 0, "{line}");
+    }
+    t.sh("cat a b").ok().prints("1\nold\n");
 }
 
 #[test]

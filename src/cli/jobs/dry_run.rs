@@ -1,4 +1,4 @@
-//! `--dry-run`: what a job would do, by the checks that change nothing.
+//! What a job would do, by the checks that change nothing: for `--dry-run`, and before a prompt.
 
 use std::{fs, io};
 
@@ -7,7 +7,7 @@ use serde_json::json;
 use super::outcome::Outcome;
 use crate::cli::input::{Input, Location};
 use crate::cli::output::Destination;
-use crate::cli::plan::{InputKind, Job, Listing, OutputState, Plan};
+use crate::cli::plan::{InputKind, Job, Listing, OutputState, Plan, Task};
 use crate::cli::report::Problem;
 use crate::output::folder_of;
 
@@ -16,10 +16,8 @@ pub(super) fn preview(job: &Job, listing: &Listing, plan: &Plan) -> Result<Outco
         return Ok(Outcome::unchanged());
     }
     check_input(job, plan)?;
-    let destination = job.destination()?;
-    let output = destination.name();
-    let replaces = would_replace(job, destination, listing, plan)
-        .map_err(|error| job.hint_if_too_long(Problem::io(&output, "create", error)))?;
+    let replaces = check_output(job, listing, plan)?;
+    let output = job.destination()?.name();
 
     let verb = if replaces { "replace" } else { "write" };
     let mut verbs = vec![verb];
@@ -36,6 +34,28 @@ pub(super) fn preview(job: &Job, listing: &Listing, plan: &Plan) -> Result<Outco
     })
 }
 
+/// The listing's tasks, with those that are sure to fail first. So the user sees every mistyped name
+/// before being asked for a passphrase.
+pub(super) fn failures_first(listing: &Listing, plan: &Plan) -> Vec<Task> {
+    let check = |job: &Job| {
+        check_input(job, plan)?;
+        if job.has_destination() {
+            check_output(job, listing, plan)?;
+        }
+        Ok(())
+    };
+    let mut tasks: Vec<_> = listing.tasks().collect();
+    for task in &mut tasks {
+        if let Task::File(job) = task
+            && let Err(problem) = check(job)
+        {
+            *task = Task::Failed(job.input.clone(), problem);
+        }
+    }
+    tasks.sort_by_key(|task| !matches!(task, Task::Failed(..)));
+    tasks
+}
+
 fn check_input(job: &Job, plan: &Plan) -> Result<(), Problem> {
     if plan.runs_command {
         return Ok(());
@@ -50,6 +70,12 @@ fn check_input(job: &Job, plan: &Plan) -> Result<(), Problem> {
 }
 
 /// Whether a file would be replaced. It fails if the real run would refuse the destination.
+fn check_output(job: &Job, listing: &Listing, plan: &Plan) -> Result<bool, Problem> {
+    let destination = job.destination()?;
+    would_replace(job, destination, listing, plan)
+        .map_err(|error| job.hint_if_too_long(Problem::io(&destination.name(), "create", error)))
+}
+
 fn would_replace(
     job: &Job,
     destination: &Destination,

@@ -32,7 +32,11 @@ pub fn run(
     listing: &Listing,
     work: impl Fn(&Job, &ReadOptions) -> Result<Outcome, Problem> + Sync,
 ) {
-    run_tasks(plan, listing, listing.tasks(), work);
+    if plan.reports_failures_first() && listing.has_many() && !listing.is_recursive() {
+        run_tasks(plan, listing, dry_run::failures_first(listing, plan), work);
+    } else {
+        run_tasks(plan, listing, listing.tasks(), work);
+    }
 }
 
 /// The same, for tasks that the caller has taken from the listing or made itself.

@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard};
 
+use super::prompt::TRIES;
 use super::secrets::PassphraseSource;
 use super::{key_files, prompt};
 use crate::cli::args::UnlockOptions;
@@ -11,8 +12,6 @@ use crate::records::Decryptor;
 use crate::sync::lock;
 use crate::vault::unlock_any;
 use crate::{Error, Header, KdfCost, Keyring, Locks, OnDamage, Passphrase, SlotKind};
-
-const TRIES: u8 = 3;
 
 /// Unlocks headers with the user's keys, and asks for a passphrase if they don't suffice.
 ///

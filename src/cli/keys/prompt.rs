@@ -7,27 +7,53 @@ use zeroize::Zeroizing;
 use crate::Passphrase;
 use crate::cli::os::{self, Terminal};
 use crate::cli::report::{self, Name, Problem, Status, say};
+use crate::keys::words;
 
+pub const TRIES: u8 = 3;
 pub const WRONG: &str = "Wrong passphrase; try again.\n";
 
 /// Asks, after a remark, for the passphrase that opens a file. `None` is an empty line.
 pub fn existing(file: &Name, remark: &str) -> Result<Option<Passphrase>, Problem> {
     let terminal = take_terminal(file, "use --passphrase-file, -k or XTINK_PASSPHRASE")?;
-    let typed = ask(&terminal, file, format!("{remark}Passphrase for {file}: "))?;
+    let typed = ask(&terminal, file, &format!("{remark}Passphrase for {file}: "))?;
     Ok(Passphrase::new(&typed).ok())
 }
 
-/// Asks twice for a new passphrase. `alternatives` is the hint for when there is no terminal.
+/// Asks twice for a new passphrase, or makes one. `alternatives` is the hint for when there is no
+/// terminal.
 pub fn new(file: &Name, alternatives: &str) -> Result<Passphrase, Problem> {
     let terminal = take_terminal(file, alternatives)?;
-    let typed = ask(&terminal, file, "New passphrase: ".into())?;
-    let passphrase = Passphrase::new(&typed).map_err(|error| Problem::of(file, error))?;
-    if ask(&terminal, file, "Repeat the passphrase: ".into())? != typed {
-        return Err(
-            Problem::failed(file, "the two passphrases don't match").status(Status::WrongKey)
-        );
+    let prompt = "Type a passphrase, or press Enter to have a strong one made.\nNew passphrase: ";
+    let mut text = ask(&terminal, file, prompt)?;
+    if text.is_empty() {
+        text = suggest(&terminal, file)?;
+    } else if ask(&terminal, file, "Repeat the passphrase: ")? != text {
+        return Err(mismatch(file));
     }
-    Ok(passphrase)
+    Passphrase::new(&text).map_err(|error| Problem::of(file, error))
+}
+
+/// Makes a passphrase and has it typed back, so that nothing is locked with one that nobody has
+/// read. It is shown on the terminal alone, since stderr may go to a log.
+fn suggest(terminal: &Terminal, file: &Name) -> Result<Zeroizing<String>, Problem> {
+    let words = words::generate().map_err(|error| Problem::of(file, error))?;
+    let mut prompt = Zeroizing::new(format!(
+        "\n    {}\n\nWrite that down, with its hyphens. Without it nobody can decrypt, not even you.\n\
+         Type it back: ",
+        *words
+    ));
+    // By now it may be on paper, so a slip of the finger mustn't throw it away.
+    for _ in 0..TRIES {
+        if ask(terminal, file, &prompt)? == words {
+            return Ok(words);
+        }
+        prompt = Zeroizing::new("That isn't the same; try again.\nType it back: ".into());
+    }
+    Err(mismatch(file))
+}
+
+fn mismatch(file: &Name) -> Problem {
+    Problem::failed(file, "the two passphrases don't match").status(Status::WrongKey)
 }
 
 pub fn take_terminal(file: &Name, alternatives: &str) -> Result<Terminal, Problem> {
@@ -38,7 +64,7 @@ pub fn take_terminal(file: &Name, alternatives: &str) -> Result<Terminal, Proble
     })
 }
 
-pub fn ask(_turn: &Terminal, file: &Name, prompt: String) -> Result<Zeroizing<String>, Problem> {
+pub fn ask(_turn: &Terminal, file: &Name, prompt: &str) -> Result<Zeroizing<String>, Problem> {
     let missing = |cause| Problem::failed(file, cause).status(Status::WrongKey);
     match report::hidden_during(|| rpassword::prompt_password(prompt)).map(Zeroizing::new) {
         // rpassword puts this in place of any bad byte, which would make many passphrases one.

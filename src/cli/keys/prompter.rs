@@ -25,7 +25,7 @@ impl Prompter for TerminalPrompter {
         let remark = if was_wrong { prompt::WRONG } else { "" };
         unless_stopped(|| {
             let terminal = prompt::take_terminal(&name, "open files with --passphrase-file too")?;
-            prompt::ask(&terminal, &name, format!("{remark}Passphrase for the key {name}: "))
+            prompt::ask(&terminal, &name, &format!("{remark}Passphrase for the key {name}: "))
         })
     }
 
@@ -37,7 +37,7 @@ impl Prompter for TerminalPrompter {
     fn ask_secret(&self, program: &str, question: &str) -> Option<Zeroizing<String>> {
         unless_stopped(|| {
             let terminal = take_terminal(program, question)?;
-            prompt::ask(&terminal, &Name::new(program), prefixed(program, question) + " ")
+            prompt::ask(&terminal, &Name::new(program), &(prefixed(program, question) + " "))
         })
     }
 

@@ -177,11 +177,15 @@ impl<'a> Listing<'a> {
     }
 
     fn unclaimed_tasks(&self) -> impl Iterator<Item = Task> + Send + '_ {
-        self.plan.inputs_with_metadata().flat_map(|(input, metadata)| {
-            match self.tasks_of(input, metadata) {
-                Ok(tasks) => tasks,
-                Err(problem) => Box::new(iter::once(Task::Failed(input.clone(), problem))),
-            }
+        let mut inputs: Vec<_> = self.plan.inputs_with_metadata().collect();
+        if self.is_recursive && self.plan.reports_failures_first() {
+            inputs.sort_by_key(|(input, found)| {
+                input.path().is_none() || matches!(found, Ok(Some(_)))
+            });
+        }
+        inputs.into_iter().flat_map(|(input, metadata)| match self.tasks_of(input, metadata) {
+            Ok(tasks) => tasks,
+            Err(problem) => Box::new(iter::once(Task::Failed(input.clone(), problem))),
         })
     }
 

@@ -5,6 +5,7 @@ mod task;
 mod tree;
 
 use std::fs::Metadata;
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use crate::Outputs;
@@ -180,6 +181,12 @@ impl Plan {
             let name = &output.name;
             self.console.advise(format_args!("wrote {name}; to write to stdout, use `-o -`"));
         }
+    }
+
+    /// Whether a person may be about to be asked for a passphrase, and should first hear of the files
+    /// that will fail. A script gets its reports in the order of the inputs.
+    pub fn reports_failures_first(&self) -> bool {
+        io::stderr().is_terminal() && self.json.is_none()
     }
 
     /// Whether a secret is read from stdin, so that nothing else can be.

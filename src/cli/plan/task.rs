@@ -124,6 +124,11 @@ impl Job {
         self.input_state.map(|state| state.size)
     }
 
+    /// Whether the command writes a new file for it.
+    pub fn has_destination(&self) -> bool {
+        self.destination.is_some()
+    }
+
     /// Where the output goes. Ask after opening the input, since a failure there says more.
     pub fn destination(&self) -> Result<&Destination, Problem> {
         let destination = self.destination.as_ref().expect("the listing was given a target");
