@@ -178,7 +178,8 @@ mod tests {
             let found = excludes.matches(Path::new("photos"), Path::new(path), is_folder);
             assert_eq!(found, expected, "{pattern} on {path}");
         }
-        let (top, file) = (Path::new("/build/app"), Path::new("/build/app/src/a.c"));
+        let top = Path::new("/build/app");
+        let file = Path::new("/build/app/src/a.c");
         for (pattern, expected) in [
             ("build/**", false),
             ("**/build/**", false),

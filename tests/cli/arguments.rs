@@ -43,9 +43,24 @@ fn the_version_names_the_formats_on_its_one_line() {
 }
 
 #[test]
-fn the_overview_fits_on_a_screen() {
-    let help = Sandbox::new().sh("xtink --help").ok();
-    assert!(help.text().lines().count() <= 44, "{}", help.text());
+fn each_brief_help_fits_on_a_screen_and_the_full_help_has_the_rest() {
+    let t = Sandbox::new();
+    let overview = t.sh("xtink --help").ok();
+    let (_, list) = overview.text().split_once("Files:").unwrap();
+    let commands = list.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    for command in commands.chain([""]) {
+        let run = t.sh(&format!("xtink {command} -h")).ok();
+        let help = run.text();
+        // The shell's next prompt takes the last line.
+        assert!(help.lines().count() <= 23, "{help}");
+        assert!(help.lines().all(|line| line.chars().count() <= 80), "{help}");
+        assert!(help.contains(&format!("  xtink {command}")), "no example in: {help}");
+    }
+    let brief = t.sh("xtink encrypt -h").ok();
+    assert!(brief.text().contains("--recipient") && !brief.text().contains("--kdf-memory"));
+    assert!(t.sh("xtink encrypt --help").ok().text().contains("--kdf-memory"));
+    t.sh("echo 1 > ./-h; xtink encrypt -k key --pad -- -h && xtink -dc -k key ./-h.xtk")
+        .prints("1\n");
 }
 
 #[test]

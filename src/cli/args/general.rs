@@ -14,7 +14,7 @@ pub struct Global {
     /// The most connections for reading a URL [default: 8]
     #[arg(long, global = true, value_name = "N", value_hint = Other)]
     pub connections: Option<NonZeroUsize>,
-    /// Skip the flush to disk that otherwise precedes success
+    /// Don't wait for the output to reach the disk
     #[arg(long, global = true)]
     pub no_sync: bool,
     /// Show no progress or notices

@@ -33,7 +33,8 @@ pub fn to_command(arguments: Vec<OsString>, xtink: &Command) -> Vec<OsString> {
     let options: Vec<&Arg> =
         commands.iter().chain([xtink]).flat_map(Command::get_arguments).collect();
 
-    let (mut parsed, mut directions) = (Vec::new(), Vec::new());
+    let mut parsed = Vec::new();
+    let mut directions = Vec::new();
     let mut words = rest.iter();
     while let Some(word) = words.next() {
         let is_command = word == "help" || xtink.find_subcommand(word).is_some();

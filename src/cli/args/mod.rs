@@ -1,5 +1,6 @@
 //! The command line. Help, the man pages and the completions all come from this one definition.
 
+mod brief_help;
 mod commands;
 mod general;
 mod gzip_flags;
@@ -21,10 +22,10 @@ pub use usage::show;
 /// The versions of everything in docs/format.md.
 const FORMATS: &str = "file formats 1 and 2, archive index 1 and vault 1";
 
-/// Encrypt files, folders and pipes; seek in them, verify them, mend them
+/// Fast encryption for files, folders, videos and pipes
 #[derive(Parser)]
 #[command(name = "xtink", bin_name = "xtink", version, max_term_width = 100)]
-#[command(before_help = help::XTINK)]
+#[command(before_help = help::EXAMPLES)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -38,7 +39,11 @@ pub fn parse(backend: &str) -> Result<Cli, clap::Error> {
     let definition = definition().version(version);
     let arguments = gzip_flags::to_command(std::env::args_os().collect(), &definition);
     let template = help::overview(&definition);
-    let matches = definition.help_template(template).try_get_matches_from(arguments)?;
+    let mut definition = definition.help_template(template);
+    if arguments.len() <= 1 || arguments.iter().any(|word| word == "-h") {
+        definition = brief_help::shorten(definition);
+    }
+    let matches = definition.try_get_matches_from(arguments)?;
     Cli::from_arg_matches(&matches)
 }
 

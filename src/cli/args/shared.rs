@@ -21,16 +21,22 @@ pub(super) const FOLDERS: &str = "Folders";
 
 #[derive(Args)]
 pub struct OutputOptions {
-    /// Where to write; - is stdout. With several inputs, an existing folder
+    /// Where to write; - is stdout
+    ///
+    /// With several inputs, this is an existing folder.
     #[arg(short, long, value_name = "PATH", value_hint = FilePath)]
     output: Option<PathBuf>,
     /// Write to stdout, as `-o -` does
     #[arg(short = 'c', long, conflicts_with = "output")]
     stdout: bool,
-    /// Replace an existing output, though never an input or a key
+    /// Replace an existing output
+    ///
+    /// An input or a key is never replaced.
     #[arg(short, long)]
     pub force: bool,
-    /// Remove each input once its output is safely on disk. Removing is not erasing
+    /// Remove each input once its output is on disk
+    ///
+    /// Removing is not erasing: the old bytes stay on the disk until they are overwritten.
     #[arg(long)]
     pub rm: bool,
     /// Print what would be written, replaced and removed, and change nothing
@@ -60,13 +66,13 @@ pub struct FolderOptions {
 
 #[derive(Args)]
 pub struct MemberOptions {
-    /// Only these members and folders
+    /// Only these files and folders
     #[arg(value_name = "MEMBER", value_hint = Other)]
     pub members: Vec<OsString>,
-    /// Only the members that match, as in '*.jpg' or 2024/ (repeatable)
+    /// Only what matches, as in '*.jpg' (repeatable)
     #[arg(long, value_name = "GLOB", value_hint = Other)]
     pub include: Vec<String>,
-    /// Leave out the members that match (repeatable)
+    /// Leave out what matches (repeatable)
     #[arg(long, value_name = "GLOB", value_hint = Other)]
     pub exclude: Vec<String>,
 }
@@ -87,14 +93,19 @@ impl MemberOptions {
 
 #[derive(Args)]
 pub struct AtOption {
-    /// In a vault, the version with this number or ID, or the newest by this date or time
+    /// A vault's version, by its number or date
+    ///
+    /// A date or a time picks the newest version made by then. A version's ID works too.
     #[arg(long, value_name = "VERSION", value_hint = Other, value_parser = parse::at)]
     pub at: Option<At>,
 }
 
 #[derive(Args)]
 pub struct KeyOptions {
-    /// A key file; for opening, also an age identity or an SSH key (repeatable)
+    /// Use a key file instead of a passphrase
+    ///
+    /// To open a file, this may also be an age identity or a private SSH key. It can be given
+    /// several times.
     #[arg(short, long = "key", value_name = "FILE", value_hint = FilePath)]
     pub keys: Vec<PathBuf>,
     /// The same as --key; when encrypting, an identity stands for its public key, as in age
@@ -103,10 +114,12 @@ pub struct KeyOptions {
     /// Ask for a passphrase as well as using --key
     #[arg(short, long)]
     pub passphrase: bool,
-    /// Take the passphrase from the first line of a file; - is stdin
+    /// Read the passphrase from a file; - is stdin
+    ///
+    /// The passphrase is its first line.
     #[arg(long, value_name = "FILE", value_hint = FilePath, conflicts_with = "passphrase")]
     pub passphrase_file: Option<PathBuf>,
-    /// Associated data: not stored, and needed again to open the file
+    /// Bind the file to this text, which isn't stored and is needed again to open it
     #[arg(long, value_name = "TEXT", value_hint = Other)]
     pub context: Option<OsString>,
 }
@@ -132,17 +145,17 @@ impl KeyOptions {
 pub struct UnlockOptions {
     #[command(flatten)]
     pub secrets: KeyOptions,
-    /// The most memory that a file's passphrase may cost [default: 1G]
+    /// The most memory to spend on checking a file's passphrase [default: 1G]
     #[arg(long, value_name = "SIZE", value_hint = Other, value_parser = parse::size)]
     pub max_kdf_memory: Option<u64>,
 }
 
 #[derive(Args, Clone, Copy)]
 pub struct FramingOptions {
-    /// Compress with zstd; ranges and single members can still be read
+    /// Compress with zstd
     ///
-    /// What doesn't compress is stored, and readers need no option. Damage then costs 2 MiB of
-    /// plaintext at a time, and the file's size says something about its contents.
+    /// Seeking still works, and decrypting needs no option. Damage then costs 2 MiB of plaintext at
+    /// a time, and the file's size says something about its contents.
     #[arg(short = 'z', long)]
     pub compress: bool,
     /// Compress at this level: 1 is fastest, and 19 smallest [default: 3]
@@ -171,10 +184,10 @@ pub(super) fn compression(
 
 #[derive(Args, Clone, Copy)]
 pub struct KdfOptions {
-    /// The memory that Argon2 spends on the passphrase [default: 256M]
+    /// The memory that each guess at the passphrase will take [default: 256M]
     #[arg(long, value_name = "SIZE", value_hint = Other, value_parser = parse::size)]
     pub kdf_memory: Option<u64>,
-    /// The passes that Argon2 makes over it [default: 3]
+    /// How many times each guess must go through that memory [default: 3]
     #[arg(long, value_name = "N", value_hint = Other, value_parser = value_parser!(u32).range(1..))]
     pub kdf_passes: Option<u32>,
 }

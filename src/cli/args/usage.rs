@@ -20,7 +20,9 @@ pub fn show(mut message: clap::Error) -> anyhow::Result<Status> {
         }
         // It may quote an argument, and a glob can make one of any file's name.
         let text = std::env::args_os().fold(message.render().to_string(), hide_url);
-        text.lines().for_each(|line| say(format_args!("{}", escape_text(line))));
+        for line in text.lines() {
+            say(format_args!("{}", escape_text(line)));
+        }
         return Ok(Status::Usage);
     }
     if std::io::stdout().is_terminal() {
@@ -46,16 +48,20 @@ fn tip(mistake: &clap::Error) -> Option<&'static str> {
         "name a command first, as in `xtink encrypt FILE` or `xtink decrypt FILE`";
     if mistake.kind() == ErrorKind::InvalidSubcommand {
         let word = mistake.get(ContextKind::InvalidSubcommand)?.to_string();
-        return Path::new(&word).is_file().then_some(COMMAND);
+        return if Path::new(&word).exists() { Some(COMMAND) } else { None };
+    }
+    if mistake.kind() != ErrorKind::UnknownArgument {
+        return None;
     }
     let word = mistake.get(ContextKind::InvalidArg)?.to_string();
     let starts_with_option = std::env::args_os().nth(1).is_some_and(|first| first == *word);
     let usage = mistake.get(ContextKind::Usage).map(ToString::to_string).unwrap_or_default();
     let is_for = |command: &str| usage.contains(&format!("xtink {command} "));
     let has_rm = is_for("encrypt") || is_for("decrypt");
+    if starts_with_option {
+        return Some(COMMAND);
+    }
     Some(match word.as_str() {
-        _ if mistake.kind() != ErrorKind::UnknownArgument => return None,
-        _ if starts_with_option => COMMAND,
         "-d" | "--decrypt" | "-e" | "--encrypt" => "-e and -d stand in place of a command's name",
         "-r" | "-R" => "to go through a folder, use --recursive; only `encrypt` takes recipients",
         "-a" | "--armor" => "only `encrypt` takes that; every reader notices armor by itself",

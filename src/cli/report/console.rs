@@ -27,8 +27,12 @@ pub struct Console {
 
 impl Console {
     pub fn new(quiet: bool) -> Self {
-        let (status, given) = (Mutex::new(Status::Success), Mutex::default());
-        Self { quiet, is_watched: io::stderr().is_terminal(), status, given }
+        Self {
+            quiet,
+            is_watched: io::stderr().is_terminal(),
+            status: Mutex::new(Status::Success),
+            given: Mutex::default(),
+        }
     }
 
     /// The highest status of the problems that have been reported.

@@ -14,7 +14,7 @@ use crate::vault::Settings;
 
 const EXAMPLES: &str = "\
 Examples:
-  xtink backup --init docs cloud/docs      # the first time; asks for a passphrase
+  xtink backup --init docs cloud/docs      # the first time
   xtink backup docs cloud/docs --exclude '*.tmp'
   xtink list --versions cloud/docs
   xtink extract cloud/docs docs/a.txt --at 3 -o old";
@@ -28,10 +28,12 @@ pub struct Backup {
     /// The vault to add a version to
     #[arg(value_hint = DirPath)]
     pub vault: PathBuf,
-    /// Make the vault, which remembers its keys, --parity and -z
+    /// Make the vault, the first time
+    ///
+    /// It remembers its keys, --parity and -z.
     #[arg(long)]
     pub init: bool,
-    /// Add parity that mends damage with no key: 1% to 100%
+    /// Add 1% to 100% of parity, which repairs damage
     #[arg(long, value_name = "N%", value_hint = Other)]
     pub parity: Option<Percent>,
     /// Compress with zstd
@@ -40,7 +42,9 @@ pub struct Backup {
     /// Compress at this level: 1 is fastest, and 19 smallest [default: 3]
     #[arg(long, value_name = "N", value_hint = Other)]
     pub level: Option<CompressionLevel>,
-    /// Leave out the paths that match, as in '*.tmp' or cache/ (repeatable)
+    /// Leave out what matches, as in '*.tmp'
+    ///
+    /// A slash at the end, as in cache/, matches only folders. It can be given several times.
     #[arg(long, value_name = "GLOB", value_hint = Other)]
     pub exclude: Vec<String>,
     /// Go on only if the vault has this fingerprint, which `xtink inspect` shows
@@ -49,7 +53,7 @@ pub struct Backup {
     /// Go on though the folder is empty, lacks a disk, or lacks what another machine has backed up
     #[arg(short, long)]
     pub force: bool,
-    /// Print what would be added, changed and removed, and write nothing
+    /// Print what would change, and write nothing
     #[arg(long)]
     pub dry_run: bool,
     /// Print the outcome as a JSON object

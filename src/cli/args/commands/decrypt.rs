@@ -13,8 +13,8 @@ use crate::cli::parse::{self, Offset, Segments};
 const EXAMPLES: &str = "\
 Examples:
   xtink decrypt report.pdf.xtk     # writes report.pdf
-  xtink decrypt -k backup.key --recursive mirror -o photos
   xtink decrypt -k backup.key < docs.tar.xtk | tar x
+  xtink decrypt -k backup.key --recursive mirror -o photos
   xtink decrypt -k backup.key --offset -1M app.log.xtk | less
   xtink decrypt --header parts/header parts/0000000007.part";
 
@@ -27,14 +27,14 @@ pub struct Decrypt {
     pub files: Vec<PathBuf>,
     #[command(flatten)]
     pub out: OutputOptions,
-    /// Start at this byte; a negative one counts from the end
+    /// Start at this byte; -N counts from the end
     #[arg(long, value_name = "N", value_hint = Other, value_parser = parse::offset)]
     #[arg(allow_hyphen_values = true, group = "part")]
     pub offset: Option<Offset>,
     /// Stop after this many bytes
     #[arg(long, value_name = "N", value_hint = Other, value_parser = parse::size, group = "part")]
     pub length: Option<u64>,
-    /// Decrypt these segments in this order, as in 7,2,10-12
+    /// Decrypt these segments in this order, as in 7,2,10-12; 44- runs to the end
     #[arg(long, value_name = "LIST", value_hint = Other, value_parser = parse::segments)]
     #[arg(group = "part", conflicts_with_all = ["offset", "length"])]
     pub segments: Option<Segments>,

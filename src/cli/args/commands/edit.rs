@@ -11,7 +11,7 @@ use crate::parity::Percent;
 
 const EXAMPLES: &str = "\
 Examples:
-  xtink edit notes.txt.xtk         # asks for the passphrase, runs $VISUAL or $EDITOR
+  xtink edit notes.txt.xtk         # runs $VISUAL or $EDITOR
   EDITOR='code --wait' xtink edit -k backup.key config.yaml.xtk
   xtink edit -i identity.key -R team.txt passwords.md.xtk";
 
@@ -21,7 +21,9 @@ pub struct Edit {
     /// The encrypted file; it is made if there is none
     #[arg(value_name = "FILE", value_hint = FilePath)]
     pub file: PathBuf,
-    /// Save it as text that can be pasted into a message [default: as it is]
+    /// Save it as text, to paste into a message
+    ///
+    /// Without this, the file stays in the form that it has.
     #[arg(short, long)]
     pub armor: bool,
     /// Save it with this much parity: 1% to 100% [default: as it is]
@@ -31,10 +33,14 @@ pub struct Edit {
     pub framing: FramingOptions,
     #[command(flatten)]
     pub open: UnlockOptions,
-    /// An age or SSH public key that the file is for (repeatable)
+    /// An age or SSH public key that the file is for
+    ///
+    /// It can be given several times.
     #[arg(short, long = "recipient", value_name = "KEY", value_hint = Other, help_heading = KEYS)]
     pub recipients: Vec<String>,
-    /// A file of public keys that the file is for (repeatable)
+    /// A file of public keys that the file is for
+    ///
+    /// It can be given several times.
     #[arg(short = 'R', long = "recipients-file", value_name = "FILE", value_hint = FilePath)]
     #[arg(help_heading = KEYS)]
     pub recipients_files: Vec<PathBuf>,

@@ -16,11 +16,12 @@ use crate::parity::Percent;
 
 const EXAMPLES: &str = "\
 Examples:
-  xtink encrypt report.pdf         # asks for a passphrase, writes report.pdf.xtk
-  xtink encrypt photos             # one archive, photos.tar.xtk
-  xtink encrypt data etc notes.txt --archive -o all.tar.xtk
+  xtink encrypt report.pdf        # asks for a passphrase, writes report.pdf.xtk
+  xtink encrypt photos            # a whole folder, as photos.tar.xtk
+  xtink encrypt -R friend.pub report.pdf     # for a friend's public key
+  tar c docs | xtink encrypt -k backup.key > docs.tar.xtk
   xtink encrypt -k backup.key --recursive --update --delete photos -o mirror
-  xtink encrypt -R ~/.ssh/id_ed25519.pub --parity 5% movie.mp4
+  xtink encrypt data etc notes.txt --archive -o all.tar.xtk
   xtink encrypt -R team.txt -o docs.tar.xtk --from-command -- tar c docs";
 
 #[derive(Args)]
@@ -34,25 +35,25 @@ pub struct Encrypt {
     /// Write text that can be pasted into a message
     #[arg(short, long)]
     pub armor: bool,
-    /// Add parity that mends damage with no key: 1% to 100%
+    /// Add 1% to 100% of parity, which repairs damage
     #[arg(long, value_name = "N%", value_hint = Other)]
     pub parity: Option<Percent>,
     #[command(flatten)]
     pub framing: FramingOptions,
-    /// Run the arguments after -- as a command, and seal its output only if it succeeds
+    /// Run the command after --, and keep its encrypted output only if it succeeds
     #[arg(long, requires = "files", conflicts_with_all = ["recursive", "update", "rm", "exclude"])]
     pub from_command: bool,
     /// An exit status of that command that also counts as success (repeatable)
     #[arg(long, value_name = "N", value_hint = Other, requires = "from_command")]
     pub ok_status: Vec<u8>,
-    /// For a recording: name the output from the start, and seal it at Ctrl-C
+    /// For a recording: write the output as it comes, and finish it at Ctrl-C
     ///
     /// Each full segment is written at once, so `xtink recover` gets all but the tail after a
     /// crash. At the first SIGINT, SIGTERM or SIGHUP, xtink reads on until the input ends or 5
-    /// seconds pass, seals the file and exits with 0. A second signal seals at once.
+    /// seconds pass, finishes the file and exits with 0. A second signal ends the wait.
     #[arg(long, conflicts_with_all = ["recursive", "update", "rm", "compress", "level", "pad"])]
     pub live: bool,
-    /// The unit of seeking and of damage: a power of two, 1K to 4M [default: 64K]
+    /// The size of the pieces that decrypt alone: a power of two, 1K to 4M [default: 64K]
     #[arg(long, value_name = "SIZE", value_hint = Other, value_parser = parse::segment_size)]
     pub segment_size: Option<SegmentSize>,
     #[command(flatten)]
@@ -75,16 +76,20 @@ pub struct Encrypt {
     /// With --update, keep the outputs whose inputs are gone, and don't exit with 1 for them
     #[arg(long, help_heading = FOLDERS, requires = "update", conflicts_with = "delete")]
     pub keep_deleted: bool,
-    /// Seal an archive even if some files can't be read or change; list them and exit with 1
+    /// Finish an archive even if some files can't be read or change; list them and exit with 1
     #[arg(long, help_heading = FOLDERS)]
     pub keep_going: bool,
     #[command(flatten, next_help_heading = KEYS)]
     pub secrets: KeyOptions,
-    /// Encrypt to an age or SSH public key (repeatable)
+    /// Encrypt to an age or SSH public key
+    ///
+    /// It can be given several times, and then each of them opens the file.
     #[arg(short, long = "recipient", value_name = "KEY", value_hint = Other)]
     #[arg(conflicts_with_all = ["keys", "passphrase", "passphrase_file"])]
     pub recipients: Vec<String>,
-    /// Encrypt to the public keys in a file (repeatable)
+    /// Encrypt to the public keys in a file
+    ///
+    /// It can be given several times.
     #[arg(short = 'R', long = "recipients-file", value_name = "FILE", value_hint = FilePath)]
     #[arg(conflicts_with_all = ["keys", "passphrase", "passphrase_file"])]
     pub recipients_files: Vec<PathBuf>,

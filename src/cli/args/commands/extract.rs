@@ -12,9 +12,10 @@ const EXAMPLES: &str = "\
 Examples:
   xtink extract photos.tar.xtk     # writes photos/
   xtink extract photos.tar.xtk photos/2024/beach.jpg -o restored
-  xtink extract mirror/photos 2024/beach.jpg -o restored
   xtink extract docs.tar.xtk docs/notes.txt -o - | less
-  xtink extract cloud/docs --at 2026-03-31 -o restored";
+  xtink extract vault docs/notes.txt -o old      # from the latest backup
+  xtink extract vault --at 2026-03-31 -o old     # all, as it was that day
+  xtink extract mirror/photos 2024/beach.jpg -o restored";
 
 #[derive(Args)]
 #[command(before_help = EXAMPLES)]
@@ -26,13 +27,17 @@ pub struct Extract {
     pub members: MemberOptions,
     #[command(flatten)]
     pub at: AtOption,
-    /// The folder to write into, made if it is missing; - writes the files' bytes to stdout
+    /// The folder to write into; - is stdout
+    ///
+    /// The folder is made if it is missing. To stdout go the files' bytes, one file after another.
     #[arg(short, long, value_name = "DIR", value_hint = DirPath)]
     pub output: Option<PathBuf>,
-    /// Replace existing files, though never the archive; a key is renamed and kept
+    /// Replace existing files
+    ///
+    /// The archive itself is never replaced, and a key that is in the way is renamed and kept.
     #[arg(short, long)]
     pub force: bool,
-    /// Print what would be written and replaced, and change nothing
+    /// Print what would be written, and change nothing
     #[arg(long)]
     pub dry_run: bool,
     /// Restore owners, set-ID bits and capabilities, which usually takes root

@@ -26,7 +26,9 @@ pub struct Join {
     /// Replace an existing output
     #[arg(short, long)]
     pub force: bool,
-    /// Use this header or header backup, rather than one among the inputs
+    /// Use this header, or header backup
+    ///
+    /// By default the header is looked for among the inputs.
     #[arg(long, value_name = "HEADER", value_hint = FilePath)]
     pub header: Option<PathBuf>,
     #[command(flatten)]

@@ -9,9 +9,9 @@ use crate::cli::args::Named;
 
 const EXAMPLES: &str = "\
 Examples:
-  xtink keygen -o backup.key
-  xtink keygen --public -o identity.key
-  xtink keygen -y identity.key > recipient.txt";
+  xtink keygen -o backup.key         # use it with -k, and keep a copy
+  xtink keygen --public -o my.key    # a key pair; my.key stays secret
+  xtink keygen -y my.key > my.pub    # others encrypt for you with -R my.pub";
 
 #[derive(Args)]
 #[command(before_help = EXAMPLES)]
@@ -22,13 +22,20 @@ pub struct Keygen {
     /// Replace an existing file, unless it holds a key
     #[arg(short, long)]
     pub force: bool,
-    /// Make a post-quantum age identity, and print its public key on stderr
+    /// Make a key pair, so that others can encrypt for you
+    ///
+    /// This writes the secret half, which is a post-quantum age identity, and prints the public
+    /// half on stderr.
     #[arg(long)]
     pub public: bool,
-    /// With --public, make a short X25519 pair, which isn't post-quantum
+    /// With --public: a short key, but not post-quantum
+    ///
+    /// It is an X25519 pair.
     #[arg(long, requires = "public")]
     pub classic: bool,
-    /// Print the public key of each identity or SSH key in FILE; without FILE, in stdin
+    /// Print the public half of the key in FILE
+    ///
+    /// FILE holds age identities or an SSH key. Without FILE, this reads stdin.
     #[arg(short = 'y', value_name = "FILE", value_hint = FilePath, conflicts_with = "public")]
     #[arg(num_args = 0..=1, default_missing_value = "-")]
     pub public_key_of: Option<PathBuf>,

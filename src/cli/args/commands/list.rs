@@ -27,13 +27,15 @@ pub struct List {
     pub members: MemberOptions,
     #[command(flatten)]
     pub at: AtOption,
-    /// List a vault's versions: number, time, host, size, files added, changed and removed, and ID
+    /// List a vault's versions
+    ///
+    /// Each has its number, time, host and size, the files added, changed and removed, and its ID.
     #[arg(long, conflicts_with_all = ["members", "include", "exclude", "at"])]
     pub versions: bool,
-    /// Also show each member's mode, size and time
+    /// Also show each file's mode, size and time
     #[arg(short, long)]
     pub long: bool,
-    /// Print one JSON object for each member
+    /// Print one JSON object for each file
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]

@@ -49,43 +49,43 @@ pub use verify::Verify;
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub enum Command {
-    /// Encrypt FILE to FILE.xtk, a folder to FOLDER.tar.xtk, or stdin to stdout
+    /// Encrypt a file, a folder, or stdin to stdout
     Encrypt(Encrypt),
-    /// Decrypt FILE.xtk to FILE, or stdin to stdout, or just a part
+    /// Decrypt a file, a part of one, or stdin to stdout
     Decrypt(Decrypt),
     /// Change an encrypted file in your editor, or write a new one
     Edit(Edit),
-    /// List what is in an archive, a mirror or a vault
+    /// List the files in an archive, a mirror or a vault
     List(List),
-    /// Restore all or part of an archive, a mirror or a vault
+    /// Get files back from an archive, a mirror or a vault
     Extract(Extract),
-    /// Show the plaintext as a read-only folder, for any program
+    /// Show encrypted files as a read-only folder, for any program
     Mount(Mount),
-    /// Add a version of a folder to a vault, storing only what has changed
+    /// Back up a folder to a vault, which keeps every version
     Backup(Backup),
     /// Remove old versions from a vault, and free their space
     Prune(Prune),
     /// Play encrypted videos, with no plaintext on disk
     Play(Play),
-    /// Serve the plaintext at private URLs, for browsers and players
+    /// Show files in a browser or a player, at a private URL
     Serve(Serve),
     /// Make a key file, or a key pair
     Keygen(Keygen),
-    /// Change the keys that open a file, without encrypting it again
+    /// Change the passphrase or the keys of a file or a vault
     Rekey(Rekey),
-    /// Check every tag and list the damage, writing no plaintext
+    /// Check that files are intact, and write nothing
     Verify(Verify),
-    /// Add parity to encrypted files, change it or remove it, with no key
+    /// Add parity, so that damage can be repaired; needs no key
     Protect(Protect),
-    /// Mend files from their parity, with no key
+    /// Repair damaged files from their parity; needs no key
     Repair(Repair),
-    /// Save every authentic segment of damaged files or parts
+    /// Decrypt whatever is left of a damaged file
     Recover(Recover),
-    /// Show what a header says, with no key
+    /// Show how a file was encrypted; needs no key
     Inspect(Inspect),
-    /// Cut a file into a header and parts, with no key
+    /// Cut an encrypted file into parts; needs no key
     Split(Split),
-    /// Decrypt a header and all of its parts, in any order
+    /// Decrypt the parts of a file, given in any order
     Join(Join),
     /// Print the completion script for a shell
     Completions(Completions),

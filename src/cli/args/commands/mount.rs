@@ -32,10 +32,12 @@ pub struct Mount {
     pub folder: PathBuf,
     #[command(flatten)]
     pub at: AtOption,
-    /// Show all of a vault's versions, each in a folder named by its number and date
+    /// Show all of a vault's versions
+    ///
+    /// Each is in a folder named by its number and date.
     #[arg(long, conflicts_with = "at")]
     pub versions: bool,
-    /// Return once the folder is ready, and keep it mounted in the background
+    /// Return once it is ready, and keep it mounted
     #[arg(long)]
     pub background: bool,
     /// Let other users of this machine look inside

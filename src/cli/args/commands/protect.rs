@@ -24,7 +24,7 @@ pub struct Protect {
     /// How much parity: 1% to 100% [default: 5%]
     #[arg(long, value_name = "N%", value_hint = Other)]
     pub parity: Option<Percent>,
-    /// Take the parity off, which gives a file that the first release reads
+    /// Take the parity off
     #[arg(long, conflicts_with = "parity")]
     pub remove: bool,
     /// Print one JSON object for each file

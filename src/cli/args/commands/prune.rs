@@ -22,10 +22,12 @@ pub struct Prune {
     /// The vault
     #[arg(value_hint = DirPath)]
     pub vault: PathBuf,
-    /// Free the space at once, not after a week. Only for a vault that one machine writes
+    /// Free the space at once, not after a week
+    ///
+    /// This is only for a vault that one machine writes.
     #[arg(long)]
     pub now: bool,
-    /// Print the versions that would be removed, and change nothing
+    /// Print what would be removed, and change nothing
     #[arg(long)]
     pub dry_run: bool,
     /// Print the outcome as a JSON object
@@ -51,16 +53,20 @@ impl Prune {
 #[derive(Args, Clone, Copy, Default)]
 #[command(next_help_heading = "Versions to keep (with none of these, all)")]
 pub struct Keep {
-    /// The newest N
+    /// Keep the newest N versions
     #[arg(long, value_name = "N", value_hint = Other)]
     pub keep_last: Option<usize>,
-    /// Those that are no older than this: 12h, 30d, 8w, 6mo, 1y
+    /// Keep all from the last 12h, 30d, 8w, 6mo or 1y
     #[arg(long, value_name = "TIME", value_hint = Other, value_parser = parse::span)]
     pub keep_within: Option<Span>,
-    /// The last of each day, for the latest N days that have any
+    /// Keep each day's last version, for N days
+    ///
+    /// Days that have no version don't count.
     #[arg(long, value_name = "N", value_hint = Other)]
     pub keep_daily: Option<usize>,
-    /// The last of each month, for the latest N months that have any
+    /// Keep each month's last version, for N months
+    ///
+    /// Months that have no version don't count.
     #[arg(long, value_name = "N", value_hint = Other)]
     pub keep_monthly: Option<usize>,
 }

@@ -40,18 +40,24 @@ pub struct Rekey {
     pub tree: FolderOptions,
     #[command(flatten)]
     pub open: UnlockOptions,
-    /// Keep the file's keys and add the new ones; a new passphrase replaces the old
+    /// Keep the old keys, and add the new ones
+    ///
+    /// A file has at most one passphrase, so a new one replaces the old.
     #[arg(long, help_heading = NEW_KEYS)]
     pub keep: bool,
     /// Also drop the keys that you haven't given
     #[arg(short, long, help_heading = NEW_KEYS)]
     pub force: bool,
-    /// Remove a vault's way in, by the ID that `xtink inspect` shows (repeatable)
+    /// Remove one of a vault's keys (repeatable)
+    ///
+    /// `xtink inspect` shows each key's ID.
     #[arg(long, value_name = "ID", value_hint = Other, value_parser = parse::id, help_heading = NEW_KEYS)]
     #[arg(conflicts_with_all = ["keep", "new_passphrase", "new_passphrase_file", "new_keys"])]
     #[arg(conflicts_with_all = ["new_recipients", "new_recipients_files"])]
     pub drop: Vec<Id>,
-    /// Ask for a new passphrase; the default when no new key is named
+    /// Ask for a new passphrase
+    ///
+    /// This is the default when no new key is named.
     #[arg(long, help_heading = NEW_KEYS)]
     pub new_passphrase: bool,
     /// Take the new passphrase from the first line of a file

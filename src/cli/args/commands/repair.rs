@@ -19,13 +19,15 @@ Examples:
 #[derive(Args)]
 #[command(before_help = EXAMPLES)]
 pub struct Repair {
-    /// The files to mend; with --check or -o, also URLs, and - for stdin
+    /// The files to repair; with --check or -o, also URLs, and - for stdin
     #[arg(value_name = "FILE", required = true, value_hint = AnyPath)]
     pub files: Vec<PathBuf>,
-    /// Change nothing, and exit with 4 if there is damage
+    /// Change nothing; exit with 4 if there is damage
     #[arg(long, conflicts_with = "output")]
     pub check: bool,
-    /// Write the mended file here rather than in its place. With several inputs, a folder
+    /// Write the repaired file here, and not in place
+    ///
+    /// With several inputs, this is a folder.
     #[arg(short, long, value_name = "PATH", value_hint = AnyPath)]
     pub output: Option<PathBuf>,
     /// Replace an existing output

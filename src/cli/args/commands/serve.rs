@@ -23,17 +23,21 @@ pub struct Serve {
     /// The files, folders or URLs to serve
     #[arg(value_name = "FILE", required = true, value_hint = AnyPath)]
     pub files: Vec<PathBuf>,
-    /// The address to listen on, with or without a port
+    /// The address, or ADDRESS:PORT
     #[arg(long, value_name = "ADDR", value_hint = Other, value_parser = parse::address)]
     #[arg(default_value = "127.0.0.1")]
     pub listen: SocketAddr,
-    /// Open the first URL's page in a browser: the one that BROWSER names, or else the system's
+    /// Open the first URL's page in a browser
+    ///
+    /// That is the one that BROWSER names, or else the system's.
     #[arg(long = "open")]
     pub opens_browser: bool,
-    /// Serve an archive's members, with a page for each folder
+    /// Show the files inside an archive
     #[arg(long)]
     pub browse: bool,
-    /// Keep the URL's secret in this file, so that it stays the same; made if it is missing
+    /// Keep the URL the same from run to run
+    ///
+    /// The URL's secret is stored in this file, which is made if it is missing.
     #[arg(long, value_name = "FILE", value_hint = FilePath)]
     pub token_file: Option<PathBuf>,
     /// Play a cut or damaged file, with zeros where segments are lost

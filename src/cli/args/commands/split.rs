@@ -18,10 +18,14 @@ pub struct Split {
     /// The file to split; - is stdin
     #[arg(value_hint = FilePath)]
     pub file: PathBuf,
-    /// The folder for the header and the parts; made if it is missing
+    /// The folder for the header and the parts
+    ///
+    /// It is made if it is missing.
     #[arg(short, long, value_name = "DIR", value_hint = DirPath)]
     pub output: PathBuf,
-    /// Put as many whole records in a part as fit this size [default: one]
+    /// The largest size of a part
+    ///
+    /// By default each part has one segment, which is usually 64K.
     #[arg(long, value_name = "SIZE", value_hint = Other, value_parser = parse::size)]
     pub part_size: Option<u64>,
     /// Replace existing parts
