@@ -32,7 +32,7 @@ mod unix {
 
     use rustix::fs::{AtFlags, CWD, Mode, OFlags, SeekFrom, Timespec, Timestamps};
     use rustix::io::Errno;
-    use rustix::process::{getegid, geteuid};
+    use rustix::process::{FlockType, fcntl_getlk, getegid, geteuid};
 
     use super::Owner;
 
@@ -80,6 +80,11 @@ mod unix {
             start => start?,
         };
         Ok(Some(start..rustix::fs::seek(file, SeekFrom::Hole(start))?))
+    }
+
+    /// Whether another program has a lock for writing on any part of a file.
+    pub fn is_locked_for_writing(file: &File) -> bool {
+        matches!(fcntl_getlk(file, &FlockType::ReadLock.into()), Ok(Some(_)))
     }
 
     /// A name or a link's target as an entry stores it.
@@ -164,6 +169,11 @@ mod windows {
 
     pub fn next_data(_: &File, offset: u64) -> io::Result<Option<Range<u64>>> {
         Ok(Some(offset..u64::MAX))
+    }
+
+    /// Here such a lock makes the read itself fail.
+    pub fn is_locked_for_writing(_: &File) -> bool {
+        false
     }
 
     pub fn to_stored(path: &Path) -> io::Result<Vec<u8>> {

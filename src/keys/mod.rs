@@ -15,7 +15,6 @@ mod text;
 #[allow(dead_code)]
 pub(crate) mod words;
 
-#[cfg(feature = "age")]
 pub use self::age::{Identity, Prompter};
 pub(crate) use comparison::KeyChange;
 pub(crate) use file_key::FileKey;
@@ -26,6 +25,9 @@ pub(crate) use locks::recipients_in;
 pub use passphrase::Passphrase;
 #[cfg(feature = "fs")]
 pub(crate) use secret_search::holds_secret_key;
+#[cfg(feature = "age")]
+#[cfg(feature = "cli")]
+pub(crate) use text::patterns_in;
 
 use crate::Error;
 

@@ -132,6 +132,24 @@ pub(super) fn for_usable_entries(
     if has_usable { Ok(errors) } else { Err(errors.swap_remove(0)) }
 }
 
+/// The lines of a file of patterns that are neither blank nor comments.
+#[cfg(feature = "cli")]
+pub(crate) fn patterns_in(file: &[u8]) -> Result<Vec<String>> {
+    let text = TextFile::decode(file)?;
+    let mut patterns = Vec::new();
+    for (number, line) in (1..).zip(text.lines().map(trim)) {
+        if !is_entry(line) {
+            continue;
+        }
+        if !text.is_exact && line.contains(char::REPLACEMENT_CHARACTER) {
+            let cause = "it is not UTF-8 text; save the file as UTF-8";
+            return Err(Error::MalformedKey { line: Some(number), cause });
+        }
+        patterns.push(line.into());
+    }
+    Ok(patterns)
+}
+
 /// Whether a trimmed line is neither blank nor a comment.
 pub(super) fn is_entry(line: &str) -> bool {
     !line.is_empty() && !line.starts_with('#')

@@ -4,23 +4,16 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::fs::{self, File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use walkdir::DirEntry;
 
 use super::open_file::OpenFile;
 use super::{Fate, Omission};
 use crate::Excludes;
-use crate::attributes::Inode;
 use crate::entries::{
-    Entry, Kind, MAX_NAME, NAME_TOO_LONG, TOO_DEEP, Unreadable, Walk, WalkedFile, composed,
-    is_too_deep, os, reason_to_skip,
+    Description, Entry, Kind, Unreadable, Walk, WalkedFile, composed, describe, os,
 };
 use crate::output::Stamp;
-
-/// Readers refuse a member whose headers are more than twice this.
-const MAX_ATTRIBUTES: usize = 4 << 20;
-const ATTRIBUTES_TOO_LARGE: &str = "its extended attributes are larger than the limit of 4 MiB";
 
 /// What to do with something that a walk has found.
 #[expect(clippy::large_enum_variant, reason = "nearly every one is the large kind")]
@@ -113,23 +106,10 @@ impl Inputs {
                 return Ok(Decision::Ignore);
             }
         }
-        if let Some(reason) = reason_to_skip(found, &metadata)? {
-            return Ok(Decision::Skip(reason));
-        }
-
-        let mut member = Entry::on_disk(&self.name_of(path), path, &metadata)?;
-        if member.name.len().max(member.target.len()) >= MAX_NAME {
-            return Err(io::Error::other(NAME_TOO_LONG));
-        }
-        if is_too_deep(&member.name) {
-            return Err(io::Error::other(TOO_DEEP));
-        }
-        let inode = match &file {
-            Some(file) => Inode::Open(file),
-            None if found.depth() == 0 => Inode::At(path),
-            None => Inode::NotFollowing(path),
+        let member = match describe(found, &self.name_of(path), &metadata, file.as_ref())? {
+            Description::Keep(member) => member,
+            Description::Skip(reason) => return Ok(Decision::Skip(reason)),
         };
-        add_attributes(&mut member, inode)?;
         let Some(file) = file else { return Ok(Decision::Pack(member, None)) };
 
         let identity = os::shared_identity(&metadata);
@@ -168,22 +148,6 @@ fn open_if_file(found: &DirEntry) -> io::Result<(Option<File>, Metadata)> {
     };
     let metadata = file.metadata()?;
     Ok((Some(file), metadata))
-}
-
-fn add_attributes(member: &mut Entry, inode: Inode) -> io::Result<()> {
-    let attributes = inode.attributes()?;
-    if attributes.is_empty() {
-        return Ok(());
-    }
-    let len: usize = attributes.extended.iter().map(|(name, value)| name.len() + value.len()).sum();
-    if len > MAX_ATTRIBUTES {
-        return Err(io::Error::other(ATTRIBUTES_TOO_LARGE));
-    }
-    // A reader that ignores the ACL then widens no one's rights. One that restores it gets the rest
-    // of the mode from it.
-    member.mode = attributes.narrow(member.mode);
-    member.attributes = Some(Arc::new(attributes));
-    Ok(())
 }
 
 /// What an input is called in the archive: its own name, also when it is given as `.` or `..`.

@@ -5,18 +5,11 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::PathBuf;
 
-use crate::archive::header::BLOCK;
-use crate::entries::os;
+use crate::entries::{data_runs, os};
 use crate::output::Watch;
 
 /// Not every tar can unpack a sparse file, so one is stored that way only if that saves this much.
 const MIN_SAVING: u64 = 1 << 20;
-
-/// A shorter hole is stored as zeros.
-const MIN_HOLE: u64 = 32 << 10;
-
-/// This keeps a file's map of runs under the limit that readers put on it.
-const MAX_RUNS: usize = 100_000;
 
 /// How much is read at a time when a file is read again.
 const REREAD_LEN: usize = 64 << 10;
@@ -119,37 +112,6 @@ impl OpenFile {
         let mut buffer = vec![0; REREAD_LEN];
         while self.read(&mut buffer)? > 0 {}
         Ok(self.checksum.clone().finalize())
-    }
-}
-
-/// The parts of a file's first `size` bytes that lie between its large holes.
-fn data_runs(file: &File, size: u64) -> io::Result<Vec<Range<u64>>> {
-    let mut runs = Vec::new();
-    let mut min_hole = MIN_HOLE;
-    let mut offset = 0;
-    while offset < size
-        && let Some(data) = os::next_data(file, offset)?
-        && data.start < size
-    {
-        // Other tars take each run to be whole blocks, unless it ends the file.
-        let start = data.start - data.start % BLOCK;
-        offset = data.end.clamp(data.start + 1, size).next_multiple_of(BLOCK).min(size);
-        add_run(&mut runs, start..offset, min_hole);
-        while runs.len() > MAX_RUNS {
-            min_hole *= 2;
-            for run in std::mem::take(&mut runs) {
-                add_run(&mut runs, run, min_hole);
-            }
-        }
-    }
-    Ok(runs)
-}
-
-/// Adds a run, or extends the last one if the hole between them is shorter than `min_hole`.
-fn add_run(runs: &mut Vec<Range<u64>>, run: Range<u64>, min_hole: u64) {
-    match runs.last_mut() {
-        Some(last) if run.start.saturating_sub(last.end) < min_hole => last.end = run.end,
-        _ => runs.push(run),
     }
 }
 

@@ -146,6 +146,17 @@ impl Framer {
         Ok(data_start)
     }
 
+    /// Moves the bytes that come next in the tar to `output`, for a caller that writes the data.
+    pub(crate) fn drain_into(&mut self, output: &mut Vec<u8>) {
+        output.append(self.unread.get_mut());
+    }
+
+    /// Adds all that follows the last member's data to `output`.
+    pub(crate) fn finish_into(mut self, output: &mut Vec<u8>) {
+        while self.add_to_end() {}
+        self.drain_into(output);
+    }
+
     /// Adds the next piece of the tar's end, and returns whether there was one.
     fn add_to_end(&mut self) -> bool {
         self.end_data();
