@@ -85,11 +85,15 @@ pub fn open_without_warning(
 ) -> Result<Vault, Problem> {
     let name = location.name();
     let vault = Vault::open(folder(location)?, options, |headers| unlock(opener, headers, &name))?;
+    remember_versions(&vault, plan);
+    Ok(vault)
+}
+
+pub fn remember_versions(vault: &Vault, plan: &Plan) {
     if !plan.is_dry_run {
         // Whoever only reads loses nothing by this failing. A backup tries again, and says so.
         _ = vault.remember_versions();
     }
-    Ok(vault)
 }
 
 /// Opens any one of a vault's key files, and says which.

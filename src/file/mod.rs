@@ -4,6 +4,8 @@ mod block_cache;
 mod create;
 #[cfg(feature = "fs")]
 pub(crate) mod join;
+#[cfg(feature = "fs")]
+mod observed;
 mod one_call;
 mod open;
 mod plaintext;
@@ -12,12 +14,16 @@ mod zero_filled;
 
 pub(crate) use block_cache::BlockCache;
 pub use create::{CreateOptions, FileWriter, create};
+#[cfg(feature = "fs")]
+pub(crate) use observed::Observed;
 pub use one_call::{decrypt, encrypt};
 #[cfg(feature = "fs")]
 pub use one_call::{decrypt_file, encrypt_file};
-pub(crate) use open::{FileOpener, KeyringOpener, read_header, unverified_size};
 pub use open::{OnDamage, OpenOptions, open};
+pub(crate) use open::{read_header, unverified_size};
 pub(crate) use plaintext::Notice;
 pub use plaintext::Plaintext;
 pub(crate) use source::OpenSource;
 pub use source::Source;
+#[cfg(feature = "cli")]
+pub(crate) use source::UrlOptions;

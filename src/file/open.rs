@@ -1,15 +1,11 @@
 //! From a source and keys to a plaintext: take off the layers, read the header, and unlock it.
 
-use std::fs::File;
 use std::io;
-use std::path::Path;
-use std::sync::Mutex;
 
 use super::plaintext::Plaintext;
 use super::source::{OpenSource, Source};
 use crate::layers::LayerReader;
 use crate::records::{Decryptor, KeylessWalk};
-use crate::sync::lock;
 use crate::{Header, Keyring, ReadAt, Result};
 
 /// Opens an encrypted file, whatever layers it has. [`OpenOptions`] has the settings.
@@ -137,20 +133,4 @@ pub(crate) fn unverified_size(file: &mut LayerReader<OpenSource>, header: &Heade
     let mut walk = KeylessWalk::new(header);
     io::copy(&mut walk.watch(file), &mut io::sink()).ok()?;
     walk.plaintext_size()
-}
-
-/// Opens the files of a collection as they are needed, from any thread.
-pub(crate) trait FileOpener: Send + Sync {
-    /// `path` names the file in messages.
-    fn open(&self, file: File, path: &Path) -> Result<Plaintext<'static>>;
-}
-
-/// Opens every file with the same keys and settings.
-pub(crate) struct KeyringOpener(pub Mutex<Keyring>, pub OpenOptions);
-
-impl FileOpener for KeyringOpener {
-    fn open(&self, file: File, _: &Path) -> Result<Plaintext<'static>> {
-        let Self(keyring, options) = self;
-        options.open(file, &mut lock(keyring))
-    }
 }

@@ -25,7 +25,20 @@ pub struct Source<'a>(Origin<'a>);
 
 enum Origin<'a> {
     Path(PathBuf),
+    #[cfg(feature = "cli")]
+    Url(String, UrlOptions),
     Open(OpenSource<'a>),
+}
+
+/// How a file at a URL is read.
+#[cfg(feature = "cli")]
+pub(crate) struct UrlOptions {
+    /// The most connections that it may use at once.
+    pub connections: Option<std::num::NonZeroUsize>,
+    /// Whether all of it is going to be read, so that all of it can be asked for at once.
+    pub reads_all: bool,
+    /// Hears the cause when a read is held up by retries.
+    pub on_delay: Box<dyn Fn(&str) + Send + Sync>,
 }
 
 impl<'a> Source<'a> {
@@ -43,6 +56,12 @@ impl<'a> Source<'a> {
         Self(Origin::Open(Box::new(input)))
     }
 
+    /// A URL, which is not asked for until the source is opened.
+    #[cfg(feature = "cli")]
+    pub(crate) fn from_url(url: &str, options: UrlOptions) -> Self {
+        Self(Origin::Url(url.into(), options))
+    }
+
     pub(crate) fn path(&self) -> Option<&Path> {
         if let Origin::Path(path) = &self.0 { Some(path) } else { None }
     }
@@ -50,9 +69,30 @@ impl<'a> Source<'a> {
     pub(crate) fn open(self) -> Result<OpenSource<'a>> {
         match self.0 {
             Origin::Path(path) => Self::from(File::open(path).map_err(Error::Read)?).open(),
+            #[cfg(feature = "cli")]
+            Origin::Url(url, options) => open_url(&url, options).map_err(Error::Read),
             Origin::Open(input) => Ok(input),
         }
     }
+}
+
+/// This is the one place where a URL becomes the bytes of a file.
+#[cfg(all(feature = "cli", feature = "http"))]
+fn open_url(url: &str, options: UrlOptions) -> io::Result<OpenSource<'static>> {
+    use crate::remote::Remote;
+
+    let mut remote = if options.reads_all { Remote::open_whole(url)? } else { Remote::open(url)? };
+    if let Some(connections) = options.connections {
+        remote.set_connections(connections);
+    }
+    remote.on_delay(options.on_delay);
+    Ok(Box::new(remote))
+}
+
+#[cfg(all(feature = "cli", not(feature = "http")))]
+fn open_url(_: &str, options: UrlOptions) -> io::Result<OpenSource<'static>> {
+    _ = (options.connections, options.reads_all, options.on_delay);
+    Err(io::Error::other("this xtink was built without the `http` feature"))
 }
 
 /// It is read from where it stands, and can seek only if that is its start.

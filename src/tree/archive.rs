@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
 use std::io::{self, Read};
 use std::mem;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -15,6 +15,7 @@ use crate::entries::{
     Entry, EntryReader, Error, Findings, Kind, Next, Result, Selection, os, tidy,
 };
 use crate::frames::Bytes;
+use crate::output::Stamp;
 use crate::read_at::Section;
 use crate::{OnDamage, Plaintext, ReadAt, SlotKind};
 
@@ -24,7 +25,7 @@ const CHECKED_ON_DISK: u64 = 16 << 20;
 const CHECKED_ON_SERVER: u64 = 64 << 10;
 
 /// Whether a seekable plaintext that is called `name` is a tar.
-pub(crate) fn holds_archive(plaintext: &Plaintext, name: &Path) -> bool {
+pub(super) fn holds_archive(plaintext: &Plaintext, name: &Path) -> bool {
     starts_like_a_tar(plaintext) == Some(true)
         || name.extension().is_some_and(|end| end.eq_ignore_ascii_case("tar"))
 }
@@ -38,6 +39,8 @@ pub(super) fn starts_like_a_tar(plaintext: &Plaintext) -> Option<bool> {
 
 pub(super) struct ArchiveTree {
     plaintext: Plaintext<'static>,
+    /// What was at its path before it was opened, if something else may be put there.
+    origin: Option<(Stamp, PathBuf)>,
     members: OnceLock<Members>,
     /// Whether a plaintext that can't seek has had its one pass.
     is_used_up: AtomicBool,
@@ -114,8 +117,53 @@ impl Node {
 }
 
 impl ArchiveTree {
-    pub(super) fn new(plaintext: Plaintext<'static>) -> Self {
-        Self { plaintext, members: OnceLock::new(), is_used_up: AtomicBool::new(false) }
+    pub(super) fn new(plaintext: Plaintext<'static>, origin: Option<(Stamp, PathBuf)>) -> Self {
+        Self { plaintext, origin, members: OnceLock::new(), is_used_up: AtomicBool::new(false) }
+    }
+
+    /// Reads the list of members, which would otherwise delay the first lookup.
+    pub(super) fn prepare(&self) -> Result<Findings> {
+        let (archive, findings) = self.open_checked(Selection::default())?;
+        _ = self.members.set(Members::new(archive));
+        Ok(findings)
+    }
+
+    /// A pass that needs no data. It reads the index, where a [`reader`](Self::reader) would read every header.
+    pub(super) fn visit(
+        &self,
+        selection: Selection,
+        each: &mut dyn FnMut(Next) -> Result<()>,
+    ) -> Result<Findings> {
+        let (catalog, mut findings) = if self.plaintext.is_seekable() {
+            let (archive, findings) = self.open_checked(selection)?;
+            (archive.catalog, findings)
+        } else {
+            let mut catalog = Catalog::read(self.stream()?)?;
+            let gaps = mem::take(&mut catalog.gaps);
+            let is_index_wrong = gaps.is_empty() && catalog.is_index_backed() == Some(false);
+            (catalog, Findings { selection, gaps, is_index_wrong, bad_end: None })
+        };
+        for member in catalog.members() {
+            if findings.selection.accept(&member) {
+                each(Next::Intact(member))?;
+            }
+        }
+        Ok(findings)
+    }
+
+    pub(super) fn is_vouched_for_by_secret(&self) -> bool {
+        // Anyone can put slots of other kinds beside one for a public key.
+        let mut slots = self.plaintext.header().slots();
+        slots.all(|slot| matches!(slot, SlotKind::Passphrase(_) | SlotKind::Key))
+    }
+
+    pub(super) fn tell_of_mending(&self) {
+        self.plaintext.tell_of_mending();
+    }
+
+    /// Whether opening it again would give the same.
+    pub(super) fn is_current(&self) -> bool {
+        self.origin.as_ref().is_none_or(|(stamp, path)| stamp.is_current(path))
     }
 
     /// Opens the archive by its index if that agrees with the first chosen member, and with those
@@ -246,12 +294,6 @@ impl Backend for ArchiveTree {
         Ok(File::within(&self.plaintext, archive.contents(node.holder_of_data())?)?)
     }
 
-    fn prepare(&self) -> Result<Findings> {
-        let (archive, findings) = self.open_checked(Selection::default())?;
-        _ = self.members.set(Members::new(archive));
-        Ok(findings)
-    }
-
     fn reader(&self, selection: Selection) -> Result<Box<dyn EntryReader + '_>> {
         let mut reader;
         if self.plaintext.is_seekable() {
@@ -263,39 +305,6 @@ impl Backend for ArchiveTree {
         }
         reader.findings.selection = selection;
         Ok(Box::new(reader))
-    }
-
-    /// This reads the index, where a [`reader`](Self::reader) would read every header.
-    fn visit(
-        &self,
-        selection: Selection,
-        each: &mut dyn FnMut(Next) -> Result<()>,
-    ) -> Result<Findings> {
-        let (catalog, mut findings) = if self.plaintext.is_seekable() {
-            let (archive, findings) = self.open_checked(selection)?;
-            (archive.catalog, findings)
-        } else {
-            let mut catalog = Catalog::read(self.stream()?)?;
-            let gaps = mem::take(&mut catalog.gaps);
-            let is_index_wrong = gaps.is_empty() && catalog.is_index_backed() == Some(false);
-            (catalog, Findings { selection, gaps, is_index_wrong, bad_end: None })
-        };
-        for member in catalog.members() {
-            if findings.selection.accept(&member) {
-                each(Next::Intact(member))?;
-            }
-        }
-        Ok(findings)
-    }
-
-    fn is_vouched_for_by_secret(&self) -> bool {
-        // Anyone can put slots of other kinds beside one for a public key.
-        let mut slots = self.plaintext.header().slots();
-        slots.all(|slot| matches!(slot, SlotKind::Passphrase(_) | SlotKind::Key))
-    }
-
-    fn tell_of_mending(&self) {
-        self.plaintext.tell_of_mending();
     }
 
     fn link_count(&self, file: &Path) -> u32 {

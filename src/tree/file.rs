@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::{fmt, fs};
 
-use crate::file::FileOpener;
+use super::open::Opener;
 use crate::output::Stamp;
 use crate::read_at::seek_position;
 use crate::sync::lock;
@@ -100,13 +100,9 @@ impl File {
     }
 
     /// All of the plaintext of `stored`, which was opened from `path`.
-    pub(super) fn decrypt(
-        stored: fs::File,
-        path: &Path,
-        opener: &dyn FileOpener,
-    ) -> io::Result<Self> {
+    pub(super) fn decrypt(stored: fs::File, path: &Path, opener: &Opener) -> io::Result<Self> {
         let origin = Some((path.into(), Stamp::of_file(&stored)?));
-        Ok(Self { origin, ..Self::new(&opener.open(stored, path)?)? })
+        Ok(Self { origin, ..Self::new(&opener.plaintext(stored.into(), path)?)? })
     }
 
     /// What it is known to lack so far. In a large file, gaps are found only once one is read.

@@ -68,8 +68,4 @@ impl Backend for Folder {
         }
         File::plain(self.open_regular(path)?)
     }
-
-    fn may_change(&self) -> bool {
-        true
-    }
 }

@@ -12,8 +12,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::backend::Backend;
 use super::file::File;
 use super::folder::Folder;
+use super::open::Opener;
 use crate::entries::{Entry, Error, Kind, MAX_NAME, Result, Walk};
-use crate::file::{FileOpener, read_header, unverified_size};
+use crate::file::{read_header, unverified_size};
 use crate::output::{PRIVATE, Temporary, is_encrypted};
 use crate::{Header, OnDamage, Outputs, Plaintext};
 
@@ -22,6 +23,13 @@ pub(crate) const LINK_SUFFIX: &str = ".xtklink";
 
 /// Every letter case of [`SUFFIX`]. Trying each is quicker than searching a large folder.
 const SUFFIXES: [&str; 8] = [SUFFIX, ".XTK", ".Xtk", ".xTk", ".xtK", ".XTk", ".XtK", ".xTK"];
+
+/// Each wrong passphrase may cost an Argon2 run, so the search for a file that opens tries no more
+/// than this many.
+const MAX_WRONG_PASSPHRASES: usize = 8;
+/// How far the search goes on after that for a file with a passphrase, so that a large tree still
+/// starts at once.
+const MAX_FILES_FOR_A_PROMPT: usize = 5000;
 
 /// The name and the kind of what a stored file stands for, if it has one of the two suffixes.
 pub(crate) fn input_of(stored: &OsStr) -> Option<(&OsStr, Kind)> {
@@ -52,15 +60,6 @@ pub(crate) fn is_apple_double(path: &Path) -> bool {
     name.as_encoded_bytes().starts_with(b"._") && !is_encrypted(path)
 }
 
-/// Whether anything in a folder has a suffix. A folder with none may be a disk that isn't mounted.
-pub(crate) fn has_encrypted_files(path: &Path) -> bool {
-    Walk::new(path).any(|entry| match entry {
-        Ok(entry) => entry.depth() > 0 && input_of(entry.file_name()).is_some(),
-        // What can't be listed is reported when it is reached.
-        Err(_) => true,
-    })
-}
-
 /// Reads the plaintext of a stored symlink.
 pub(crate) fn read_link_target(plaintext: Plaintext) -> io::Result<Vec<u8>> {
     let mut target = Vec::new();
@@ -75,13 +74,109 @@ pub(super) struct Mirror {
     folder: Folder,
     /// The folder's path as the user wrote it, for messages.
     given: PathBuf,
-    opener: Arc<dyn FileOpener>,
+    opener: Arc<Opener>,
     skipped: AtomicU64,
 }
 
 impl Mirror {
-    pub(super) fn new(path: &Path, opener: Arc<dyn FileOpener>) -> io::Result<Self> {
+    pub(super) fn new(path: &Path, opener: Arc<Opener>) -> io::Result<Self> {
         Ok(Self { folder: Folder::new(path)?, given: path.into(), opener, skipped: 0.into() })
+    }
+
+    /// Describes a path without unlocking a file or reading it through, and says whether its size is known.
+    pub(super) fn quick_stat(&self, path: &Path) -> io::Result<(Entry, bool)> {
+        self.keyless_stat(path, false)
+    }
+
+    /// Makes sure that a restore into `folder` can't spoil the mirror.
+    pub(super) fn check_restore_target(&self, folder: &Path, outputs: &Outputs) -> Result<()> {
+        let top = &self.folder.top;
+        let folder = std::path::absolute(folder).map_err(Error::Write)?;
+        let real = folder.ancestors().find_map(|path| path.canonicalize().ok());
+        // The pass would meet the folders that it has made, and never end.
+        if real.is_some_and(|real| real.starts_with(top) && (real != *top || !folder.exists())) {
+            return Err(Error::Refused("can't be restored into a folder inside itself"));
+        }
+        if outputs.forces() {
+            for entry in Walk::new(top).flatten() {
+                if input_of(entry.file_name()).is_some() {
+                    outputs.protect(entry.path());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        !Walk::new(&self.given).any(|entry| match entry {
+            Ok(entry) => entry.depth() > 0 && input_of(entry.file_name()).is_some(),
+            // What can't be listed is reported when it is reached.
+            Err(_) => true,
+        })
+    }
+
+    /// How many things the listings so far have left out, as being no part of the tree.
+    pub(super) fn skipped(&self) -> u64 {
+        self.skipped.load(Ordering::Relaxed)
+    }
+
+    /// The encrypted file that holds a path, as the user would write it.
+    pub(super) fn stored_as(&self, path: &Path) -> PathBuf {
+        match self.find(path) {
+            Some((stored, _)) => self.given.join(stored),
+            None => self.given.join(path),
+        }
+    }
+
+    pub(super) fn plaintext(&self, file: &Path) -> io::Result<Plaintext<'static>> {
+        let (stored, path) = self.open_stored(file)?;
+        Ok(self.opener.plaintext(stored.into(), &path)?)
+    }
+
+    /// Looks for one file that opens. That has the passphrase asked for if there is one to ask for,
+    /// and shows a wrong key now rather than at every file.
+    ///
+    /// A key may open that one while others want a passphrase, so the search goes on for as long as
+    /// the caller `wants_passphrase`.
+    pub(super) fn try_keys(&self, wants_passphrase: impl Fn() -> bool) -> Result<()> {
+        let mut files = self.headers();
+        let mut refusal = None;
+        let mut wrong_passphrases = 0;
+        loop {
+            let Some((path, header)) = files.next() else { return refusal.map_or(Ok(()), Err) };
+            let has_passphrase = header.kdf_cost().is_some();
+            if has_passphrase && wrong_passphrases == MAX_WRONG_PASSPHRASES {
+                continue;
+            }
+            match self.opener.unlock(&header, &path) {
+                Ok(_) => break,
+                // A damaged file says nothing about the key.
+                Err(error) if error.kind() == crate::ErrorKind::BadFile => {}
+                Err(error) => {
+                    wrong_passphrases += usize::from(has_passphrase);
+                    refusal.get_or_insert(Error::new(path, error));
+                }
+            }
+        }
+        for (path, header) in files.take(MAX_FILES_FOR_A_PROMPT).take_while(|_| wants_passphrase())
+        {
+            if header.kdf_cost().is_some() {
+                // One that doesn't open is reported when it is read.
+                _ = self.opener.unlock(&header, &path);
+            }
+        }
+        Ok(())
+    }
+
+    /// The headers that can be read, each with its file's path.
+    fn headers(&self) -> impl Iterator<Item = (PathBuf, Header)> {
+        Walk::new(&self.folder.top).flatten().filter_map(|entry| {
+            input_of(entry.file_name())?;
+            let stored = entry.path().strip_prefix(&self.folder.top).ok()?;
+            let file = self.folder.open_regular(stored).ok()?;
+            let (_, header) = read_header(file.into(), OnDamage::Fail).ok()?;
+            Some((self.given.join(stored), header))
+        })
     }
 
     /// The path that a file or a symlink is stored under, and which of the two it is. A file hides
@@ -141,7 +236,7 @@ impl Mirror {
     fn link_target(&self, path: &Path) -> io::Result<Vec<u8>> {
         let (stored, _) = self.find(path).ok_or(ErrorKind::NotFound)?;
         let file = self.folder.open_regular(&stored)?;
-        read_link_target(self.opener.open(file, &self.given.join(stored))?)
+        read_link_target(self.opener.plaintext(file.into(), &self.given.join(stored))?)
     }
 
     /// What a name in a folder of the mirror is in the tree, if it belongs there.
@@ -191,65 +286,13 @@ impl Backend for Mirror {
         }
     }
 
-    fn quick_stat(&self, path: &Path) -> io::Result<(Entry, bool)> {
-        self.keyless_stat(path, false)
-    }
-
     fn open(&self, path: &Path) -> io::Result<File> {
         let (stored, path) = self.open_stored(path)?;
-        File::decrypt(stored, &path, &*self.opener)
+        File::decrypt(stored, &path, &self.opener)
     }
 
     /// Unlike reading at offsets, this works with armor.
     fn open_in_order(&self, path: &Path) -> io::Result<Box<dyn BufRead>> {
         Ok(Box::new(self.plaintext(path)?))
-    }
-
-    fn guard_against(&self, folder: &Path, outputs: &Outputs) -> Result<()> {
-        let top = &self.folder.top;
-        let folder = std::path::absolute(folder).map_err(Error::Write)?;
-        let real = folder.ancestors().find_map(|path| path.canonicalize().ok());
-        // The pass would meet the folders that it has made, and never end.
-        if real.is_some_and(|real| real.starts_with(top) && (real != *top || !folder.exists())) {
-            return Err(Error::Refused("can't be restored into a folder inside itself"));
-        }
-        if outputs.forces() {
-            for entry in Walk::new(top).flatten() {
-                if input_of(entry.file_name()).is_some() {
-                    outputs.protect(entry.path());
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn skipped(&self) -> u64 {
-        self.skipped.load(Ordering::Relaxed)
-    }
-
-    fn stored_as(&self, path: &Path) -> Option<PathBuf> {
-        match self.find(path) {
-            Some((stored, _)) => Some(self.given.join(stored)),
-            None => Some(self.given.join(path)),
-        }
-    }
-
-    fn may_change(&self) -> bool {
-        true
-    }
-
-    fn plaintext(&self, file: &Path) -> io::Result<Plaintext<'static>> {
-        let (stored, path) = self.open_stored(file)?;
-        Ok(self.opener.open(stored, &path)?)
-    }
-
-    fn locked_files(&self) -> Box<dyn Iterator<Item = (PathBuf, Header)> + '_> {
-        Box::new(Walk::new(&self.folder.top).flatten().filter_map(|entry| {
-            input_of(entry.file_name())?;
-            let stored = entry.path().strip_prefix(&self.folder.top).ok()?;
-            let file = self.folder.open_regular(stored).ok()?;
-            let (_, header) = read_header(file.into(), OnDamage::Fail).ok()?;
-            Some((self.given.join(stored), header))
-        }))
     }
 }

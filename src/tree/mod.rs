@@ -15,39 +15,55 @@
 
 mod archive;
 mod backend;
+#[cfg(feature = "cli")]
+mod details;
 mod file;
 mod folder;
 mod mirror;
+mod open;
 mod single;
+mod traversal;
 mod vault;
 mod verify;
 mod versions;
 
-use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::{fmt, io};
 
-pub(crate) use self::archive::holds_archive;
 use self::backend::Backend;
+#[cfg(feature = "cli")]
+pub(crate) use self::details::Shape;
 pub use self::file::File;
 pub(crate) use self::mirror::{
-    LINK_SUFFIX, SUFFIX, has_encrypted_files, input_of, is_apple_double, plain_name,
-    read_link_target,
+    LINK_SUFFIX, SUFFIX, input_of, is_apple_double, plain_name, read_link_target,
 };
+pub(crate) use self::open::{AsArchive, Keys, Opened, Opener, Purpose};
 pub(crate) use self::verify::{Losses, Verdict, verify};
 pub use crate::entries::{Entry, Kind};
-use crate::entries::{Next, Selection, restore};
-use crate::file::{FileOpener, KeyringOpener};
-use crate::vault::{At, Head, Vault, VersionId, is_vault, unlock_any};
-use crate::{Error, Keyring, OnDamage, OpenOptions, Outputs, Plaintext, Result, Source};
+use crate::entries::{EntryReader, Findings, Next, Selection, restore};
+use crate::vault::{At, Vault, VersionId};
+use crate::{Error, Keyring, Outputs, Result, Source};
 
 /// Files, folders and links, whose plaintext can be read from many threads. Clones share it all.
 ///
 /// Paths are relative to its top, whose own path is empty.
 #[derive(Clone)]
-pub struct Tree(Arc<dyn Backend>);
+pub struct Tree {
+    stored: Arc<Stored>,
+    /// The size of what holds it, if that is known.
+    stored_size: Option<u64>,
+}
+
+/// The ways in which a tree can be stored.
+enum Stored {
+    Folder(folder::Folder),
+    Single(single::Single),
+    Mirror(mirror::Mirror),
+    Archive(archive::ArchiveTree),
+    Version(vault::VaultTree),
+    Versions(versions::Versions),
+}
 
 impl Tree {
     /// Opens a folder of `.xtk` files as a mirror, a file that holds a tar as an archive, and any
@@ -57,38 +73,23 @@ impl Tree {
     /// A vault gives its newest version. Unlike the command, this doesn't compare the vault with
     /// the one that was at its path before.
     ///
-    /// Damage costs a restore only the entries that it touches, as with [`OnDamage::Skip`].
+    /// Damage costs a restore only the entries that it touches, as with [`OnDamage::Skip`](crate::OnDamage::Skip).
     ///
     /// # Errors
     ///
     /// Those of [`open`](crate::open).
-    pub fn open(source: impl Into<Source<'static>>, mut keyring: Keyring) -> crate::Result<Self> {
-        let (source, options) = (source.into(), OpenOptions::new().on_damage(OnDamage::Skip));
-        if let Some(folder) = source.path().filter(|path| is_vault(path)) {
-            let options =
-                crate::vault::OpenOptions { on_damage: OnDamage::Skip, ..Default::default() };
-            let vault =
-                Vault::open(folder, options, |headers| unlock_any(headers, &mut keyring, b""));
-            let vault = Arc::new(vault?);
-            return Ok(Self::of_version(&vault, vault.find(At::Newest)?)?);
-        } else if let Some(folder) = source.path().filter(|path| path.is_dir()) {
-            let opener = Arc::new(KeyringOpener(Mutex::new(keyring), options));
-            return Self::of_mirror(folder, opener).map_err(crate::Error::Read);
+    pub fn open(source: impl Into<Source<'static>>, keyring: Keyring) -> Result<Self> {
+        let source = source.into();
+        let name = source.path().unwrap_or("file".as_ref()).to_owned();
+        let file_name = name.file_name().unwrap_or("file".as_ref());
+        let file_name = plain_name(file_name).unwrap_or(file_name).to_owned();
+
+        let keys = Arc::new(Mutex::new(keyring));
+        let opener = Opener::new(keys, Purpose::OnePass, false, Default::default());
+        match opener.open(source, &name, file_name, AsArchive::IfItHoldsOne)? {
+            Opened::Tree(tree) => Ok(tree),
+            Opened::Vault(vault) => Self::of_version(&vault, vault.find(At::Newest)?),
         }
-        let name = source.path().and_then(Path::file_name).unwrap_or("file".as_ref());
-        let name = plain_name(name).unwrap_or(name).to_owned();
-        let path = source.path().filter(|path| path.is_file()).map(Path::to_owned);
-        let plaintext = options.open(source, &mut keyring)?;
-        if !plaintext.is_seekable() || holds_archive(&plaintext, name.as_ref()) {
-            return Ok(Self::of_archive(plaintext));
-        }
-        let file = File::new(&plaintext)?;
-        Ok(match path {
-            Some(path) => {
-                Self::of_path(name, path, Arc::new(KeyringOpener(Mutex::new(keyring), options)))
-            }
-            None => Self::of_file(name, file),
-        })
     }
 
     /// A folder of plain files. No path leads out of it, even through a symlink.
@@ -97,37 +98,19 @@ impl Tree {
     ///
     /// If it can't be listed.
     pub fn of_folder(folder: impl AsRef<Path>) -> io::Result<Self> {
-        Ok(Self(Arc::new(folder::Folder::new(folder.as_ref())?)))
-    }
-
-    pub(crate) fn of_mirror(folder: &Path, opener: Arc<dyn FileOpener>) -> io::Result<Self> {
-        Ok(Self(Arc::new(mirror::Mirror::new(folder, opener)?)))
-    }
-
-    pub(crate) fn of_archive(plaintext: Plaintext<'static>) -> Self {
-        Self(Arc::new(archive::ArchiveTree::new(plaintext)))
+        Ok(Self::new(Stored::Folder(folder::Folder::new(folder.as_ref())?)))
     }
 
     /// One version of a vault. This reads the whole list of its entries.
-    pub(crate) fn of_version(vault: &Arc<Vault>, id: VersionId) -> crate::vault::Result<Self> {
-        Ok(Self(Arc::new(vault::VaultTree::new(vault.clone(), vault.version(id)?))))
+    pub(crate) fn of_version(vault: &Arc<Vault>, id: VersionId) -> Result<Self> {
+        let version = vault.version(id)?;
+        let stored_size = Some(version.head.counts.bytes);
+        let stored = Stored::Version(vault::VaultTree::new(vault.clone(), version));
+        Ok(Self { stored_size, ..Self::new(stored) })
     }
 
-    /// Versions of a vault, each in the folder with this name.
-    pub(crate) fn of_versions(vault: Arc<Vault>, folders: BTreeMap<OsString, Head>) -> Self {
-        Self(Arc::new(versions::Versions::new(vault, folders)))
-    }
-
-    /// A tree of one file, which stays open.
-    pub(crate) fn of_file(name: OsString, file: File) -> Self {
-        Self(Arc::new(single::Single::new(name, None, move || Ok(file.clone()))))
-    }
-
-    /// A tree of one file, which is opened each time that it is wanted.
-    pub(crate) fn of_path(name: OsString, path: PathBuf, opener: Arc<dyn FileOpener>) -> Self {
-        let stored = Some(path.clone());
-        let open = move || File::decrypt(std::fs::File::open(&path)?, &path, &*opener);
-        Self(Arc::new(single::Single::new(name, stored, open)))
+    fn new(stored: Stored) -> Self {
+        Self { stored: Arc::new(stored), stored_size: None }
     }
 
     /// Every entry, each folder before what is in it.
@@ -138,14 +121,15 @@ impl Tree {
     /// from the other methods may mean that an entry was lost.
     pub fn entries(&self) -> Result<Vec<Entry>> {
         let mut entries = Vec::new();
-        let findings = self.0.visit(Selection::default(), &mut |next| {
+        let findings = self.visit(Selection::default(), &mut |next| {
             match next {
                 Next::Intact(entry) | Next::Above(entry) => entries.push(entry),
                 Next::Lost(_, cause) => return Err(cause),
             }
             Ok(())
         })?;
-        findings.check().map(|()| entries)
+        findings.check()?;
+        Ok(entries)
     }
 
     /// What is at a path. A symlink is not followed.
@@ -154,7 +138,7 @@ impl Tree {
     ///
     /// [`io::ErrorKind::NotFound`], or what reading meets.
     pub fn entry(&self, path: impl AsRef<Path>) -> io::Result<Entry> {
-        self.0.stat(&inside(path.as_ref())?)
+        self.backend().stat(&inside(path.as_ref())?)
     }
 
     /// Opens a file, or a hard link to one. In a mirror it must have no armor, which can't seek.
@@ -163,7 +147,7 @@ impl Tree {
     ///
     /// [`io::ErrorKind::NotFound`], [`io::ErrorKind::IsADirectory`], or what reading meets.
     pub fn file(&self, path: impl AsRef<Path>) -> io::Result<File> {
-        self.0.open(&inside(path.as_ref())?)
+        self.backend().open(&inside(path.as_ref())?)
     }
 
     /// Writes every entry under `folder`, which is made if need be, by the rules of `outputs`.
@@ -180,8 +164,8 @@ impl Tree {
         outputs: &Outputs,
         mut on_failure: impl FnMut(&Entry, Error) + Send,
     ) -> Result<()> {
-        self.0.guard_against(folder.as_ref(), outputs)?;
-        let mut reader = self.0.reader(Selection::default())?;
+        self.check_restore_target(folder.as_ref(), outputs)?;
+        let mut reader = self.reader(Selection::default())?;
         let options = restore::Options::default();
         let totals = &mut restore::Totals::default();
         restore::to_folder(
@@ -195,43 +179,44 @@ impl Tree {
         reader.finish().check()
     }
 
-    /// For what has no public method. Its paths must be made of plain names.
-    pub(crate) fn backend(&self) -> &dyn Backend {
-        &*self.0
-    }
-}
-
-/// What the command, the server and the mount need besides.
-impl Tree {
-    /// The names in a folder, in any order.
-    pub(crate) fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
-        self.0.list(&inside(folder)?)
+    /// Makes sure that a restore into `folder` can't spoil what the tree is read from.
+    pub(crate) fn check_restore_target(&self, folder: &Path, outputs: &Outputs) -> Result<()> {
+        match &*self.stored {
+            Stored::Mirror(mirror) => mirror.check_restore_target(folder, outputs),
+            _ => Ok(()),
+        }
     }
 
-    /// Like [`entry`](Self::entry), for a listing of thousands. It won't unlock a file or read it
-    /// through, so it also says whether the size is known.
-    pub(crate) fn quick_entry(&self, path: &Path) -> io::Result<(Entry, bool)> {
-        self.0.quick_stat(&inside(path)?)
+    /// Starts a pass over the chosen entries and their data.
+    pub(crate) fn reader(&self, selection: Selection) -> Result<Box<dyn EntryReader + '_>> {
+        self.backend().reader(selection)
     }
 
-    /// How many names a file has, counting the hard links whose target it is.
-    pub(crate) fn link_count(&self, file: &Path) -> u32 {
-        self.0.link_count(file)
+    /// A pass that needs no data.
+    pub(crate) fn visit(
+        &self,
+        selection: Selection,
+        each: &mut dyn FnMut(Next) -> Result<()>,
+    ) -> Result<Findings> {
+        if let Stored::Archive(archive) = &*self.stored {
+            return archive.visit(selection, each);
+        }
+        let mut reader = self.reader(selection)?;
+        while let Some(next) = reader.next()? {
+            each(next)?;
+        }
+        Ok(reader.finish())
     }
 
-    /// Whether the same path may give something else later.
-    pub(crate) fn may_change(&self) -> bool {
-        self.0.may_change()
-    }
-
-    /// The encrypted file that holds this path alone, if there is one.
-    pub(crate) fn stored_as(&self, path: &Path) -> Option<PathBuf> {
-        self.0.stored_as(&inside(path).ok()?)
-    }
-
-    /// The vault that this is a version of, and which version it is.
-    pub(crate) fn version(&self) -> Option<(&Arc<Vault>, VersionId)> {
-        self.0.version()
+    fn backend(&self) -> &dyn Backend {
+        match &*self.stored {
+            Stored::Folder(folder) => folder,
+            Stored::Single(single) => single,
+            Stored::Mirror(mirror) => mirror,
+            Stored::Archive(archive) => archive,
+            Stored::Version(version) => version,
+            Stored::Versions(versions) => versions,
+        }
     }
 }
 

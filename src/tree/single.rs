@@ -1,28 +1,50 @@
 //! One file, as a tree.
 
 use std::ffi::OsString;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
 
 use super::backend::Backend;
 use super::file::File;
+use super::open::Opener;
 use crate::entries::{Entry, Kind};
 use crate::output::PRIVATE;
 
-pub(super) struct Single<F> {
+pub(super) struct Single {
     name: OsString,
-    /// The path that it is opened from each time, unless it stays open.
-    stored: Option<PathBuf>,
-    open: F,
+    contents: Contents,
 }
 
-impl<F> Single<F> {
-    pub(super) fn new(name: OsString, stored: Option<PathBuf>, open: F) -> Self {
-        Self { name, stored, open }
+enum Contents {
+    Open(File),
+    /// It is opened each time that it is wanted.
+    AtPath(PathBuf, Arc<Opener>),
+}
+
+impl Single {
+    pub(super) fn kept_open(name: OsString, file: File) -> Self {
+        Self { name, contents: Contents::Open(file) }
+    }
+
+    pub(super) fn at_path(name: OsString, path: PathBuf, opener: Arc<Opener>) -> Self {
+        Self { name, contents: Contents::AtPath(path, opener) }
+    }
+
+    /// The encrypted file that holds `path`, if it is opened each time.
+    pub(super) fn stored_as(&self, path: &Path) -> Option<&Path> {
+        self.stored().filter(|_| path == self.name)
+    }
+
+    pub(super) fn stored(&self) -> Option<&Path> {
+        match &self.contents {
+            Contents::Open(_) => None,
+            Contents::AtPath(stored, _) => Some(stored),
+        }
     }
 }
 
-impl<F: Fn() -> io::Result<File> + Send + Sync> Backend for Single<F> {
+impl Backend for Single {
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
         if !folder.as_os_str().is_empty() {
             return Err(io::ErrorKind::NotFound.into());
@@ -35,7 +57,7 @@ impl<F: Fn() -> io::Result<File> + Send + Sync> Backend for Single<F> {
             return Entry::named(path, Kind::Folder);
         }
         let size = self.open(path)?.size;
-        let entry = match &self.stored {
+        let entry = match self.stored_as(path) {
             Some(stored) => Entry::on_disk(path, stored, &stored.metadata()?)?,
             None => Entry::named(path, Kind::File)?,
         };
@@ -44,17 +66,15 @@ impl<F: Fn() -> io::Result<File> + Send + Sync> Backend for Single<F> {
     }
 
     fn open(&self, path: &Path) -> io::Result<File> {
-        if path == self.name {
-            return (self.open)();
+        if path != self.name {
+            self.list(path)?;
+            return Err(io::ErrorKind::IsADirectory.into());
         }
-        self.list(path).and(Err(io::ErrorKind::IsADirectory.into()))
-    }
-
-    fn stored_as(&self, path: &Path) -> Option<PathBuf> {
-        self.stored.clone().filter(|_| path == self.name)
-    }
-
-    fn may_change(&self) -> bool {
-        self.stored.is_some()
+        match &self.contents {
+            Contents::Open(file) => Ok(file.clone()),
+            Contents::AtPath(stored, opener) => {
+                File::decrypt(fs::File::open(stored)?, stored, opener)
+            }
+        }
     }
 }

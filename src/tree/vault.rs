@@ -37,6 +37,15 @@ impl VaultTree {
         Self { vault, version, first_names: OnceLock::new(), links: OnceLock::new() }
     }
 
+    /// The vault that this is a version of, and which version it is.
+    pub(super) fn version(&self) -> (&Arc<Vault>, VersionId) {
+        (&self.vault, self.version.head.id)
+    }
+
+    pub(super) fn is_vouched_for_by_secret(&self) -> bool {
+        self.vault.is_key_from_secret
+    }
+
     fn find(&self, path: &Path) -> io::Result<usize> {
         let (version, mut steps) = (&self.version, path.iter().map(|step| step.as_encoded_bytes()));
         let is_inside = steps.next() == Some(version.name(&version.items[0]));
@@ -131,10 +140,6 @@ impl Backend for VaultTree {
         }
     }
 
-    fn is_vouched_for_by_secret(&self) -> bool {
-        self.vault.is_key_from_secret
-    }
-
     fn reader(&self, selection: Selection) -> Result<Box<dyn EntryReader + '_>> {
         Ok(Box::new(Reader {
             tree: self,
@@ -158,10 +163,6 @@ impl Backend for VaultTree {
             links
         });
         1 + self.find(file).ok().and_then(|index| links.get(&index)).unwrap_or(&0)
-    }
-
-    fn version(&self) -> Option<(&Arc<Vault>, VersionId)> {
-        Some((&self.vault, self.version.head.id))
     }
 }
 

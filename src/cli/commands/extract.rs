@@ -35,10 +35,11 @@ pub fn run(args: &Extract, plan: &'static Plan) -> anyhow::Result<()> {
 
     let name = &plan.inputs[0].name();
     let open = opener.tree(&plan.inputs[0], AsArchive::Always)?;
-    let tree = open.tree.backend();
+    let tree = &open.tree;
     if stdout.is_none() && open.shape == Shape::Folder {
         check_not_in_vault(folder)?;
-        tree.guard_against(folder, &plan.outputs).map_err(|error| Problem::of(name, error))?;
+        tree.check_restore_target(folder, &plan.outputs)
+            .map_err(|error| Problem::of(name, error))?;
     }
     if !stdout.as_ref().is_some_and(Output::is_terminal) {
         let size = if args.members.is_empty() { open.stored_size } else { None };
@@ -118,7 +119,7 @@ fn restores_owners(args: &Extract, open: &OpenTree) -> bool {
     if args.same_owner || args.no_same_owner {
         return args.same_owner;
     }
-    os::own_if_root().is_some() && open.tree.backend().is_vouched_for_by_secret()
+    os::own_if_root().is_some() && open.tree.is_vouched_for_by_secret()
 }
 
 fn print_plan(planned: &[(PathBuf, Occupant)]) -> Result<(), Problem> {

@@ -47,7 +47,7 @@ pub fn run(args: &List, plan: &'static Plan) -> anyhow::Result<()> {
     };
     // A failure to print is kept as it is, since it also rules out a report on stdout.
     let mut printed = Ok(());
-    let visited = open.tree.backend().visit(selection, &mut |next| {
+    let visited = open.tree.visit(selection, &mut |next| {
         printed = show(next);
         printed.clone().map_err(Problem::into_error)
     });

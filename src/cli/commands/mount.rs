@@ -12,7 +12,7 @@ use rustix::io::Errno;
 use crate::cli::input::Location;
 use crate::cli::plan::Plan;
 use crate::cli::report::{self, Name, Problem};
-use crate::cli::trees::{AsArchive, OpenTree, Shape, TreeOpener};
+use crate::cli::trees::{AsArchive, OpenTree, Purpose, Shape, TreeOpener};
 use crate::cli::{args, os, output, vaults};
 use crate::mount::{Mount, Options};
 
@@ -33,7 +33,7 @@ pub fn run(args: &args::Mount, plan: &'static Plan) -> Result<()> {
     }
     let name = Name::new(&args.folder);
     check_folder(&args.folder, &name, plan.inputs[0].path())?;
-    let opener = TreeOpener::for_mounting(&args.open, args.salvage, plan)?;
+    let opener = TreeOpener::new(Purpose::Mount, &args.open, args.salvage, plan)?;
     opener.set_at(&args.at);
     let open = |location: &Location| {
         if args.versions {

@@ -53,16 +53,32 @@ impl Encrypted {
         Input::open(location, reading)
     }
 
+    /// What a tree is opened from. The library opens a file, a folder or a URL, and may do so again.
+    /// Anything else is opened here, once. The library counts the bytes in either case.
+    pub fn source(location: &Location, reading: &ReadOptions) -> Result<Source<'static>, Problem> {
+        match location {
+            Location::Url(url) => Ok(reading.url_source(url)),
+            Location::Path(path) if path.is_dir() => Ok(path.into()),
+            Location::Path(path) if path.is_file() && location.descriptor().is_none() => {
+                Ok(path.into())
+            }
+            _ => Ok(Source::new(Self::open_raw(location, &ReadOptions::default())?)),
+        }
+    }
+
     /// Takes the layers off an input that [`open_raw`](Self::open_raw) has opened.
     pub fn of(input: Input, location: &Location) -> Result<Self, Problem> {
-        let (name, size, modified) = (input.name.clone(), input.size, input.modified());
+        let name = input.name.clone();
+        let size = input.size;
+        let modified = input.modified();
         let read = read_header(Source::new(input), OnDamage::Fail);
         let (file, header) = read.map_err(|error| Self::header_problem(location, error))?;
         Ok(Self { file, header, name, size, modified })
     }
 
     pub fn peel(input: Input) -> Result<PeeledInput, Problem> {
-        let (name, is_seekable) = (input.name.clone(), input.size.is_some());
+        let name = input.name.clone();
+        let is_seekable = input.size.is_some();
         Peeled::new(Box::new(input) as OpenSource, is_seekable)
             .map_err(|error| Problem::of(&name, error))
     }
@@ -84,11 +100,13 @@ impl Encrypted {
             return problem.status(Status::BadFile).hint(hint);
         }
         let problem = Problem::of(&name, error);
-        if let (true, Some(path)) = (is_damage, location.path())
+        if is_damage
+            && let Some(path) = location.path()
             && let Ok(saved) = path.canonicalize().map(|path| saved_header(&path))
             && saved.exists()
         {
-            let (file, saved) = (name.for_shell(), Name::new(saved).for_shell());
+            let file = name.for_shell();
+            let saved = Name::new(saved).for_shell();
             return problem.hint(format_args!(
                 "a rekey was interrupted and saved the old header; with the old key, run \
                  `xtink recover --header {saved} {file} -o OUT`"

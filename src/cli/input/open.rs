@@ -3,13 +3,17 @@
 use std::fs::{File, Metadata};
 use std::io::{self, IoSliceMut, Read, Seek};
 use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::location::Location;
 use crate::cli::os::{self, Stream};
 use crate::cli::report::url::other_scheme;
-use crate::cli::report::{Name, Problem, Progress};
-use crate::{Error, ReadAt};
+use crate::cli::report::{Name, Problem, Progress, escape_text, say};
+use crate::file::{Observed, OpenSource, UrlOptions};
+use crate::read_at::forward_read_at;
+use crate::{Error, ReadAt, Source};
 
 /// How inputs are read.
 #[derive(Clone, Default)]
@@ -22,10 +26,22 @@ pub struct ReadOptions {
     pub progress: Progress,
 }
 
-/// An open file, pipe or URL, which counts its bytes on a progress bar.
+impl ReadOptions {
+    /// A URL as the library takes it.
+    pub fn url_source(&self, url: &str) -> Source<'static> {
+        let name = Name::new(url);
+        let on_delay = Box::new(move |cause: &str| {
+            say(format_args!("xtink: {name}: {}; trying again", escape_text(cause)));
+        });
+        let Self { connections, reads_all, .. } = *self;
+        Source::from_url(url, UrlOptions { connections, reads_all, on_delay })
+    }
+}
+
+/// An open file, pipe or URL, of plaintext or ciphertext. To the bytes it adds a progress bar, and
+/// what a command has to know about a local file.
 pub struct Input {
-    origin: Origin,
-    progress: Progress,
+    bytes: Observed<Origin>,
     pub name: Name,
     /// Known exactly when the input can be read at any offset.
     pub size: Option<u64>,
@@ -34,85 +50,62 @@ pub struct Input {
 }
 
 enum Origin {
-    File(Stream),
-    #[cfg(feature = "http")]
-    Remote(Box<crate::remote::Remote>),
+    Local(Stream),
+    Remote(OpenSource<'static>),
 }
 
 impl Input {
     pub fn open(location: &Location, reading: &ReadOptions) -> Result<Self, Problem> {
         let name = location.name();
-        let from_file = |file| Self::from_file(file, &name, reading);
-        let opened = match location {
-            Location::Stdin => os::stdin().and_then(from_file),
-            Location::Path(path) => File::open(path).and_then(from_file),
-            Location::Found(found) => found.open().and_then(from_file).and_then(|input| {
-                let changed = || io::Error::other("it is no longer a regular file");
-                if input.metadata.is_some() { Ok(input) } else { Err(changed()) }
-            }),
-            Location::Url(url) => Self::from_url(url, &name, reading),
-        };
-        opened.map_err(|error| {
-            match location.path().and_then(|path| other_scheme(path.to_str()?)) {
-                Some(scheme) => Problem::failed(
-                    &name,
-                    format_args!("xtink doesn't speak {scheme}://"),
-                )
-                .hint(
-                    "use an https:// URL, presigned if need be, or pipe in what another tool reads",
-                ),
-                None => Problem::io(&name, "open", error),
-            }
+        Self::try_open(location, &name, reading).map_err(|error| {
+            let Some(scheme) = location.path().and_then(Path::to_str).and_then(other_scheme) else {
+                return Problem::io(&name, "open", error);
+            };
+            Problem::failed(&name, format_args!("xtink doesn't speak {scheme}://")).hint(
+                "use an https:// URL, presigned if need be, or pipe in what another tool reads",
+            )
         })
+    }
+
+    fn try_open(location: &Location, name: &Name, reading: &ReadOptions) -> io::Result<Self> {
+        match location {
+            Location::Stdin => Self::from_file(os::stdin()?, name, reading),
+            Location::Path(path) => Self::from_file(File::open(path)?, name, reading),
+            Location::Found(found) => {
+                let input = Self::from_file(found.open()?, name, reading)?;
+                if input.metadata.is_none() {
+                    return Err(io::Error::other("it is no longer a regular file"));
+                }
+                Ok(input)
+            }
+            Location::Url(url) => {
+                let remote = reading.url_source(url).open()?;
+                let size = remote.size().ok();
+                Ok(Self { size, ..Self::new(Origin::Remote(remote), name, reading) })
+            }
+        }
     }
 
     pub fn from_file(mut file: File, name: &Name, reading: &ReadOptions) -> io::Result<Self> {
         let metadata = os::stored_metadata(&file)?;
         let size = match &metadata {
-            Some(metadata) if metadata.is_dir() => {
-                return Err(Error::IsFolder.into());
-            }
+            Some(metadata) if metadata.is_dir() => return Err(Error::IsFolder.into()),
             // A file on stdin may have been read from already, and then offsets would be wrong.
             Some(_) if !file.stream_position().is_ok_and(|at| at == 0) => None,
             Some(metadata) if metadata.is_file() => Some(metadata.len()),
             Some(_) => file.size().ok(),
             None => None,
         };
-        Ok(Self {
-            origin: Origin::File(Stream::new(file, metadata.is_some())),
-            progress: reading.progress.clone(),
-            name: name.clone(),
-            size,
-            metadata: metadata.filter(Metadata::is_file),
-        })
+        let origin = Origin::Local(Stream::new(file, metadata.is_some()));
+        let metadata = metadata.filter(Metadata::is_file);
+        Ok(Self { size, metadata, ..Self::new(origin, name, reading) })
     }
 
-    #[cfg(feature = "http")]
-    fn from_url(url: &str, name: &Name, reading: &ReadOptions) -> io::Result<Self> {
-        use crate::cli::report::{escape_text, say};
-        use crate::remote::Remote;
-
-        let open = if reading.reads_all { Remote::open_whole } else { Remote::open };
-        let mut remote = Box::new(open(url)?);
-        reading.connections.inspect(|&connections| remote.set_connections(connections));
-        let shown = name.clone();
-        remote.on_delay(move |cause| {
-            say(format_args!("xtink: {shown}: {}; trying again", escape_text(cause)));
-        });
-        let (size, progress) = (remote.size().ok(), reading.progress.clone());
-        Ok(Self {
-            origin: Origin::Remote(remote),
-            progress,
-            name: name.clone(),
-            size,
-            metadata: None,
-        })
-    }
-
-    #[cfg(not(feature = "http"))]
-    fn from_url(_: &str, _: &Name, reading: &ReadOptions) -> io::Result<Self> {
-        _ = (reading.connections, reading.reads_all);
-        Err(io::Error::other("this xtink was built without the `http` feature"))
+    fn new(origin: Origin, name: &Name, reading: &ReadOptions) -> Self {
+        let progress = reading.progress.clone();
+        let on_read = Arc::new(move |len| progress.add_bytes(len));
+        let bytes = Observed { source: origin, name: name.as_path().into(), on_read };
+        Self { bytes, name: name.clone(), size: None, metadata: None }
     }
 
     pub fn modified(&self) -> Option<SystemTime> {
@@ -130,64 +123,65 @@ impl Input {
 
     /// The open file or pipe, unless this is a URL.
     pub fn stream(&self) -> Option<&Stream> {
-        match &self.origin {
-            Origin::File(stream) => Some(stream),
-            #[cfg(feature = "http")]
+        match &self.bytes.source {
+            Origin::Local(stream) => Some(stream),
             Origin::Remote(_) => None,
         }
-    }
-
-    fn at_offsets(&self) -> &dyn ReadAt {
-        match &self.origin {
-            Origin::File(stream) => stream.file(),
-            #[cfg(feature = "http")]
-            Origin::Remote(remote) => remote,
-        }
-    }
-
-    fn in_order(&mut self) -> &mut dyn Read {
-        match &mut self.origin {
-            Origin::File(stream) => stream,
-            #[cfg(feature = "http")]
-            Origin::Remote(remote) => remote,
-        }
-    }
-
-    fn count_progress(&self, result: io::Result<usize>) -> io::Result<usize> {
-        result.inspect(|&len| self.progress.add_bytes(len as u64))
     }
 }
 
 impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let result = self.in_order().read(buffer);
-        self.count_progress(result)
+        self.bytes.read(buffer)
     }
 
     fn read_vectored(&mut self, buffers: &mut [IoSliceMut]) -> io::Result<usize> {
-        let result = self.in_order().read_vectored(buffers);
-        self.count_progress(result)
+        self.bytes.read_vectored(buffers)
     }
 }
 
 impl ReadAt for Input {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-        self.count_progress(self.at_offsets().read_at(buffer, offset)).map_err(|error| {
-            // The kind stays, so that an interrupted read is tried again.
-            io::Error::new(error.kind(), Error::new(self.name.as_path(), Error::Read(error)))
-        })
+        self.bytes.read_at(buffer, offset)
     }
 
     fn size(&self) -> io::Result<u64> {
         if self.is_pipe() {
-            return Err(
-                Error::new(self.name.as_path(), Error::Refused("can't seek in a pipe")).into()
-            );
+            let refusal = Error::Refused("can't seek in a pipe");
+            return Err(Error::new(self.name.as_path(), refusal).into());
         }
-        self.size.map_or_else(|| self.at_offsets().size(), Ok)
+        self.size.map_or_else(|| self.bytes.size(), Ok)
     }
 
     fn prefers_order(&self) -> bool {
-        self.at_offsets().prefers_order()
+        self.bytes.prefers_order()
     }
 }
+
+impl Origin {
+    fn at_offsets(&self) -> &dyn ReadAt {
+        match self {
+            Self::Local(stream) => stream.file(),
+            Self::Remote(remote) => remote,
+        }
+    }
+
+    fn in_order(&mut self) -> &mut dyn Read {
+        match self {
+            Self::Local(stream) => stream,
+            Self::Remote(remote) => remote,
+        }
+    }
+}
+
+impl Read for Origin {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.in_order().read(buffer)
+    }
+
+    fn read_vectored(&mut self, buffers: &mut [IoSliceMut]) -> io::Result<usize> {
+        self.in_order().read_vectored(buffers)
+    }
+}
+
+forward_read_at!(impl for Origin => |this| this.at_offsets(););

@@ -12,7 +12,7 @@ mod ways_in;
 #[cfg(feature = "age")]
 pub use key_files::all_keys;
 pub use locker::{LockOptions, Locker};
-pub use opener::{Opener, cheaper_passphrase, kdf_cost};
+pub use opener::{Opener, cheaper_passphrase};
 pub use secrets::PassphraseSource;
 pub use ways_in::NewWaysIn;
 

@@ -236,11 +236,6 @@ impl KnownSecrets {
     }
 }
 
-/// The cost of the header's passphrase, if it has one.
-pub fn kdf_cost(header: &Header) -> Option<KdfCost> {
-    header.kdf_cost()
-}
-
 /// What to tell the user if the passphrase of `new` takes less work to guess than that of `old`.
 pub fn cheaper_passphrase(old: &Header, new: &Header) -> Option<String> {
     let old = old.kdf_cost()?;

@@ -30,9 +30,12 @@ pub fn conclude(
     Findings { selection, gaps, bad_end, .. }: &Findings,
     console: &Console,
 ) {
-    let tell = |cause: &dyn Display, is_loss| match is_loss {
-        true => console.report(&damaged(name, cause)),
-        false => console.notice(format_args!("{name}: {cause}")),
+    let tell = |cause: &dyn Display, is_loss: bool| {
+        if is_loss {
+            console.report(&damaged(name, cause));
+        } else {
+            console.notice(format_args!("{name}: {cause}"));
+        }
     };
     for gap in gaps {
         if gap.may_hide_members() {

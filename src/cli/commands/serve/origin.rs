@@ -18,7 +18,7 @@ impl From<OpenTree> for Source {
 
 impl Origin for OpenTree {
     fn is_current(&self) -> bool {
-        OpenTree::is_current(self)
+        self.tree.is_current()
     }
 
     fn reopen(&self) -> Result<Source, Error> {
