@@ -2,6 +2,8 @@
 
 mod block_cache;
 mod create;
+#[cfg(feature = "cli")]
+pub(crate) mod extent;
 #[cfg(feature = "fs")]
 pub(crate) mod join;
 #[cfg(feature = "fs")]
@@ -9,7 +11,11 @@ mod observed;
 mod one_call;
 mod open;
 mod plaintext;
+#[cfg(feature = "cli")]
+pub(crate) mod rekey;
 mod source;
+#[cfg(feature = "cli")]
+pub(crate) mod split;
 mod zero_filled;
 
 pub(crate) use block_cache::BlockCache;

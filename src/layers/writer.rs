@@ -3,7 +3,7 @@
 use std::io::{self, IoSlice, Write};
 
 use crate::parity::{self, Percent};
-use crate::{Error, Result, armor};
+use crate::{Error, Header, Result, armor};
 
 /// Which layers lie round a file. By default there are none, and the file is *bare*.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,6 +38,12 @@ impl Layers {
     /// Whether there is no layer at all.
     pub fn is_bare(self) -> bool {
         self == Self::default()
+    }
+
+    /// The format version of a file with these layers round `header`. It is that of the outermost
+    /// binary layer, which is what an older xtink would see.
+    pub(crate) fn version(self, header: &Header) -> u8 {
+        if self.parity.is_some() { 2 } else { header.version() }
     }
 
     /// A writer that puts these layers round a version 1 file. Its parity has a new id each time.

@@ -43,6 +43,13 @@ pub enum Fault {
     Flush { error: io::Error, replaced: bool },
     #[error("can't replace it, and the old one may be gone: {error}; all is kept in {kept:?}")]
     ReplaceFailed { error: io::Error, kept: PathBuf },
+    /// With `saved`, the old header couldn't be put back either, and its one sound copy is there.
+    #[error("can't write the new header: {error}")]
+    HeaderNotWritten { error: io::Error, saved: Option<PathBuf> },
+    #[error("can't remove: {0}")]
+    OldHeaderKept(io::Error),
+    #[error("is in the way, and isn't this file's header")]
+    NotOwnHeader,
 }
 
 impl Fault {
@@ -63,7 +70,7 @@ impl Fault {
 
     pub(crate) fn io_kind(&self) -> io::ErrorKind {
         match self {
-            Self::Exists | Self::HoldsKey | Self::Clash | Self::Alias => {
+            Self::Exists | Self::HoldsKey | Self::Clash | Self::Alias | Self::NotOwnHeader => {
                 io::ErrorKind::AlreadyExists
             }
             Self::IsFolder => io::ErrorKind::IsADirectory,
@@ -74,6 +81,8 @@ impl Fault {
             Self::Superseded => io::ErrorKind::Other,
             Self::Create(error)
             | Self::Write(error)
+            | Self::OldHeaderKept(error)
+            | Self::HeaderNotWritten { error, .. }
             | Self::Flush { error, .. }
             | Self::ReplaceFailed { error, .. } => error.kind(),
         }

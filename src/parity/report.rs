@@ -77,6 +77,11 @@ pub(crate) struct Report {
 }
 
 impl Report {
+    /// Whether other bytes come before the first page, as when the file is inside an archive.
+    pub(crate) fn has_bytes_in_front(&self) -> bool {
+        self.extra_bytes > 0 && self.moved_pages + self.bad_pages == self.pages
+    }
+
     pub(super) fn new(identity: FileIdentity) -> Self {
         Self {
             percent: identity.percent,

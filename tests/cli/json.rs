@@ -81,3 +81,29 @@ fn json_has_an_object_for_every_input_whatever_fails() {
         assert!(json["ok"] == false && json["error"].is_string(), "{options}");
     }
 }
+
+#[test]
+fn split_and_join_print_one_object() {
+    let t = Sandbox::with_file();
+    let split = t.sh("xtink split --json --part-size 4K a.xtk -o p").ok().json();
+    let expected = json!({
+        "file": "a.xtk", "ok": true, "status": 0, "output": "p", "header": "p/header",
+        "parts": ["p/0000000000.part", "p/0000000003.part"], "part_size": 3 * R,
+    });
+    assert_eq!(split, expected);
+    let again = t.sh("xtink split --json a.xtk -o p").fails(1, "already exists").json();
+    assert_eq!(again["error"], "p/header: already exists");
+
+    let joined = t.sh("xtink join --json -k key p/* -o out").ok().json();
+    assert_eq!(
+        joined,
+        json!({ "file": "p/0000000000.part", "ok": true, "status": 0, "output": "out" })
+    );
+    let gap = t.sh("rm p/*0.part; xtink join --json -k key p -o gap").fails(4, "missing").json();
+    assert_eq!(
+        [&gap["ok"], &gap["status"], &gap["output"]],
+        [&json!(false), &json!(4), &Value::Null]
+    );
+    assert_eq!(gap["damaged"][0]["last_segment"], 2);
+    t.sh("xtink join --json -k key p -o -").fails(2, "both go to stdout").prints("");
+}

@@ -1,6 +1,5 @@
 //! `xtink inspect`
 
-use std::io::{self, BufReader, Read};
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -8,17 +7,17 @@ use indicatif::HumanBytes;
 use serde_json::{Value, json};
 
 use crate::cli::args::Inspect;
-use crate::cli::input::{Encrypted, Input, Location, ReadOptions, mention_mending};
+use crate::cli::input::{Encrypted, ReadOptions, mention_mending};
 use crate::cli::jobs::{self, Outcome};
 use crate::cli::keys::{Opener, VARIABLE};
 use crate::cli::output::{self, Contents, Destination, Output};
 use crate::cli::plan::{Job, Listing, Plan};
 use crate::cli::report::Problem;
 use crate::cli::vaults;
-use crate::file::{OpenSource, read_header};
-use crate::layers::{Layers, Peeled};
-use crate::records::{Decryptor, KeylessWalk};
-use crate::{Error, Header, OnDamage, Plaintext, SlotKind, Source};
+use crate::file::extent::{Extent, holds_records};
+use crate::layers::Layers;
+use crate::records::Decryptor;
+use crate::{Header, SlotKind};
 
 pub fn run(args: &Inspect, plan: &Plan) -> anyhow::Result<()> {
     if args.save_header.is_some() && plan.inputs.len() > 1 {
@@ -85,19 +84,6 @@ impl Keys<'_> {
     }
 }
 
-/// What is known about a file's records.
-struct Records {
-    walk: KeylessWalk,
-    /// The size of the plaintext, if a key has shown it.
-    authentic_size: Option<u64>,
-}
-
-impl Records {
-    fn plaintext_size(&self) -> Option<u64> {
-        self.authentic_size.or(self.walk.plaintext_size())
-    }
-}
-
 fn inspect(
     job: &Job,
     reading: &ReadOptions,
@@ -119,20 +105,16 @@ fn inspect(
         problems.push(problem);
         None
     });
-    let (walk, measured) = measure(source, decryptor, reading)?;
-    mention_mending(&health, &name, &plan.console);
-
-    let mut records = Records { walk, authentic_size: None };
-    // A header alone is a backup, and nothing is wrong with it.
-    if !records.walk.is_empty() {
-        match records.walk.check_end().and(measured) {
-            Ok(size) => records.authentic_size = size,
-            Err(error) => problems.push(Problem::of(&name, error)),
-        }
+    if !source.is_seekable() {
+        reading.progress.start(&name, source.size);
     }
+    let failed = |error| Problem::of(&name, error);
+    let mut extent = Extent::of(source.file, &header, decryptor).map_err(failed)?;
+    mention_mending(&health, &name, &plan.console);
+    problems.extend(extent.damage.take().map(failed));
     Ok(Outcome {
-        text: format!("{name}\n{}", table(&header, layers, &records)),
-        json: to_json(&header, layers, &records),
+        text: format!("{name}\n{}", table(&header, layers, &extent)),
+        json: to_json(&header, layers, &extent),
         problems,
         ..Outcome::default()
     })
@@ -150,68 +132,17 @@ fn save_header(header: &Header, path: &Path, plan: &Plan) -> Result<(), Problem>
     backup.commit(&plan.outputs)
 }
 
-/// Whether this is an xtink file with more in it than a header, however damaged.
-fn holds_records(path: &Path) -> bool {
-    if !path.is_file() {
-        return false;
-    }
-    let Ok(input) = Input::open(&Location::Path(path.into()), &ReadOptions::default()) else {
-        return false;
-    };
-    // Only layers that are damaged fail to come off.
-    let Ok(mut file) = Encrypted::peel(input) else { return true };
-    !file.layers().is_bare()
-        || (Header::read_damaged(&mut file).is_ok() && file.read_exact(&mut [0]).is_ok())
-}
-
-/// Looks at the end of the records, which in a stream means reading them all. With a key, it also
-/// gives the size of the plaintext, or the damage that hides it.
-fn measure(
-    mut source: Encrypted,
-    decryptor: Option<Decryptor>,
-    reading: &ReadOptions,
-) -> Result<(KeylessWalk, crate::Result<Option<u64>>), Problem> {
-    if source.is_seekable() {
-        let walk = KeylessWalk::of_end(&source.header, &source.file)
-            .map_err(|error| Problem::of(&source.name, error))?;
-        let size = decryptor.map(|decryptor| size_of(source.file, decryptor));
-        return Ok((walk, size.transpose()));
-    }
-
-    reading.progress.start(&source.name, source.size);
-    let mut walk = KeylessWalk::new(&source.header);
-    let mut records = BufReader::with_capacity(256 * 1024, walk.watch(&mut source.file));
-    let size = decryptor.map(|decryptor| {
-        let stream = Source::from_reader(source.header.as_bytes().chain(&mut records));
-        let (file, _) = read_header(stream, OnDamage::Fail)?;
-        size_of(file, decryptor)
-    });
-    io::copy(&mut records, &mut io::sink())
-        .map_err(|error| Problem::io(&source.name, "read", error))?;
-    drop(records);
-    Ok((walk, size.transpose()))
-}
-
-fn size_of(file: Peeled<OpenSource>, decryptor: Decryptor) -> crate::Result<u64> {
-    Plaintext::new(file, decryptor, OnDamage::Fail).measure().map_err(Error::reading)
-}
-
-/// The version of the outermost binary layer, which is what an older xtink would see.
-fn version(header: &Header, layers: Layers) -> u8 {
-    if layers.parity().is_some() { 2 } else { header.version() }
-}
-
-fn table(header: &Header, layers: Layers, records: &Records) -> String {
+fn table(header: &Header, layers: Layers, extent: &Extent) -> String {
     let bytes = |count| match count {
         ..1024 => format!("{count} bytes"),
         _ => format!("{count} bytes ({})", HumanBytes(count)),
     };
-    let plaintext = match records.plaintext_size() {
+    let plaintext = match extent.plaintext_size {
         Some(size) => bytes(size),
-        None if records.walk.check_end().is_ok() => "unknown without the key".into(),
+        None if extent.has_last_record => "unknown without the key".into(),
         None => "unknown: there is no last record".into(),
     };
-    let mut rows = vec![("version", version(header, layers).to_string())];
+    let mut rows = vec![("version", layers.version(header).to_string())];
     if layers.has_armor() {
         rows.push(("armor", "yes".into()));
     }
@@ -227,31 +158,32 @@ fn table(header: &Header, layers: Layers, records: &Records) -> String {
     rows.extend([
         ("header size", bytes(header.size())),
         ("segment size", bytes(header.segment_size().get())),
-        ("segments", records.walk.segments().to_string()),
+        ("segments", extent.segments.to_string()),
         ("plaintext size", plaintext),
         ("context", if header.has_context() { "needed" } else { "none" }.into()),
     ]);
     rows.extend(header.slots().map(|slot| ("opens with", describe(slot))));
 
-    let remark = match records.authentic_size {
-        Some(_) => "The header and the size are authentic; `xtink verify` checks the contents.",
-        None => "These figures are unauthenticated; `xtink verify` checks them with the key.",
+    let remark = if extent.is_authentic {
+        "The header and the size are authentic; `xtink verify` checks the contents."
+    } else {
+        "These figures are unauthenticated; `xtink verify` checks them with the key."
     };
     let rows: String =
         rows.iter().map(|(label, value)| format!("  {label:<16}{value}\n")).collect();
     format!("{rows}  {remark}\n")
 }
 
-fn to_json(header: &Header, layers: Layers, records: &Records) -> Value {
+fn to_json(header: &Header, layers: Layers, extent: &Extent) -> Value {
     let mut object = json!({
-        "version": version(header, layers),
+        "version": layers.version(header),
         "header_size": header.size(),
         "segment_size": header.segment_size().get(),
-        "segments": records.walk.segments(),
-        "plaintext_size": records.plaintext_size(),
+        "segments": extent.segments,
+        "plaintext_size": extent.plaintext_size,
         "context": header.has_context(),
         "slots": header.slots().map(slot_to_json).collect::<Vec<_>>(),
-        "authenticated": records.authentic_size.is_some(),
+        "authenticated": extent.is_authentic,
     });
     if layers.has_armor() {
         object["armor"] = true.into();

@@ -1,13 +1,20 @@
 //! `xtink join`
 
+use serde_json::{Value, json};
+
 use super::recover::{Inputs, Leftover};
 use crate::cli::args::Join;
+use crate::cli::jobs;
 use crate::cli::plan::Plan;
-use crate::cli::report::{Problem, Status};
+use crate::cli::report::{Problem, Status, damage};
 use crate::file::join::Mode;
 use crate::{Report, frames};
 
 pub fn run(args: &Join, plan: &Plan) -> anyhow::Result<()> {
+    Ok(jobs::run_once(plan, || join(args, plan))?)
+}
+
+fn join(args: &Join, plan: &Plan) -> Result<Value, Problem> {
     let (inputs, mut output) = Inputs::open(args, Mode::Strict, plan)?;
     let mut recovery = inputs.scan(&output, plan)?;
     let report = recovery.report();
@@ -24,13 +31,16 @@ pub fn run(args: &Join, plan: &Plan) -> anyhow::Result<()> {
         }
         let hint =
             "nothing was written; `xtink recover` takes the same inputs and keeps what it can";
-        anyhow::bail!(last.status(Status::BadFile).hint(inputs.hint(hint, &leftovers)));
+        plan.console.report(&last.status(Status::BadFile).hint(inputs.hint(hint, &leftovers)));
+        return Ok(damage::to_json(&report));
     }
 
     frames::recover(&mut recovery, &mut output)
         .map_err(|error| inputs.problem(&output.name, error))?;
     inputs.mention_mending(plan);
-    Ok(output.commit(&plan.outputs)?)
+    let object = json!({ "output": output.name.for_json() });
+    output.commit(&plan.outputs)?;
+    Ok(object)
 }
 
 fn refusal(leftover: &Leftover) -> Problem {

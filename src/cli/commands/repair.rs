@@ -58,9 +58,7 @@ fn repair_in_place(job: &Job, reading: &ReadOptions, plan: &Plan) -> Result<Outc
     if report.is_intact() || !report.is_repairable() {
         return Ok(describe(&name, &report, false, plan));
     }
-    let has_bytes_in_front =
-        report.extra_bytes > 0 && report.moved_pages + report.bad_pages == report.pages;
-    if has_bytes_in_front && job.input.plain_name().is_none() {
+    if report.has_bytes_in_front() && job.input.plain_name().is_none() {
         let cause =
             "has other bytes in front of its pages, so it may be an archive that holds a file";
         return Err(Problem::failed(&name, cause).status(Status::BadFile).hint(format_args!(

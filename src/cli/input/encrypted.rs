@@ -1,12 +1,12 @@
 //! An input that should be an xtink file.
 
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::location::Location;
 use super::open::{Input, ReadOptions};
 use crate::cli::report::{Console, Name, Problem, Status};
+use crate::file::rekey::saved_header;
 use crate::file::{OpenSource, read_header};
 use crate::layers::Peeled;
 use crate::parity::Health;
@@ -114,13 +114,6 @@ impl Encrypted {
         }
         problem
     }
-}
-
-/// Where `rekey` keeps a file's old header while it writes the new one.
-pub fn saved_header(file: &Path) -> PathBuf {
-    let mut path = file.as_os_str().to_owned();
-    path.push(".old-header");
-    path.into()
 }
 
 /// Says so if parity has mended anything, since the file itself is still damaged.

@@ -8,7 +8,7 @@ mod open;
 mod producer;
 
 pub use counted::Counted;
-pub use encrypted::{Encrypted, PeeledInput, mending_notice, mention_mending, saved_header};
+pub use encrypted::{Encrypted, PeeledInput, mending_notice, mention_mending};
 pub use live::{Live, Pipe};
 pub use location::Location;
 pub use open::{Input, ReadOptions};

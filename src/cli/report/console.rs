@@ -20,7 +20,8 @@ pub struct Console {
     pub quiet: bool,
     /// Whether a person is reading stderr.
     is_watched: bool,
-    status: Mutex<Status>,
+    /// The first of the problems with the highest status.
+    worst: Mutex<Option<Problem>>,
     /// The notices that are given only once, and have been.
     given: Mutex<Vec<String>>,
 }
@@ -30,14 +31,19 @@ impl Console {
         Self {
             quiet,
             is_watched: io::stderr().is_terminal(),
-            status: Mutex::new(Status::Success),
+            worst: Mutex::default(),
             given: Mutex::default(),
         }
     }
 
     /// The highest status of the problems that have been reported.
     pub fn status(&self) -> Status {
-        *lock(&self.status)
+        lock(&self.worst).as_ref().map_or(Status::Success, Problem::exit_status)
+    }
+
+    /// The problem that has set the [`status`](Self::status).
+    pub fn worst(&self) -> Option<Problem> {
+        lock(&self.worst).clone()
     }
 
     /// Shows a problem, and counts it towards the exit status.
@@ -53,8 +59,10 @@ impl Console {
 
     /// Counts a problem towards the exit status, without showing it.
     pub fn count(&self, problem: &Problem) {
-        let mut status = lock(&self.status);
-        *status = problem.status.max(*status);
+        let mut worst = lock(&self.worst);
+        if worst.as_ref().is_none_or(|worst| problem.status > worst.status) {
+            *worst = Some(problem.clone());
+        }
     }
 
     pub fn notice(&self, text: impl Display) {

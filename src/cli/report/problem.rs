@@ -98,6 +98,15 @@ impl Problem {
                 "it is whole and has replaced the old file, but may not survive a crash"
             }
             Fault::ReplaceFailed { .. } => "move what is there back by hand",
+            Fault::HeaderNotWritten { saved: None, .. } => "the file is as it was",
+            Fault::HeaderNotWritten { saved: Some(saved), .. } => &format!(
+                "if neither key opens it now, use the old one with \
+                 `xtink recover --header {} {} -o OUT`",
+                Name::new(saved).for_shell(),
+                name.for_shell()
+            ),
+            Fault::OldHeaderKept(_) => "with this copy of the old header, the old keys still work",
+            Fault::NotOwnHeader => "move it somewhere else",
             _ => return Self::failed(name, cause(&fault)),
         };
         Self::failed(name, cause(&fault)).hint(hint)

@@ -9,6 +9,7 @@ use crate::cli::args::Named;
 use crate::cli::args::shared::UnlockOptions;
 use crate::cli::input::Location;
 use crate::cli::output::Destination;
+use crate::cli::report::json::Shape;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,6 +32,9 @@ pub struct Join {
     /// By default the header is looked for among the inputs.
     #[arg(long, value_name = "HEADER", value_hint = FilePath)]
     pub header: Option<PathBuf>,
+    /// Print the outcome as a JSON object
+    #[arg(long)]
+    pub json: bool,
     #[command(flatten)]
     pub open: UnlockOptions,
 }
@@ -44,6 +48,7 @@ impl Join {
         named.target = Some(self.output.clone());
         named.writes_stdout = Destination::named(Some(&self.output)).is_stdout();
         named.force = self.force;
+        named.json(self.json, Shape::Outcome);
         named
     }
 }

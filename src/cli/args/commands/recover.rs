@@ -14,9 +14,6 @@ Examples:
 #[derive(Args)]
 #[command(before_help = EXAMPLES)]
 pub struct Recover {
-    /// Print the gaps as a JSON object
-    #[arg(long)]
-    pub json: bool,
     #[command(flatten)]
     pub join: Join,
 }
@@ -24,7 +21,7 @@ pub struct Recover {
 impl Recover {
     pub(super) fn named(&self) -> Named {
         let mut named = self.join.named();
-        named.json(self.json, Shape::Damage);
+        named.json(self.join.json, Shape::Damage);
         named
     }
 }

@@ -89,4 +89,8 @@ impl Rekey {
         named.json(self.json, Shape::Outcome);
         named
     }
+
+    pub fn has_new_recipients(&self) -> bool {
+        !self.new_recipients.is_empty() || !self.new_recipients_files.is_empty()
+    }
 }

@@ -7,6 +7,7 @@ use clap::ValueHint::{DirPath, FilePath, Other};
 
 use crate::cli::args::Named;
 use crate::cli::parse;
+use crate::cli::report::json::Shape;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,6 +32,9 @@ pub struct Split {
     /// Replace existing parts
     #[arg(short, long)]
     pub force: bool,
+    /// Print the outcome as a JSON object
+    #[arg(long)]
+    pub json: bool,
 }
 
 impl Split {
@@ -39,6 +43,7 @@ impl Split {
         named.input(&self.file);
         named.target = Some(self.output.clone());
         named.force = self.force;
+        named.json(self.json, Shape::Outcome);
         named
     }
 }

@@ -135,13 +135,12 @@ fn check_options(args: &Encrypt, plan: &Plan) -> anyhow::Result<()> {
 }
 
 fn locker(args: &Encrypt, plan: &Plan) -> Result<Locker, Problem> {
-    let has_recipients = !args.recipients.is_empty() || !args.recipients_files.is_empty();
     let options = LockOptions {
         keys: args.secrets.keys.iter().chain(&plan.default_key_file).collect(),
         identities: &args.secrets.identities,
         recipients: &args.recipients,
         recipients_files: &args.recipients_files,
-        passphrase: PassphraseSource::for_locking(&args.secrets, has_recipients, plan)?,
+        passphrase: PassphraseSource::for_locking(&args.secrets, args.has_recipients(), plan)?,
         cost: args.cost,
         context: args.secrets.context(),
         alternatives: "use --passphrase-file, -k, -r or XTINK_PASSPHRASE",

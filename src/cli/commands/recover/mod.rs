@@ -13,7 +13,7 @@ pub(super) use inputs::{Inputs, Leftover};
 
 pub fn run(args: &Recover, plan: &Plan) -> anyhow::Result<()> {
     let recovered = recover(args, plan);
-    if args.json {
+    if args.join.json {
         let file = plan.inputs[0].json_name();
         json::print(&match &recovered {
             Ok(report) => {
@@ -47,7 +47,7 @@ fn recover(args: &Recover, plan: &Plan) -> Result<Report, Problem> {
     for leftover in &leftovers {
         mention(leftover, plan);
     }
-    if has_any && !args.json {
+    if has_any && !args.join.json {
         for lost in &report.damaged {
             say(format_args!("xtink: {name}: lost {}", damage::describe(lost)));
         }

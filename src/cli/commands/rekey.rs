@@ -1,9 +1,6 @@
 //! `xtink rekey`
 
-mod in_place;
-
 use std::collections::HashSet;
-use std::io::{self, BufReader, Read};
 use std::path::Path;
 use std::sync::Mutex;
 
@@ -11,15 +8,16 @@ use anyhow::bail;
 
 use super::vault::ways_in;
 use crate::cli::args::Rekey;
-use crate::cli::input::{Encrypted, PeeledInput, ReadOptions, saved_header};
+use crate::cli::input::{Encrypted, ReadOptions};
 use crate::cli::jobs::{self, Outcome};
 use crate::cli::keys::{
     LockOptions, Locker, NewWaysIn, Opener, PassphraseSource, cheaper_passphrase,
 };
-use crate::cli::output::{Output, Rewritable};
+use crate::cli::output::Rewritable;
 use crate::cli::plan::{Job, Listing, OnVault, Plan};
 use crate::cli::report::{Name, Problem};
 use crate::cli::vaults;
+use crate::file::rekey::{self, InPlace, saved_header};
 use crate::keys::KeyChange;
 use crate::output::{FileId, NUDGE, Stamp};
 use crate::sync::lock;
@@ -47,7 +45,7 @@ pub fn run(args: &Rekey, plan: &Plan) -> anyhow::Result<()> {
     }
     let has_secrets =
         args.new_passphrase || args.new_passphrase_file.is_some() || !args.new_keys.is_empty();
-    if has_secrets && !(args.new_recipients.is_empty() && args.new_recipients_files.is_empty()) {
+    if has_secrets && args.has_new_recipients() {
         let cause =
             "new public keys cannot be used with a new key file or passphrase, except in a vault";
         bail!(Problem::usage(cause));
@@ -80,9 +78,7 @@ fn rekey_vaults(args: &Rekey, listing: &Listing, plan: &Plan) -> Result<(), Prob
 }
 
 fn new_keys<'a>(args: &'a Rekey, plan: &Plan) -> Result<LockOptions<'a>, Problem> {
-    let names_keys = !(args.new_keys.is_empty()
-        && args.new_recipients.is_empty()
-        && args.new_recipients_files.is_empty());
+    let names_keys = !args.new_keys.is_empty() || args.has_new_recipients();
     let passphrase = match &args.new_passphrase_file {
         Some(path) => PassphraseSource::file_for_locking(path, plan)?,
         None if args.new_passphrase || !names_keys => PassphraseSource::Terminal,
@@ -103,7 +99,8 @@ fn new_keys<'a>(args: &'a Rekey, plan: &Plan) -> Result<LockOptions<'a>, Problem
 impl Rekeyer<'_> {
     fn rekey(&self, job: &Job, reading: &ReadOptions) -> Result<Outcome, Problem> {
         let target = Rewritable::open(&job.input, &self.plan.console)?;
-        let (path, name) = (target.path.clone(), target.name.clone());
+        let name = target.name.clone();
+        let failed = |error| Problem::of(&name, error);
         let stamp =
             Stamp::of_file(&target.file).map_err(|error| Problem::io(&name, "read", error))?;
         let linked = || lock(&self.linked);
@@ -111,32 +108,36 @@ impl Rekeyer<'_> {
             return Ok(Outcome::unchanged());
         }
         let has_other_links = target.has_other_links();
-        let Encrypted { mut file, header: old, size, modified, .. } =
+        let Encrypted { file, header: old, size, modified, .. } =
             Encrypted::of(target.input(reading)?, &job.input)?;
-        let new = self.new_header(&old, &path, &name)?;
+        let new = self.new_header(&old, &target.path, &name)?;
 
         // A copy that rsync passed over would keep the old keys.
         let modified = modified.and_then(|time| time.checked_add(NUDGE));
         let mut outcome = Outcome::default();
-        in_place::remove_stale_backup(&target, &old, &self.plan.outputs)?;
-        // Old parity would bring the old header back, and armor has no fixed place for one.
-        if file.layers().is_bare() && new.size() == old.size() && in_place::has_room(&path) {
-            if !in_place::overwrite(&target, &old, &new, modified, &self.plan.outputs)? {
+        let outputs = &self.plan.outputs;
+        let in_place = InPlace { file: &target.file, path: &target.path, old: &old, outputs };
+        in_place.remove_stale_header().map_err(failed)?;
+        if in_place.can_take(&new, file.layers()) {
+            if !in_place.overwrite(&new, modified).map_err(failed)? {
                 self.plan.console.notice_once(&name, "its date couldn't be kept, and is today's");
             }
-            linked().extend(stamp.id().filter(|_| has_other_links));
+            if has_other_links {
+                linked().extend(stamp.id());
+            }
         } else {
             reading.progress.start(&name, size);
             let health = file.health();
-            file.refuse_other_text();
-            target.replace(&self.plan.outputs, |output| {
+            target.replace(outputs, |output| {
                 output.set_modified(modified);
-                copy(&new, file, output).map_err(|error| Problem::of(&name, error))
+                rekey::copy(&new, file, output).map_err(failed)
             })?;
-            let mended = format!("{name}: was damaged, and is now repaired");
-            outcome.notices.extend(health.is_damaged().then_some(mended));
-            let notice = format!("{name}: its other hard links keep the old keys");
-            outcome.notices.extend(has_other_links.then_some(notice));
+            if health.is_damaged() {
+                outcome.notices.push(format!("{name}: was damaged, and is now repaired"));
+            }
+            if has_other_links {
+                outcome.notices.push(format!("{name}: its other hard links keep the old keys"));
+            }
         }
         self.mention_losses(&old, &new, &name);
         Ok(outcome)
@@ -205,21 +206,15 @@ impl Rekeyer<'_> {
     /// The hint for when `--keep` is impossible. Leaving it out can lock the owner out, so this says
     /// who would be left.
     fn without_keep(&self, old: &Header) -> &'static str {
-        let names_recipients =
-            !(self.args.new_recipients.is_empty() && self.args.new_recipients_files.is_empty());
-        match (old.slots().any(|slot| slot == SlotKind::Age), names_recipients) {
-            (false, true) => {
-                "without --keep only the recipients named would open it, and your passphrase or key \
-                 would not; name a public key of your own too (`xtink keygen --public` makes one), \
-                 or share a key file with --keep --new-key"
-            }
-            (true, _) => {
-                "without --keep only the keys named would open it, and its other recipients would \
-                 not; name yourself too"
-            }
-            (false, false) => {
-                "without --keep only the keys named would open it, and its other keys would not"
-            }
+        if old.has_slot(SlotKind::Age) {
+            "without --keep only the keys named would open it, and its other recipients would not; \
+             name yourself too"
+        } else if self.args.has_new_recipients() {
+            "without --keep only the recipients named would open it, and your passphrase or key \
+             would not; name a public key of your own too (`xtink keygen --public` makes one), or \
+             share a key file with --keep --new-key"
+        } else {
+            "without --keep only the keys named would open it, and its other keys would not"
         }
     }
 
@@ -232,8 +227,9 @@ impl Rekeyer<'_> {
         if self.args.keep {
             return;
         }
-        let has_recipients = |header: &Header| header.slots().any(|slot| slot == SlotKind::Age);
-        let (before, now) = (old.slots().count(), new.slots().count());
+        let has_recipients = |header: &Header| header.has_slot(SlotKind::Age);
+        let before = old.slots().count();
+        let now = new.slots().count();
         // Recipients share one slot, and it doesn't say who they are, so they can't be counted.
         if has_recipients(old) {
             notice(format_args!(
@@ -263,13 +259,4 @@ fn hint_for(loss: KeyChange) -> &'static str {
         }
         _ => "try a newer xtink; to drop that key, use --force",
     }
-}
-
-/// Writes the records behind a new header, in the layers that they had.
-fn copy(header: &Header, records: PeeledInput, output: &mut Output) -> crate::Result<()> {
-    let mut writer = records.layers().writer(output)?;
-    let mut whole = BufReader::with_capacity(256 * 1024, header.as_bytes().chain(records));
-    // The errors of the writing side already name it.
-    io::copy(&mut whole, &mut writer).map_err(Error::Read)?;
-    writer.finish().map(drop)
 }
