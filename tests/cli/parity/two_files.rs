@@ -52,7 +52,7 @@ fn a_tiny_file_over_any_part_of_a_larger_one() {
     let (t, plaintext) = (Sandbox::new(), pattern(200_000));
     let large = encrypt(&t, &plaintext, "--parity 5");
     let tiny = encrypt(&t, b"tiny", "--parity 5");
-    for page in [0, 10, 50] {
+    for page in [0, 10] {
         assert_refused(&t, &written_over(&large, page * PAGE, &tiny), "xtink file");
         let mut both = recover_each(&t).map(|run| run.stdout);
         both.sort();
@@ -60,6 +60,11 @@ fn a_tiny_file_over_any_part_of_a_larger_one() {
         recover(&t, &large).prints(&plaintext);
         recover(&t, &tiny).prints("tiny");
     }
+
+    // Over the parity alone, it is like a file that was appended.
+    assert_refused(&t, &written_over(&large, 50 * PAGE, &tiny), "xtink file");
+    t.sh("xtink recover -k key two.xtk -o -").fails(4, "follows at byte 204800").prints(&plaintext);
+    recover(&t, &tiny).prints("tiny");
 }
 
 #[test]
