@@ -92,6 +92,8 @@ mod recovery;
 mod remote;
 #[cfg(all(feature = "cli", feature = "http"))]
 mod serve;
+#[cfg(feature = "fs")]
+mod store;
 mod sync;
 #[cfg(feature = "fs")]
 pub mod tree;

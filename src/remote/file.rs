@@ -1,44 +1,42 @@
 //! One version of a remote file, from which every reply must come.
 
 use std::ops::Range;
-use std::sync::OnceLock;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
+use std::sync::Arc;
 
+use super::connections::{BUSY_TIMEOUT, READ_TIMEOUT};
 use super::download::{Download, FileVersion, RangeReply};
-use super::origin::{BUSY_TIMEOUT, Origin, READ_TIMEOUT};
-use super::retry::{OnDelay, RequestError, retry};
+use super::origin::Origin;
+use super::retry::{RequestError, Retries};
 
 /// The least that a request asks for: enough for most headers.
 pub(super) const MIN_REQUEST: u64 = 4096;
-/// How long a failed request is tried again, once the server has sent some of the file.
-const RETRY_TIME: Duration = Duration::from_secs(60);
 
 /// A remote file, and the version of it that the first reply had.
 pub(super) struct RemoteFile {
-    pub origin: Origin,
+    origin: Box<dyn Origin>,
     version: FileVersion,
     /// Whether a request can start anywhere. It is true of a tiny file on any server, since all of
     /// that can be fetched again.
     pub has_ranges: bool,
-    /// Whether the last read failed. If so, the next is retried for seconds and not for a minute.
-    has_failed: AtomicBool,
-    pub on_delay: OnceLock<Box<OnDelay>>,
+    /// All the objects of a bucket share theirs.
+    pub retries: Arc<Retries>,
 }
 
 impl RemoteFile {
     /// Asks for the file's first `len` bytes, and returns their download too unless it is empty.
-    pub(super) fn open(origin: Origin, len: u64) -> Result<(Self, Option<Download>), RequestError> {
+    pub(super) fn open(
+        origin: Box<dyn Origin>,
+        retries: Arc<Retries>,
+        len: u64,
+    ) -> Result<(Self, Option<Download>), RequestError> {
         let ask = |range: Option<Range<u64>>| {
-            retry(Duration::ZERO, None, |_| {
-                RangeReply::new(origin.get(range.as_ref(), READ_TIMEOUT)?, 0)
-            })
+            retries.run(|_| RangeReply::new(origin.get(range.as_ref(), READ_TIMEOUT)?, 0))
         };
         // A range that reaches past the end should be cut short, but some servers refuse it.
         let answer = match ask(Some(0..len))? {
             RangeReply::Unsatisfiable(Some(0)) => {
-                return Ok((Self::new(origin, FileVersion::empty(), true), None));
+                let version = FileVersion::empty();
+                return Ok((Self { origin, version, has_ranges: true, retries }, None));
             }
             RangeReply::Unsatisfiable(Some(size)) if size < len => ask(Some(0..size))?,
             RangeReply::Unsatisfiable(_) => ask(None)?,
@@ -56,11 +54,7 @@ impl RemoteFile {
             return Err(unmarked_part());
         }
         let has_ranges = first.is_partial || first.left.end <= MIN_REQUEST;
-        Ok((Self::new(origin, first.version.clone(), has_ranges), Some(first)))
-    }
-
-    fn new(origin: Origin, version: FileVersion, has_ranges: bool) -> Self {
-        Self { origin, version, has_ranges, has_failed: false.into(), on_delay: OnceLock::new() }
+        Ok((Self { origin, version: first.version.clone(), has_ranges, retries }, Some(first)))
     }
 
     /// Finds out whether the server takes a second request while the first is open. It doesn't if
@@ -86,20 +80,6 @@ impl RemoteFile {
             _ = download.skip_to(download.left.end.min(range.end));
         }
         Ok(true)
-    }
-
-    /// Calls `attempt` as [`retry`] does, for up to a minute unless the last read failed too.
-    pub(super) fn retry<T>(
-        &self,
-        attempt: impl FnMut(usize) -> Result<T, RequestError>,
-    ) -> Result<T, RequestError> {
-        let outcome = if self.has_failed.load(Relaxed) {
-            retry(Duration::ZERO, None, attempt)
-        } else {
-            retry(RETRY_TIME, self.on_delay.get().map(Box::as_ref), attempt)
-        };
-        self.has_failed.store(outcome.is_err(), Relaxed);
-        outcome
     }
 
     pub(super) fn size(&self) -> Option<u64> {

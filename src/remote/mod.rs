@@ -4,12 +4,15 @@
 //! |---|---|
 //! | `retry` | why a request failed, and when to try again |
 //! | `url`, `proxy` | where a request goes |
-//! | `origin` | sending it, through redirects |
+//! | `connections` | sending it |
+//! | `origin` | asking a URL for a range, through redirects |
 //! | `download` | the checks on one reply |
 //! | `file` | the checks between replies |
 //! | `read_ahead` | fetching what comes next, on several connections |
 //! | `read_stream` | reads that follow on from each other |
+//! | `store` | objects in a bucket, which are read in the same way, and also listed and written |
 
+mod connections;
 mod download;
 mod file;
 mod origin;
@@ -17,6 +20,8 @@ mod proxy;
 mod read_ahead;
 mod read_stream;
 mod retry;
+#[cfg(feature = "s3")]
+pub(crate) mod store;
 mod url;
 
 use std::fmt;
@@ -24,8 +29,10 @@ use std::io::{self, Read};
 use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex};
 
+use self::connections::MAX_CONNECTIONS;
+use self::download::Download;
 use self::file::{MIN_REQUEST, RemoteFile};
-use self::origin::{MAX_CONNECTIONS, Origin};
+use self::origin::UrlOrigin;
 use self::read_ahead::ConnectionLimit;
 use self::read_stream::ReadStream;
 use self::url::Url;
@@ -86,14 +93,21 @@ impl Remote {
         let url =
             Url::parse(url.as_bytes()).ok_or_else(|| io::Error::other("the URL is not valid"))?;
         let len = if wants_all { u64::MAX } else { MIN_REQUEST };
-        let (mut file, first) = RemoteFile::open(Origin::new(url), len)?;
-        let limit = Arc::new(ConnectionLimit::new(DEFAULT_CONNECTIONS, wants_all.into()));
+        let (mut file, first) =
+            RemoteFile::open(Box::new(UrlOrigin::new(url)), Arc::default(), len)?;
         let is_single_use = wants_all && !file.takes_second_request()?;
+        let remote = Self { is_single_use, ..Self::new(file, first, wants_all) };
         if is_single_use {
-            limit.lower_to(1);
+            remote.limit.lower_to(1);
         }
+        Ok(remote)
+    }
+
+    /// For a file that has just been opened, and the download of its start.
+    fn new(file: RemoteFile, first: Option<Download>, wants_all: bool) -> Self {
+        let limit = Arc::new(ConnectionLimit::new(DEFAULT_CONNECTIONS, wants_all.into()));
         let idle = Mutex::new(vec![ReadStream::first(first, wants_all, Arc::clone(&limit))]);
-        Ok(Self { file: Arc::new(file), is_single_use, limit, idle, position: 0 })
+        Self { file: Arc::new(file), is_single_use: false, limit, idle, position: 0 }
     }
 
     /// Sets the most connections that reading in order may use at once, up to 64. The default is 8.
@@ -106,7 +120,7 @@ impl Remote {
 
     /// Sets whom to tell the cause when a read is held up by retries. It can be set only once.
     pub(crate) fn on_delay(&self, tell: impl Fn(&str) + Send + Sync + 'static) {
-        _ = self.file.on_delay.set(Box::new(tell));
+        _ = self.file.retries.on_delay.set(Box::new(tell));
     }
 
     fn fetch(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
@@ -178,7 +192,7 @@ impl Read for Remote {
 
 impl fmt::Debug for Remote {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Remote").field("host", &self.file.origin.url.host()).finish_non_exhaustive()
+        f.debug_struct("Remote").field("size", &self.file.size()).finish_non_exhaustive()
     }
 }
 

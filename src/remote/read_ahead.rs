@@ -13,8 +13,8 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
+use super::connections::BUSY_TIMEOUT;
 use super::file::RemoteFile;
-use super::origin::BUSY_TIMEOUT;
 use super::retry::RequestError;
 
 /// A shorter stretch would spend most of its time waiting for its first byte.

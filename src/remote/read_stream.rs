@@ -117,7 +117,7 @@ impl ReadStream {
             return Ok(self.read_kept(buffer, offset));
         }
         let start = Instant::now();
-        let len = file.retry(|failures| self.try_read(file, buffer, offset, failures))?;
+        let len = file.retries.run(|failures| self.try_read(file, buffer, offset, failures))?;
         self.last_used = Instant::now();
         self.waited += self.last_used - start;
         self.bytes_read += len as u64;

@@ -1,14 +1,19 @@
 //! Why a request failed, and when to try again.
 
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
-use ureq::http::StatusCode;
+use ureq::http::{HeaderMap, StatusCode, header};
 
 /// The pauses, in milliseconds, before each new try. Any further tries repeat the last.
 const BACKOFF: [u64; 4] = [100, 400, 1000, 2500];
+/// How long a failed request is tried again, if the one before it worked.
+const RETRY_TIME: Duration = Duration::from_secs(60);
 /// The longest `Retry-After` that is waited for.
 const MAX_WAIT: Duration = Duration::from_secs(60);
 
@@ -19,29 +24,39 @@ const NOTICEABLE_DELAY: Duration = Duration::from_secs(1);
 pub(super) type OnDelay = dyn Fn(&str) + Send + Sync;
 
 /// A failed request. No message holds the URL, whose query may be a credential.
-#[derive(Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
 pub(super) struct RequestError {
-    message: String,
+    pub message: String,
+    /// `Other`, unless a store has said that an object is absent or present, or that it lacks a
+    /// feature. Any other kind, such as `UnexpectedEof` or `Interrupted`, would mislead a caller.
+    pub kind: io::ErrorKind,
     /// How long the server asks to be left alone. `None` if another try would fail in the same way.
     wait: Option<Duration>,
 }
 
 impl RequestError {
     pub(super) fn permanent(message: impl Into<String>) -> Self {
-        Self { message: message.into(), wait: None }
+        Self { message: message.into(), kind: io::ErrorKind::Other, wait: None }
     }
 
     pub(super) fn temporary(message: impl Into<String>) -> Self {
-        Self { message: message.into(), wait: Some(Duration::ZERO) }
+        Self::permanent(message).made_temporary()
     }
 
-    /// For a reply whose status is an error, given its `Retry-After` field.
-    pub(super) fn refusal(status: StatusCode, retry_after: Option<&str>) -> Self {
-        let message = format!("the server answered {status}");
+    /// For a refusal by a store that a caller can act on.
+    #[cfg(feature = "s3")]
+    pub(super) fn answer(kind: io::ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, ..Self::permanent(message) }
+    }
+
+    /// For a reply whose status is an error.
+    pub(super) fn refusal(message: String, status: StatusCode, headers: &HeaderMap) -> Self {
         // The last five are Cloudflare's, for a server behind it that is down or slow.
         if !matches!(status.as_u16(), 408 | 429 | 500 | 502..=504 | 520..=524) {
             return Self::permanent(message);
         }
+        let retry_after = headers.get(header::RETRY_AFTER).and_then(|field| field.to_str().ok());
         let wait = retry_after.and_then(|field| delay(field, Timestamp::now())).unwrap_or_default();
         if wait > MAX_WAIT {
             let asked = wait.as_secs();
@@ -50,7 +65,7 @@ impl RequestError {
                 "{message}, and asks for a wait of {asked} seconds, which is over the limit of {limit}"
             ));
         }
-        Self { message, wait: Some(wait) }
+        Self { wait: Some(wait), ..Self::permanent(message) }
     }
 
     pub(super) fn is_temporary(&self) -> bool {
@@ -86,9 +101,36 @@ impl From<ureq::Error> for RequestError {
 }
 
 impl From<RequestError> for io::Error {
-    /// The kind is always `Other`: `UnexpectedEof` or `Interrupted` would mislead a caller.
     fn from(error: RequestError) -> Self {
-        Self::other(error.message)
+        Self::new(error.kind, error.message)
+    }
+}
+
+/// How long the requests to one server are tried again: for a minute while it has been working, and
+/// otherwise for seconds, so that a wrong address or a long outage fails soon.
+#[derive(Default)]
+pub(super) struct Retries {
+    has_worked: AtomicBool,
+    pub on_delay: OnceLock<Box<OnDelay>>,
+}
+
+impl Retries {
+    /// Calls `attempt`, with the number of earlier failures, until it works or fails for good.
+    pub(super) fn run<T>(
+        &self,
+        attempt: impl FnMut(usize) -> Result<T, RequestError>,
+    ) -> Result<T, RequestError> {
+        let outcome = if self.has_worked.load(Relaxed) {
+            retry(RETRY_TIME, self.on_delay.get().map(Box::as_ref), attempt)
+        } else {
+            retry(Duration::ZERO, None, attempt)
+        };
+        let has_answered = match &outcome {
+            Ok(_) => true,
+            Err(error) => error.kind != io::ErrorKind::Other,
+        };
+        self.has_worked.store(has_answered, Relaxed);
+        outcome
     }
 }
 
@@ -96,7 +138,7 @@ impl From<RequestError> for io::Error {
 /// up once there have been five tries and `limit` has passed.
 ///
 /// `on_delay` is given the cause of the first failure that comes late enough to be noticed.
-pub(super) fn retry<T>(
+fn retry<T>(
     limit: Duration,
     mut on_delay: Option<&OnDelay>,
     mut attempt: impl FnMut(usize) -> Result<T, RequestError>,
@@ -105,7 +147,7 @@ pub(super) fn retry<T>(
     let mut failures = 0;
     loop {
         let outcome = attempt(failures);
-        let Err(RequestError { wait: Some(wait), message }) = &outcome else { return outcome };
+        let Err(RequestError { wait: Some(wait), message, .. }) = &outcome else { return outcome };
         let Some(pause) = pause(failures, start.elapsed(), limit) else { return outcome };
         let pause = pause.max(*wait);
         if start.elapsed() + pause >= NOTICEABLE_DELAY
