@@ -72,6 +72,10 @@ mod absent {
             match *self {}
         }
 
+        pub fn read(&self) -> io::Result<Vec<u8>> {
+            match *self {}
+        }
+
         pub fn exists(&self) -> io::Result<bool> {
             match *self {}
         }

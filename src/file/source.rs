@@ -95,6 +95,12 @@ fn open_url(_: &str, options: UrlOptions) -> io::Result<OpenSource<'static>> {
     Err(io::Error::other("this xtink was built without the `http` feature"))
 }
 
+impl<'a> From<OpenSource<'a>> for Source<'a> {
+    fn from(input: OpenSource<'a>) -> Self {
+        Self(Origin::Open(input))
+    }
+}
+
 /// It is read from where it stands, and can seek only if that is its start.
 impl From<File> for Source<'_> {
     fn from(file: File) -> Self {

@@ -1,6 +1,7 @@
 //! Recognising a vault's folder, so that no other output is written into one.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ use super::fault::Fault;
 use crate::sync::lock;
 
 /// How the README of every vault starts.
-const SIGNATURE: &[u8] = b"This folder is an xtink vault";
+pub const VAULT_SIGNATURE: &[u8] = b"This folder is an xtink vault";
 
 /// Refuses folders that are in a vault, and looks at each folder only once.
 #[derive(Debug, Default)]
@@ -56,21 +57,22 @@ pub fn enclosing_vault(path: &Path) -> Option<PathBuf> {
 
 pub fn has_vault_readme(folder: &Path) -> bool {
     let path = folder.join("README.txt");
-    let mut start = [0; SIGNATURE.len()];
+    let mut start = [0; VAULT_SIGNATURE.len()];
     path.is_file()
         && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == SIGNATURE
+        && start == VAULT_SIGNATURE
 }
 
-/// Whether a folder has a `.xtk` file with a vault's kind of ID, 16 hex digits, in its name.
 fn has_file_with_id(folder: &Path) -> bool {
     let Ok(entries) = fs::read_dir(folder) else { return false };
+    entries.flatten().any(|entry| has_vault_id(&entry.file_name()))
+}
+
+/// Whether a name ends in `.xtk` and has a vault's kind of ID in it: 16 hex digits.
+pub fn has_vault_id(name: &OsStr) -> bool {
     let is_id = |part: &str| part.len() == 16 && part.bytes().all(|byte| byte.is_ascii_hexdigit());
-    entries.flatten().any(|entry| {
-        let name = entry.file_name();
-        let stem = name.to_str().and_then(|name| name.strip_suffix(".xtk"));
-        stem.is_some_and(|stem| stem.split('-').any(is_id))
-    })
+    let stem = name.to_str().and_then(|name| name.strip_suffix(".xtk"));
+    stem.is_some_and(|stem| stem.split('-').any(is_id))
 }
 
 /// The longest part of a path that exists, with its symlinks resolved.

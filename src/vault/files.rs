@@ -69,7 +69,7 @@ impl Vault {
     pub fn new(folder: &Path, settings: Settings, options: OpenOptions) -> Result<Self> {
         let storage = Storage::new(folder, options.sync);
         if !storage.is_empty()? {
-            let cause = if storage.is_vault() { Cause::IsVault } else { Cause::NotEmpty };
+            let cause = if storage.is_vault()? { Cause::IsVault } else { Cause::NotEmpty };
             return Err(Error::new(folder, cause));
         }
         let key = Key::generate().map_err(|error| Error::new(folder, error))?;
@@ -79,10 +79,10 @@ impl Vault {
     /// Writes the README and the ways in.
     pub fn create(&self, ways_in: &[NewWayIn]) -> Result<()> {
         self.storage.create_folder()?;
-        if !self.storage.has_readme() {
+        if !self.storage.has_readme()? {
             self.storage.write(&self.storage.readme_path(), README.as_bytes())?;
         }
-        self.storage.write_folder(&self.storage.keys_folder(), |hidden| {
+        self.storage.write_folder(&self.storage.keys_folder(), &mut |hidden| {
             for way in ways_in {
                 self.write_way_in(hidden, way)?;
             }
@@ -100,7 +100,7 @@ impl Vault {
         mut unlock: impl FnMut(&[&Header]) -> crate::Result<(usize, Decryptor)>,
     ) -> Result<Self> {
         let storage = Storage::new(folder, options.sync);
-        if !storage.is_vault() {
+        if !storage.is_vault()? {
             return Err(Error::new(folder, Cause::NotVault));
         }
         storage.open_folder()?;

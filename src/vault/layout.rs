@@ -15,11 +15,12 @@ pub const README: &str = include_str!("README.txt");
 
 const SUFFIX: &str = ".xtk";
 
-const KEYS: &str = "keys";
-const VERSIONS: &str = "versions";
+pub const README_NAME: &str = "README.txt";
+pub const KEYS: &str = "keys";
+pub const VERSIONS: &str = "versions";
 const CHECKPOINTS: &str = "checkpoints";
 const PRUNES: &str = "prunes";
-const PACKS: &str = "packs";
+pub const PACKS: &str = "packs";
 
 /// What file systems, file managers and network disks put in a folder that the user sees as empty.
 const SYSTEM_FILES: [&str; 10] = [
@@ -44,7 +45,7 @@ pub struct MisnamedVersion {
 
 impl Storage {
     pub fn readme_path(&self) -> PathBuf {
-        self.folder().join("README.txt")
+        self.folder().join(README_NAME)
     }
 
     pub fn keys_folder(&self) -> PathBuf {
@@ -69,14 +70,17 @@ impl Storage {
         self.folder().join(PACKS).join(&name[..2]).join(name)
     }
 
-    /// Whether the folder has only hidden files, the system's own, or the README that a killed run
-    /// has left.
+    /// Whether the folder has only hidden files, the system's own, or what a killed run has left:
+    /// the README, and in a bucket, a label whose key files never followed.
     pub fn is_empty(&self) -> Result<bool> {
+        let has_readme = self.has_readme()?;
+        let may_have_labels = has_readme && self.is_in_store() && self.ways_in()?.is_empty();
         let is_harmless = |path: &PathBuf| {
             let name = path.file_name().unwrap_or_default();
             name.as_encoded_bytes().starts_with(b".")
                 || SYSTEM_FILES.iter().any(|known| name.eq_ignore_ascii_case(known))
-                || *path == self.readme_path() && self.has_readme()
+                || *path == self.readme_path() && has_readme
+                || *path == self.keys_folder() && may_have_labels
         };
         Ok(self.list(self.folder())?.iter().all(is_harmless))
     }

@@ -34,6 +34,6 @@ pub(crate) use history::{At, count_versions};
 pub(crate) use keys::{NewWayIn, Settings, WayIn, unlock_any, ways_in};
 pub(crate) use prune::{PruneOptions, Pruned, prune};
 pub(crate) use state::state_folder;
-pub(crate) use storage::{Access, Lock};
+pub(crate) use storage::{Access, Lock, is_vault_in_store};
 pub(crate) use verify::{Verdict, verify};
 pub(crate) use version::{Body, Contents, Counts, Head, Id, Item, Time, Version, VersionId};

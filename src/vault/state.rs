@@ -109,7 +109,14 @@ impl Vault {
     }
 
     pub(super) fn state(&self) -> Result<LocalState> {
-        LocalState::load(&self.storage, &self.options, &self.fingerprint())
+        let state = LocalState::load(&self.storage, &self.options, &self.fingerprint())?;
+        // Another run may have added a version since a bucket was listed. It must not seem lost.
+        if self.storage.is_in_store()
+            && self.versions()?.last().map_or(0, |id| id.number) < state.newest
+        {
+            self.storage.refresh();
+        }
+        Ok(state)
     }
 
     fn change_state(&self, change: impl FnOnce(&mut LocalState) -> Result<()>) -> Result<()> {
@@ -154,15 +161,17 @@ impl Vault {
 fn record_paths(storage: &Storage, options: &OpenOptions) -> Vec<PathBuf> {
     let Some(state_folder) = &options.state_folder else { return Vec::new() };
     let real = storage.real_folder();
-    let named = std::path::absolute(storage.folder()).map(|path| path.components().collect());
-    let mut paths = Vec::new();
-    for vault in real.into_iter().chain(named) {
-        let mut hash = [0; 16];
-        derive("xtink/1 vault path", &[vault.as_os_str().as_encoded_bytes()], &mut hash);
-        paths.push(state_folder.join(format!("xtink/vaults/{:032x}", u128::from_be_bytes(hash))));
-    }
+    let named = std::path::absolute(storage.folder()).ok().filter(|_| !storage.is_in_store());
+    let vaults = real.into_iter().chain(named.map(|path| path.components().collect()));
+    let mut paths: Vec<_> = vaults.map(|vault| record_path(state_folder, &vault)).collect();
     paths.dedup();
     paths
+}
+
+pub(super) fn record_path(state_folder: &Path, vault: &Path) -> PathBuf {
+    let mut hash = [0; 16];
+    derive("xtink/1 vault path", &[vault.as_os_str().as_encoded_bytes()], &mut hash);
+    state_folder.join(format!("xtink/vaults/{:032x}", u128::from_be_bytes(hash)))
 }
 
 impl LocalState {

@@ -113,7 +113,7 @@ fn habits_from_other_tools_get_a_message_that_fits() {
     let t = Sandbox::with_file();
     t.sh("mkdir Photos; xtink encrypt -r Photos").fails(3, "use --recursive");
     t.sh("xtink decrypt -k key -r Photos").fails(2, "use --recursive");
-    t.sh("xtink encrypt -k key key -o s3://bucket/key.xtk").fails(1, "doesn't write to URLs");
-    t.sh("xtink decrypt -k key s3://bucket/a.xtk").fails(1, "doesn't speak s3://");
+    t.sh("xtink encrypt -k key key -o gs://bucket/key.xtk").fails(1, "doesn't write to URLs");
+    t.sh("xtink decrypt -k key gs://bucket/a.xtk").fails(1, "doesn't speak gs://");
     t.sh("xtink encrypt -k key a.xtk").ok().says("a.xtk: already ends in .xtk");
 }

@@ -1,6 +1,6 @@
 //! Finding, reading, listing and removing objects.
 
-use std::io;
+use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{self, Path};
 use std::sync::Arc;
@@ -14,6 +14,7 @@ use ureq::http::{HeaderMap, Response, header};
 
 use super::bucket::Bucket;
 use super::transport::call;
+use crate::ReadAt;
 use crate::file::OpenSource;
 use crate::remote::Remote;
 use crate::remote::connections::{READ_TIMEOUT, range_field};
@@ -63,6 +64,15 @@ impl Object {
     /// [`remote`](Self::remote), for callers that are also built without stores.
     pub fn open(&self, wants_all: bool) -> io::Result<OpenSource<'static>> {
         Ok(Box::new(self.remote(wants_all)?))
+    }
+
+    /// The whole of an object.
+    pub fn read(&self) -> io::Result<Vec<u8>> {
+        let mut remote = self.remote(true)?;
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(remote.size()?.try_into().unwrap_or(usize::MAX))?;
+        remote.read_to_end(&mut bytes)?;
+        Ok(bytes)
     }
 
     pub fn exists(&self) -> io::Result<bool> {

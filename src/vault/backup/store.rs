@@ -14,9 +14,10 @@ use std::thread;
 use super::source_file::{CHUNK, SourceFile};
 use super::tar::{Tar, member};
 use super::{Base, Draft, EarlierCopy, Event, OnEvent, Sizes, on_disk, stale_copy};
-use crate::output::{self, NewFile};
+use crate::output;
 use crate::parity::Percent;
 use crate::sync::{lock, thread_count};
+use crate::vault::storage::NewFile;
 use crate::vault::version::{
     Body, Contents, Counts, Digest, Head, Item, Pack, Stat, Version, VersionId,
 };

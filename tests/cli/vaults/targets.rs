@@ -21,7 +21,7 @@ fn a_target_that_seems_to_be_on_another_machine_is_refused() {
     ];
     let before = t.listing();
     for command in others.iter().chain(&WRITERS) {
-        for target in ["s3://bk/v", "user@host:vault", "remote:", "host1:a/b"] {
+        for target in ["gs://bk/v", "user@host:vault", "remote:", "host1:a/b"] {
             t.sh(&format!("{environment}; {command} {target}"))
                 .fails(1, "another machine")
                 .says("put ./ in front");
@@ -30,8 +30,8 @@ fn a_target_that_seems_to_be_on_another_machine_is_refused() {
     assert_eq!(t.listing(), before);
 
     // A URL is never taken for a path, even when that path exists.
-    t.sh("xtink backup --init -k key s ./s3:/bk/v").ok();
-    t.sh(&format!("{environment}; xtink backup -k key s s3://bk/v")).fails(1, "another machine");
+    t.sh("xtink backup --init -k key s ./gs:/bk/v").ok();
+    t.sh(&format!("{environment}; xtink backup -k key s gs://bk/v")).fails(1, "another machine");
 }
 
 #[test]
