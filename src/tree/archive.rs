@@ -25,9 +25,12 @@ const CHECKED_ON_DISK: u64 = 16 << 20;
 const CHECKED_ON_SERVER: u64 = 64 << 10;
 
 /// Whether a seekable plaintext that is called `name` is a tar.
-pub(super) fn holds_archive(plaintext: &Plaintext, name: &Path) -> bool {
-    starts_like_a_tar(plaintext) == Some(true)
-        || name.extension().is_some_and(|end| end.eq_ignore_ascii_case("tar"))
+pub(crate) fn holds_archive(plaintext: &Plaintext, name: &Path) -> bool {
+    starts_like_a_tar(plaintext) == Some(true) || has_tar_name(name)
+}
+
+pub(crate) fn has_tar_name(name: &Path) -> bool {
+    name.extension().is_some_and(|end| end.eq_ignore_ascii_case("tar"))
 }
 
 /// `None` if the start can't be read.

@@ -31,6 +31,8 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::{fmt, io};
 
+#[cfg(feature = "cli")]
+pub(crate) use self::archive::{has_tar_name, holds_archive};
 use self::backend::Backend;
 #[cfg(feature = "cli")]
 pub(crate) use self::details::Shape;

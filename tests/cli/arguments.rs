@@ -9,7 +9,9 @@ fn wrong_usage_is_status_2() {
     for (arguments, message) in [
         ("", "Usage"),
         ("encrpyt", "encrypt"),
-        ("a.xtk", "name a command first"),
+        ("key", "name a command first"),
+        ("decrpyt a.xtk", "'decrypt'"),
+        ("a.xtk --rm", "name a command first"),
         ("encrypt -k key --segment-size 3K", "power of two"),
         ("encrypt -k key --kdf-memory 1K", "Argon2 needs"),
         ("encrypt -k key -r age1x", "cannot be used with"),
@@ -116,4 +118,23 @@ fn habits_from_other_tools_get_a_message_that_fits() {
     t.sh("xtink encrypt -k key key -o gs://bucket/key.xtk").fails(1, "doesn't write to URLs");
     t.sh("xtink decrypt -k key gs://bucket/a.xtk").fails(1, "doesn't speak gs://");
     t.sh("xtink encrypt -k key a.xtk").ok().says("a.xtk: already ends in .xtk");
+}
+
+#[test]
+fn a_bare_file_is_decrypted_or_unpacked_and_replaces_nothing() {
+    let t = Sandbox::new();
+    t.sh("mkdir d e; echo 1 > a; echo 2 > d/f; echo 3 > e/f").ok();
+    t.sh("xtink -e -k key a d && xtink -e -k key -z e -o unlabelled.xtk && rm -r a d e").ok();
+    t.sh("xtink -k key *.xtk && cat a d/f e/f").ok().prints("1\n2\n3\n");
+    assert_eq!(t.listing(), "a a.xtk d d.tar.xtk e key unlabelled.xtk");
+
+    t.sh("echo mine | tee a d/f e/f").ok();
+    for file in ["a.xtk", "d.tar.xtk", "unlabelled.xtk"] {
+        t.sh(&format!("xtink {file} -k key")).fails(1, "already exists");
+    }
+    t.sh("cat a d/f e/f").prints("mine\nmine\nmine\n");
+    t.sh("xtink -k key a.xtk -o b && xtink -k key d.tar.xtk -o out && cat b out/d/f")
+        .prints("1\n2\n");
+    t.sh("xtink -k key d.tar.xtk -o - | xtink -e -k key | xtink list -k key -").prints("d/\nd/f\n");
+    t.sh("xtink -k key missing.tar.xtk").fails(1, "missing.tar.xtk: can't open");
 }

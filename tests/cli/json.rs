@@ -107,3 +107,25 @@ fn split_and_join_print_one_object() {
     assert_eq!(gap["damaged"][0]["last_segment"], 2);
     t.sh("xtink join --json -k key p -o -").fails(2, "both go to stdout").prints("");
 }
+
+#[test]
+fn extract_prints_one_object_that_names_what_failed() {
+    let t = Sandbox::new();
+    t.sh("mkdir d; echo 1 > d/a; echo 2 > d/b; xtink encrypt -k key d; rm d/b").ok();
+    let extract = |options: &str| t.sh(&format!("xtink extract --json -k key d.tar.xtk {options}"));
+    let expected = json!({
+        "file": "d.tar.xtk", "ok": true, "status": 0, "output": "out", "written": 3, "failed": [],
+    });
+    assert_eq!(extract("-o out").ok().json(), expected);
+
+    let changes =
+        json!([{ "would": "replace", "name": "d/a" }, { "would": "write", "name": "d/b" }]);
+    assert_eq!(extract("--dry-run -f").ok().json()["changes"], changes);
+    let failed = json!([{ "name": "d/a", "status": 1, "error": "d/a: already exists" }]);
+    assert_eq!(extract("").fails(1, "already exists").json()["failed"], failed);
+    let missing = extract("d/c").fails(1, "d/c").json();
+    assert!(missing["ok"] == false && missing["error"].is_string(), "{missing}");
+    for options in ["-o -", "d/a --length 1"] {
+        extract(options).fails(2, "both go to stdout").prints("");
+    }
+}

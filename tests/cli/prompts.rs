@@ -214,3 +214,27 @@ fn likely_slips_get_advice_in_a_terminal_and_not_in_a_script() {
     }
     assert!(!finish(terminal(&t, "xtink decrypt -f -k key a.xtk"), 0).contains("wrote"));
 }
+
+#[test]
+fn bare_files_and_archives_share_one_prompt() {
+    let t = with_passphrase_files();
+    t.sh(&format!("mkdir d; echo 3 > d/f; XTINK_PASSPHRASE=secret xtink -e {CHEAP} d; rm -r d"))
+        .ok();
+    let mut session = terminal(&t, "xtink d.tar.xtk a.xtk b.xtk");
+    answer(&mut session, "Passphrase for", "secret");
+    assert!(finish(session, 0).contains("wrote a"));
+    t.sh("cat a b d/f").prints("1\n2\n3\n");
+}
+
+#[test]
+fn nothing_is_asked_for_a_run_that_must_fail() {
+    let t = with_passphrase_files();
+    t.sh("xtink split a.xtk -o p").ok();
+    for (line, complaint) in [
+        ("xtink extract a.xtk -o key/folder", "key/folder: can't create"),
+        ("xtink decrypt --header p/header p/missing", "p/missing: can't open"),
+        ("xtink encrypt -o out --from-command -- no-such-program", "no such program"),
+    ] {
+        assert!(finish(terminal(&t, line), 1).contains(complaint), "{line}");
+    }
+}

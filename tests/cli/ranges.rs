@@ -86,3 +86,24 @@ fn a_seek_to_a_bad_end_tells_a_cut_from_other_damage() {
     t.write("a.xtk", [file, pattern(3000)].concat());
     t.sh(tail).fails(4, "bytes were lost, added or appended").prints("");
 }
+
+#[test]
+fn a_range_of_one_member_comes_from_an_archive_a_mirror_or_a_vault() {
+    let t = Sandbox::new();
+    let p = pattern(LEN);
+    t.sh("mkdir d; echo other > d/a").ok();
+    t.write("d/f", &p);
+    t.sh("xtink -e -k key d && xtink -e -k key -z d -o z.xtk && xtink -e -k key --recursive d -o m/d").ok();
+    t.sh("xtink backup --init -k key d v").ok();
+    for tree in ["d.tar.xtk", "z.xtk", "m", "v"] {
+        let extract = |options: &str| t.sh(&format!("xtink extract -k key {tree} {options}"));
+        extract("d/f --offset 1000 --length 2K").ok().prints(&p[1000..3048]);
+        extract("d/f --offset -10").ok().prints(&p[LEN - 10..]);
+        extract("d/f --offset 15E").ok().prints("");
+        extract("d/f --length 1M -f -o out && cat out").ok().prints(&p);
+        extract("d/missing --length 1").fails(1, "not found");
+        extract("d --length 1").fails(1, "is a folder");
+        extract("d/a d/f --length 1").fails(2, "one member");
+    }
+    t.sh("cat d.tar.xtk | xtink extract -k key - d/f --length 1").fails(1, "seek").prints("");
+}

@@ -28,7 +28,7 @@ fn common_options(command: &str) -> &'static str {
         "recover" | "join" => "-o -f --header -k --json",
         "inspect" => "--save-header -k --json",
         "split" => "-o --part-size -f --json",
-        "open" => "-k --passphrase-file",
+        "open" => "-o -f -k --passphrase-file",
         _ => "",
     }
 }

@@ -42,7 +42,7 @@ fn the_command_line_is_consistent() {
 fn man_pages_are_current() {
     let mut root = listed().disable_help_subcommand(true);
     root.build();
-    let commands = root.get_subcommands().chain([&root]);
+    let commands = root.get_subcommands().filter(|command| !command.is_hide_set()).chain([&root]);
     let title = |command: &Command| command.get_display_name().unwrap_or("xtink").to_owned();
     check("man", commands.map(|command| (title(command) + ".1", page(command, &title(command)))));
 }

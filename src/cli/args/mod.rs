@@ -3,12 +3,12 @@
 mod brief_help;
 mod commands;
 mod general;
-mod gzip_flags;
 mod help;
 #[cfg(test)]
 mod manual;
 mod named;
 mod shared;
+mod shorthand;
 mod usage;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
@@ -37,7 +37,7 @@ pub struct Cli {
 pub fn parse(backend: &str) -> Result<Cli, clap::Error> {
     let version = format!("{} ({backend}) reads {FORMATS}", env!("CARGO_PKG_VERSION"));
     let definition = definition().version(version);
-    let arguments = gzip_flags::to_command(std::env::args_os().collect(), &definition);
+    let arguments = shorthand::to_command(std::env::args_os().collect(), &definition);
     let template = help::overview(&definition);
     let mut definition = definition.help_template(template);
     if arguments.len() <= 1 || arguments.iter().any(|word| word == "-h") {

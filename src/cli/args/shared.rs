@@ -54,7 +54,7 @@ impl OutputOptions {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct FolderOptions {
     /// Go through folders file by file
     #[arg(long, help_heading = FOLDERS)]
@@ -64,7 +64,7 @@ pub struct FolderOptions {
     pub exclude: Vec<String>,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct MemberOptions {
     /// Only these files and folders
     #[arg(value_name = "MEMBER", value_hint = Other)]
@@ -91,7 +91,7 @@ impl MemberOptions {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct AtOption {
     /// A vault's version, by its number or date
     ///
@@ -100,7 +100,7 @@ pub struct AtOption {
     pub at: Option<At>,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct KeyOptions {
     /// Use a key file instead of a passphrase
     ///
@@ -140,7 +140,7 @@ impl KeyOptions {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = KEYS)]
 pub struct UnlockOptions {
     #[command(flatten)]

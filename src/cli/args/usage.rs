@@ -62,6 +62,7 @@ fn tip(mistake: &clap::Error) -> Option<&'static str> {
         return Some(COMMAND);
     }
     Some(match word.as_str() {
+        _ if usage.contains("FILE.xtk") => COMMAND,
         "-d" | "--decrypt" | "-e" | "--encrypt" => "-e and -d stand in place of a command's name",
         "-r" | "-R" => "to go through a folder, use --recursive; only `encrypt` takes recipients",
         "-a" | "--armor" => "only `encrypt` takes that; every reader notices armor by itself",

@@ -10,6 +10,7 @@ mod keygen;
 mod list;
 #[cfg(all(feature = "mount", target_os = "linux"))]
 mod mount;
+mod open;
 #[cfg(feature = "http")]
 mod play;
 mod protect;
@@ -32,6 +33,7 @@ pub fn run(command: &Command, plan: &'static Plan) -> anyhow::Result<()> {
     match command {
         Command::Encrypt(args) => encrypt::run(args, plan),
         Command::Decrypt(args) => decrypt::run(args, plan),
+        Command::Open(args) => open::run(args, plan),
         Command::Edit(args) => edit::run(args, plan),
         Command::Backup(args) => Ok(vault::backup::run(args, plan)?),
         Command::Prune(args) => Ok(vault::prune::run(args, plan)?),

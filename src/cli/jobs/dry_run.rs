@@ -34,9 +34,9 @@ pub(super) fn preview(job: &Job, listing: &Listing, plan: &Plan) -> Result<Outco
     })
 }
 
-/// The listing's tasks, with those that are sure to fail first. So the user sees every mistyped name
+/// The tasks, with those that are sure to fail first. So the user sees every mistyped name
 /// before being asked for a passphrase.
-pub(super) fn failures_first(listing: &Listing, plan: &Plan) -> Vec<Task> {
+pub(super) fn failures_first(mut tasks: Vec<Task>, listing: &Listing, plan: &Plan) -> Vec<Task> {
     let check = |job: &Job| {
         check_input(job, plan)?;
         if job.has_destination() {
@@ -44,7 +44,6 @@ pub(super) fn failures_first(listing: &Listing, plan: &Plan) -> Vec<Task> {
         }
         Ok(())
     };
-    let mut tasks: Vec<_> = listing.tasks().collect();
     for task in &mut tasks {
         if let Task::File(job) = task
             && let Err(problem) = check(job)

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::cli::plan::Plan;
 use crate::cli::report::{Problem, json};
 pub use outcome::{Original, Outcome};
-pub use runner::{run, run_tasks};
+pub use runner::{run, run_checked, run_tasks};
 
 /// Runs a command whose inputs all make one job, and gives it one object for `--json`. `work`
 /// returns the command's own keys of that.

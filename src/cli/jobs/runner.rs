@@ -32,11 +32,24 @@ pub fn run(
     listing: &Listing,
     work: impl Fn(&Job, &ReadOptions) -> Result<Outcome, Problem> + Sync,
 ) {
-    if plan.reports_failures_first() && listing.has_many() && !listing.is_recursive() {
-        run_tasks(plan, listing, dry_run::failures_first(listing, plan), work);
-    } else {
+    if listing.is_recursive() {
         run_tasks(plan, listing, listing.tasks(), work);
+    } else {
+        run_checked(plan, listing, listing.tasks().collect(), work);
     }
+}
+
+/// The same, for named files. A person hears of those that can't work before any other is started.
+pub fn run_checked(
+    plan: &Plan,
+    listing: &Listing,
+    mut tasks: Vec<Task>,
+    work: impl Fn(&Job, &ReadOptions) -> Result<Outcome, Problem> + Sync,
+) {
+    if plan.reports_failures_first() && listing.has_many() {
+        tasks = dry_run::failures_first(tasks, listing, plan);
+    }
+    run_tasks(plan, listing, tasks, work);
 }
 
 /// The same, for tasks that the caller has taken from the listing or made itself.

@@ -3,6 +3,7 @@
 
 mod destination;
 mod direct;
+mod folder;
 mod live;
 mod rewritable;
 mod terminal;
@@ -10,6 +11,7 @@ mod writer;
 
 pub use destination::Destination;
 pub use direct::{check_stdout, confirm};
+pub use folder::check_folder;
 pub use live::keep_flushing;
 pub use rewritable::Rewritable;
 pub use writer::{Contents, Output};

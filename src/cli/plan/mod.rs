@@ -9,7 +9,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use crate::Outputs;
-use crate::cli::args::{Cli, Named, OutputOptions};
+use crate::cli::args::{Cli, Named};
 use crate::cli::input::{Input, Location, ReadOptions};
 use crate::cli::os;
 use crate::cli::output::{self, Destination, Output};
@@ -171,9 +171,9 @@ impl Plan {
     }
 
     /// age and gpg write to stdout by default, so their users redirect it and find nothing there.
-    pub fn advise_if_stdout_was_meant(&self, out: &OutputOptions, output: &Output) {
-        let is_beside_input = output.is_new_file() && out.output().is_none();
-        if !is_beside_input || !self.console.is_watched() || out.json {
+    pub fn advise_if_stdout_was_meant(&self, output: &Output) {
+        let is_beside_input = output.is_new_file() && self.target.is_none();
+        if !is_beside_input || !self.console.is_watched() || self.json.is_some() {
             return;
         }
         let stdout = os::stdout().and_then(|file| Stamp::of_file(&file));
@@ -187,6 +187,24 @@ impl Plan {
     /// that will fail. A script gets its reports in the order of the inputs.
     pub fn reports_failures_first(&self) -> bool {
         io::stderr().is_terminal() && self.json.is_none()
+    }
+
+    /// Why a named input can't be opened, if that was plain when the run began.
+    pub fn absence_of(&self, number: usize) -> Option<Problem> {
+        let input = &self.inputs[number];
+        match &self.found[number] {
+            Err(problem) => Some(problem.clone()),
+            // On Windows a device has no metadata either.
+            Ok(None) if cfg!(unix) => {
+                let error = input.path()?.metadata().err()?;
+                Some(Problem::io(&input.name(), "open", error))
+            }
+            Ok(_) => None,
+        }
+    }
+
+    pub fn check_inputs_exist(&self) -> Result<(), Problem> {
+        (0..self.inputs.len()).find_map(|number| self.absence_of(number)).map_or(Ok(()), Err)
     }
 
     /// Whether a secret is read from stdin, so that nothing else can be.

@@ -95,6 +95,10 @@ impl TreeOpener {
         Ok(Arc::new(Self { plan, reading, warnings, trees, keys, purpose, salvages, at }))
     }
 
+    pub fn keys(&self) -> &Opener {
+        &self.keys.opener
+    }
+
     pub fn set_at(&self, option: &args::AtOption) {
         if let Some(at) = option.at {
             _ = self.at.set(at);
@@ -106,9 +110,16 @@ impl TreeOpener {
     pub fn prepare_each<T>(&self, prepare: impl FnMut(&Location) -> Result<T, Problem>) -> Vec<T> {
         let mut prepared = Vec::new();
         self.keys.is_preparing.store(true, Relaxed);
-        for outcome in self.plan.inputs.iter().map(prepare) {
+        // A mistyped name is reported before any prompt.
+        let absences: Vec<_> =
+            (0..self.plan.inputs.len()).map(|n| self.plan.absence_of(n)).collect();
+        for problem in absences.iter().flatten() {
+            self.plan.console.report(problem);
+        }
+        for (outcome, absence) in self.plan.inputs.iter().map(prepare).zip(absences) {
             match outcome {
                 Ok(value) => prepared.push(value),
+                Err(_) if absence.is_some() => {}
                 Err(problem) => {
                     self.plan.console.report(&problem);
                     if problem.stops_the_run() {

@@ -1,12 +1,15 @@
 //! The options of `xtink extract`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::Args;
-use clap::ValueHint::{AnyPath, DirPath};
+use clap::ValueHint::{AnyPath, DirPath, Other};
+use clap::{ArgGroup, Args};
 
 use crate::cli::args::Named;
 use crate::cli::args::shared::{AtOption, MemberOptions, UnlockOptions};
+use crate::cli::output::Destination;
+use crate::cli::parse::{self, Offset};
+use crate::cli::report::json::Shape;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -15,10 +18,14 @@ Examples:
   xtink extract docs.tar.xtk docs/notes.txt -o - | less
   xtink extract vault docs/notes.txt -o old      # from the latest backup
   xtink extract vault --at 2026-03-31 -o old     # all, as it was that day
-  xtink extract mirror/photos 2024/beach.jpg -o restored";
+  xtink extract mirror/photos 2024/beach.jpg -o restored
+  xtink extract logs.tar.xtk logs/app.log --offset -1M | less";
 
-#[derive(Args)]
+const NOT_FOR_A_RANGE: [&str; 5] = ["include", "exclude", "dry_run", "same_owner", "salvage"];
+
+#[derive(Args, Default)]
 #[command(before_help = EXAMPLES)]
+#[command(group = ArgGroup::new("range").multiple(true).conflicts_with_all(NOT_FOR_A_RANGE))]
 pub struct Extract {
     /// An archive, a mirror or a vault; an archive may be a URL, or - for stdin
     #[arg(value_hint = AnyPath)]
@@ -40,6 +47,18 @@ pub struct Extract {
     /// Print what would be written, and change nothing
     #[arg(long)]
     pub dry_run: bool,
+    /// Print the outcome as a JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// In one member, start at this byte; -N counts from the end
+    ///
+    /// With this or --length, the bytes go to stdout, or to the file that -o names.
+    #[arg(long, value_name = "N", value_hint = Other, value_parser = parse::offset)]
+    #[arg(allow_hyphen_values = true, group = "range")]
+    pub offset: Option<Offset>,
+    /// In one member, stop after this many bytes
+    #[arg(long, value_name = "N", value_hint = Other, value_parser = parse::size, group = "range")]
+    pub length: Option<u64>,
     /// Restore owners, set-ID bits and capabilities, which usually takes root
     ///
     /// Root does so by default for an archive or a vault that a passphrase or a key file opens.
@@ -68,6 +87,18 @@ impl Extract {
         named.target = self.output.clone();
         named.force = self.force;
         named.is_dry_run = self.dry_run;
+        if self.output.is_some() || self.is_range() {
+            named.writes_stdout = Destination::named(self.output.as_deref()).is_stdout();
+        }
+        named.json(self.json, Shape::Outcome);
         named
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.output.as_deref().unwrap_or(Path::new("."))
+    }
+
+    pub fn is_range(&self) -> bool {
+        self.offset.is_some() || self.length.is_some()
     }
 }

@@ -11,6 +11,7 @@ mod join;
 mod keygen;
 mod list;
 mod mount;
+mod open;
 mod play;
 mod protect;
 mod prune;
@@ -35,6 +36,7 @@ pub use join::Join;
 pub use keygen::Keygen;
 pub use list::List;
 pub use mount::Mount;
+pub use open::Open;
 pub use play::Play;
 pub use protect::Protect;
 pub use prune::{Keep, Prune};
@@ -89,6 +91,10 @@ pub enum Command {
     Join(Join),
     /// Print the completion script for a shell
     Completions(Completions),
+    /// Decrypt a file, or unpack an archive
+    // Nobody need type its name: see `shorthand`.
+    #[command(hide = true)]
+    Open(Open),
 }
 
 impl Command {
@@ -113,6 +119,7 @@ impl Command {
             Self::Inspect(args) => args.named(),
             Self::Split(args) => args.named(),
             Self::Join(args) => args.named(),
+            Self::Open(args) => args.named(),
             Self::Completions(_) => Named::default(),
         }
     }

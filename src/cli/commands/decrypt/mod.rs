@@ -30,7 +30,8 @@ pub fn run(args: &Decrypt, plan: &Plan) -> anyhow::Result<()> {
     }
     let target = Target { output: args.out.output(), rename: Rename::RemoveSuffix };
     let listing = Listing::new(plan, &args.tree, Some(target))?;
-    let decrypter = Decrypter { args, plan, opener: Opener::new(&args.open, plan)?, selection };
+    let opener = Opener::new(&args.open, plan)?;
+    let decrypter = Decrypter { selection, ..Decrypter::new(&opener, plan) };
 
     let work = |job: &Job, reading: &ReadOptions| match job.kind {
         InputKind::StoredLink => decrypter.symlink(job, reading),
@@ -45,23 +46,34 @@ pub fn run(args: &Decrypt, plan: &Plan) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// Whether a file that has been unlocked is to be left alone.
+type PassesOver<'a> = &'a (dyn Fn(&Job, &Plaintext) -> bool + Sync);
+
 /// What all the files of one run are decrypted with.
-struct Decrypter<'a> {
-    args: &'a Decrypt,
+pub(super) struct Decrypter<'a> {
     plan: &'a Plan,
-    opener: Opener,
+    opener: &'a Opener,
     selection: Option<Selection<'a>>,
+    passes_over: PassesOver<'a>,
 }
 
-impl Decrypter<'_> {
-    fn file(&self, job: &Job, reading: &ReadOptions) -> Result<Outcome, Problem> {
+impl<'a> Decrypter<'a> {
+    pub(super) fn new(opener: &'a Opener, plan: &'a Plan) -> Self {
+        Self { plan, opener, selection: None, passes_over: &|_, _| false }
+    }
+
+    pub(super) fn passing_over(self, passes_over: PassesOver<'a>) -> Self {
+        Self { passes_over, ..self }
+    }
+
+    pub(super) fn file(&self, job: &Job, reading: &ReadOptions) -> Result<Outcome, Problem> {
         let input = Encrypted::open_raw(&job.input, reading)?;
         let mut output = Output::create(job.destination()?, Contents::Secret, &self.plan.outputs)?;
         let removal = self.plan.removal(&input, output.is_new_file())?;
         let is_pipe = input.is_pipe();
         let is_executable = input.is_executable();
         let mut source = Encrypted::of(input, &job.input)?;
-        if self.args.out.rm {
+        if self.plan.removes_inputs {
             source.file.refuse_other_text();
         }
         if let Some(selection) = self.selection {
@@ -72,6 +84,9 @@ impl Decrypter<'_> {
         let health = file.health();
         let stored_size = file.size().ok();
         let plaintext = Plaintext::new(file, self.opener.open(&header, &name)?, OnDamage::Fail);
+        if (self.passes_over)(job, &plaintext) {
+            return Ok(Outcome::unchanged());
+        }
         if let Some(selection) = self.selection {
             selection.copy(plaintext, stored_size, &name, &mut output)?;
         } else {
@@ -93,7 +108,7 @@ impl Decrypter<'_> {
         let input = Encrypted::open_raw(&job.input, reading)?;
         let removal = self.plan.removal(&input, true)?;
         let Encrypted { mut file, header, name, modified, .. } = Encrypted::of(input, &job.input)?;
-        if self.args.out.rm {
+        if self.plan.removes_inputs {
             file.refuse_other_text();
         }
         let health = file.health();
@@ -126,7 +141,7 @@ impl Decrypter<'_> {
     /// A file that is about to be removed needs no advice to repair it.
     fn mention_mending(&self, health: &Health, name: &Name) {
         let console = &self.plan.console;
-        if self.args.out.rm && health.is_damaged() {
+        if self.plan.removes_inputs && health.is_damaged() {
             console.notice(format_args!("{name}: was damaged, and was mended as it was read"));
         } else {
             mention_mending(health, name, console);
@@ -135,10 +150,9 @@ impl Decrypter<'_> {
 
     /// Points out what is allowed, but is likely not what was meant.
     fn advise(&self, job: &Job, output: &Output) {
-        self.plan.advise_if_stdout_was_meant(&self.args.out, output);
+        self.plan.advise_if_stdout_was_meant(output);
         let is_named = matches!(job.input, Location::Path(_) | Location::Url(_));
-        let is_tar = |name| Path::new(&name).extension().is_some_and(|ending| ending == "tar");
-        if is_named && output.is_new_file() && job.input.plain_name().is_some_and(is_tar) {
+        if is_named && output.is_new_file() && tree::has_tar_name(job.input.shown_name().as_ref()) {
             let name = job.input.name();
             let command = format!("xtink extract {}", name.for_shell());
             self.plan.console.advise(format_args!("{name}: `{command}` would unpack it"));
@@ -163,6 +177,7 @@ fn decrypt_parts(args: &Decrypt, header: &Path, plan: &Plan) -> anyhow::Result<(
         let hint = "give the parts to `xtink join`, or if some are missing, to `xtink recover`";
         bail!(selection::segments_hold_frames(&name).hint(hint));
     }
+    plan.check_inputs_exist()?;
     let decryptor = opener.open(&header, &name)?;
     for part in &plan.inputs {
         let input = Encrypted::open_raw(part, &plan.reading)?;

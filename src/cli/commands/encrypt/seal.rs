@@ -57,6 +57,10 @@ impl Sealer<'_> {
     pub(super) fn command(&self, job: &Job, reading: &ReadOptions) -> Result<Outcome, Problem> {
         let (program, arguments) = self.args.files.split_first().expect("the option requires one");
         let output = self.create(job)?;
+        // It is started only after the prompt, since it may ask for a password of its own.
+        if self.plan.reports_failures_first() && which::which(program).is_err() {
+            return Err(Problem::failed(&job.input.name(), "can't run: there is no such program"));
+        }
         let locks = self.locks(job)?;
         output.start_progress(&reading.progress, &job.input.name(), None);
         let stdin_is_used_up = self.plan.stdin_holds_a_secret();
@@ -87,7 +91,7 @@ impl Sealer<'_> {
 
         let input = Counted::new(&mut packer, |len| reading.progress.add_bytes(len));
         let sealed = self.options(&locks, job).encrypt(input, &mut output);
-        self.plan.advise_if_stdout_was_meant(&self.args.out, &output);
+        self.plan.advise_if_stdout_was_meant(&output);
         let mut outcome = Outcome::of(output);
         // An omission that has stopped the packer says more than the failed read does.
         for omission in packer.into_omissions() {
@@ -240,7 +244,7 @@ impl Sealer<'_> {
             let text = "has other bytes in it, so only `xtink recover` will find this file there";
             console.notice_once(&output.name, text);
         }
-        self.plan.advise_if_stdout_was_meant(&self.args.out, output);
+        self.plan.advise_if_stdout_was_meant(output);
     }
 
     fn seal_stream(

@@ -1,6 +1,6 @@
-//! `xtink -e` and `xtink -d`, which are other spellings of `encrypt` and `decrypt`.
+//! Command lines that name no command: `xtink FILE.xtk`, `xtink -e` and `xtink -d`.
 //!
-//! They may stand anywhere among the options and inside a cluster such as `-dc`, and the last one
+//! As in gzip, `-e` and `-d` may stand anywhere among the options and inside a cluster such as `-dc`, and the last one
 //! wins. So they are taken out of the arguments, and the command's name is put first.
 
 use std::ffi::{OsStr, OsString};
@@ -8,6 +8,7 @@ use std::ffi::{OsStr, OsString};
 use clap::{Arg, Args, Command};
 
 use super::commands::{Decrypt, Encrypt};
+use crate::cli::input::Location;
 
 const DIRECTIONS: [(char, &str); 2] = [('e', "encrypt"), ('d', "decrypt")];
 
@@ -17,9 +18,7 @@ struct Argument<'a> {
     words: Vec<OsString>,
 }
 
-/// Replaces `-e` or `-d` with the name of its command.
-///
-/// Returns the arguments as they are if they name a command, or have neither flag.
+/// Puts the name of the command first, if the arguments only imply one.
 pub fn to_command(arguments: Vec<OsString>, xtink: &Command) -> Vec<OsString> {
     let Some((program, rest)) = arguments.split_first() else { return arguments };
     if rest.first().is_some_and(|word| xtink.find_subcommand(word).is_some()) {
@@ -47,7 +46,13 @@ pub fn to_command(arguments: Vec<OsString>, xtink: &Command) -> Vec<OsString> {
             parsed.last_mut().expect("an option was added").words.extend(words.next().cloned());
         }
     }
-    let Some(&name) = directions.last() else { return arguments };
+    let Some(&name) = directions.last() else {
+        // Any other first word is a mistyped command, for which clap has a suggestion.
+        if !starts_with_encrypted_file(&parsed) {
+            return arguments;
+        }
+        return [&[program.clone(), "open".into()], rest].concat();
+    };
 
     // `tar -I 'xtink -e -a'` adds `-d` when it reads, so drop the other command's options.
     let has_both = directions.iter().any(|&other| other != name);
@@ -61,6 +66,12 @@ pub fn to_command(arguments: Vec<OsString>, xtink: &Command) -> Vec<OsString> {
     [program.clone(), name.into()].into_iter().chain(rest).collect()
 }
 
+fn starts_with_encrypted_file(parsed: &[Argument]) -> bool {
+    let others = parsed.iter().filter(|argument| argument.option.is_none());
+    let first = others.flat_map(|argument| &argument.words).find(|&word| word != "--");
+    first.is_some_and(|word| Location::of(word.as_ref()).plain_name().is_some())
+}
+
 /// Parses one word. Returns whether its last option takes the next word as a value.
 fn split_word<'a>(
     word: &OsStr,
@@ -71,13 +82,13 @@ fn split_word<'a>(
     let takes_value = |option: Option<&Arg>| option.is_some_and(|o| o.get_action().takes_values());
     let text = word.to_string_lossy();
     if let Some(long) = text.strip_prefix("--") {
-        let (name, value) = long.split_once('=').map_or((long, None), |(n, v)| (n, Some(v)));
+        let name = long.split_once('=').map_or(long, |(name, _value)| name);
         let option = options.iter().copied().find(|option| option.get_long() == Some(name));
         match DIRECTIONS.iter().find(|(_, direction)| *direction == long) {
             Some((_, direction)) => directions.push(direction),
             None => parsed.push(Argument { option, words: vec![word.into()] }),
         }
-        return takes_value(option) && value.is_none();
+        return takes_value(option) && !long.contains('=');
     }
     let Some(cluster) =
         word.to_str().and_then(|word| word.strip_prefix('-')).filter(|c| !c.is_empty())
@@ -120,6 +131,12 @@ mod tests {
             ("-e list", "encrypt list"),
             ("-j 2 verify -d", "-j 2 verify -d"),
             ("-k key a", "-k key a"),
+            ("a.xtk -k key", "open a.xtk -k key"),
+            ("-k key -- -a.xtk", "open -k key -- -a.xtk"),
+            ("https://host/a.xtk?b", "open https://host/a.xtk?b"),
+            ("a.xtk -d", "decrypt a.xtk"),
+            ("-k key.xtk", "-k key.xtk"),
+            ("decrpyt a.xtk", "decrpyt a.xtk"),
         ] {
             let words = |line| ["xtink"].into_iter().chain(str::split(line, ' ')).map(Into::into);
             assert!(words(meant).eq(to_command(words(typed).collect(), &xtink)), "{typed}");

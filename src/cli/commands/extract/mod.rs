@@ -1,16 +1,21 @@
 //! `xtink extract`
 
+mod range;
+
 use std::io::{self, BufWriter};
 use std::mem;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::bail;
+use serde_json::{Value, json};
 
 use crate::ErrorKind;
 use crate::cli::args::Extract;
+use crate::cli::input::Location;
+use crate::cli::jobs;
 use crate::cli::output::{self, Contents, Destination, Output};
 use crate::cli::plan::{Plan, check_not_in_vault};
-use crate::cli::report::{self, Console, Name, Problem, Repeats};
+use crate::cli::report::{self, Console, Name, Problem, Repeats, as_text};
 use crate::cli::trees::problems::{conclude, damaged};
 use crate::cli::trees::{AsArchive, OpenTree, Shape, TreeOpener};
 use crate::entries::restore::{self, Losses, Totals};
@@ -20,21 +25,45 @@ use crate::output::{Fault, Occupant};
 const STDOUT_BUFFER: usize = 64 << 10;
 const LINES_PER_PRINT: usize = 1000;
 
+/// What one extraction has done.
+pub(super) struct Extracted {
+    pub written: u64,
+    /// With `--json`, an object for each entry that has failed.
+    failed: Vec<Value>,
+    /// In a dry run, what would be written.
+    planned: Vec<(PathBuf, Occupant)>,
+}
+
 pub fn run(args: &Extract, plan: &'static Plan) -> anyhow::Result<()> {
+    if args.is_range() {
+        return Ok(jobs::run_once(plan, || range::extract(args, plan))?);
+    }
+    Ok(jobs::run_once(plan, || {
+        let opener = TreeOpener::for_one_pass(&args.open, plan)?;
+        opener.set_at(&args.at);
+        let extracted = extract(&plan.inputs[0], args, &opener, plan)?;
+        Ok(to_json(extracted, args))
+    })?)
+}
+
+pub(super) fn extract(
+    input: &Location,
+    args: &Extract,
+    opener: &Arc<TreeOpener>,
+    plan: &Plan,
+) -> Result<Extracted, Problem> {
     let console = &plan.console;
-    let folder = args.output.as_deref().unwrap_or(Path::new("."));
+    let folder = args.folder();
     let destination = Destination::named(Some(folder));
     check_destination(args, plan, &destination)?;
     let selection = args.members.selection()?;
-    let opener = TreeOpener::for_one_pass(&args.open, plan)?;
-    opener.set_at(&args.at);
     let mut stdout = None;
     if destination.is_stdout() {
         stdout = Some(Output::create(&destination, Contents::Secret, &plan.outputs)?);
     }
 
-    let name = &plan.inputs[0].name();
-    let open = opener.tree(&plan.inputs[0], AsArchive::Always)?;
+    let name = &input.name();
+    let open = opener.tree(input, AsArchive::Always)?;
     let tree = &open.tree;
     if stdout.is_none() && open.shape == Shape::Folder {
         check_not_in_vault(folder)?;
@@ -56,8 +85,9 @@ pub fn run(args: &Extract, plan: &'static Plan) -> anyhow::Result<()> {
         moves_keys: true,
         is_dry_run: args.dry_run,
     };
-    let mut failures = Failures::new(console);
-    let on_failure = &mut |entry: &Entry, error| failures.report(open.name_of_entry(entry), error);
+    let mut failures = Failures::new(console, args.json);
+    let on_failure =
+        &mut |entry: &Entry, error| failures.report(entry, open.name_of_entry(entry), error);
     let mut totals = Totals::default();
     let restored = match &mut stdout {
         Some(output) => {
@@ -82,7 +112,9 @@ pub fn run(args: &Extract, plan: &'static Plan) -> anyhow::Result<()> {
     if let Some(output) = stdout {
         output.commit(&plan.outputs)?;
     }
-    print_plan(&totals.planned)?;
+    if !args.json {
+        print_plan(&totals.planned)?;
+    }
 
     report_losses(totals.losses, args, options.same_owner, name, console);
     open.tell_after_pass();
@@ -92,13 +124,34 @@ pub fn run(args: &Extract, plan: &'static Plan) -> anyhow::Result<()> {
     }
     conclude(name, &findings, console);
     failures.sum_up(name, totals.entries, open.shape);
-    Ok(())
+    let failed = failures.objects.unwrap_or_default();
+    Ok(Extracted { written: totals.entries, failed, planned: totals.planned })
 }
 
-fn check_destination(args: &Extract, plan: &Plan, destination: &Destination) -> anyhow::Result<()> {
+fn to_json(extracted: Extracted, args: &Extract) -> Value {
+    let mut object = json!({
+        "output": Name::new(args.folder()).for_json(),
+        "written": if args.dry_run { 0 } else { extracted.written },
+        "failed": extracted.failed,
+    });
+    if args.dry_run {
+        let change = |(path, occupant): &(PathBuf, Occupant)| {
+            let would = if *occupant == Occupant::Nothing { "write" } else { "replace" };
+            json!({ "would": would, "name": shown(path).for_json() })
+        };
+        object["changes"] = extracted.planned.iter().map(change).collect();
+    }
+    object
+}
+
+fn check_destination(
+    args: &Extract,
+    plan: &Plan,
+    destination: &Destination,
+) -> Result<(), Problem> {
     if destination.is_stdout() && (args.dry_run || args.same_owner) {
         let cause = "--dry-run and --same-owner are for extracting into a folder, not to stdout";
-        bail!(Problem::usage(cause));
+        return Err(Problem::usage(cause));
     }
     if args.dry_run {
         output::check_stdout(&plan.outputs)?;
@@ -109,7 +162,10 @@ fn check_destination(args: &Extract, plan: &Plan, destination: &Destination) -> 
         && !folder.is_dir()
     {
         let hint = "-o names the folder to write into; for one member's bytes, use `-o - > FILE`";
-        bail!(Problem::failed(&destination.name(), "is not a folder").hint(hint));
+        return Err(Problem::failed(&destination.name(), "is not a folder").hint(hint));
+    }
+    if !destination.is_stdout() && !args.dry_run {
+        output::check_folder(args.folder(), &plan.console)?;
     }
     Ok(())
 }
@@ -184,14 +240,24 @@ struct Failures<'a> {
     /// How many may be forged, and so need `--salvage`.
     withheld: u64,
     has_hinted_force: bool,
+    /// Present with `--json`.
+    objects: Option<Vec<Value>>,
 }
 
 impl<'a> Failures<'a> {
-    fn new(console: &'a Console) -> Self {
-        Self { console, repeats: Repeats::default(), lost: 0, withheld: 0, has_hinted_force: false }
+    fn new(console: &'a Console, keeps_objects: bool) -> Self {
+        let objects = if keeps_objects { Some(Vec::new()) } else { None };
+        Self {
+            console,
+            repeats: Repeats::default(),
+            lost: 0,
+            withheld: 0,
+            has_hinted_force: false,
+            objects,
+        }
     }
 
-    fn report(&mut self, name: Name, error: Error) {
+    fn report(&mut self, entry: &Entry, name: Name, error: Error) {
         let exists =
             |error: &io::Error| matches!(Error::inside(error), Some(Error::Output(Fault::Exists)));
         let problem = match error {
@@ -214,6 +280,13 @@ impl<'a> Failures<'a> {
             Error::Refused(why) => Problem::failed(&name, format_args!("not written: {why}")),
             _ => Problem::of(&name, error),
         };
+        if let Some(objects) = &mut self.objects {
+            objects.push(json!({
+                "name": as_text(entry.name()),
+                "status": problem.exit_status() as u8,
+                "error": problem.to_string(),
+            }));
+        }
         self.repeats.report(&problem, self.console);
     }
 
