@@ -18,7 +18,7 @@ use crate::layers::{LayerReader, Layers};
 use crate::parity::{Candidate, Health, PAGE};
 use crate::read_at::{self, ReadAt, Section, read_exact_at};
 use crate::records::Decryptor;
-use crate::recovery::Recovery;
+use crate::recovery::{Checks, Recovery};
 use crate::sync::lock;
 use crate::{Error, ErrorKind, Header, Result};
 
@@ -26,10 +26,10 @@ use crate::{Error, ErrorKind, Header, Result};
 const MAX_CANDIDATES: usize = 8;
 
 /// A part without its layers.
-pub(crate) type PartReader<'a> = Box<dyn ReadAt + Sync + 'a>;
+pub(crate) type PartReader<'a> = Box<dyn ReadAt + Send + Sync + 'a>;
 
 /// Opens a part by its number.
-pub(crate) type OpenPart<'a> = Box<dyn FnMut(usize) -> io::Result<PartReader<'a>> + 'a>;
+pub(crate) type OpenPart<'a> = Box<dyn Fn(usize) -> io::Result<PartReader<'a>> + Sync + 'a>;
 
 /// Whether damage to a header or to the disk is an error, or something to get past.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -131,18 +131,20 @@ impl Parts {
     pub(crate) fn recover_with<'a>(
         &'a self,
         decryptor: Decryptor,
+        checks: Checks,
         on_read: impl Fn(u64) + Send + Sync + 'a,
     ) -> Result<Recovery<OpenPart<'a>>> {
-        Recovery::new(decryptor, self.count(), self.opener(on_read))
+        Recovery::new(decryptor, checks, self.count(), self.opener(on_read))
     }
 
     /// The same for the best of the headers in the parts. `unlock` gets each with its input.
     pub(crate) fn recover<'a>(
         &'a self,
+        checks: Checks,
         mut unlock: impl FnMut(usize, &Header) -> Option<Decryptor>,
         on_read: impl Fn(u64) + Send + Sync + 'a,
     ) -> Result<Recovery<OpenPart<'a>>> {
-        Recovery::with_best_header(self.count(), self.opener(on_read), |number, header| {
+        Recovery::with_best_header(checks, self.count(), self.opener(on_read), |number, header| {
             unlock(self.parts[number].input, header)
         })
     }

@@ -141,8 +141,8 @@ pub(crate) struct Recovered {
 }
 
 /// Like [`Recovery::write_to`], but it writes the plaintext of any file.
-pub(crate) fn recover<S: ReadAt + Sync>(
-    recovery: &mut Recovery<impl FnMut(usize) -> io::Result<S>>,
+pub(crate) fn recover<S: ReadAt + Send + Sync>(
+    recovery: &mut Recovery<impl Fn(usize) -> io::Result<S> + Sync>,
     output: &mut (impl Write + Seek + Send),
 ) -> Result<Recovered> {
     let report = recovery.report();

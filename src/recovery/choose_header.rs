@@ -1,7 +1,7 @@
 //! Which file to recover, when the sources hold the headers of several or only damaged ones.
 
 use super::sources::{Extent, JoinedExtents, Sources};
-use super::survey::Survey;
+use super::survey::{Checks, Survey};
 use crate::records::{Decryptor, read_header};
 use crate::{Error, Header, ReadAt, Result};
 
@@ -11,6 +11,7 @@ const MAX_HEADERS: usize = 8;
 /// Surveys the file that the most sources belong to, and among equals the first. `unlock` gets each
 /// header to try, with the number of its source.
 pub(super) fn best_survey<S: ReadAt + Sync>(
+    checks: Checks,
     count: usize,
     sources: &Sources<S>,
     mut unlock: impl FnMut(usize, &Header) -> Option<Decryptor>,
@@ -23,7 +24,7 @@ pub(super) fn best_survey<S: ReadAt + Sync>(
             continue;
         }
         let Some(decryptor) = unlock(source, &header) else { continue };
-        let survey = Survey::new(decryptor, count, sources)?;
+        let survey = Survey::new(decryptor, checks, count, sources)?;
         let holders = count_holders(&survey);
         if best.is_none() || holders > most_holders {
             best = Some(survey);

@@ -2,7 +2,8 @@
 //!
 //! It takes two passes. The first, the [`survey`], checks tags and notes where each authentic record
 //! lies; the second decrypts them in order. So the gaps are known before a byte is written, and the
-//! output is written front to back.
+//! output is written front to back. For an output that can be thrown away, the first pass may read
+//! only trailers and leave the tags to the second: see [`Checks`].
 
 mod choose_header;
 mod last_record;
@@ -16,9 +17,10 @@ mod window;
 use std::io::{self, Seek, SeekFrom, Write};
 
 pub(crate) use self::salvaged::Salvaged;
-use self::sources::{Extent, JoinedExtents, Sources};
+use self::sources::{JoinedExtents, Sources};
+pub(crate) use self::survey::Checks;
 use self::survey::Survey;
-use crate::read_at::{ReadAt, read_exact_at};
+use crate::read_at::ReadAt;
 use crate::records::{Decryptor, Report, read_header};
 use crate::{Error, Header, Result};
 
@@ -36,12 +38,12 @@ pub(crate) struct Recovery<F> {
 
 impl<S, F> Recovery<F>
 where
-    S: ReadAt + Sync,
-    F: FnMut(usize) -> io::Result<S>,
+    S: ReadAt + Send + Sync,
+    F: Fn(usize) -> io::Result<S> + Sync,
 {
     /// Finds every record that `decryptor` opens in `count` sources.
-    pub(crate) fn new(decryptor: Decryptor, count: usize, mut open: F) -> Result<Self> {
-        let survey = Survey::new(decryptor, count, &Sources::new(&mut open))?;
+    pub(crate) fn new(decryptor: Decryptor, checks: Checks, count: usize, open: F) -> Result<Self> {
+        let survey = Survey::new(decryptor, checks, count, &Sources::new(&open))?;
         Ok(Self { open, survey })
     }
 
@@ -51,12 +53,21 @@ where
     /// files that open, this takes the one that the most of them belong to, and among equals the
     /// first. If none opens, it fails with [`Error::NoHeader`].
     pub(crate) fn with_best_header(
+        checks: Checks,
         count: usize,
-        mut open: F,
+        open: F,
         unlock: impl FnMut(usize, &Header) -> Option<Decryptor>,
     ) -> Result<Self> {
-        let survey = choose_header::best_survey(count, &Sources::new(&mut open), unlock)?;
+        let survey = choose_header::best_survey(checks, count, &Sources::new(&open), unlock)?;
         Ok(Self { open, survey })
+    }
+
+    /// Makes up for [`Checks::Trailers`], so that the report says what is wrong and where.
+    pub(crate) fn check_tags(&mut self) -> Result<()> {
+        let decryptor = self.decryptor().clone();
+        let count = self.survey.strays.len();
+        self.survey = Survey::new(decryptor, Checks::Tags, count, &Sources::new(&self.open))?;
+        Ok(())
     }
 
     pub(crate) fn decryptor(&self) -> &Decryptor {
@@ -102,24 +113,18 @@ where
     /// Writes each segment that was found at its own offset, and stops after the last of them.
     ///
     /// `output` should be empty. Gaps are passed by a forward seek, so in a file they read as zeros.
-    /// It fails with [`Error::DamagedSegment`] if a source has changed since the survey.
+    /// It fails with [`Error::DamagedSegment`] at a record that the survey didn't check, or that has
+    /// changed since.
     pub(crate) fn write_to(&mut self, mut output: impl Write + Seek + Send) -> Result<()> {
         let decryptor = &self.survey.decryptor;
-        let sources = Sources::new(&mut self.open);
+        let sources = Sources::new(&self.open);
         let mut next = 0;
-        for run in self.survey.map.runs() {
-            let segments = run.segments.clone();
-            write_gap(decryptor.layout().segment_start(segments.start - next), &mut output)?;
-            next = segments.end;
-            if let [Extent { source, bytes }] = &run.extents[..] {
-                let source = sources.open(*source)?;
-                decryptor.decrypt_segments(segments, &source, bytes.clone(), &mut output)?;
-            } else {
-                let mut record = vec![0; run.len() as usize];
-                let joined = JoinedExtents::new(&sources, &run.extents);
-                read_exact_at(&joined, &mut record, 0).map_err(Error::reading)?;
-                decryptor.decrypt_segments(segments, &record, 0..run.len(), &mut output)?;
-            }
+        // One pipeline goes through all the parts up to a gap, however small each of them is.
+        for run in self.survey.map.joined_runs() {
+            write_gap(decryptor.layout().segment_start(run.segments.start - next), &mut output)?;
+            next = run.segments.end;
+            let records = JoinedExtents::new(&sources, &run.extents);
+            decryptor.decrypt_segments(run.segments, &records, 0..records.len(), &mut output)?;
         }
         Ok(())
     }

@@ -7,8 +7,9 @@ use super::sources::Extent;
 use crate::format::Layout;
 use crate::{Error, Result};
 
-/// Consecutive records, and the bytes that hold them. That is one extent, unless this is a single
-/// record that was cut across sources.
+/// Consecutive records, and the bytes that hold them. That is one extent in a map, unless this is a
+/// single record that was cut across sources.
+#[derive(Clone)]
 pub(super) struct RecordRun {
     pub segments: Range<u64>,
     pub extents: Vec<Extent>,
@@ -54,6 +55,21 @@ impl RecordMap {
         self.runs.values()
     }
 
+    /// The runs, with those that have no gap between them joined into one.
+    pub(super) fn joined_runs(&self) -> Vec<RecordRun> {
+        let mut joined: Vec<RecordRun> = Vec::new();
+        for run in self.runs() {
+            match joined.last_mut() {
+                Some(last) if last.segments.end == run.segments.start => {
+                    last.segments.end = run.segments.end;
+                    last.extents.extend_from_slice(&run.extents);
+                }
+                _ => joined.push(run.clone()),
+            }
+        }
+        joined
+    }
+
     /// The run that has this record.
     pub(super) fn find(&self, index: u64) -> Option<&RecordRun> {
         let (_, run) = self.runs.range(..=index).next_back()?;
@@ -67,6 +83,22 @@ impl RecordMap {
         let start = before.map_or(0, |(_, run)| run.segments.end);
         let end = after.map_or(u64::MAX, |(&first, _)| first);
         start..end
+    }
+
+    /// The map of a whole file, if `runs` hold each of its records once, and only the last is short.
+    pub(super) fn of_whole_file(layout: Layout, mut runs: Vec<RecordRun>) -> Option<Self> {
+        runs.sort_unstable_by_key(|run| run.segments.start);
+        let mut map = Self::new(layout);
+        for run in runs {
+            if run.segments.start != map.next_index() || map.has_end() {
+                return None;
+            }
+            if run.len() % layout.record_size() != 0 {
+                map.last_index = Some(run.segments.end - 1);
+            }
+            map.runs.insert(run.segments.start, run);
+        }
+        if map.has_end() { Some(map) } else { None }
     }
 
     /// Adds one record that isn't here yet.

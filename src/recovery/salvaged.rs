@@ -11,7 +11,7 @@ use std::sync::{Mutex, OnceLock};
 
 use super::record_map::RecordRun;
 use super::sources::Sources;
-use super::survey::Survey;
+use super::survey::{Checks, Survey};
 use crate::format::{BadPiece, Layout};
 use crate::records::{Decryptor, RandomAccess, Report, SegmentBuffer};
 use crate::sync::lock;
@@ -64,8 +64,8 @@ impl<S: ReadAt + Sync> Salvaged<S> {
     pub(crate) fn new(decryptor: Decryptor, source: S) -> Result<Self> {
         let layout = decryptor.layout();
         let size = source.size().map_err(Error::reading)?;
-        let mut open = |_| Ok(&source);
-        let sources = Sources::new(&mut open);
+        let open = |_| Ok(&source);
+        let sources = Sources::new(&open);
 
         let mut end = None;
         let first = layout.last_index(size).saturating_sub(END_RECORDS - 1);
@@ -76,7 +76,7 @@ impl<S: ReadAt + Sync> Salvaged<S> {
         }
         let mut survey = OnceLock::new();
         if end.is_none() {
-            let whole = Survey::new(decryptor.clone(), 1, &sources)?;
+            let whole = Survey::new(decryptor.clone(), Checks::Tags, 1, &sources)?;
             end = HighestRecord::of(&whole);
             survey = OnceLock::from(whole);
         }
@@ -97,8 +97,8 @@ impl<S: ReadAt + Sync> Salvaged<S> {
         if let Some(survey) = self.survey.get() {
             return Ok(survey);
         }
-        let mut open = |_| Ok(&self.source);
-        let survey = Survey::new(self.decryptor.clone(), 1, &Sources::new(&mut open))?;
+        let open = |_| Ok(&self.source);
+        let survey = Survey::new(self.decryptor.clone(), Checks::Tags, 1, &Sources::new(&open))?;
         Ok(self.survey.get_or_init(|| survey))
     }
 

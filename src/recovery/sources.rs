@@ -1,10 +1,15 @@
 //! Opening the sources of a recovery, and reading extents of several as if they were one.
 
-use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::io;
 use std::ops::Range;
+use std::sync::{Arc, Mutex};
 
+use crate::sync::lock;
 use crate::{Error, ReadAt, Result};
+
+/// Threads that read side by side are seldom more than this many sources apart.
+const KEPT_OPEN: usize = 4;
 
 /// Some bytes of one of the sources.
 #[derive(Clone)]
@@ -19,29 +24,32 @@ impl Extent {
     }
 }
 
-/// Opens sources by their numbers, and holds on to the latest, which is likely to be needed again.
+/// Opens sources by their numbers, and holds on to the latest, which are likely to be needed again.
 pub(super) struct Sources<'a, S> {
-    open: RefCell<&'a mut dyn FnMut(usize) -> io::Result<S>>,
-    latest: RefCell<Option<(usize, S)>>,
+    open: &'a (dyn Fn(usize) -> io::Result<S> + Sync),
+    /// The latest comes first.
+    kept: Mutex<VecDeque<(usize, Arc<S>)>>,
 }
 
 impl<'a, S: ReadAt> Sources<'a, S> {
-    pub(super) fn new(open: &'a mut dyn FnMut(usize) -> io::Result<S>) -> Self {
-        Self { open: RefCell::new(open), latest: RefCell::new(None) }
+    pub(super) fn new(open: &'a (dyn Fn(usize) -> io::Result<S> + Sync)) -> Self {
+        Self { open, kept: Mutex::default() }
     }
 
     pub(super) fn open(&self, number: usize) -> Result<S> {
-        self.open.borrow_mut()(number).map_err(Error::reading)
+        (self.open)(number).map_err(Error::reading)
     }
 
     fn read_at(&self, number: usize, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-        let mut latest = self.latest.borrow_mut();
-        if let Some((held, source)) = &*latest
-            && *held == number
-        {
+        let kept = lock(&self.kept).iter().find(|(kept, _)| *kept == number).cloned();
+        if let Some((_, source)) = kept {
             return source.read_at(buffer, offset);
         }
-        let (_, source) = latest.insert((number, self.open(number)?));
+        let source = Arc::new(self.open(number)?);
+        let mut kept = lock(&self.kept);
+        kept.truncate(KEPT_OPEN - 1);
+        kept.push_front((number, source.clone()));
+        drop(kept);
         source.read_at(buffer, offset)
     }
 }

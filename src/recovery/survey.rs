@@ -3,11 +3,12 @@
 use std::ops::{ControlFlow, Range};
 
 use super::last_record::LastRecordSearch;
-use super::record_map::{RecordMap, StrayBytes};
+use super::record_map::{RecordMap, RecordRun, StrayBytes};
 use super::scan::{Position, Scan};
 use super::sources::{Extent, JoinedExtents, Sources};
 use super::window::FoundRecord;
-use crate::format::RecordCipher;
+use crate::crypto::TRAILER;
+use crate::format::{RecordCipher, stored_index};
 use crate::read_at::{ReadAt, read_exact_at};
 use crate::records::batch::Batch;
 use crate::records::input::PositionalInput;
@@ -17,6 +18,17 @@ use crate::{Error, Header, Result};
 
 /// Bounds the memory for one result of [`records_in_order`].
 const MAX_RECORDS: u64 = 16 * 1024;
+
+/// How much of the sources a survey reads.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Checks {
+    /// Every record's tag.
+    Tags,
+    /// Only the index that each source ends with, if by those the sources are exactly the parts of
+    /// one file. Decrypting checks every tag in any case, but damage then shows only once some of the
+    /// output has been written.
+    Trailers,
+}
 
 /// What the sources hold of one file.
 pub(super) struct Survey {
@@ -36,10 +48,20 @@ pub(super) struct Survey {
 
 impl Survey {
     /// Scans all of `count` sources.
-    pub(super) fn new<S>(decryptor: Decryptor, count: usize, sources: &Sources<S>) -> Result<Self>
+    pub(super) fn new<S>(
+        decryptor: Decryptor,
+        checks: Checks,
+        count: usize,
+        sources: &Sources<S>,
+    ) -> Result<Self>
     where
         S: ReadAt + Sync,
     {
+        if checks == Checks::Trailers
+            && let Some(survey) = Self::by_trailers(decryptor.clone(), count, sources)
+        {
+            return Ok(survey);
+        }
         let mut survey = Self::empty(decryptor);
         for number in 0..count {
             survey.add_source(number, sources)?;
@@ -47,6 +69,37 @@ impl Survey {
         survey.join_pieces(sources)?;
         survey.find_last_record(sources)?;
         Ok(survey)
+    }
+
+    /// `None` at anything unexpected, even a failed read, which a scan will meet again and explain.
+    fn by_trailers<S: ReadAt>(
+        decryptor: Decryptor,
+        count: usize,
+        sources: &Sources<S>,
+    ) -> Option<Self> {
+        let layout = decryptor.layout();
+        let mut survey = Self::empty(decryptor);
+        let mut runs = Vec::new();
+        for number in 0..count {
+            let source = sources.open(number).ok()?;
+            let size = survey.begin_source(&source).ok()?;
+            survey.strays[number].claim(&(0..size));
+            let start = match read_header::at_start(&source) {
+                Ok(header) if header.is_intact() && survey.is_our_header(&header) => header.size(),
+                _ => 0,
+            };
+            if start >= size {
+                continue;
+            }
+            let mut trailer = [0; TRAILER];
+            read_exact_at(&source, &mut trailer, size.checked_sub(TRAILER as u64)?).ok()?;
+            let end = stored_index(&trailer).filter(|&index| index < layout.index_limit())? + 1;
+            let first = end.checked_sub((size - start).div_ceil(layout.record_size()))?;
+            let extents = vec![Extent { source: number, bytes: start..size }];
+            runs.push(RecordRun { segments: first..end, extents });
+        }
+        survey.map = RecordMap::of_whole_file(layout, runs)?;
+        Some(survey)
     }
 
     /// Scans a single source from where its record `first` should be.

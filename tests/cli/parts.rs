@@ -69,6 +69,24 @@ fn join_names_exactly_what_is_missing_or_foreign() {
 }
 
 #[test]
+fn join_to_a_file_finds_what_the_ends_of_its_parts_hide() {
+    for options in ["", "--pad"] {
+        let t = Sandbox::new();
+        t.write("a", pattern(LEN));
+        t.sh(&format!("xtink encrypt -k key --segment-size 1K {options} a")).ok();
+        let mut file = t.read("a.xtk");
+        file[H + R..H + 3 * R].rotate_left(R);
+        t.write("swapped", &file);
+        t.sh("xtink join -k key swapped -o out; cmp a out").ok();
+
+        file[H + R] ^= 1;
+        t.write("damaged", &file);
+        t.sh("xtink join -k key damaged -o lost").fails(4, "missing segments: 2");
+        t.sh("test ! -e lost").ok();
+    }
+}
+
+#[test]
 fn a_split_that_is_interrupted_leaves_nothing() {
     let t = Sandbox::with_file();
     let mut child = t.spawn("xtink split - -o p");

@@ -9,7 +9,7 @@ mod salvaged;
 use std::io;
 
 use crate::records::Decryptor;
-use crate::recovery::Recovery;
+use crate::recovery::{Checks, Recovery};
 use crate::unit_tests::support::frames::Maker;
 use crate::{CreateOptions, Error, Header, SegmentSize};
 
@@ -73,7 +73,8 @@ fn many_parts_join_in_any_order_and_strangers_are_counted() {
     let mut parts: Vec<_> = records.chunks(R).rev().collect();
     parts.extend([&records[5 * R..9 * R], &file[..H], &foreign[H..H + R], &foreign[..H]]);
 
-    let recovery = Recovery::new(decryptor.clone(), parts.len(), |i| Ok(parts[i])).unwrap();
+    let recovery =
+        Recovery::new(decryptor.clone(), Checks::Tags, parts.len(), |i| Ok(parts[i])).unwrap();
     assert_eq!(recovery.segments_found(), 2001);
     let strays: Vec<_> = (0..parts.len()).map(|part| recovery.stray_bytes(part)).collect();
     let (ours, theirs) = strays.split_at(parts.len() - 2);
@@ -126,7 +127,7 @@ fn authentic_records_that_disagree_are_an_error() {
     for (index, len) in [(1, S), (1, 5), (3, 5), (3, S), (u64::MAX, S)] {
         let other = tink.wrap(index, &vec![9; len]);
         for sources in [[&file, &other], [&other, &file]] {
-            let result = Recovery::new(decryptor.clone(), 2, |i| Ok(sources[i]));
+            let result = Recovery::new(decryptor.clone(), Checks::Tags, 2, |i| Ok(sources[i]));
             assert!(matches!(result, Err(Error::Conflict(_))), "{index} {len}");
         }
     }
@@ -144,7 +145,7 @@ fn records_are_found_again_after_zero_fill_and_crafted_indices() {
     let (fill, cut) = (16 << 20, H + 2 * (size + 40));
     for junk in [vec![0; fill + 1], likely.repeat(fill / 40), 2u64.to_le_bytes().repeat(fill / 8)] {
         let source = Counted::new([&file[..cut], &junk, &file[cut..]].concat());
-        let recovery = Recovery::new(decryptor.clone(), 1, |_| Ok(&source)).unwrap();
+        let recovery = Recovery::new(decryptor.clone(), Checks::Tags, 1, |_| Ok(&source)).unwrap();
         assert!(recovery.report().is_ok());
         assert_eq!(recovery.stray_bytes(0), junk.len() as u64);
         assert!(source.take() < 3 * source.0.len());
@@ -235,9 +236,9 @@ fn a_source_that_changes_between_the_passes_releases_nothing_false() {
     let mut changed = file.clone();
     changed[H + R] ^= 1;
     for later in [&changed[..], &file[..H + R]] {
-        let mut versions = [&file[..], later].into_iter();
-        let mut recovery =
-            Recovery::new(decryptor(&file), 1, |_| Ok(versions.next().unwrap())).unwrap();
+        let versions = std::sync::Mutex::new([&file[..], later].into_iter());
+        let open = |_| Ok(versions.lock().unwrap().next().unwrap());
+        let mut recovery = Recovery::new(decryptor(&file), Checks::Tags, 1, open).unwrap();
         let mut output = io::Cursor::new(Vec::new());
         assert!(recovery.write_to(&mut output).is_err());
         assert_eq!(output.into_inner(), pattern(S));

@@ -5,7 +5,7 @@ use std::io::Cursor;
 pub use self::public::*;
 use super::common;
 use crate::records::Decryptor;
-use crate::recovery::Recovery;
+use crate::recovery::{Checks, Recovery};
 use crate::{Header, Report};
 
 #[allow(dead_code, reason = "the library tests use the rest")]
@@ -18,7 +18,8 @@ pub fn decryptor(file: &[u8]) -> Decryptor {
 }
 
 pub fn recover(decryptor: &Decryptor, sources: &[&[u8]]) -> (Vec<u8>, Report) {
-    let mut recovery = Recovery::new(decryptor.clone(), sources.len(), |i| Ok(sources[i])).unwrap();
+    let mut recovery =
+        Recovery::new(decryptor.clone(), Checks::Tags, sources.len(), |i| Ok(sources[i])).unwrap();
     let mut output = Cursor::new(Vec::new());
     recovery.write_to(&mut output).unwrap();
     (output.into_inner(), recovery.report())

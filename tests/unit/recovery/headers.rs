@@ -3,17 +3,17 @@
 use std::io::{self, Cursor};
 
 use crate::records::Decryptor;
-use crate::recovery::Recovery;
+use crate::recovery::{Checks, Recovery};
 use crate::{Error, Header, Result};
 
 use crate::unit_tests::support::*;
 
-type Open<'a> = Box<dyn FnMut(usize) -> io::Result<&'a [u8]> + 'a>;
+type Open<'a> = Box<dyn Fn(usize) -> io::Result<&'a [u8]> + Sync + 'a>;
 
 pub fn find_and_recover<'a>(sources: &'a [&[u8]]) -> Result<(Vec<u8>, Recovery<Open<'a>>)> {
     let open: Open = Box::new(|number| Ok(sources[number]));
     let unlock = |_, header: &Header| Decryptor::for_recovery(header, &mut keyring(), b"").ok();
-    let mut recovery = Recovery::with_best_header(sources.len(), open, unlock)?;
+    let mut recovery = Recovery::with_best_header(Checks::Tags, sources.len(), open, unlock)?;
     let mut output = Cursor::new(Vec::new());
     recovery.write_to(&mut output)?;
     Ok((output.into_inner(), recovery))

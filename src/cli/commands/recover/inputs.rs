@@ -10,7 +10,7 @@ use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, Status};
 use crate::file::join::{self, Mode, OpenPart, Part, Parts};
 use crate::records::Decryptor;
-use crate::recovery::Recovery;
+use crate::recovery::{Checks, Recovery};
 use crate::{Error, Header, OnDamage};
 
 const ONE_FILE: &str = "one run puts one file together";
@@ -52,8 +52,7 @@ impl Inputs {
             return Err(bad_file(&plan.inputs[0].name(), "the folder has no files"));
         }
         let opener = Opener::new(&args.open, plan)?;
-        let destination = Destination::named(Some(&args.output));
-        let output = Output::create(&destination, Contents::Secret, &plan.outputs)?;
+        let output = Self::create_output(args, plan)?;
         if Location::of(&args.output).plain_name().is_some() {
             let text =
                 format_args!("{}: will hold plaintext, though it ends in {SUFFIX}", output.name);
@@ -73,23 +72,32 @@ impl Inputs {
         Ok((Self { mode, inputs, header, parts, opener }, output))
     }
 
+    pub fn create_output(args: &Join, plan: &Plan) -> Result<Output, Problem> {
+        Output::create(&Destination::named(Some(&args.output)), Contents::Secret, &plan.outputs)
+    }
+
     /// Finds a header that opens, and the records that belong to it.
-    pub fn scan(&self, output: &Output, plan: &Plan) -> Result<Recovery<OpenPart<'_>>, Problem> {
+    pub fn scan(
+        &self,
+        checks: Checks,
+        output: &Output,
+        plan: &Plan,
+    ) -> Result<Recovery<OpenPart<'_>>, Problem> {
         let progress = plan.reading_with_progress().progress;
         let counter = progress.clone();
         let on_read = move |len| counter.add_bytes(len);
         let unlock = |input: &Input, header: &Header| {
             let decryptor = self.unlock(input, header)?;
             if !output.is_terminal() {
-                // Everything is read twice: to check it, and to decrypt it.
-                progress.start(&output.name, Some(2 * self.parts.size()));
+                let passes = if checks == Checks::Tags { 2 } else { 1 };
+                progress.start(&output.name, Some(passes * self.parts.size()));
             }
             Ok::<_, Problem>(decryptor)
         };
 
         if let Some((input, header)) = self.header.as_ref().zip(self.parts.given_header()) {
             let header = header.map_err(|error| input.header_problem(error))?;
-            let recovery = self.parts.recover_with(unlock(input, &header)?, on_read);
+            let recovery = self.parts.recover_with(unlock(input, &header)?, checks, on_read);
             return recovery.map_err(|error| self.problem(&self.name(0), error));
         }
         if let Some((number, offsets)) = self.parts.overlaid() {
@@ -105,7 +113,7 @@ impl Inputs {
                 None
             }
         };
-        match self.parts.recover(try_header, on_read) {
+        match self.parts.recover(checks, try_header, on_read) {
             Ok(recovery) => Ok(recovery),
             Err(Error::NoHeader) => Err(first_refusal.unwrap_or_else(|| self.no_header())),
             Err(error) => Err(self.problem(&self.name(0), error)),

@@ -9,6 +9,7 @@ use crate::cli::report::json::{self, Shape};
 use crate::cli::report::{Problem, Status, damage, say};
 use crate::file::join::Mode;
 use crate::frames::{self, Recovered};
+use crate::recovery::Checks;
 pub(super) use inputs::{Inputs, Leftover};
 
 pub fn run(args: &Recover, plan: &Plan) -> anyhow::Result<()> {
@@ -31,7 +32,7 @@ pub fn run(args: &Recover, plan: &Plan) -> anyhow::Result<()> {
 /// Writes what there is, says what is lost, and returns the gaps.
 fn recover(args: &Recover, plan: &Plan) -> Result<Report, Problem> {
     let (inputs, mut output) = Inputs::open(&args.join, Mode::Forgiving, plan)?;
-    let mut recovery = inputs.scan(&output, plan)?;
+    let mut recovery = inputs.scan(Checks::Tags, &output, plan)?;
     let name = output.name.clone();
     let leftovers = inputs.leftovers(&mut recovery)?;
     let has_segments = recovery.segments_found() > 0;
