@@ -22,6 +22,10 @@ pub(super) struct Revision {
 }
 
 impl Revision {
+    /// No file has this one.
+    pub(super) const STAND_IN: Self =
+        Self { stored_inode: 0, stored_size: u64::MAX, changed: (0, 0) };
+
     pub(super) fn of(stored: &Metadata) -> Self {
         let changed = (stored.ctime(), stored.ctime_nsec());
         Self { stored_inode: stored.ino(), stored_size: stored.len(), changed }
@@ -30,7 +34,7 @@ impl Revision {
 
 pub(super) struct Inode {
     pub path: Arc<Path>,
-    revision: Revision,
+    pub revision: Revision,
     pub attributes: FileAttr,
     /// The salt of the encrypted file, once that has been opened. All its bytes must come from that.
     pub salt: Option<Box<[u8; 32]>>,

@@ -1,8 +1,9 @@
 //! Answering the kernel's requests.
 //!
 //! A request costs more than decrypting a small file, so the kernel is told to keep all that it can.
-//! In a tree that can't change, listings carry the attributes and files need no opening, which leaves
-//! one request for each small file. In one that can, every name is looked up each time that it is used.
+//! Listings carry the attributes. In a tree that can't change, files need no opening, which leaves one
+//! request for each small file. In one that can, the kernel keeps names and attributes for a second,
+//! and opening a file checks that it is still the same.
 
 use std::collections::HashMap;
 use std::ffi::OsStr;
@@ -23,8 +24,7 @@ use crate::sync::lock;
 
 const FOR_EVER: Duration = Duration::from_secs(u32::MAX as u64);
 
-/// For attributes that may change. Each lookup brings new ones, so this matters only for the root
-/// and for folders that programs are in.
+/// For names and attributes that may change.
 const BRIEFLY: Duration = Duration::from_secs(1);
 
 /// A number never stands for anything else while the kernel holds it.
@@ -38,8 +38,7 @@ pub(super) struct Requests {
     /// Present if the tree is at a URL. Its listings are in memory, so only reads need the server.
     remote_reads: Option<Arc<RemoteReads>>,
     /// How long the kernel may keep a name, and attributes.
-    name_lifetime: Duration,
-    attribute_lifetime: Duration,
+    lifetime: Duration,
     /// A folder is read in many requests, which all go through one listing of it.
     listings: Mutex<HashMap<FileHandle, Arc<Vec<Listed>>>>,
     next_handle: AtomicU64,
@@ -47,16 +46,14 @@ pub(super) struct Requests {
 
 impl Requests {
     pub(super) fn new(view: View) -> Self {
-        let name_lifetime = if view.may_change { Duration::ZERO } else { FOR_EVER };
-        let attribute_lifetime = if view.may_change { BRIEFLY } else { FOR_EVER };
+        let lifetime = if view.may_change { BRIEFLY } else { FOR_EVER };
         let view = Arc::new(view);
         let remote_reads =
             if view.options.is_remote { Some(RemoteReads::new(view.clone())) } else { None };
         Self {
             view,
             remote_reads,
-            name_lifetime,
-            attribute_lifetime,
+            lifetime,
             listings: Mutex::default(),
             next_handle: AtomicU64::new(0),
         }
@@ -91,8 +88,8 @@ impl Filesystem for Requests {
     fn init(&mut self, _: &Request, config: &mut KernelConfig) -> io::Result<()> {
         // A kernel that lacks one of these only makes more requests.
         _ = config.add_capabilities(InitFlags::FUSE_PARALLEL_DIROPS);
+        _ = config.add_capabilities(InitFlags::FUSE_DO_READDIRPLUS);
         if !self.view.may_change {
-            _ = config.add_capabilities(InitFlags::FUSE_DO_READDIRPLUS);
             _ = config.add_capabilities(InitFlags::FUSE_CACHE_SYMLINKS);
         }
         Ok(())
@@ -117,11 +114,8 @@ impl Filesystem for Requests {
     }
 
     fn lookup(&self, _: &Request, folder: INodeNo, name: &OsStr, reply: ReplyEntry) {
-        let Self { attribute_lifetime, name_lifetime, .. } = self;
         match self.view.look_up(folder, name) {
-            Ok(found) => {
-                reply.entry_with_ttls(attribute_lifetime, name_lifetime, &found, GENERATION)
-            }
+            Ok(found) => reply.entry(&self.lifetime, &found, GENERATION),
             Err(error) => reply.error(error),
         }
     }
@@ -132,7 +126,7 @@ impl Filesystem for Requests {
 
     fn getattr(&self, _: &Request, inode: INodeNo, _: Option<FileHandle>, reply: ReplyAttr) {
         match self.view.attributes(inode) {
-            Ok(attributes) => reply.attr(&self.attribute_lifetime, &attributes),
+            Ok(attributes) => reply.attr(&self.lifetime, &attributes),
             Err(error) => reply.error(error),
         }
     }
@@ -213,16 +207,23 @@ impl Filesystem for Requests {
         offset: u64,
         mut reply: ReplyDirectoryPlus,
     ) {
-        let add = |Listed { name, .. }: &Listed, next| {
+        let add = |Listed { name, kind }: &Listed, next| {
             if name == "." || name == ".." {
                 // The kernel takes only the number and the type of these, and counts no lookup.
                 let ino = self.view.listed_number(folder, name)?;
                 let dots = FileAttr { ino, ..self.view.attributes(folder)? };
                 return Ok(reply.add(ino, next, name, &FOR_EVER, &dots, GENERATION));
             }
-            // A name that can't be looked up has been reported, and is left out.
-            let Ok(found) = self.view.look_up(folder, name) else { return Ok(false) };
-            let is_full = reply.add(found.ino, next, name, &FOR_EVER, &found, GENERATION);
+            let (found, lifetime) = match self.view.look_up_listed(folder, name) {
+                Some(found) => (found, self.lifetime),
+                // The kernel looks it up by itself, if a program ever uses it.
+                None if self.view.may_change => {
+                    (self.view.stand_in(folder, name, *kind)?, Duration::ZERO)
+                }
+                // It has been reported, and will never open.
+                None => return Ok(false),
+            };
+            let is_full = reply.add(found.ino, next, name, &lifetime, &found, GENERATION);
             if is_full {
                 self.view.forget(found.ino, 1);
             }

@@ -65,6 +65,32 @@ impl View {
         self.look_up_path(&path).map_err(|error| self.fail(&path, "open", error))
     }
 
+    /// Like [`look_up`](Self::look_up), for a name in a listing. Where files may change, each is
+    /// encrypted alone, and this gives up on one that fails or would have to be unlocked.
+    pub(super) fn look_up_listed(&self, folder: INodeNo, name: &OsStr) -> Option<FileAttr> {
+        if !self.may_change {
+            return self.look_up(folder, name).ok();
+        }
+        let find = |path: &Path| match self.tree.quick_entry(path)? {
+            (entry, true) => Ok(entry),
+            (_, false) => Err(ErrorKind::WouldBlock.into()),
+        };
+        self.look_up_with(&self.path(folder).ok()?.join(name), find).ok()
+    }
+
+    /// Counts a lookup of an inode that has only the right kind, for the kernel to list and not keep.
+    pub(super) fn stand_in(
+        &self,
+        folder: INodeNo,
+        name: &OsStr,
+        kind: FileType,
+    ) -> Result<FileAttr, Errno> {
+        let path = self.path(folder)?.join(name);
+        let mut inodes = lock(&self.inodes);
+        let of_folder = inodes.get(folder).ok_or(Errno::ESTALE)?.attributes;
+        Ok(inodes.insert(&path, Revision::STAND_IN, FileAttr { kind, perm: 0, ..of_folder }))
+    }
+
     pub(super) fn forget(&self, number: INodeNo, lookups: u64) {
         if lock(&self.inodes).forget(number, lookups) {
             self.open_files.remove(&number);
@@ -125,16 +151,20 @@ impl View {
         Ok(lock(&self.inodes).number(path, Revision::default()))
     }
 
-    /// Makes sure that a file opens, and has the size that the kernel was told.
+    /// Makes sure that a file is still the one at its path, that it opens, and that it has the size
+    /// that the kernel was told. After `ESTALE` the kernel looks the file up again, and opens that.
     pub(super) fn check(&self, number: INodeNo) -> Result<(), Errno> {
+        let now = self.revision(&self.path(number)?).unwrap_or_default();
+        if lock(&self.inodes).get(number).is_none_or(|inode| inode.revision != now) {
+            return Err(Errno::ESTALE);
+        }
         let size = self.open(number)?.size;
         let mut inodes = lock(&self.inodes);
         let told = &mut inodes.get(number).ok_or(Errno::ESTALE)?.attributes;
         if told.size == size {
             return Ok(());
         }
-        // That size was worked out with no key, and is wrong for a damaged file. At this error the
-        // kernel looks the file up again, and then opens it again.
+        // That size was worked out with no key, and is wrong for a damaged file.
         told.size = size;
         told.blocks = blocks(size);
         Err(Errno::ESTALE)
@@ -186,6 +216,14 @@ impl View {
     }
 
     fn look_up_path(&self, path: &Path) -> io::Result<FileAttr> {
+        self.look_up_with(path, |path| self.tree.entry(path))
+    }
+
+    fn look_up_with(
+        &self,
+        path: &Path,
+        find: impl Fn(&Path) -> io::Result<Entry>,
+    ) -> io::Result<FileAttr> {
         let revision = self.revision(path);
         // Describing a file again would mean reading its header, and perhaps unlocking it.
         if let Some(revision) = revision
@@ -193,7 +231,7 @@ impl View {
         {
             return Ok(attributes);
         }
-        let entry = self.tree.entry(path)?;
+        let entry = find(path)?;
         let mut path = path;
         let attributes = if entry.kind == Kind::HardLink {
             // A hard link has the inode of its target.

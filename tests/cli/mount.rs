@@ -216,7 +216,9 @@ fn a_mirror_is_shown_as_it_is_now() {
     t.sh(&format!("mkdir -p s/d; echo one > s/a; echo two > s/d/b; {update}; touch v/stray")).ok();
     let mount = t.mount("v");
     t.sh("diff -r s m").ok();
-    t.sh(&format!("echo new > s/c; rm -r s/d; {update}; test ! -e m/d/b && diff -r s m")).ok();
+    t.sh(&format!("echo new > s/c; rm -r s/d; {update}; ! cat m/d/b && diff -r s m")).ok();
+    // Only `stat` may be behind, and by no more than a second.
+    t.sh("sleep 1.1; test ! -e m/d/b").ok();
 
     // The new file has the size and the time of the old one, and a reader of that goes on with it.
     t.sh("echo old > s/e; xtink encrypt -k key s/e -o v/e.xtk; exec < m/e; touch -r v/e.xtk time
@@ -224,6 +226,19 @@ fn a_mirror_is_shown_as_it_is_now() {
         .ok()
         .prints("new\nold\n");
     assert_eq!((t.unmount(mount), t.log()), (0, String::new()));
+}
+
+#[test]
+#[ignore = "needs FUSE"]
+fn listing_a_mirror_unlocks_nothing_and_leaves_nothing_out() {
+    let t = WithFolder::new();
+    t.sh("mkdir v; echo plain > p; xtink encrypt -k key p -o v/a.xtk; xtink keygen -o other").ok();
+    t.sh("xtink encrypt -k key -z p -o v/z.xtk; xtink encrypt -k other -z p -o v/locked.xtk").ok();
+    let mount = t.mount("v");
+    t.sh("ls m; stat -c %s m/a m/z; cat m/z").ok().prints("a\nlocked\nz\n6\n6\nplain\n");
+    assert_eq!(t.log(), "");
+    t.sh("! stat m/locked").ok();
+    assert_eq!(t.unmount(mount), 3);
 }
 
 #[test]
