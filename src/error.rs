@@ -402,7 +402,7 @@ impl Error {
     /// damage, or if all that follows is lost.
     pub(crate) fn end_of_damage(&self, offset: u64) -> Option<u64> {
         let Self::DamagedSegment { bytes, .. } = self else { return None };
-        bytes.contains(&offset).then_some(bytes.end)
+        if bytes.contains(&offset) { Some(bytes.end) } else { None }
     }
 }
 

@@ -73,7 +73,8 @@ impl Cached<'_> {
 impl ReadAt for Cached<'_> {
     /// Whole blocks go past the cache, since their reader has no reason to come back to them.
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-        let (index, skipped) = (offset / self.block_size, offset % self.block_size);
+        let index = offset / self.block_size;
+        let skipped = offset % self.block_size;
         let whole = buffer.len() - buffer.len() % self.block_size as usize;
         if skipped == 0 && whole > 0 {
             return self.plaintext.read_at(&mut buffer[..whole], offset);

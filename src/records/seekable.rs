@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use super::batch::Batch;
 use super::decryptor::Decryptor;
@@ -10,12 +10,13 @@ use super::input::PositionalInput;
 use crate::crypto::TRAILER;
 use crate::format::{BadPiece, Layout, RecordCipher, stored_index};
 use crate::read_at::{self, ReadAt, Section, read_exact_at};
+use crate::sync::lock;
 use crate::{Error, Flaw, Result};
 
 /// The most that one read decrypts, which bounds the memory that it takes.
 const MAX_READ: usize = 4 << 20;
 
-/// The largest last segment that is kept. A server may hold many readers open.
+/// The largest segment that is kept. A server may hold many readers open.
 const MAX_KEPT: usize = 256 * 1024;
 
 /// Authentic bytes that are read at any offset, from any thread.
@@ -45,6 +46,8 @@ pub(crate) struct SeekableReader<S> {
     /// The last segment, if it is small and gave that length. What asks for a file's length often
     /// reads its end next, and from a server that would be another request.
     last_segment: OnceLock<Vec<u8>>,
+    /// The segment that the latest small read took a part of. The next is likely to want more of it.
+    partly_read: Mutex<Option<SegmentBuffer>>,
 }
 
 impl<S: ReadAt> SeekableReader<S> {
@@ -56,6 +59,7 @@ impl<S: ReadAt> SeekableReader<S> {
             source,
             length: OnceLock::new(),
             last_segment: OnceLock::new(),
+            partly_read: Mutex::default(),
         })
     }
 
@@ -135,6 +139,17 @@ impl<S: ReadAt> ReadAt for SeekableReader<S> {
         let Some(first) = self.index_for(offset) else { return Ok(0) };
         if let Some(segment) = self.kept_segment(first) {
             return segment.read_at(buffer, offset - layout.segment_start(first));
+        }
+        if buffer.len() < layout.segment_len() && layout.segment_len() <= MAX_KEPT {
+            // It is taken out meanwhile, so that no thread waits for another's read.
+            let kept = lock(&self.partly_read).take();
+            let mut segment = kept.unwrap_or_else(|| SegmentBuffer::new(layout));
+            if !segment.contains(offset) {
+                self.load(&mut segment, first)?;
+            }
+            let len = segment.copy_to(buffer, offset);
+            *lock(&self.partly_read) = Some(segment);
+            return Ok(len);
         }
         let size = layout.plaintext_in(self.file_size - layout.header_size());
         let mut segments = SegmentBuffer::for_read(layout, offset, buffer.len(), size);

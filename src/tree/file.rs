@@ -14,8 +14,7 @@ use crate::{Error, OnDamage, Plaintext, ReadAt, Result, SegmentSize};
 
 /// The plaintext of one file in a [`Tree`](super::Tree).
 ///
-/// Each read decrypts the segments that it touches, so put a [`BufReader`](io::BufReader) in front
-/// for small ones. Clones share the source, and each has its own position.
+/// A read decrypts only the segments that it touches. Clones share the source, and each has its own position.
 #[derive(Clone)]
 pub struct File {
     bytes: Arc<dyn ReadAt + Send + Sync>,

@@ -101,7 +101,10 @@ impl<B: Backend + ?Sized> EntryReader for Traversal<'_, B> {
         if bytes.len() as u64 > left || bytes.is_empty() && left > 0 {
             return Err(Error::Unreadable(Error::Changed.into()));
         }
-        Ok((left > 0).then_some((file.offset, bytes)))
+        if left == 0 {
+            return Ok(None);
+        }
+        Ok(Some((file.offset, bytes)))
     }
 
     fn original_of(&mut self, link: &Entry) -> Result<Entry> {
