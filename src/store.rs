@@ -19,6 +19,12 @@ pub(crate) fn is_in_store(path: &Path) -> bool {
     start.is_some_and(|start| start.eq_ignore_ascii_case(SCHEME.as_bytes()))
 }
 
+/// Whether a path in a store can only be a folder: it ends in a slash, or is a bucket alone.
+pub(crate) fn names_folder(path: &Path) -> bool {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    is_in_store(path) && (bytes.ends_with(b"/") || path.iter().count() <= 2)
+}
+
 /// How much of a prefix is listed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Depth {
@@ -65,6 +71,11 @@ mod absent {
         }
 
         pub fn url(&self) -> String {
+            match *self {}
+        }
+
+        #[cfg(feature = "http")]
+        pub fn remote(&self, _: bool) -> io::Result<crate::remote::Remote> {
             match *self {}
         }
 

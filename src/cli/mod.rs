@@ -32,11 +32,12 @@ use std::process::ExitCode;
 
 use crate::Backend;
 use crate::cli::plan::Plan;
-use crate::cli::report::{Console, Problem, Status};
+use crate::cli::report::{Console, Name, Problem, Status};
 
 /// Runs the `xtink` command on this process's arguments, and takes over its signals.
 pub fn main() -> ExitCode {
     os::init();
+    crate::store::on_delay(|bucket, cause| report::say_retrying(&Name::new(bucket), cause));
     let status = run().unwrap_or_else(|error| {
         let (console, problem) = (Console::new(false), Problem::from(error));
         console.report(&problem);

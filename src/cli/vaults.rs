@@ -13,18 +13,26 @@ use crate::cli::keys::Opener;
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, as_text};
 use crate::records::Decryptor;
+use crate::tree::InStore;
 use crate::vault::{self, Access, Cause, Head, Lock, OpenOptions, Time, Vault};
 
 const COPY_IT_HERE: &str =
-    "copy it to a folder here first, as with `rclone copy`, or use `rclone mount`";
+    "name it as s3://BUCKET/PREFIX, copy it here with `rclone copy`, or use `rclone mount`";
 
-/// The folder that an argument names, if that is a vault.
-pub fn named(location: &Location) -> Option<&Path> {
-    location.path().filter(|path| location.is_folder() && vault::is_vault(path))
+/// Whether an argument names a vault.
+pub fn is_named(location: &Location) -> Result<bool, Problem> {
+    let Some(path) = location.path_in_store() else {
+        return Ok(location.is_folder() && location.path().is_some_and(vault::is_vault));
+    };
+    let found = InStore::look_at(path).map_err(|error| Problem::of(&location.name(), error))?;
+    Ok(matches!(found, InStore::Vault))
 }
 
 /// The folder of an argument that has to be a vault, or is to become one.
 pub fn folder(location: &Location) -> Result<&Path, Problem> {
+    if let Some(path) = location.path_in_store() {
+        return Ok(path);
+    }
     match location {
         Location::Url(_) => {
             let cause = "a vault can't be used at a URL, since its folders have to be listed";
@@ -39,7 +47,7 @@ pub fn folder(location: &Location) -> Result<&Path, Problem> {
 /// A server doesn't say what a URL is, so this only adds a hint to the failure to read one.
 pub fn hint_if_at_url(location: &Location, problem: Problem) -> Problem {
     let name = location.file_name().unwrap_or_default();
-    let is_url = matches!(location, Location::Url(_));
+    let is_url = matches!(location, Location::Url(_)) && location.path_in_store().is_none();
     if !is_url || name.as_encoded_bytes().ends_with(SUFFIX.as_bytes()) {
         return problem;
     }
@@ -187,6 +195,7 @@ fn hint(cause: &Cause, name: &Name) -> Option<String> {
                 "whoever made it can read what is put in it; if that was you, run `rm {records}`"
             )
         }
+        Cause::NeedsWait => "leave out --now; a prune a week later frees the space".into(),
         Cause::NoSuchVersion => format!("`xtink list --versions {shell}` shows them"),
         Cause::Ambiguous(ids) => {
             let ids: Vec<_> = ids.iter().map(|version| version.id.to_string()).collect();

@@ -66,6 +66,15 @@ impl<'a> Source<'a> {
         if let Origin::Path(path) = &self.0 { Some(path) } else { None }
     }
 
+    #[cfg(feature = "fs")]
+    pub(crate) fn path_in_store(&self) -> Option<&Path> {
+        match &self.0 {
+            #[cfg(feature = "cli")]
+            Origin::Url(url, _) if crate::store::is_in_store(url.as_ref()) => Some(url.as_ref()),
+            _ => None,
+        }
+    }
+
     pub(crate) fn open(self) -> Result<OpenSource<'a>> {
         match self.0 {
             Origin::Path(path) => Self::from(File::open(path).map_err(Error::Read)?).open(),
@@ -81,7 +90,13 @@ impl<'a> Source<'a> {
 fn open_url(url: &str, options: UrlOptions) -> io::Result<OpenSource<'static>> {
     use crate::remote::Remote;
 
-    let mut remote = if options.reads_all { Remote::open_whole(url)? } else { Remote::open(url)? };
+    let mut remote = if crate::store::is_in_store(url.as_ref()) {
+        crate::store::Object::at(url.as_ref())?.remote(options.reads_all)?
+    } else if options.reads_all {
+        Remote::open_whole(url)?
+    } else {
+        Remote::open(url)?
+    };
     if let Some(connections) = options.connections {
         remote.set_connections(connections);
     }

@@ -10,7 +10,8 @@ use super::record::Record;
 use crate::file::{OpenSource, read_header, unverified_size};
 use crate::layers::Peeled;
 use crate::records::Decryptor;
-use crate::{Error, ErrorKind, Header, OnDamage, Plaintext, Result};
+use crate::store::{Object, is_in_store};
+use crate::{Error, ErrorKind, Header, OnDamage, Plaintext, ReadAt, Result, Source};
 
 /// An output that is already there, with its header read.
 pub struct OldOutput<'a> {
@@ -92,13 +93,22 @@ pub fn compare<R: Read>(
 /// Whether replacing what is at a path is known to lose nothing: there is no file, or it is empty,
 /// or its plaintext is.
 pub fn holds_nothing(path: &Path) -> bool {
-    match if_present(path.metadata()) {
-        Ok(Some(metadata)) if metadata.is_file() && metadata.len() > 0 => {}
-        Ok(_) => return true,
+    let source = match open_unless_empty(path) {
+        Ok(Some(source)) => source,
+        Ok(None) => return true,
         Err(_) => return false,
-    }
-    let Ok((mut file, header)) = read_header(path.into(), OnDamage::Fail) else { return false };
+    };
+    let Ok((mut file, header)) = read_header(source, OnDamage::Fail) else { return false };
     unverified_size(&mut file, &header) == Some(0)
+}
+
+fn open_unless_empty(path: &Path) -> io::Result<Option<Source<'static>>> {
+    if is_in_store(path) {
+        let object = if_present(Object::at(path)?.open(false))?;
+        return Ok(object.filter(|object| !matches!(object.size(), Ok(0))).map(Source::from));
+    }
+    let metadata = if_present(path.metadata())?;
+    Ok(metadata.filter(|metadata| metadata.is_file() && metadata.len() > 0).map(|_| path.into()))
 }
 
 /// Whether an output is known to hold just what the input does. A damaged one doesn't.

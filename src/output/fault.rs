@@ -22,6 +22,8 @@ pub enum Fault {
     ImpossibleName,
     #[error("looks like a URL or another machine, and xtink doesn't write to URLs or over SSH")]
     NotLocal,
+    #[error("is in an object store, where only `xtink encrypt`, `backup` and `repair` write")]
+    InStore,
     #[error("is a vault or is in one, and only `xtink backup` writes there")]
     InVault,
     #[error("is the same file as an input, a key or a passphrase file")]
@@ -74,7 +76,7 @@ impl Fault {
                 io::ErrorKind::AlreadyExists
             }
             Self::IsFolder => io::ErrorKind::IsADirectory,
-            Self::NotAFileName | Self::NotLocal | Self::InVault | Self::IsInput => {
+            Self::NotAFileName | Self::NotLocal | Self::InStore | Self::InVault | Self::IsInput => {
                 io::ErrorKind::InvalidInput
             }
             Self::ImpossibleName => io::ErrorKind::InvalidFilename,

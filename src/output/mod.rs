@@ -34,7 +34,9 @@ pub use os::{
 pub use outputs::{Occupant, Outputs};
 pub use replace_lock::ReplaceLock;
 pub use stamp::{Stamp, Watch, has_name};
-pub use temporary::{Temporary, before_each_temporary, remove_temporaries, take_leftovers};
+pub use temporary::{
+    Temporary, before_each_temporary, prepare_for_cleanup, remove_temporaries, take_leftovers,
+};
 pub use vault_guard::{VAULT_SIGNATURE, enclosing_vault, has_vault_id, has_vault_readme, is_vault};
 
 /// The mode of plaintext and keys: for their owner alone.

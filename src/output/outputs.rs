@@ -13,6 +13,7 @@ use super::stamp::{FileSet, Removals, Stamp};
 use super::temporary::Temporary;
 use super::vault_guard::VaultGuard;
 use super::{commit, contents, os};
+use crate::store::is_in_store;
 use crate::sync::lock;
 
 /// How files are written to paths, by the same rules as the `xtink` command's.
@@ -118,8 +119,11 @@ impl Outputs {
     }
 
     /// Refuses a target that the user has named, if it seems to be on another machine, as
-    /// `s3://bucket` and `user@host:file` do. Names that follow from an input's are not for this.
+    /// `gs://bucket` and `user@host:file` do. Names that follow from an input's are not for this.
     pub(crate) fn check_is_local(target: &Path) -> io::Result<()> {
+        if is_in_store(target) {
+            return Err(Fault::InStore.into());
+        }
         // A path that starts with `./`, a root or a Windows drive has another kind of first part.
         let Some(Component::Normal(first)) = target.components().next() else { return Ok(()) };
         let first = first.as_encoded_bytes();

@@ -32,9 +32,7 @@ impl Temporary {
         suffix: &str,
         create: impl FnOnce(&Path) -> io::Result<T>,
     ) -> io::Result<(T, Self)> {
-        if let Some(hook) = BEFORE_EACH.get() {
-            hook()?;
-        }
+        prepare_for_cleanup()?;
         let path = folder.join(format!("{}{:016x}{suffix}", Self::PREFIX, getrandom::u64()?));
         let mut names = lock(&NAMES);
         let created = create(&path)?;
@@ -79,6 +77,11 @@ impl Drop for Temporary {
 /// there, so that most runs, which have nothing to clean up, leave the signals alone.
 pub fn before_each_temporary(hook: fn() -> io::Result<()>) {
     _ = BEFORE_EACH.set(hook);
+}
+
+/// Calls that hook, before something is made that a signal must not leave behind.
+pub fn prepare_for_cleanup() -> io::Result<()> {
+    BEFORE_EACH.get().map_or(Ok(()), |hook| hook())
 }
 
 /// Removes them all, and lets no more be made or renamed. For a process that is about to end.

@@ -142,6 +142,10 @@ impl Tree {
         }
     }
 
+    pub(crate) fn is_from_vault(&self) -> bool {
+        matches!(*self.stored, Stored::Version(_) | Stored::Versions(_))
+    }
+
     /// Versions of a vault, each in the folder with this name.
     pub(crate) fn of_versions(vault: Arc<Vault>, folders: BTreeMap<OsString, Head>) -> Self {
         Self::new(Stored::Versions(Versions::new(vault, folders)))

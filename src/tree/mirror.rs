@@ -1,4 +1,4 @@
-//! A folder of encrypted files, as a tree of their plaintexts.
+//! A folder of encrypted files, on a disk or in a store, as a tree of their plaintexts.
 //!
 //! The file `NAME` is stored as `NAME.xtk`. The symlink `NAME` is stored as `NAME.xtklink`, an
 //! ordinary encrypted file whose plaintext is the link's target.
@@ -13,10 +13,12 @@ use super::backend::Backend;
 use super::file::File;
 use super::folder::Folder;
 use super::open::Opener;
+use super::prefix::Prefix;
 use crate::entries::{Entry, Error, Kind, MAX_NAME, Result, Walk};
 use crate::file::{read_header, unverified_size};
 use crate::output::{PRIVATE, Temporary, is_encrypted};
-use crate::{Header, OnDamage, Outputs, Plaintext};
+use crate::store::is_in_store;
+use crate::{Header, OnDamage, Outputs, Plaintext, Source};
 
 pub(crate) const SUFFIX: &str = ".xtk";
 pub(crate) const LINK_SUFFIX: &str = ".xtklink";
@@ -71,26 +73,70 @@ pub(crate) fn read_link_target(plaintext: Plaintext) -> io::Result<Vec<u8>> {
 }
 
 pub(super) struct Mirror {
-    folder: Folder,
+    files: Files,
     /// The folder's path as the user wrote it, for messages.
     given: PathBuf,
     opener: Arc<Opener>,
     skipped: AtomicU64,
 }
 
+/// Where the encrypted files are.
+enum Files {
+    OnDisk(Folder),
+    InStore(Prefix),
+}
+
+impl Files {
+    /// What is at a path itself. A symlink isn't followed.
+    fn kind(&self, path: &Path) -> io::Result<Kind> {
+        match self {
+            Self::OnDisk(folder) => {
+                Ok(Kind::of(folder.top.join(path).symlink_metadata()?.file_type()))
+            }
+            Self::InStore(prefix) => Ok(prefix.stat(path)?.kind),
+        }
+    }
+
+    /// Opens a regular file, to be read to its end if the caller `wants_all`.
+    fn open(&self, stored: &Path, wants_all: bool) -> io::Result<Source<'static>> {
+        match self {
+            Self::OnDisk(folder) => Ok(folder.open_regular(stored)?.into()),
+            Self::InStore(prefix) => Ok(prefix.open(stored, wants_all)?.into()),
+        }
+    }
+
+    /// The paths of all that has a suffix. `None` stands for what can't be listed.
+    fn walk(&self) -> impl Iterator<Item = Option<PathBuf>> {
+        let paths: Box<dyn Iterator<Item = Option<PathBuf>>> = match self {
+            Self::OnDisk(Folder { top }) => Box::new(
+                Walk::new(top)
+                    .map(move |entry| Some(entry.ok()?.path().strip_prefix(top).ok()?.into())),
+            ),
+            Self::InStore(prefix) => Box::new(prefix.walk().map(Result::ok)),
+        };
+        let has_suffix = |path: &PathBuf| path.file_name().and_then(input_of).is_some();
+        paths.filter(move |path| path.as_ref().is_none_or(has_suffix))
+    }
+}
+
 impl Mirror {
     pub(super) fn new(path: &Path, opener: Arc<Opener>) -> io::Result<Self> {
-        Ok(Self { folder: Folder::new(path)?, given: path.into(), opener, skipped: 0.into() })
+        let files = if is_in_store(path) {
+            Files::InStore(Prefix::new(path)?)
+        } else {
+            Files::OnDisk(Folder::new(path)?)
+        };
+        Ok(Self { files, given: path.into(), opener, skipped: 0.into() })
     }
 
     /// Describes a path without unlocking a file or reading it through, and says whether its size is known.
     pub(super) fn quick_stat(&self, path: &Path) -> io::Result<(Entry, bool)> {
-        self.keyless_stat(path, false)
+        self.keyless_stat(path, true)
     }
 
     /// Makes sure that a restore into `folder` can't spoil the mirror.
     pub(super) fn check_restore_target(&self, folder: &Path, outputs: &Outputs) -> Result<()> {
-        let top = &self.folder.top;
+        let Files::OnDisk(Folder { top }) = &self.files else { return Ok(()) };
         let folder = std::path::absolute(folder).map_err(Error::Write)?;
         let real = folder.ancestors().find_map(|path| path.canonicalize().ok());
         // The pass would meet the folders that it has made, and never end.
@@ -107,12 +153,9 @@ impl Mirror {
         Ok(())
     }
 
+    /// What can't be listed counts as something, and is reported when it is reached.
     pub(super) fn is_empty(&self) -> bool {
-        !Walk::new(&self.given).any(|entry| match entry {
-            Ok(entry) => entry.depth() > 0 && input_of(entry.file_name()).is_some(),
-            // What can't be listed is reported when it is reached.
-            Err(_) => true,
-        })
+        self.files.walk().next().is_none()
     }
 
     /// How many things the listings so far have left out, as being no part of the tree.
@@ -129,8 +172,12 @@ impl Mirror {
     }
 
     pub(super) fn plaintext(&self, file: &Path) -> io::Result<Plaintext<'static>> {
-        let (stored, path) = self.open_stored(file)?;
-        Ok(self.opener.plaintext(stored.into(), &path)?)
+        self.plaintext_for(file, false)
+    }
+
+    fn plaintext_for(&self, file: &Path, wants_all: bool) -> io::Result<Plaintext<'static>> {
+        let (source, path) = self.open_stored(file, |stored| self.files.open(stored, wants_all))?;
+        Ok(self.opener.plaintext(source, &path)?)
     }
 
     /// Looks for one file that opens. That has the passphrase asked for if there is one to ask for,
@@ -170,11 +217,9 @@ impl Mirror {
 
     /// The headers that can be read, each with its file's path.
     fn headers(&self) -> impl Iterator<Item = (PathBuf, Header)> {
-        Walk::new(&self.folder.top).flatten().filter_map(|entry| {
-            input_of(entry.file_name())?;
-            let stored = entry.path().strip_prefix(&self.folder.top).ok()?;
-            let file = self.folder.open_regular(stored).ok()?;
-            let (_, header) = read_header(file.into(), OnDamage::Fail).ok()?;
+        self.files.walk().flatten().filter_map(|stored| {
+            let (_, header) =
+                read_header(self.files.open(&stored, false).ok()?, OnDamage::Fail).ok()?;
             Some((self.given.join(stored), header))
         })
     }
@@ -186,7 +231,7 @@ impl Mirror {
         for (suffix, kind) in files.chain([(LINK_SUFFIX, Kind::Symlink)]) {
             let mut stored = path.as_os_str().to_owned();
             stored.push(suffix);
-            match self.folder.top.join(&stored).symlink_metadata() {
+            match self.files.kind(stored.as_ref()) {
                 Err(error) if is_absent(&error) => {}
                 // What can't be looked at may be there, and opening it will say why not.
                 _ => return Some((stored.into(), kind)),
@@ -196,35 +241,55 @@ impl Mirror {
     }
 
     /// Opens the file that holds a path, and gives its own path as the user would write it.
-    fn open_stored(&self, path: &Path) -> io::Result<(std::fs::File, PathBuf)> {
+    fn open_stored<T>(
+        &self,
+        path: &Path,
+        open: impl FnOnce(&Path) -> io::Result<T>,
+    ) -> io::Result<(T, PathBuf)> {
         if let Some((stored, Kind::File)) = self.find(path) {
-            match self.folder.open_regular(&stored) {
+            match open(&stored) {
                 Err(error) if error.kind() == ErrorKind::NotFound => {}
                 opened => return Ok((opened?, self.given.join(stored))),
             }
         }
-        if self.folder.is_folder(path) {
-            return Err(ErrorKind::IsADirectory.into());
-        }
-        Err(ErrorKind::NotFound.into())
+        let is_folder = match &self.files {
+            Files::OnDisk(folder) => folder.is_folder(path),
+            Files::InStore(prefix) => prefix.stat(path)?.kind == Kind::Folder,
+        };
+        Err(if is_folder { ErrorKind::IsADirectory } else { ErrorKind::NotFound }.into())
     }
 
     /// Describes a path with no key, and says whether that was enough. If not, a file lacks its size
     /// or a symlink its target. A folder hides anything else of the same name.
-    fn keyless_stat(&self, path: &Path, reads_armor: bool) -> io::Result<(Entry, bool)> {
-        if self.folder.top.join(path).symlink_metadata().is_ok_and(|found| found.is_dir()) {
-            return Ok((self.folder.stat(path)?, true));
+    /// If it `is_quick`, it neither reads through armor nor sends a request for the file.
+    fn keyless_stat(&self, path: &Path, is_quick: bool) -> io::Result<(Entry, bool)> {
+        match (self.files.kind(path), &self.files) {
+            (Ok(Kind::Folder), Files::OnDisk(folder)) => return Ok((folder.stat(path)?, true)),
+            (Ok(Kind::Folder), Files::InStore(prefix)) => return Ok((prefix.stat(path)?, true)),
+            (Err(error), _) if !is_absent(&error) => return Err(error),
+            _ => {}
         }
         let (stored, kind) = self.find(path).ok_or(ErrorKind::NotFound)?;
-        let stored = self.folder.open_regular(&stored)?;
-        let entry = Entry::on_disk(path, path, &stored.metadata()?)?;
+        let (entry, source) = match &self.files {
+            Files::OnDisk(folder) => {
+                let file = folder.open_regular(&stored)?;
+                (Entry::on_disk(path, path, &file.metadata()?)?, Some(file.into()))
+            }
+            Files::InStore(prefix) => {
+                let entry =
+                    Entry { name: Entry::named(path, Kind::File)?.name, ..prefix.stat(&stored)? };
+                let needs_header = kind == Kind::File && !is_quick;
+                (entry, if needs_header { Some(self.files.open(&stored, false)?) } else { None })
+            }
+        };
         if kind == Kind::Symlink {
             return Ok((Entry { kind, size: 0, mode: 0o777, ..entry }, false));
         }
 
         let mut size = None;
-        if let Ok((mut file, header)) = read_header(stored.into(), OnDamage::Fail)
-            && (reads_armor || !file.layers().has_armor())
+        if let Some(source) = source
+            && let Ok((mut file, header)) = read_header(source, OnDamage::Fail)
+            && !(is_quick && file.layers().has_armor())
         {
             size = unverified_size(&mut file, &header);
         }
@@ -235,8 +300,8 @@ impl Mirror {
 
     fn link_target(&self, path: &Path) -> io::Result<Vec<u8>> {
         let (stored, _) = self.find(path).ok_or(ErrorKind::NotFound)?;
-        let file = self.folder.open_regular(&stored)?;
-        read_link_target(self.opener.plaintext(file.into(), &self.given.join(stored))?)
+        let source = self.files.open(&stored, true)?;
+        read_link_target(self.opener.plaintext(source, &self.given.join(stored))?)
     }
 
     /// What a name in a folder of the mirror is in the tree, if it belongs there.
@@ -249,10 +314,14 @@ impl Mirror {
         let is_file = match stored_kind {
             Kind::File => true,
             // A link to a folder is left out, since it may lead round in a circle.
-            Kind::Symlink => self.folder.open_regular(&stored).is_ok(),
+            Kind::Symlink => self.files.open(&stored, false).is_ok(),
             _ => false,
         };
-        if !is_file || is_apple_double(&self.folder.top.join(stored)) {
+        let is_apple_double = match &self.files {
+            Files::OnDisk(folder) => is_apple_double(&folder.top.join(stored)),
+            Files::InStore(_) => false,
+        };
+        if !is_file || is_apple_double {
             return None;
         }
         Some((shown_name.into(), kind))
@@ -268,7 +337,10 @@ fn is_absent(error: &io::Error) -> bool {
 
 impl Backend for Mirror {
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
-        let stored = self.folder.list(folder)?;
+        let stored = match &self.files {
+            Files::OnDisk(top) => top.list(folder)?,
+            Files::InStore(prefix) => prefix.list(folder)?,
+        };
         let shown: Vec<_> =
             stored.iter().filter_map(|(name, kind)| self.shown(folder, name, *kind)).collect();
         self.skipped.fetch_add((stored.len() - shown.len()) as u64, Ordering::Relaxed);
@@ -276,7 +348,7 @@ impl Backend for Mirror {
     }
 
     fn stat(&self, path: &Path) -> io::Result<Entry> {
-        let (entry, is_complete) = self.keyless_stat(path, true)?;
+        let (entry, is_complete) = self.keyless_stat(path, false)?;
         if is_complete {
             Ok(entry)
         } else if entry.kind == Kind::Symlink {
@@ -287,12 +359,15 @@ impl Backend for Mirror {
     }
 
     fn open(&self, path: &Path) -> io::Result<File> {
-        let (stored, path) = self.open_stored(path)?;
+        let Files::OnDisk(folder) = &self.files else {
+            return Ok(File::new(&self.plaintext(path)?)?);
+        };
+        let (stored, path) = self.open_stored(path, |stored| folder.open_regular(stored))?;
         File::decrypt(stored, &path, &self.opener)
     }
 
     /// Unlike reading at offsets, this works with armor.
     fn open_in_order(&self, path: &Path) -> io::Result<Box<dyn BufRead>> {
-        Ok(Box::new(self.plaintext(path)?))
+        Ok(Box::new(self.plaintext_for(path, true)?))
     }
 }

@@ -21,6 +21,7 @@ mod file;
 mod folder;
 mod mirror;
 mod open;
+mod prefix;
 mod single;
 mod traversal;
 mod vault;
@@ -41,6 +42,7 @@ pub(crate) use self::mirror::{
     LINK_SUFFIX, SUFFIX, input_of, is_apple_double, plain_name, read_link_target,
 };
 pub(crate) use self::open::{AsArchive, Keys, Opened, Opener, Purpose};
+pub(crate) use self::prefix::InStore;
 pub(crate) use self::verify::{Losses, Verdict, verify};
 pub use crate::entries::{Entry, Kind};
 use crate::entries::{EntryReader, Findings, Next, Selection, restore};

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use super::archive::{ArchiveTree, holds_archive};
 use super::file::File;
 use super::mirror::Mirror;
+use super::prefix::InStore;
 use super::single::Single;
 use super::{Stored, Tree};
 use crate::file::{BlockCache, Observed, read_header};
@@ -103,6 +104,13 @@ impl Opener {
         file_name: OsString,
         as_archive: AsArchive,
     ) -> Result<Opened> {
+        if let Some(path) = source.path_in_store() {
+            match InStore::look_at(path)? {
+                InStore::Vault => return self.vault(path).map(Opened::Vault),
+                InStore::Folder(_) => return self.mirror(path).map(Opened::Tree),
+                InStore::Object => {}
+            }
+        }
         match source.path().filter(|path| path.is_dir()) {
             Some(folder) if is_vault(folder) => self.vault(folder).map(Opened::Vault),
             Some(folder) => self.mirror(folder).map(Opened::Tree),

@@ -31,6 +31,10 @@ pub enum Cause {
     Replaced(Vec<PathBuf>),
     #[error("has no version yet")]
     NoVersions,
+    #[error(
+        "is in a store, where only the wait of a week keeps a prune from what a running backup needs"
+    )]
+    NeedsWait,
     #[error("has no such version")]
     NoSuchVersion,
     #[error("has several versions with that number")]

@@ -58,6 +58,9 @@ pub fn prune(
     options: &PruneOptions,
     choose: impl FnOnce(&[Head]) -> BTreeSet<VersionId>,
 ) -> Result<Pruned> {
+    if options.is_immediate && vault.storage.is_in_store() {
+        return Err(Error::new(vault.folder(), Cause::NeedsWait));
+    }
     let heads = vault.heads()?.into_iter().collect::<Result<Vec<_>>>()?;
     // With every version lost or yet to arrive, the packs may be all that there is.
     let Some(newest) = heads.last().map(|head| head.id) else {

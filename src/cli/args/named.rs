@@ -31,6 +31,8 @@ pub struct Named {
     pub writes_stdout: bool,
     /// Whether it may change a vault's files, because it keeps what they hold.
     pub may_write_in_vaults: bool,
+    /// Whether the target may be in an object store, because all that it gets is encrypted.
+    pub may_write_to_store: bool,
     pub force: bool,
     pub removes_inputs: bool,
     pub is_dry_run: bool,

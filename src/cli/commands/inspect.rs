@@ -32,12 +32,12 @@ pub fn run(args: &Inspect, plan: &Plan) -> anyhow::Result<()> {
         return Ok(save_header(&file.header, path, plan)?);
     }
     let keys = Keys { args, plan, opener: OnceLock::new() };
-    jobs::run(plan, &listing, |job, reading| match vaults::named(&job.input) {
-        Some(_) if args.save_header.is_none() => {
-            let describe = |slot| (describe(slot), slot_to_json(slot));
-            super::vault::ways_in::inspect(&job.input, &args.open, describe, plan)
+    jobs::run(plan, &listing, |job, reading| {
+        if args.save_header.is_some() || !vaults::is_named(&job.input)? {
+            return inspect(job, reading, &keys, args, plan);
         }
-        _ => inspect(job, reading, &keys, args, plan),
+        let describe = |slot| (describe(slot), slot_to_json(slot));
+        super::vault::ways_in::inspect(&job.input, &args.open, describe, plan)
     });
     Ok(())
 }

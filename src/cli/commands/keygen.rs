@@ -20,7 +20,9 @@ pub fn run(args: &Keygen, plan: &Plan) -> Result<()> {
         return Ok(output.commit(&plan.outputs)?);
     }
     let mut output = Output::create(&destination, Contents::Secret, &plan.outputs)?;
-    crate::output::make_private(output.file());
+    if let Some(file) = output.file() {
+        crate::output::make_private(file);
+    }
 
     let (secret, recipient) = if args.public {
         let (secret, recipient) = key_pair(args.classic)?;

@@ -13,7 +13,7 @@ use crate::cli::input::Location;
 use crate::cli::plan::Plan;
 use crate::cli::report::{self, Name, Problem};
 use crate::cli::trees::{AsArchive, OpenTree, Purpose, Shape, TreeOpener};
-use crate::cli::{args, os, output, vaults};
+use crate::cli::{args, os, output};
 use crate::mount::{Mount, Options};
 
 const DEVICE: &str = "/dev/fuse";
@@ -108,7 +108,7 @@ fn mount(open: OpenTree, args: &args::Mount, plan: &Plan) -> io::Result<Mount> {
     let tree = open.tree.clone();
     let options = Options {
         allows_others: args.allow_other,
-        has_original_modes: open.shape == Shape::Archive || vaults::named(&open.location).is_some(),
+        has_original_modes: open.shape == Shape::Archive || open.tree.is_from_vault(),
         is_remote: matches!(open.location, Location::Url(_)),
         size: open.stored_size.or_else(|| used_on_disk(open.location.path()?)).unwrap_or(0),
         threads: plan.threads,

@@ -8,7 +8,7 @@ use anyhow::bail;
 
 use super::vault::ways_in;
 use crate::cli::args::Rekey;
-use crate::cli::input::{Encrypted, ReadOptions};
+use crate::cli::input::{Encrypted, Location, ReadOptions};
 use crate::cli::jobs::{self, Outcome};
 use crate::cli::keys::{
     LockOptions, Locker, NewWaysIn, Opener, PassphraseSource, cheaper_passphrase,
@@ -33,13 +33,22 @@ struct Rekeyer<'a> {
 }
 
 pub fn run(args: &Rekey, plan: &Plan) -> anyhow::Result<()> {
-    if plan.inputs.iter().any(|input| input.path().is_none()) {
+    let mut files = Vec::new();
+    for input in &plan.inputs {
+        if !vaults::is_named(input)? {
+            files.push(input);
+        }
+    }
+    if let Some(object) = files.iter().find(|file| file.path_in_store().is_some()) {
+        bail!(Problem::failed(&object.name(), "is not a vault, and an object can't be changed in place")
+            .hint("pipe `xtink decrypt -o -` into `xtink encrypt -o`, with the new keys and a new name"));
+    } else if files.iter().any(|file| file.path().is_none()) {
         bail!(Problem::usage("rekey changes files in place, so it can't take stdin or a URL"));
     }
     let listing = Listing::new(plan, &args.tree, None)?.on_vault(OnVault::Refuse);
-    let has_vault = plan.inputs.iter().any(|input| vaults::named(input).is_some());
+    let has_vault = files.len() < plan.inputs.len();
     if !args.tree.recursive && (has_vault || !args.drop.is_empty()) {
-        return Ok(rekey_vaults(args, &listing, plan)?);
+        return Ok(rekey_vaults(args, files.first().copied(), &listing, plan)?);
     } else if !args.drop.is_empty() {
         bail!(Problem::usage("--drop is for a vault, which needs no --recursive"));
     }
@@ -57,8 +66,14 @@ pub fn run(args: &Rekey, plan: &Plan) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn rekey_vaults(args: &Rekey, listing: &Listing, plan: &Plan) -> Result<(), Problem> {
-    if let Some(other) = plan.inputs.iter().find(|input| vaults::named(input).is_none()) {
+/// `other` is an input that is no vault, if there is one.
+fn rekey_vaults(
+    args: &Rekey,
+    other: Option<&Location>,
+    listing: &Listing,
+    plan: &Plan,
+) -> Result<(), Problem> {
+    if let Some(other) = other {
         let rule = if args.drop.is_empty() {
             "can't be rekeyed together with one"
         } else {

@@ -17,7 +17,7 @@ pub fn run(args: &Verify, plan: &Plan) -> anyhow::Result<()> {
     let listing = Listing::new(plan, &args.tree, None)?.on_vault(OnVault::TakeWhole);
     let opener = Opener::new(&args.open, plan)?;
     jobs::run(plan, &listing, |job, reading| {
-        if args.at.at.is_some() || vaults::named(&job.input).is_some() {
+        if args.at.at.is_some() || vaults::is_named(&job.input)? {
             return super::vault::verify::run(&job.input, args.at.at, &opener, plan);
         }
         verify(job, reading, &opener, plan)

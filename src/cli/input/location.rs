@@ -7,6 +7,7 @@ use crate::cli::os;
 use crate::cli::report::Name;
 use crate::cli::report::url::{is_url, without_secrets};
 use crate::entries::WalkedFile;
+use crate::store::is_in_store;
 
 /// An input as the command line names it, or as a walk has found it.
 #[derive(Clone, Debug)]
@@ -15,6 +16,7 @@ pub enum Location {
     Path(PathBuf),
     /// A file or a symlink in a tree. Unlike a named one, it is never followed if it is a link.
     Found(WalkedFile),
+    /// On a web server, or in an object store.
     Url(String),
 }
 
@@ -22,15 +24,28 @@ impl Location {
     pub fn of(argument: &Path) -> Self {
         match argument.to_str() {
             Some("-") => Self::Stdin,
-            Some(text) if is_url(text) => Self::Url(text.into()),
+            Some(text) if is_url(text) || is_in_store(argument) => Self::Url(text.into()),
             _ => Self::Path(argument.into()),
         }
+    }
+
+    /// For a path that follows from an argument, and so is never stdin or on a web server.
+    pub fn of_found(path: PathBuf) -> Self {
+        if is_in_store(&path) { Self::of(&path) } else { Self::Path(path) }
     }
 
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::Path(path) | Self::Found(WalkedFile { path, .. }) => Some(path),
             Self::Stdin | Self::Url(_) => None,
+        }
+    }
+
+    /// The object or the prefix that it names, if it is in a store.
+    pub fn path_in_store(&self) -> Option<&Path> {
+        match self {
+            Self::Url(url) if is_in_store(url.as_ref()) => Some(url.as_ref()),
+            _ => None,
         }
     }
 
@@ -70,6 +85,9 @@ impl Location {
 
     /// The last part of the path or the URL.
     pub fn file_name(&self) -> Option<OsString> {
+        if let Some(path) = self.path_in_store() {
+            return path.file_name().map(Into::into);
+        }
         let Self::Url(url) = self else { return self.path()?.file_name().map(Into::into) };
         let url = without_secrets(url);
         let (_scheme, host_and_path) = url.split_once("://")?;

@@ -10,10 +10,13 @@ use std::time::SystemTime;
 use super::location::Location;
 use crate::cli::os::{self, Stream};
 use crate::cli::report::url::other_scheme;
-use crate::cli::report::{Name, Problem, Progress, escape_text, say};
+use crate::cli::report::{Name, Problem, Progress, say_retrying};
 use crate::file::{Observed, OpenSource, UrlOptions};
 use crate::read_at::forward_read_at;
 use crate::{Error, ReadAt, Source};
+
+const FOR_A_PREFIX: &str =
+    "if it is a prefix, end it with a slash; list, extract, verify, play, serve and mount take one";
 
 /// How inputs are read.
 #[derive(Clone, Default)]
@@ -30,9 +33,7 @@ impl ReadOptions {
     /// A URL as the library takes it.
     pub fn url_source(&self, url: &str) -> Source<'static> {
         let name = Name::new(url);
-        let on_delay = Box::new(move |cause: &str| {
-            say(format_args!("xtink: {name}: {}; trying again", escape_text(cause)));
-        });
+        let on_delay = Box::new(move |cause: &str| say_retrying(&name, cause));
         let Self { connections, reads_all, .. } = *self;
         Source::from_url(url, UrlOptions { connections, reads_all, on_delay })
     }
@@ -58,11 +59,14 @@ impl Input {
     pub fn open(location: &Location, reading: &ReadOptions) -> Result<Self, Problem> {
         let name = location.name();
         Self::try_open(location, &name, reading).map_err(|error| {
+            if location.path_in_store().is_some() && error.kind() == io::ErrorKind::NotFound {
+                return Problem::io(&name, "open", error).hint(FOR_A_PREFIX);
+            }
             let Some(scheme) = location.path().and_then(Path::to_str).and_then(other_scheme) else {
                 return Problem::io(&name, "open", error);
             };
             Problem::failed(&name, format_args!("xtink doesn't speak {scheme}://")).hint(
-                "use an https:// URL, presigned if need be, or pipe in what another tool reads",
+                "use s3:// or an https:// URL, presigned if need be, or pipe in what another tool reads",
             )
         })
     }

@@ -6,10 +6,11 @@ use serde_json::json;
 
 use super::outcome::Outcome;
 use crate::cli::input::{Input, Location};
-use crate::cli::output::Destination;
+use crate::cli::output::{Destination, check_object};
 use crate::cli::plan::{InputKind, Job, Listing, OutputState, Plan, Task};
 use crate::cli::report::Problem;
 use crate::output::folder_of;
+use crate::store::is_in_store;
 
 pub(super) fn preview(job: &Job, listing: &Listing, plan: &Plan) -> Result<Outcome, Problem> {
     if let OutputState::Current = job.output_state {
@@ -84,6 +85,9 @@ fn would_replace(
     let Some(path) = destination.path() else { return Ok(false) };
     if destination.is_direct() || matches!(job.output_state, OutputState::Cleared) {
         return Ok(false);
+    }
+    if is_in_store(path) {
+        return check_object(path, plan.outputs.forces());
     }
     // Only `--recursive` makes the folders that are missing.
     if !listing.is_recursive() {

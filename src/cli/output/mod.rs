@@ -14,4 +14,4 @@ pub use direct::{check_stdout, confirm};
 pub use folder::check_folder;
 pub use live::keep_flushing;
 pub use rewritable::Rewritable;
-pub use writer::{Contents, Output};
+pub use writer::{Contents, Output, check_object};

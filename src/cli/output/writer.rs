@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, IoSlice, IsTerminal, Read, Seek, SeekFrom, Write};
+use std::path::Path;
 use std::time::SystemTime;
 
 use super::destination::Destination;
@@ -10,7 +11,8 @@ use super::terminal::TextCheck;
 use crate::Outputs;
 use crate::cli::os;
 use crate::cli::report::{Name, Problem, Progress};
-use crate::output::{self, NewFile};
+use crate::output::{self, Fault, NewFile};
+use crate::store::{Object, Upload, is_in_store, names_folder};
 
 /// What an output will hold, which decides its mode and whether a terminal may have it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,6 +34,7 @@ pub struct Output {
 
 enum Sink {
     New(NewFile),
+    Object(Upload),
     Direct(Direct),
 }
 
@@ -57,6 +60,12 @@ impl Output {
         }
         let name = destination.name();
         let path = destination.path().expect("stdout is written directly");
+        if is_in_store(path) {
+            return match start_upload(path, contents, force) {
+                Ok(upload) => Ok(Self { sink: Sink::Object(upload), name, text_check: None }),
+                Err(error) => Err(Problem::io(&name, "create", error)),
+            };
+        }
         let mode = if contents == Contents::Secret { output::PRIVATE } else { output::USUAL };
         match outputs.create_with(path, mode, force) {
             Ok(file) => Ok(Self::of_new_file(file, name)),
@@ -87,26 +96,44 @@ impl Output {
         Ok(Self { sink: Sink::Direct(direct), name, text_check })
     }
 
-    pub fn file(&self) -> &File {
+    /// The open file, unless this is an object in a store.
+    pub fn file(&self) -> Option<&File> {
         match &self.sink {
-            Sink::New(file) => file.file(),
-            Sink::Direct(direct) => direct.file(),
+            Sink::New(file) => Some(file.file()),
+            Sink::Object(_) => None,
+            Sink::Direct(direct) => Some(direct.file()),
         }
     }
 
     pub fn written(&self) -> u64 {
         match &self.sink {
             Sink::New(file) => file.written(),
+            Sink::Object(upload) => upload.written(),
             Sink::Direct(direct) => direct.written(),
         }
     }
 
+    /// Whether it appears only once it is whole, as a new file or an object does.
     pub fn is_new_file(&self) -> bool {
-        matches!(self.sink, Sink::New(_))
+        matches!(self.sink, Sink::New(_) | Sink::Object(_))
+    }
+
+    /// Says how large the input is, before anything is written.
+    pub fn expect(&mut self, size: u64) {
+        if let Sink::Object(upload) = &mut self.sink {
+            upload.expect(size);
+        }
+    }
+
+    /// Lets the owner of a new file run it.
+    pub fn make_executable(&self) {
+        if let Sink::New(file) = &self.sink {
+            os::make_executable(file.file());
+        }
     }
 
     pub fn is_terminal(&self) -> bool {
-        !self.is_new_file() && self.file().is_terminal()
+        matches!(&self.sink, Sink::Direct(direct) if direct.file().is_terminal())
     }
 
     /// Starts the bar for the input of this output, unless it would be drawn over the output.
@@ -153,6 +180,13 @@ impl Output {
         os::die_if_signalled();
         match self.sink {
             Sink::New(file) => Ok(Some(file)),
+            Sink::Object(upload) => match upload.finish() {
+                Ok(()) => Ok(None),
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                    Err(Problem::io(&self.name, "create", Fault::Exists.into()))
+                }
+                Err(error) => Err(Problem::io(&self.name, "write", error)),
+            },
             Sink::Direct(direct) => confirm(direct.file(), &self.name, direct.sync).map(|()| None),
         }
     }
@@ -167,6 +201,25 @@ impl Output {
     }
 }
 
+/// Checks that an object may be written, and returns whether one is there to be replaced.
+pub fn check_object(path: &Path, force: bool) -> io::Result<bool> {
+    let exists = Object::at(path)?.exists()?;
+    if exists && !force { Err(Fault::Exists.into()) } else { Ok(exists) }
+}
+
+fn start_upload(path: &Path, contents: Contents, force: bool) -> io::Result<Upload> {
+    if contents == Contents::Secret {
+        return Err(Fault::InStore.into());
+    } else if names_folder(path) {
+        return Err(Fault::NotAFileName.into());
+    }
+    // The store checks again at the end, if it can. With --force, the right to write is enough.
+    if !force {
+        check_object(path, force)?;
+    }
+    Upload::new(Object::at(path)?, force)
+}
+
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.write_vectored(&[IoSlice::new(bytes)])
@@ -175,6 +228,7 @@ impl Write for Output {
     fn write_vectored(&mut self, slices: &[IoSlice]) -> io::Result<usize> {
         let result = match (&mut self.sink, &mut self.text_check) {
             (Sink::New(file), _) => file.write_vectored(slices),
+            (Sink::Object(upload), _) => upload.write_vectored(slices),
             (Sink::Direct(direct), None) => direct.write(slices),
             (Sink::Direct(direct), Some(check)) => {
                 let Some(bytes) = slices.iter().find(|slice| !slice.is_empty()) else {
@@ -209,7 +263,7 @@ impl Seek for Output {
         };
         match &mut self.sink {
             Sink::New(file) => file.skip(gap.unsigned_abs()),
-            Sink::Direct(_) => _ = io::copy(&mut io::repeat(0).take(gap.unsigned_abs()), self)?,
+            _ => _ = io::copy(&mut io::repeat(0).take(gap.unsigned_abs()), self)?,
         }
         Ok(self.written())
     }

@@ -7,13 +7,14 @@ use std::{iter, thread};
 
 use super::task::{InputKind, Job, Rename, Target, Task};
 use super::tree::{FolderTasks, OnVault, Source, check_not_in_vault};
-use super::{Found, Plan};
+use super::{Found, Plan, prefix};
 use crate::Excludes;
 use crate::cli::args::FolderOptions;
 use crate::cli::input::{Location, SUFFIX};
 use crate::cli::output::Destination;
 use crate::cli::report::{Name, Problem, escape_text};
 use crate::output::folder_of;
+use crate::store::{is_in_store, names_folder};
 
 /// The files of a run.
 pub struct Listing<'a> {
@@ -49,10 +50,11 @@ impl<'a> Listing<'a> {
         };
         let is_recursive = tree.recursive && plan.has_folder;
         let output = target.and_then(|target| target.output);
-        let output_folder = output.filter(|output| is_recursive || output.is_dir());
+        let output_folder = output.filter(|output| is_recursive || is_output_folder(output));
         // `repair` may put a vault's file back from another copy.
         if let (Some(target), Some(folder)) = (target, output_folder)
             && target.rename != Rename::Same
+            && !is_in_store(folder)
         {
             check_not_in_vault(folder)?;
         }
@@ -194,6 +196,11 @@ impl<'a> Listing<'a> {
         input: &'a Location,
         metadata: &Found,
     ) -> Result<Box<dyn Iterator<Item = Task> + Send + 'a>, Problem> {
+        if let Some(path) = input.path_in_store()
+            && self.on_vault == OnVault::TakeWhole
+        {
+            return Ok(Box::new(prefix::tasks(path).into_iter()));
+        }
         let metadata = metadata.as_ref().map_err(Problem::clone)?.as_ref();
         let kind = match (input.path(), metadata) {
             (None, _) => InputKind::Stream,
@@ -263,7 +270,7 @@ impl<'a> Listing<'a> {
     /// Refuses an `-o` that can't take all the outputs.
     fn check_output(&self) -> Result<(), Problem> {
         let Some(target @ Target { output: Some(path), .. }) = self.target else { return Ok(()) };
-        if !self.has_many() || path.is_dir() && !target.is_stdout() {
+        if !self.has_many() || is_output_folder(path) && !target.is_stdout() {
             return Ok(());
         }
         let refuse = |cause| Err(Problem::usage(format_args!("{}: {cause}", Name::new(path))));
@@ -277,8 +284,15 @@ impl<'a> Listing<'a> {
         if target.rename == Rename::RemoveSuffix && target.is_stdout() {
             return Ok(());
         }
+        if is_in_store(path) {
+            return refuse("with several inputs, -o must end in a slash");
+        }
         refuse("with several inputs, -o must be an existing folder")
     }
+}
+
+fn is_output_folder(path: &Path) -> bool {
+    if is_in_store(path) { names_folder(path) } else { path.is_dir() }
 }
 
 fn is_folder(metadata: &Found) -> bool {

@@ -1,6 +1,7 @@
 //! The arguments, resolved once into a plan that doesn't change, and the files that follow from it.
 
 mod listing;
+mod prefix;
 mod task;
 mod tree;
 
@@ -17,6 +18,7 @@ use crate::cli::report::json::Shape;
 use crate::cli::report::{Console, Name, Problem};
 use crate::mirror::if_present;
 use crate::output::Stamp;
+use crate::store::is_in_store;
 pub use listing::Listing;
 pub use task::{Folder, InputKind, Job, OldSettings, OutputState, Rename, Skip, Target, Task};
 pub use tree::{OnVault, check_not_in_vault, check_not_symlink};
@@ -52,6 +54,7 @@ pub struct Plan {
     secrets: Vec<Location>,
     /// The file or folder that the command is told to write.
     target: Option<PathBuf>,
+    may_write_to_store: bool,
     /// Why the options can't go together, if they can't.
     conflict: Option<Problem>,
 }
@@ -108,6 +111,7 @@ impl Plan {
             default_key_file: named.default_key_file,
             secrets: named.secrets,
             target: named.target,
+            may_write_to_store: named.may_write_to_store,
         }
     }
 
@@ -116,7 +120,9 @@ impl Plan {
         if self.json.is_some() {
             output::check_stdout(&self.outputs)?;
         }
-        if let Some(target) = &self.target {
+        if let Some(target) = &self.target
+            && !(self.may_write_to_store && is_in_store(target))
+        {
             Outputs::check_is_local(target)
                 .map_err(|error| Problem::io(&Name::new(target), "create", error))?;
         }

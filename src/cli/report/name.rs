@@ -7,6 +7,7 @@ use std::path::Path;
 use super::escape::escape;
 use super::url::{is_url, other_scheme, without_secrets};
 use crate::name::is_unprintable;
+use crate::store::is_in_store;
 
 /// The name of an input or an output. It displays with its odd bytes escaped.
 #[derive(Clone, Debug)]
@@ -49,7 +50,11 @@ impl Name {
 
     /// The command that mends it from its parity. A URL can't be mended in place.
     pub fn repair_command(&self) -> String {
-        let output = if self.text.to_str().is_some_and(is_url) { " -o OUT" } else { "" };
+        let output = if self.text.to_str().is_some_and(is_url) || is_in_store(self.as_path()) {
+            " -o OUT"
+        } else {
+            ""
+        };
         format!("xtink repair {}{output}", self.for_shell())
     }
 

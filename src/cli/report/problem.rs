@@ -84,8 +84,12 @@ impl Problem {
         let hint = match &fault {
             Fault::Exists => "use --force to replace it, or name another output",
             Fault::NotLocal => {
-                "mount it, as with `rclone mount`, or pipe `-o -` to a tool that uploads; \
-                 for a local name, put ./ in front"
+                "name a bucket as s3://BUCKET/KEY, and reach the rest with `rclone serve s3` or \
+                 `rclone mount`; for a local name, put ./ in front"
+            }
+            Fault::InStore => {
+                "plaintext and keys are never written to one; write anything else here, and upload \
+                 it with `rclone copy`"
             }
             Fault::IsInput => "write to another file with -o",
             Fault::HoldsKey => "choose another name, or remove it yourself if no file needs it",

@@ -1,8 +1,12 @@
 //! Telling URLs from paths, and showing them without their credentials.
 
+use crate::store::is_in_store;
+
 /// A URL without its user, password, query or fragment, any of which may be a credential.
 pub fn without_secrets(url: &str) -> String {
-    let url = url.split(['?', '#']).next().unwrap_or_default();
+    // An object's key may have those signs in it.
+    let ends: &[char] = if is_in_store(url.as_ref()) { &[] } else { &['?', '#'] };
+    let url = url.split(ends).next().unwrap_or_default();
     let (scheme, rest) = url.split_once("://").unwrap_or_default();
     let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
     let host = authority.rsplit('@').next().unwrap_or_default();
@@ -21,7 +25,7 @@ pub fn is_url(text: &str) -> bool {
     starts("http://") || starts("https://")
 }
 
-/// The scheme of something like `s3://bucket/name`, which is neither a path nor an HTTP URL.
+/// The scheme of something like `gs://bucket/name`, which is neither a path nor an HTTP URL.
 pub fn other_scheme(text: &str) -> Option<&str> {
     let is_scheme =
         |scheme: &&str| scheme.len() > 1 && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric());

@@ -310,16 +310,16 @@ impl OpenTree {
     pub fn archive_at(&self, path: &Path) -> io::Result<Option<Self>> {
         let Some(stored) = self.tree.stored_as(path) else { return Ok(None) };
         let Some(archive) = self.tree.archive_at(path)? else { return Ok(None) };
-        let open = self.opener.make_ready(archive, &Location::Path(stored));
+        let open = self.opener.make_ready(archive, &Location::of_found(stored));
         Ok(Some(open.map_err(Problem::into_error)?))
     }
 
     /// The folder that a single file lies in, as a mirror, if it can be listed.
     pub fn containing_folder(&self) -> Option<Self> {
-        let path = self.location.path().filter(|_| self.location.descriptor().is_none())?;
-        let folder = path.parent()?;
+        let on_disk = self.location.path().filter(|_| self.location.descriptor().is_none());
+        let folder = on_disk.or(self.location.path_in_store())?.parent()?;
         let mirror = self.opener.trees.mirror(folder).ok()?;
-        Some(self.opener.describe(mirror, Location::Path(folder.into())))
+        Some(self.opener.describe(mirror, Location::of_found(folder.into())))
     }
 
     /// What the tree as a whole is called in a URL or on a page.

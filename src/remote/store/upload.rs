@@ -161,10 +161,11 @@ impl Upload {
         Ok(multipart)
     }
 
-    fn start(&mut self) -> Result<Arc<Multipart>, RequestError> {
+    fn start(&mut self) -> io::Result<Arc<Multipart>> {
         if let Some(multipart) = &self.multipart {
             return Ok(Arc::clone(multipart));
         }
+        crate::output::prepare_for_cleanup()?;
         let object = self.object.clone();
         let options = self.attributes().into();
         let id = call(object.bucket.client()?.create_multipart_opts(&object.key, options))?;

@@ -79,6 +79,7 @@ impl Backup {
         named.keys(&self.open.secrets, self.has_recipients());
         named.secret_files(&self.recipients_files);
         named.target = Some(self.vault.clone());
+        named.may_write_to_store = true;
         named.is_dry_run = self.dry_run;
         named.json(self.json, Shape::Outcome);
         named

@@ -112,6 +112,7 @@ impl Encrypt {
         named.keys(&self.secrets, self.has_recipients());
         named.secret_files(&self.recipients_files);
         named.output(&self.out, self.from_command);
+        named.may_write_to_store = true;
         named
     }
 

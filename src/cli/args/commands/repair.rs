@@ -48,6 +48,7 @@ impl Repair {
         named.writes_stdout =
             self.output.is_some() && Destination::named(self.output.as_deref()).is_stdout();
         named.may_write_in_vaults = true;
+        named.may_write_to_store = true;
         named.force = self.force;
         named.json(self.json, Shape::Outcome);
         named

@@ -12,7 +12,6 @@ use crate::cli::args::Decrypt;
 use crate::cli::input::{Encrypted, Location, ReadOptions, mention_mending};
 use crate::cli::jobs::{self, Original, Outcome};
 use crate::cli::keys::Opener;
-use crate::cli::os;
 use crate::cli::output::{Contents, Destination, Output};
 use crate::cli::plan::{InputKind, Job, Listing, Plan, Rename, Target, Task, check_not_symlink};
 use crate::cli::report::{Name, Problem, json};
@@ -92,8 +91,8 @@ impl<'a> Decrypter<'a> {
         } else {
             output.start_progress(&reading.progress, &name, size);
             output.set_modified(modified);
-            if is_executable && output.is_new_file() {
-                os::make_executable(output.file());
+            if is_executable {
+                output.make_executable();
             }
             plaintext.copy_to(&mut output).map_err(|error| Problem::of(&name, error))?;
         }

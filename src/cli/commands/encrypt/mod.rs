@@ -4,6 +4,8 @@ mod orphans;
 mod seal;
 mod update;
 
+use std::path::Path;
+
 use anyhow::bail;
 
 use self::seal::Sealer;
@@ -16,6 +18,7 @@ use crate::cli::plan::{Job, Listing, Plan, Rename, Target, Task};
 use crate::cli::report::{Name, Problem};
 use crate::mirror::Record;
 use crate::output::is_mount_point;
+use crate::store::{SCHEME, is_in_store};
 
 const RECORD: &str = "the mirror's record in the state folder";
 
@@ -105,6 +108,9 @@ fn check_options(args: &Encrypt, plan: &Plan) -> anyhow::Result<()> {
     let output = args.out.output();
     let writes_stdout = output.is_some() && Destination::named(output).is_stdout();
 
+    if let Some(target) = output.filter(|output| is_in_store(output)) {
+        check_store(args, target)?;
+    }
     if args.archive && reads_stream {
         bail!(Problem::usage("--archive takes files and folders, not stdin or URLs"));
     }
@@ -130,6 +136,26 @@ fn check_options(args: &Encrypt, plan: &Plan) -> anyhow::Result<()> {
     }
     if args.delete && !plan.outputs.syncs() {
         bail!(Problem::usage("--delete waits for the flush that --no-sync leaves out"));
+    }
+    Ok(())
+}
+
+/// Refuses the options that need a disk.
+fn check_store(args: &Encrypt, target: &Path) -> Result<(), Problem> {
+    let name = Name::new(target);
+    if args.tree.recursive || args.update {
+        let cause = format!("{name}: a mirror can't be written straight to a store");
+        let key = &target.to_string_lossy()[SCHEME.len()..];
+        let remote = Name::new(format!(":s3,env_auth:{key}")).for_shell();
+        return Err(Problem::usage(cause).hint(format_args!(
+            "write it here with `-o mirror`, and upload it with `rclone copy mirror {remote}`; \
+             or keep a vault in the store, with `xtink backup`"
+        )));
+    }
+    if args.live {
+        let cause =
+            format!("{name}: an object appears only when it is whole, so --live can't write one");
+        return Err(Problem::usage(cause).hint("record to a file here, and upload it afterwards"));
     }
     Ok(())
 }

@@ -83,7 +83,7 @@ impl Sealer<'_> {
         // Without this, an archive that is kept in its own folder would hold all its earlier versions.
         let replaced = job.output_path().filter(|path| path.is_file());
         let replaced = replaced.and_then(|path| File::open(path).ok());
-        for file in replaced.iter().chain([output.file()]) {
+        for file in replaced.iter().chain(output.file()) {
             packer.leave_out(file).map_err(|error| Problem::io(&output.name, "open", error))?;
         }
         let locks = self.locks(job)?;
@@ -122,9 +122,10 @@ impl Sealer<'_> {
     fn file_or_stream(&self, job: &Job, reading: &ReadOptions) -> Result<Outcome, Problem> {
         let name = job.input.name();
         let mut input = Input::open(&job.input, reading)?;
-        let output = self.create(job)?;
-        if input.is_executable() && output.is_new_file() {
-            os::make_executable(output.file());
+        let mut output = self.create(job)?;
+        output.expect(input.size.unwrap_or(0));
+        if input.is_executable() {
+            output.make_executable();
         }
         let removal = self.plan.removal(&input, output.is_new_file())?;
         let locks = self.locks(job)?;
@@ -299,8 +300,10 @@ impl Sealer<'_> {
         let is_file = output.is_new_file();
         let mut output = output.commit_early(&self.plan.outputs)?;
         let output_name = output.name.clone();
-        let to_flush =
-            if self.plan.outputs.syncs() { output.file().try_clone().ok() } else { None };
+        let to_flush = output
+            .file()
+            .filter(|_| self.plan.outputs.syncs())
+            .and_then(|file| file.try_clone().ok());
 
         let mut seal = || options.encrypt((&first_byte[..]).chain(&mut live), &mut output);
         let (sealed, flushed) = match &to_flush {

@@ -220,6 +220,7 @@ fn die(signal: i32) -> ! {
     restore_terminal();
     crate::output::remove_temporaries();
     child::stop_all_for_good();
+    crate::store::abort_uploads();
     for (path, error) in crate::output::take_leftovers() {
         _ = writeln!(io::stderr(), "xtink: {path:?}: can't remove this temporary copy: {error}");
     }

@@ -130,6 +130,7 @@ fn die(status: i32) -> ! {
     // A file that a child has open can't be removed, so the children go first.
     child::stop_all_for_good();
     crate::output::remove_temporaries();
+    crate::store::abort_uploads();
     for (path, error) in crate::output::take_leftovers() {
         _ = writeln!(io::stderr(), "xtink: {path:?}: can't remove this temporary copy: {error}");
     }
