@@ -11,10 +11,14 @@ pub(super) enum Kind {
 }
 
 pub(super) fn kind(name: &Path) -> Kind {
+    // On most disks but its own, macOS keeps the attributes of `NAME` in `._NAME`.
+    if name.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._")) {
+        return Kind::Other;
+    }
     match media_type(name).split_once('/') {
         // These are lists of other files.
         Some((_, subtype)) if subtype.ends_with("mpegurl") || subtype == "x-scpls" => Kind::Other,
-        Some(("video", _)) => Kind::Video,
+        Some(("video", _) | ("application", "mxf")) => Kind::Video,
         Some(("audio", _)) => Kind::Sound,
         Some(("image", _)) => Kind::Picture,
         _ => Kind::Other,
@@ -63,6 +67,22 @@ pub(super) fn media_type(name: &Path) -> &'static str {
         "m4a" | "m4b" => "audio/mp4",
         "mka" => "audio/webm",
         "opus" => "audio/ogg",
+        // Players take these, which `mime_guess` lacks or doesn't count as video or sound.
+        "rm" | "rmvb" => "video/vnd.rn-realvideo",
+        "ogm" => "video/x-ogm",
+        "wtv" => "video/x-ms-wtv",
+        "y4m" => "video/x-yuv4mpeg",
+        "h265" | "hevc" => "video/h265",
+        "amr" => "audio/amr",
+        "ape" => "audio/x-ape",
+        "dff" => "audio/x-dff",
+        "dsf" => "audio/x-dsf",
+        "eac3" => "audio/eac3",
+        "mpc" => "audio/x-musepack",
+        "shn" => "audio/x-shorten",
+        "tak" => "audio/x-tak",
+        "tta" => "audio/x-tta",
+        "wv" => "audio/x-wavpack",
         "srt" | "ass" | "ssa" | "nfo" | "log" => TEXT,
         _ => match mime_guess::from_ext(&extension).first_raw() {
             Some("text/html") => "text/html; charset=utf-8",

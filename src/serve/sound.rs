@@ -1,7 +1,8 @@
 //! Whether a video has a sound track.
 //!
 //! A browser that can't decode one, such as AC-3, plays the video in silence, and tells a page no
-//! more than it does about a video that was always silent. So the page has to be told.
+//! more than it does about a video that was always silent. In Chromium both have no error, no decoded
+//! bytes and no track in `captureStream`, and `audioTracks` doesn't exist. So the page has to be told.
 
 use std::ops::Range;
 

@@ -1,39 +1,85 @@
 //! Text files, as people save them.
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
 
-/// The characters of a file or of its start, or `None` if it isn't text.
-///
-/// A byte order mark decides the encoding. Without one it is UTF-8 if that fits, and otherwise
-/// Windows-1252, which is also the fallback of most browsers.
+/// The characters of a file or of its start, or `None` if it isn't text. A byte order mark decides
+/// the encoding, and without one it is guessed.
 pub(super) fn decode(bytes: &[u8]) -> Option<String> {
-    // The start of a file may end inside a character, which is an error with no length.
-    let is_utf8 = match str::from_utf8(bytes) {
-        Ok(_) => true,
-        Err(error) => error.error_len().is_none(),
+    let encoding = match Encoding::for_bom(bytes) {
+        Some((marked, _)) => marked,
+        // Guessing is slow, and these bytes mean the same in every encoding that it may give.
+        None if bytes.iter().any(|&byte| is_binary(byte.into())) => return None,
+        None => guess_encoding(bytes),
     };
-    let unmarked: &Encoding = if is_utf8 { UTF_8 } else { WINDOWS_1252 };
-    let (text, ..) = unmarked.decode(bytes);
-    // Some control characters do occur in text: logs have bells, backspaces and escapes, and old
-    // files end in Ctrl-Z.
-    let is_binary = |c| matches!(c, '\0'..='\x06' | '\x0e'..='\x19' | '\x1c'..='\x1f');
+    let (text, ..) = encoding.decode(bytes);
     if text.contains(is_binary) {
         return None;
     }
     Some(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
+/// Some control characters do occur in text: logs have bells, backspaces and escapes, and old files
+/// end in Ctrl-Z.
+fn is_binary(c: char) -> bool {
+    matches!(c, '\0'..='\x06' | '\x0e'..='\x19' | '\x1c'..='\x1f')
+}
+
+fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
+    if is_mostly_utf8(bytes) {
+        return UTF_8;
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    // This may be only the start of a file.
+    let is_last = false;
+    detector.feed(bytes, is_last);
+    detector.guess(None, Utf8Detection::Deny)
+}
+
+/// The detector rules out UTF-8 at the first bad byte, which would garble all the rest.
+fn is_mostly_utf8(bytes: &[u8]) -> bool {
+    let mut good = 0;
+    let mut bad = 0;
+    for chunk in bytes.utf8_chunks() {
+        good += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
+        bad += usize::from(!chunk.invalid().is_empty());
+    }
+    good >= bad
+}
+
 #[cfg(test)]
 mod tests {
+    use encoding_rs::{GBK, SHIFT_JIS, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252, WINDOWS_1253};
+
     use super::*;
 
     #[test]
     fn text_is_read_as_it_was_saved() {
         let utf16: Vec<_> = "\u{feff}é\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for bytes in [&utf16, "é\n".as_bytes(), "\u{feff}é\r".as_bytes(), b"\xe9\r\n"] {
+        for bytes in [&utf16, "é\n".as_bytes(), "\u{feff}é\r".as_bytes()] {
             assert_eq!(decode(bytes).as_deref(), Some("é\n"), "{bytes:?}");
         }
-        assert_eq!(decode(&"éé".as_bytes()[..3]).as_deref(), Some("é\u{fffd}"));
         assert_eq!(decode(b"RIFF\x10\0\0\0AVI "), None);
+    }
+
+    #[test]
+    fn an_older_encoding_is_recognised() {
+        for (encoding, text) in [
+            (WINDOWS_1252, "Un café, s'il vous plaît."),
+            (WINDOWS_1250, "Příliš pozdě, řekl muž u dveří."),
+            (WINDOWS_1251, "Поезд отправляется через пять минут."),
+            (WINDOWS_1253, "Το τρένο φεύγει σε πέντε λεπτά."),
+            (SHIFT_JIS, "電車はあと五分で出発します。"),
+            (GBK, "火车还有五分钟就要开了。"),
+        ] {
+            assert_eq!(decode(&encoding.encode(text).0).as_deref(), Some(text));
+        }
+    }
+
+    #[test]
+    fn a_bad_byte_in_utf8_costs_one_character() {
+        let bytes = ["Поезд ".as_bytes(), b"\xff", " ушёл".as_bytes()].concat();
+        assert_eq!(decode(&bytes).as_deref(), Some("Поезд \u{fffd} ушёл"));
+        assert_eq!(decode(&"éé".as_bytes()[..3]).as_deref(), Some("é\u{fffd}"));
     }
 }

@@ -90,18 +90,56 @@ fn srt_cues(text: &str) -> Vec<Cue> {
     cues
 }
 
+/// SRT has no standard, so this follows ffmpeg, as most players do. HTML's tags are understood in
+/// any letter case, and so are the codes of ASS, such as `{\an8}`.
 fn srt_line(line: &str) -> String {
-    // Many files have ASS codes in them too, such as `{\an8}`.
-    let line = without_spans(line, "{\\", '}');
-    let line = without_spans(&line, "<font", '>');
-    let line = without_spans(&line, "</font", '>');
-    let mut line = escape(&line);
-    for tag in ["b", "/b", "i", "/i", "u", "/u"] {
-        for spelling in [tag, &tag.to_uppercase()] {
-            line = line.replace(&format!("&lt;{spelling}&gt;"), &format!("<{tag}>"));
+    let line = with_ass_breaks(&without_spans(line, "{\\", '}'));
+    let mut pieces = line.split('<');
+    let mut converted = escape_srt(pieces.next().unwrap_or_default());
+    for piece in pieces {
+        if let Some((tag, rest)) = piece.split_once('>')
+            && let Some(replacement) = convert_tag(tag)
+        {
+            converted += replacement;
+            converted += &escape_srt(rest);
+        } else {
+            converted += "&lt;";
+            converted += &escape_srt(piece);
         }
     }
-    line + "\n"
+    converted + "\n"
+}
+
+/// What stands in WebVTT for `<tag>`. `None` if it isn't a tag at all, as in `a < b > c`.
+fn convert_tag(tag: &str) -> Option<&'static str> {
+    let name = tag.split(' ').next()?.trim_end_matches('/').to_ascii_lowercase();
+    let bare = name.strip_prefix('/').unwrap_or(&name);
+    if bare.is_empty() || !bare.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+        return None;
+    }
+    Some(match &*name {
+        "b" => "<b>",
+        "/b" => "</b>",
+        "i" => "<i>",
+        "/i" => "</i>",
+        "u" => "<u>",
+        "/u" => "</u>",
+        "br" | "/br" => "\n",
+        _ => "",
+    })
+}
+
+/// Like [`escape`], but HTML's references such as `&amp;` stay, since WebVTT has the same.
+fn escape_srt(text: &str) -> String {
+    let mut pieces = text.split('&');
+    let mut escaped = escape(pieces.next().unwrap_or_default());
+    for piece in pieces {
+        let rest = piece.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '#');
+        let is_reference = rest.starts_with(';') && rest != piece;
+        escaped += if is_reference { "&" } else { "&amp;" };
+        escaped += &escape(piece);
+    }
+    escaped
 }
 
 /// Every version of SSA and ASS has the times second and third of ten fields, and the text last.
@@ -113,9 +151,13 @@ fn ass_cue(line: &str) -> Option<Cue> {
     if text.split("\\p").skip(1).any(starts_drawing) {
         return None;
     }
-    let text = without_spans(text, "{", '}');
-    let text = text.replace("\\N", "\n").replace("\\n", " ").replace("\\h", "\u{a0}");
+    let text = with_ass_breaks(&without_spans(text, "{", '}'));
     Some(Cue { start: Time::parse(start)?, end: Time::parse(end)?, text: escape(&text) })
+}
+
+/// Replaces the codes for a new line, for a place where one may start, and for a fixed space.
+fn with_ass_breaks(text: &str) -> String {
+    text.replace("\\N", "\n").replace("\\n", " ").replace("\\h", "\u{a0}")
 }
 
 /// Removes each stretch from an `open` to the next `close`.
@@ -143,8 +185,21 @@ mod tests {
         let srt = "1\n00:00:01,5 --> 0:00:02,250 X1:40\n{\\an8}<I>Tom</I> & <font color=red>Jo</font>\n\n\
                    1984\n\n2\n1:00:00.000-->1:00:01.000\n<script> a --> b {c}\n3\n0:09 --> 0:10\n\n";
         let expected = "WEBVTT\n\n00:00:01.500 --> 00:00:02.250\n<i>Tom</i> &amp; Jo\n1984\n\n\
-                        01:00:00.000 --> 01:00:01.000\n&lt;script&gt; a --&gt; b {c}\n";
+                        01:00:00.000 --> 01:00:01.000\na --&gt; b {c}\n";
         assert_eq!(convert(srt).unwrap(), expected);
+    }
+
+    #[test]
+    fn srt_has_the_markup_that_players_take() {
+        for (srt, expected) in [
+            ("<FONT COLOR=\"red\">a</FONT> <B class=x>b</b>", "a <b>b</b>"),
+            ("a<br>b<BR/>c<br />d\\Ne\\hf", "a\nb\nc\nd\ne\u{a0}f"),
+            ("&amp; &#233; &lt;i&gt; R&D &; &", "&amp; &#233; &lt;i&gt; R&amp;D &amp;; &amp;"),
+            ("a < b > c <3 <a@b.c> <<", "a &lt; b &gt; c &lt;3 &lt;a@b.c&gt; &lt;&lt;"),
+            ("<img src=x onerror=y>", ""),
+        ] {
+            assert_eq!(srt_line(srt), format!("{expected}\n"));
+        }
     }
 
     #[test]

@@ -58,7 +58,7 @@ fn a_video_has_its_subtitles_and_goes_on_to_the_next_episode() {
     Chromium::start(&t).on_each_screen(|browser, _| {
         browser.open(&served.url);
         browser.click("e2.mp4");
-        browser.expect(SUBTITLE, "café <img src=x>");
+        browser.expect(SUBTITLE, "café ");
         skip_to_the_end(browser);
         browser.expect(HEADING, "e10.mp4");
         browser.expect(SUBTITLE, "ten, in ASS");

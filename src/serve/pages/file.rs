@@ -1,6 +1,5 @@
 //! A file's page: a player, a picture or text, or else a word on why it can't be shown.
 
-use std::ffi::OsStr;
 use std::path::Path;
 
 use askama::Template;
@@ -11,6 +10,7 @@ use super::values::{self, Link, Name, Notice};
 use crate::Error;
 use crate::serve::media::{self, Kind};
 use crate::serve::source::OpenFile;
+use crate::serve::subtitles::subtitle_label;
 use crate::serve::urls::encode;
 use crate::serve::{sound, text};
 
@@ -80,7 +80,7 @@ impl View {
         let mut subtitles = Vec::new();
         for name in site.subtitles(place) {
             let url = format!("{}?subtitles={}", encode(video), encode(&name));
-            subtitles.push(Link { url, name: Name::new(subtitles_label(video, &name)) });
+            subtitles.push(Link { url, name: Name::new(subtitle_label(video, &name).as_ref()) });
         }
         Self::Video { has_sound: sound::is_present(start, file.size(), &read), subtitles }
     }
@@ -121,11 +121,4 @@ impl View {
             Self::Unshown { .. } => "unshown",
         }
     }
-}
-
-/// What tells a video's subtitles apart: `en.srt` for `film.en.srt`, beside `film.mp4`.
-fn subtitles_label<'a>(video: &OsStr, subtitles: &'a OsStr) -> &'a OsStr {
-    let stem = Path::new(video).file_stem().unwrap_or_default();
-    let rest = subtitles.to_str().and_then(|name| name.get(stem.len()..)?.strip_prefix('.'));
-    rest.map_or(subtitles, OsStr::new)
 }

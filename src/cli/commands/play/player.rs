@@ -22,6 +22,9 @@ const INSTALLED_VLC: &str = if cfg!(windows) {
     "/Applications/VLC.app/Contents/MacOS/VLC"
 };
 
+/// What stands for a file's URL in the player's arguments.
+const PLACEHOLDER: &str = "{}";
+
 /// The URLs of a video and of its subtitles.
 pub struct Item {
     pub url: String,
@@ -58,9 +61,10 @@ impl<'a> Player<'a> {
             made: Vec::new(),
         };
         let unwritten = |error| Problem::io(&Name::new(&self.program), "write a playlist", error);
-        // Flatpak calls them `io.mpv.Mpv` and `org.videolan.VLC`.
-        let name = self.program.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        match name.trim_end_matches(".exe").rsplit('.').next().unwrap_or_default() {
+        if self.arguments.iter().any(|argument| with_url(argument, "").is_some()) {
+            return items.iter().try_for_each(|item| self.run(self.with_placeholders(item)));
+        }
+        match &*self.name() {
             "mpv" => self.run(self.for_mpv(items, &mut files).map_err(unwritten)?),
             "vlc" | "cvlc" => self.run(self.for_vlc(items, &mut files).map_err(unwritten)?),
             // It takes one file, and at the end of that it waits unless it is told not to.
@@ -74,6 +78,12 @@ impl<'a> Player<'a> {
         }
     }
 
+    /// Flatpak calls them `io.mpv.Mpv` and `org.videolan.VLC`.
+    fn name(&self) -> String {
+        let name = self.program.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        name.trim_end_matches(".exe").rsplit('.').next().unwrap_or_default().into()
+    }
+
     fn run(&self, mut command: Command) -> Result<(), Problem> {
         let name = Name::new(&self.program);
         let ended = os::Child::spawn(&mut command).and_then(|mut child| child.wait());
@@ -84,24 +94,42 @@ impl<'a> Player<'a> {
         Ok(())
     }
 
-    /// The user's arguments come after `defaults`, so that they win.
-    fn command(&self, defaults: &[&str]) -> Command {
+    /// The program, with the options that it always needs. The user's arguments come after these, so
+    /// that they win.
+    fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         // A proxy would be sent the URL, and couldn't reach it.
         command.env_remove(keys::VARIABLE).env_remove("http_proxy").env_remove("all_proxy");
-        command.args(defaults).args(self.arguments);
+        let options: &[&str] = match &*self.name() {
+            // Otherwise a file that mpv can't play has its URL passed on to yt-dlp's command line.
+            "mpv" => &["--ytdl=no", "--cache-on-disk=no"],
+            // With its one-instance setting, VLC would hand the playlist to another and end, and the
+            // server with it. On macOS it has no such option.
+            "vlc" | "cvlc" if cfg!(target_os = "macos") => &["--play-and-exit"],
+            "vlc" | "cvlc" => &["--no-one-instance", "--play-and-exit"],
+            _ => &[],
+        };
+        command.args(options);
         command
     }
 
-    fn for_any(&self, defaults: &[&str], items: &[Item]) -> Command {
-        let mut command = self.command(defaults);
-        command.args(items.iter().map(|item| &item.url));
+    fn with_placeholders(&self, item: &Item) -> Command {
+        let mut command = self.command();
+        for argument in self.arguments {
+            command.arg(with_url(argument, &item.url).as_ref().unwrap_or(argument));
+        }
+        command
+    }
+
+    fn for_any(&self, options: &[&str], items: &[Item]) -> Command {
+        let mut command = self.command();
+        command.args(options).args(self.arguments).args(items.iter().map(|item| &item.url));
         command
     }
 
     fn for_mpv(&self, items: &[Item], files: &mut PrivateFiles) -> io::Result<Command> {
-        // Otherwise a file that mpv can't play has its URL passed on to yt-dlp's command line.
-        let mut command = self.command(&["--ytdl=no", "--cache-on-disk=no"]);
+        let mut command = self.command();
+        command.args(self.arguments);
         let mut rows = String::new();
         for Item { url, subtitles } in items {
             if !subtitles.is_empty() {
@@ -118,13 +146,8 @@ impl<'a> Player<'a> {
     }
 
     fn for_vlc(&self, items: &[Item], files: &mut PrivateFiles) -> io::Result<Command> {
-        // With its one-instance setting, VLC would hand the playlist to another and end, and the
-        // server with it. On macOS it has no such option.
-        let mut command = if cfg!(target_os = "macos") {
-            self.command(&["--play-and-exit"])
-        } else {
-            self.command(&["--no-one-instance", "--play-and-exit"])
-        };
+        let mut command = self.command();
+        command.args(self.arguments);
         // VLC ignores subtitles' URLs in a playlist, as unsafe. But those that follow a playlist on
         // the command line go to all that is in it, so each video that has any gets its own.
         for run in items.chunk_by(|a, b| a.subtitles.is_empty() && b.subtitles.is_empty()) {
@@ -175,6 +198,12 @@ impl PrivateFiles {
         file.write_all(contents.as_bytes())?;
         Ok(path)
     }
+}
+
+/// An argument with a URL in place of each placeholder, if it has any.
+fn with_url(argument: &OsStr, url: &str) -> Option<OsString> {
+    let text = argument.to_str().filter(|text| text.contains(PLACEHOLDER))?;
+    Some(text.replace(PLACEHOLDER, url).into())
 }
 
 fn option(name: &str, path: PathBuf) -> OsString {

@@ -15,11 +15,11 @@ use std::ffi::OsStr;
 use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::{self, Path, PathBuf};
+use std::path::{self, Component, Path, PathBuf};
 
 use anyhow::Result;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 
 use crate::cli::input::Location;
 use crate::cli::plan::Plan;
@@ -114,10 +114,9 @@ struct Claim {
 impl Claim {
     fn new(location: &Location, browses: bool) -> Self {
         let escape = |text: &OsStr| percent_encode(text.as_encoded_bytes(), ESCAPED).to_string();
-        // It may not exist just now, so its links can't be resolved. A URL loses its signature.
-        let absolute = location.path().and_then(|path| path::absolute(path).ok());
-        let path: PathBuf = match absolute {
-            Some(path) => path.components().collect(),
+        let path = match location.path().and_then(lasting_path) {
+            Some(path) => path,
+            // A URL loses its signature.
             None => location.json_name().into(),
         };
         let is_missing = location.path().is_some_and(|path| !path.exists());
@@ -129,6 +128,25 @@ impl Claim {
         let folder = path.parent().unwrap_or(&path);
         Self { name: escape(&name), source: escape(folder.as_os_str()) }
     }
+}
+
+/// An absolute path that doesn't depend on the folder that the command was run in. Links after the
+/// last `..` are kept, since one may be pointed elsewhere, or its disk be missing just now.
+fn lasting_path(path: &Path) -> Option<PathBuf> {
+    let mut lasting = PathBuf::new();
+    for step in path::absolute(path).ok()?.components() {
+        lasting.push(step);
+        if step == Component::ParentDir {
+            lasting = lasting.canonicalize().unwrap_or(lasting);
+        }
+    }
+    Some(lasting)
+}
+
+/// Whether two sources are spelled alike, or are paths that lead to the same place.
+fn is_same_source(a: &str, b: &str) -> bool {
+    let real = |source| fs::canonicalize(&*percent_decode_str(source).decode_utf8_lossy());
+    a == b || matches!((real(a), real(b)), (Ok(a), Ok(b)) if a == b)
 }
 
 /// The source that has each number and name.
@@ -148,7 +166,7 @@ impl Record {
     }
 
     fn add(&mut self, number: u64, Claim { name, source }: Claim) {
-        self.0.entry(number).or_default().insert(name, source);
+        self.0.entry(number).or_default().entry(name).or_insert(source);
     }
 
     /// The sources that would have a URL in common with a claim on this number.
@@ -165,9 +183,10 @@ impl Record {
         let mut this_run = Self::default();
         let mut numbers = Vec::new();
         for claim in claims {
+            let is_own = |source: &&String| is_same_source(source, &claim.source);
             let is_free = |&number: &u64| {
                 this_run.rivals(number, &claim).is_empty()
-                    && self.rivals(number, &claim).iter().all(|source| **source == claim.source)
+                    && self.rivals(number, &claim).iter().all(is_own)
             };
             let number = (1..).find(is_free).expect("the numbers don't run out");
             this_run.add(number, claim.clone());
