@@ -19,7 +19,7 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 
-from groups import archives, ciphers, compression, files, limits, mounts, parity, trees, vaults, web
+from groups import archives, ciphers, compression, files, limits, mounts, parity, serving, trees, vaults, web
 from groups.bench import ROOT, Bench, sh
 
 # Each group, the option that names its folder, and the programs that it needs.
@@ -38,6 +38,7 @@ GROUPS = {
         (parity.parity, "memory", "par2"),
         (web.urls, "memory", "curl"),
         (web.serve, "memory", ""),
+        (serving.serving, "memory", serving.PROGRAMS),
         (mounts.mounts, "memory", "fusermount3 gocryptfs"),
         (ciphers.seeks, "memory", "cargo go java mvn"),
         (ciphers.ciphers, "memory", "cargo"),

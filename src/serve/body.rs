@@ -3,6 +3,8 @@
 //! A file is decrypted a whole segment at a time, which may be 4 MiB, and a paused player may stop
 //! taking it at any byte and stay for hours. So a reply owns only a small chunk. The rest of its
 //! block waits in [`Blocks`], where it may be thrown away to make room, and then is read again.
+//!
+//! While the last chunk of one block is being sent, another thread reads the next.
 
 use std::collections::BTreeMap;
 use std::future::poll_fn;
@@ -13,19 +15,23 @@ use std::task::{Context, Poll, ready};
 
 use hyper::body::{Bytes, Frame, SizeHint};
 use tokio::sync::Semaphore;
-use tokio::task::spawn_blocking;
+use tokio::task::{JoinHandle, spawn_blocking};
 
+use super::downloads::Download;
 use super::site::{Place, Site};
 use super::source::OpenFile;
 use crate::Error;
 use crate::sync::lock;
 
-/// The most bytes that a reply takes at a time.
-pub(super) const CHUNK: usize = 64 * 1024;
+/// The most bytes that a reply takes at a time. With fewer, handing them from thread to thread costs
+/// more than decrypting them.
+const CHUNK: usize = 256 << 10;
 /// The most bytes that are being read at once.
 const MAX_READING: usize = 16 << 20;
 /// The most bytes that wait for clients to take them.
 const MAX_WAITING: usize = 32 << 20;
+
+const PANICKED: Error = Error::Refused("The server's own messages say why.");
 
 #[derive(Default)]
 pub(super) struct Body {
@@ -38,9 +44,17 @@ pub(super) struct Body {
     rest: Option<RestOfBlock>,
     /// Called each time the client has made room for more.
     pub on_progress: Option<Box<dyn Fn() + Send>>,
+    pub download: Option<Download>,
 }
 
-type Reading = Pin<Box<dyn Future<Output = Result<Block, Error>> + Send>>;
+/// A read that goes on by itself until this is dropped.
+struct Reading(JoinHandle<Result<Block, Error>>);
+
+impl Drop for Reading {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
 
 impl Body {
     pub(super) fn text(text: String) -> Self {
@@ -67,15 +81,22 @@ impl Body {
             return Poll::Ready(Ok(chunk));
         }
         self.rest = None;
-        let reader = self.reader.as_ref().expect("only a file has more than its first chunk");
-        let reading = self
-            .reading
-            .get_or_insert_with(|| Box::pin(Arc::clone(reader).read(self.left.clone())));
-        let outcome = ready!(reading.as_mut().poll(context));
+        // The client is waiting, perhaps after a seek, so this reads as little as it can.
+        let reading = self.start_reading(0);
+        let outcome = ready!(Pin::new(&mut reading.0).poll(context));
         self.reading = None;
-        let block = outcome?;
+        let block = outcome.unwrap_or(Err(PANICKED))?;
         self.rest = block.rest;
         Poll::Ready(Ok(block.first))
+    }
+
+    /// Starts to read the next block, of at least `min_len` bytes, unless that has been done.
+    fn start_reading(&mut self, min_len: usize) -> &mut Reading {
+        self.reading.get_or_insert_with(|| {
+            let reader = self.reader.clone().expect("only a file has more than its first chunk");
+            let len = reader.block_size.max(min_len as u64).min(self.left.end - self.left.start);
+            Reading(tokio::spawn(reader.read(self.left.start, len as usize)))
+        })
     }
 }
 
@@ -92,8 +113,16 @@ impl hyper::body::Body for Body {
             return Poll::Ready(None);
         }
         // On an error hyper closes the connection, so the client gets less than it was promised.
-        let chunk = ready!(body.poll_chunk(context))?;
+        let chunk = ready!(body.poll_chunk(context)).inspect_err(|failure| {
+            if let Some(download) = &mut body.download {
+                download.fail(failure);
+            }
+        })?;
         body.left.start += chunk.len() as u64;
+        body.rest.take_if(|rest| rest.taken == rest.len);
+        if body.rest.is_none() && !body.left.is_empty() {
+            body.start_reading(CHUNK);
+        }
         if let Some(on_progress) = &body.on_progress {
             on_progress();
         }
@@ -118,23 +147,25 @@ pub(super) struct BlockReader {
     /// Tells the file from any other that is put in its place.
     salt: [u8; 32],
     block_size: u64,
+    /// For a download, how many of the file's losses the user has been told of. It stops at any more.
+    pub known_losses: Option<usize>,
 }
 
 impl BlockReader {
     pub(super) fn new(site: Arc<Site>, blocks: Arc<Blocks>, place: Place, open: &OpenFile) -> Self {
-        Self { site, blocks, place, salt: open.file.salt, block_size: open.block_size() }
+        let salt = open.file.salt;
+        Self { site, blocks, place, salt, block_size: open.block_size(), known_losses: None }
     }
 
-    /// Reads the block at the start of a range.
-    async fn read(self: Arc<Self>, range: Range<u64>) -> Result<Block, Error> {
-        let len = (range.end - range.start).min(self.block_size) as usize;
+    /// Reads at most `len` bytes.
+    async fn read(self: Arc<Self>, offset: u64, len: usize) -> Result<Block, Error> {
         let permit = Arc::clone(&self.blocks.reading).acquire_many_owned(len as u32).await;
         let permit = permit.expect("the semaphore is never closed");
         // The buffer is allocated here and not on the reading threads. An allocator has a heap for
         // each thread, and only in one heap can each block reuse the memory of the last.
         let buffer = vec![0; len];
         run_blocking(move || {
-            let block = self.read_into(buffer, range.start);
+            let block = self.read_into(buffer, offset);
             drop(permit);
             block
         })
@@ -142,15 +173,31 @@ impl BlockReader {
     }
 
     fn read_into(&self, mut buffer: Vec<u8>, offset: u64) -> Result<Block, Error> {
-        let open = self.site.open_unless_open(&self.place)?;
-        if open.file.salt != self.salt {
-            return Err(Error::Refused("The file was replaced."));
-        }
-        let len = open
-            .read(&mut buffer, offset)
-            .inspect_err(|failure| self.site.note_failure(&self.place, offset, failure))?;
+        let len = match self.try_read(&mut buffer, offset) {
+            Err(Error::Caller { .. }) if self.site.changes_unseen(&self.place) => {
+                self.try_read(&mut buffer, offset)
+            }
+            outcome => outcome,
+        }?;
         buffer.truncate(len);
         Ok(self.blocks.split(buffer))
+    }
+
+    fn try_read(&self, buffer: &mut [u8], offset: u64) -> Result<usize, Error> {
+        let open = self.site.open_unless_open(&self.place)?;
+        if open.file.salt != self.salt {
+            return Err(Error::Changed);
+        }
+        let len = open
+            .read(buffer, offset)
+            .inspect_err(|failure| self.site.note_failure(&self.place, offset, failure))?;
+        if self.known_losses.is_some_and(|known| open.losses().len() > known) {
+            self.site.note_damage(&self.place, offset);
+            return Err(Error::Refused(
+                "Part of the file is damaged. Download it again to save it with zeros in that part.",
+            ));
+        }
+        Ok(len)
     }
 }
 
@@ -158,10 +205,7 @@ impl BlockReader {
 pub(super) async fn run_blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, Error> + Send + 'static,
 ) -> Result<T, Error> {
-    match spawn_blocking(work).await {
-        Ok(outcome) => outcome,
-        Err(_panic) => Err(Error::Refused("The server's own messages say why.")),
-    }
+    spawn_blocking(work).await.unwrap_or(Err(PANICKED))
 }
 
 /// The plaintext that has been read for all replies, and has yet to be sent.
@@ -195,6 +239,7 @@ impl Blocks {
             return Block { first: bytes.into(), rest: None };
         }
         let first = Bytes::copy_from_slice(&bytes[..bytes.len().min(CHUNK)]);
+        let len = bytes.len();
         let mut waiting = lock(&self.waiting);
         let number = waiting.next_number;
         waiting.next_number += 1;
@@ -202,7 +247,7 @@ impl Blocks {
         while waiting.blocks.values().map(Vec::capacity).sum::<usize>() > MAX_WAITING {
             waiting.blocks.pop_first();
         }
-        let rest = RestOfBlock { blocks: Arc::clone(self), number, taken: first.len() };
+        let rest = RestOfBlock { blocks: Arc::clone(self), number, taken: first.len(), len };
         Block { first, rest: Some(rest) }
     }
 }
@@ -212,6 +257,7 @@ struct RestOfBlock {
     blocks: Arc<Blocks>,
     number: u64,
     taken: usize,
+    len: usize,
 }
 
 impl RestOfBlock {

@@ -1,5 +1,5 @@
-//! All that is under one folder's URL: a tree as it is now, the archives in a mirror, and the
-//! other versions of a vault.
+//! What is under a folder's URL besides its own tree: the archives in a mirror, and the other
+//! versions of a vault.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -20,7 +20,6 @@ const MAX_OPEN_ARCHIVES: usize = 4;
 const MAX_OPEN_VERSIONS: usize = 3;
 
 pub(super) struct Folders {
-    top: Mutex<Source>,
     /// The archives in a mirror, by their paths in it.
     archives: Cache<PathBuf, Source>,
     versions: Cache<VersionId, Tree>,
@@ -38,9 +37,8 @@ pub(super) struct Version {
 }
 
 impl Folders {
-    pub(super) fn new(top: Source) -> Self {
+    pub(super) fn new() -> Self {
         Self {
-            top: Mutex::new(top),
             archives: cache::counted(MAX_OPEN_ARCHIVES),
             versions: cache::counted(MAX_OPEN_VERSIONS),
             version_times: Mutex::default(),
@@ -52,12 +50,13 @@ impl Folders {
     /// If a mirror has a file where the path needs a folder, that file is tried as an archive.
     pub(super) fn in_folder<T>(
         &self,
+        top: &Source,
         version: Option<VersionId>,
         folder: &Path,
         look: impl Fn(&Source, &Path) -> Result<T, Error>,
     ) -> Result<T, Error> {
         if let Some(id) = version {
-            return look(&self.version(id)?, folder);
+            return look(&self.version(top, id)?, folder);
         }
         for (outer, inner) in splits(folder) {
             match self.archives.get(outer) {
@@ -66,8 +65,7 @@ impl Folders {
                 None => {}
             }
         }
-        let top = self.top()?;
-        match look(&top, folder) {
+        match look(top, folder) {
             Err(Error::NotFound) => {}
             outcome => return outcome,
         }
@@ -82,9 +80,8 @@ impl Folders {
     }
 
     /// A vault's versions, newest first. Any other tree has none.
-    pub(super) fn versions(&self) -> Vec<Version> {
-        let tree = lock(&self.top).tree.clone();
-        let Some((vault, default)) = tree.version() else { return Vec::new() };
+    pub(super) fn versions(&self, top: &Tree) -> Vec<Version> {
+        let Some((vault, default)) = top.version() else { return Vec::new() };
         let mut versions = Vec::new();
         for id in vault.versions().unwrap_or_default() {
             let made = self.version_time(vault, id);
@@ -94,17 +91,7 @@ impl Folders {
         versions
     }
 
-    /// The top tree. An archive that has been replaced is opened again.
-    fn top(&self) -> Result<Source, Error> {
-        let mut top = lock(&self.top);
-        if !top.origin.is_current() {
-            *top = top.origin.reopen()?;
-        }
-        Ok(top.clone())
-    }
-
-    fn version(&self, id: VersionId) -> Result<Source, Error> {
-        let top = self.top()?;
+    fn version(&self, top: &Source, id: VersionId) -> Result<Source, Error> {
         let (vault, _) = top.tree.version().ok_or(Error::NotFound)?;
         let report = |error| top.origin.report(Path::new(""), "open", error);
         let tree = self.versions.get_or_insert_with(&id, || {
@@ -113,7 +100,7 @@ impl Folders {
             }
             Tree::of_version(vault, id).map_err(|error| report(error.into()))
         })?;
-        Ok(Source { tree, ..top })
+        Ok(Source { tree, ..top.clone() })
     }
 
     fn version_time(&self, vault: &Arc<Vault>, id: VersionId) -> Option<SystemTime> {

@@ -15,10 +15,11 @@ use hyper::{Method, Response, StatusCode};
 use super::body::{BlockReader, Blocks, Body, run_blocking};
 use super::media::media_type;
 use super::pages::{self, Visit};
+use super::query::Query;
 use super::routes::{self, Resource};
 use super::site::{Place, Site};
 use super::source::OpenFile;
-use super::urls::Query;
+use super::urls::encode_path;
 use crate::Error;
 
 /// No scripts, forms or outside loads, whatever the plaintext is. Without `allow-same-origin`, a
@@ -26,40 +27,49 @@ use crate::Error;
 const FILE_POLICY: &str = "sandbox allow-same-origin; default-src 'none'; media-src 'self'; \
                            img-src 'self'; style-src 'unsafe-inline'; frame-ancestors 'none'";
 
+/// Safari's viewer is a plug-in, which the policy above would block. No viewer gives a PDF the
+/// server's origin, and with `nosniff` no browser takes one for a web page.
+const PDF_POLICY: &str = "frame-ancestors 'none'";
+
 pub(super) type Reply = Response<Body>;
 
 /// A request that has the right `Host` and token.
 pub(super) struct Admitted {
     request: Request,
-    /// The host and port by which the client knows this server.
-    host: String,
+    /// The scheme, host and port by which the client knows this server.
+    origin: String,
     place: Place,
 }
 
 /// Lets in a request that came in on `local`, or gives the status that turns it away.
 pub(super) fn admit(site: &Site, request: Request, local: IpAddr) -> Result<Admitted, StatusCode> {
-    let host = own_host(&request, local).ok_or(StatusCode::FORBIDDEN)?;
+    let host = own_host(site, &request, local).ok_or(StatusCode::FORBIDDEN)?;
     let place = site.locate(request.uri.path()).ok_or(StatusCode::NOT_FOUND)?;
-    Ok(Admitted { request, host, place })
+    Ok(Admitted { request, origin: site.origin(&host), place })
 }
 
 /// The request's host and port, if they mean this server. Any port does, since a tunnel changes it.
-fn own_host(request: &Request, local: IpAddr) -> Option<String> {
+fn own_host(site: &Site, request: &Request, local: IpAddr) -> Option<String> {
+    let is_own = |authority: &Authority| is_own_host(site, authority.host(), local);
     let mut fields = request.headers.get_all(header::HOST).iter();
     let host = Authority::try_from(fields.next()?.as_bytes()).ok()?;
     let has_two_hosts = fields.next().is_some();
-    let is_for_another = request.uri.authority().is_some_and(|target| !is_own(target, local));
-    if has_two_hosts || is_for_another || !is_own(&host, local) {
+    let is_for_another = request.uri.authority().is_some_and(|target| !is_own(target));
+    if has_two_hosts || is_for_another || !is_own(&host) {
         return None;
     }
     Some(format!("{}:{}", host.host(), host.port_u16().unwrap_or(80)))
 }
 
-/// A web page can point a name of its own at this machine, so the only name accepted is `localhost`.
-fn is_own(authority: &Authority, local: IpAddr) -> bool {
-    match authority.host().trim_matches(['[', ']']).parse::<IpAddr>() {
+/// A web page can point a name of its own at this machine, so the only names accepted are
+/// `localhost` and the one that the user has given.
+fn is_own_host(site: &Site, host: &str, local: IpAddr) -> bool {
+    if site.public_url.as_ref().is_some_and(|url| url.host.eq_ignore_ascii_case(host)) {
+        return true;
+    }
+    match host.trim_matches(['[', ']']).parse::<IpAddr>() {
         Ok(address) => address.is_loopback() || address.to_canonical() == local.to_canonical(),
-        Err(_) => authority.host().eq_ignore_ascii_case("localhost"),
+        Err(_) => host.eq_ignore_ascii_case("localhost"),
     }
 }
 
@@ -73,7 +83,7 @@ pub(super) fn refusal(status: StatusCode) -> Reply {
 }
 
 pub(super) async fn answer(admitted: Admitted, site: Arc<Site>, blocks: Arc<Blocks>) -> Reply {
-    let Admitted { request, host, place } = admitted;
+    let Admitted { request, origin, place } = admitted;
     if request.method != Method::GET && request.method != Method::HEAD {
         let mut reply = empty(StatusCode::METHOD_NOT_ALLOWED);
         reply.headers_mut().insert(header::ALLOW, HeaderValue::from_static("GET, HEAD"));
@@ -86,10 +96,18 @@ pub(super) async fn answer(admitted: Admitted, site: Arc<Site>, blocks: Arc<Bloc
         query: Query::parse(request.uri.query().unwrap_or_default()),
         is_browser: accepted.is_some_and(|types| types.contains("text/html")),
     });
-    let failure = match try_answer(&request, host, &visit, blocks).await {
-        Ok(reply) => return reply,
+    let mut download = visit.query.download.map(|_| visit.site.downloads.start(&visit.place));
+    let exchange = Exchange { request, origin, visit: visit.clone(), blocks };
+    let failure = match exchange.reply().await {
+        Ok(mut reply) => {
+            reply.body_mut().download = download;
+            return reply;
+        }
         Err(failure) => failure,
     };
+    if let Some(download) = &mut download {
+        download.fail(&failure);
+    }
     let status = match failure {
         Error::NotFound => StatusCode::NOT_FOUND,
         _ => StatusCode::INTERNAL_SERVER_ERROR,
@@ -100,49 +118,87 @@ pub(super) async fn answer(admitted: Admitted, site: Arc<Site>, blocks: Arc<Bloc
     }
 }
 
-async fn try_answer(
-    request: &Request,
-    host: String,
-    visit: &Arc<Visit>,
+/// All that goes into one reply.
+struct Exchange {
+    request: Request,
+    origin: String,
+    visit: Arc<Visit>,
     blocks: Arc<Blocks>,
-) -> Result<Reply, Error> {
-    let resolve = {
-        let visit = Arc::clone(visit);
-        move || routes::resolve(&visit, &host)
-    };
-    match run_blocking(resolve).await? {
-        Resource::File(open) => {
-            let (mut reply, range) = file_head(request, &open, media_type(&visit.place.path));
-            let reader = BlockReader::new(visit.site.clone(), blocks, visit.place.clone(), &open);
-            // Many replies may wait for their first block, and none may keep a file open meanwhile.
-            drop(open);
-            *reply.body_mut() = Body::file(reader, range);
-            // Only a browser gets a page if the first block is bad. Plain `curl -o` would save that
-            // page as the file and succeed, whereas it fails if the reply is cut off.
-            if visit.is_browser {
-                reply.body_mut().read_first_block().await?;
+}
+
+impl Exchange {
+    async fn reply(&self) -> Result<Reply, Error> {
+        if self.visit.site.changes_unseen(&self.visit.place) {
+            match self.checked_reply().await {
+                Err(Error::Caller { .. } | Error::Changed) => {}
+                outcome => return outcome,
             }
-            Ok(reply)
         }
-        Resource::Page(html) => Ok(page(StatusCode::OK, html)),
-        Resource::Subtitles(cues) => Ok(text(StatusCode::OK, "text/vtt; charset=utf-8", cues)),
-        Resource::Playlist(playlist) => {
-            let mut reply = text(StatusCode::OK, "audio/x-mpegurl; charset=utf-8", playlist);
-            let fields = reply.headers_mut();
-            // Otherwise a browser takes it for a live stream and fails, and starts no player.
-            fields.insert(header::CONTENT_DISPOSITION, HeaderValue::from_static("attachment"));
-            // The policy for files allows no downloads.
-            fields
-                .insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(&pages::POLICY));
-            Ok(reply)
+        // Only a browser gets a page if the first block is bad. Plain `curl -o` would save that page
+        // as the file and succeed, whereas it fails if the reply is cut off.
+        if self.visit.is_browser {
+            self.checked_reply().await
+        } else {
+            self.unchecked_reply().await
         }
-        // The links on a folder's page are relative, so they work only after a slash.
-        Resource::FolderWithoutSlash => {
-            let location = HeaderValue::try_from(format!("{}/", request.uri.path()));
-            let mut reply = empty(StatusCode::FOUND);
-            reply.headers_mut().insert(header::LOCATION, location.expect("it came in a request"));
-            Ok(reply)
+    }
+
+    /// A reply whose first block has been read.
+    async fn checked_reply(&self) -> Result<Reply, Error> {
+        let mut reply = self.unchecked_reply().await?;
+        reply.body_mut().read_first_block().await?;
+        Ok(reply)
+    }
+
+    async fn unchecked_reply(&self) -> Result<Reply, Error> {
+        let visit = Arc::clone(&self.visit);
+        let origin = self.origin.clone();
+        let is_seek = self.request.headers.contains_key(header::RANGE);
+        let resolve = move || {
+            // A seek is not kept waiting for this.
+            if !is_seek {
+                visit.site.look_for_change(&visit.place);
+            }
+            routes::resolve(&visit, &origin)
+        };
+        Ok(match run_blocking(resolve).await? {
+            Resource::File(open) => self.file(&open),
+            Resource::Page(html) => page(StatusCode::OK, html),
+            Resource::Subtitles(cues) => text(StatusCode::OK, "text/vtt; charset=utf-8", cues),
+            Resource::Playlist(lines) => playlist(lines),
+            Resource::Outcome(Some(cause)) => {
+                text(StatusCode::OK, "text/plain; charset=utf-8", cause)
+            }
+            Resource::Outcome(None) => empty(StatusCode::NO_CONTENT),
+            Resource::FolderWithoutSlash => self.redirect_to_folder(),
+        })
+    }
+
+    /// Many replies may wait for their first block, so this doesn't keep the file open.
+    fn file(&self, open: &OpenFile) -> Reply {
+        let Visit { site, place, query, .. } = &*self.visit;
+        let (mut reply, range) = file_head(&self.request, open, media_type(&place.path));
+        let mut reader = BlockReader::new(site.clone(), self.blocks.clone(), place.clone(), open);
+        reader.known_losses = query.download;
+        *reply.body_mut() = Body::file(reader, range);
+        reply
+    }
+
+    /// The links on a folder's page are relative, so they work only after a slash.
+    fn redirect_to_folder(&self) -> Reply {
+        let Visit { site, place, query, .. } = &*self.visit;
+        let mut url = site.top_url(place, place.version);
+        if !place.path.as_os_str().is_empty() {
+            url += &format!("{}/", encode_path(&place.path));
         }
+        // An archive has been opened from the page of the folder that it is in.
+        if query.wants_page {
+            url += &query.folder.of_child().for_folder();
+        }
+        let location = HeaderValue::try_from(url).expect("all its parts are escaped");
+        let mut reply = empty(StatusCode::FOUND);
+        reply.headers_mut().insert(header::LOCATION, location);
+        reply
     }
 }
 
@@ -178,6 +234,16 @@ fn page(status: StatusCode, html: String) -> Reply {
     reply
 }
 
+fn playlist(lines: String) -> Reply {
+    let mut reply = text(StatusCode::OK, "audio/x-mpegurl; charset=utf-8", lines);
+    let fields = reply.headers_mut();
+    // Otherwise a browser takes it for a live stream and fails, and starts no player.
+    fields.insert(header::CONTENT_DISPOSITION, HeaderValue::from_static("attachment"));
+    // The policy for files allows no downloads.
+    fields.insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(&pages::POLICY));
+    reply
+}
+
 /// The reply for a file, without its body, and the bytes to send in that.
 fn file_head(request: &Request, open: &OpenFile, media_type: &'static str) -> (Reply, Range<u64>) {
     let size = open.size();
@@ -187,6 +253,9 @@ fn file_head(request: &Request, open: &OpenFile, media_type: &'static str) -> (R
     let fields = reply.headers_mut();
     fields.typed_insert(etag);
     fields.typed_insert(AcceptRanges::bytes());
+    if media_type == "application/pdf" {
+        fields.insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(PDF_POLICY));
+    }
     if status == StatusCode::PARTIAL_CONTENT {
         fields.typed_insert(ContentRange::bytes(range.clone(), size).expect("it isn't empty"));
     } else if status == StatusCode::RANGE_NOT_SATISFIABLE {

@@ -5,6 +5,8 @@
 //! | `a/film.mp4` | the file |
 //! | `a/film.mp4?view` | its page |
 //! | `a/film.mp4?subtitles=film.srt` | one of its subtitles, as WebVTT |
+//! | `a/film.mp4?download=0` | the file, but cut off at damage that its page hasn't told of |
+//! | `a/film.mp4?outcome` | how that download has ended |
 //! | `a/` | the folder's page |
 //! | `a/playlist.m3u` | the media in and below the folder, unless a file has that name |
 
@@ -27,18 +29,23 @@ pub(super) enum Resource {
     Page(String),
     Playlist(String),
     Subtitles(String),
+    /// Why a download failed, which is empty if it didn't. `None` if it has yet to end.
+    Outcome(Option<String>),
     /// A folder, which was asked for without its slash.
     FolderWithoutSlash,
 }
 
-/// Answers a client that knows the server as `host`. This may block.
-pub(super) fn resolve(visit: &Visit, host: &str) -> Result<Resource, Error> {
+/// Answers a client that knows the server as `origin`. This may block.
+pub(super) fn resolve(visit: &Visit, origin: &str) -> Result<Resource, Error> {
     let Visit { site, place, query, .. } = visit;
     if place.is_folder {
         return pages::folder(visit).map(Resource::Page);
     }
     if place.path.as_os_str().is_empty() {
         return Ok(Resource::FolderWithoutSlash);
+    }
+    if query.wants_outcome {
+        return Ok(Resource::Outcome(site.downloads.take_outcome(place)));
     }
     if let Some(name) = &query.subtitles {
         return subtitles(visit, name).map(Resource::Subtitles);
@@ -55,7 +62,7 @@ pub(super) fn resolve(visit: &Visit, host: &str) -> Result<Resource, Error> {
         Ok(file) => Ok(Resource::File(file)),
         Err(Error::IsFolder) => Ok(Resource::FolderWithoutSlash),
         Err(Error::NotFound) if place.name() == PLAYLIST => {
-            playlist(visit, host).map(Resource::Playlist)
+            playlist(visit, origin).map(Resource::Playlist)
         }
         Err(failure) => Err(failure),
     }
@@ -63,14 +70,14 @@ pub(super) fn resolve(visit: &Visit, host: &str) -> Result<Resource, Error> {
 
 /// A browser hands a playlist to a player as a file, where a relative URL would lead nowhere. So
 /// each URL in it is absolute.
-fn playlist(Visit { site, place, .. }: &Visit, host: &str) -> Result<String, Error> {
+fn playlist(Visit { site, place, .. }: &Visit, origin: &str) -> Result<String, Error> {
     let folder = place.parent();
     let top = site.top_url(place, place.version);
     let mut playlist = String::from("#EXTM3U\n");
     for path in site.in_folder(place, folder, Source::media)? {
         let title = printable(path.file_stem().unwrap_or_default());
         let path = encode_path(&folder.join(path));
-        playlist += &format!("#EXTINF:-1,{title}\nhttp://{host}{top}{path}\n");
+        playlist += &format!("#EXTINF:-1,{title}\n{origin}{top}{path}\n");
     }
     Ok(playlist)
 }

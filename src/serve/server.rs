@@ -17,12 +17,12 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::{self, Runtime};
 use tokio::task::JoinHandle;
 
-use super::body::{Blocks, CHUNK};
+use super::body::Blocks;
 use super::folders::Folders;
 use super::reply;
 use super::site::{Content, Root, Site};
 use super::source::Source;
-use super::urls::{Token, encode};
+use super::urls::{PublicUrl, Token, encode};
 use crate::output::open_file_limit;
 use crate::sync::lock;
 
@@ -32,6 +32,8 @@ const MAX_THREADS: usize = 8;
 /// They also take no more than half of the descriptors that the process may have.
 const MAX_CONNECTIONS: usize = 128;
 const MAX_HEAD_BYTES: usize = 16 * 1024;
+/// With this many in hand, a connection takes no more of a reply's body.
+const MAX_UNSENT_BYTES: usize = 32 * 1024;
 /// How long a connection may take to send a request, or stay idle between two.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -45,7 +47,6 @@ type ClientFilter = Box<dyn Fn(SocketAddr, SocketAddr) -> bool + Send>;
 pub(crate) struct Server {
     listener: TcpListener,
     runtime: Runtime,
-    /// Where a client on this machine connects.
     address: SocketAddr,
     site: Site,
     admits: ClientFilter,
@@ -66,6 +67,16 @@ impl Server {
             address.set_ip(Ipv6Addr::LOCALHOST.into());
         }
         Ok(Self { listener, runtime, address, site: Site::new(), admits: Box::new(|_, _| true) })
+    }
+
+    /// Where a client on this machine connects.
+    pub(crate) fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Has the URLs that are given out from now on start with `url`, and answers to its host too.
+    pub(crate) fn set_public_url(&mut self, url: PublicUrl) {
+        self.site.public_url = Some(url);
     }
 
     /// Closes at once every connection that doesn't come from a program of this user's, and tells
@@ -96,19 +107,24 @@ impl Server {
     ) -> String {
         // Stdin has no name.
         let name = path.file_name().unwrap_or("file".as_ref());
-        let url = format!("http://{}/{}/{}", self.address, token.as_str(), encode(name));
-        let content = Content::File { source, path: path.into(), beside };
-        self.site.roots.push(Root { token, name: name.into(), content });
+        let url = self.top_url(&token) + &encode(name);
+        let content = Content::File { path: path.into(), beside };
+        self.site.roots.push(Root::new(token, name, source, content));
         url
     }
 
     /// Adds a whole tree, and returns the URL of its top folder, which ends in a slash.
     pub(crate) fn add_folder(&mut self, token: Token, source: Source, title: &OsStr) -> String {
         let name = if title.is_empty() { "file".as_ref() } else { title };
-        let url = format!("http://{}/{}/", self.address, token.as_str());
-        let content = Content::Folders(Box::new(Folders::new(source)));
-        self.site.roots.push(Root { token, name: name.into(), content });
+        let url = self.top_url(&token);
+        let content = Content::Folders(Box::new(Folders::new()));
+        self.site.roots.push(Root::new(token, name, source, content));
         url
+    }
+
+    fn top_url(&self, token: &Token) -> String {
+        let origin = self.site.origin(&self.address.to_string());
+        format!("{origin}{}/{}/", self.site.prefix(), token.as_str())
     }
 
     /// Serves until the process ends.
@@ -190,7 +206,7 @@ async fn answer_requests(
         .timer(TokioTimer::new())
         .header_read_timeout(REQUEST_TIMEOUT)
         .max_header_size(MAX_HEAD_BYTES)
-        .max_buf_size(CHUNK)
+        .max_buf_size(MAX_UNSENT_BYTES)
         .half_close(true)
         .title_case_headers(true)
         .serve_connection(TokioIo::new(stream), service)

@@ -8,10 +8,11 @@ use std::sync::{Arc, Mutex};
 use percent_encoding::percent_decode_str;
 use subtle::ConstantTimeEq;
 
+use super::downloads::Downloads;
 use super::folders::{Folders, Version};
-use super::source::{OpenFile, Source};
+use super::source::{Listed, OpenFile, Source};
 use super::subtitles::Subtitles;
-use super::urls::{Token, decode_path};
+use super::urls::{PublicUrl, Token, decode_path};
 use crate::Error;
 use crate::cache::{self, Cache};
 use crate::output::open_file_limit;
@@ -24,20 +25,40 @@ const MAX_DAMAGED_FILES: usize = 1000;
 
 /// Something that has been given a URL.
 pub(super) struct Root {
-    pub token: Token,
+    token: Token,
     /// What follows the token for a file, and the title for a folder.
-    pub name: OsString,
-    pub content: Content,
+    name: OsString,
+    source: Mutex<Source>,
+    /// Whether only a read that fails can show that what it is read from has been replaced.
+    changes_unseen: bool,
+    content: Content,
 }
 
 pub(super) enum Content {
     File {
-        source: Source,
         path: PathBuf,
         /// A tree that may have the file's subtitles at its top.
         beside: Option<Source>,
     },
     Folders(Box<Folders>),
+}
+
+impl Root {
+    pub(super) fn new(token: Token, name: &OsStr, source: Source, content: Content) -> Self {
+        let changes_unseen = source.origin.is_remote() || source.tree.version().is_some();
+        Self { token, name: name.into(), source: Mutex::new(source), changes_unseen, content }
+    }
+
+    /// Its tree. It is opened again if it has been replaced.
+    fn source(&self) -> Result<Source, Error> {
+        let mut source = lock(&self.source);
+        if !source.origin.is_current()
+            && let Some(reopened) = source.origin.reopen()?
+        {
+            *source = reopened;
+        }
+        Ok(source.clone())
+    }
 }
 
 /// A file or a folder under one of the roots.
@@ -70,6 +91,8 @@ impl Place {
 
 pub(super) struct Site {
     pub roots: Vec<Root>,
+    pub public_url: Option<PublicUrl>,
+    pub downloads: Downloads,
     open_files: Cache<Place, Arc<OpenFile>>,
     /// The files in which damage has been met, and at what offset.
     damaged: Mutex<HashMap<Place, u64>>,
@@ -79,14 +102,31 @@ impl Site {
     pub(super) fn new() -> Self {
         Self {
             roots: Vec::new(),
+            public_url: None,
+            downloads: Downloads::new(),
             open_files: cache::counted(MAX_OPEN_FILES.min(open_file_limit() / 8)),
             damaged: Mutex::default(),
         }
     }
 
+    /// How absolute URLs start, for a client that has connected to `address`.
+    pub(super) fn origin(&self, address: &str) -> String {
+        match &self.public_url {
+            Some(url) => url.origin.clone(),
+            None => format!("http://{address}"),
+        }
+    }
+
+    /// What comes before the token in a URL's path.
+    pub(super) fn prefix(&self) -> &str {
+        self.public_url.as_ref().map_or("", |url| &url.prefix)
+    }
+
     /// The place that a URL's path names, if its token is right. This doesn't block.
     pub(super) fn locate(&self, url_path: &str) -> Option<Place> {
-        let steps = url_path.strip_prefix('/')?;
+        // Some proxies pass the prefix on, and some take it off.
+        let after_prefix = url_path.strip_prefix(self.prefix()).and_then(|it| it.strip_prefix('/'));
+        let steps = after_prefix.or(url_path.strip_prefix('/'))?;
         let (first, rest) = steps.split_once('/').unwrap_or((steps, ""));
         let (token, version) = match first.split_once('@') {
             Some((token, version)) => (token, Some(version.parse().ok()?)),
@@ -113,9 +153,10 @@ impl Site {
     /// The path of the URL for the top of a place's tree, in one of its versions if that is given.
     pub(super) fn top_url(&self, place: &Place, version: Option<VersionId>) -> String {
         let token = self.roots[place.root].token.as_str();
+        let prefix = self.prefix();
         match version {
-            Some(id) => format!("/{token}@{id}/"),
-            None => format!("/{token}/"),
+            Some(id) => format!("{prefix}/{token}@{id}/"),
+            None => format!("{prefix}/{token}/"),
         }
     }
 
@@ -126,7 +167,15 @@ impl Site {
     }
 
     pub(super) fn versions(&self, place: &Place) -> Vec<Version> {
-        self.folders(place).map(Folders::versions).unwrap_or_default()
+        let tree = lock(&self.roots[place.root].source).tree.clone();
+        self.folders(place).map(|folders| folders.versions(&tree)).unwrap_or_default()
+    }
+
+    /// Whether a version of a vault can be read, and has something at a place's path.
+    pub(super) fn is_in_version(&self, place: &Place, id: VersionId) -> bool {
+        let place = Place { version: Some(id), ..place.clone() };
+        let look = |source: &Source, path: &Path| Ok(source.tree.entry(path).is_ok());
+        self.in_folder(&place, &place.path, look).unwrap_or(false)
     }
 
     /// [`Folders::in_folder`], under the same root as `place` and in the same version.
@@ -136,7 +185,8 @@ impl Site {
         folder: &Path,
         look: impl Fn(&Source, &Path) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        self.folders(place).ok_or(Error::NotFound)?.in_folder(place.version, folder, look)
+        let folders = self.folders(place).ok_or(Error::NotFound)?;
+        folders.in_folder(&self.roots[place.root].source()?, place.version, folder, look)
     }
 
     fn folders(&self, place: &Place) -> Option<&Folders> {
@@ -148,7 +198,9 @@ impl Site {
 
     /// The names of a video's subtitles. A folder that can't be listed just has none.
     pub(super) fn subtitles(&self, video: &Place) -> Vec<OsString> {
-        let entries = self.beside(video, Source::list).unwrap_or_default();
+        let mut entries = self.beside(video, Source::list).unwrap_or_default();
+        // What is beside a URL is a tree of its own, without the video.
+        entries.push(Listed { name: video.name().into(), is_folder: false });
         Subtitles::in_listing(entries).of(video.name()).to_vec()
     }
 
@@ -181,8 +233,9 @@ impl Site {
 
     /// Like [`open`](Self::open), but a file that is still open is used even if it has been replaced.
     pub(super) fn open_unless_open(&self, place: &Place) -> Result<Arc<OpenFile>, Error> {
-        let open = || match &self.roots[place.root].content {
-            Content::File { source, path, .. } => source.open_expected(path),
+        let root = &self.roots[place.root];
+        let open = || match &root.content {
+            Content::File { path, .. } => root.source()?.open_expected(path),
             Content::Folders(_) => {
                 self.beside(place, |source, folder| source.open(&folder.join(place.name())))
             }
@@ -195,14 +248,30 @@ impl Site {
         Ok(file)
     }
 
+    /// Whether a failure at this place may only mean that something has been replaced, and so won't
+    /// happen a second time. This doesn't block.
+    pub(super) fn changes_unseen(&self, place: &Place) -> bool {
+        self.roots[place.root].changes_unseen
+    }
+
+    pub(super) fn look_for_change(&self, place: &Place) {
+        let origin = lock(&self.roots[place.root].source).origin.clone();
+        origin.look_for_change();
+    }
+
     /// Remembers a failure at an offset of a file if it is damage, so that the pages can show it.
     pub(super) fn note_failure(&self, place: &Place, offset: u64, failure: &Error) {
         if failure.kind() == crate::ErrorKind::BadFile {
             self.note_damage(place, offset);
         }
+        // The pack may have been replaced, or be mended before it is next read.
+        if let Some((vault, _)) = lock(&self.roots[place.root].source).tree.version() {
+            vault.close_packs();
+            self.open_files.remove(place);
+        }
     }
 
-    fn note_damage(&self, place: &Place, offset: u64) {
+    pub(super) fn note_damage(&self, place: &Place, offset: u64) {
         let mut damaged = lock(&self.damaged);
         if damaged.len() < MAX_DAMAGED_FILES {
             damaged.entry(place.clone()).or_insert(offset);
@@ -227,7 +296,7 @@ impl Site {
     fn check_again(&self, place: &Place, offset: u64) -> Result<Arc<OpenFile>, Error> {
         let file = self.open(place)?;
         if offset < file.size() {
-            file.read(&mut [0], offset)?;
+            file.read(&mut [0], offset).inspect_err(|it| self.note_failure(place, offset, it))?;
         }
         Ok(file)
     }

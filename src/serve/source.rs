@@ -14,10 +14,17 @@ use crate::{Error, ReadAt};
 
 /// Where a tree came from. The command provides this, since it has the keys and the terminal.
 pub(crate) trait Origin: Send + Sync {
-    /// Whether opening the tree again would give the same.
+    /// Whether opening the tree again would give the same, as far as is known.
     fn is_current(&self) -> bool;
 
-    fn reopen(&self) -> Result<Source, Error>;
+    /// Whether it is on a server. A change there is known only after a failure, or a look.
+    fn is_remote(&self) -> bool;
+
+    /// This may take a request to that server.
+    fn look_for_change(&self);
+
+    /// `None` if the tree that is open is still the best that can be had.
+    fn reopen(&self) -> Result<Option<Source>, Error>;
 
     /// Opens a file of a mirror as an archive, if there is one at this path.
     fn open_archive(&self, path: &Path) -> io::Result<Option<Source>>;
@@ -28,7 +35,7 @@ pub(crate) trait Origin: Send + Sync {
     /// Tells the user of damage in a file that `--salvage` has got past.
     fn report_loss(&self, path: &Path, loss: &str);
 
-    /// The command that gives a file to a player.
+    /// The command that gives a file to a player. It works from any folder.
     fn play_command(&self, path: &Path, version: Option<VersionId>) -> String;
 }
 

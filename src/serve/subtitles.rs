@@ -8,6 +8,7 @@ use super::media::{self, Kind};
 use super::names::sort_naturally;
 use super::source::Listed;
 use crate::name::caseless;
+use crate::tree::{SUFFIX, plain_name};
 
 const EXTENSIONS: [&str; 4] = ["srt", "ass", "ssa", "vtt"];
 
@@ -60,6 +61,18 @@ impl Subtitles {
     pub(crate) fn of(&self, video: &OsStr) -> &[OsString] {
         self.0.get(&stem(video)).map_or(&[], Vec::as_slice)
     }
+}
+
+/// A server's folder can't be listed, so for a video at `NAME.mp4.xtk` this guesses `NAME.srt.xtk`.
+/// The query stays, since a signature in it may be good for the whole folder.
+pub(crate) fn subtitles_url(video_url: &str) -> Option<String> {
+    let (path, query) = video_url.split_at(video_url.find(['?', '#']).unwrap_or(video_url.len()));
+    let (folder, stored) = path.rsplit_once('/')?;
+    let video = Path::new(plain_name(stored.as_ref())?);
+    if media::kind(video) != Kind::Video || folder.ends_with('/') {
+        return None;
+    }
+    Some(format!("{folder}/{}.srt{SUFFIX}{query}", video.file_stem()?.to_str()?))
 }
 
 /// What tells a video's subtitles apart: `en.srt` for `film.en.srt`, beside `film.mp4`.

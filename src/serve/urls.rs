@@ -1,17 +1,14 @@
-//! The parts of a served URL: `/TOKEN/PATH?QUERY`.
+//! A served URL up to its query: `ADDRESS/TOKEN/PATH`.
 
-use std::ffi::{OsStr, OsString};
-use std::fmt;
+use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 use std::str::FromStr;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
+use url::Url;
 
 use crate::crypto::random;
 use crate::{Error, Result};
-
-/// Turns a file's URL into that of its page.
-pub(crate) const PAGE_QUERY: &str = "?view";
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
@@ -76,92 +73,33 @@ pub(super) fn decode_path(encoded: &str) -> Option<PathBuf> {
     Some(path)
 }
 
-/// What follows the `?`. Whatever isn't understood is ignored.
-#[derive(Default)]
-pub(super) struct Query {
-    /// `view`: a file's page rather than its bytes.
-    pub wants_page: bool,
-    /// `subtitles=NAME`: one of a video's subtitles, as WebVTT.
-    pub subtitles: Option<OsString>,
-    /// `filter=WORDS`
-    pub filter: String,
-    /// `sort=KEY` or `sort=-KEY`
-    pub order: Order,
+/// The address by which clients reach the server, when that isn't the one that it listens on.
+pub(crate) struct PublicUrl {
+    /// Such as `https://example.com:8443`.
+    pub(super) origin: String,
+    pub(super) host: String,
+    /// What comes before the token, such as `/films`. It may be empty.
+    pub(super) prefix: String,
 }
 
-impl Query {
-    /// `form_urlencoded` would spoil a subtitle's name that isn't UTF-8, so this splits the fields.
-    pub(super) fn parse(text: &str) -> Self {
-        let mut query = Self::default();
-        for field in text.split('&') {
-            match field.split_once('=').unwrap_or((field, "")) {
-                ("view", _) => query.wants_page = true,
-                ("subtitles", name) => query.subtitles = decode_path(name).map(Into::into),
-                ("filter", words) => {
-                    let words = words.replace('+', " ");
-                    query.filter = percent_decode_str(&words).decode_utf8_lossy().into();
-                }
-                ("sort", order) => query.order = Order::parse(order).unwrap_or_default(),
-                _ => {}
-            }
+impl FromStr for PublicUrl {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        const INVALID: Error =
+            Error::Invalid("it must be like https://example.com/films, with no user or query");
+        let url = Url::parse(text).map_err(|_| INVALID)?;
+        // These need no escaping in a page, a playlist or a header.
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~%:/[]".contains(&byte);
+        let is_plain = url.as_str().bytes().all(is_allowed) && !url.path().contains("//");
+        if !matches!(url.scheme(), "http" | "https") || !is_plain {
+            return Err(INVALID);
         }
-        query
-    }
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum SortKey {
-    #[default]
-    Name,
-    Date,
-    Size,
-}
-
-impl SortKey {
-    pub(super) const ALL: [Self; 3] = [Self::Name, Self::Date, Self::Size];
-
-    pub(super) fn name(self) -> &'static str {
-        match self {
-            Self::Name => "name",
-            Self::Date => "date",
-            Self::Size => "size",
-        }
-    }
-}
-
-/// The order of a folder's entries. It displays as the value for `sort`.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Order {
-    pub key: SortKey,
-    pub is_descending: bool,
-}
-
-impl Order {
-    fn parse(text: &str) -> Option<Self> {
-        let name = text.strip_prefix('-').unwrap_or(text);
-        let key = SortKey::ALL.into_iter().find(|key| key.name() == name)?;
-        Some(Self { key, is_descending: name != text })
-    }
-
-    /// The query for a folder's page in this order. The default order needs none.
-    pub(super) fn folder_query(self) -> String {
-        if self == Self::default() { String::new() } else { format!("?sort={self}") }
-    }
-
-    /// The query for a file's page, whose previous and next follow this order.
-    pub(super) fn file_query(self) -> String {
-        if self == Self::default() {
-            PAGE_QUERY.into()
-        } else {
-            format!("{PAGE_QUERY}&sort={self}")
-        }
-    }
-}
-
-impl fmt::Display for Order {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sign = if self.is_descending { "-" } else { "" };
-        write!(f, "{sign}{}", self.key.name())
+        Ok(Self {
+            origin: url.origin().ascii_serialization(),
+            host: url.host_str().ok_or(INVALID)?.into(),
+            prefix: url.path().trim_end_matches('/').into(),
+        })
     }
 }
 

@@ -169,6 +169,10 @@ impl ArchiveTree {
         self.origin.as_ref().is_none_or(|(stamp, path)| stamp.is_current(path))
     }
 
+    pub(super) fn salt(&self) -> [u8; 32] {
+        self.plaintext.header().preamble().salt
+    }
+
     /// Opens the archive by its index if that agrees with the first chosen member, and with those
     /// that are cheap to check. Otherwise it goes by the headers.
     fn open_checked(&self, selection: Selection) -> Result<(Archive<Bytes<'static>>, Findings)> {

@@ -115,6 +115,14 @@ impl Tree {
         }
     }
 
+    /// What tells an archive from any other.
+    pub(crate) fn archive_salt(&self) -> Option<[u8; 32]> {
+        match &*self.stored {
+            Stored::Archive(archive) => Some(archive.salt()),
+            _ => None,
+        }
+    }
+
     /// Opens a file of a mirror as an archive, if there is one at this path.
     pub(crate) fn archive_at(&self, path: &Path) -> io::Result<Option<Self>> {
         let Stored::Mirror(mirror) = &*self.stored else { return Ok(None) };

@@ -31,6 +31,11 @@ impl Vault {
         Ok(plaintext)
     }
 
+    /// Forgets the open packs, so that one that has been replaced is opened again.
+    pub fn close_packs(&self) {
+        lock(&self.open_packs).clear();
+    }
+
     pub(super) fn open_pack(&self, pack: &Pack, on_damage: OnDamage) -> Result<Plaintext<'static>> {
         let path = self.storage.pack_path(pack.id);
         let plaintext = self.open_file(&path, on_damage)?;

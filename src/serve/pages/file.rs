@@ -28,6 +28,8 @@ struct FilePage {
     /// It is offered for media that the browser turns out not to manage.
     play_command: Option<String>,
     notice: Notice,
+    /// How many the notice tells of. A download stops at any other.
+    known_losses: usize,
     neighbours: Neighbours,
 }
 
@@ -56,15 +58,16 @@ pub(in crate::serve) fn file(visit: &Visit, file: &OpenFile) -> Result<String, E
         Kind::Sound => View::Sound,
         Kind::Picture | Kind::Other => View::Picture,
     };
-    let neighbours = Neighbours::of(visit);
+    let notice = Notice::new("This file is damaged", site.damage(place));
     let page = FilePage {
-        layout: Layout { back_suffix: neighbours.back_suffix(), ..Layout::new(visit) },
+        layout: Layout::new(visit),
         url: encode(place.name()),
         size: values::size(file.size()),
         view,
         play_command: if kind == Kind::Other { None } else { Some(file.play_command()) },
-        notice: Notice::new("This file is damaged", site.damage(place)),
-        neighbours,
+        notice,
+        known_losses: file.losses().len(),
+        neighbours: Neighbours::of(visit),
     };
     Ok(page.to_string())
 }

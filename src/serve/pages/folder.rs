@@ -1,5 +1,8 @@
-//! A folder's page: a list, or a grid if most of its files are pictures.
+//! A folder's page: a list, or a grid of pictures.
 
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::iter::successors;
 use std::path::Path;
 
 use askama::Template;
@@ -9,10 +12,10 @@ use super::layout::{Layout, Visit};
 use super::listing::{self, Item};
 use super::values::{self, Name, Notice};
 use crate::Error;
-use crate::name::{printable, searchable};
 use crate::serve::media::{self, Kind};
+use crate::serve::query::{FolderQuery, Order, SortKey, Style};
 use crate::serve::source::Source;
-use crate::serve::urls::{Order, Query, SortKey, encode};
+use crate::serve::urls::encode;
 
 /// The name that every folder has for its playlist, unless a file of its own has taken it.
 pub(in crate::serve) const PLAYLIST: &str = "playlist.m3u";
@@ -32,24 +35,26 @@ const MAX_FOLDERS_SEARCHED: usize = 100;
 #[template(path = "folder.html")]
 struct FolderPage<'a> {
     layout: Layout,
-    query: &'a Query,
+    query: &'a FolderQuery,
     notice: Notice,
     has_playlist: bool,
     is_mirror: bool,
-    is_grid: bool,
+    style: Style,
+    /// The URL of this page in the other style, if that is offered.
+    switch_url: Option<String>,
     is_long: bool,
     list_len: usize,
-    rows: Vec<Row>,
+    rows: Vec<Row<'a>>,
     /// How many of the rows pass the filter. The others are there, but hidden.
     shown: usize,
 }
 
-struct Row {
+struct Row<'a> {
     name: Name,
-    /// The relative URL of the folder, or of the file's bytes.
+    /// Its name as it is in a URL.
     url: String,
-    /// The URL of the file's page, if that is where the row leads.
-    page_url: Option<String>,
+    /// What the row's link has after that.
+    suffix: &'a str,
     icon: &'static str,
     size: String,
     date: String,
@@ -67,11 +72,15 @@ struct SortButton {
 }
 
 pub(in crate::serve) fn folder(visit: &Visit) -> Result<String, Error> {
-    let Visit { site, place, query, is_browser } = visit;
+    let Visit { site, place, is_browser, .. } = visit;
+    let query = &visit.query.folder;
+    let mut suffixes = Suffixes { file: String::new(), folder: "/".into() };
+    if *is_browser {
+        suffixes.file += &query.for_file();
+        suffixes.folder += &query.of_child().for_folder();
+    }
     site.in_folder(place, &place.path, |source, folder| {
-        let items = listing::described(source, folder, query.order)?;
-        let files = items.iter().filter(|item| !item.is_folder()).count();
-        let pictures = items.iter().filter(|item| has_preview(item)).count();
+        let mut items = listing::described(source, folder, query.order)?;
         let is_long = items.len() > SHORT_FOLDER;
         let mut page = FolderPage {
             layout: Layout::new(visit),
@@ -79,42 +88,46 @@ pub(in crate::serve) fn folder(visit: &Visit) -> Result<String, Error> {
             notice: Notice::new("Some of this is damaged", source.warnings.clone()),
             has_playlist: may_have_media(source, folder, &items),
             is_mirror: source.tree.stored_as(folder).is_some(),
-            is_grid: *is_browser && 2 * pictures > files,
+            style: Style::List,
+            switch_url: None,
             is_long,
             list_len: if is_long { LIST_LEN } else { SHORT_FOLDER },
             rows: Vec::new(),
             shown: 0,
         };
-        page.add_rows(visit, &items);
+        if *is_browser && items.iter().any(Item::has_preview) {
+            page.style = arrange(&mut items, query.style);
+            let switched = FolderQuery { style: Some(page.style.other()), ..query.clone() };
+            page.switch_url = Some(switched.for_folder());
+        }
+        page.add_rows(visit, &items, &suffixes);
         Ok(page.to_string())
     })
 }
 
-impl FolderPage<'_> {
-    fn add_rows(&mut self, Visit { site, place, query, is_browser }: &Visit, items: &[Item]) {
-        let filter = searchable(&query.filter);
+/// What follows a name in the link to it.
+struct Suffixes {
+    file: String,
+    folder: String,
+}
+
+impl<'a> FolderPage<'a> {
+    fn add_rows(&mut self, visit: &Visit, items: &[Item], suffixes: &'a Suffixes) {
         let zone = TimeZone::system();
         for item in items {
-            let has_word = |word| searchable(&printable(&item.name)).contains(word);
-            let is_shown = filter.split_whitespace().all(has_word);
-            let mut row = Row {
+            let is_shown = self.query.shows(&item.name);
+            self.rows.push(Row {
                 name: Name::new(&item.name),
                 url: encode(&item.name),
-                page_url: None,
+                suffix: if item.is_folder() { &suffixes.folder } else { &suffixes.file },
                 icon: icon(item),
                 size: item.size.map(values::size).unwrap_or_default(),
                 date: item.modified.map(|time| values::date(time, &zone)).unwrap_or_default(),
-                has_preview: self.is_grid && has_preview(item),
-                is_damaged: !site.damage(&place.file(&item.name)).is_empty(),
+                has_preview: self.style == Style::Grid && item.has_preview(),
+                is_damaged: !visit.site.damage(&visit.place.file(&item.name)).is_empty(),
                 is_shown,
                 starts_list: is_shown && self.shown > 0 && self.shown.is_multiple_of(self.list_len),
-            };
-            if item.is_folder() {
-                row.url.push('/');
-            } else if *is_browser {
-                row.page_url = Some(item.page_url(query.order));
-            }
-            self.rows.push(row);
+            });
             self.shown += usize::from(is_shown);
         }
     }
@@ -131,8 +144,30 @@ impl FolderPage<'_> {
     }
 }
 
-fn has_preview(item: &Item) -> bool {
-    item.kind == Some(Kind::Picture) && media::suits_browsers(item.name.as_ref())
+/// The style that was asked for, or else a grid if most of the entries are pictures. A file that only
+/// goes with a picture, as `a.CR2` and `a.jpg.json` do with `a.jpg`, isn't counted, and in a grid it
+/// is moved to the end.
+fn arrange(items: &mut [Item], asked_for: Option<Style>) -> Style {
+    let pictures: Vec<_> = items.iter().filter(|item| item.has_preview()).collect();
+    let stems = pictures.iter().filter_map(|picture| Path::new(&picture.name).file_stem());
+    let stems: HashSet<_> = stems.map(OsStr::to_owned).collect();
+    let is_sidecar = |item: &Item| {
+        matches!(item.kind, Some(Kind::Picture | Kind::Other))
+            && !item.has_preview()
+            && stems_of(&item.name).any(|stem| stems.contains(stem))
+    };
+    let counted = items.iter().filter(|item| !is_sidecar(item)).count();
+    let best = if 2 * pictures.len() > counted { Style::Grid } else { Style::List };
+    let style = asked_for.unwrap_or(best);
+    if style == Style::Grid {
+        items.sort_by_cached_key(is_sidecar);
+    }
+    style
+}
+
+/// A name, and what is left as each of its extensions is taken off.
+fn stems_of(name: &OsStr) -> impl Iterator<Item = &OsStr> {
+    successors(Some(name), |&name| Path::new(name).file_stem().filter(|&stem| stem != name))
 }
 
 fn icon(item: &Item) -> &'static str {

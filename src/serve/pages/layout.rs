@@ -9,8 +9,10 @@ use jiff::tz::TimeZone;
 use ring::digest::{SHA256, digest};
 
 use super::values::{self, Link, Name};
+use crate::serve::query::Query;
 use crate::serve::site::{Place, Site};
-use crate::serve::urls::{Query, encode_path};
+use crate::serve::urls::{encode, encode_path};
+use crate::vault::VersionId;
 
 /// The `Content-Security-Policy` of our own pages. Only our script may run, and nothing may be
 /// loaded from elsewhere. The icons are `data:` URLs in the style sheet.
@@ -41,8 +43,6 @@ pub(super) struct Layout {
     pub title: Name,
     /// The folders above, from the top down.
     pub trail: Vec<Link>,
-    /// What the link back adds to the URL of the last of those.
-    pub back_suffix: String,
     pub versions: Option<VersionMenu>,
     pub is_browser: bool,
 }
@@ -53,17 +53,13 @@ impl Layout {
 
     pub(super) fn new(visit: &Visit) -> Self {
         let Visit { site, place, is_browser, .. } = visit;
-        let mut names: Vec<&OsStr> = site.title(place).into_iter().chain(&place.path).collect();
-        let title = Name::new(names.pop().unwrap_or_default());
-        let mut trail = Vec::new();
-        for (depth, name) in names.iter().enumerate() {
-            // A file's links start from the folder that it is in, and a folder's from itself.
-            let levels = names.len() - depth - usize::from(!place.is_folder);
-            let url = if levels == 0 { "./".into() } else { "../".repeat(levels) };
-            trail.push(Link { url, name: Name::new(name) });
+        let names: Vec<&OsStr> = site.title(place).into_iter().chain(&place.path).collect();
+        Self {
+            title: Name::new(names.last().copied().unwrap_or_default()),
+            trail: trail(visit, &names),
+            versions: if *is_browser { VersionMenu::new(visit) } else { None },
+            is_browser: *is_browser,
         }
-        let versions = if *is_browser { VersionMenu::new(visit) } else { None };
-        Self { title, trail, back_suffix: String::new(), versions, is_browser: *is_browser }
     }
 
     /// A layout with nothing in it that says what is being served.
@@ -71,11 +67,35 @@ impl Layout {
         Self {
             title: Name::new(title.as_ref()),
             trail: Vec::new(),
-            back_suffix: String::new(),
             versions: None,
             is_browser: false,
         }
     }
+}
+
+/// A link to each of the folders above the last of some names. For a browser, it leads to the page
+/// as it was left, and to the row that was chosen there.
+fn trail(Visit { place, query, is_browser, .. }: &Visit, names: &[&OsStr]) -> Vec<Link> {
+    // A file's links start from the folder that it is in, and a folder's from itself.
+    let mut levels = usize::from(place.is_folder);
+    let mut query = if place.is_folder { query.folder.of_parent() } else { query.folder.clone() };
+    let mut trail = Vec::new();
+    for pair in names.windows(2).rev() {
+        let folder = pair[0];
+        let child = pair[1];
+        let mut url = if levels == 0 { "./".into() } else { "../".repeat(levels) };
+        // Previous and Next may have led to a file that the filter would hide.
+        if !query.shows(child) {
+            query.filter.clear();
+        }
+        if *is_browser {
+            url += &format!("{}#row-{}", query.for_folder(), encode(child));
+        }
+        trail.insert(0, Link { url, name: Name::new(folder) });
+        levels += 1;
+        query = query.of_parent();
+    }
+    trail
 }
 
 /// Links to the same page in each version of a vault, newest first.
@@ -84,9 +104,10 @@ pub(super) struct VersionMenu {
     pub links: Vec<VersionLink>,
 }
 
+#[derive(Clone)]
 pub(super) struct VersionLink {
     pub url: String,
-    pub number: u64,
+    pub id: VersionId,
     /// `None` if the version is damaged.
     pub date: Option<String>,
     pub is_shown: bool,
@@ -98,11 +119,11 @@ impl VersionMenu {
         let newest = versions.first()?.id;
         let path = encode_path(&place.path);
         let page = if path.is_empty() {
-            query.order.folder_query()
+            query.folder.for_folder()
         } else if place.is_folder {
-            format!("{path}/{}", query.order.folder_query())
+            format!("{path}/{}", query.folder.for_folder())
         } else {
-            format!("{path}{}", query.order.file_query())
+            format!("{path}{}", query.folder.for_file())
         };
         let zone = TimeZone::system();
         let mut menu = Self { summary: "Versions".into(), links: Vec::new() };
@@ -116,7 +137,7 @@ impl VersionMenu {
             }
             let url = site.top_url(place, Some(version.id)) + &page;
             let date = version.made.map(|time| values::date(time, &zone));
-            menu.links.push(VersionLink { url, number, date, is_shown });
+            menu.links.push(VersionLink { url, id: version.id, date, is_shown });
         }
         Some(menu)
     }

@@ -11,8 +11,9 @@ use super::values::{Link, Name};
 use crate::Error;
 use crate::serve::media::{self, Kind};
 use crate::serve::names::sort_naturally;
+use crate::serve::query::{Order, SortKey};
 use crate::serve::source::{Listed, Source};
-use crate::serve::urls::{Order, SortKey, encode};
+use crate::serve::urls::encode;
 use crate::tree::Tree;
 
 /// Threads hide the wait for a disk, as well as sharing the work.
@@ -41,9 +42,9 @@ impl Item {
         self.kind.is_none()
     }
 
-    /// The relative URL of a file's page.
-    pub(super) fn page_url(&self, order: Order) -> String {
-        encode(&self.name) + &order.file_query()
+    /// Whether it is a picture that a browser can show.
+    pub(super) fn has_preview(&self) -> bool {
+        self.kind == Some(Kind::Picture) && media::suits_browsers(self.name.as_ref())
     }
 
     /// Fills in the size and the time, as far as they can be had quickly.
@@ -104,38 +105,33 @@ fn sort(items: &mut [Item], order: Order) {
     items.sort_by_key(|item| !item.is_folder());
 }
 
-/// Where a file stands in its folder: the way back to its row, and the files before and after it.
+/// The files before and after one in its folder.
 #[derive(Default)]
 pub(super) struct Neighbours {
-    /// Only the files of its own kind, so that after an episode comes the next and not its subtitles.
+    /// Only the files of its own kind, so that after an episode comes the next and not its subtitles,
+    /// and after a JPEG the next and not its RAW.
     items: Vec<Item>,
     /// Its index among those.
     position: Option<usize>,
-    /// Its index on the folder's page.
-    row: Option<usize>,
-    order: Order,
+    /// What follows each one's URL.
+    page_query: String,
 }
 
 impl Neighbours {
     /// A file that is served alone has none, nor has one whose folder can't be listed.
     pub(super) fn of(Visit { site, place, query, .. }: &Visit) -> Self {
-        let order = query.order;
-        let kind = Some(media::kind(&place.path));
+        let own = Item::new(Listed { name: place.name().into(), is_folder: false });
+        // Episodes and tracks follow each other by name, however the folder was sorted to find one.
+        let order = match own.kind {
+            Some(Kind::Video | Kind::Sound) => Order::default(),
+            _ => query.folder.order,
+        };
         let mut items = site
             .in_folder(place, place.parent(), |source, folder| sorted(source, folder, order))
             .unwrap_or_default();
-        let is_own = |item: &Item| item.kind == kind && item.name == place.name();
-        let row = items.iter().position(is_own);
-        items.retain(|item| item.kind == kind);
-        Self { position: items.iter().position(is_own), items, row, order }
-    }
-
-    /// What follows the folder's URL to lead to the file's row.
-    pub(super) fn back_suffix(&self) -> String {
-        match self.row {
-            Some(row) => format!("{}#{row}", self.order.folder_query()),
-            None => self.order.folder_query(),
-        }
+        items.retain(|item| item.kind == own.kind && item.has_preview() == own.has_preview());
+        let position = items.iter().position(|item| item.name == own.name);
+        Self { items, position, page_query: query.folder.for_file() }
     }
 
     /// The 2 and the 5 of "2 of 5". `None` if it has no neighbours.
@@ -163,6 +159,6 @@ impl Neighbours {
 
     fn link(&self, index: usize) -> Option<Link> {
         let item = self.items.get(index)?;
-        Some(Link { url: item.page_url(self.order), name: Name::new(&item.name) })
+        Some(Link { url: encode(&item.name) + &self.page_query, name: Name::new(&item.name) })
     }
 }

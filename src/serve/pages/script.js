@@ -1,4 +1,4 @@
-// Every page works without this. It stores nothing, and asks only for URLs that are on the page.
+// Every page works without this. It stores nothing, and asks only about files that are on the page.
 "use strict";
 
 const find = (selector, within = document) => within.querySelector(selector);
@@ -61,7 +61,19 @@ function filterAsTyped(entries, input) {
     filter();
     scrollTo(0, 0);
   });
-  entries.addEventListener("click", remember);
+  // Each link takes the filter along, so that the way back can bring it here again.
+  for (const type of ["click", "auxclick", "contextmenu"]) addEventListener(type, ({ target }) => {
+    const link = target.closest("#entries a, .switch, .versions a");
+    if (!link) return;
+    remember();
+    const url = new URL(link);
+    const isSubfolder = entries.contains(link) && url.pathname.endsWith("/");
+    const [field, value] = isSubfolder ? ["above", location.search.slice(1)] : ["filter", input.value];
+    if (value) url.searchParams.set(field, value);
+    else if (url.searchParams.has(field)) url.searchParams.delete(field);
+    if (!entries.contains(link)) url.hash = location.hash;
+    link.href = url;
+  });
   input.form.addEventListener("submit", (event) => {
     if (!event.submitter.hidden) return;
     event.preventDefault();
@@ -115,6 +127,7 @@ function stepByKeysAndSwipes() {
 }
 
 function showTrouble(heading) {
+  if (find("#trouble h2").textContent === heading) return;
   find("#trouble h2").textContent = heading;
   find("#trouble").hidden = false;
 }
@@ -132,12 +145,53 @@ async function checkForDamage() {
   if (url === location.href && notice.textContent !== find("#notices").textContent) {
     notice.className = "notice";
     find("#notices").replaceChildren(notice);
+    // Now that the damage is on the page, a download may go past it.
+    for (const link of findAll(".download")) link.href = find(".download", page)?.getAttribute("href") ?? link.href;
   }
   return "damaged";
 }
 
+/** Adds a notice to those on the page, and returns it. */
+function addNotice(heading, text) {
+  const element = (name, properties) => Object.assign(document.createElement(name), properties);
+  const notice = element("div", { className: "notice" });
+  notice.append(element("h2", { textContent: heading }), element("p", { textContent: text }));
+  find("#notices").prepend(notice);
+  return notice;
+}
+
+/** Waits for a file's download to end, and returns why it failed, or "" if it didn't. */
+async function outcomeOfDownload(path) {
+  try {
+    for (;;) {
+      await new Promise((resolve) => setTimeout(resolve, 1000));
+      const reply = await fetch(`${path}?outcome`);
+      if (!reply.ok) throw new Error();
+      if (reply.status === 200) return await reply.text();
+    }
+  } catch {
+    return "The server has stopped, or can't be reached.";
+  }
+}
+
+function watchDownloads() {
+  addEventListener("click", async ({ target }) => {
+    const link = target.closest(".download");
+    if (!link) return;
+    find("#notices").replaceChildren(...findAll("#notices > :not(.failed-download)"));
+    const cause = await outcomeOfDownload(link.pathname);
+    if (!cause) return;
+    await checkForDamage();
+    const isTold = find("#notices").textContent.includes(cause);
+    addNotice("The download has failed", isTold ? "" : cause).classList.add("failed-download");
+    scrollTo(0, 0);
+  });
+}
+
 async function explainFailure(otherwise) {
+  const url = location.href;
   const state = await checkForDamage();
+  if (url !== location.href) return;
   if (state === "intact") showTrouble(otherwise);
   if (state === "unknown") showTrouble("The server has stopped, or can't be reached");
 }
@@ -152,17 +206,25 @@ function watchPicture(picture) {
   else picture.onload = picture.onerror = check;
 }
 
-/** Moves to another file's page but keeps the player, so that it stays full screen and may autoplay. */
-async function playNext(player, link) {
+/**
+ * Moves to another file's page but keeps the player, so that it stays full screen and may autoplay.
+ * An album that is playing on gives the names that it has `skipped`, and skips more if it must.
+ */
+async function playNext(player, link, skipped) {
   if (!link) return;
   const page = await fetchPage(link.href);
   const next = page && find(player.localName, page);
+  const after = page && find("a[rel=next]", page);
+  if (!next && skipped && after) return playNext(player, after, [...skipped, page.title]);
   if (!next) return location.replace(link.href);
   history.replaceState(null, "", link.href);
   document.title = page.title;
   for (const part of ["header", "#notices", "#trouble", ".steps", ".tracks"]) {
     find(part)?.replaceWith(find(part, page) ?? "");
   }
+  if (skipped?.length) addNotice("Skipped, since it can't be played", skipped.join(", "));
+  // The link that was clicked has gone, and Space and the arrows are for the player.
+  player.focus({ preventScroll: true });
   // The choice of subtitles, or of none, carries over if the next video has it too.
   const chosen = [...player.textTracks].find((track) => track.mode === "showing")?.label;
   const isOffered = !chosen || [...next.children].some((track) => track.label === chosen);
@@ -177,10 +239,21 @@ async function playNext(player, link) {
 
 function watchPlayer(player) {
   const go = (relation) => playNext(player, find(`a[rel=${relation}]`));
-  const failed = () => explainFailure("This browser can't play this file");
+  // Music goes on past a bad track. Nobody wants to miss an episode, or the track that they chose.
+  const isMusic = player.localName === "audio";
+  let skipped;
+  const goOn = () => playNext(player, find("a[rel=next]"), skipped);
+  const failed = () => {
+    explainFailure("This browser can't play this file");
+    if (!skipped) return;
+    skipped.push(document.title);
+    goOn();
+  };
+  player.addEventListener("playing", () => (skipped = isMusic ? [] : undefined));
   player.addEventListener("ended", async () => {
     // A reply that breaks off can look like the end.
-    if ((await checkForDamage()) !== "damaged") go("next");
+    if ((await checkForDamage()) !== "damaged") goOn();
+    else if (isMusic) failed();
   });
   // Errors of the subtitles don't bubble, but can be caught on their way down.
   player.addEventListener("error", ({ target }) => {
@@ -194,21 +267,30 @@ function watchPlayer(player) {
   const checkTracks = () => {
     if (player.localName !== "video" || player.readyState < player.HAVE_CURRENT_DATA) return;
     const hasSound = player.dataset.hasSound === "true";
-    const isSilent = player.mozHasAudio === false || player.webkitAudioDecodedByteCount === 0;
+    // Until it has played, which a browser may not allow unasked, no sound has been decoded.
+    const hasPlayed = player.played.length > 0 && player.played.end(0) - player.played.start(0) > 0.5;
+    const isSilent = player.mozHasAudio === false || (hasPlayed && player.webkitAudioDecodedByteCount === 0);
     if (!player.videoWidth) showTrouble("This browser can't show this video's picture");
     else if (isSilent && hasSound) showTrouble("This browser can't play this video's sound");
   };
   player.addEventListener("canplaythrough", checkTracks);
+  player.addEventListener("timeupdate", checkTracks);
   if (player.readyState === player.HAVE_ENOUGH_DATA) checkTracks();
 
   addEventListener("click", (event) => {
     const link = event.target.closest(".steps a, .tracks a");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
+    skipped = undefined;
     playNext(player, link);
   });
   // The arrow keys are the player's own, for seeking.
-  onKey((key) => {
+  onKey((key, event) => {
+    if (key === " " && !event.target.matches("video, audio, summary")) {
+      event.preventDefault();
+      if (player.paused) player.play();
+      else player.pause();
+    }
     if (key === "p") go("prev");
     if (key === "n") go("next");
   });
@@ -226,6 +308,9 @@ if (entries) {
   if (picture) watchPicture(picture);
   stepByKeysAndSwipes();
 }
+watchDownloads();
 onKey((key) => {
-  if (key === "Escape" && !document.fullscreenElement) find(".back")?.click();
+  if (key !== "Escape" || document.fullscreenElement) return;
+  if (find(".versions[open]")) find(".versions").open = false;
+  else find(".back")?.click();
 });

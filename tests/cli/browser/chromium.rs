@@ -11,7 +11,9 @@ use crate::sandbox::{Running, Sandbox};
 
 const COMMAND: &str = "env HOME=$PWD TMPDIR=$PWD chromium --headless --no-sandbox --disable-gpu \
     --disable-dev-shm-usage --user-data-dir=profile --no-proxy-server --disable-background-networking \
-    --disable-component-update --host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' \
+    --disable-component-update --disable-sync --disable-quic --no-first-run \
+    --autoplay-policy=document-user-activation-required \
+    --host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' \
     --mute-audio --remote-debugging-pipe 3<&0 4>&1 > /dev/null 2>&1";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +34,8 @@ pub struct Chromium {
 }
 
 impl Chromium {
+    /// As for a user, nothing plays by itself until a page of the server has had a click or a key.
+    ///
     /// Its profile is the folder `profile`, and it would save files in `Downloads`.
     pub fn start(t: &Sandbox) -> Self {
         static TURN: Mutex<()> = Mutex::new(());
@@ -156,6 +160,7 @@ impl Chromium {
         let (text, code) = match key {
             "Enter" => ("\r", 13),
             "Backspace" => ("", 8),
+            " " => (" ", 32),
             _ => (if key.chars().count() == 1 { key } else { "" }, 0),
         };
         for kind in ["keyDown", "keyUp"] {

@@ -61,6 +61,10 @@ fn a_playlist_has_the_media_below_it_or_else_the_pictures() {
         "s2/9.srt",
         "s2/cover.jpg",
         "s2/list.m3u",
+        "s2/._9.MOV",
+        "s3/a.ape",
+        "s3/b.mxf",
+        "s3/c.wv",
         "own/playlist.m3u",
         "photos/10.png",
         "photos/9.jpg",
@@ -72,7 +76,7 @@ fn a_playlist_has_the_media_below_it_or_else_the_pictures() {
         let items = playlist.lines().filter_map(|line| line.strip_prefix(&served.url));
         items.collect::<Vec<_>>().join(" ")
     };
-    assert_eq!(items(""), "s2/9.MOV s2/10.mp3 s10/1.mkv");
+    assert_eq!(items(""), "s2/9.MOV s2/10.mp3 s3/a.ape s3/b.mxf s3/c.wv s10/1.mkv");
     assert_eq!(items("photos/"), "photos/9.jpg photos/10.png");
     assert_eq!(items("old.tar/plain/s10/"), "old.tar/plain/s10/1.mkv");
     assert_eq!(text(&served, "own/playlist.m3u"), "own/playlist.m3u");
@@ -87,12 +91,50 @@ fn media_types_are_those_that_browsers_show() {
         ("a.csv", "text/plain; charset=utf-8"),
         ("a.html", "text/html; charset=utf-8"),
         ("a.png", "image/png"),
+        ("a.pdf", "application/pdf"),
         ("a", "application/octet-stream"),
     ];
     let t = show(&cases.map(|(name, _)| name));
     let served = Served::start(&t, "show");
     for (name, media_type) in cases {
-        assert_eq!(get(&served, name).field("content-type"), media_type);
+        let reply = get(&served, name);
+        assert_eq!(reply.field("content-type"), media_type);
+        // Safari shows no PDF that may not use a plug-in.
+        let policy = reply.field("content-security-policy");
+        assert_eq!(policy.contains("sandbox") || policy.contains("-src"), name != "a.pdf");
+    }
+}
+
+#[test]
+fn a_public_url_is_answered_to_and_starts_every_absolute_link() {
+    const PUBLIC: &str = "https://films.example:8443/at/home/";
+    let t = show(&["d/a.mp4"]);
+    let mut child = t.spawn(&format!("xtink serve -k key --public-url {PUBLIC} show"));
+    let url = BufReader::new(child.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let notice = BufReader::new(child.0.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    let address = notice.split(' ').find(|word| word.starts_with("127.0.0.1:")).unwrap();
+    let token = url.strip_prefix(PUBLIC).unwrap();
+    let served = Served::at(child, format!("http://{address}/{token}"));
+    let ask = |path: &str, host: &str| {
+        Reply::read(served.send(&format!("GET {path} HTTP/1.1\nHost: {host}\n")))
+    };
+    // A proxy may or may not take off the prefix, and may or may not pass the host on.
+    for top in [format!("/{token}"), format!("/at/home/{token}")] {
+        for host in ["Films.example:8443", address] {
+            assert_eq!(ask(&format!("{top}d/a.mp4"), host).body, b"d/a.mp4");
+            let playlist = ask(&format!("{top}playlist.m3u"), host).body;
+            assert!(playlist.ends_with(format!("\n{url}d/a.mp4\n").as_bytes()));
+            assert_eq!(
+                ask(&format!("{top}d"), host).field("location"),
+                format!("/at/home/{token}d/")
+            );
+        }
+        assert_eq!(ask(&top, "rebound.example").status(), 403);
+    }
+    for bad in
+        ["films.example", "ftp://a/", "http://me@a/", "http://a/?q", "http://a//b", "http://a/\\&"]
+    {
+        t.sh(&format!("xtink serve -k key --public-url {bad} show")).fails(2, "--public-url");
     }
 }
 

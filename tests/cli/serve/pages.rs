@@ -22,6 +22,13 @@ fn assert_says(served: &Served, path: &str, status: u16, parts: &[&str]) {
     parts.iter().for_each(|part| assert!(html.contains(part), "{path} lacks {part}: {html}"));
 }
 
+/// The first command that a page suggests.
+fn command_on(served: &Served, path: &str) -> String {
+    let html = page(served, path).1;
+    let command = html.split("<code>").nth(1).unwrap().split('<').next().unwrap();
+    command.replace("&#39;", "'")
+}
+
 #[test]
 fn an_error_is_a_page_with_the_name_the_cause_and_the_way_back() {
     let t = show(&["d/cut", "d/good", "d/wiped"]);
@@ -39,7 +46,8 @@ fn an_error_is_a_page_with_the_name_the_cause_and_the_way_back() {
         ("missing", 404, "moved, renamed or removed"),
     ] {
         for query in ["", "?view"] {
-            let parts = [&format!("<h1>{name}</h1>"), cause, "href=\"./\">Back"];
+            let parts =
+                [&format!("<h1>{name}</h1>"), cause, &format!("href=\"./#row-{name}\">Back")];
             assert_says(&served, &format!("d/{name}{query}"), status, &parts);
         }
     }
@@ -123,7 +131,7 @@ fn an_archive_is_served_as_it_is_now_alone_or_in_a_mirror() {
         assert_eq!(text(&mirror, "d/old.tar/plain/a.avi"), contents);
     }
     assert_says(&mirror, "d/old.tar/plain/", 200, &["a.avi</span><small>6 B"]);
-    let command = "xtink play show/d/old.tar.xtk --member plain/a.avi";
+    let command = "/show/d/old.tar.xtk --member plain/a.avi";
     assert_says(&mirror, "d/old.tar/plain/a.avi?view", 200, &[command]);
 }
 
@@ -175,6 +183,8 @@ fn a_url_keeps_its_meaning_when_other_inputs_come_and_go() {
     };
     assert_eq!(suffixes("show/work show/private", 2), ["/", "-2/"]);
     assert_eq!(suffixes("show/private/ ./show/work", 2), ["-2/", "/"]);
+    t.sh("ln -s show link").ok();
+    assert_eq!(suffixes("link/private plain/../show/work", 2), ["-2/", "/"]);
     t.sh("mv show/work away").ok();
     assert_eq!(suffixes("show/work show/private", 1), ["-2/"]);
     assert_eq!(suffixes("show/private/a.xtk show/new/a.xtk", 2), ["-2/a", "-3/a"]);
@@ -200,9 +210,8 @@ fn a_link_to_a_version_of_a_vault_always_gives_that_version() {
     served.path = first.into();
     assert_eq!(text(&served, "s/a.avi"), "one\0");
     assert!(text(&served, "playlist.m3u").contains(&format!("{first}s/a.avi")));
-    let html = page(&served, "s/a.avi?view").1;
-    let command = html.split("<code>").nth(1).unwrap().split('<').next().unwrap();
-    t.sh(&format!("{command} -k key --player true")).ok();
+    let command = command_on(&served, "s/a.avi?view");
+    t.sh(&format!("cd /; {command} --player true")).ok();
     served.path = first.replace("@1-", "@3-");
     assert_says(&served, "s/", 404, &["Version 2"]);
 }
@@ -226,6 +235,14 @@ fn open_gives_the_browser_a_private_file_and_no_token() {
     served.child.signal(rustix::process::Signal::TERM);
     served.child.wait();
     t.sh("ls -A tmp").ok().prints("");
+    for (browser, ending) in [("./browser %s -new", ".html -new\n"), ("sh browser", ".html\n")] {
+        t.sh("rm seen").ok();
+        let serve = format!("env TMPDIR=tmp BROWSER='{browser}' xtink serve -k key --open show");
+        let _served = start(&t, &serve);
+        wait_until(|| t.path("seen").exists());
+        let seen = String::from_utf8(t.read("seen")).unwrap();
+        assert!(seen.contains(&format!("{ending}-rw-------")), "{seen}");
+    }
     t.sh("BROWSER=none xtink serve -k key --open show")
         .fails(1, "none: no such program")
         .prints("");
@@ -242,6 +259,102 @@ fn the_notice_on_mending_a_url_names_a_command_that_works() {
     assert!(text(&served, "").ends_with("\n30000\n"));
     t.sh(messages(served).split('`').nth(1).unwrap()).ok();
     assert!(t.read("OUT") == t.read("whole"));
+}
+
+#[test]
+fn a_suggested_command_runs_from_any_folder() {
+    let t = Sandbox::new();
+    t.write("it's.avi", pattern(LEN));
+    t.sh(
+        "mkdir m; xtink encrypt -k key --context=-a\\ b --segment-size 1K -o m/it\\'s.avi.xtk it*",
+    )
+    .ok();
+    t.edit("m/it's.avi.xtk", |file| _ = file.pop());
+    let serve = "env XTINK_KEY_FILE=key xtink serve --context=-a\\ b --salvage m";
+    let command = command_on(&start(&t, serve), "it%27s.avi?view");
+    t.sh(&format!("cd /; {command} --player true")).ok();
+}
+
+#[test]
+fn a_damaged_pack_gets_advice_that_works_and_is_opened_again_once_replaced() {
+    let t = Sandbox::new();
+    t.sh("mkdir s").ok();
+    let noise = t.sh("head -c 300000 /dev/urandom | tee s/a").ok().stdout;
+    t.sh("xtink backup --init -k key s v").ok();
+    let found = t.sh("find v -type f -size +200k").ok();
+    let pack = found.text().trim();
+    t.sh(&format!("cp {pack} whole; cp {pack} bad")).ok();
+    t.edit("bad", |file| file[1000] ^= 1);
+    let replace = |with: &str| t.sh(&format!("cp {with} new; mv new {pack}")).ok();
+
+    replace("bad");
+    let served = Served::start(&t, "v");
+    let command = command_on(&served, "s/a?view");
+    assert_says(&served, "s/", 200, &["<strong>Damaged"]);
+    replace("whole");
+    assert!(!page(&served, "s/").1.contains("Damaged"));
+    assert!(get(&served, "s/a").body == noise);
+    // This time it is rewritten while it is open.
+    t.sh(&format!("cp whole new; xtink protect new; cat new > {pack}")).ok();
+    assert!(get(&served, "s/a").body == noise);
+
+    replace("bad");
+    t.sh(&format!("cd /; {command}")).fails(4, "is damaged");
+    t.sh("xtink backup -k key s v").ok();
+    assert!(get(&Served::start(&t, "v"), "s/a").body == noise);
+}
+
+#[test]
+fn an_archive_at_a_url_is_opened_again_once_replaced() {
+    let t = Sandbox::new();
+    let pack = |len| {
+        t.write("s/a", pattern(len));
+        t.sh("xtink encrypt -f --no-sync -k key --segment-size 1K -o s.xtk s").ok();
+    };
+    t.sh("mkdir s").ok();
+    pack(400_000);
+    let stored = t.path("s.xtk");
+    let mock = crate::web::Mock::start(move |it| it.answer(&std::fs::read(&stored).unwrap(), ""));
+    let served = Served::start(&t, &format!("--browse {}/s.xtk", mock.url));
+    // A seek learns of the change from its tags, since this server has no ETag.
+    pack(400_001);
+    let seek = format!("GET {}s/a HTTP/1.1\nHost: localhost\nRange: bytes=200000-\n", served.path);
+    assert!(Reply::read(served.send(&seek)).body == pattern(400_001)[200_000..]);
+    // A page reads nothing of the archive, and has to look.
+    t.write("s/new", "new");
+    pack(400_002);
+    wait_until(|| text(&served, "s/").contains("href=\"new\""));
+    assert_eq!(text(&served, "s/new"), "new");
+}
+
+#[test]
+fn a_folder_is_a_grid_if_it_is_mostly_pictures_and_what_goes_with_them() {
+    let t = show(&[
+        "photos/1.jpg",
+        "photos/1.CR2",
+        "photos/1.jpg.json",
+        "photos/2.jpg",
+        "photos/2.jpg.json",
+        "albums/folder.jpg",
+        "albums/a/1.mp3",
+        "albums/b/1.mp3",
+        "films/a.mp4",
+        "films/a.jpg",
+    ]);
+    let served = Served::start(&t, "show");
+    for (path, style, other) in [
+        ("photos/", "grid", "list"),
+        ("albums/", "list", "grid"),
+        ("films/", "list", "grid"),
+        ("photos/?show=list", "list", "grid"),
+        ("albums/?show=grid", "grid", "list"),
+    ] {
+        let parts = [&*format!("class=\"{style}\""), &format!("href=\"?show={other}\"")];
+        assert_says(&served, path, 200, &parts);
+    }
+    let grid = page(&served, "photos/").1;
+    assert!(grid.find("<span>2.jpg<").unwrap() < grid.find("<span>1.CR2<").unwrap());
+    assert!(!page(&served, "albums/a/").1.contains("show="));
 }
 
 #[test]

@@ -92,6 +92,36 @@ fn each_video_gets_its_own_subtitles() {
 }
 
 #[test]
+fn braces_in_the_arguments_stand_for_each_url_in_turn() {
+    let t = show(&["a.mp4", "b.mp4"]);
+    let run = t.sh("xtink play -k key --player echo show -- -i {} --to={}. last").ok();
+    let lines: Vec<_> = run.text().lines().collect();
+    assert_eq!(lines.len(), 2);
+    for (line, name) in lines.into_iter().zip(["/a.mp4", "/b.mp4"]) {
+        let url = line.split(' ').nth(1).unwrap();
+        assert!(url.starts_with("http://127.0.0.1:") && url.ends_with(name));
+        assert_eq!(line, format!("-i {url} --to={url}. last"));
+    }
+}
+
+#[test]
+fn a_film_at_a_url_finds_its_subtitles_beside_it() {
+    let t = show(&["a b.mp4", "a b.srt", "c.mp4"]);
+    install(&t);
+    let folder = t.path("show");
+    let mock = crate::web::Mock::start(move |request| {
+        let name = request.target.strip_suffix("?sig=1").unwrap()[1..].replace("%20", " ");
+        match std::fs::read(folder.join(name)) {
+            Ok(file) => request.partial(&file, "1"),
+            Err(_) => crate::web::reply(404, "", b""),
+        }
+    });
+    let films = format!("'{0}/a%20b.mp4.xtk?sig=1' '{0}/c.mp4.xtk?sig=1'", mock.url);
+    assert_eq!(played(&t, &format!("--player bin/vlc {films}")), "a b.mp4 a b.srt c.mp4");
+    assert!(text(&Served::start(&t, &films), "?view").contains("?subtitles=a%20b.srt"));
+}
+
+#[test]
 fn a_confined_player_finds_its_playlist_in_its_own_folder() {
     let t = show(&["a.mp4"]);
     t.write("script", "#!/bin/sh\nfor last; do :; done; dirname \"$last\"");

@@ -15,7 +15,8 @@ Examples:
   xtink play season-1              # every video in a folder, in order
   xtink play --salvage half-downloaded.mkv.xtk
   xtink play https://example.com/movie.mp4.xtk
-  xtink play --player mpv movie.mp4.xtk -- --fullscreen --start=10:00";
+  xtink play --player mpv movie.mp4.xtk -- --fullscreen --start=10:00
+  xtink play --player ffmpeg movie.mp4.xtk -- -ss 400 -i {} -t 20 clip.mp4";
 
 #[derive(Args)]
 #[command(before_help = EXAMPLES)]
@@ -23,7 +24,9 @@ pub struct Play {
     /// The files, folders, archives or URLs to play
     #[arg(value_name = "FILE", required = true, value_hint = AnyPath)]
     pub files: Vec<PathBuf>,
-    /// Arguments for the player
+    /// Arguments for the player; {} is the URL
+    ///
+    /// Without {}, the URLs come last. With it, the player is run once for each file.
     #[arg(value_name = "PLAYER_ARG", last = true, value_hint = Other)]
     pub player_args: Vec<OsString>,
     /// The program to run [default: mpv, VLC or ffplay]

@@ -27,6 +27,12 @@ pub struct Serve {
     #[arg(long, value_name = "ADDR", value_hint = Other, value_parser = parse::address)]
     #[arg(default_value = "127.0.0.1")]
     pub listen: SocketAddr,
+    /// The URL by which clients reach this server
+    ///
+    /// Give it when a proxy is in front, or when clients use this machine's name. The printed URLs
+    /// and the playlists then start with it, and requests for its host are answered.
+    #[arg(long, value_name = "URL", value_hint = Other)]
+    pub public_url: Option<String>,
     /// Open the first URL's page in a browser
     ///
     /// That is the one that BROWSER names, or else the system's.

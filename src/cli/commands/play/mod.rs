@@ -23,7 +23,8 @@ pub fn run(args: &Play, plan: &'static Plan) -> Result<()> {
     let player = player.inspect_err(|_| report_missing_inputs(plan))?;
     let opener = TreeOpener::for_serving(&args.open, args.salvage, plan)?;
     opener.set_at(&args.at);
-    let mut gatherer = Gatherer::new(&opener, &args.members);
+    let advice = serve::Advice::new(&args.open, args.salvage, plan);
+    let mut gatherer = Gatherer::new(&opener, &args.members, &advice, &plan.console);
     if opener.prepare_each(|location| gatherer.add(location)).is_empty() {
         return Ok(());
     }
@@ -36,7 +37,7 @@ pub fn run(args: &Play, plan: &'static Plan) -> Result<()> {
         server.answer_only_own_user(move |why| warnings.warn(&name, why));
     }
     let mut items = Vec::new();
-    for track in gatherer.finish(&plan.console) {
+    for track in gatherer.finish() {
         let mut item = Item { url: add(&mut server, track.media)?, subtitles: Vec::new() };
         for subtitle in track.subtitles {
             item.subtitles.push(add(&mut server, subtitle)?);

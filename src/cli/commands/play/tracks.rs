@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use crate::cli::commands::serve::has_members;
+use crate::cli::commands::serve::{Advice, beside, has_members, source};
 use crate::cli::input::Location;
 use crate::cli::report::{Console, Name, Problem};
 use crate::cli::trees::{AsArchive, OpenTree, Shape, TreeOpener};
@@ -40,6 +40,8 @@ pub struct Track {
 pub struct Gatherer<'a> {
     opener: &'a Arc<TreeOpener>,
     members: &'a [OsString],
+    advice: &'a Arc<Advice>,
+    console: &'a Console,
     tracks: Vec<Track>,
     /// The subtitles that the command line names, as `*.xtk` does.
     named_subtitles: Vec<Media>,
@@ -48,10 +50,17 @@ pub struct Gatherer<'a> {
 }
 
 impl<'a> Gatherer<'a> {
-    pub fn new(opener: &'a Arc<TreeOpener>, members: &'a [OsString]) -> Self {
+    pub fn new(
+        opener: &'a Arc<TreeOpener>,
+        members: &'a [OsString],
+        advice: &'a Arc<Advice>,
+        console: &'a Console,
+    ) -> Self {
         Self {
             opener,
             members,
+            advice,
+            console,
             tracks: Vec::new(),
             named_subtitles: Vec::new(),
             beside: HashMap::new(),
@@ -69,7 +78,7 @@ impl<'a> Gatherer<'a> {
             self.add_file(open, &top);
             return Ok(());
         }
-        let source = Source::from(open);
+        let source = source(open, self.advice);
         let mut files = Vec::new();
         if self.members.is_empty() {
             files = select(&source, Path::new("")).ok_or_else(|| no_member(&name, "".as_ref()))?;
@@ -89,8 +98,8 @@ impl<'a> Gatherer<'a> {
     }
 
     /// Puts the tracks in order, and finds a video for each named subtitle that isn't beside one.
-    pub fn finish(self, console: &Console) -> Vec<Track> {
-        let Self { mut tracks, mut named_subtitles, .. } = self;
+    pub fn finish(self) -> Vec<Track> {
+        let Self { mut tracks, mut named_subtitles, console, .. } = self;
         // With nothing else to play, the subtitles themselves go to the player.
         if tracks.is_empty() {
             for media in named_subtitles.drain(..) {
@@ -122,14 +131,17 @@ impl<'a> Gatherer<'a> {
     /// Adds the tree of the one encrypted file that is at `stored`.
     fn add_file(&mut self, open: OpenTree, stored: &Path) {
         let file = PathBuf::from(open.title());
-        let folder = open.containing_folder();
-        let media = Media { path: stored.with_file_name(&file), source: open.into(), file };
+        let top = stored.parent().unwrap_or(Path::new(""));
+        let media = Media::in_tree(&source(open.clone(), self.advice), top, file);
         if is_subtitle(media.name()) {
             return self.named_subtitles.push(media);
         }
-        let top = stored.parent().unwrap_or(Path::new(""));
-        let subtitles = match folder {
-            Some(folder) => self.subtitles_beside(&folder.into(), top, &media.file),
+        let subtitles = match beside(&open, self.console) {
+            Some(single) if single.shape == Shape::File => {
+                let name = single.title().into();
+                vec![Media::in_tree(&source(single, self.advice), top, name)]
+            }
+            Some(folder) => self.subtitles_beside(&source(folder, self.advice), top, &media.file),
             None => Vec::new(),
         };
         self.tracks.push(Track { media, subtitles });

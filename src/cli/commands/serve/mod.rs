@@ -1,23 +1,27 @@
 //! `xtink serve`
 
+mod advice;
 mod browser;
 mod origin;
+mod remote;
 mod token_file;
 
 use std::net::SocketAddr;
 
 use anyhow::Result;
 
+pub use self::advice::Advice;
 use self::browser::Browser;
-pub use self::origin::has_members;
+pub use self::origin::{beside, has_members, source};
 use crate::cli::args::Serve;
 use crate::cli::output;
 use crate::cli::plan::Plan;
 use crate::cli::report::{self, Name, Problem};
-use crate::cli::trees::{AsArchive, OpenTree, Shape, TreeOpener};
-use crate::serve::{PAGE_QUERY, Server, Source, Token};
+use crate::cli::trees::{AsArchive, Shape, TreeOpener};
+use crate::serve::{PAGE_QUERY, PublicUrl, Server, Token};
 
 pub fn run(args: &Serve, plan: &'static Plan) -> Result<()> {
+    let public_url = args.public_url.as_deref().map(parse_public_url).transpose()?;
     let browser = if args.opens_browser { Some(Browser::find()?) } else { None };
     let opener = TreeOpener::for_serving(&args.open, args.salvage, plan)?;
     opener.set_at(&args.at);
@@ -37,16 +41,31 @@ pub fn run(args: &Serve, plan: &'static Plan) -> Result<()> {
     let as_archive = if args.browse { AsArchive::Always } else { AsArchive::Never };
     let served = opener.prepare_each(|location| {
         let token = tokens.next().expect("each input has a token");
-        Ok((token, opener.tree(location, as_archive)?))
+        let open = opener.tree(location, as_archive)?;
+        let beside = if open.shape == Shape::File { beside(&open, &plan.console) } else { None };
+        Ok((token, open, beside))
     });
     if served.is_empty() {
         return Ok(());
     }
 
     let mut server = bind(args.listen)?;
+    if let Some(url) = public_url {
+        server.set_public_url(url);
+    }
+    let advice = Advice::new(&args.open, args.salvage, plan);
     let mut urls = Vec::new();
-    for (token, open) in served {
-        urls.push(add(&mut server, token, open));
+    for (token, open, beside) in served {
+        let title = open.title();
+        urls.push(match open.shape {
+            Shape::File => {
+                let beside = beside.map(|tree| source(tree, &advice));
+                server.add_file(token, source(open, &advice), title.as_ref(), beside)
+            }
+            Shape::Archive | Shape::Folder => {
+                server.add_folder(token, source(open, &advice), &title)
+            }
+        });
     }
     report::print(urls.join("\n") + "\n")?;
     let query = if urls[0].ends_with('/') { "" } else { PAGE_QUERY };
@@ -54,20 +73,15 @@ pub fn run(args: &Serve, plan: &'static Plan) -> Result<()> {
         Some(browser) => Some(browser.open(&format!("{}{query}", urls[0]), &plan.console)?),
         None => None,
     };
-    plan.console.notice("serving until Ctrl-C; anyone who has a URL can read what is under it");
+    plan.console.notice(format_args!(
+        "serving on {} until Ctrl-C; anyone who has a URL can read what is under it",
+        server.address()
+    ));
     server.run()
 }
 
-/// Adds what an argument names, and returns its URL.
-fn add(server: &mut Server, token: Token, open: OpenTree) -> String {
-    let title = open.title();
-    match open.shape {
-        Shape::File => {
-            let beside = open.containing_folder().map(Source::from);
-            server.add_file(token, open.into(), title.as_ref(), beside)
-        }
-        Shape::Archive | Shape::Folder => server.add_folder(token, open.into(), &title),
-    }
+fn parse_public_url(text: &str) -> Result<PublicUrl, Problem> {
+    text.parse().map_err(|error| Problem::usage(format_args!("--public-url: {error}")))
 }
 
 pub fn bind(address: SocketAddr) -> Result<Server, Problem> {

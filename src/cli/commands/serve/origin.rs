@@ -4,57 +4,39 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::advice::Advice;
+use super::remote::RemoteState;
 use crate::Error;
-use crate::cli::report::{Name, Problem};
+use crate::cli::input::Location;
+use crate::cli::report::{Console, Name, Problem, Status};
 use crate::cli::trees::{AsArchive, OpenTree, Shape};
-use crate::serve::{Origin, Source};
+use crate::serve::{Origin, Source, subtitles_url};
 use crate::vault::VersionId;
 
-impl From<OpenTree> for Source {
-    fn from(open: OpenTree) -> Self {
-        Self { tree: open.tree.clone(), warnings: open.warnings.clone(), origin: Arc::new(open) }
+/// A tree for the server.
+pub fn source(open: OpenTree, advice: &Arc<Advice>) -> Source {
+    let remote = match open.location {
+        Location::Url(_) => Some(RemoteState::new()),
+        _ => None,
+    };
+    Source {
+        tree: open.tree.clone(),
+        warnings: open.warnings.clone(),
+        origin: Arc::new(ServedTree { open, advice: advice.clone(), remote }),
     }
 }
 
-impl Origin for OpenTree {
-    fn is_current(&self) -> bool {
-        self.tree.is_current()
-    }
-
-    fn reopen(&self) -> Result<Source, Error> {
-        match self.opener.tree(&self.location, AsArchive::Always) {
-            Ok(open) => Ok(open.into()),
-            Err(problem) => Err(tell(self, problem)),
-        }
-    }
-
-    fn open_archive(&self, path: &Path) -> io::Result<Option<Source>> {
-        Ok(self.archive_at(path)?.map(Source::from))
-    }
-
-    fn report(&self, path: &Path, act: &str, error: io::Error) -> Error {
-        let name =
-            if path.as_os_str().is_empty() { self.location.name() } else { self.name_of(path) };
-        tell(self, self.opener.explain(&name, act, error))
-    }
-
-    /// The user has been told where the damage is in the encrypted file. That leaves only which
-    /// members it costs.
-    fn report_loss(&self, path: &Path, loss: &str) {
-        if has_members(self) {
-            self.opener.warnings.warn(&self.name_of(path), loss);
-        }
-    }
-
-    fn play_command(&self, path: &Path, version: Option<VersionId>) -> String {
-        if !has_members(self) {
-            return format!("xtink play {}", self.name_of(path).for_shell());
-        }
-        let whole = self.location.name().for_shell();
-        let member = Name::new(path).for_shell();
-        match version {
-            Some(version) => format!("xtink play {whole} --at {} --member {member}", version.id),
-            None => format!("xtink play {whole} --member {member}"),
+/// The tree that may have a single file's subtitles: the folder that it is in, or for a URL, the one
+/// file whose name can be guessed.
+pub fn beside(open: &OpenTree, console: &Console) -> Option<OpenTree> {
+    let Location::Url(url) = &open.location else { return open.containing_folder() };
+    match open.opener.tree(&Location::Url(subtitles_url(url)?), AsArchive::Never) {
+        Ok(subtitles) => Some(subtitles),
+        // Most films have none, and servers have many ways to say so.
+        Err(problem) if problem.exit_status() == Status::Failed => None,
+        Err(problem) => {
+            console.notice(format_args!("{problem}; going on without these subtitles"));
+            None
         }
     }
 }
@@ -64,8 +46,83 @@ pub fn has_members(open: &OpenTree) -> bool {
     open.shape == Shape::Archive || open.tree.version().is_some()
 }
 
-/// Shows a problem, and returns it in the form that the server puts on a page.
-fn tell(open: &OpenTree, problem: Problem) -> Error {
-    open.opener.warnings.report(problem.clone());
-    problem.with_name_in_cause().into_error()
+struct ServedTree {
+    open: OpenTree,
+    advice: Arc<Advice>,
+    remote: Option<RemoteState>,
+}
+
+impl ServedTree {
+    /// Shows a problem, and returns it in the form that the server puts on a page.
+    fn tell(&self, problem: Problem) -> Error {
+        self.open.opener.warnings.report(problem.clone());
+        problem.with_name_in_cause().into_error()
+    }
+}
+
+impl Origin for ServedTree {
+    fn is_current(&self) -> bool {
+        self.open.tree.is_current() && !self.remote.as_ref().is_some_and(RemoteState::is_stale)
+    }
+
+    fn is_remote(&self) -> bool {
+        self.remote.is_some()
+    }
+
+    fn look_for_change(&self) {
+        if let Some(remote) = &self.remote {
+            remote.look_if_due(&self.open);
+        }
+    }
+
+    fn reopen(&self) -> Result<Option<Source>, Error> {
+        let OpenTree { opener, location, shape, .. } = &self.open;
+        let as_archive = if *shape == Shape::File { AsArchive::Never } else { AsArchive::Always };
+        match (opener.tree(location, as_archive), &self.remote) {
+            (Ok(open), _) => Ok(Some(source(open, &self.advice))),
+            (Err(_), Some(remote)) => {
+                remote.keep();
+                Ok(None)
+            }
+            (Err(problem), None) => Err(self.tell(problem)),
+        }
+    }
+
+    fn open_archive(&self, path: &Path) -> io::Result<Option<Source>> {
+        Ok(self.open.archive_at(path)?.map(|archive| source(archive, &self.advice)))
+    }
+
+    fn report(&self, path: &Path, act: &str, error: io::Error) -> Error {
+        let open = &self.open;
+        let name =
+            if path.as_os_str().is_empty() { open.location.name() } else { open.name_of(path) };
+        let mut problem = open.opener.explain(&name, act, error);
+        if open.tree.version().is_some() && problem.exit_status() == Status::BadFile {
+            problem = problem.hint(self.advice.for_damaged_vault(&open.location));
+        }
+        if let Some(remote) = &self.remote {
+            remote.note_failure(open, problem.exit_status());
+        }
+        self.tell(problem)
+    }
+
+    /// The user has been told where the damage is in the encrypted file. That leaves only which
+    /// members it costs.
+    fn report_loss(&self, path: &Path, loss: &str) {
+        if has_members(&self.open) {
+            self.open.opener.warnings.warn(&self.open.name_of(path), loss);
+        }
+    }
+
+    fn play_command(&self, path: &Path, version: Option<VersionId>) -> String {
+        if !has_members(&self.open) {
+            let stored = self.open.tree.stored_as(path).map(Location::Path);
+            return self.advice.play(stored.as_ref().unwrap_or(&self.open.location));
+        }
+        let mut command = self.advice.play(&self.open.location);
+        if let Some(version) = version {
+            command += &format!(" --at {}", version.id);
+        }
+        command + &format!(" --member {}", Name::new(path).for_shell())
+    }
 }
