@@ -49,5 +49,5 @@ mod spool;
 pub(crate) use catalog::{Archive, Catalog, check_index};
 pub(crate) use header::{BLOCK, is_tar};
 pub(crate) use member_reader::MemberReader;
+pub(crate) use pack::Framer;
 pub use pack::{Fate, Omission, Packer};
-pub(crate) use pack::{Framer, Members, TarStream};

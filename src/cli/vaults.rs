@@ -11,10 +11,11 @@ use crate::Header;
 use crate::cli::input::{Location, SUFFIX};
 use crate::cli::keys::Opener;
 use crate::cli::plan::Plan;
-use crate::cli::report::{Name, Problem, as_text};
+use crate::cli::report::{Console, Name, Problem, as_text};
+use crate::entries::{Entry, Kind, Selection};
 use crate::records::Decryptor;
 use crate::tree::InStore;
-use crate::vault::{self, Access, Cause, Head, Lock, OpenOptions, Time, Vault};
+use crate::vault::{self, Access, Cause, Flaw, Head, Lock, OpenOptions, Time, Vault, VersionId};
 
 const COPY_IT_HERE: &str =
     "name it as s3://BUCKET/PREFIX, copy it here with `rclone copy`, or use `rclone mount`";
@@ -125,6 +126,38 @@ pub fn lock_for(access: Access, vault: &Vault, plan: &Plan) -> Result<Lock, Prob
     Ok(vault.lock(access, on_wait)?)
 }
 
+/// Reports the chosen paths that a version doesn't have as they really were.
+pub fn report_flaws(flaws: Vec<(Vec<u8>, Flaw)>, selection: &Selection, console: &Console) {
+    for (name, kind_of_flaw) in flaws {
+        // What is missing may be a folder that a chosen path is in.
+        let kind = if kind_of_flaw == Flaw::Missing { Kind::Folder } else { Kind::File };
+        let entry = Entry { name, kind, ..Entry::default() };
+        if selection.includes(&entry) || selection.leads_through(&entry) {
+            console.report(&flaw(&entry.name, kind_of_flaw));
+        }
+    }
+}
+
+/// Says what is wrong with a path of a version.
+pub fn flaw(name: &[u8], flaw: Flaw) -> Problem {
+    let problem = |cause| Problem::failed(&Name::new(as_text(name)), cause);
+    match flaw {
+        Flaw::Missing => problem("missing: it couldn't be read for this version"),
+        Flaw::Stale => {
+            problem("stale: it couldn't be read for this version, which has an older copy")
+        }
+        Flaw::Doubtful(sound) => {
+            let problem = problem("doubtful: it changed while it was read for this version");
+            match sound {
+                Some(VersionId { number, .. }) => {
+                    problem.hint(format_args!("version {number} has its last sound copy"))
+                }
+                None => problem,
+            }
+        }
+    }
+}
+
 /// Like `2026-03-31 14:30:05`, in the user's time zone.
 pub fn local_time(time: Time) -> String {
     match Timestamp::from_second(time.seconds) {
@@ -170,6 +203,12 @@ impl Problem {
                 Self::failed(name, cause)
                     .hint("bring this folder up to date with `xtink extract`, or use --force")
             }
+            Cause::SourceLeftOut(origin) => {
+                let source = Name::new(as_text(origin.path.as_ref().unwrap_or(&origin.name)));
+                let cause = format!("its last version has {source}, which this backup leaves out");
+                Self::failed(name, cause)
+                    .hint("name every source each time; to save a version without it, use --force")
+            }
             cause => match hint(&cause, name) {
                 Some(hint) => problem.hint(hint),
                 None => problem,
@@ -203,6 +242,7 @@ fn hint(cause: &Cause, name: &Name) -> Option<String> {
         }
         Cause::NoSuchWayIn(_) => format!("`xtink inspect {shell}` shows them"),
         Cause::LastWayIn => "add another first, with `xtink rekey --keep`".into(),
+        Cause::SameName => "each is kept under its own name; give a symlink with another".into(),
         Cause::EmptySource => {
             "check that its disk is mounted; to save an empty version, use --force".into()
         }

@@ -22,6 +22,6 @@ pub(crate) use holes::data_runs;
 pub(crate) use os::Owner;
 pub(crate) use reader::{EntryReader, Findings, Gap, Next};
 pub(crate) use selection::Selection;
-pub(crate) use walk::{Unreadable, Walk, WalkedFile, reason_to_skip};
+pub(crate) use walk::{Unreadable, Walk, WalkedFile};
 
 pub(crate) use crate::{Error, Result};

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Excludes, Kind};
+use super::Excludes;
 use crate::output::Temporary;
 
 /// Gives the top, and then all that is below it, each folder before its contents and those in the
@@ -116,24 +116,6 @@ impl Iterator for Walk {
             }
         }
     }
-}
-
-/// Why something that a walk has found doesn't belong in an archive or a backup, if it doesn't. It
-/// is an error if `metadata` shows that something of another kind has taken its place since.
-pub(crate) fn reason_to_skip(
-    entry: &DirEntry,
-    metadata: &Metadata,
-) -> io::Result<Option<&'static str>> {
-    if Walk::is_temporary(entry) {
-        return Ok(Some("it is an unfinished output of xtink"));
-    }
-    if entry.depth() > 0 && metadata.file_type() != entry.file_type() {
-        return Err(crate::Error::Changed.into());
-    }
-    if Kind::of(metadata.file_type()) == Kind::Special {
-        return Ok(Some("it is a device, a FIFO or a socket"));
-    }
-    Ok(None)
 }
 
 /// A regular file in a tree. It, or a folder above it, may have become a link since the walk.

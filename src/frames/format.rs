@@ -13,7 +13,7 @@ use std::ops::Range;
 use crate::{Error, Result};
 
 /// The plaintext in each frame but the last. With half as much, text takes 6% more room.
-pub(super) const FRAME_SIZE: u64 = 2 << 20;
+pub(crate) const FRAME_SIZE: u64 = 2 << 20;
 
 /// The longest that a frame may be, which is the most that zstd can make of [`FRAME_SIZE`] bytes.
 const MAX_FRAME_LEN: u32 = (FRAME_SIZE + FRAME_SIZE / 256) as u32;

@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 pub(crate) use self::encoder::{FrameWriter, check_size, encode};
 use self::format::Signature;
-pub(crate) use self::format::padme;
+pub(crate) use self::format::{FRAME_SIZE, padme};
 pub(crate) use self::frame::check_supported;
 use self::reader::FrameReader;
 use self::seekable::SeekableFrames;
@@ -98,7 +98,7 @@ impl Encoding {
             Self::Plain => Ok((payload, header.segment_size().get())),
             Self::Frames(frames) => {
                 let plaintext = SeekableFrames::new(frames, payload)?.uncached();
-                Ok((Arc::new(plaintext), format::FRAME_SIZE))
+                Ok((Arc::new(plaintext), FRAME_SIZE))
             }
         }
     }

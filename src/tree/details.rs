@@ -12,7 +12,7 @@ use super::{Stored, Tree, inside};
 use crate::Result;
 use crate::entries::{Entry, Findings, Kind};
 use crate::output::Stamp;
-use crate::vault::{Head, Vault, VersionId};
+use crate::vault::{Flaw, Head, Vault, VersionId};
 
 /// What a user would call a tree.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -152,6 +152,14 @@ impl Tree {
 
     pub(crate) fn is_from_vault(&self) -> bool {
         matches!(*self.stored, Stored::Version(_) | Stored::Versions(_))
+    }
+
+    /// The paths that a version of a vault doesn't have as they really were.
+    pub(crate) fn flaws(&self) -> Vec<(Vec<u8>, Flaw)> {
+        match &*self.stored {
+            Stored::Version(version) => version.flaws(),
+            _ => Vec::new(),
+        }
     }
 
     /// Versions of a vault, each in the folder with this name.

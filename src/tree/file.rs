@@ -29,7 +29,7 @@ pub struct File {
     after_read: Arc<dyn Fn() + Send + Sync>,
     position: u64,
     /// The gaps that zeros have filled in the plaintext that it is read out of.
-    filled_gaps: Arc<Mutex<Vec<Range<u64>>>>,
+    pub(super) filled_gaps: Arc<Mutex<Vec<Range<u64>>>>,
     /// Where it lies in that plaintext.
     pub(super) extent: Range<u64>,
     /// The losses other than gaps, which are known as soon as it is open.

@@ -25,6 +25,7 @@ mod prefix;
 mod single;
 mod traversal;
 mod vault;
+mod vault_file;
 mod verify;
 mod versions;
 

@@ -52,9 +52,9 @@ impl Backend for Versions {
     fn stat(&self, path: &Path) -> io::Result<Entry> {
         let Some(folder) = path.iter().next() else { return Entry::named(path, Kind::Folder) };
         if path == folder {
-            // Who may look inside is up to the one folder in it.
-            let (mode, modified) = (0o755, self.split(path)?.0.time.seconds);
-            return Ok(Entry { mode, modified, ..Entry::named(path, Kind::Folder)? });
+            // Who may look inside is up to the folders in it.
+            let modified = self.split(path)?.0.time.seconds;
+            return Ok(Entry { mode: 0o755, modified, ..Entry::named(path, Kind::Folder)? });
         }
         let mut entry = self.enter(path).and_then(|(tree, rest)| tree.stat(rest))?;
         let folder = os::to_stored(folder.as_ref())?;

@@ -1,5 +1,5 @@
-//! BLAKE3 and zstd. Both are partly in C, so they are behind the feature `vault`, and without it no
-//! vault can be opened or made.
+//! BLAKE3, zstd and FastCDC. The first two are partly in C, so all are behind the feature `vault`,
+//! and without it no vault can be opened or made.
 
 #[cfg(not(feature = "vault"))]
 pub use self::absent::*;
@@ -10,6 +10,7 @@ pub use self::present::*;
 mod present {
     use std::io::{self, BufRead, Read, Write};
 
+    use fastcdc::v2020::{self as cdc, Normalization};
     use zeroize::Zeroizing;
 
     use crate::Result;
@@ -36,6 +37,43 @@ mod present {
 
         pub fn finish(&self) -> Digest {
             self.0.finalize().into()
+        }
+
+        /// The digest of these bytes alone. The hasher is then as new.
+        pub fn digest_of(&mut self, bytes: &[u8]) -> Digest {
+            let digest = self.0.update(bytes).finalize().into();
+            self.0.reset();
+            digest
+        }
+    }
+
+    /// FastCDC's two tables, which decide where bytes are cut.
+    pub struct Gears(Vec<u64>, Vec<u64>);
+
+    impl Gears {
+        pub fn new(seed: u64) -> Self {
+            let (plain, shifted) = cdc::get_gear_with_seed(seed);
+            Self(plain.into(), shifted.into())
+        }
+
+        /// The length of the first piece. Unless the bytes end first it is from `least` to `most`,
+        /// and on average twice `least`, which is a power of two.
+        pub fn cut(&self, bytes: &[u8], least: usize, most: usize) -> usize {
+            let (mask, _) = cdc::select_masks(least, Normalization::Level0);
+            let Self(plain, shifted) = self;
+            let (_, len) = cdc::cut_gear(
+                bytes,
+                least,
+                least,
+                most,
+                mask,
+                mask,
+                mask << 1,
+                mask << 1,
+                plain,
+                shifted,
+            );
+            len
         }
     }
 
@@ -75,6 +113,22 @@ mod absent {
 
         pub fn finish(&self) -> Digest {
             match self.0 {}
+        }
+
+        pub fn digest_of(&mut self, _: &[u8]) -> Digest {
+            match self.0 {}
+        }
+    }
+
+    pub struct Gears;
+
+    impl Gears {
+        pub fn new(_: u64) -> Self {
+            Self
+        }
+
+        pub fn cut(&self, bytes: &[u8], _: usize, most: usize) -> usize {
+            bytes.len().min(most)
         }
     }
 

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::storage::is_missing;
-use super::version::{Id, VersionId};
+use super::version::{Id, Origin, VersionId};
 use crate::{Error, ErrorKind};
 
 /// Why a vault can't be used as it was asked to be. Each message follows a path.
@@ -45,6 +45,10 @@ pub enum Cause {
     LastWayIn,
     #[error("is inside the vault")]
     SourceInVault,
+    #[error("has the same name as another source")]
+    SameName,
+    #[error("its last version has a source that this backup leaves out")]
+    SourceLeftOut(Origin),
     #[error("has no files, though the last version has")]
     EmptySource,
     #[error("had a disk mounted on it at the last backup, and has none now")]

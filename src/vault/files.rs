@@ -1,13 +1,13 @@
 //! Making and opening a vault, and encrypting and decrypting its files.
 
-use std::collections::VecDeque;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use super::codecs::Hasher;
+use super::codecs::{Gears, Hasher};
 use super::keys::{KeyFile, NewWayIn, Settings, VaultKey, read_key_files};
 use super::layout::README;
+use super::packs::OpenPacks;
 use super::state::LocalState;
 use super::storage::{Access, Lock, Storage};
 use super::version::Id;
@@ -24,7 +24,7 @@ type Notify = dyn Fn(&Path, Notice) + Send + Sync;
 pub struct OpenOptions {
     /// For the packs that files are read from. A version is read whole or not at all.
     pub on_damage: OnDamage,
-    /// For those packs too, if the reads are going to be small.
+    /// For those packs too. Without one, the vault has a small cache of its own.
     pub cache: Option<Arc<BlockCache>>,
     /// 0 is as many as help.
     pub threads: usize,
@@ -56,12 +56,13 @@ pub struct Vault {
     pub(super) storage: Storage,
     pub(super) options: OpenOptions,
     pub(super) hasher: Hasher,
+    pub(super) sparse_hasher: Hasher,
+    pub(super) gears: Gears,
     pub(super) key: VaultKey,
     pub(super) locks: Locks,
     /// Whether the key came from a key file that only the user could have made.
     pub(crate) is_key_from_secret: bool,
-    /// Each under its salt. The one that was used last comes first.
-    pub(super) open_packs: Mutex<VecDeque<([u8; 32], Arc<Plaintext<'static>>)>>,
+    pub(super) open_packs: OpenPacks,
 }
 
 impl Vault {
@@ -132,13 +133,15 @@ impl Vault {
         locks.add_key(key.key.clone()).map_err(failed)?;
         let hasher = Hasher::new(key.digest_key().bytes()).map_err(failed)?;
         Ok(Self {
+            sparse_hasher: Hasher::new(key.sparse_digest_key().bytes()).map_err(failed)?,
+            gears: Gears::new(key.cutting_seed()),
+            open_packs: OpenPacks::new(&options),
             storage,
             options,
             hasher,
             key,
             locks,
             is_key_from_secret: true,
-            open_packs: Mutex::default(),
         })
     }
 

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::codecs::Hasher;
 use super::storage::Storage;
-use super::text::{self, Members, PruneRecord};
-use super::version::{Counts, Head, Id, Item, Time, Version, VersionId};
+use super::text::{self, Kind, PruneRecord};
+use super::version::{Counts, Digest, Head, Id, Item, Time, Version, VersionId};
 use super::{Cause, Error, Result, Vault, codecs};
 use crate::frames::padme;
 use crate::{OnDamage, Plaintext};
@@ -152,49 +153,53 @@ impl Vault {
     pub fn head(&self, id: VersionId) -> Result<Head> {
         let path = self.storage.version_path(id);
         let plaintext = self.open_file(&path, OnDamage::Fail)?;
-        let head = parse_text(plaintext, &path, |text| text::read_head(text))?;
+        let head = self.parse_text(plaintext, &path, |text| text::read_head(text))?.0;
         check_id(&head, id, &path)?;
         Ok(head)
     }
 
-    /// Reads a version, for anything but making the next.
     pub fn version(&self, id: VersionId) -> Result<Version> {
-        self.read_version(id, Members::Drop)
-    }
-
-    pub(super) fn read_version(&self, id: VersionId, members: Members) -> Result<Version> {
-        let path = self.storage.version_path(id);
-        let version = self.read_entries(&path, id, members)?;
-        // A checkpoint has a version's form but only some of its files, and it counts none. Nothing
-        // else shows that one has been moved here.
-        let totals = |counts: Counts| (counts.files, counts.bytes, counts.stale);
+        let version = self.read_entries(Kind::Version, id)?;
+        // In format 1, nothing else shows that a checkpoint has been moved here.
+        let totals = |it: Counts| (it.files, it.bytes, it.stale, it.doubtful, it.missing);
         if totals(version.head.counts) != totals(version.count_files()) {
             let cause = "is not a whole version: its counts disagree with its entries";
-            return Err(Error::damaged(path, cause));
+            return Err(Error::damaged(self.storage.version_path(id), cause));
         }
         Ok(version)
     }
 
-    pub(super) fn read_checkpoint(&self, id: VersionId, members: Members) -> Result<Version> {
-        self.read_entries(&self.storage.checkpoint_path(id), id, members)
+    pub(super) fn checkpoint(&self, id: VersionId) -> Result<Version> {
+        self.read_entries(Kind::Checkpoint, id)
     }
 
-    fn read_entries(&self, path: &Path, id: VersionId, members: Members) -> Result<Version> {
-        let plaintext = self.open_file(path, OnDamage::Fail)?;
-        let version = parse_text(plaintext, path, |text| text::read_version(text, members))?;
-        check_id(&version.head, id, path)?;
+    fn path_of(&self, kind: Kind, id: VersionId) -> PathBuf {
+        match kind {
+            Kind::Version => self.storage.version_path(id),
+            Kind::Checkpoint => self.storage.checkpoint_path(id),
+        }
+    }
+
+    fn read_entries(&self, kind: Kind, id: VersionId) -> Result<Version> {
+        let path = self.path_of(kind, id);
+        let plaintext = self.open_file(&path, OnDamage::Fail)?;
+        let parse = |text: &mut dyn BufRead| text::read_version(text, kind);
+        let (mut version, digest) = self.parse_text(plaintext, &path, parse)?;
+        check_id(&version.head, id, &path)?;
+        version.digest = digest;
         Ok(version)
     }
 
     /// Writes a version or a checkpoint, with the items that it `includes`.
     pub(super) fn write_version(
         &self,
-        path: &Path,
+        kind: Kind,
         head: &Head,
         version: &Version,
         includes: impl Fn(&Item) -> bool,
     ) -> Result<()> {
-        self.write_text(path, |text| text::write_version(head, version, includes, text))
+        let path = self.path_of(kind, head.id);
+        self.write_text(&path, |text| text::write_version(kind, head, version, includes, text))
     }
 
     /// What these records say together. There are several when copies of a vault have been merged.
@@ -218,7 +223,7 @@ impl Vault {
         let bytes = self.storage.read(&path, MAX_PRUNE_RECORD);
         let bytes = bytes.map_err(|error| Error::of_file(&path, error))?;
         let plaintext = self.decrypt(bytes.into(), &path, OnDamage::Fail)?;
-        parse_text(plaintext, &path, |text| PruneRecord::read(text))
+        Ok(self.parse_text(plaintext, &path, |text| PruneRecord::read(text))?.0)
     }
 
     pub(super) fn write_prune_record(&self, record: &PruneRecord) -> Result<()> {
@@ -244,29 +249,55 @@ impl Vault {
         bytes.extend((padding as u32).to_le_bytes());
         self.write_file(path, self.with_parity(), bytes.chain(io::repeat(0).take(padding)))
     }
+
+    /// Also returns the digest of the text, if `parse` reads all of it.
+    fn parse_text<T>(
+        &self,
+        plaintext: Plaintext,
+        path: &Path,
+        parse: impl FnOnce(&mut dyn BufRead) -> Result<T, text::Error>,
+    ) -> Result<(T, Digest)> {
+        let mut file = Watched { input: plaintext, has_failed: false };
+        let input = codecs::decompress(BufReader::new(&mut file));
+        let input = input.map_err(|error| Error::read(path, error))?;
+        let mut hasher = self.hasher.clone();
+        let parsed = parse(&mut BufReader::with_capacity(TEXT_BUFFER, Hashed(input, &mut hasher)));
+        match parsed {
+            Ok(value) => Ok((value, hasher.finish())),
+            Err(text::Error::Read(error)) if file.has_failed => Err(Error::read(path, error)),
+            Err(text::Error::Read(error)) => {
+                Err(Error::damaged(path, format_args!("can't be decompressed: {error}")))
+            }
+            Err(text::Error::TooNew) => {
+                Err(Error::new(path, Error::TooNew("its text has an unknown format".into())))
+            }
+            Err(text::Error::Malformed(cause, line)) => {
+                Err(Error::damaged(path, format_args!("is not valid at line {line}: {cause}")))
+            }
+        }
+    }
 }
 
-fn parse_text<T>(
-    plaintext: Plaintext,
-    path: &Path,
-    parse: impl FnOnce(&mut dyn BufRead) -> Result<T, text::Error>,
-) -> Result<T> {
-    let text = codecs::decompress(plaintext).map_err(|error| Error::read(path, error))?;
-    parse(&mut BufReader::with_capacity(TEXT_BUFFER, text)).map_err(|error| match error {
-        text::Error::Read(error) => match crate::Error::reading(error) {
-            // An error that is neither ours nor the system's is zstd's.
-            crate::Error::Read(error) if error.raw_os_error().is_none() => {
-                Error::damaged(path, format_args!("can't be decompressed: {error}"))
-            }
-            error => Error::new(path, error),
-        },
-        text::Error::TooNew => {
-            Error::new(path, crate::Error::TooNew("its text has an unknown format".into()))
-        }
-        text::Error::Malformed(cause, line) => {
-            Error::damaged(path, format_args!("is not valid at line {line}: {cause}"))
-        }
-    })
+/// Tells a failure to read a file from one of zstd's own, which is damage.
+struct Watched<R> {
+    input: R,
+    has_failed: bool,
+}
+
+impl<R: Read> Read for Watched<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.input.read(buffer).inspect_err(|_| self.has_failed = true)
+    }
+}
+
+struct Hashed<'a, R>(R, &'a mut Hasher);
+
+impl<R: Read> Read for Hashed<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.0.read(buffer)?;
+        self.1.update(&buffer[..len]);
+        Ok(len)
+    }
 }
 
 /// Refuses a version that is in the file of another.

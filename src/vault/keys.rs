@@ -21,7 +21,8 @@ const FORMAT: &str = "# xtink vault 1";
 /// Twice what the largest header takes.
 const MAX_KEY_FILE: u64 = 256 << 10;
 
-/// How a vault's packs are written. It is chosen once, when the vault is made.
+/// How a vault's packs are written, as it was chosen when the vault was made. A version may give
+/// another level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
     pub parity: Option<Percent>,
@@ -74,6 +75,16 @@ impl VaultKey {
 
     pub fn digest_key(&self) -> Secret {
         self.key.derive("xtink/1 vault digest")
+    }
+
+    pub fn sparse_digest_key(&self) -> Secret {
+        self.key.derive("xtink/2 vault sparse digest")
+    }
+
+    /// Where files are cut depends on this, so that the cuts of a known file can't be foretold.
+    pub fn cutting_seed(&self) -> u64 {
+        let derived = self.key.derive("xtink/2 vault cuts");
+        u64::from_le_bytes(std::array::from_fn(|i| derived.bytes()[i]))
     }
 
     /// Tells this key from every other, and gives nothing of it away.

@@ -1,39 +1,58 @@
-//! Opening and checking a vault's packs, and the options that new ones are written with.
+//! Opening, reading and checking a vault's packs.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::version::{Id, Pack};
-use super::{Error, Result, Vault};
-use crate::file::read_header;
-use crate::layers::Layers;
+use super::version::{Head, Id, Pack};
+use super::{Error, OpenOptions, Result, Vault};
+use crate::cache::{self, Cache};
+use crate::file::{BlockCache, read_header};
 use crate::parity::Percent;
-use crate::sync::lock;
-use crate::{CreateOptions, OnDamage, Plaintext, ReadAt};
+use crate::{CompressionLevel, OnDamage, Plaintext, ReadAt, output};
 
-/// How many packs stay open for the next file that is wanted from them.
-const OPEN_PACKS: usize = 4;
+/// The runs of one file may alternate between this many packs.
+const OPEN_PACKS: usize = 64;
+const DESCRIPTORS_PER_PACK: usize = 8;
+
+const CACHED_BYTES: usize = 32 << 20;
+
+/// The packs that stay open for the next file that is wanted from them.
+pub(super) struct OpenPacks {
+    packs: Cache<(Id, [u8; 32]), Arc<Plaintext<'static>>>,
+    /// They share this, or each would keep frames of its own.
+    blocks: Arc<BlockCache>,
+}
+
+impl OpenPacks {
+    pub(super) fn new(options: &OpenOptions) -> Self {
+        let count = (output::open_file_limit() / DESCRIPTORS_PER_PACK).clamp(2, OPEN_PACKS);
+        let blocks = options.cache.clone().unwrap_or_else(|| BlockCache::new(CACHED_BYTES));
+        Self { packs: cache::counted(count), blocks }
+    }
+}
 
 impl Vault {
     /// Opens a pack, or gives it again if that was done lately.
     pub fn pack(&self, pack: &Pack) -> Result<Arc<Plaintext<'static>>> {
-        let mut open = lock(&self.open_packs);
-        let found = open.iter().position(|(salt, _)| *salt == pack.salt);
-        let plaintext = match found.and_then(|index| open.remove(index)) {
-            Some((_, plaintext)) => plaintext,
-            None => {
-                let plaintext = self.open_pack(pack, self.options.on_damage)?;
-                Arc::new(plaintext.with_cache(self.options.cache.clone()))
-            }
-        };
-        open.truncate(OPEN_PACKS - 1);
-        open.push_front((pack.salt, plaintext.clone()));
-        Ok(plaintext)
+        self.open_packs.packs.get_or_insert_with(&(pack.id, pack.salt), || {
+            let plaintext = self.open_pack(pack, self.options.on_damage)?;
+            Ok(Arc::new(plaintext.with_cache(Some(self.open_packs.blocks.clone()))))
+        })
     }
 
-    /// Forgets the open packs, so that one that has been replaced is opened again.
+    /// Has each pack opened afresh when it is next wanted, in case it has been replaced.
     pub fn close_packs(&self) {
-        lock(&self.open_packs).clear();
+        self.open_packs.packs.clear();
+    }
+
+    /// Fills `buffer` from a pack's plaintext.
+    pub(super) fn read_pack(&self, pack: &Pack, offset: u64, buffer: &mut [u8]) -> Result<()> {
+        let plaintext = self.pack(pack)?;
+        let mut filled = 0;
+        while filled < buffer.len() {
+            filled += read_run(&plaintext, &mut buffer[filled..], offset + filled as u64)?;
+        }
+        Ok(())
     }
 
     pub(super) fn open_pack(&self, pack: &Pack, on_damage: OnDamage) -> Result<Plaintext<'static>> {
@@ -52,51 +71,52 @@ impl Vault {
         if damaged.contains(&pack.id) {
             return Err(Error::damaged(path, "was found to be damaged"));
         }
-        if self.storage.info(&path).is_ok_and(|file| file.size == pack.file_size) {
+        let failed = |error| Error::of_file(&path, error);
+        if self.storage.info(&path).map_err(failed)?.size == pack.file_size {
             return Ok(());
         }
-        let found = self.measure_pack(pack.id)?;
-        if found.salt != pack.salt || found.size != pack.size {
+        let stored = self.storage.open(&path).map_err(failed)?;
+        let (file, header) = read_header(stored.into(), OnDamage::Fail).map_err(failed)?;
+        let size = file.size().map_err(|error| failed(Error::reading(error)))?;
+        if header.preamble().salt != pack.salt || size != pack.size {
             return Err(Error::damaged(path, "has been cut short or swapped"));
         }
         Ok(())
     }
 
-    /// What a pack's file shows without the key.
-    pub(super) fn measure_pack(&self, id: Id) -> Result<Pack> {
-        let path = self.storage.pack_path(id);
-        let measure = || {
-            let (file, header) = read_header(self.storage.open(&path)?.into(), OnDamage::Fail)?;
-            let size = file.size().map_err(crate::Error::reading)?;
-            let file_size = self.storage.info(&path)?.size;
-            Ok(Pack { id, salt: header.preamble().salt, size, file_size, bytes: 0 })
-        };
-        measure().map_err(|error| Error::of_file(&path, error))
-    }
-
     /// The parity for new packs: the vault's own, or else what `protect` has given its `latest` pack.
-    pub(super) fn parity_after(&self, latest: Option<&Pack>) -> Option<Percent> {
-        if let Some(percent) = self.settings().parity {
-            return Some(percent);
-        }
-        let latest = latest?;
+    pub(super) fn parity_after(&self, latest: Option<&Pack>) -> Result<Option<Percent>> {
+        let Some(latest) = latest.filter(|_| self.settings().parity.is_none()) else {
+            return Ok(self.settings().parity);
+        };
         let path = self.storage.pack_path(latest.id);
-        // A cloud client may have to fetch a file that is opened, and the size shows a bare one.
-        if self.storage.info(&path).ok()?.size == latest.size {
-            return None;
+        let find = || {
+            // A cloud client may have to fetch a file that is opened, and the size shows a bare one.
+            if self.storage.info(&path)?.size == latest.size {
+                return Ok(None);
+            }
+            let (file, _) = read_header(self.storage.open(&path)?.into(), OnDamage::Fail)?;
+            Ok(file.layers().parity())
+        };
+        match find().map_err(|error| Error::of_file(&path, error)) {
+            Err(error) if error.is_damage() => Ok(None),
+            found => found,
         }
-        let stored = self.storage.open(&path).ok()?;
-        let (file, _) = read_header(stored.into(), OnDamage::Fail).ok()?;
-        file.layers().parity()
     }
 
-    /// A pack that isn't compressed is padded inside its tar instead, so that any release opens it.
-    pub(super) fn pack_options(&self, parity: Option<Percent>) -> CreateOptions<'_> {
-        let level = self.settings().level;
-        CreateOptions::new(&self.locks)
-            .threads(self.options.threads)
-            .layers(Layers::default().with_parity(parity))
-            .compress(level)
-            .pad(level.is_some())
+    /// The level of compression for the version after `last`, with 0 for none.
+    pub fn level_after(&self, last: Option<&Head>) -> u8 {
+        let at_first = self.settings().level.map_or(0, CompressionLevel::get);
+        last.and_then(|last| last.level).unwrap_or(at_first)
     }
+}
+
+/// Reads some bytes from where a version says that there are some, so the end of the pack is damage.
+pub fn read_run(pack: &Plaintext, buffer: &mut [u8], offset: u64) -> Result<usize> {
+    let len = pack.read_at(buffer, offset).map_err(Error::reading)?;
+    pack.tell_of_mending();
+    if len == 0 {
+        return Err(Error::DamagedVault("its pack is cut short".into()));
+    }
+    Ok(len)
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use super::layout::key_files;
-use super::text::{Members, PruneRecord};
+use super::text::PruneRecord;
 use super::version::{Head, Id, Time, VersionId};
 use super::{Cause, Error, Result, Vault};
 use crate::output::Temporary;
@@ -28,6 +28,8 @@ pub struct Pruned {
     pub kept: Vec<Head>,
     /// Those that are kept only because no version was made from them.
     pub childless: Vec<VersionId>,
+    /// Those that are kept only for the last sound copy of a file, with the name of one such file.
+    pub last_sound: Vec<(VersionId, Vec<u8>)>,
     pub removed: Vec<Head>,
     /// The numbers of the versions that are gone though no prune removed them.
     pub missing: BTreeSet<u64>,
@@ -120,11 +122,23 @@ impl Prune<'_> {
 
         self.record.removed = old.removed.clone();
         self.record.superseded = old.superseded.clone();
-        for head in heads {
-            let has_child = parents.contains(&head.id) || old.superseded.contains(&head.id);
-            if !has_child && keep.insert(head.id) {
+        for head in &heads {
+            if parents.contains(&head.id) || old.superseded.contains(&head.id) {
+                continue;
+            }
+            if keep.insert(head.id) {
                 self.result.childless.push(head.id);
             }
+            if head.counts.doubtful == 0 {
+                continue;
+            }
+            for (name, id) in self.vault.version(head.id)?.sound_copies {
+                if ids.contains(&id) && keep.insert(id) {
+                    self.result.last_sound.push((id, name));
+                }
+            }
+        }
+        for head in heads {
             if keep.contains(&head.id) {
                 self.result.kept.push(head);
             } else {
@@ -158,7 +172,7 @@ impl Prune<'_> {
         let mut resumable_packs = HashSet::new();
         for id in self.vault.storage.checkpoints()? {
             if id.number > self.newest.number {
-                match self.vault.read_checkpoint(id, Members::Drop) {
+                match self.vault.checkpoint(id) {
                     Ok(checkpoint) if !self.is_due(checkpoint.head.time) => {
                         resumable_packs.extend(checkpoint.packs.iter().map(|pack| pack.id));
                         continue;

@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::digests::DigestChecker;
 use super::keys::read_ways_in;
 use super::layout::{self, stem};
-use super::version::{Id, Pack, Version, VersionId};
+use super::version::{Contents, Digest, Flaw, Id, Pack, Version, VersionId};
 use super::{Cause, Error, Result, Vault};
 use crate::layers::Peeled;
 use crate::{OnDamage, Plaintext, ReadAt, parity};
@@ -25,6 +27,10 @@ pub struct Verdict {
     pub lost_versions: Vec<u64>,
     /// The user's files that can't be restored, each with the versions in which it can't.
     pub lost_files: BTreeMap<Vec<u8>, Vec<VersionId>>,
+    /// The paths that the newest of the checked versions doesn't have as they really were.
+    pub flaws: Vec<(Vec<u8>, Flaw)>,
+    /// The other versions that have such paths.
+    pub flawed_versions: Vec<VersionId>,
     /// The packs that a backup must not rely on.
     pub bad_packs: BTreeSet<Id>,
     pub sound_packs: BTreeSet<Id>,
@@ -34,13 +40,13 @@ pub struct Verdict {
     pub strays: Vec<PathBuf>,
 }
 
-/// Verifies a vault, or `only` what one version needs. `on_total` hears how many bytes the packs
-/// have, and `on_pack` of each in turn. The caller holds the vault's lock.
+/// Verifies a vault, or `only` what one version needs. `on_total` hears how many bytes there are
+/// to read, and `on_read` of each part in turn. The caller holds the vault's lock.
 pub fn verify(
-    vault: &Vault,
+    vault: &Arc<Vault>,
     only: Option<VersionId>,
     on_total: impl FnOnce(u64),
-    on_pack: impl Fn(u64),
+    on_read: impl Fn(u64),
 ) -> Result<Verdict> {
     let ids = match only {
         Some(id) => vec![id],
@@ -57,7 +63,7 @@ pub fn verify(
     }
 
     let sizes = needs.packs.values().map(|needed| needed.pack.file_size);
-    on_total(sizes.fold(0, u64::saturating_add));
+    on_total(sizes.fold(needs.newest_bytes, u64::saturating_add));
     let mut losses = HashMap::new();
     for needed in needs.packs.values() {
         if let Some(lost) = checker.check_pack(needed) {
@@ -65,47 +71,59 @@ pub fn verify(
         } else {
             checker.verdict.sound_packs.insert(needed.pack.id);
         }
-        on_pack(needed.pack.file_size);
+        on_read(needed.pack.file_size);
     }
     if only.is_none() {
         checker.check_other_files()?;
     }
-    // If its disk has gone meanwhile, nothing that seemed to be missing is.
-    vault.storage.check_still_there()?;
-
     let mut verdict = checker.verdict;
     verdict.versions = ids.len();
     verdict.packs = needs.packs.len();
     verdict.bad_packs = losses.keys().copied().collect();
-    for (id, packs) in needs.packs_of_versions {
-        if packs.iter().any(|pack| losses.contains_key(pack)) {
-            verdict.add_lost_files(&vault.version(id)?, &losses);
+
+    let mut digests = DigestChecker::new(vault);
+    for (age, &id) in needs.readable.iter().rev().enumerate() {
+        let version = vault.version(id)?;
+        let is_lost = |contents: &Contents| is_touched(&version, contents, &losses);
+        let on_read = |len| on_read(if age == 0 { len } else { 0 });
+        digests.check(&version, is_lost, on_read, &mut verdict);
+        for item in &version.items {
+            if item.contents().is_some_and(|it| is_lost(it) || digests.is_bad(&version, it)) {
+                verdict.lost_files.entry(version.name(item).into()).or_default().insert(0, id);
+            }
+        }
+        let flaws = version.flaws();
+        if age == 0 {
+            verdict.flaws = flaws;
+        } else if !flaws.is_empty() {
+            verdict.flawed_versions.insert(0, id);
         }
     }
+    verdict.sound_packs = &verdict.sound_packs - &verdict.bad_packs;
+    // If its disk has gone meanwhile, nothing that seemed to be missing is.
+    vault.storage.check_still_there()?;
     Ok(verdict)
 }
 
 /// The ranges of a pack's plaintext that are lost, in order.
 type LostRanges = Vec<Range<u64>>;
 
-impl Verdict {
-    fn add_lost_files(&mut self, version: &Version, losses: &HashMap<Id, LostRanges>) {
-        for item in &version.items {
-            let Some(contents) = item.contents() else { continue };
-            let Some(lost) = losses.get(&version.pack(contents).id) else { continue };
-            let next_loss = lost.get(lost.partition_point(|range| range.end <= contents.offset));
-            if next_loss.is_some_and(|range| range.start < contents.offset + item.stat.size) {
-                self.lost_files.entry(version.name(item).into()).or_default().push(version.head.id);
-            }
-        }
-    }
+/// Whether any of a file's bytes are among the `losses`.
+fn is_touched(version: &Version, contents: &Contents, losses: &HashMap<Id, LostRanges>) -> bool {
+    version.data(contents).any(|run| {
+        let Some(lost) = losses.get(&version.packs[run.pack as usize].id) else { return false };
+        let next_loss = lost.get(lost.partition_point(|range| range.end <= run.offset));
+        next_loss.is_some_and(|range| range.start < run.end())
+    })
 }
 
 /// What the readable versions depend on.
 #[derive(Default)]
 struct Needs {
     parents: BTreeSet<VersionId>,
-    packs_of_versions: Vec<(VersionId, Vec<Id>)>,
+    /// From the oldest to the newest.
+    readable: Vec<VersionId>,
+    newest_bytes: u64,
     /// Under their IDs and salts.
     packs: BTreeMap<(Id, [u8; 32]), NeededPack>,
 }
@@ -119,18 +137,18 @@ struct NeededPack {
 impl Needs {
     fn add(&mut self, version: &Version) {
         let mut ends = vec![0; version.packs.len()];
-        for item in &version.items {
-            if let Some(contents) = item.contents() {
-                let end = &mut ends[contents.pack as usize];
-                *end = u64::max(*end, contents.offset + item.stat.size);
+        for contents in version.items.iter().filter_map(|item| item.contents()) {
+            for run in version.data(contents).chain(version.list(contents)) {
+                let end = &mut ends[run.pack as usize];
+                *end = run.end().max(*end);
             }
         }
         for (&pack, end) in version.packs.iter().zip(ends) {
             let needed = self.packs.entry((pack.id, pack.salt)).or_insert(NeededPack { pack, end });
             needed.end = needed.end.max(end);
         }
-        let packs = version.packs.iter().map(|pack| pack.id).collect();
-        self.packs_of_versions.push((version.head.id, packs));
+        self.readable.push(version.head.id);
+        self.newest_bytes = version.head.counts.bytes;
         self.parents.extend(version.head.parent);
     }
 }
@@ -168,11 +186,23 @@ impl Checker<'_> {
 
     fn check_versions(&mut self, ids: &[VersionId]) -> Needs {
         let mut needs = Needs::default();
+        let mut digests = HashMap::<VersionId, Digest>::new();
         for &id in ids {
-            match self.check_file(&self.vault.storage.version_path(id), self.vault.version(id)) {
-                Some(version) => needs.add(&version),
-                None => self.verdict.lost_versions.push(id.number),
+            let storage = &self.vault.storage;
+            let Some(version) = self.check_file(&storage.version_path(id), self.vault.version(id))
+            else {
+                self.verdict.lost_versions.push(id.number);
+                continue;
+            };
+            if let Some((parent, expected)) = version.head.parent.zip(version.head.parent_digest)
+                && digests.get(&parent).is_some_and(|digest| *digest != expected)
+            {
+                let cause = format!("has been altered since version {} was made", id.number);
+                self.verdict.damaged.push(Error::damaged(storage.version_path(parent), cause));
+                self.verdict.lost_versions.push(parent.number);
             }
+            digests.insert(id, version.digest);
+            needs.add(&version);
         }
         needs
     }

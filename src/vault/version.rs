@@ -1,23 +1,28 @@
-//! One version of a folder, as it is kept in memory.
+//! One version of some folders, as it is kept in memory.
 //!
 //! A backup holds two of these, of perhaps a million items each. So an item has a fixed size, and
-//! all the names share one buffer.
+//! all the names share one buffer, as all the runs do.
 
 use std::cmp::Ordering;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use crate::attributes::Attributes;
+
 pub const MAX_ITEMS: usize = 20_000_000;
-const MAX_TEXTS: usize = 2 << 30;
+const MAX_RUNS: usize = 100_000_000;
+pub const MAX_TEXTS: usize = 2 << 30;
 
 /// These two are an archive's limits, since every name is also the name of a member.
 const MAX_NAME: usize = 16 << 10;
 const MAX_DEPTH: usize = 256;
 
-pub const TOO_MANY: &str = "a version is limited to 20,000,000 entries and 2 GiB of names";
+pub const TOO_MANY: &str =
+    "a version is limited to 20,000,000 entries, 100,000,000 runs and 2 GiB of names";
 
 /// The random name of a file in a vault: sixteen hex digits, in lower case.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,7 +52,7 @@ pub struct Time {
     pub nanoseconds: u32,
 }
 
-/// A keyed BLAKE3 hash of a file's bytes.
+/// A keyed BLAKE3 hash.
 pub type Digest = [u8; 32];
 
 /// What a version says about itself. It comes first, so it can be read without the items.
@@ -55,12 +60,35 @@ pub type Digest = [u8; 32];
 pub struct Head {
     pub id: VersionId,
     pub parent: Option<VersionId>,
+    /// Of the parent's text. Format 1 has none.
+    pub parent_digest: Option<Digest>,
     /// When its backup began.
     pub time: Time,
     pub host: Vec<u8>,
-    /// The folder's absolute path on that host.
-    pub source: Vec<u8>,
+    /// How its new packs were compressed, with 0 for not at all. Format 1 leaves that to the key file.
+    pub level: Option<u8>,
+    /// In the order of their names.
+    pub origins: Vec<Origin>,
+    pub exclusions: Exclusions,
     pub counts: Counts,
+}
+
+/// Where one of the items at the top of a version came from.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Origin {
+    pub name: Vec<u8>,
+    /// Its absolute path on the version's host. The output of a command has none.
+    pub path: Option<Vec<u8>>,
+}
+
+/// What a backup leaves out.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Exclusions {
+    pub patterns: Vec<String>,
+    /// What is in the folders that are tagged as caches.
+    pub caches: bool,
+    /// What is on another file system than its source.
+    pub other_file_systems: bool,
 }
 
 /// Links count as files here, and folders don't.
@@ -72,6 +100,8 @@ pub struct Counts {
     pub changed: u64,
     pub removed: u64,
     pub stale: u64,
+    pub doubtful: u64,
+    pub missing: u64,
     /// The bytes of the packs that its backup wrote.
     pub stored: u64,
 }
@@ -85,7 +115,7 @@ pub struct Pack {
     pub size: u64,
     /// The length of its file when it was written, which spares a backup from opening it.
     pub file_size: u64,
-    /// The bytes of all the files in it, by which a backup judges how much of it is still in use.
+    /// The bytes of files that it holds, by which a backup judges how much of it is still in use.
     pub bytes: u64,
 }
 
@@ -96,14 +126,35 @@ pub struct Text(u32);
 /// A file, folder or symlink.
 #[derive(Clone, Copy, Debug)]
 pub struct Item {
-    /// Its path, from the name of the top folder on.
+    /// Its path, from the name of its source on.
     pub name: Text,
     pub body: Body,
     pub stat: Stat,
     /// The number that the hard links to one file share, or 0.
     pub link: u32,
-    /// Whether it couldn't be read, so that all this comes from an earlier version.
-    pub is_stale: bool,
+    /// What [`Version::add_attributes`] gave for its ACLs and extended attributes.
+    pub attributes: u32,
+    pub state: State,
+}
+
+/// How far an item can be trusted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Sound,
+    /// It couldn't be read, so all of it comes from an earlier version.
+    Stale,
+    /// It changed while it was read, so it may be a mixture.
+    Doubtful,
+}
+
+/// What is wrong with a path in a version.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    /// It couldn't be read, and there was no earlier copy. For a folder, its contents couldn't.
+    Missing,
+    Stale,
+    /// With the last version that has a sound copy.
+    Doubtful(Option<VersionId>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -126,24 +177,57 @@ pub struct Stat {
     pub size: u64,
 }
 
-/// Where a file's bytes are.
+/// A file's bytes. It means something only in one [`Version`], which has its runs.
 #[derive(Clone, Copy, Debug)]
 pub struct Contents {
     pub digest: Digest,
-    /// An index into [`Version::packs`].
-    pub pack: u32,
-    /// Where the bytes start in the pack's plaintext.
-    pub offset: u64,
-    /// The name that the file had when it was packed.
-    pub member: Text,
+    first_run: u32,
+    runs: u32,
+    /// Whether one more run follows those, which is the list of its pieces.
+    has_list: bool,
 }
 
-/// A whole tree. The top folder is the first item, and the others follow in [`order`].
+/// A stretch of a pack's plaintext, or a hole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Run {
+    /// An index into [`Version::packs`], unless it is a hole.
+    pub pack: u32,
+    pub offset: u64,
+    pub len: u64,
+}
+
+impl Run {
+    const HOLE: u32 = u32::MAX;
+
+    pub fn hole(len: u64) -> Self {
+        Self { pack: Self::HOLE, offset: 0, len }
+    }
+
+    pub fn is_hole(&self) -> bool {
+        self.pack == Self::HOLE
+    }
+
+    pub fn end(&self) -> u64 {
+        self.offset + self.len
+    }
+}
+
+/// Whole trees, one for each source. The items are in [`order`].
 #[derive(Default)]
 pub struct Version {
     pub head: Head,
+    /// Of the text that it was read from.
+    pub digest: Digest,
     pub packs: Vec<Pack>,
     pub items: Vec<Item>,
+    /// The names that are [missing](Flaw::Missing).
+    pub missing: BTreeSet<Vec<u8>>,
+    /// For the name of a doubtful file, the last version that has a sound copy.
+    pub sound_copies: BTreeMap<Vec<u8>, VersionId>,
+    runs: Vec<Run>,
+    /// Each different set is kept once, since every file may have the same security label.
+    attributes: Vec<Arc<Attributes>>,
+    attribute_numbers: HashMap<Arc<Attributes>, u32>,
     /// Each text, after its length in two bytes. This buffer may be another version's too.
     shared_texts: Arc<Vec<u8>>,
     /// More texts, whose positions count on from the end of `shared_texts`.
@@ -171,25 +255,109 @@ impl Version {
         self.text(item.name)
     }
 
-    /// An item's path below the top folder, which is the same when that folder has been renamed.
-    pub fn path(&self, item: &Item) -> &[u8] {
-        let name = self.name(item);
-        memchr::memchr(b'/', name).map_or(&[], |slash| &name[slash + 1..])
+    /// The runs that make up a file, in order.
+    pub fn runs(&self, contents: &Contents) -> &[Run] {
+        &self.runs[contents.first_run as usize..][..contents.runs as usize]
     }
 
-    pub fn pack(&self, contents: &Contents) -> &Pack {
-        &self.packs[contents.pack as usize]
+    /// Where the list of a file's pieces is. A small file has none, nor has one from format 1.
+    pub fn list(&self, contents: &Contents) -> Option<Run> {
+        if !contents.has_list {
+            return None;
+        }
+        Some(self.runs[(contents.first_run + contents.runs) as usize])
     }
 
-    /// The counts that follow from the items alone: `files`, `bytes` and `stale`.
+    /// The runs that hold a file's bytes, without its holes.
+    pub fn data(&self, contents: &Contents) -> impl Iterator<Item = Run> + use<'_> {
+        self.runs(contents).iter().copied().filter(|run| !run.is_hole())
+    }
+
+    /// The indices of the packs that hold a file or its list. They may repeat.
+    pub fn packs_of(&self, contents: &Contents) -> impl Iterator<Item = usize> + use<'_> {
+        self.data(contents).chain(self.list(contents)).map(|run| run.pack as usize)
+    }
+
+    pub fn add_contents(
+        &mut self,
+        digest: Digest,
+        runs: impl IntoIterator<Item = Run>,
+        list: Option<Run>,
+    ) -> Result<Contents, &'static str> {
+        let first_run = self.runs.len();
+        self.runs.extend(runs);
+        let runs = self.runs.len() - first_run;
+        self.runs.extend(list);
+        self.check_runs(0)?;
+        Ok(Contents {
+            digest,
+            first_run: first_run as u32,
+            runs: runs as u32,
+            has_list: list.is_some(),
+        })
+    }
+
+    /// Fails if there is no room for this many more runs.
+    pub fn check_runs(&self, more: usize) -> Result<(), &'static str> {
+        if self.runs.len() + more > MAX_RUNS { Err(TOO_MANY) } else { Ok(()) }
+    }
+
+    pub fn attributes(&self, item: &Item) -> Option<&Arc<Attributes>> {
+        self.attributes.get(item.attributes.checked_sub(1)? as usize)
+    }
+
+    /// Returns the number that stands for them, which is 0 for none.
+    pub fn add_attributes(&mut self, attributes: Option<Arc<Attributes>>) -> u32 {
+        let Some(attributes) = attributes else { return 0 };
+        *self.attribute_numbers.entry(attributes).or_insert_with_key(|attributes| {
+            self.attributes.push(attributes.clone());
+            self.attributes.len() as u32
+        })
+    }
+
+    /// The counts that follow from the entries alone.
     pub fn count_files(&self) -> Counts {
-        let mut counts = Counts::default();
+        let mut counts = Counts { missing: self.missing.len() as u64, ..Counts::default() };
         for item in self.items.iter().filter(|item| !item.is_folder()) {
-            counts.files += 1;
-            counts.bytes = counts.bytes.saturating_add(item.stat.size);
-            counts.stale += u64::from(item.is_stale);
+            counts.add_file(item);
         }
         counts
+    }
+
+    /// Every path that isn't here as it really was, in order.
+    pub fn flaws(&self) -> Vec<(Vec<u8>, Flaw)> {
+        let mut flaws = Vec::new();
+        for name in &self.missing {
+            flaws.push((name.clone(), Flaw::Missing));
+        }
+        for item in self.items.iter().filter(|item| !item.is_folder()) {
+            let name = self.name(item);
+            let flaw = match item.state {
+                State::Sound => continue,
+                State::Stale => Flaw::Stale,
+                State::Doubtful => Flaw::Doubtful(self.sound_copies.get(name).copied()),
+            };
+            flaws.push((name.into(), flaw));
+        }
+        flaws.sort_by(|a, b| order(&a.0, &b.0));
+        flaws
+    }
+
+    /// Gives the one source of a version that was just read another name.
+    pub fn rename_source(&mut self, name: &[u8]) -> Result<(), &'static str> {
+        let old_len = self.head.origins[0].name.len();
+        let renamed = |old: &[u8]| [name, old.get(old_len..).unwrap_or_default()].concat();
+        let old = Self { texts: std::mem::take(&mut self.texts), ..Self::default() };
+        for index in 0..self.items.len() {
+            let item = self.items[index];
+            self.items[index].name = self.add_text(&renamed(old.name(&item)))?;
+            if let Body::Symlink(target) = item.body {
+                self.items[index].body = Body::Symlink(self.add_text(old.text(target))?);
+            }
+        }
+        self.sound_copies = self.sound_copies.iter().map(|(old, &id)| (renamed(old), id)).collect();
+        self.missing = self.missing.iter().map(|old| renamed(old)).collect();
+        Ok(())
     }
 
     /// Takes a copy of a name or a target that has passed [`check_name`] or [`check_target`].
@@ -217,28 +385,14 @@ impl Version {
         Ok(())
     }
 
-    /// Makes sure that it could be read back, when each item gets texts of its own.
-    pub fn check_size(&self) -> Result<(), &'static str> {
-        let len = |text| 2 + self.text(text).len() as u64;
-        let mut total = 0;
-        for item in &self.items {
-            total += len(item.name);
-            if let Body::Symlink(other) | Body::File(Some(Contents { member: other, .. })) =
-                item.body
-                && other.0 != item.name.0
-            {
-                total += len(other);
-            }
-        }
-        if total >= MAX_TEXTS as u64 {
-            return Err(TOO_MANY);
-        }
-        Ok(())
+    /// The index of the item that has this name.
+    pub fn find(&self, name: &[u8]) -> Option<usize> {
+        self.items.binary_search_by(|item| order(self.name(item), name)).ok()
     }
 
-    /// The index of the item that has this [`path`](Self::path).
-    pub fn find(&self, path: &[u8]) -> Option<usize> {
-        self.items.binary_search_by(|item| order(self.path(item), path)).ok()
+    /// The file or link that has this name.
+    pub fn find_file(&self, name: &[u8]) -> Option<&Item> {
+        Some(&self.items[self.find(name)?]).filter(|item| !item.is_folder())
     }
 
     /// The indices of everything below an item.
@@ -251,9 +405,9 @@ impl Version {
         first..first + self.items[first..].partition_point(is_below)
     }
 
-    /// The indices of what is directly in a folder.
-    pub fn children(&self, folder: usize) -> impl Iterator<Item = usize> {
-        let mut rest = self.below(folder);
+    /// The indices of what is directly in a folder, or with `None` at the top.
+    pub fn children(&self, folder: Option<usize>) -> impl Iterator<Item = usize> {
+        let mut rest = folder.map_or(0..self.items.len(), |folder| self.below(folder));
         std::iter::from_fn(move || {
             let child = rest.next()?;
             if self.items[child].is_folder() {
@@ -261,6 +415,15 @@ impl Version {
             }
             Some(child)
         })
+    }
+}
+
+impl Counts {
+    pub fn add_file(&mut self, item: &Item) {
+        self.files += 1;
+        self.bytes = self.bytes.saturating_add(item.stat.size);
+        self.stale += u64::from(item.state == State::Stale);
+        self.doubtful += u64::from(item.state == State::Doubtful);
     }
 }
 
@@ -295,6 +458,11 @@ pub fn order(a: &[u8], b: &[u8]) -> Ordering {
         Some(&byte) => 2 + u32::from(byte),
     };
     rank(a).cmp(&rank(b))
+}
+
+/// The first step of a name, which is the name of its source.
+pub fn top_of(name: &[u8]) -> &[u8] {
+    &name[..memchr::memchr(b'/', name).unwrap_or(name.len())]
 }
 
 /// Refuses a name that isn't a plain relative path, or that an archive couldn't hold.

@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 
 use self::inputs::Inputs;
 use self::open_file::{Ending, OpenFile};
-pub(crate) use self::stream::{Framer, Members, TarStream};
+pub(crate) use self::stream::Framer;
+use self::stream::{Members, TarStream};
 use crate::{Excludes, output};
 
 /// Reads as the tar of a folder, with an index at its end.

@@ -1,4 +1,4 @@
-//! A tar that is made while it is read. Archives and a vault's packs are both written this way.
+//! A tar that is made while it is read. A vault's packs use the same [`Framer`].
 
 use std::io::{self, Cursor, IoSliceMut, Read};
 use std::mem;
@@ -14,7 +14,7 @@ use crate::frames::padme;
 const MAX_PADDING: u64 = 1 << 30;
 
 /// What goes into a [`TarStream`].
-pub(crate) trait Members {
+pub(super) trait Members {
     /// Where it begins its members. It may have begun some before the tar is first read.
     fn framer(&mut self) -> &mut Framer;
 
@@ -28,14 +28,14 @@ pub(crate) trait Members {
 /// Reads as the tar of some members, with an index at its end. After a failure every read fails, so
 /// that a tar which was cut short can't pass for a whole one.
 #[derive(Debug)]
-pub(crate) struct TarStream<M> {
+pub(super) struct TarStream<M> {
     pub members: M,
     has_more_members: bool,
     has_failed: bool,
 }
 
 impl<M: Members> TarStream<M> {
-    pub(crate) fn new(members: M) -> Self {
+    pub(super) fn new(members: M) -> Self {
         Self { members, has_more_members: true, has_failed: false }
     }
 

@@ -10,6 +10,7 @@ use crate::cli::plan::Plan;
 use crate::cli::report::{self, Problem, Repeats, escape_text};
 use crate::cli::trees::problems::{WRONG_INDEX, as_text, conclude};
 use crate::cli::trees::{AsArchive, TreeOpener};
+use crate::cli::vaults;
 use crate::entries::{Entry, Kind, Next};
 
 /// Lines are printed once there are this many bytes of them.
@@ -60,6 +61,7 @@ pub fn run(args: &List, plan: &'static Plan) -> anyhow::Result<()> {
         plan.console.notice(format_args!("{name}: {WRONG_INDEX}"));
     }
     open.tell_after_pass();
+    vaults::report_flaws(open.tree.flaws(), &findings.selection, &plan.console);
     conclude(name, &findings, &plan.console);
     Ok(())
 }

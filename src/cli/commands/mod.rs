@@ -37,6 +37,7 @@ pub fn run(command: &Command, plan: &'static Plan) -> anyhow::Result<()> {
         Command::Edit(args) => edit::run(args, plan),
         Command::Backup(args) => Ok(vault::backup::run(args, plan)?),
         Command::Prune(args) => Ok(vault::prune::run(args, plan)?),
+        Command::List(args) if args.since.is_some() => Ok(vault::versions::since(args, plan)?),
         Command::List(args) if args.versions => Ok(vault::versions::run(args, plan)?),
         Command::List(args) => list::run(args, plan),
         Command::Extract(args) => extract::run(args, plan),

@@ -1,12 +1,12 @@
-//! The values of `--at` and `--keep-within`.
+//! The values of `--at`, `--since` and `--keep-within`.
 
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
-use jiff::{Span, Timestamp};
+use jiff::{Span, Timestamp, ZonedDateTime};
 
 use crate::vault::{At, Id, Time, VersionId};
 
-/// A version's number or ID, a date, or a date and a time.
+/// A version's number or ID, a date, a date and a time, an age, `yesterday` or `latest`.
 ///
 /// A date or a time stands for the last instant that it covers, so that the time that
 /// `list --versions` shows picks that version.
@@ -20,9 +20,23 @@ pub fn at(text: &str) -> Result<At, &'static str> {
     if let Ok(number) = text.parse() {
         return Ok(At::Number(number));
     }
-    let Some(time) = text.parse().ok().or_else(|| last_second_of(text)) else {
-        return Err("expected a number, an ID, a date like 2026-03-31, or '2026-03-31 14:30'");
+    if text.eq_ignore_ascii_case("latest") {
+        return Ok(At::Newest);
+    }
+    let now = ZonedDateTime::now();
+    let time = if text.eq_ignore_ascii_case("yesterday") {
+        now.date().yesterday().ok().and_then(|day| last_second_of(&day.to_string()))
+    } else if let Some(time) = text.parse().ok().or_else(|| last_second_of(text)) {
+        Some(time)
+    } else if !text.contains(':') && text.parse::<Span>().is_ok() {
+        Some(now.saturating_sub(span(text)?).timestamp())
+    } else {
+        None
     };
+    let time = time.ok_or(
+        "expected a number, an ID, latest, yesterday, an age like 3d, a date like 2026-03-31, or \
+         '2026-03-31 14:30'",
+    )?;
     Ok(At::Time(Time { seconds: time.as_second(), nanoseconds: 999_999_999 }))
 }
 

@@ -194,12 +194,11 @@ impl TreeOpener {
         };
         let id = vault.find(self.at.get().copied().unwrap_or_default()).map_err(suggest_others)?;
         let tree = Tree::of_version(vault, id).map_err(suggest_others)?;
-        let head = vault.head(id).map_err(suggest_others)?;
-        if head.counts.stale > 0 {
-            self.plan.console.notice(format_args!(
-                "{name}: files that couldn't be read for version {}, and are older copies: {}",
-                head.id.number, head.counts.stale
-            ));
+        // A pass names those that it meets.
+        if self.is_serving() {
+            for (path, flaw) in tree.flaws() {
+                self.plan.console.notice(vaults::flaw(&path, flaw));
+            }
         }
         Ok(self.describe(tree, location.clone()))
     }

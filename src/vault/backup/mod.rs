@@ -1,45 +1,74 @@
 //! Adding a version.
 //!
-//! A backup [scans](scan) the folder into a draft of the new version, taking each unchanged file's
-//! place from the last one. It [stores](store) the other files in new packs, [compares](compare) the
-//! draft with the last version, and writes it if anything differs.
+//! A backup [scans](scan) its [sources] into a [draft] of the new version, taking each unchanged
+//! file's place from the last one. It [stores](store) the other files: each is [cut](cutter) into
+//! pieces, and those that none of its [relatives] has go into new [packs](pack_writer). It writes
+//! the draft if anything differs from the last version.
 
-mod compare;
-mod mounts;
+mod checks;
+mod cutter;
+mod draft;
+mod pack_writer;
+mod relatives;
 mod scan;
 mod source_file;
+mod sources;
 mod store;
-mod tar;
 #[cfg(all(test, unix, feature = "vault"))]
 mod tests;
+mod worker;
 
 use std::collections::BTreeSet;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-pub use self::compare::Change;
-use self::compare::{count_changes, find_newer_file, is_same};
+use self::draft::Draft;
+use self::sources::Sources;
 use self::store::Store;
+use super::compare::{Change, count_changes, is_same};
 use super::prune::GRACE_SECONDS;
-use super::text::Members;
-use super::version::{Contents, Counts, Head, Id, Item, Pack, Text, Time, Version, VersionId};
+use super::text::{self, Kind};
+use super::version::{Counts, Exclusions, Head, Time, Version, VersionId};
 use super::{Cause, Error, Result, Vault};
-use crate::Excludes;
 use crate::entries::os;
+use crate::{CompressionLevel, Excludes};
 
-pub struct BackupOptions {
-    pub excludes: Excludes,
-    /// Whether to go on with a source that looks like the wrong one.
+#[derive(Default)]
+pub struct BackupOptions<'a> {
+    /// The folders and files, each of which is kept under its own name.
+    pub paths: &'a [PathBuf],
+    pub command: Option<Command<'a>>,
+    /// These are added to the last version's.
+    pub exclusions: Exclusions,
+    /// Whether to drop the last version's patterns first, and whether to drop all its exclusions.
+    pub replaces_patterns: bool,
+    pub forgets_exclusions: bool,
+    /// The level of compression from now on, with 0 for none.
+    pub level: Option<u8>,
+    /// Whether to start compressing, if the vault doesn't.
+    pub compresses: bool,
+    /// Whether to read even the files whose sizes and times are as they were.
+    pub rereads: bool,
+    /// Whether to go on with sources that look like the wrong ones.
     pub force: bool,
     pub is_dry_run: bool,
     pub sizes: Sizes,
 }
 
+/// A file that comes from a program, and not from the disk.
+pub struct Command<'a> {
+    pub name: Vec<u8>,
+    /// Starts it. If that or any read fails, there is no version.
+    pub start: &'a dyn Fn() -> Result<Box<dyn Read + 'a>>,
+}
+
 /// The sizes that shape a vault, in bytes. Tests make them small.
 #[derive(Clone, Copy)]
 pub struct Sizes {
-    /// A larger file gets a pack of its own. A smaller one is read into memory.
-    pub small_file: u64,
+    /// The least length of a piece near the start of a file. It is a power of two.
+    pub piece: usize,
+    /// The most that one member of a pack holds, and so the most of a file that is in memory.
+    pub member: usize,
     pub pack: u64,
     /// The least that is stored between two checkpoints.
     pub checkpoint: u64,
@@ -50,14 +79,24 @@ pub struct Sizes {
 
 impl Default for Sizes {
     fn default() -> Self {
-        Self { small_file: 8 << 20, pack: 64 << 20, checkpoint: 128 << 20, reread: 64 << 20 }
+        Self {
+            piece: 8 << 10,
+            member: 8 << 20,
+            pack: 64 << 20,
+            checkpoint: 128 << 20,
+            reread: 64 << 20,
+        }
     }
 }
 
 /// What a backup says as it goes, from any thread.
 pub enum Event<'a> {
+    /// These exclusions apply because the last version had them.
+    Inherited(&'a Exclusions),
     /// The scan has found a file.
     Found,
+    /// This pattern names a path, and has matched nothing.
+    Unmatched(&'a str),
     /// This much is about to be read.
     ToRead {
         files: u64,
@@ -67,14 +106,14 @@ pub enum Event<'a> {
     FileRead,
     /// Something is left out that holds no data to keep.
     Skipped(&'a Path, &'static str),
-    /// Something has an ACL, which a vault can't keep. It is recorded with a mode that is no wider.
-    AclLeftOut(&'a Path),
-    /// Something can't be read, or has changed while it was read.
+    /// Something can't be read.
     Failed {
         path: &'a Path,
         cause: io::Error,
         earlier: EarlierCopy,
     },
+    /// A file has changed each time that it was read, and is kept as it was last read.
+    Doubtful(&'a Path),
     /// The newest version can't be read, so the one before it is used.
     BadVersion(Error),
     /// The last version's files in this pack have to be stored again.
@@ -93,101 +132,144 @@ pub enum EarlierCopy {
 }
 
 pub struct Summary {
-    /// The version that holds the folder as it is now.
+    /// The version that holds the sources as they are now.
     pub id: VersionId,
     /// Whether that is a new one, or in a dry run would be.
     pub is_new: bool,
     pub counts: Counts,
-    /// The paths in the source that have a disk mounted on them.
+    /// The names of the folders that have a disk mounted on them.
     pub(super) mount_points: BTreeSet<Vec<u8>>,
 }
 
 type OnEvent<'a> = &'a (dyn Fn(Event) + Sync);
 
-/// A version whose packs a backup may use: its parent, or a checkpoint of a run that was killed.
-struct Base {
-    version: Version,
-    /// Where its packs start among the draft's.
-    first_pack: u32,
-    /// Whether it came from this host and path, so that change times and inodes can be compared.
-    is_from_here: bool,
-    /// Whether it is the parent, whose texts the draft shares.
-    is_parent: bool,
+impl BackupOptions<'_> {
+    /// Refuses sources that can't be backed up to a vault, before anything is written to it.
+    pub fn check(&self, vault: &Vault) -> Result<()> {
+        Sources::new(vault, self).map(drop)
+    }
 }
 
-/// The version that is being made.
-struct Draft {
-    version: Version,
-    /// For each of its packs, whether that is whole and on the disk.
-    is_sound: Vec<bool>,
-}
-
-/// Backs up `source`. Unless it is a dry run, the caller holds the vault's lock.
-pub fn backup(
-    vault: &Vault,
-    source: &Path,
-    options: &BackupOptions,
-    on_event: OnEvent,
-) -> Result<Summary> {
-    let real_source = vault.check_outside(source)?;
+/// Makes a backup. Unless it is a dry run, the caller holds the vault's lock.
+pub fn backup(vault: &Vault, options: &BackupOptions, on_event: OnEvent) -> Result<Summary> {
+    let over_limit = |limit| Error::new(vault.folder(), Cause::Limit(limit));
+    let sources = Sources::new(vault, options)?;
     let state = vault.state()?;
     let time = Time::now();
     let ids = vault.versions()?;
     let id = VersionId { number: vault.next_number(&ids)?, id: vault.new_id()? };
     let (mut parent, is_parent_newest) = read_parent(vault, &ids, on_event)?;
-    let mut draft = Draft::new(id, time, real_source, parent.as_mut());
+    let last = parent.as_ref().map(|parent| &parent.head);
+    let head = Head {
+        id,
+        parent: last.map(|last| last.id),
+        parent_digest: parent.as_ref().map(|parent| parent.digest),
+        time,
+        host: os::host_name(),
+        level: Some(choose_level(options, vault.level_after(last))),
+        origins: sources.origins(),
+        exclusions: choose_exclusions(options, last, on_event),
+        counts: Counts::default(),
+    };
+    let excludes = Excludes::new(&head.exclusions.patterns)?;
 
-    let checkpoint = newest_checkpoint(vault, &draft.version.head)?;
+    let checkpoint = newest_checkpoint(vault, &head)?;
+    let mut draft = Draft::new(head, parent.as_mut()).map_err(over_limit)?;
     let mut bases = Vec::new();
     for version in parent.into_iter().chain(checkpoint) {
-        bases.push(draft.add_base(version, vault, &state.damaged, on_event));
+        bases.push(draft.add_base(version, vault, &state.damaged, on_event)?);
     }
     let parent = bases.iter().find(|base| base.is_parent);
-
-    scan::scan(source, vault.folder(), &options.excludes, &mut draft, &bases, parent, on_event)?;
-    let mount_points = mounts::find(source, &draft.version);
     if let Some(parent) = parent
         && !options.force
     {
-        check_source(parent, &draft.version).map_err(|cause| Error::new(source, cause))?;
-        if parent.is_from_here {
-            let unmounted = state.mount_points.difference(&mount_points);
-            mounts::check(source, &options.excludes, &parent.version, unmounted)?;
-        }
+        checks::check_has_all_sources(vault, &parent.version.head, &draft.version.head)?;
     }
 
-    let mut store = Store::new(vault, source, draft, &bases, parent, options.sizes, on_event);
+    scan::scan(vault, &sources, &excludes, options.rereads, &mut draft, &bases, on_event)?;
+    for pattern in excludes.unmatched().filter(|_| options.replaces_patterns) {
+        on_event(Event::Unmatched(pattern));
+    }
+    let mount_points = checks::find_mount_points(&sources, &draft.version);
+    if let Some(parent) = parent
+        && !options.force
+    {
+        checks::check_sources(&sources, parent, &draft.version)?;
+        let unmounted = state.mount_points.difference(&mount_points);
+        checks::check_mounts(&sources, &excludes, parent, unmounted)?;
+    }
+
+    let mut store = Store::new(vault, &sources, draft, &bases, options.sizes, on_event);
     if options.is_dry_run {
         store.recognise_touched_files()?;
     } else {
-        store.store_changes()?;
+        store.store_changes(options.command.as_ref())?;
     }
     // A version is worth writing even for the same files if readers could not get the parent, or if
     // it spares the next backup much reading.
-    if let Some(parent) = parent
+    let old = parent.map(|parent| &parent.version);
+    if let Some(old) = old
         && is_parent_newest
-        && parent.is_from_here
-        && store.reread() < options.sizes.reread
-        && is_same(&parent.version, store.version())
+        && (options.rereads || store.reread() < options.sizes.reread)
+        && has_same_settings(vault, &old.head, &store.version().head)
+        && is_same(old, store.version())
     {
         let counts = store.version().count_files();
-        return Ok(Summary { id: parent.version.head.id, is_new: false, counts, mount_points });
+        return Ok(Summary { id: old.head.id, is_new: false, counts, mount_points });
     }
-    let old = parent.map(|parent| &parent.version);
     if options.is_dry_run {
         let on_change = |change, name: &[u8]| on_event(Event::Differs(change, name));
-        let counts = count_changes(old, store.version(), on_change);
+        let counts = count_changes(old, store.version(), |_| true, on_change);
         return Ok(Summary { id, is_new: true, counts, mount_points });
     }
 
     store.repack()?;
     let (version, stored) = store.finish();
-    let counts = Counts { stored, ..count_changes(old, &version, |_, _| {}) };
+    let counts = Counts { stored, ..count_changes(old, &version, |_| true, |_, _| {}) };
     drop(bases);
-    version.check_size().map_err(|limit| Error::new(source, Cause::Limit(limit)))?;
+    text::check_size(&version).map_err(over_limit)?;
     let head = Head { counts, ..version.head.clone() };
-    vault.write_version(&vault.storage.version_path(id), &head, &version, |_| true)?;
+    vault.write_version(Kind::Version, &head, &version, |_| true)?;
     Ok(Summary { id, is_new: true, counts, mount_points })
+}
+
+fn choose_level(options: &BackupOptions, last: u8) -> u8 {
+    match options.level {
+        Some(level) => level,
+        None if options.compresses && last == 0 => CompressionLevel::default().get(),
+        None => last,
+    }
+}
+
+fn choose_exclusions(
+    options: &BackupOptions,
+    last: Option<&Head>,
+    on_event: OnEvent,
+) -> Exclusions {
+    let given = &options.exclusions;
+    let Some(last) = last.filter(|_| !options.forgets_exclusions) else { return given.clone() };
+    let mut inherited = last.exclusions.clone();
+    if options.replaces_patterns {
+        inherited.patterns.clear();
+    }
+    inherited.caches &= !given.caches;
+    inherited.other_file_systems &= !given.other_file_systems;
+    if inherited != Exclusions::default() {
+        on_event(Event::Inherited(&inherited));
+    }
+    Exclusions {
+        patterns: [&given.patterns[..], &inherited.patterns].concat(),
+        caches: given.caches || inherited.caches,
+        other_file_systems: given.other_file_systems || inherited.other_file_systems,
+    }
+}
+
+/// Whether the next backup would learn nothing from `new` that `old` doesn't tell it.
+fn has_same_settings(vault: &Vault, old: &Head, new: &Head) -> bool {
+    old.host == new.host
+        && old.origins == new.origins
+        && old.exclusions == new.exclusions
+        && Some(vault.level_after(Some(old))) == new.level
 }
 
 /// The newest version that can be read, and whether that is the one that readers get by default.
@@ -202,7 +284,7 @@ fn read_parent(
         Err(error) => return Err(error),
     };
     for head in vault.newest_first(ids) {
-        match head.and_then(|head| vault.read_version(head.id, Members::Keep)) {
+        match head.and_then(|head| vault.version(head.id)) {
             Ok(version) => return Ok((Some(version), is_newest)),
             Err(error) if error.is_damage() => on_event(Event::BadVersion(error)),
             Err(error) => return Err(error),
@@ -218,126 +300,7 @@ fn newest_checkpoint(vault: &Vault, head: &Head) -> Result<Option<Version>> {
     let mut ids = vault.storage.checkpoints()?;
     ids.retain(|id| id.number == head.id.number);
     // One that can't be read costs only time, since its files are stored again.
-    let readable = ids.into_iter().filter_map(|id| vault.read_checkpoint(id, Members::Keep).ok());
+    let readable = ids.into_iter().filter_map(|id| vault.checkpoint(id).ok());
     let recent = readable.filter(|saved| head.time.seconds_since(saved.head.time) < GRACE_SECONDS);
     Ok(recent.max_by_key(|saved| (saved.head.time, saved.head.counts.stored)))
-}
-
-/// Refuses what is probably an unmounted disk, or a machine that lacks the latest work.
-fn check_source(parent: &Base, new: &Version) -> Result<(), Cause> {
-    let old = &parent.version;
-    if old.head.counts.files > 0 && new.items.iter().all(Item::is_folder) {
-        return Err(Cause::EmptySource);
-    }
-    if !parent.is_from_here
-        && let Some(example) = find_newer_file(old, new)
-    {
-        return Err(Cause::SourceIsBehind {
-            host: old.head.host.clone(),
-            path: old.head.source.clone(),
-            example: example.into(),
-        });
-    }
-    Ok(())
-}
-
-impl Draft {
-    fn new(id: VersionId, time: Time, real_source: PathBuf, parent: Option<&mut Version>) -> Self {
-        let source = real_source.into_os_string().into_encoded_bytes();
-        let head = Head {
-            id,
-            parent: parent.as_ref().map(|parent| parent.head.id),
-            time,
-            host: os::host_name(),
-            // Windows starts a real path in a way that its users never write.
-            source: source.strip_prefix(br"\\?\").unwrap_or(&source).into(),
-            counts: Counts::default(),
-        };
-        let mut version = parent.map(Version::successor).unwrap_or_default();
-        version.head = head;
-        Self { version, is_sound: Vec::new() }
-    }
-
-    /// Takes over a version's packs, and reports those that are missing or known to be `damaged`.
-    fn add_base(
-        &mut self,
-        version: Version,
-        vault: &Vault,
-        damaged: &BTreeSet<Id>,
-        on_event: OnEvent,
-    ) -> Base {
-        let first_pack = self.version.packs.len() as u32;
-        for pack in &version.packs {
-            let checked = vault.check_pack(pack, damaged);
-            self.add_pack(*pack, checked.is_ok());
-            if let Err(error) = checked {
-                on_event(Event::BadPack(error));
-            }
-        }
-        let head = &self.version.head;
-        Base {
-            first_pack,
-            is_from_here: version.head.host == head.host && version.head.source == head.source,
-            is_parent: head.parent == Some(version.head.id),
-            version,
-        }
-    }
-
-    /// Returns its index.
-    fn add_pack(&mut self, pack: Pack, is_sound: bool) -> u32 {
-        self.version.packs.push(pack);
-        self.is_sound.push(is_sound);
-        self.version.packs.len() as u32 - 1
-    }
-
-    fn item(&self, index: u32) -> &Item {
-        &self.version.items[index as usize]
-    }
-
-    /// Whether a base's contents are in a sound pack.
-    fn can_reuse(&self, base: &Base, contents: &Contents) -> bool {
-        self.is_sound[(base.first_pack + contents.pack) as usize]
-    }
-
-    /// What some of the parent's items are worth in place of files that can't be read.
-    fn judge_stale_copies(&self, parent: &Base, items: &[Item]) -> EarlierCopy {
-        let mut contents = items.iter().filter_map(Item::contents);
-        if items.is_empty() {
-            EarlierCopy::None
-        } else if contents.all(|contents| self.can_reuse(parent, contents)) {
-            EarlierCopy::Sound
-        } else {
-            EarlierCopy::InBadPack
-        }
-    }
-
-    /// A base's contents, with the draft's numbers for its pack and its text, for the item that is
-    /// called `name`.
-    fn adopt(&mut self, base: &Base, contents: &Contents, name: Text) -> Result<Contents, Cause> {
-        let packed_name = base.version.text(contents.member);
-        let member = if base.is_parent {
-            contents.member
-        } else if packed_name == self.version.text(name) {
-            name
-        } else {
-            self.add_text(packed_name)?
-        };
-        Ok(Contents { pack: base.first_pack + contents.pack, member, ..*contents })
-    }
-
-    fn add_text(&mut self, text: &[u8]) -> Result<Text, Cause> {
-        self.version.add_text(text).map_err(Cause::Limit)
-    }
-}
-
-/// The parent's item, to stand for one that can't be read. Otherwise pruning would remove the
-/// last good copy. The parent's texts and packs have the same numbers in the draft.
-fn stale_copy(old: &Item, name: Text) -> Item {
-    Item { name, link: 0, is_stale: true, ..*old }
-}
-
-/// Where the item with this path is on the disk.
-fn on_disk(source: &Path, path: &[u8]) -> io::Result<PathBuf> {
-    let path = os::to_path(path).ok_or_else(|| io::Error::other(os::IMPOSSIBLE_NAME))?;
-    Ok(source.join(path))
 }

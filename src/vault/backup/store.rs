@@ -1,39 +1,33 @@
-//! Reading the files that have changed, and writing those that are new into packs.
-//!
-//! Each thread takes the files for one pack at a time. A small file is read whole and hashed before
-//! any of it is packed. A large one is hashed as it is packed, alone, and its pack is thrown away if
-//! it turns out to have changed or to be stored already. So each file is read once, and no pack
-//! holds a doubtful one.
+//! Sharing out the files that have to be read, and noting in the draft what has become of them.
 
-use std::collections::{BTreeSet, HashMap};
-use std::io;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::{Mutex, PoisonError};
-use std::thread;
+use std::{io, mem, thread};
 
-use super::source_file::{CHUNK, SourceFile};
-use super::tar::{Tar, member};
-use super::{Base, Draft, EarlierCopy, Event, OnEvent, Sizes, on_disk, stale_copy};
-use crate::output;
+use super::draft::{Base, Draft, Limited};
+use super::relatives::{KnownPieces, Relatives, family, start_of};
+use super::source_file::SourceFile;
+use super::sources::Sources;
+use super::worker::Worker;
+use super::{Command, EarlierCopy, Event, OnEvent, Sizes};
+use crate::entries::Entry;
 use crate::parity::Percent;
 use crate::sync::{lock, thread_count};
-use crate::vault::storage::NewFile;
+use crate::vault::text::Kind;
 use crate::vault::version::{
-    Body, Contents, Counts, Digest, Head, Item, Pack, Stat, Version, VersionId,
+    Body, Contents, Counts, Digest, Head, Id, Item, Pack, Run, Stat, State, Version, VersionId,
 };
-use crate::vault::{Error, Result, Vault};
+use crate::vault::{Cause, Error, Result, Vault};
+use crate::{CompressionLevel, output};
 
 /// Each pack has a pipeline of its own, so a few keep a disk busy.
 const USEFUL_THREADS: usize = 4;
-const DESCRIPTORS_PER_THREAD: usize = 8;
-
-/// What a small file's header and padding add to a pack, on average.
-const OVERHEAD_PER_FILE: u64 = 768;
+const DESCRIPTORS_PER_THREAD: usize = 16;
 
 /// Opening a file takes about as long as reading this many bytes.
 const COST_OF_OPENING: u64 = 4096;
 
-/// Once less than this much of a pack is in use, its files are stored again.
+/// Once less than this much of a pack is in use, the rest is stored again.
 const REPACK_BELOW_PERCENT: u64 = 25;
 
 /// A checkpoint lists all that has been stored, so it is only worth writing after this many bytes
@@ -42,13 +36,18 @@ const CHECKPOINT_BYTES_PER_ITEM: u64 = 4096;
 
 /// Fills in a draft's files. An `index` is that of an item in the draft.
 pub(super) struct Store<'a> {
-    vault: &'a Vault,
-    source: &'a Path,
+    pub vault: &'a Vault,
+    pub sources: &'a Sources,
+    pub sizes: Sizes,
+    pub level: Option<CompressionLevel>,
+    pub parity: Option<Percent>,
+    pub on_event: OnEvent<'a>,
+    bases: &'a [Base],
     parent: Option<&'a Base>,
-    stored: Vec<StoredFiles<'a>>,
-    sizes: Sizes,
-    parity: Option<Percent>,
-    on_event: OnEvent<'a>,
+    /// For each base, once a file has to be read.
+    relatives: Vec<Relatives<'a>>,
+    /// For each pack of the bases, whether files that are read may be put together from it.
+    is_usable: Vec<bool>,
     /// Whether the files that are being read have sound copies already, so that failing is no loss.
     is_repacking: bool,
     shared: Mutex<Shared>,
@@ -57,8 +56,10 @@ pub(super) struct Store<'a> {
 /// What the threads change.
 struct Shared {
     draft: Draft,
-    /// The items whose bytes this run has packed, under the first eight bytes of their digests.
+    /// The items whose bytes this run has packed, under the start of their digests.
     packed: HashMap<[u8; 8], u32>,
+    /// The sizes of the large ones among them.
+    packed_sizes: HashSet<u64>,
     failed: BTreeSet<u32>,
     /// The bytes of the packs that have been written.
     written: u64,
@@ -71,41 +72,49 @@ struct Shared {
     error: Option<Error>,
 }
 
-/// The files for one pack.
-#[derive(Default)]
-struct Job {
-    files: Vec<u32>,
-    bytes: u64,
-    is_large: bool,
+/// The file that was really read, which may not be the one that was scanned.
+pub(super) struct Reading {
+    pub stat: Stat,
+    pub digest: Digest,
+    pub state: State,
+    /// See [`SourceFile::access`].
+    pub access: Option<Entry>,
 }
 
+/// The steps of a backup.
 impl<'a> Store<'a> {
     pub(super) fn new(
         vault: &'a Vault,
-        source: &'a Path,
+        sources: &'a Sources,
         draft: Draft,
         bases: &'a [Base],
-        parent: Option<&'a Base>,
         sizes: Sizes,
         on_event: OnEvent<'a>,
     ) -> Self {
-        let mut stored = Vec::new();
-        if draft.version.items.iter().any(Item::is_unread) {
-            stored.extend(bases.iter().map(|base| StoredFiles::new(base, &draft)));
+        Self {
+            vault,
+            sources,
+            sizes,
+            level: draft.version.head.level.and_then(|level| CompressionLevel::new(level).ok()),
+            parity: None,
+            on_event,
+            bases,
+            parent: bases.iter().find(|base| base.is_parent),
+            relatives: Vec::new(),
+            is_usable: draft.is_sound.clone(),
+            is_repacking: false,
+            shared: Mutex::new(Shared {
+                draft,
+                packed: HashMap::new(),
+                packed_sizes: HashSet::new(),
+                failed: BTreeSet::new(),
+                written: 0,
+                written_by_checkpoint: 0,
+                left: 0,
+                reread: 0,
+                error: None,
+            }),
         }
-        let latest_sound_pack = draft.is_sound.iter().rposition(|&is_sound| is_sound);
-        let parity = vault.parity_after(latest_sound_pack.map(|pack| &draft.version.packs[pack]));
-        let shared = Mutex::new(Shared {
-            draft,
-            packed: HashMap::new(),
-            failed: BTreeSet::new(),
-            written: 0,
-            written_by_checkpoint: 0,
-            left: 0,
-            reread: 0,
-            error: None,
-        });
-        Self { vault, source, parent, stored, sizes, parity, on_event, is_repacking: false, shared }
     }
 
     pub(super) fn version(&mut self) -> &Version {
@@ -123,68 +132,71 @@ impl<'a> Store<'a> {
     }
 
     /// Gives every unread file its contents, or else the parent's stale ones, or else removes it.
-    pub(super) fn store_changes(&mut self) -> Result<()> {
-        let is_first_name = |index, item: &Item| item.link == 0 || item.link == index;
-        let files = self.select(|index, item| item.is_unread() && is_first_name(index, item));
-        self.store(&files)?;
-
-        let items = &mut self.shared().draft.version.items;
-        for index in 0..items.len() {
-            let item = items[index];
-            let first = items[item.link as usize];
-            if item.is_unread() && item.link != 0 && first.stat == item.stat {
-                items[index].body = first.body;
+    pub(super) fn store_changes(&mut self, command: Option<&Command>) -> Result<()> {
+        let files = self.select(|_, item| item.is_unread());
+        if !files.is_empty() || command.is_some() {
+            self.prepare()?;
+            if let Some(parent) = self.parent {
+                self.stop_using(&mostly_unused_packs(&parent.version));
             }
         }
-        // What is left is the other names of files that failed, or that changed after the scan.
-        let failed = self.shared().failed.clone();
-        let files = self.select(|index, item| item.is_unread() && !failed.contains(&index));
-        self.store(&files)?;
+        if let Some(command) = command {
+            self.store_command(command)?;
+        }
+        self.store(files)?;
 
         let parent = self.parent;
         let Shared { draft, failed, .. } = self.shared();
-        for &index in failed.iter() {
-            let item = *draft.item(index);
-            if let Some(old) = earlier_copy(parent, draft.version.path(&item)) {
-                draft.version.items[index as usize] = stale_copy(old, item.name);
-            }
+        let settled = replace_failed_files(draft, failed, parent);
+        if let Some(parent) = parent {
+            draft.find_sound_copies(&parent.version);
         }
-        draft.version.items.retain(|item| !item.is_unread());
-        Ok(())
+        // The indices that these hold have moved.
+        if !mem::take(failed).is_empty() {
+            self.shared().packed.clear();
+        }
+        self.within_limits(settled)
     }
 
-    /// Stores again what little is still used of some packs, so that a prune can remove them.
+    /// Stores again what little is still used of some packs, so that a prune can remove them. A file
+    /// that has just been stored is not read twice, and leaves them when it is next read.
     pub(super) fn repack(&mut self) -> Result<()> {
-        let version = self.version();
-        let mut is_mostly_unused = Vec::new();
-        for (pack, used) in version.packs.iter().zip(used_bytes(version)) {
-            let threshold = pack.bytes.saturating_mul(REPACK_BELOW_PERCENT) / 100;
-            is_mostly_unused.push(used < threshold);
-        }
-        let files = self.select(|_, item| match item.contents() {
-            Some(contents) => !item.is_stale && is_mostly_unused[contents.pack as usize],
-            None => false,
+        let first_new_pack = self.is_usable.len();
+        let is_mostly_unused = mostly_unused_packs(self.version());
+        let sources = self.sources;
+        let files = self.select(|version, item| {
+            let Some(contents) = item.contents() else { return false };
+            item.state == State::Sound
+                && version.packs_of(contents).any(|pack| is_mostly_unused[pack])
+                && version.packs_of(contents).all(|pack| pack < first_new_pack)
+                && sources.top(version.name(item)).is_some()
         });
-        self.stored.clear();
+        if files.is_empty() {
+            return Ok(());
+        }
+        self.prepare()?;
+        self.stop_using(&is_mostly_unused);
         self.is_repacking = true;
-        self.store(&files)
+        self.store(files)
     }
 
     /// For a dry run: reads only the files that may well be as they were, to see whether they are.
     pub(super) fn recognise_touched_files(&mut self) -> Result<()> {
-        let parent = self.parent;
-        for index in self.select(|_, item| item.is_unread()) {
-            let draft = &self.shared().draft;
-            let item = draft.item(index);
-            let Some(old) = earlier_copy(parent, draft.version.path(item)) else { continue };
-            if old.stat.size != item.stat.size || old.stat.modified != item.stat.modified {
-                continue;
-            }
-            match self.open(index).and_then(|mut file| Ok((file.stat, file.digest()?))) {
-                Ok((stat, digest)) => {
-                    self.reuse(&mut lock(&self.shared), index, stat, digest)?;
-                }
-                Err(cause) => self.fail(index, cause),
+        let Some(parent) = self.parent else { return Ok(()) };
+        let files = self.select(|version, item| {
+            let Some(old) = parent.version.find_file(version.name(item)) else { return false };
+            item.is_unread()
+                && old.stat.size == item.stat.size
+                && old.stat.modified == item.stat.modified
+        });
+        self.relatives = vec![Relatives::new(parent)];
+        for index in files {
+            let recognised = match self.open(index, false) {
+                Ok(file) => self.recognise(index, &file)?,
+                Err(cause) => Err(cause),
+            };
+            if let Err(cause) = recognised {
+                self.fail(index, cause);
             }
         }
         Ok(())
@@ -194,33 +206,112 @@ impl<'a> Store<'a> {
         self.shared.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn select(&mut self, is_wanted: impl Fn(u32, &Item) -> bool) -> Vec<u32> {
-        let items = (0..).zip(&self.version().items);
-        items.filter(|&(index, item)| is_wanted(index, item)).map(|(index, _)| index).collect()
+    fn select(&mut self, is_wanted: impl Fn(&Version, &Item) -> bool) -> Vec<u32> {
+        let version = self.version();
+        let items = (0..).zip(&version.items);
+        items.filter(|(_, item)| is_wanted(version, item)).map(|(index, _)| index).collect()
     }
 
-    /// Shares the files out into packs, and those between threads.
-    fn store(&mut self, files: &[u32]) -> Result<()> {
+    /// Does what a backup that reads no file has no need of.
+    fn prepare(&mut self) -> Result<()> {
+        if self.relatives.is_empty() {
+            self.relatives = self.bases.iter().map(Relatives::new).collect();
+            let latest = self.is_usable.iter().rposition(|&is_sound| is_sound);
+            let latest = latest.map(|pack| self.version().packs[pack]);
+            self.parity = self.vault.parity_after(latest.as_ref())?;
+        }
+        Ok(())
+    }
+
+    fn stop_using(&mut self, packs: &[bool]) {
+        for (is_usable, is_stopped) in self.is_usable.iter_mut().zip(packs) {
+            *is_usable &= !is_stopped;
+        }
+    }
+
+    fn store_command(&mut self, command: &Command) -> Result<()> {
+        let index = self.version().find(&command.name).expect("the scan has added it");
+        thread::scope(|scope| {
+            let mut worker = Worker::new(scope, self);
+            worker.store_command(index as u32, command)?;
+            worker.finish()
+        })?;
+        // Output that is as it was keeps its time, so that it is no change.
+        let old = self.parent.and_then(|parent| parent.version.find_file(&command.name));
+        let item = &mut self.shared().draft.version.items[index];
+        if let Some(old) = old.filter(|old| old.digest() == item.digest()) {
+            item.stat.modified = old.stat.modified;
+        }
+        Ok(())
+    }
+
+    /// Reads each file under only one of its names, unless that fails or the file has changed.
+    fn store(&mut self, files: Vec<u32>) -> Result<()> {
+        let draft = &self.shared().draft;
+        let mut first_names = HashMap::new();
+        let (first, mut others): (Vec<_>, Vec<_>) = files.into_iter().partition(|&index| {
+            let link = draft.item(index).link;
+            link == 0 || *first_names.entry(link).or_insert(index) == index
+        });
+        self.store_distinct(first)?;
+
+        let Shared { draft, failed, .. } = self.shared();
+        others.retain(|&index| {
+            let item = *draft.item(index);
+            let first_index = first_names[&item.link];
+            let first = *draft.item(first_index);
+            let is_copied = first.stat == item.stat && !failed.contains(&first_index);
+            if is_copied {
+                draft.version.items[index as usize] = Item { name: item.name, ..first };
+            }
+            !is_copied
+        });
+        self.store_distinct(others)
+    }
+
+    /// A large file that has the size of another may be a copy of it, so it waits until that is stored.
+    fn store_distinct(&mut self, files: Vec<u32>) -> Result<()> {
         if files.is_empty() {
             return Ok(());
         }
         let sizes = self.sizes;
-        let jobs = plan_jobs(files, &self.shared().draft, sizes);
-        let bytes = jobs.iter().map(|job| job.bytes).fold(0, u64::saturating_add);
-        self.shared().left = bytes;
-        (self.on_event)(Event::ToRead { files: files.len() as u64, bytes });
+        let Shared { draft, left, .. } = self.shared();
+        let size = |index: &u32| draft.item(*index).stat.size;
+        let bytes = files.iter().map(size).fold(0, u64::saturating_add);
+        let count = files.len() as u64;
+        *left = bytes;
+        let mut seen = HashSet::new();
+        let is_first = |index: &u32| size(index) <= sizes.member as u64 || seen.insert(size(index));
+        let (first, second): (Vec<_>, Vec<_>) = files.into_iter().partition(is_first);
+        let rounds = [first, second].map(|files| plan_jobs(&files, draft, sizes));
+        (self.on_event)(Event::ToRead { files: count, bytes });
+        rounds.into_iter().try_for_each(|jobs| self.run(jobs))
+    }
 
-        // While one thread waits for its pack to reach the disk, the others keep the cores busy.
+    fn run(&mut self, jobs: Vec<Vec<u32>>) -> Result<()> {
+        // While one thread waits for a disk, the others keep the cores busy.
         let threads = thread_count(self.vault.options.threads, USEFUL_THREADS, 1)
             .min(output::open_file_limit() / DESCRIPTORS_PER_THREAD)
             .min(jobs.len());
         let queue = Mutex::new(jobs.into_iter());
+        let take_job = || lock(&queue).next();
+        let store = &*self;
         let work = || {
-            while lock(&self.shared).error.is_none() {
-                let Some(job) = lock(&queue).next() else { break };
-                if let Err(error) = self.run(&job) {
-                    lock(&self.shared).error.get_or_insert(error);
+            let worked = thread::scope(|scope| {
+                let mut worker = Worker::new(scope, store);
+                for index in std::iter::from_fn(take_job).flatten() {
+                    let size = store.item(index).stat.size;
+                    worker.store_file(index)?;
+                    let mut shared = lock(&store.shared);
+                    shared.left = shared.left.saturating_sub(size);
+                    if shared.error.is_some() {
+                        return Ok(());
+                    }
                 }
+                worker.finish()
+            });
+            if let Err(error) = worked {
+                lock(&store.shared).error.get_or_insert(error);
             }
         };
         thread::scope(|scope| {
@@ -232,210 +323,170 @@ impl<'a> Store<'a> {
         });
         self.shared().error.take().map_or(Ok(()), Err)
     }
+}
 
-    fn run(&self, job: &Job) -> Result<()> {
-        let id = self.vault.new_id()?;
-        let mut shared = lock(&self.shared);
-        let pack = shared.draft.add_pack(Pack { id, ..Pack::default() }, false);
-        let top = member(&shared.draft.version, 0, shared.draft.item(0).stat);
-        drop(shared);
-
-        let path = self.vault.storage.pack_path(id);
-        let tar = Tar::new(top, self.vault.settings().level.is_none());
-        let tar = tar.map_err(|error| Error::read(self.source, error))?;
-        let file = if job.is_large {
-            self.pack_large(job.files[0], pack, &path, tar)?
-        } else {
-            self.pack_small(&job.files, pack, &path, tar)?
-        };
-        let mut written = None;
-        if let Some(file) = file {
-            self.vault.storage.commit(file)?;
-            written = Some(self.vault.measure_pack(id)?);
-        }
-
-        let mut shared = lock(&self.shared);
-        shared.left = shared.left.saturating_sub(job.bytes);
-        let Some(written) = written else { return Ok(()) };
-        let entry = &mut shared.draft.version.packs[pack as usize];
-        *entry = Pack { bytes: entry.bytes, ..written };
-        shared.draft.is_sound[pack as usize] = true;
-        shared.written += written.file_size;
-        self.save_checkpoint_if_due(&mut shared)
+/// What the threads call.
+impl Store<'_> {
+    pub(super) fn item(&self, index: u32) -> Item {
+        *lock(&self.shared).draft.item(index)
     }
 
-    /// Returns the pack, unless none of the files needs one.
-    fn pack_small(
-        &self,
-        files: &[u32],
-        pack: u32,
-        path: &Path,
-        mut tar: Tar,
-    ) -> Result<Option<NewFile>> {
-        let mut files = files.iter().copied();
-        if !self.add_next_small(&mut files, pack, &mut tar)? {
-            return Ok(None);
-        }
-        let refill = |tar: &mut Tar| Ok(self.add_next_small(&mut files, pack, tar)?);
-        self.write_pack(path, tar, refill).map(Some)
+    pub(super) fn name(&self, index: u32) -> Vec<u8> {
+        lock(&self.shared).draft.name(index).into()
     }
 
-    /// Reads files until one has to be packed, and adds that to the tar. Returns whether there was one.
-    fn add_next_small(
-        &self,
-        files: &mut impl Iterator<Item = u32>,
-        pack: u32,
-        tar: &mut Tar,
-    ) -> Result<bool> {
-        // A file that has grown since the scan is still taken, within reason.
-        let limit = 2 * self.sizes.small_file;
-        for index in files {
-            let read = self.open(index).and_then(|file| file.read_whole(tar.data(), limit));
-            (self.on_event)(Event::FileRead);
-            let (stat, digest) = match read {
-                Ok(read) => read,
-                Err(cause) => {
-                    self.fail(index, cause);
-                    continue;
+    pub(super) fn open(&self, index: u32, has_changed: bool) -> io::Result<SourceFile> {
+        let name = self.name(index);
+        let top = self.sources.top(&name).ok_or(io::ErrorKind::NotFound)?;
+        SourceFile::open(top, self.sources.on_disk(&name)?, self.item(index).stat, has_changed)
+    }
+
+    /// Whether a file seems to be one that is stored, moved or copied, and that its pieces might
+    /// not lead to.
+    pub(super) fn is_probably_stored(&self, name: &[u8], size: u64) -> bool {
+        self.sizes.is_worth_cutting(size)
+            && (self.relatives.iter().any(|relatives| relatives.has_size(size))
+                || lock(&self.shared).packed_sizes.contains(&size))
+            && self.relatives.iter().all(|relatives| relatives.namesake(name).is_none())
+    }
+
+    /// Hashes a file, and returns whether it has turned out to be stored already.
+    pub(super) fn recognise(&self, index: u32, file: &SourceFile) -> Result<io::Result<bool>> {
+        let on_read = |len| (self.on_event)(Event::BytesRead(len));
+        let read = file
+            .digest(self.vault, on_read)
+            .and_then(|digest| Ok((digest, file.is_sound(self.vault, file.stat.size, digest)?)));
+        match read {
+            Ok((digest, true)) => {
+                let access = file.access.clone();
+                let reading = Reading { stat: file.stat, digest, state: State::Sound, access };
+                self.reuse(index, &reading).map(Ok)
+            }
+            read => Ok(read.map(|_| false)),
+        }
+    }
+
+    pub(super) fn known_pieces(&self, name: &[u8], stat: &Stat) -> Result<KnownPieces> {
+        let mut known = KnownPieces::default();
+        for relatives in &self.relatives {
+            let base = relatives.base;
+            for contents in relatives.of(name, stat) {
+                let mut pieces = match self.vault.pieces(&base.version, contents) {
+                    // Without its list, a file's pieces are only stored again.
+                    Err(error) if error.is_damage() => continue,
+                    pieces => pieces?,
+                };
+                for piece in &mut pieces {
+                    piece.run = base.in_draft(piece.run);
                 }
-            };
-            let mut shared = lock(&self.shared);
-            if !self.reuse(&mut shared, index, stat, digest)? {
-                let offset = tar.begin(member(&shared.draft.version, index, stat));
-                let offset = offset.map_err(|error| Error::read(self.source, error))?;
-                shared.add_packed(index, stat, digest, pack, offset);
-                return Ok(true);
+                known.add(&pieces, |piece| self.is_usable[piece.run.pack as usize]);
             }
         }
-        tar.data().clear();
-        Ok(false)
+        Ok(known)
     }
 
-    /// Returns the pack, unless the file doesn't need one or can't be read.
-    fn pack_large(
-        &self,
-        index: u32,
-        pack: u32,
-        path: &Path,
-        mut tar: Tar,
-    ) -> Result<Option<NewFile>> {
-        let give_up = |cause| {
-            self.fail(index, cause);
-            Ok(None)
-        };
-        (self.on_event)(Event::FileRead);
-        let mut file = match self.open(index) {
-            Ok(file) => file,
-            Err(cause) => return give_up(cause),
-        };
-        // A file of a size that has been stored is probably that file, moved or touched.
-        if self.stored.iter().any(|stored| stored.has_size(file.stat.size)) {
-            let digest = match file.digest() {
-                Ok(digest) => digest,
-                Err(cause) => return give_up(cause),
-            };
-            if self.reuse(&mut lock(&self.shared), index, file.stat, digest)? {
-                return Ok(None);
-            }
-            file = match self.open(index) {
-                Ok(again) => again.without_progress(),
-                Err(cause) => return give_up(cause),
-            };
-        }
-
-        let offset = tar.begin(member(&lock(&self.shared).draft.version, index, file.stat));
-        let offset = offset.map_err(|error| Error::read(self.source, error))?;
-        // A failure to read costs only this file, and a failure to write stops the backup.
-        let mut read_failure = None;
-        let written = self.write_pack(path, tar, |tar| {
-            file.read_some(tar.data(), CHUNK).map_err(|cause| {
-                let kind = cause.kind();
-                read_failure = Some(cause);
-                kind.into()
-            })
+    /// If a file with these bytes is stored already, points the item at it and returns `true`.
+    pub(super) fn reuse(&self, index: u32, reading: &Reading) -> Result<bool> {
+        let Reading { stat: Stat { size, .. }, digest, .. } = *reading;
+        let shared = &mut *lock(&self.shared);
+        let in_base = self.relatives.iter().find_map(|relatives| {
+            let contents = relatives.find(shared.draft.name(index), size, digest)?;
+            let is_usable = relatives.base.packs_of(contents).all(|pack| self.is_usable[pack]);
+            if is_usable { Some((relatives.base, contents)) } else { None }
         });
-        if let Some(cause) = read_failure {
-            return give_up(cause);
-        }
-        let output = written?;
-        let digest = match file.finish() {
-            Ok(digest) => digest,
-            Err(cause) => return give_up(cause),
-        };
-        let mut shared = lock(&self.shared);
-        if self.reuse(&mut shared, index, file.stat, digest)? {
-            return Ok(None);
-        }
-        shared.add_packed(index, file.stat, digest, pack, offset);
-        Ok(Some(output))
-    }
-
-    fn write_pack(
-        &self,
-        path: &Path,
-        tar: Tar,
-        refill: impl FnMut(&mut Tar) -> io::Result<bool> + Send,
-    ) -> Result<NewFile> {
-        let mut file = self.vault.storage.create(path)?;
-        let options = self.vault.pack_options(self.parity);
-        let encrypted = options.encrypt(tar.into_reader(refill), &mut file);
-        encrypted.map_err(|error| Error::new(path, error))?;
-        Ok(file)
-    }
-
-    /// If bytes with this digest are stored already, points the item at them and returns `true`.
-    fn reuse(&self, shared: &mut Shared, index: u32, stat: Stat, digest: Digest) -> Result<bool> {
-        let in_base =
-            |stored: &StoredFiles<'a>| Some((stored.base, stored.find(stat.size, digest)?));
-        let contents = if stat.size == 0 {
+        let contents = if size == 0 {
             None
-        } else if let Some((base, contents)) = self.stored.iter().find_map(in_base) {
-            let name = shared.draft.item(index).name;
-            let adopted = shared.draft.adopt(base, contents, name);
-            Some(adopted.map_err(|cause| Error::new(self.source, cause))?)
-        } else if let Some(contents) = shared.find_packed(stat.size, digest) {
+        } else if let Some((base, contents)) = in_base {
+            Some(self.within_limits(shared.draft.adopt(base, contents))?)
+        } else if let Some(contents) = shared.find_packed(size, digest) {
             Some(contents)
         } else {
             return Ok(false);
         };
-        shared.update(index, stat, contents);
-        shared.reread += stat.size + COST_OF_OPENING;
+        shared.update(index, reading, contents);
+        // A command is run every time, whatever a version says.
+        if self.sources.top(shared.draft.name(index)).is_some() {
+            shared.reread += size + COST_OF_OPENING;
+        }
         Ok(true)
     }
 
-    fn open(&self, index: u32) -> io::Result<SourceFile<'_>> {
-        let path = self.path_of(index)?;
-        let scanned = lock(&self.shared).draft.item(index).stat;
-        SourceFile::open(self.source, path, scanned, &self.vault.hasher, self.on_event)
+    pub(super) fn keep_packed(
+        &self,
+        index: u32,
+        reading: &Reading,
+        runs: &[Run],
+        list: Option<Run>,
+    ) -> Result<()> {
+        let shared = &mut *lock(&self.shared);
+        let contents =
+            shared.draft.version.add_contents(reading.digest, runs.iter().copied(), list);
+        shared.update(index, reading, Some(self.within_limits(contents)?));
+        shared.packed.insert(start_of(&reading.digest), index);
+        if reading.stat.size > self.sizes.member as u64 {
+            shared.packed_sizes.insert(reading.stat.size);
+        }
+        Ok(())
     }
 
-    fn path_of(&self, index: u32) -> io::Result<PathBuf> {
-        let draft = &lock(&self.shared).draft;
-        on_disk(self.source, draft.version.path(draft.item(index)))
+    /// Has an item stand for the start of its file, until the rest has been read. Only a checkpoint
+    /// shows that, as a doubtful file whose digest is zeros.
+    pub(super) fn keep_start(&self, index: u32, runs: &[Run], list: Option<Run>) -> Result<()> {
+        if self.is_repacking {
+            return Ok(());
+        }
+        let version = &mut lock(&self.shared).draft.version;
+        let contents = version.add_contents(Digest::default(), runs.iter().copied(), list);
+        let item = &mut version.items[index as usize];
+        item.body = Body::File(Some(self.within_limits(contents)?));
+        item.stat.size = runs.iter().map(|run| run.len).sum();
+        item.state = State::Doubtful;
+        Ok(())
+    }
+
+    /// Reports a doubtful copy, and returns `true`, unless the draft has a sound one to keep instead.
+    pub(super) fn accept_doubtful(&self, index: u32) -> bool {
+        if !self.is_repacking {
+            (self.on_event)(Event::Doubtful(&self.sources.shown(&self.name(index))));
+        }
+        !self.is_repacking
     }
 
     /// Notes and reports a file that can't be read.
-    fn fail(&self, index: u32, cause: io::Error) {
+    pub(super) fn fail(&self, index: u32, cause: io::Error) {
         if self.is_repacking {
             return;
         }
-        let path = self.path_of(index).unwrap_or_else(|_| self.source.into());
+        let name = self.name(index);
         let mut shared = lock(&self.shared);
         shared.failed.insert(index);
-        let draft = &shared.draft;
-        let old = earlier_copy(self.parent, draft.version.path(draft.item(index)));
-        let earlier = match (self.parent, old) {
-            (Some(parent), Some(old)) => draft.judge_stale_copies(parent, &[*old]),
-            _ => EarlierCopy::None,
-        };
+        let mut earlier = EarlierCopy::None;
+        if let Some(parent) = self.parent
+            && let Some(old) = parent.version.find_file(&name)
+        {
+            earlier = shared.draft.judge_stale_copies(parent, &[*old]);
+        }
         drop(shared);
-        (self.on_event)(Event::Failed { path: &path, cause, earlier });
+        (self.on_event)(Event::Failed { path: &self.sources.shown(&name), cause, earlier });
+    }
+
+    /// Returns the index of a pack that is about to be written.
+    pub(super) fn begin_pack(&self, id: Id) -> u32 {
+        lock(&self.shared).draft.add_pack(Pack { id, ..Pack::default() }, false)
+    }
+
+    pub(super) fn pack_written(&self, index: u32, pack: Pack) -> Result<()> {
+        let shared = &mut *lock(&self.shared);
+        shared.draft.version.packs[index as usize] = pack;
+        shared.draft.is_sound[index as usize] = true;
+        shared.written += pack.file_size;
+        self.save_checkpoint_if_due(shared)
     }
 
     /// Lists what is safely in packs, so that if this run is killed the next can go on from there.
     /// The steps between checkpoints grow, so that even the largest backup writes only a few dozen.
     fn save_checkpoint_if_due(&self, shared: &mut Shared) -> Result<()> {
-        let Draft { version, is_sound } = &shared.draft;
+        let Draft { version, is_sound, .. } = &shared.draft;
         let step = (self.sizes.checkpoint)
             .max(shared.written_by_checkpoint / 4)
             .max(CHECKPOINT_BYTES_PER_ITEM * version.items.len() as u64);
@@ -443,134 +494,108 @@ impl<'a> Store<'a> {
         if shared.written - shared.written_by_checkpoint < step || is_nearly_done {
             return Ok(());
         }
+        let first_new_pack = self.parent.map_or(0, |parent| parent.version.packs.len());
+        let is_saved = |item: &Item| {
+            item.contents().is_some_and(|contents| {
+                version.packs_of(contents).all(|pack| is_sound[pack])
+                    && version.packs_of(contents).any(|pack| pack >= first_new_pack)
+            })
+        };
+        if !version.items.iter().any(is_saved) {
+            return Ok(());
+        }
         shared.written_by_checkpoint = shared.written;
 
         let id = VersionId { number: version.head.id.number, id: self.vault.new_id()? };
-        // It counts no files, so that it can't pass for a version.
         let counts = Counts { stored: shared.written, ..Counts::default() };
         let head = Head { id, counts, ..version.head.clone() };
-        let first_new_pack = self.parent.map_or(0, |parent| parent.version.packs.len());
-        let is_saved = |contents: &Contents| {
-            let pack = contents.pack as usize;
-            pack >= first_new_pack && is_sound[pack]
-        };
-        let includes = |item: &Item| item.is_folder() || item.contents().is_some_and(is_saved);
-        self.vault.write_version(&self.vault.storage.checkpoint_path(id), &head, version, includes)
+        let includes = |item: &Item| item.is_folder() || is_saved(item);
+        self.vault.write_version(Kind::Checkpoint, &head, version, includes)
+    }
+
+    fn within_limits<T>(&self, result: Limited<T>) -> Result<T> {
+        result.map_err(|limit| Error::new(self.vault.folder(), Cause::Limit(limit)))
     }
 }
 
 impl Shared {
-    fn add_packed(&mut self, index: u32, stat: Stat, digest: Digest, pack: u32, offset: u64) {
-        let member = self.draft.item(index).name;
-        self.update(index, stat, Some(Contents { digest, pack, offset, member }));
-        self.draft.version.packs[pack as usize].bytes += stat.size;
-        self.packed.insert(prefix(&digest), index);
-    }
-
     fn find_packed(&self, size: u64, digest: Digest) -> Option<Contents> {
-        let item = self.draft.item(*self.packed.get(&prefix(&digest))?);
-        if size_and_digest(item) != (size, Some(digest)) {
-            return None;
-        }
-        item.contents().copied()
+        let item = self.draft.item(*self.packed.get(&start_of(&digest))?);
+        item.contents().copied().filter(|found| item.stat.size == size && found.digest == digest)
     }
 
-    /// Makes an item describe the file that was really read, which may not be the one scanned.
-    fn update(&mut self, index: u32, stat: Stat, contents: Option<Contents>) {
-        let item = &mut self.draft.version.items[index as usize];
-        if stat.inode != item.stat.inode {
+    fn update(&mut self, index: u32, reading: &Reading, contents: Option<Contents>) {
+        let mut item = *self.draft.item(index);
+        if reading.stat.inode != item.stat.inode {
             item.link = 0;
         }
-        item.stat = stat;
-        item.body = Body::File(contents);
+        if let Some(access) = &reading.access {
+            item.attributes = self.draft.version.add_attributes(access.attributes.clone());
+        }
+        let body = Body::File(contents);
+        self.draft.version.items[index as usize] =
+            Item { body, stat: reading.stat, state: reading.state, ..item };
     }
 }
 
-/// The files that a base has in sound packs, for finding one by its bytes.
-struct StoredFiles<'a> {
-    base: &'a Base,
-    /// The indices of the base's items, in the order of their sizes and then their digests.
-    sorted: Vec<u32>,
-}
-
-impl<'a> StoredFiles<'a> {
-    fn new(base: &'a Base, draft: &Draft) -> Self {
-        let items = &base.version.items;
-        let mut sorted = Vec::new();
-        for (index, item) in (0..).zip(items) {
-            if item.contents().is_some_and(|contents| draft.can_reuse(base, contents)) {
-                sorted.push(index);
+/// Gives each file that has `failed` the parent's copy, or else lists it as missing.
+fn replace_failed_files(
+    draft: &mut Draft,
+    failed: &BTreeSet<u32>,
+    parent: Option<&Base>,
+) -> Limited<()> {
+    let mut gone = BTreeSet::new();
+    for &index in failed {
+        let name = draft.name(index).to_vec();
+        match parent.and_then(|parent| Some((parent, parent.version.find_file(&name)?))) {
+            Some((parent, old)) => {
+                draft.version.items[index as usize] = draft.stale_copy(parent, old, old.name)?;
+            }
+            None => {
+                draft.version.missing.insert(name);
+                gone.insert(index);
             }
         }
-        sorted.sort_unstable_by_key(|&index| size_and_digest(&items[index as usize]));
-        Self { base, sorted }
     }
-
-    fn has_size(&self, size: u64) -> bool {
-        self.sorted.binary_search_by_key(&size, |&index| self.item(index).stat.size).is_ok()
-    }
-
-    fn find(&self, size: u64, digest: Digest) -> Option<&'a Contents> {
-        let key = |&index: &u32| size_and_digest(self.item(index));
-        let found = self.sorted.binary_search_by_key(&(size, Some(digest)), key).ok()?;
-        self.item(self.sorted[found]).contents()
-    }
-
-    fn item(&self, index: u32) -> &'a Item {
-        &self.base.version.items[index as usize]
-    }
+    let mut indices = 0..;
+    draft.version.items.retain(|_| indices.next().is_some_and(|index| !gone.contains(&index)));
+    Ok(())
 }
 
-/// Gives each large file a pack of its own, and fills others with the small files in order.
-fn plan_jobs(files: &[u32], draft: &Draft, sizes: Sizes) -> Vec<Job> {
-    let mut jobs = Vec::new();
-    let mut open = Job::default();
-    for &index in files {
-        let size = draft.item(index).stat.size;
-        if size > sizes.small_file {
-            jobs.push(Job { files: vec![index], bytes: size, is_large: true });
-            continue;
+/// Divides the files into lists, each for one thread to read in order. Large files of one family
+/// stay together, since each may be much like the one before.
+fn plan_jobs(files: &[u32], draft: &Draft, sizes: Sizes) -> Vec<Vec<u32>> {
+    let size = |index: u32| draft.item(index).stat.size;
+    let is_large = |index: u32| size(index) > sizes.member as u64;
+    let mut cost = 0_u64;
+    let is_same_job = |&last: &u32, &next: &u32| {
+        cost = cost.saturating_add(size(last) + COST_OF_OPENING);
+        let are_kin = is_large(last)
+            && is_large(next)
+            && family(draft.name(last)) == family(draft.name(next));
+        if cost < sizes.pack / 4 || are_kin {
+            return true;
         }
-        open.files.push(index);
-        open.bytes += size;
-        if open.bytes + OVERHEAD_PER_FILE * open.files.len() as u64 >= sizes.pack {
-            jobs.push(std::mem::take(&mut open));
-        }
-    }
-    if !open.files.is_empty() {
-        jobs.push(open);
-    }
-    jobs
+        cost = 0;
+        false
+    };
+    files.chunk_by(is_same_job).map(Vec::from).collect()
 }
 
-/// How many bytes a version uses of each of its packs. Bytes that several files share count once.
-fn used_bytes(version: &Version) -> Vec<u64> {
-    let mut places = Vec::new();
-    for item in &version.items {
-        if let Some(contents) = item.contents() {
-            places.push((contents.pack, contents.offset, item.stat.size));
+/// For each of a version's packs, whether little of it is in use. Bytes that several files share
+/// count once.
+fn mostly_unused_packs(version: &Version) -> Vec<bool> {
+    let contents = version.items.iter().filter_map(Item::contents);
+    let mut runs: Vec<_> = contents.flat_map(|contents| version.data(contents)).collect();
+    runs.sort_unstable();
+    let mut used = vec![0; version.packs.len()];
+    for same_pack in runs.chunk_by(|a, b| a.pack == b.pack) {
+        let mut end = 0;
+        for run in same_pack {
+            used[run.pack as usize] += run.end().saturating_sub(end.max(run.offset));
+            end = end.max(run.end());
         }
     }
-    places.sort_unstable();
-    places.dedup();
-    let mut used = vec![0_u64; version.packs.len()];
-    for (pack, _, size) in places {
-        used[pack as usize] = used[pack as usize].saturating_add(size);
-    }
-    used
-}
-
-/// The file or link that the parent has at a path.
-fn earlier_copy<'a>(parent: Option<&'a Base>, path: &[u8]) -> Option<&'a Item> {
-    let version = &parent?.version;
-    let item = &version.items[version.find(path)?];
-    if item.is_folder() { None } else { Some(item) }
-}
-
-fn size_and_digest(item: &Item) -> (u64, Option<Digest>) {
-    (item.stat.size, item.digest())
-}
-
-fn prefix(digest: &Digest) -> [u8; 8] {
-    std::array::from_fn(|i| digest[i])
+    let threshold = |pack: &Pack| pack.bytes.saturating_mul(REPACK_BELOW_PERCENT) / 100;
+    version.packs.iter().zip(used).map(|(pack, used)| used < threshold(pack)).collect()
 }

@@ -5,7 +5,7 @@ use crate::web::{Mock, Reply, Served, reply};
 
 #[test]
 fn a_version_is_a_faithful_copy_with_any_settings() {
-    for options in ["", "-z --parity 10%"] {
+    for options in ["", "--level 0 --parity 10%"] {
         let t = with_vault(options);
         t.sh(r#"cd s; ln a d/hard; ln -s ../nowhere d/link; : > none; ln none none2; chmod 750 d a
             echo odd > "$(printf 'tab\t line\n \377 \\x41')"; touch -d '1969-12-31 23:59:58.25Z' d/b
@@ -83,6 +83,8 @@ fn at_takes_a_number_an_id_a_date_or_a_time() {
         ("1", "one\n"),
         (first["id"].as_str().unwrap(), "one\n"),
         ("2", "uno\n"),
+        ("latest", "uno\n"),
+        ("0s", "uno\n"),
         (&shown.text()[..10], "uno\n"),
         (&shown.text()[..16], "uno\n"),
         (&shown.text()[..19], "uno\n"),
@@ -91,7 +93,10 @@ fn at_takes_a_number_an_id_a_date_or_a_time() {
     }
     t.sh("xtink list -k key v --at 3").fails(1, "no such version").says("--versions");
     t.sh("xtink list -k key v --at 2001-01-01").fails(1, "no such version");
-    t.sh("xtink list -k key v --at yesterday").fails(2, "a date like");
+    t.sh("xtink list -k key v --at yesterday").fails(1, "no such version");
+    t.sh("xtink list -k key v --at 3d").fails(1, "no such version");
+    t.sh("xtink list -k key v --at 6m").fails(2, "write mo for months");
+    t.sh("xtink list -k key v --at soon").fails(2, "a date like");
     t.sh("xtink list -k key s --at 1").fails(1, "is not a vault");
 
     let served = Served::start(&t, "v --at 1");
@@ -109,13 +114,13 @@ fn what_is_probably_a_mistake_is_refused() {
     t.sh("rmdir disk").ok();
     t.sh("xtink backup --init -k key none s").fails(1, "has other files in it");
     t.sh(&format!("{BACKUP} --init")).fails(1, "is a vault already");
-    t.sh(&format!("{BACKUP} -z")).fails(2, "other settings");
+    t.sh(&format!("{BACKUP} --parity 5%")).fails(2, "other parity");
     t.sh("xtink backup -k key v/keys v").fails(1, "is inside the vault");
     t.sh("xtink backup -k key none v").fails(1, "has no files").says("--force");
 
     // Another machine, or another folder, is welcome if it is up to date.
     t.sh("cp -a s other; echo new > other/c; xtink backup -k key other v").ok().says("1 added");
-    t.sh(BACKUP).fails(1, "newer than here or absent here, such as other/c");
+    t.sh(BACKUP).fails(1, "newer than here or absent here, such as s/c");
     t.sh(&format!("{BACKUP} --force")).ok().says("version 3: 0 added, 0 changed, 1 removed");
 
     let site = Mock::start(|_| reply(404, "", b""));
@@ -151,10 +156,11 @@ fn what_cannot_be_read_is_named_and_keeps_its_last_good_copy() {
         t.sh(&format!("{denied} {BACKUP}"))
             .fails(1, &format!("{path}: can't read: Permission denied; its last good copy stays"));
         t.sh("xtink prune -k key v --keep-last 1 --now").ok().says("1 version removed");
-        t.sh("xtink extract -k key v s/a s/d/b -o -")
-            .ok()
-            .prints("uno\ntwo\n")
-            .says("older copies");
+        t.sh("xtink extract -k key v s/a s/d/b -o -").fails(1, "s/d/b: stale").prints("uno\ntwo\n");
+        t.sh("xtink list -k key v").fails(1, "s/d/b: stale");
+        t.sh("xtink list -k key v s/a").ok();
+        let report = t.sh("xtink verify --json -k key v").fails(1, "stale or doubtful").json();
+        assert_eq!(report["missing"].to_string(), if path == "s/d" { r#"["s/d"]"# } else { "[]" });
         t.sh(BACKUP).ok();
         check_restores(&t, "v", "s");
     }
@@ -217,21 +223,19 @@ fn the_frozen_vault_opens() {
 }
 
 #[test]
-#[ignore = "needs zstd and GNU tar"]
+#[ignore = "needs zstd"]
 fn the_files_come_out_by_hand_as_the_readme_says() {
     let t = with_vault("");
-    t.sh(&format!("mv s/d/large s/moved; {BACKUP}; echo uno > s/a; {BACKUP}")).ok();
-    let key = &paths(&t, "v/keys/????????????????.xtk")[0];
     t.sh(&format!(
-        r#"set -e; xtink decrypt -k key {key} -o vault.key
-        for pack in v/packs/*/*.xtk; do
-            folder=packs/$(basename $pack .xtk); mkdir -p $folder
-            xtink decrypt -k vault.key $pack -o - | tar x -C $folder
-        done
-        xtink decrypt -k vault.key v/versions/3-*.xtk -o - | zstd -d |
-            awk -F '\t' '$1 == "file" {{ print "cmp " $2 " packs/" $13 "/" ($15 ? $15 : $2) }}' > script
-        sh -e script; wc -l < script"#
+        "printf changed | dd of=s/d/large bs=1 seek=150000 conv=notrunc; truncate -s 2M s/d/large
+        echo end >> s/d/large; {BACKUP}"
     ))
-    .ok()
-    .prints("3\n");
+    .ok();
+    // The commands are the indented lines of the numbered steps.
+    t.sh(r#"set -e; export HOME=$PWD; cd v; key=$(ls keys/????????????????.xtk)
+        sed -n '/^1\. /,$s/^    \( *[^ ].*\)/\1/p' README.txt |
+            sed "s|keys/ID.xtk|-k ../key $key|; s|versions/NUMBER-ID.xtk|versions/2-*|
+                 s|docs/notes.txt|s/d/large|" > ../script
+        sh -e ../script; cd; cmp restored s/d/large; cmp packs/*/files/s/a s/a"#)
+        .ok();
 }

@@ -4,7 +4,7 @@ use super::*;
 
 /// Has two versions. The second adds `s/c`, in the pack that is returned second.
 fn with_two_packs(options: &str) -> (Sandbox, [String; 2]) {
-    let t = with_vault(options);
+    let t = with_vault(&format!("--level 0 {options}"));
     let first = paths(&t, "v/packs/*/*").remove(0);
     t.sh(&format!("cp -a s s1; echo three > s/c; {BACKUP}")).ok();
     let second = paths(&t, "v/packs/*/*").into_iter().find(|path| *path != first).unwrap();
@@ -113,10 +113,10 @@ fn a_backup_writes_a_version_after_a_damaged_one_even_if_nothing_differs() {
 #[ignore = "needs zstd"]
 fn a_version_whose_counts_disagree_with_its_entries_is_refused() {
     let (t, _) = with_two_packs("");
-    // This is the form of a checkpoint: no counts, and only the files that were new.
+    // In format 1, a checkpoint differs from a version only in having no counts.
     t.sh(r"set -e; xtink decrypt -k key v/keys/*-copy.xtk -o vault.key; set v/versions/2-*
         xtink decrypt -k vault.key $1 -o - | zstd -d |
-            sed 's/^counts.*/counts\t0\t0\t0\t0\t0\t0\t9/; /^file\ts.[ad]/d' | zstd |
+            sed 's/^counts.*/counts\t0\t0\t0\t0\t0\t0\t9\t0\t0/' | zstd |
             xtink encrypt -k vault.key -o part; mv part $1")
         .ok();
     t.sh("xtink extract -k key v -o out").fails(4, "its counts disagree with its entries");

@@ -21,7 +21,7 @@ fn as_root_a_vault_whose_disk_goes_during_a_backup_is_not_made_again() {
         let script = format!(
             "mkdir disk; mount -t tmpfs -o size=4M none disk; mountpoint -q disk
             xtink backup --init -k key s {vault}; echo uno > s/a
-            strace -qq -f -o log -P s/a -e inject=read:signal=STOP:when=1 \
+            strace -qq -f -o log -P s/a -e inject=pread64:signal=STOP:when=1 \
                 xtink backup -k key s {vault} & tracer=$!
             until_stopped; umount --lazy disk
             kill -CONT $(cat /proc/$tracer/task/$tracer/children); wait $tracer"
@@ -81,7 +81,7 @@ fn verify_waits_for_a_writer_and_not_for_another_verify() {
 
 #[test]
 fn a_backup_that_has_waited_for_verify_knows_what_that_found() {
-    let t = with_vault("");
+    let t = with_vault("--level 0");
     t.edit(&paths(&t, "v/packs/*/*")[0], |pack| pack[200_000] ^= 1);
     let keys = std::fs::File::open(t.path("v/keys")).unwrap();
     keys.lock_shared().unwrap();

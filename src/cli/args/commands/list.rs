@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use clap::ValueHint::AnyPath;
+use clap::ValueHint::{AnyPath, Other};
 
 use crate::cli::args::Named;
 use crate::cli::args::shared::{AtOption, MemberOptions, UnlockOptions};
+use crate::cli::parse;
 use crate::cli::report::json::Shape;
+use crate::vault::At;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -15,7 +17,9 @@ Examples:
   xtink list mirror/photos         # a folder of .xtk files
   xtink list -l https://example.com/photos.tar.xtk photos/2024
   xtink list photos.tar.xtk --include '*.jpg' --exclude drafts/
-  xtink list --versions cloud/docs";
+  xtink list --versions cloud/docs
+  xtink list --versions cloud/docs --include budget.ods
+  xtink list cloud/docs --since yesterday";
 
 #[derive(Args)]
 #[command(before_help = EXAMPLES)]
@@ -30,8 +34,17 @@ pub struct List {
     /// List a vault's versions
     ///
     /// Each has its number, time, host and size, the files added, changed and removed, and its ID.
-    #[arg(long, conflicts_with_all = ["members", "include", "exclude", "at"])]
+    /// If names or patterns choose some files, it lists the versions that have any of those, and
+    /// which of them changed in each.
+    #[arg(long, conflicts_with = "at")]
     pub versions: bool,
+    /// List what has changed since this version
+    ///
+    /// Each line is "+ NAME", "~ NAME" or "- NAME", for a file that was added, changed or removed
+    /// between that version and the newest, or the one that --at picks. It takes what --at takes.
+    #[arg(long, value_name = "VERSION", value_hint = Other, value_parser = parse::at)]
+    #[arg(conflicts_with_all = ["versions", "long"])]
+    pub since: Option<At>,
     /// Also show each file's mode, size and time
     #[arg(short, long)]
     pub long: bool,

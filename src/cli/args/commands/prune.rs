@@ -64,9 +64,19 @@ pub struct Keep {
     /// Days that have no version don't count.
     #[arg(long, value_name = "N", value_hint = Other)]
     pub keep_daily: Option<usize>,
+    /// Keep each week's last version, for N weeks
+    ///
+    /// A week starts on Monday. Weeks that have no version don't count.
+    #[arg(long, value_name = "N", value_hint = Other)]
+    pub keep_weekly: Option<usize>,
     /// Keep each month's last version, for N months
     ///
     /// Months that have no version don't count.
     #[arg(long, value_name = "N", value_hint = Other)]
     pub keep_monthly: Option<usize>,
+    /// Keep each year's last version, for N years
+    ///
+    /// Years that have no version don't count.
+    #[arg(long, value_name = "N", value_hint = Other)]
+    pub keep_yearly: Option<usize>,
 }

@@ -18,6 +18,7 @@ use crate::cli::plan::{Plan, check_not_in_vault};
 use crate::cli::report::{self, Console, Name, Problem, Repeats, as_text};
 use crate::cli::trees::problems::{conclude, damaged};
 use crate::cli::trees::{AsArchive, OpenTree, Shape, TreeOpener};
+use crate::cli::vaults;
 use crate::entries::restore::{self, Losses, Totals};
 use crate::entries::{Entry, Error, os};
 use crate::output::{Fault, Occupant};
@@ -122,6 +123,7 @@ pub(super) fn extract(
     if findings.is_index_wrong {
         console.report(&damaged(name, "its index disagrees with a member's own header"));
     }
+    vaults::report_flaws(open.tree.flaws(), &findings.selection, console);
     conclude(name, &findings, console);
     failures.sum_up(name, totals.entries, open.shape);
     let failed = failures.objects.unwrap_or_default();

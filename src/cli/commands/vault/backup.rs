@@ -1,7 +1,8 @@
 //! `xtink backup`
 
 use std::fs;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use indicatif::HumanBytes;
@@ -11,14 +12,17 @@ use super::plural;
 use super::versions::counts_to_json;
 use crate::Excludes;
 use crate::cli::args::Backup;
+use crate::cli::input::Producer;
 use crate::cli::keys::{LockOptions, NewWaysIn, Opener, PassphraseSource};
 use crate::cli::os::Terminal;
 use crate::cli::plan::Plan;
 use crate::cli::report::{self, Name, Problem, Progress, Status, as_text, escape_text};
 use crate::cli::{output, vaults};
+use crate::keys::patterns_in;
 use crate::sync::lock;
 use crate::vault::{
-    self, BackupOptions, Cause, Change, Counts, EarlierCopy, Event, Settings, Sizes, Summary, Vault,
+    self, BackupOptions, Cause, Change, Command, Counts, EarlierCopy, Event, Exclusions, Summary,
+    Vault,
 };
 
 const PUBLIC_KEYS_ALONE: &str =
@@ -26,32 +30,54 @@ const PUBLIC_KEYS_ALONE: &str =
 const USE_ARCHIVES: &str =
     "a machine that must hold no secret can make archives, with `xtink encrypt`";
 
+/// A longer file is not a list of patterns.
+const MAX_PATTERN_FILE: u64 = 2 << 20;
+
 pub fn run(args: &Backup, plan: &Plan) -> Result<(), Problem> {
     let name = plan.inputs[0].name();
-    let source = Name::new(&args.source);
+    let paths = args.sources();
+    check_arguments(args, &paths, plan)?;
+    let start_command = || -> vault::Result<Box<dyn Read>> {
+        let (program, arguments) = args.program().expect("the option requires one");
+        let stdin_is_used_up = plan.stdin_holds_a_secret();
+        match Producer::spawn(program, arguments, &args.ok_status, stdin_is_used_up, &plan.reading)
+        {
+            Ok(producer) => Ok(Box::new(producer)),
+            Err(problem) => Err(vault::Error::new(program, problem.into_error())),
+        }
+    };
+    let command_name = args.name.as_ref().map(|name| name.as_encoded_bytes().to_vec());
     let options = BackupOptions {
-        excludes: Excludes::new(&args.exclude).map_err(Problem::usage)?,
+        paths: &paths,
+        command: command_name.map(|name| Command { name, start: &start_command }),
+        exclusions: exclusions(args)?,
+        // A file of patterns may be empty, and replaces the last ones all the same.
+        replaces_patterns: !args.exclude.is_empty() || !args.exclude_from.is_empty(),
+        forgets_exclusions: args.no_exclude,
+        level: args.level,
+        compresses: args.compress,
+        rereads: args.reread,
         force: args.force,
         is_dry_run: args.dry_run,
-        sizes: Sizes::default(),
+        ..BackupOptions::default()
     };
-    vaults::folder(&plan.inputs[0])?;
-    fs::read_dir(&args.source).map_err(|error| Problem::io(&source, "list", error))?;
     if args.dry_run {
         output::check_stdout(&plan.outputs)?;
     }
-    let vault = if args.init { init(args, plan)? } else { open(args, plan)? };
-    check_settings(args, vault.settings(), &name)?;
+    let vault = if args.init { init(args, &options, plan)? } else { open(args, plan)? };
+    if args.parity.is_some() && args.parity != vault.settings().parity {
+        let cause = "was made with other parity, and keeps that; leave out --parity";
+        return Err(Problem::usage(format_args!("{name}: {cause}"))
+            .hint("`xtink protect --recursive` adds parity to a vault"));
+    }
     let _lock = if args.dry_run { None } else { Some(vaults::lock(&vault, plan)?) };
 
-    let reporter = Reporter::new(plan, source);
-    let summary = vault::backup(&vault, &args.source, &options, &|event| reporter.report(event));
+    let shown = if let [only] = &paths[..] { Name::new(only) } else { name.clone() };
+    let reporter = Reporter::new(plan, shown);
+    let summary = vault::backup(&vault, &options, &|event| reporter.report(event));
     let (failures, changes) = reporter.finish();
     let summary = summary?;
 
-    for pattern in options.excludes.unmatched() {
-        plan.console.notice(format_args!("--exclude '{}' matched nothing", escape_text(pattern)));
-    }
     if !args.dry_run
         && let Err(error) = vault.remember_backup(&summary)
     {
@@ -69,6 +95,53 @@ pub fn run(args: &Backup, plan: &Plan) -> Result<(), Problem> {
     }
     plan.console.notice(closing_line(&summary, failures, args.dry_run));
     Ok(())
+}
+
+fn check_arguments(args: &Backup, sources: &[PathBuf], plan: &Plan) -> Result<(), Problem> {
+    if sources.is_empty() && !args.from_command {
+        return Err(Problem::usage("name what to back up, and then the vault"));
+    }
+    let target = &plan.inputs[0];
+    vaults::folder(target)?;
+    for source in sources {
+        let name = Name::new(source);
+        if !source.is_file() {
+            fs::read_dir(source).map_err(|error| Problem::io(&name, "list", error))?;
+        }
+        if !args.force && vault::is_vault(source) && !vaults::is_named(target)? {
+            let cause = format!("is a vault and {} is not, so they look reversed", target.name());
+            return Err(Problem::failed(&name, cause).hint(
+                "the vault comes last; `xtink extract` restores, and --force backs up a vault",
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn exclusions(args: &Backup) -> Result<Exclusions, Problem> {
+    let mut patterns = args.exclude.clone();
+    Excludes::new(&patterns).map_err(Problem::usage)?;
+    for path in &args.exclude_from {
+        let name = Name::new(path);
+        let mut bytes = Vec::new();
+        fs::File::open(path)
+            .and_then(|file| file.take(MAX_PATTERN_FILE + 1).read_to_end(&mut bytes))
+            .map_err(|error| Problem::io(&name, "read", error))?;
+        if bytes.len() as u64 > MAX_PATTERN_FILE {
+            return Err(Problem::failed(
+                &name,
+                "is over the limit of 2 MiB for a file of patterns",
+            ));
+        }
+        let more = patterns_in(&bytes).map_err(|error| Problem::failed(&name, error))?;
+        Excludes::new(&more).map_err(|error| Problem::failed(&name, error))?;
+        patterns.extend(more);
+    }
+    Ok(Exclusions {
+        patterns,
+        caches: args.exclude_caches,
+        other_file_systems: args.one_file_system,
+    })
 }
 
 fn open(args: &Backup, plan: &Plan) -> Result<Vault, Problem> {
@@ -136,7 +209,7 @@ fn ask_yes_or_no(question: &str) -> io::Result<bool> {
 }
 
 /// Makes the vault, unless a first backup that didn't end has made it already.
-fn init(args: &Backup, plan: &Plan) -> Result<Vault, Problem> {
+fn init(args: &Backup, options: &BackupOptions, plan: &Plan) -> Result<Vault, Problem> {
     let folder = vaults::folder(&plan.inputs[0])?;
     let name = plan.inputs[0].name();
     let vault = match Vault::new(folder, args.settings(), vaults::options(plan)) {
@@ -148,7 +221,7 @@ fn init(args: &Backup, plan: &Plan) -> Result<Vault, Problem> {
         }
         vault => vault?,
     };
-    vault.check_outside(&args.source)?;
+    options.check(&vault)?;
     let ways_in = name_ways_in(args, plan)?;
     if args.has_recipients() && !args.open.secrets.names_any() {
         plan.console.notice(format_args!("{name}: {PUBLIC_KEYS_ALONE}; {USE_ARCHIVES}"));
@@ -203,22 +276,6 @@ fn resume(named: &NewWaysIn, plan: &Plan) -> Result<Vault, Problem> {
     Ok(vault)
 }
 
-/// The options of the first backup may be given again, as by a script, but not changed.
-fn check_settings(args: &Backup, kept: Settings, name: &Name) -> Result<(), Problem> {
-    let changes_parity = args.parity.is_some() && args.parity != kept.parity;
-    let changes_level = args.level.is_some() && args.level != kept.level;
-    let adds_compression = args.compress && kept.level.is_none();
-    let hint = if changes_parity {
-        "`xtink protect --recursive` adds parity to a vault"
-    } else if changes_level || adds_compression {
-        "to change that, make a new vault"
-    } else {
-        return Ok(());
-    };
-    let cause = "was made with other settings, and keeps those; leave out --parity, -z and --level";
-    Err(Problem::usage(format_args!("{name}: {cause}")).hint(hint))
-}
-
 /// Shows what happens during a backup.
 struct Reporter<'a> {
     plan: &'a Plan,
@@ -266,10 +323,20 @@ impl<'a> Reporter<'a> {
             Event::Skipped(path, why) => {
                 console.notice(format_args!("{}: skipped: {why}", Name::new(path)))
             }
-            Event::AclLeftOut(path) => console.notice_once(
-                &Name::new(path),
-                "has an ACL, which an archive would keep but a vault doesn't",
-            ),
+            Event::Inherited(exclusions) => console.notice(format_args!(
+                "as in the last version: {}; --no-exclude forgets that",
+                describe(exclusions)
+            )),
+            Event::Unmatched(pattern) => {
+                console
+                    .notice(format_args!("--exclude '{}' matched nothing", escape_text(pattern)));
+            }
+            Event::Doubtful(path) => {
+                let cause = "kept changing while it was read; it is saved, and marked as doubtful";
+                console.report(&Problem::failed(&Name::new(path), cause).hint(
+                    "for a database, back up its dump with --from-command, or a snapshot of its disk",
+                ));
+            }
             Event::Failed { path, cause, earlier } => {
                 let problem = Problem::io(&Name::new(path), "read", cause);
                 let fate = match earlier {
@@ -308,8 +375,25 @@ impl<'a> Reporter<'a> {
     }
 }
 
+/// Exclusions as the options that give them, with only the first few patterns.
+fn describe(exclusions: &Exclusions) -> String {
+    const SHOWN: usize = 3;
+    let option = |pattern: &String| format!("--exclude '{}'", escape_text(pattern));
+    let mut words: Vec<_> = exclusions.patterns.iter().take(SHOWN).map(option).collect();
+    if exclusions.patterns.len() > SHOWN {
+        words.push(format!("(and {} more)", exclusions.patterns.len() - SHOWN));
+    }
+    if exclusions.caches {
+        words.push("--exclude-caches".into());
+    }
+    if exclusions.other_file_systems {
+        words.push("--one-file-system".into());
+    }
+    words.join(" ")
+}
+
 fn closing_line(summary: &Summary, failures: u64, is_dry_run: bool) -> String {
-    let Counts { files, bytes, added, changed, removed, stored, .. } = summary.counts;
+    let Counts { files, bytes, added, changed, removed, stored, doubtful, .. } = summary.counts;
     let number = summary.id.number;
     let mode = if is_dry_run { "dry run: " } else { "" };
     let mut line = if summary.is_new {
@@ -319,6 +403,9 @@ fn closing_line(summary: &Summary, failures: u64, is_dry_run: bool) -> String {
     };
     if failures > 0 {
         line += &format!(", {failures} failed");
+    }
+    if doubtful > 0 {
+        line += &format!(", {doubtful} doubtful");
     }
     line += &format!("; {}, {}", plural(files, "file"), HumanBytes(bytes));
     if summary.is_new && !is_dry_run {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use indicatif::HumanBytes;
 use jiff::civil::Date;
-use jiff::{Timestamp, ZonedDateTime};
+use jiff::{Span, Timestamp, ZonedDateTime};
 use serde_json::{Value, json};
 
 use super::plural;
@@ -12,7 +12,7 @@ use crate::cli::args::{Keep, Prune};
 use crate::cli::keys::Opener;
 use crate::cli::output;
 use crate::cli::plan::Plan;
-use crate::cli::report::{self, Console, Name, Problem};
+use crate::cli::report::{self, Console, Name, Problem, as_text};
 use crate::cli::vaults::{self, local_time};
 use crate::vault::{self, Head, PruneOptions, Pruned, Time, VersionId};
 
@@ -51,8 +51,14 @@ fn explain(error: vault::Error) -> Problem {
 
 /// The versions that any of the options keeps, or all if there is none. `heads` ends with the newest.
 fn choose(keep: &Keep, heads: &[Head], now: &ZonedDateTime) -> BTreeSet<VersionId> {
-    if let Keep { keep_last: None, keep_within: None, keep_daily: None, keep_monthly: None } = keep
-    {
+    let periods: [(_, fn(Date) -> Date); 4] = [
+        (keep.keep_daily, |day| day),
+        (keep.keep_weekly, monday_of),
+        (keep.keep_monthly, Date::first_of_month),
+        (keep.keep_yearly, Date::first_of_year),
+    ];
+    let has_period = periods.iter().any(|(count, _)| count.is_some());
+    if keep.keep_last.is_none() && keep.keep_within.is_none() && !has_period {
         return heads.iter().map(|head| head.id).collect();
     }
     let mut kept = Vec::new();
@@ -63,13 +69,14 @@ fn choose(keep: &Keep, heads: &[Head], now: &ZonedDateTime) -> BTreeSet<VersionI
         let since = now.saturating_sub(span).timestamp().as_second();
         kept.extend(heads.iter().filter(|head| head.time.seconds >= since));
     }
-    if let Some(days) = keep.keep_daily {
-        kept.extend(last_of_each_period(heads, now, |day| day).take(days));
-    }
-    if let Some(months) = keep.keep_monthly {
-        kept.extend(last_of_each_period(heads, now, Date::first_of_month).take(months));
+    for (count, first_day) in periods {
+        kept.extend(last_of_each_period(heads, now, first_day).take(count.unwrap_or(0)));
     }
     kept.into_iter().map(|head| head.id).collect()
+}
+
+fn monday_of(day: Date) -> Date {
+    day.saturating_sub(Span::new().days(day.weekday().to_monday_zero_offset()))
 }
 
 /// The last version of each period that has any, newest first. `first_day` gives the day on which
@@ -101,6 +108,12 @@ fn mention_oddities(pruned: &Pruned, console: &Console) {
                  back, a later prune frees what only it used"
             ));
         }
+    }
+    for (VersionId { number, .. }, name) in &pruned.last_sound {
+        let name = Name::new(as_text(name));
+        console.notice(format_args!(
+            "version {number} stays, since it has the last sound copy of {name}"
+        ));
     }
     for VersionId { number, id } in &pruned.childless {
         console.notice(format_args!(
@@ -160,6 +173,8 @@ mod tests {
             (none, &[1, 2, 3, 4, 5, 6][..]),
             (Keep { keep_last: Some(2), ..none }, &[5, 6]),
             (Keep { keep_daily: Some(4), ..none }, &[2, 3, 5, 6]),
+            (Keep { keep_weekly: Some(9), ..none }, &[3, 6]),
+            (Keep { keep_yearly: Some(9), ..none }, &[6]),
             (Keep { keep_monthly: Some(9), ..none }, &[2, 3, 6]),
             (Keep { keep_within: parse::span("1d").ok(), ..none }, &[5, 6]),
             (

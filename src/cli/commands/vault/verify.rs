@@ -1,6 +1,7 @@
 //! `xtink verify VAULT`
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
@@ -11,7 +12,7 @@ use crate::cli::keys::Opener;
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, Status, as_text, escape_text};
 use crate::cli::vaults;
-use crate::vault::{self, Access, At, Verdict, VersionId};
+use crate::vault::{self, Access, At, Flaw, Verdict, VersionId};
 
 /// One of the vault's own files, and what is wrong with it.
 struct DamagedFile {
@@ -26,7 +27,7 @@ pub fn run(
     plan: &Plan,
 ) -> Result<Outcome, Problem> {
     let name = location.name();
-    let vault = vaults::open(location, opener, vaults::options(plan), plan)?;
+    let vault = Arc::new(vaults::open(location, opener, vaults::options(plan), plan)?);
     let _lock = vaults::lock_for(Access::Read, &vault, plan)?;
     let only = at.map(|at| vault.find(at)).transpose()?;
     let progress = plan.console.progress();
@@ -42,7 +43,7 @@ pub fn run(
     let mut outcome = Outcome {
         text: list(&verdict, &damaged, &name),
         json: to_json(&verdict, &damaged),
-        notices: notices(&verdict),
+        notices: notices(&verdict, &name),
         ..Outcome::default()
     };
     if let Some(status) = damaged.iter().map(|file| file.problem.exit_status()).max() {
@@ -53,6 +54,10 @@ pub fn run(
         let cause = format!("is damaged in {files}, which parity can repair");
         let hint = format!("run `xtink repair --recursive {}`", name.for_shell());
         outcome.problems.push(Problem::failed(&name, cause).status(Status::BadFile).hint(hint));
+    }
+    if !verdict.flaws.is_empty() {
+        let cause = format!("paths that are missing, stale or doubtful: {}", verdict.flaws.len());
+        outcome.problems.push(Problem::failed(&name, cause));
     }
     if outcome.problems.is_empty() && !plan.console.quiet {
         let versions = plural(verdict.versions, "version");
@@ -79,13 +84,19 @@ fn damage_problem(verdict: &Verdict, remembered: vault::Result<()>, name: &Name)
     }
 }
 
-fn notices(verdict: &Verdict) -> Vec<String> {
+fn notices(verdict: &Verdict, vault: &Name) -> Vec<String> {
     let mut notices = Vec::new();
     for name in verdict.missing_key_files.iter().map(Name::new) {
         notices.push(format!("{name}: is missing; `xtink rekey` writes a way in afresh"));
     }
     for name in verdict.strays.iter().map(Name::new) {
         notices.push(format!("{name}: is not used, since xtink gives no such name"));
+    }
+    if !verdict.flawed_versions.is_empty() {
+        notices.push(format!(
+            "{vault}: some paths are missing, stale or doubtful in {}; --at names them",
+            describe(&verdict.flawed_versions)
+        ));
     }
     notices
 }
@@ -104,6 +115,9 @@ fn list(verdict: &Verdict, damaged: &[DamagedFile], name: &Name) -> String {
     for (file, versions) in &verdict.lost_files {
         let file = escape_text(&as_text(file));
         text += &format!("{name}: lost: {file}, in {}\n", describe(versions));
+    }
+    for (path, flaw) in &verdict.flaws {
+        text += &format!("{name}: {}\n", escape_text(&vaults::flaw(path, *flaw).to_string()));
     }
     text
 }
@@ -130,6 +144,10 @@ fn to_json(verdict: &Verdict, damaged: &[DamagedFile]) -> Value {
     for DamagedFile { name, problem } in damaged {
         damaged_files.push(json!({ "file": name.for_json(), "error": problem.to_string() }));
     }
+    let names_of = |is_wanted: fn(&Flaw) -> bool| {
+        let wanted = verdict.flaws.iter().filter(|(_, flaw)| is_wanted(flaw));
+        wanted.map(|(name, _)| as_text(name)).collect::<Value>()
+    };
     let path = |path: &PathBuf| Name::new(path).for_json();
     json!({
         "truncated": false,
@@ -139,5 +157,8 @@ fn to_json(verdict: &Verdict, damaged: &[DamagedFile]) -> Value {
         "repairable_files": verdict.repairable.iter().map(path).collect::<Value>(),
         "lost_versions": verdict.lost_versions,
         "lost": lost,
+        "missing": names_of(|flaw| *flaw == Flaw::Missing),
+        "stale": names_of(|flaw| *flaw == Flaw::Stale),
+        "doubtful": names_of(|flaw| matches!(flaw, Flaw::Doubtful(_))),
     })
 }

@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use super::plural;
-use crate::SlotKind;
 use crate::cli::args::{Rekey, UnlockOptions};
 use crate::cli::input::Location;
 use crate::cli::jobs::Outcome;
@@ -12,7 +11,8 @@ use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, escape_text};
 use crate::cli::vaults;
 use crate::keys::PASSPHRASE_VARIABLE;
-use crate::vault::{self, Id, Settings, Vault, WayIn};
+use crate::vault::{self, At, Id, Vault, WayIn};
+use crate::{CompressionLevel, SlotKind};
 
 /// Adds the `new` ways in, and then removes those that they replace or that `--drop` names.
 pub fn rekey(
@@ -129,7 +129,9 @@ pub fn inspect(
     let mut rows = vec![("vault", plural(versions, "version"))];
     let mut json = json!({ "vault": true, "versions": versions, "authenticated": vault.is_some() });
     if let Some(vault) = &vault {
-        let Settings { parity, level } = vault.settings();
+        let parity = vault.settings().parity;
+        let newest = vault.find(At::Newest).and_then(|id| vault.head(id)).ok();
+        let level = CompressionLevel::new(vault.level_after(newest.as_ref())).ok();
         rows.push(("fingerprint", vault.fingerprint()));
         rows.push(("parity", parity.map_or("none".into(), |percent| percent.to_string())));
         rows.push((

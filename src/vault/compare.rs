@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::vault::version::{Body, Counts, Item, Version, order};
+use super::version::{Body, Counts, Item, Run, Version, order};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
@@ -18,46 +18,57 @@ struct Side<'a> {
     item: &'a Item,
 }
 
-/// Counts the files of `new`, and calls `on_change` with the name of each that differs from `old`.
-pub(super) fn count_changes(
+/// Counts the files of `new` that are `chosen` by their names, and calls `on_change` with the name
+/// of each such file that differs from `old`.
+pub fn count_changes(
     old: Option<&Version>,
     new: &Version,
+    chosen: impl Fn(&[u8]) -> bool,
     mut on_change: impl FnMut(Change, &[u8]),
 ) -> Counts {
-    let mut counts = new.count_files();
+    let missing = new.missing.iter().filter(|name| chosen(name)).count();
+    let mut counts = Counts { missing: missing as u64, ..Counts::default() };
     for (old, new) in pairs(old, new) {
-        match (old.filter(Side::is_file), new.filter(Side::is_file)) {
-            (None, Some(new)) => {
-                counts.added += 1;
-                on_change(Change::Added, new.name());
-            }
-            (Some(old), None) => {
-                counts.removed += 1;
-                on_change(Change::Removed, old.name());
-            }
-            (Some(old), Some(new)) if !restores_alike(old, new) => {
-                counts.changed += 1;
-                on_change(Change::Changed, new.name());
-            }
-            _ => {}
+        let old = old.filter(Side::is_file);
+        let new = new.filter(Side::is_file);
+        let Some(name) = old.or(new).map(|side| side.name()).filter(|name| chosen(name)) else {
+            continue;
+        };
+        if let Some(new) = new {
+            counts.add_file(new.item);
         }
+        let (change, count) = match (old, new) {
+            (Some(old), Some(new)) if restores_alike(old, new) => continue,
+            (Some(_), Some(_)) => (Change::Changed, &mut counts.changed),
+            (Some(_), None) => (Change::Removed, &mut counts.removed),
+            (None, _) => (Change::Added, &mut counts.added),
+        };
+        *count += 1;
+        on_change(change, name);
     }
     counts
 }
 
 /// Whether nothing differs, not even a folder's time or where a file is stored.
 pub(super) fn is_same(old: &Version, new: &Version) -> bool {
-    pairs(Some(old), new).all(|pair| match pair {
-        (Some(old), Some(new)) => restores_alike(old, new) && is_stored_alike(old, new),
-        _ => false,
-    })
+    old.missing == new.missing
+        && pairs(Some(old), new).all(|pair| match pair {
+            (Some(old), Some(new)) => restores_alike(old, new) && is_stored_alike(old, new),
+            _ => false,
+        })
 }
 
-/// The name of a file that `old` has, and that `new` lacks or has an older copy of.
-pub(super) fn find_newer_file<'a>(old: &'a Version, new: &'a Version) -> Option<&'a [u8]> {
+/// The name of a file that `old` has, and that `new` lacks or has an older copy of. Only the
+/// `chosen` names count.
+pub(super) fn find_newer_file<'a>(
+    old: &'a Version,
+    new: &'a Version,
+    chosen: impl Fn(&[u8]) -> bool,
+) -> Option<&'a [u8]> {
     for (old, new) in pairs(Some(old), new) {
         if let Some(old) = old.filter(Side::is_file)
             && new.is_none_or(|new| new.item.stat.modified < old.item.stat.modified)
+            && chosen(old.name())
         {
             return Some(old.name());
         }
@@ -65,7 +76,7 @@ pub(super) fn find_newer_file<'a>(old: &'a Version, new: &'a Version) -> Option<
     None
 }
 
-/// Every path of either version, in order, with its item in each.
+/// Every name of either version, in order, with its item in each.
 fn pairs<'a>(
     old: Option<&'a Version>,
     new: &'a Version,
@@ -75,7 +86,7 @@ fn pairs<'a>(
     let mut new = sides(new).peekable();
     std::iter::from_fn(move || {
         let ordering = match (old.peek(), new.peek()) {
-            (Some(old), Some(new)) => order(old.path(), new.path()),
+            (Some(old), Some(new)) => order(old.name(), new.name()),
             (Some(_), None) => Ordering::Less,
             (None, Some(_)) => Ordering::Greater,
             (None, None) => return None,
@@ -89,11 +100,13 @@ fn pairs<'a>(
 }
 
 fn restores_alike(old: Side, new: Side) -> bool {
-    let attributes = |side: Side| {
+    let metadata = |side: Side| {
         let stat = side.item.stat;
         (stat.mode, stat.user, stat.group, stat.modified, stat.size)
     };
-    if attributes(old) != attributes(new) {
+    if metadata(old) != metadata(new)
+        || old.version.attributes(old.item) != new.version.attributes(new.item)
+    {
         return false;
     }
     match (old.item.body, new.item.body) {
@@ -104,15 +117,9 @@ fn restores_alike(old: Side, new: Side) -> bool {
     }
 }
 
+/// A draft has the same indices for packs as its parent has.
 fn is_stored_alike(old: Side, new: Side) -> bool {
-    let place = |side: Side| {
-        let contents = side.item.contents()?;
-        Some((side.version.pack(contents).id, contents.offset))
-    };
-    old.name() == new.name()
-        && old.item.link == new.item.link
-        && old.item.is_stale == new.item.is_stale
-        && place(old) == place(new)
+    old.item.link == new.item.link && old.item.state == new.item.state && old.place() == new.place()
 }
 
 impl<'a> Side<'a> {
@@ -120,8 +127,9 @@ impl<'a> Side<'a> {
         self.version.name(self.item)
     }
 
-    fn path(&self) -> &'a [u8] {
-        self.version.path(self.item)
+    fn place(&self) -> Option<(&'a [Run], Option<Run>)> {
+        let contents = self.item.contents()?;
+        Some((self.version.runs(contents), self.version.list(contents)))
     }
 
     /// Links count as files.

@@ -1,0 +1,273 @@
+//! Reading many files of a version, one after another.
+//!
+//! The runs of a file that has changed for months lie in dozens of packs. So the bytes are fetched
+//! in batches, and each batch is filled pack by pack, with every frame decoded once. Other threads
+//! fill the next few batches meanwhile.
+
+use std::collections::{HashSet, VecDeque};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+
+use super::pieces::FileHasher;
+use super::version::{Item, Pack, Run, Version};
+use super::{Error, Result, Vault};
+use crate::frames::FRAME_SIZE;
+use crate::output;
+use crate::sync::{lock, thread_count};
+
+/// A batch grows from the first size until it uses half of the frames that it decodes.
+const MIN_BATCH: usize = 4 << 20;
+pub(super) const MAX_BATCH: usize = 64 << 20;
+const MAX_SLICES: usize = 16 << 10;
+
+/// No more batches are started while those that are waiting hold this much.
+const READ_AHEAD: usize = 32 << 20;
+
+const USEFUL_THREADS: usize = 6;
+const DESCRIPTORS_PER_THREAD: usize = 32;
+
+/// Reads some of a version's files, and checks their digests.
+pub struct FileReader<'a> {
+    vault: &'a Arc<Vault>,
+    version: &'a Version,
+    /// The indices of the items, in the order in which they will be read. An item's position here is
+    /// its *turn*.
+    order: Vec<u32>,
+    threads: usize,
+    /// Where the next batch starts.
+    planned: Place,
+    loading: VecDeque<Loading>,
+    batch: Batch,
+    next_slice: usize,
+    /// The turn of the file that is being read, and the digest of what it has given so far.
+    turn: usize,
+    hasher: Option<FileHasher<'a>>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Place {
+    turn: usize,
+    /// The index of a run of that file, where that run starts in it, and how much of it is behind.
+    run: usize,
+    position: u64,
+    done: u64,
+}
+
+struct Loading {
+    len: usize,
+    thread: JoinHandle<Batch>,
+}
+
+#[derive(Default)]
+struct Batch {
+    slices: Vec<Slice>,
+    /// It may be longer than the slices need.
+    bytes: Vec<u8>,
+}
+
+/// What one frame has of one run.
+struct Slice {
+    turn: usize,
+    /// Where it belongs in its file, and where it is in the batch.
+    position: u64,
+    start: usize,
+    run: Run,
+    is_loaded: bool,
+}
+
+impl<'a> FileReader<'a> {
+    /// Nothing is read until a file is [started](Self::start).
+    pub fn new(vault: &'a Arc<Vault>, version: &'a Version, order: Vec<u32>) -> Self {
+        let threads = thread_count(vault.options.threads, USEFUL_THREADS, 1)
+            .min(output::open_file_limit() / DESCRIPTORS_PER_THREAD)
+            .max(1);
+        Self {
+            vault,
+            version,
+            order,
+            threads,
+            planned: Place::default(),
+            loading: VecDeque::new(),
+            batch: Batch::default(),
+            next_slice: 0,
+            turn: 0,
+            hasher: None,
+        }
+    }
+
+    /// Goes on to an item, which must not come before the last one that was started.
+    pub fn start(&mut self, index: u32) {
+        let skipped = self.order[self.turn..].iter().position(|&next| next == index);
+        self.turn += skipped.expect("files are read in their order");
+        self.hasher = Some(self.vault.file_hasher());
+        if self.planned.turn < self.turn {
+            self.planned = Place { turn: self.turn, ..Place::default() };
+        }
+    }
+
+    /// The file's next bytes, with their offset. What is left out is a hole.
+    pub fn next(&mut self) -> Result<Option<(u64, &[u8])>> {
+        if self.hasher.is_none() {
+            return Ok(None);
+        }
+        if !self.find_slice()? {
+            self.check_digest()?;
+            return Ok(None);
+        }
+        let slice = &self.batch.slices[self.next_slice];
+        self.next_slice += 1;
+        let bytes = &mut self.batch.bytes[slice.start..][..slice.run.len as usize];
+        // Reading it again gives its own error, or shows that the error was another slice's.
+        if !slice.is_loaded {
+            let pack = &self.version.packs[slice.run.pack as usize];
+            self.vault.read_pack(pack, slice.run.offset, bytes)?;
+        }
+        if let Some(hasher) = &mut self.hasher {
+            hasher.skip_to(slice.position);
+            hasher.add(bytes);
+        }
+        Ok(Some((slice.position, bytes)))
+    }
+
+    fn item(&self, turn: usize) -> Option<&'a Item> {
+        Some(&self.version.items[*self.order.get(turn)? as usize])
+    }
+
+    fn check_digest(&mut self) -> Result<()> {
+        let Some((mut hasher, item)) = self.hasher.take().zip(self.item(self.turn)) else {
+            return Ok(());
+        };
+        hasher.skip_to(item.stat.size);
+        if item.digest().is_some_and(|digest| digest != hasher.finish()) {
+            return Err(Error::DamagedVault("its bytes don't match its digest".into()));
+        }
+        Ok(())
+    }
+
+    /// Moves to the current file's next slice, and returns whether it has one.
+    fn find_slice(&mut self) -> Result<bool> {
+        loop {
+            while let Some(slice) = self.batch.slices.get(self.next_slice) {
+                if slice.turn >= self.turn {
+                    return Ok(slice.turn == self.turn);
+                }
+                self.next_slice += 1;
+            }
+            let spare = std::mem::take(&mut self.batch).bytes;
+            self.next_slice = 0;
+            self.start_loading(spare)?;
+            let Some(Loading { thread, .. }) = self.loading.pop_front() else { return Ok(false) };
+            self.batch = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        }
+    }
+
+    fn start_loading(&mut self, mut spare: Vec<u8>) -> Result<()> {
+        while self.loading.len() <= self.threads
+            && self.loading.iter().skip(1).map(|batch| batch.len).sum::<usize>() < READ_AHEAD
+        {
+            let slices = self.plan_batch();
+            let Some(last) = slices.last() else { break };
+            let len = last.start + last.run.len as usize;
+            let mut bytes = std::mem::take(&mut spare);
+            if bytes.len() < len {
+                bytes = vec![0; len];
+            }
+            let mut indices: Vec<_> = slices.iter().map(|slice| slice.run.pack).collect();
+            indices.sort_unstable();
+            indices.dedup();
+            let packs: Vec<_> = indices.iter().map(|&i| self.version.packs[i as usize]).collect();
+
+            let vault = self.vault.clone();
+            let threads = self.threads;
+            let mut batch = Batch { slices, bytes };
+            let load = move || {
+                batch.load(&vault, &packs, threads);
+                batch
+            };
+            let thread = thread::Builder::new().spawn(load).map_err(Error::Read)?;
+            self.loading.push_back(Loading { len, thread });
+        }
+        Ok(())
+    }
+
+    fn plan_batch(&mut self) -> Vec<Slice> {
+        let mut slices = Vec::new();
+        let mut frames = HashSet::new();
+        let mut len = 0;
+        while slices.len() < MAX_SLICES
+            && len < (frames.len() * FRAME_SIZE as usize / 2).clamp(MIN_BATCH, MAX_BATCH)
+            && let Some((position, run)) = self.plan_slice()
+        {
+            let turn = self.planned.turn;
+            slices.push(Slice { turn, position, start: len, run, is_loaded: false });
+            frames.insert((run.pack, run.offset / FRAME_SIZE));
+            len += run.len as usize;
+        }
+        slices
+    }
+
+    /// The next slice's place in its file, and in its pack.
+    fn plan_slice(&mut self) -> Option<(u64, Run)> {
+        loop {
+            let contents = self.item(self.planned.turn)?.contents();
+            let runs = contents.map_or(&[][..], |contents| self.version.runs(contents));
+            let place = &mut self.planned;
+            let Some(run) = runs.get(place.run) else {
+                *place = Place { turn: place.turn + 1, ..Place::default() };
+                continue;
+            };
+            if run.is_hole() || place.done == run.len {
+                place.run += 1;
+                place.position += run.len;
+                place.done = 0;
+                continue;
+            }
+            let position = place.position + place.done;
+            let offset = run.offset + place.done;
+            let len = (run.len - place.done).min(FRAME_SIZE - offset % FRAME_SIZE);
+            place.done += len;
+            return Some((position, Run { offset, len, ..*run }));
+        }
+    }
+}
+
+impl Batch {
+    /// Fills it from its `packs`, which are in the order of their indices. Each is read from front to
+    /// back, by one thread, and is given up at its first error.
+    fn load(&mut self, vault: &Vault, packs: &[Pack], threads: usize) {
+        let mut rest = &mut self.bytes[..];
+        let mut reads = Vec::new();
+        for slice in &mut self.slices {
+            let room = rest.split_off_mut(..slice.run.len as usize).expect("it has room for all");
+            reads.push((slice, room));
+        }
+        reads.sort_unstable_by_key(|(slice, _)| slice.run);
+        let queue = Mutex::new(reads.chunk_by_mut(|a, b| a.0.run.pack == b.0.run.pack).zip(packs));
+        let take_pack = || lock(&queue).next();
+        let work = || {
+            while let Some((reads, pack)) = take_pack() {
+                for (slice, room) in reads {
+                    if vault.read_pack(pack, slice.run.offset, room).is_err() {
+                        break;
+                    }
+                    slice.is_loaded = true;
+                }
+            }
+        };
+        thread::scope(|scope| {
+            for _ in 1..threads.min(packs.len()) {
+                // If the system has no thread to give, the others do its share.
+                _ = thread::Builder::new().spawn_scoped(scope, work);
+            }
+            work();
+        });
+    }
+}
+
+/// Orders items as they lie in the packs, so that files which share a frame are read together.
+pub fn sort_by_place(version: &Version, indices: &mut [u32]) {
+    indices.sort_by_cached_key(|&index| {
+        let first = version.data(version.items[index as usize].contents()?).next()?;
+        Some((first.pack, first.offset))
+    });
+}
