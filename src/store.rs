@@ -105,6 +105,10 @@ mod absent {
             match object {}
         }
 
+        pub fn rewrite(object: Object) -> io::Result<Self> {
+            match object {}
+        }
+
         pub fn expect(&mut self, _: u64) {}
 
         pub fn written(&self) -> u64 {

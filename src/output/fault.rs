@@ -22,7 +22,7 @@ pub enum Fault {
     ImpossibleName,
     #[error("looks like a URL or another machine, and xtink doesn't write to URLs or over SSH")]
     NotLocal,
-    #[error("is in an object store, where only `xtink encrypt`, `backup` and `repair` write")]
+    #[error("is in an object store, and this command can't write to one")]
     InStore,
     #[error("is a vault or is in one, and only `xtink backup` writes there")]
     InVault,

@@ -14,7 +14,7 @@ use crate::cli::report::Problem;
 use crate::parity::Percent;
 
 pub fn run(args: &Protect, plan: &Plan) -> anyhow::Result<()> {
-    if plan.inputs.iter().any(|input| input.path().is_none()) {
+    if plan.inputs.iter().any(|input| !input.can_be_replaced()) {
         bail!(Problem::usage("protect changes files in place, so it can't take stdin or a URL"));
     }
     let listing = Listing::new(plan, &args.tree, None)?;

@@ -13,7 +13,7 @@ use crate::cli::jobs::{self, Outcome};
 use crate::cli::keys::{
     LockOptions, Locker, NewWaysIn, Opener, PassphraseSource, cheaper_passphrase,
 };
-use crate::cli::output::Rewritable;
+use crate::cli::output::{Rewritable, rewrite_object};
 use crate::cli::plan::{Job, Listing, OnVault, Plan};
 use crate::cli::report::{Name, Problem};
 use crate::cli::vaults;
@@ -39,10 +39,7 @@ pub fn run(args: &Rekey, plan: &Plan) -> anyhow::Result<()> {
             files.push(input);
         }
     }
-    if let Some(object) = files.iter().find(|file| file.path_in_store().is_some()) {
-        bail!(Problem::failed(&object.name(), "is not a vault, and an object can't be changed in place")
-            .hint("pipe `xtink decrypt -o -` into `xtink encrypt -o`, with the new keys and a new name"));
-    } else if files.iter().any(|file| file.path().is_none()) {
+    if files.iter().any(|file| !file.can_be_replaced()) {
         bail!(Problem::usage("rekey changes files in place, so it can't take stdin or a URL"));
     }
     let listing = Listing::new(plan, &args.tree, None)?.on_vault(OnVault::Refuse);
@@ -113,6 +110,9 @@ fn new_keys<'a>(args: &'a Rekey, plan: &Plan) -> Result<LockOptions<'a>, Problem
 
 impl Rekeyer<'_> {
     fn rekey(&self, job: &Job, reading: &ReadOptions) -> Result<Outcome, Problem> {
+        if let Some(path) = job.input.path_in_store() {
+            return self.rekey_object(path, job, reading);
+        }
         let target = Rewritable::open(&job.input, &self.plan.console)?;
         let name = target.name.clone();
         let failed = |error| Problem::of(&name, error);
@@ -156,6 +156,25 @@ impl Rekeyer<'_> {
         }
         self.mention_losses(&old, &new, &name);
         Ok(outcome)
+    }
+
+    /// An object can't be changed in part, so all of it is fetched and sent again.
+    fn rekey_object(
+        &self,
+        path: &Path,
+        job: &Job,
+        reading: &ReadOptions,
+    ) -> Result<Outcome, Problem> {
+        let name = job.input.name();
+        let (old, new) = rewrite_object(path, reading, |input, output| {
+            let Encrypted { file, header: old, size, .. } = Encrypted::of(input, &job.input)?;
+            let new = self.new_header(&old, path, &name)?;
+            reading.progress.start(&name, size);
+            rekey::copy(&new, file, output).map_err(|error| Problem::of(&name, error))?;
+            Ok((old, new))
+        })?;
+        self.mention_losses(&old, &new, &name);
+        Ok(Outcome::default())
     }
 
     fn new_header(&self, old: &Header, path: &Path, name: &Name) -> Result<Header, Problem> {

@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::cli::args::Repair;
 use crate::cli::input::{Encrypted, Input, Location, PeeledInput, ReadOptions, SUFFIX};
 use crate::cli::jobs::{self, Outcome};
-use crate::cli::output::{self, Contents, Output, Rewritable};
+use crate::cli::output::{self, Contents, Output, Rewritable, rewrite_object};
 use crate::cli::plan::{Job, Listing, Plan, Rename, Target};
 use crate::cli::report::{Name, Problem, Status};
 use crate::parity::{self, Report};
@@ -14,7 +14,7 @@ use crate::{Header, vault};
 
 pub fn run(args: &Repair, plan: &Plan) -> anyhow::Result<()> {
     let output = args.output.as_deref();
-    if !args.check && output.is_none() && plan.inputs.iter().any(|input| input.path().is_none()) {
+    if !args.check && output.is_none() && plan.inputs.iter().any(|input| !input.can_be_replaced()) {
         let problem = Problem::usage("stdin or a URL can't be repaired in place");
         bail!(problem.hint("name an output with -o, or use --check"));
     }
@@ -65,7 +65,7 @@ fn repair_in_place(job: &Job, reading: &ReadOptions, plan: &Plan) -> Result<Outc
             "a repair would drop them; use -o to write the file elsewhere, or name this one *{SUFFIX}"
         )));
     }
-    if patch(&job.input, &report, plan)? {
+    if job.input.path_in_store().is_none() && patch(&job.input, &report, plan)? {
         return Ok(describe(&name, &report, true, plan));
     }
     let repair = |file: PeeledInput, output: &mut Output| {
@@ -195,17 +195,21 @@ pub(super) fn rewrite<T>(
     plan: &Plan,
     write: impl FnOnce(PeeledInput, &mut Output) -> Result<T, Problem>,
 ) -> Result<(T, Option<String>), Problem> {
-    let target = Rewritable::open_to_replace(location, &plan.console)?;
     let name = location.name();
-    let input = target.input(reading)?;
-    let has_other_links = target.has_other_links();
-    reading.progress.start(&name, input.size);
-    let written = target.replace(&plan.outputs, |output| {
+    let write = |input: Input, output: &mut Output| {
+        reading.progress.start(&name, input.size);
         output.set_modified(input.modified());
         let mut file = Encrypted::peel(input)?;
         file.refuse_other_text();
         write(file, output)
-    })?;
+    };
+    if let Some(path) = location.path_in_store() {
+        return Ok((rewrite_object(path, reading, write)?, None));
+    }
+    let target = Rewritable::open_to_replace(location, &plan.console)?;
+    let input = target.input(reading)?;
+    let has_other_links = target.has_other_links();
+    let written = target.replace(&plan.outputs, |output| write(input, output))?;
     if has_other_links {
         return Ok((written, Some(format!("{name}: its other hard links are as they were"))));
     }

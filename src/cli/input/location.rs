@@ -49,6 +49,11 @@ impl Location {
         }
     }
 
+    /// Whether it has a name under which it can be replaced.
+    pub fn can_be_replaced(&self) -> bool {
+        self.path().or(self.path_in_store()).is_some()
+    }
+
     /// Whether this is stdin, by any name.
     pub fn is_stdin(&self) -> bool {
         matches!(self, Self::Stdin) || self.descriptor() == Some(0)

@@ -13,10 +13,8 @@ use crate::cli::report::url::other_scheme;
 use crate::cli::report::{Name, Problem, Progress, say_retrying};
 use crate::file::{Observed, OpenSource, UrlOptions};
 use crate::read_at::forward_read_at;
+use crate::tree::InStore;
 use crate::{Error, ReadAt, Source};
-
-const FOR_A_PREFIX: &str =
-    "if it is a prefix, end it with a slash; list, extract, verify, play, serve and mount take one";
 
 /// How inputs are read.
 #[derive(Clone, Default)]
@@ -59,8 +57,13 @@ impl Input {
     pub fn open(location: &Location, reading: &ReadOptions) -> Result<Self, Problem> {
         let name = location.name();
         Self::try_open(location, &name, reading).map_err(|error| {
-            if location.path_in_store().is_some() && error.kind() == io::ErrorKind::NotFound {
-                return Problem::io(&name, "open", error).hint(FOR_A_PREFIX);
+            if let Some(path) = location.path_in_store()
+                && error.kind() == io::ErrorKind::NotFound
+                && location.plain_name().is_none()
+                && let Ok(InStore::Folder(_) | InStore::Vault) = InStore::look_at(path)
+            {
+                return Problem::failed(&name, "is a prefix, and not an object")
+                    .hint("list, extract, verify, play, serve and mount take a prefix");
             }
             let Some(scheme) = location.path().and_then(Path::to_str).and_then(other_scheme) else {
                 return Problem::io(&name, "open", error);

@@ -13,5 +13,5 @@ pub use destination::Destination;
 pub use direct::{check_stdout, confirm};
 pub use folder::check_folder;
 pub use live::keep_flushing;
-pub use rewritable::Rewritable;
+pub use rewritable::{Rewritable, rewrite_object};
 pub use writer::{Contents, Output, check_object};

@@ -2,7 +2,7 @@
 
 use std::fs::{File, TryLockError};
 use std::io::{self, Seek};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::writer::Output;
 use crate::Outputs;
@@ -10,6 +10,7 @@ use crate::cli::input::{Input, Location, ReadOptions};
 use crate::cli::os;
 use crate::cli::report::{Console, Name, Problem};
 use crate::output::{self, ReplaceLock};
+use crate::store::{Object, Upload};
 
 /// A regular file that the user may write to, and that no other xtink is changing.
 pub struct Rewritable {
@@ -99,6 +100,25 @@ impl Rewritable {
     pub fn still_has_its_name(&self) -> bool {
         output::has_name(&self.file, &self.path)
     }
+}
+
+/// Replaces an object in a store with what `write` makes of it. A store has no locks, so this fails
+/// at the end if another run has replaced the object meanwhile.
+pub fn rewrite_object<T>(
+    path: &Path,
+    reading: &ReadOptions,
+    write: impl FnOnce(Input, &mut Output) -> Result<T, Problem>,
+) -> Result<T, Problem> {
+    let name = Name::new(path);
+    let upload = Object::at(path).and_then(Upload::rewrite);
+    let upload = upload.map_err(|error| Problem::io(&name, "open", error))?;
+    let input =
+        Input::open(&Location::of(path), &ReadOptions { reads_all: true, ..reading.clone() })?;
+    let mut output = Output::of_upload(upload, name);
+    output.expect(input.size.unwrap_or(0));
+    let written = write(input, &mut output)?;
+    output.finish()?;
+    Ok(written)
 }
 
 fn wait_for_lock(file: &File, name: &Name, console: &Console) -> io::Result<()> {

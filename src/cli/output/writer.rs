@@ -62,7 +62,7 @@ impl Output {
         let path = destination.path().expect("stdout is written directly");
         if is_in_store(path) {
             return match start_upload(path, contents, force) {
-                Ok(upload) => Ok(Self { sink: Sink::Object(upload), name, text_check: None }),
+                Ok(upload) => Ok(Self::of_upload(upload, name)),
                 Err(error) => Err(Problem::io(&name, "create", error)),
             };
         }
@@ -75,6 +75,10 @@ impl Output {
 
     pub fn of_new_file(file: NewFile, name: Name) -> Self {
         Self { sink: Sink::New(file), name, text_check: None }
+    }
+
+    pub(super) fn of_upload(upload: Upload, name: Name) -> Self {
+        Self { sink: Sink::Object(upload), name, text_check: None }
     }
 
     fn direct(direct: Direct, to: &Destination, contents: Contents) -> Result<Self, Problem> {
@@ -180,13 +184,10 @@ impl Output {
         os::die_if_signalled();
         match self.sink {
             Sink::New(file) => Ok(Some(file)),
-            Sink::Object(upload) => match upload.finish() {
-                Ok(()) => Ok(None),
-                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
-                    Err(Problem::io(&self.name, "create", Fault::Exists.into()))
-                }
-                Err(error) => Err(Problem::io(&self.name, "write", error)),
-            },
+            Sink::Object(upload) => upload
+                .finish()
+                .map(|()| None)
+                .map_err(|error| Problem::io(&self.name, "write", error)),
             Sink::Direct(direct) => confirm(direct.file(), &self.name, direct.sync).map(|()| None),
         }
     }

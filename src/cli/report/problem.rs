@@ -88,8 +88,8 @@ impl Problem {
                  `rclone mount`; for a local name, put ./ in front"
             }
             Fault::InStore => {
-                "plaintext and keys are never written to one; write anything else here, and upload \
-                 it with `rclone copy`"
+                "plaintext and keys are never written to a store; write anything else here, and \
+                 upload it with `rclone copy`"
             }
             Fault::IsInput => "write to another file with -o",
             Fault::HoldsKey => "choose another name, or remove it yourself if no file needs it",

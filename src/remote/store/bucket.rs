@@ -13,7 +13,7 @@ use object_store::path::Path as Key;
 use object_store::{ClientOptions, HeaderMap, HeaderValue, RetryConfig};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use ureq::http::request::Parts;
-use ureq::http::{Request, header};
+use ureq::http::{HeaderName, Request};
 
 use super::settings::{Settings, is_plain_name};
 use super::transport::{Transport, call};
@@ -39,9 +39,9 @@ pub(super) struct Bucket {
     region: String,
     pub transport: Transport,
     client: AmazonS3,
-    /// A client whose writes fail if their object exists.
-    creator: AmazonS3,
-    /// Whether the store has said that it can't check that.
+    /// Makes more clients like that one.
+    builder: AmazonS3Builder,
+    /// Whether the store has said that it can't check a condition on a write.
     lacks_conditions: AtomicBool,
 }
 
@@ -67,26 +67,22 @@ impl Bucket {
             let name = format!("s3://{name}");
             _ = transport.retries.on_delay.set(Box::new(move |cause| tell(&name, cause)));
         }
-        let build = |builder: AmazonS3Builder| {
-            let builder = builder
-                .with_endpoint(&endpoint)
-                .with_region(&region)
-                .with_bucket_name(name)
-                .with_http_connector(transport.clone())
-                .with_retry(RetryConfig { max_retries: 0, ..RetryConfig::default() })
-                .with_disable_bulk_delete(true);
-            builder.build().map_err(|error| RequestError::permanent(error.to_string()))
-        };
-        let client = build(credentials)?;
-
-        // `object_store` has no other way to set a condition on the end of a multipart upload.
-        let condition = (header::IF_NONE_MATCH, HeaderValue::from_static("*"));
-        let options = ClientOptions::new().with_default_headers(HeaderMap::from_iter([condition]));
-        let creator = AmazonS3Builder::new().with_credentials(client.credentials().clone());
-        let creator = build(creator.with_client_options(options))?;
-
-        let url = format!("{endpoint}/{name}");
-        Ok(Self { url, region, transport, client, creator, lacks_conditions: false.into() })
+        let builder = credentials
+            .with_endpoint(&endpoint)
+            .with_region(&region)
+            .with_bucket_name(name)
+            .with_http_connector(transport.clone())
+            .with_retry(RetryConfig { max_retries: 0, ..RetryConfig::default() })
+            .with_disable_bulk_delete(true);
+        let client = build(builder.clone())?;
+        Ok(Self {
+            url: format!("{endpoint}/{name}"),
+            region,
+            transport,
+            builder: builder.with_credentials(client.credentials().clone()),
+            client,
+            lacks_conditions: false.into(),
+        })
     }
 
     /// The client, once it has credentials. A failure to get them is not taken for the store's.
@@ -100,14 +96,19 @@ impl Bucket {
             .map_err(|error| RequestError::permanent(format!("can't get credentials: {error}")))
     }
 
-    /// Has `write` make an object, with a client that replaces none if the store can check that.
-    pub(super) fn create<T>(
+    /// Has `write` make an object, with a client that asks the store to check a `condition` first,
+    /// if the store can.
+    pub(super) fn write_if<T>(
         &self,
+        condition: Option<(HeaderName, HeaderValue)>,
         write: impl Fn(&AmazonS3) -> Result<T, RequestError>,
     ) -> Result<T, RequestError> {
         let client = self.client()?;
-        if !self.lacks_conditions.load(Relaxed) {
-            match write(&self.creator) {
+        if condition.is_some() && !self.lacks_conditions.load(Relaxed) {
+            // `object_store` has no other way to set a condition on the end of a multipart upload.
+            let options =
+                ClientOptions::new().with_default_headers(HeaderMap::from_iter(condition));
+            match write(&build(self.builder.clone().with_client_options(options))?) {
                 Err(error) if error.kind == ErrorKind::Unsupported => {}
                 outcome => return outcome,
             }
@@ -126,4 +127,8 @@ impl Bucket {
             .map_err(|error| RequestError::permanent(error.to_string()))?;
         Ok(request.into_parts().0)
     }
+}
+
+fn build(builder: AmazonS3Builder) -> Result<AmazonS3, RequestError> {
+    builder.build().map_err(|error| RequestError::permanent(error.to_string()))
 }

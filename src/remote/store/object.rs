@@ -76,17 +76,17 @@ impl Object {
     }
 
     pub fn exists(&self) -> io::Result<bool> {
-        Ok(self.headers()?.is_some())
+        match self.headers() {
+            Ok(_) => Ok(true),
+            Err(error) if error.kind == io::ErrorKind::NotFound => Ok(false),
+            Err(error) => Err(error.into()),
+        }
     }
 
-    /// An object's headers, if it exists. The reply to HEAD has no body to say what a 404 means, so
-    /// this asks for a byte.
-    pub(super) fn headers(&self) -> Result<Option<HeaderMap>, RequestError> {
-        match self.bucket.transport.retries.run(|_| self.get(Some(&(0..1)), READ_TIMEOUT)) {
-            Ok(reply) => Ok(Some(reply.into_parts().0.headers)),
-            Err(error) if error.kind == io::ErrorKind::NotFound => Ok(None),
-            Err(error) => Err(error),
-        }
+    /// The reply to HEAD has no body to say what a 404 means, so this asks for a byte.
+    pub(super) fn headers(&self) -> Result<HeaderMap, RequestError> {
+        let reply = self.bucket.transport.retries.run(|_| self.get(Some(&(0..1)), READ_TIMEOUT))?;
+        Ok(reply.into_parts().0.headers)
     }
 
     /// What lies under a prefix. It is empty if nothing does.
@@ -132,7 +132,8 @@ impl Origin for Object {
     ) -> Result<Response<Body>, RequestError> {
         // A store would answer with a listing.
         if self.key.is_root() {
-            return Err(RequestError::permanent("it is a bucket, and not an object in one"));
+            let cause = "it is a bucket, and not an object in one";
+            return Err(RequestError::answer(io::ErrorKind::NotFound, cause));
         }
         let mut request = self.bucket.signed_get(&self.key)?;
         if let Some(range) = range {

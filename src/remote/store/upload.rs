@@ -14,9 +14,11 @@ use hyper::body::Bytes;
 use object_store::aws::AmazonS3;
 use object_store::multipart::{MultipartStore, PartId};
 use object_store::{Attribute, Attributes, ObjectStore};
+use ureq::http::{HeaderName, HeaderValue, header};
 
 use super::object::Object;
 use super::transport::call;
+use crate::output::{Fault, prepare_for_cleanup};
 use crate::remote::retry::RequestError;
 use crate::sync::lock;
 
@@ -44,7 +46,8 @@ static UNFINISHED: Mutex<Vec<Arc<Multipart>>> = Mutex::new(Vec::new());
 /// An object that is being written. Dropping it leaves nothing in the store.
 pub struct Upload {
     object: Object,
-    replaces: bool,
+    /// What the store is to check before the object appears.
+    condition: Option<(HeaderName, HeaderValue)>,
     /// A random value for [`MARK`].
     mark: String,
     first_part_len: u64,
@@ -68,12 +71,27 @@ impl Upload {
     /// This sends no request. Unless it `replaces`, the store is asked at the end to refuse the
     /// object if it has one already, which not every store does.
     pub fn new(object: Object, replaces: bool) -> io::Result<Self> {
+        let is_absent = (header::IF_NONE_MATCH, HeaderValue::from_static("*"));
+        Self::with_condition(object, if replaces { None } else { Some(is_absent) })
+    }
+
+    /// Starts a new version of an object. The store is asked to refuse it if the object has changed
+    /// since this call, so make it before the old version is opened.
+    pub fn rewrite(object: Object) -> io::Result<Self> {
+        let etag = object.headers()?.remove(header::ETAG);
+        Self::with_condition(object, etag.map(|etag| (header::IF_MATCH, etag)))
+    }
+
+    fn with_condition(
+        object: Object,
+        condition: Option<(HeaderName, HeaderValue)>,
+    ) -> io::Result<Self> {
         if object.key.is_root() {
             return Err(io::Error::other("it is a bucket, and not an object in one"));
         }
         Ok(Self {
             object,
-            replaces,
+            condition,
             mark: format!("{:016x}", getrandom::u64()?),
             first_part_len: MIN_PART,
             written: 0,
@@ -120,18 +138,25 @@ impl Upload {
 
     /// Has `request` make the object appear.
     fn publish<T>(&self, request: impl Fn(&AmazonS3) -> Result<T, RequestError>) -> io::Result<()> {
-        let bucket = &self.object.bucket;
-        let outcome =
-            if self.replaces { request(bucket.client()?) } else { bucket.create(request) };
-        let Err(error) = outcome else { return Ok(()) };
+        let Err(error) = self.object.bucket.write_if(self.condition.clone(), request) else {
+            return Ok(());
+        };
         // If a request worked and its reply was lost, then the store refuses the retry.
         if !error.is_temporary()
-            && let Ok(Some(headers)) = self.object.headers()
+            && let Ok(headers) = self.object.headers()
             && headers.get(format!("x-amz-meta-{MARK}")).is_some_and(|mark| *mark == self.mark)
         {
             return Ok(());
         }
-        Err(error.into())
+        Err(match &self.condition {
+            Some((name, _))
+                if name == header::IF_MATCH && error.kind == ErrorKind::AlreadyExists =>
+            {
+                Fault::Superseded.into()
+            }
+            _ if error.kind == ErrorKind::AlreadyExists => Fault::Exists.into(),
+            _ => error.into(),
+        })
     }
 
     fn attributes(&self) -> Attributes {
@@ -165,7 +190,7 @@ impl Upload {
         if let Some(multipart) = &self.multipart {
             return Ok(Arc::clone(multipart));
         }
-        crate::output::prepare_for_cleanup()?;
+        prepare_for_cleanup()?;
         let object = self.object.clone();
         let options = self.attributes().into();
         let id = call(object.bucket.client()?.create_multipart_opts(&object.key, options))?;
