@@ -44,6 +44,8 @@ mod sandbox;
 mod serve;
 mod shells;
 mod signals;
+#[cfg(all(feature = "s3", feature = "vault"))]
+mod stores;
 mod terminal;
 mod trees;
 mod update;

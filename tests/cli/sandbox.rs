@@ -89,6 +89,12 @@ impl Sandbox {
         command.current_dir(self.path("")).stdin(Stdio::null());
         command.env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()));
         command.env_remove("XTINK_PASSPHRASE").env_remove("XTINK_KEY_FILE").env("LC_ALL", "C");
+        // Without these, `s3://` fails at once and reaches nobody's bucket.
+        for (name, _) in std::env::vars_os() {
+            if name.as_encoded_bytes().starts_with(b"AWS_") {
+                command.env_remove(name);
+            }
+        }
         command.env("XDG_STATE_HOME", self.path(".state"));
         command
     }
