@@ -12,7 +12,7 @@ use self::player::{Item, Player};
 use self::tracks::{Gatherer, Media};
 use super::serve;
 use crate::cli::args::Play;
-use crate::cli::input::Input;
+use crate::cli::input::{Input, Location};
 use crate::cli::plan::Plan;
 use crate::cli::report::{Problem, Status};
 use crate::cli::trees::TreeOpener;
@@ -62,7 +62,9 @@ fn add(server: &mut Server, media: Media) -> Result<String> {
 /// Reports the inputs that don't open, so that nobody installs a player only to learn that a name was
 /// wrong too. It asks for no key.
 fn report_missing_inputs(plan: &Plan) {
-    for location in plan.inputs.iter().filter(|location| !location.is_folder()) {
+    let may_be_folder =
+        |location: &Location| location.is_folder() || location.path_in_store().is_some();
+    for location in plan.inputs.iter().filter(|location| !may_be_folder(location)) {
         if let Err(problem) = Input::open(location, &plan.reading) {
             plan.console.report(&problem);
         }

@@ -26,10 +26,13 @@ pub fn source(open: OpenTree, advice: &Arc<Advice>) -> Source {
     }
 }
 
-/// The tree that may have a single file's subtitles: the folder that it is in, or for a URL, the one
-/// file whose name can be guessed.
+/// The tree that may have a single file's subtitles: the folder that it is in, or on a web server,
+/// the one file whose name can be guessed.
 pub fn beside(open: &OpenTree, console: &Console) -> Option<OpenTree> {
-    let Location::Url(url) = &open.location else { return open.containing_folder() };
+    let url = match &open.location {
+        Location::Url(url) if open.location.path_in_store().is_none() => url,
+        _ => return open.containing_folder(),
+    };
     match open.opener.tree(&Location::Url(subtitles_url(url)?), AsArchive::Never) {
         Ok(subtitles) => Some(subtitles),
         // Most films have none, and servers have many ways to say so.

@@ -120,8 +120,8 @@ impl Claim {
             None => location.json_name().into(),
         };
         let is_missing = location.path().is_some_and(|path| !path.exists());
-        let is_missing_folder = is_missing && location.plain_name().is_none();
-        if browses || location.is_folder() || is_missing_folder {
+        let is_unseen = is_missing || location.path_in_store().is_some();
+        if browses || location.is_folder() || is_unseen && location.plain_name().is_none() {
             return Self { name: String::new(), source: escape(path.as_os_str()) };
         }
         let name = location.plain_name().or(location.file_name()).unwrap_or("file".into());
