@@ -19,7 +19,7 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 
-from groups import archives, ciphers, compression, files, limits, mounts, parity, serving, trees, vaults, web
+from groups import archives, ciphers, compression, files, limits, mounts, parity, serving, stores, trees, vaults, web
 from groups.bench import ROOT, Bench, sh
 
 # Each group, the option that names its folder, and the programs that it needs.
@@ -37,6 +37,8 @@ GROUPS = {
         (compression.compression, "memory", compression.PROGRAMS),
         (parity.parity, "memory", "par2"),
         (web.urls, "memory", "curl"),
+        (stores.store_files, "memory", "curl rclone time weed"),
+        (stores.store_vaults, "memory", "curl restic weed"),
         (web.serve, "memory", ""),
         (serving.serving, "memory", serving.PROGRAMS),
         (mounts.mounts, "memory", "fusermount3 gocryptfs"),
