@@ -11,7 +11,7 @@ pub(super) struct Avx2(());
 
 impl Avx2 {
     pub(super) fn detect() -> Option<Self> {
-        is_x86_feature_detected!("avx2").then_some(Self(()))
+        if is_x86_feature_detected!("avx2") { Some(Self(())) } else { None }
     }
 
     pub(super) fn run(self, job: impl Job) {
@@ -109,8 +109,10 @@ impl Quads for U32x8 {
     fn transpose([a, b, c, d]: [Self; 4]) -> [Self; 4] {
         // SAFETY: the arguments prove AVX2.
         unsafe {
-            let (ab0, ab1) = (_mm256_unpacklo_epi32(a.0, b.0), _mm256_unpackhi_epi32(a.0, b.0));
-            let (cd0, cd1) = (_mm256_unpacklo_epi32(c.0, d.0), _mm256_unpackhi_epi32(c.0, d.0));
+            let ab0 = _mm256_unpacklo_epi32(a.0, b.0);
+            let ab1 = _mm256_unpackhi_epi32(a.0, b.0);
+            let cd0 = _mm256_unpacklo_epi32(c.0, d.0);
+            let cd1 = _mm256_unpackhi_epi32(c.0, d.0);
             [
                 Self(_mm256_unpacklo_epi64(ab0, cd0)),
                 Self(_mm256_unpackhi_epi64(ab0, cd0)),

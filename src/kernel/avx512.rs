@@ -14,7 +14,7 @@ pub(super) struct Avx512(());
 
 impl Avx512 {
     pub(super) fn detect() -> Option<Self> {
-        is_x86_feature_detected!("avx512f").then_some(Self(()))
+        if is_x86_feature_detected!("avx512f") { Some(Self(())) } else { None }
     }
 
     pub(super) fn run(self, job: impl Job) {
@@ -135,7 +135,8 @@ fn logic<const TABLE: i32>(a: U32x16, b: U32x16, c: U32x16) -> U32x16 {
 /// `x` of all four in quad `x`. A vector spans a block and one plane more, so a load brings two.
 #[inline(always)]
 fn load_four_planes(cpu: Avx512, bytes: &[u8]) -> U32x16 {
-    let (first, second) = (U32x16::load(cpu, bytes), U32x16::load(cpu, &bytes[2 * BLOCK..]));
+    let first = U32x16::load(cpu, bytes);
+    let second = U32x16::load(cpu, &bytes[2 * BLOCK..]);
     // SAFETY: the token proves AVX-512F.
     U32x16(unsafe {
         let order = _mm512_setr_epi32(0, 12, 16, 28, 1, 13, 17, 29, 2, 14, 18, 30, 3, 15, 19, 31);
@@ -146,8 +147,10 @@ fn load_four_planes(cpu: Avx512, bytes: &[u8]) -> U32x16 {
 /// Transposes 4 x 4 quads.
 #[inline(always)]
 fn transpose_quads([a, b, c, d]: [U32x16; 4]) -> [U32x16; 4] {
-    let ([ab0, ab1], [cd0, cd1]) = (unzip_quads(a, b), unzip_quads(c, d));
-    let ([q0, q2], [q1, q3]) = (unzip_quads(ab0, cd0), unzip_quads(ab1, cd1));
+    let [ab0, ab1] = unzip_quads(a, b);
+    let [cd0, cd1] = unzip_quads(c, d);
+    let [q0, q2] = unzip_quads(ab0, cd0);
+    let [q1, q3] = unzip_quads(ab1, cd1);
     [q0, q1, q2, q3]
 }
 
@@ -168,8 +171,10 @@ impl Quads for U32x16 {
     fn transpose([a, b, c, d]: [Self; 4]) -> [Self; 4] {
         // SAFETY: the arguments prove AVX-512F.
         unsafe {
-            let (ab0, ab1) = (_mm512_unpacklo_epi32(a.0, b.0), _mm512_unpackhi_epi32(a.0, b.0));
-            let (cd0, cd1) = (_mm512_unpacklo_epi32(c.0, d.0), _mm512_unpackhi_epi32(c.0, d.0));
+            let ab0 = _mm512_unpacklo_epi32(a.0, b.0);
+            let ab1 = _mm512_unpackhi_epi32(a.0, b.0);
+            let cd0 = _mm512_unpacklo_epi32(c.0, d.0);
+            let cd1 = _mm512_unpackhi_epi32(c.0, d.0);
             [
                 Self(_mm512_unpacklo_epi64(ab0, cd0)),
                 Self(_mm512_unpackhi_epi64(ab0, cd0)),

@@ -5,6 +5,8 @@ use std::fmt;
 use super::farfalle::Ceiling;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 use super::neon::Neon;
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+use super::simd128::Simd128;
 use super::vector::{Job, Vector};
 #[cfg(target_arch = "x86_64")]
 use super::{avx2::Avx2, avx512::Avx512, sse2::Sse2};
@@ -21,7 +23,7 @@ impl Backend {
         Simd::detect().map(|simd| Self(Some(simd))).chain([Self::PORTABLE]).collect()
     }
 
-    /// `avx512`, `avx2`, `sse2`, `neon` or `portable`.
+    /// `avx512`, `avx2`, `sse2`, `neon`, `simd128` or `portable`.
     pub fn name(self) -> &'static str {
         self.0.map_or("portable", Simd::name)
     }
@@ -58,6 +60,8 @@ pub(super) enum Simd {
     Sse2(Sse2),
     #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
     Neon(Neon),
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    Simd128(Simd128),
 }
 
 impl Simd {
@@ -71,6 +75,8 @@ impl Simd {
             Sse2::detect().map(Self::Sse2),
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
             Neon::detect().map(Self::Neon),
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            Some(Self::Simd128(Simd128)),
         ];
         units.into_iter().flatten()
     }
@@ -85,6 +91,8 @@ impl Simd {
             Self::Sse2(_) => "sse2",
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
             Self::Neon(_) => "neon",
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            Self::Simd128(_) => "simd128",
         }
     }
 
@@ -111,6 +119,8 @@ impl Simd {
             Self::Sse2(cpu) => cpu.run(job),
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
             Self::Neon(cpu) => cpu.run(job),
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            Self::Simd128(cpu) => cpu.run(job),
         }
     }
 }

@@ -42,7 +42,8 @@ impl Backend {
     /// Compares every bulk loop with the `xoofff` crate, on a whole batch and on a partial one.
     fn passes_self_test(self) -> bool {
         let len = BLOCK * (self.simd().map_or(0, Simd::width) + 2) + 5;
-        let ((deck, data), (_, expected)) = (self.sample(len), Self::PORTABLE.sample(len));
+        let (deck, data) = self.sample(len);
+        let (_, expected) = Self::PORTABLE.sample(len);
         data == expected && agrees_on_many_records(&deck)
     }
 

@@ -2,7 +2,7 @@
 //!
 //! [`xoodoo`], [`farfalle`] and [`multi_record`] hold the algorithms, written once and in safe code over
 //! the traits of [`vector`]. Each instruction set supplies those traits in one short file, and those
-//! files hold the crate's unsafe code.
+//! files hold the crate's unsafe code, but for the exports of the WebAssembly module.
 
 #![allow(unsafe_code)]
 
@@ -21,6 +21,8 @@ mod multi_record;
 mod neon;
 mod portable;
 mod roll;
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+mod simd128;
 mod single;
 #[cfg(target_arch = "x86_64")]
 mod sse2;

@@ -62,7 +62,8 @@ fn deck_and_reference(first: &[u8]) -> (Farfalle, Deck) {
 #[test]
 fn one_message_matches_the_xoofff_crate() {
     for len in (0..BLOCK * (2 * MAX_WIDTH + 1)).step_by(BLOCK / 4).chain([30_001]) {
-        let (mut data, mut expected) = (pattern(len), pattern(len));
+        let mut data = pattern(len);
+        let mut expected = pattern(len);
         let (mut deck, mut reference) = deck_and_reference(&data);
         ExpandAndAbsorb { deck: &mut deck, data: &mut data, pad: Frame::One.pad() }.run::<Wide>(());
         Expand { deck: &deck, data: &mut data }.run::<Wide>(());
@@ -75,8 +76,10 @@ fn one_message_matches_the_xoofff_crate() {
 #[test]
 fn several_messages_at_once_match_the_xoofff_crate() {
     for len in 0..=2 * BLOCK + 1 {
-        let (stride, columns) = (len + 5, 2..len + 2);
-        let (mut table, mut expected) = (pattern(MAX_WIDTH * stride), pattern(MAX_WIDTH * stride));
+        let stride = len + 5;
+        let columns = 2..len + 2;
+        let mut table = pattern(MAX_WIDTH * stride);
+        let mut expected = pattern(MAX_WIDTH * stride);
         let (deck, reference) = deck_and_reference(b"header");
         let mut decks = MultiDeck::new(&deck);
         for frame in [Frame::Zero, Frame::One] {
@@ -87,7 +90,8 @@ fn several_messages_at_once_match_the_xoofff_crate() {
         ExpandRows { decks: &decks, data }.run::<Wide>(());
 
         for row in expected.chunks_mut(stride) {
-            let (mut reference, row) = (reference.clone(), &mut row[columns.clone()]);
+            let mut reference = reference.clone();
+            let row = &mut row[columns.clone()];
             reference.absorb(row, Frame::Zero);
             reference.absorb(row, Frame::One);
             reference.expand(row);

@@ -146,7 +146,8 @@ impl Rows<&mut [u8]> {
         if column + BLOCK > self.columns.end {
             return self.add_ends(column, blocks);
         }
-        let (stride, last) = (self.start(1), self.start(blocks.len() - 1));
+        let stride = self.start(1);
+        let last = self.start(blocks.len() - 1);
         let bytes = &mut self.bytes[column..][..last + BLOCK];
         for (i, block) in blocks.iter().enumerate() {
             let data = &mut bytes[i * stride..i * stride + BLOCK];

@@ -11,7 +11,7 @@ pub(super) struct Neon(());
 
 impl Neon {
     pub(super) fn detect() -> Option<Self> {
-        std::arch::is_aarch64_feature_detected!("neon").then_some(Self(()))
+        if std::arch::is_aarch64_feature_detected!("neon") { Some(Self(())) } else { None }
     }
 
     pub(super) fn run(self, job: impl Job) {
@@ -78,8 +78,10 @@ impl Quads for U32x4 {
     fn transpose([a, b, c, d]: [Self; 4]) -> [Self; 4] {
         // SAFETY: the arguments prove NEON.
         unsafe {
-            let (ac, bd) = (vzipq_u32(a.0, c.0), vzipq_u32(b.0, d.0));
-            let (low, high) = (vzipq_u32(ac.0, bd.0), vzipq_u32(ac.1, bd.1));
+            let ac = vzipq_u32(a.0, c.0);
+            let bd = vzipq_u32(b.0, d.0);
+            let low = vzipq_u32(ac.0, bd.0);
+            let high = vzipq_u32(ac.1, bd.1);
             [Self(low.0), Self(low.1), Self(high.0), Self(high.1)]
         }
     }

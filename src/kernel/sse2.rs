@@ -11,7 +11,7 @@ pub(super) struct Sse2(());
 
 impl Sse2 {
     pub(super) fn detect() -> Option<Self> {
-        is_x86_feature_detected!("sse2").then_some(Self(()))
+        if is_x86_feature_detected!("sse2") { Some(Self(())) } else { None }
     }
 
     pub(super) fn run(self, job: impl Job) {
@@ -92,7 +92,8 @@ pub(super) fn rounds_by_planes(state: &mut [u8; BLOCK], constants: &[u32]) {
             b.xor(effect).shift_by_one(),
             c.xor(effect).rotate_left::<11>(),
         ]);
-        (b, c) = (b.rotate_left::<1>(), c.shift_by_two().rotate_left::<8>());
+        b = b.rotate_left::<1>();
+        c = c.shift_by_two().rotate_left::<8>();
     }
     for (plane, bytes) in [a, b, c].into_iter().zip(state.chunks_exact_mut(16)) {
         plane.store(bytes);
@@ -118,8 +119,10 @@ impl Quads for U32x4 {
     fn transpose([a, b, c, d]: [Self; 4]) -> [Self; 4] {
         // SAFETY: the arguments prove SSE2.
         unsafe {
-            let (ab0, ab1) = (_mm_unpacklo_epi32(a.0, b.0), _mm_unpackhi_epi32(a.0, b.0));
-            let (cd0, cd1) = (_mm_unpacklo_epi32(c.0, d.0), _mm_unpackhi_epi32(c.0, d.0));
+            let ab0 = _mm_unpacklo_epi32(a.0, b.0);
+            let ab1 = _mm_unpackhi_epi32(a.0, b.0);
+            let cd0 = _mm_unpacklo_epi32(c.0, d.0);
+            let cd1 = _mm_unpackhi_epi32(c.0, d.0);
             [
                 Self(_mm_unpacklo_epi64(ab0, cd0)),
                 Self(_mm_unpackhi_epi64(ab0, cd0)),

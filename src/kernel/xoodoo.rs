@@ -46,7 +46,8 @@ pub(super) fn theta_to_chi<V: Vector>(cpu: V::Cpu, a: State<V>, constant: u32) -
     let mut west = a[7].xor3(a[3], a[11]);
     for x in 0..4 {
         let parity = a[4 + x].xor3(a[x], a[8 + x]);
-        let (e5, e14) = (west.rotate_left::<5>(), west.rotate_left::<14>());
+        let e5 = west.rotate_left::<5>();
+        let e14 = west.rotate_left::<14>();
         [b[x], b[4 + x], b[8 + x]] = V::theta([a[x], a[4 + x], a[8 + x]], parity, e5, e14);
         b[8 + x] = b[8 + x].rotate_left::<11>();
         west = parity;
