@@ -92,6 +92,8 @@ mod recovery;
 mod remote;
 #[cfg(all(feature = "cli", feature = "http"))]
 mod serve;
+#[cfg(all(feature = "cli", feature = "http"))]
+mod share;
 #[cfg(feature = "fs")]
 mod store;
 mod sync;
@@ -99,6 +101,8 @@ mod sync;
 pub mod tree;
 #[cfg(feature = "fs")]
 mod vault;
+#[cfg(browser_module)]
+mod wasm;
 
 /// Reading a file from a web server.
 #[cfg(feature = "http")]

@@ -12,9 +12,10 @@ mod passphrase;
 #[cfg(feature = "fs")]
 mod secret_search;
 mod text;
-#[allow(dead_code)]
+#[cfg(any(feature = "cli", browser_module))]
 pub(crate) mod words;
 
+#[cfg(feature = "age")]
 pub use self::age::{Identity, Prompter};
 pub(crate) use comparison::KeyChange;
 pub(crate) use file_key::FileKey;
@@ -25,7 +26,6 @@ pub(crate) use locks::recipients_in;
 pub use passphrase::Passphrase;
 #[cfg(feature = "fs")]
 pub(crate) use secret_search::holds_secret_key;
-#[cfg(feature = "age")]
 #[cfg(feature = "cli")]
 pub(crate) use text::patterns_in;
 

@@ -34,6 +34,14 @@ impl Passphrase {
         Ok(Self(normal))
     }
 
+    /// The passphrase that `xtink share` printed, from its words as someone has typed them.
+    ///
+    /// They are ASCII, which is in NFC already, so a browser need not fetch Unicode's tables.
+    #[cfg(browser_module)]
+    pub(crate) fn from_words(typed: &str) -> Option<Self> {
+        super::words::tidy(typed).map(Self)
+    }
+
     /// Takes the first line of a text file: UTF-8, or UTF-16 with a byte order mark.
     ///
     /// # Errors

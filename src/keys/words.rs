@@ -42,6 +42,12 @@ pub(crate) fn tidy(typed: &str) -> Option<Zeroizing<String>> {
     if split(&letters, &mut *words) { Some(join(&*words)) } else { None }
 }
 
+/// Whether a passphrase can have this word in it.
+#[cfg(browser_module)]
+pub(crate) fn is_word(typed: &[u8]) -> bool {
+    MN_WORDS.iter().any(|word| word.eq_ignore_ascii_case(typed))
+}
+
 /// Fills `words` with the numbers of words that spell exactly `letters`, if there are any.
 fn split(letters: &[u8], words: &mut [usize]) -> bool {
     let Some((first, others)) = words.split_first_mut() else { return letters.is_empty() };

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Video,
     Sound,
     Picture,
     Other,
 }
 
-pub(super) fn kind(name: &Path) -> Kind {
+pub(crate) fn kind(name: &Path) -> Kind {
     // On most disks but its own, macOS keeps the attributes of `NAME` in `._NAME`.
     if name.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._")) {
         return Kind::Other;
@@ -27,7 +27,7 @@ pub(super) fn kind(name: &Path) -> Kind {
 
 /// Whether a video, sound or picture is in a format that browsers take. One may still lack the
 /// codec, which only trying can tell.
-pub(super) fn suits_browsers(name: &Path) -> bool {
+pub(crate) fn suits_browsers(name: &Path) -> bool {
     match media_type(name).split_once('/') {
         Some(("video", format)) => matches!(format, "mp4" | "webm" | "ogg"),
         Some(("audio", format)) => {
@@ -57,7 +57,7 @@ pub(super) fn suits_browsers(name: &Path) -> bool {
 /// A browser saves to disk whatever has a type that it doesn't know, which is the last thing that
 /// should happen to plaintext. So where it would show the same bytes under the name of a related
 /// format, that name is used.
-pub(super) fn media_type(name: &Path) -> &'static str {
+pub(crate) fn media_type(name: &Path) -> &'static str {
     const TEXT: &str = "text/plain; charset=utf-8";
     let extension = name.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     match &*extension {

@@ -21,7 +21,7 @@
 mod body;
 mod downloads;
 mod folders;
-mod media;
+pub(crate) mod media;
 mod names;
 mod pages;
 #[cfg(target_os = "linux")]
@@ -34,13 +34,13 @@ mod site;
 mod sound;
 mod source;
 mod subtitles;
-mod text;
+pub(crate) mod text;
 mod urls;
-mod webvtt;
+pub(crate) mod webvtt;
 
 pub(crate) use names::sort_naturally;
 pub(crate) use query::PAGE_QUERY;
 pub(crate) use server::Server;
 pub(crate) use source::{Origin, Source};
-pub(crate) use subtitles::{Subtitles, is_subtitle, subtitles_url};
+pub(crate) use subtitles::{Subtitles, is_subtitle, subtitle_label, subtitles_url};
 pub(crate) use urls::{PublicUrl, Token};

@@ -3,20 +3,22 @@
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
-/// The characters of a file or of its start, or `None` if it isn't text. A byte order mark decides
-/// the encoding, and without one it is guessed.
-pub(super) fn decode(bytes: &[u8]) -> Option<String> {
-    let encoding = match Encoding::for_bom(bytes) {
-        Some((marked, _)) => marked,
-        // Guessing is slow, and these bytes mean the same in every encoding that it may give.
-        None if bytes.iter().any(|&byte| is_binary(byte.into())) => return None,
-        None => guess_encoding(bytes),
-    };
-    let (text, ..) = encoding.decode(bytes);
-    if text.contains(is_binary) {
-        return None;
-    }
+/// The characters of a file or of its start, or `None` if it isn't text.
+pub(crate) fn decode(bytes: &[u8]) -> Option<String> {
+    let (text, ..) = encoding(bytes)?.decode(bytes);
     Some(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// The encoding of a file or of its start, or `None` if it isn't text. A byte order mark decides,
+/// and without one it is guessed.
+pub(crate) fn encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    match Encoding::for_bom(bytes) {
+        Some((marked, _)) if marked.decode(bytes).0.contains(is_binary) => None,
+        Some((marked, _)) => Some(marked),
+        // These bytes mean the same in every encoding that a guess may give.
+        None if bytes.iter().any(|&byte| is_binary(byte.into())) => None,
+        None => Some(guess_encoding(bytes)),
+    }
 }
 
 /// Some control characters do occur in text: logs have bells, backspaces and escapes, and old files

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 /// Converts subtitles whose lines end in LF. What can't be understood is left out, and so is all
 /// styling but SRT's bold, italics and underlining. `None` if that leaves nothing.
-pub(super) fn convert(text: &str) -> Option<String> {
+pub(crate) fn convert(text: &str) -> Option<String> {
     if text.starts_with("WEBVTT") {
         return Some(text.into());
     }

@@ -1,6 +1,6 @@
 //! `serve`'s pages in a real browser, at the widths of a desktop and a phone.
 
-mod chromium;
+pub mod chromium;
 
 use std::fs;
 

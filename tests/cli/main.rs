@@ -42,6 +42,7 @@ mod rekey;
 mod rm;
 mod sandbox;
 mod serve;
+mod share;
 mod shells;
 mod signals;
 #[cfg(all(feature = "s3", feature = "vault"))]

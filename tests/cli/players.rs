@@ -24,7 +24,7 @@ fn frames(t: &Sandbox, input: &str, second: u32) -> Vec<String> {
 }
 
 /// Serves the sandbox, with `options` on the `listen` line and `more` after it.
-fn nginx(t: &Sandbox, options: &str, more: &str) -> (Running, u16) {
+pub fn nginx(t: &Sandbox, options: &str, more: &str) -> (Running, u16) {
     let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     let temp = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
         .map(|kind| format!("{kind}_temp_path tmp;"));

@@ -27,6 +27,7 @@ fn common_options(command: &str) -> &'static str {
         "repair" => "--check -o --recursive",
         "recover" | "join" => "-o -f --header -k --json",
         "inspect" => "--save-header -k --json",
+        "share" => "-o --site -f --exclude -k",
         "split" => "-o --part-size -f --json",
         "open" => "-o -f -k --passphrase-file",
         _ => "",

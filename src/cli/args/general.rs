@@ -26,7 +26,7 @@ pub struct Global {
 fn is_ignored(option: &str, command: &str) -> bool {
     match option {
         _ if command == "completions" => true,
-        "threads" => matches!(command, "keygen" | "split"),
+        "threads" => matches!(command, "keygen" | "share" | "split"),
         "connections" => {
             ["encrypt", "edit", "backup", "prune", "keygen", "rekey", "protect"].contains(&command)
         }

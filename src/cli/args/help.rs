@@ -9,7 +9,7 @@ pub const TEMPLATE: &str =
 
 /// The commands under their headings, the most used first.
 pub const GROUPS: [(&str, &[&str]); 7] = [
-    ("Files", &["encrypt", "decrypt", "edit"]),
+    ("Files", &["encrypt", "decrypt", "edit", "share"]),
     ("Folders", &["list", "extract", "mount"]),
     ("Video", &["play", "serve"]),
     ("Backups", &["backup", "prune"]),

@@ -19,6 +19,8 @@ mod rekey;
 mod repair;
 #[cfg(feature = "http")]
 mod serve;
+#[cfg(feature = "http")]
+mod share;
 mod split;
 mod vault;
 mod verify;
@@ -45,8 +47,10 @@ pub fn run(command: &Command, plan: &'static Plan) -> anyhow::Result<()> {
         Command::Play(args) => play::run(args, plan),
         #[cfg(feature = "http")]
         Command::Serve(args) => serve::run(args, plan),
+        #[cfg(feature = "http")]
+        Command::Share(args) => Ok(share::run(args, plan)?),
         #[cfg(not(feature = "http"))]
-        Command::Play(_) | Command::Serve(_) => {
+        Command::Play(_) | Command::Serve(_) | Command::Share(_) => {
             anyhow::bail!("this xtink was built without the `http` feature")
         }
         #[cfg(all(feature = "mount", target_os = "linux"))]

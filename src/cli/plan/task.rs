@@ -237,6 +237,10 @@ impl Rename {
             (Self::RemoveSuffix, InputKind::StoredLink) => {
                 name = Path::new(&name).file_stem()?.into();
             }
+            // This is how `xtink share` names a page.
+            (Self::RemoveSuffix, _) if Path::new(&name).extension() == Some("html".as_ref()) => {
+                name = Path::new(&name).file_stem()?.into();
+            }
             (Self::RemoveSuffix, _) => name = input.plain_name()?,
             (Self::Same, _) => {}
         }

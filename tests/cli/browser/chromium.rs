@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::sandbox::{Running, Sandbox};
 
-const COMMAND: &str = "env HOME=$PWD TMPDIR=$PWD chromium --headless --no-sandbox --disable-gpu \
+const COMMAND: &str = "env LC_ALL=C.UTF-8 HOME=$PWD TMPDIR=$PWD chromium --headless --no-sandbox --disable-gpu \
     --disable-dev-shm-usage --user-data-dir=profile --no-proxy-server --disable-background-networking \
     --disable-component-update --disable-sync --disable-quic --no-first-run \
     --autoplay-policy=document-user-activation-required \
@@ -73,7 +73,7 @@ impl Chromium {
     }
 
     /// The result of a command, which is null if it failed, as it may while a page is changing.
-    fn call(&mut self, method: &str, params: Value) -> Value {
+    pub fn call(&mut self, method: &str, params: Value) -> Value {
         self.calls += 1;
         let mut command = json!({"id": self.calls, "method": method, "params": params});
         self.session.iter().for_each(|session| command["sessionId"] = session.clone());

@@ -19,6 +19,7 @@ mod recover;
 mod rekey;
 mod repair;
 mod serve;
+mod share;
 mod split;
 mod verify;
 
@@ -44,6 +45,7 @@ pub use recover::Recover;
 pub use rekey::Rekey;
 pub use repair::Repair;
 pub use serve::Serve;
+pub use share::Share;
 pub use split::Split;
 pub use verify::Verify;
 
@@ -57,6 +59,8 @@ pub enum Command {
     Decrypt(Decrypt),
     /// Change an encrypted file in your editor, or write a new one
     Edit(Edit),
+    /// Encrypt files for someone who has only a web browser
+    Share(Share),
     /// List the files in an archive, a mirror or a vault
     List(List),
     /// Get files back from an archive, a mirror or a vault
@@ -103,6 +107,7 @@ impl Command {
             Self::Encrypt(args) => args.named(),
             Self::Decrypt(args) => args.named(),
             Self::Edit(args) => args.named(),
+            Self::Share(args) => args.named(),
             Self::List(args) => args.named(),
             Self::Extract(args) => args.named(),
             Self::Mount(args) => args.named(),
