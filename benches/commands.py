@@ -19,7 +19,7 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 
-from groups import archives, ciphers, compression, files, limits, mounts, parity, serving, stores, trees, vaults, web
+from groups import archives, ciphers, compression, files, limits, mounts, parity, serving, stores, sweep, trees, vaults, web
 from groups.bench import ROOT, Bench, sh
 
 # Each group, the option that names its folder, and the programs that it needs.
@@ -31,6 +31,7 @@ GROUPS = {
         (files.disk, "disk", "age age-keygen"),
         (files.small, "memory", "age age-keygen gzip"),
         (files.damage, "memory", ""),
+        (sweep.sweep, "memory", sweep.PROGRAMS),
         (trees.trees, "disk", "rclone rsync"),
         (archives.archives, "memory", "7zz curl tar"),
         (vaults.vaults, "disk", "restic"),
