@@ -147,7 +147,7 @@ impl<'a, 'c> Restorer<'a, 'c> {
         started
     }
 
-    fn add_file(&self, reader: &mut dyn EntryReader, file: PendingEntry) -> Result<()> {
+    fn add_file(&mut self, reader: &mut dyn EntryReader, file: PendingEntry) -> Result<()> {
         let Context { options, access, tally, .. } = self.context;
         if !options.is_dry_run {
             return self.writers.send(reader, file);

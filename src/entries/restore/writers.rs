@@ -2,7 +2,8 @@
 //!
 //! One thread reads the collection from front to back, which suits a pipe, a URL and a spinning
 //! disk alike. Decrypting a small file takes a fraction of the time that creating it does, so it is
-//! the creating that is shared between threads.
+//! the creating that is shared between threads. Small files go to them in bundles, since waking a
+//! thread for each would cost nearly as much as writing it.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -15,10 +16,11 @@ use crate::entries::{Entry, EntryReader, Error, Result};
 use crate::output::{self, Batch, Fault, NewFile, Occupant, Temporary};
 use crate::sync::{lock, thread_count};
 
-/// Together these bound the plaintext that waits in memory to about 30 MiB.
+/// Together these bound the plaintext that waits in memory to about 40 MiB.
 const PIECE_LEN: usize = 256 << 10;
-const WAITING_FILES: usize = 64;
-const WAITING_PIECES: usize = 8;
+const BUNDLE_FILES: usize = 32;
+const WAITING_BUNDLES: usize = 24;
+const WAITING_PIECES: usize = 4;
 
 /// File systems make little use of more threads than this.
 const USEFUL_THREADS: usize = 8;
@@ -61,7 +63,12 @@ struct WriteJob {
     first: Piece,
     /// The other pieces, if there are any. If they stop before the last, the file is abandoned.
     rest: Option<Receiver<Piece>>,
-    /// Nothing is sent on this. Its receiver wakes when every job that holds one has been dropped.
+}
+
+/// Files that one thread writes in turn.
+struct Bundle {
+    jobs: Vec<WriteJob>,
+    /// Nothing is sent on this. Its receiver wakes when every bundle that holds one has been dropped.
     _unfinished: Sender<()>,
 }
 
@@ -88,7 +95,9 @@ impl Replacement {
 
 /// The reading thread's end of the writers.
 pub(super) struct Writers<'a> {
-    jobs: SyncSender<WriteJob>,
+    bundles: SyncSender<Bundle>,
+    /// The jobs of the next bundle.
+    unsent: Vec<WriteJob>,
     unfinished: (Sender<()>, Receiver<()>),
     commit_waiting: &'a dyn Fn(),
 }
@@ -114,15 +123,17 @@ pub(super) fn with_writers<T>(
     let batch = Batch::new(context.outputs, after_commit);
     batch.expect_many();
 
-    let (jobs, queue) = mpsc::sync_channel::<WriteJob>(WAITING_FILES);
+    let (bundles, queue) = mpsc::sync_channel::<Bundle>(WAITING_BUNDLES);
     let queue = Mutex::new(queue);
-    let take_job = || lock(&queue).recv();
+    let take_bundle = || lock(&queue).recv();
     let serve = || {
-        while let Ok(mut job) = take_job() {
-            match write(&mut job, context) {
-                Ok(Some((file, replacement))) => batch.push(file, (job.pending, replacement)),
-                Ok(None) => {}
-                Err(error) => record(&job.pending, Err(error)),
+        while let Ok(bundle) = take_bundle() {
+            for mut job in bundle.jobs {
+                match write(&mut job, context) {
+                    Ok(Some((file, replacement))) => batch.push(file, (job.pending, replacement)),
+                    Ok(None) => {}
+                    Err(error) => record(&job.pending, Err(error)),
+                }
             }
         }
     };
@@ -137,14 +148,23 @@ pub(super) fn with_writers<T>(
             // If the system has no more threads to give, the others do their share.
             _ = spawn();
         }
-        work(Writers { jobs, unfinished: mpsc::channel(), commit_waiting: &|| batch.drain() })
+        work(Writers {
+            bundles,
+            unsent: Vec::new(),
+            unfinished: mpsc::channel(),
+            commit_waiting: &|| batch.drain(),
+        })
     })
 }
 
 impl Writers<'_> {
     /// Reads the reader's current file and has it written. An error here is one of reading: the
     /// writer records its own.
-    pub(super) fn send(&self, reader: &mut dyn EntryReader, pending: PendingEntry) -> Result<()> {
+    pub(super) fn send(
+        &mut self,
+        reader: &mut dyn EntryReader,
+        pending: PendingEntry,
+    ) -> Result<()> {
         let size = pending.entry.size;
         let mut sender = PieceSender { writers: self, unsent: Some(pending), rest: None };
         let mut piece = Piece::default();
@@ -170,34 +190,51 @@ impl Writers<'_> {
 
     /// Waits until every file that was sent has its name, or has failed.
     pub(super) fn wait(&mut self) {
+        self.send_bundle();
         let (sender, all_done) = mem::replace(&mut self.unfinished, mpsc::channel());
         drop(sender);
         _ = all_done.recv();
         (self.commit_waiting)();
     }
+
+    /// A file that has more pieces to come is sent at once, so that a thread takes those.
+    fn add_job(&mut self, job: WriteJob) {
+        let has_more_pieces = job.rest.is_some();
+        self.unsent.push(job);
+        let len: usize = self.unsent.iter().map(|job| job.first.bytes.len()).sum();
+        if has_more_pieces || len >= PIECE_LEN || self.unsent.len() >= BUNDLE_FILES {
+            self.send_bundle();
+        }
+    }
+
+    fn send_bundle(&mut self) {
+        let jobs = mem::take(&mut self.unsent);
+        // The queue outlives this, so sending can't fail.
+        _ = self.bundles.send(Bundle { jobs, _unfinished: self.unfinished.0.clone() });
+    }
 }
 
 /// Sends the pieces of one file. The first goes with the job, so a small file needs no channel.
-struct PieceSender<'a> {
-    writers: &'a Writers<'a>,
+struct PieceSender<'a, 'w> {
+    writers: &'a mut Writers<'w>,
     unsent: Option<PendingEntry>,
     rest: Option<SyncSender<Piece>>,
 }
 
-impl PieceSender<'_> {
+impl PieceSender<'_, '_> {
     /// Returns whether the writer is still taking pieces.
     fn send(&mut self, piece: Piece) -> bool {
         let Some(pending) = self.unsent.take() else {
             return self.rest.as_ref().is_some_and(|rest| rest.send(piece).is_ok());
         };
-        let _unfinished = self.writers.unfinished.0.clone();
-        let mut job = WriteJob { pending, first: piece, rest: None, _unfinished };
+        let mut job = WriteJob { pending, first: piece, rest: None };
         if !job.first.is_last {
             let (sender, receiver) = mpsc::sync_channel(WAITING_PIECES);
             self.rest = Some(sender);
             job.rest = Some(receiver);
         }
-        self.writers.jobs.send(job).is_ok()
+        self.writers.add_job(job);
+        true
     }
 }
 
