@@ -7,6 +7,7 @@ use std::sync::Mutex;
 use super::batch::{Batch, PieceKind};
 use crate::format::Layout;
 use crate::read_at::{ReadAt, Section, Shrunk};
+use crate::sync::lock;
 use crate::{Error, Result};
 
 /// From this size up, reading each segment straight into its place costs less than moving it there.
@@ -15,6 +16,11 @@ const MIN_SEGMENT_READ_ALONE: usize = 32 * 1024;
 /// Where the pipeline's pieces come from.
 pub(crate) trait Input: Sync {
     fn layout(&self) -> Layout;
+
+    /// The bytes that no thread has had yet, if that is known.
+    fn len_left(&self) -> Option<u64> {
+        None
+    }
 
     /// Puts the next pieces that no thread has had into `batch`, or returns `None` if there are no
     /// more. Unless it is the last or comes with an error, a batch has at least one piece.
@@ -215,6 +221,11 @@ impl<'a, S: ReadAt + ?Sized> PositionalInput<'a, S> {
 impl<S: ReadAt + Sync + ?Sized> Input for PositionalInput<'_, S> {
     fn layout(&self) -> Layout {
         self.layout
+    }
+
+    fn len_left(&self) -> Option<u64> {
+        let unclaimed = lock(&self.unclaimed);
+        unclaimed.as_ref().map(|left| left.bytes.end.saturating_sub(left.bytes.start))
     }
 
     fn fill(&self, batch: &mut Batch, _: impl Fn() -> bool) -> Option<Result<()>> {

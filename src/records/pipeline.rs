@@ -13,14 +13,22 @@ use crate::Result;
 use crate::format::Layout;
 
 /// Most files are small, and clearing a full batch would cost them more than the cipher does. So
-/// the first batch has this size, and each one that fills up is followed by a larger one.
+/// the first batch has this size, and is followed by a larger one only if it fills up.
 const FIRST_BATCH_BYTES: usize = 64 * 1024;
 
 /// Large enough to make system calls rare, and small enough to stay in a core's cache.
 const BATCH_BYTES: usize = 512 * 1024;
 
+/// A thread that works alone gains nothing from larger batches, and each page that they add must be
+/// faulted in.
+const SERIAL_BATCH_BYTES: usize = 128 * 1024;
+
 /// Inputs up to this size are done before another thread would have started.
 const SERIAL_BYTES: usize = 1024 * 1024;
+
+/// Up to this size, threads and their batches cost more than they save. So unless they are asked
+/// for, they wait until the input is known to be larger.
+const SMALL_INPUT: usize = 4 << 20;
 
 /// This bounds the memory of all batches together, which matters with the largest segments.
 const MAX_BYTES: usize = 64 << 20;
@@ -47,6 +55,9 @@ pub(crate) fn run<T: Send>(
 
     // The start of the input is done on the caller's thread alone.
     let mut batch = Batch::new(layout, capacity_for(FIRST_BATCH_BYTES, layout));
+    let serial_capacity = capacity_for(SERIAL_BATCH_BYTES, layout);
+    let is_large = input.len_left().is_some_and(|len| len > SMALL_INPUT as u64);
+    let serial_bytes = if threads == 0 && !is_large { SMALL_INPUT } else { SERIAL_BYTES };
     let mut done = 0;
     let due = loop {
         let read = input.fill(&mut batch, || false).expect("the input has not ended");
@@ -55,12 +66,12 @@ pub(crate) fn run<T: Send>(
             return Ok(());
         }
         done = batch.bytes().len().saturating_add(done);
-        if threads != 1 && done > SERIAL_BYTES {
+        if done > serial_bytes {
             break batch.end();
         }
         let was_filled = batch.end() - batch.first == batch.capacity() as u64;
-        if was_filled && batch.capacity() < full_capacity {
-            batch = Batch::new(layout, full_capacity.min(4 * batch.capacity()));
+        if was_filled && batch.capacity() < serial_capacity {
+            batch = Batch::new(layout, serial_capacity);
         }
     };
     drop(batch);
