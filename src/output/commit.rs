@@ -76,7 +76,9 @@ pub(super) fn commit(
             changed_folders.push(folder_of(file.path()));
         }
     }
-    let folders_flush = flush_folders(changed_folders);
+    let flushed_file = volume_file.filter(|_| volume_flush.is_some());
+    let flushed_volume = flushed_file.and_then(|index| os::volume(files[index].file()));
+    let folders_flush = flush_folders_outside(flushed_volume, changed_folders);
 
     // Each file is flushed again, because naming it changed its link count.
     let confirm = |(file, named): (&NewFile, io::Result<bool>)| {
@@ -94,8 +96,16 @@ pub(super) fn commit(
 
 /// Flushes the entries of folders, each once.
 pub(super) fn flush_folders<'a>(folders: impl IntoIterator<Item = &'a Path>) -> io::Result<()> {
+    flush_folders_outside(None, folders)
+}
+
+/// The same, but for those on a volume that has just been flushed.
+fn flush_folders_outside<'a>(
+    flushed_volume: Option<u64>,
+    folders: impl IntoIterator<Item = &'a Path>,
+) -> io::Result<()> {
     let folders: BTreeSet<_> = folders.into_iter().collect();
-    let mut flushed_volumes = BTreeSet::new();
+    let mut flushed_volumes = BTreeSet::from_iter(flushed_volume);
     for folder in &folders {
         let file = match File::open(folder) {
             // Someone has removed a folder that --rm had emptied, say.
@@ -104,13 +114,13 @@ pub(super) fn flush_folders<'a>(folders: impl IntoIterator<Item = &'a Path>) -> 
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => continue,
             file => file?,
         };
-        if folders.len() >= MIN_FILES_FOR_VOLUME_FLUSH
-            && let Some(volume) = os::volume(&file)
-        {
+        if let Some(volume) = os::volume(&file) {
             if flushed_volumes.contains(&volume) {
                 continue;
             }
-            if let Some(flushed) = os::flush_volume(&file) {
+            if folders.len() >= MIN_FILES_FOR_VOLUME_FLUSH
+                && let Some(flushed) = os::flush_volume(&file)
+            {
                 flushed?;
                 flushed_volumes.insert(volume);
                 continue;
