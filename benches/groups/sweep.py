@@ -9,6 +9,7 @@ from .compression import real_text
 
 PROGRAMS = "age age-keygen tar zstd"
 PEER = "peer"
+MODEL = "no cipher"
 
 # The sources of xtink's dependencies: real files of every size, on any machine that has built it.
 REAL_FILES = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo")) / "registry/src"
@@ -30,12 +31,17 @@ class Sweep:
         check: str | None = None,
         repeat: int = 1,
         target: float | None = None,
+        model: str | None = None,
     ) -> None:
+        """A `model` does the job with no cipher, and shows the most that any tool could reach."""
         entrants = self.bench.with_earlier({"xtink": ours, PEER: theirs})
+        if model:
+            entrants[MODEL] = model
         times = self.bench.race(entrants, check=check, repeat=repeat)
         earlier = f"{times.ratio(EARLIER, 'xtink'):.2f}" if EARLIER in times.runs else ""
+        limit = f"{times.ratio(PEER, MODEL):.2f}" if model else ""
         ratio = times.ratio(PEER, "xtink")
-        self.rows.append([job, times.cell("xtink", "ms"), f"{ratio:.2f}", earlier])
+        self.rows.append([job, times.cell("xtink", "ms"), f"{ratio:.2f}", limit, earlier])
         if target:
             self.bench.target(f"{job}: peer / xtink", ratio, at_least=target)
 
@@ -49,7 +55,7 @@ def sweep(bench: Bench) -> None:
         one_file(table, name, size if repeat > 1 else bench.size(size), repeat)
     compressed(table)
     real_tree(table)
-    bench.table(["job", "xtink, ms", "peer / xtink", "earlier / xtink"], table.rows)
+    bench.table(["job", "xtink, ms", "peer / xtink", "peer / no cipher", "earlier / xtink"], table.rows)
 
 
 def one_file(table: Sweep, name: str, size: int, repeat: int) -> None:
@@ -72,6 +78,7 @@ def one_file(table: Sweep, name: str, size: int, repeat: int) -> None:
             f"age {age_lock} -o out plain",
             repeat=repeat,
             target=targets.get((name, kind)),
+            model=None if kind == "armor" else "cp plain out",
         )
         table.race(
             f"decrypt {name}, {kind}",
@@ -106,10 +113,14 @@ def compressed(table: Sweep) -> None:
 
 def real_tree(table: Sweep) -> None:
     copy_real_files("tree", table.bench.size(8000))
+    # The model unpacks each half of the tree on a core of its own.
+    sh("find tree -type f > files; split -n l/2 -d files half")
+    sh("for half in half0?; do tar c -T $half > $half.tar; zstd -q $half.tar; done")
     for label, option, compress, decompress in [("", "", "", ""), (", `-z`", "-z", "| zstd -q -T0", "| zstd -q -d")]:
         ours = f"xtink encrypt {option} -k key tree -f -o"
         theirs = f"tar c tree {compress} | age -R classic.pub -o"
         sh(f"{ours} ours; {theirs} theirs")
+        unpack = "zstd -qdc {}.tar.zst | tar x -C out" if option else "tar xf {}.tar -C out"
         table.race(f"pack 8,000 real files{label}", f"{ours} out", f"{theirs} out")
         table.race(
             f"extract 8,000 real files{label}",
@@ -117,6 +128,7 @@ def real_tree(table: Sweep) -> None:
             f"age -d -i classic theirs {decompress} | tar x --one-top-level=out",
             check="diff -r tree out/tree",
             target=2 if option else None,
+            model=f"mkdir out; {unpack.format('half00')} & {unpack.format('half01')}; wait $!",
         )
 
 
