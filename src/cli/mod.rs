@@ -39,8 +39,8 @@ pub fn main() -> ExitCode {
     os::init();
     crate::store::on_delay(|bucket, cause| report::say_retrying(&Name::new(bucket), cause));
     let status = run().unwrap_or_else(|error| {
-        let (console, problem) = (Console::new(false), Problem::from(error));
-        console.report(&problem);
+        let console = Console::new(false);
+        console.report(&error.into());
         console.status()
     });
     ExitCode::from(status as u8)
@@ -52,14 +52,23 @@ fn run() -> anyhow::Result<Status> {
     let name = backend.as_ref().map_or("", |backend| backend.name());
     let cli = match args::parse(name) {
         Ok(cli) => cli,
-        Err(message) => return backend.map_err(Into::into).and_then(|_| args::show(message)),
+        Err(message) => {
+            backend?;
+            return args::show(message);
+        }
     };
     // It lasts as long as the process, so that the threads of a server can hold it too.
     let plan: &Plan = Box::leak(Box::new(Plan::new(&cli)));
-    let ready = backend.map_err(anyhow::Error::from).and_then(|_| Ok(plan.check()?));
-    if let Err(error) = ready.and_then(|()| commands::run(&cli.command, plan)) {
+    let carry_out = || {
+        backend?;
+        plan.check()?;
+        commands::run(&cli.command, plan)
+    };
+    if let Err(error) = carry_out() {
         jobs::abandon(plan, &error.into());
     }
-    Problem::of_leftovers().for_each(|problem| plan.console.report(&problem));
+    for problem in Problem::of_leftovers() {
+        plan.console.report(&problem);
+    }
     Ok(plan.console.status())
 }

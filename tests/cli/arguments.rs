@@ -49,6 +49,7 @@ fn each_brief_help_fits_on_a_screen_and_the_full_help_has_the_rest() {
     let t = Sandbox::new();
     let overview = t.sh("xtink --help").ok();
     let (_, list) = overview.text().split_once("Files:").unwrap();
+    let (list, _) = list.split_once("Buckets:").unwrap();
     let commands = list.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
     for command in commands.chain([""]) {
         let run = t.sh(&format!("xtink {command} -h")).ok();

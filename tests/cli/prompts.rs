@@ -232,6 +232,7 @@ fn nothing_is_asked_for_a_run_that_must_fail() {
     t.sh("xtink split a.xtk -o p").ok();
     for (line, complaint) in [
         ("xtink extract a.xtk -o key/folder", "key/folder: can't create"),
+        ("xtink backup --init p key/vault", "key/vault: can't create"),
         ("xtink decrypt --header p/header p/missing", "p/missing: can't open"),
         ("xtink encrypt -o out --from-command -- no-such-program", "no such program"),
     ] {

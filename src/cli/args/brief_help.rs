@@ -13,13 +13,15 @@ fn common_options(command: &str) -> &'static str {
         "encrypt" => "-o -f --rm -z -a -k -r -R --recursive",
         "decrypt" => "-o -f --rm -k --passphrase-file --offset --length --recursive",
         "edit" => "-k -r -R -a",
-        "list" => "-l --include --exclude --versions --at -k --json",
+        "list" => "-l --include --exclude --versions --since --at -k --json",
         "extract" => "-o -f --include --exclude --at --dry-run -k",
         "mount" => "--background --at --versions -k",
         "play" => "--player --member --salvage -k",
         "serve" => "--open --browse --listen --token-file -k",
-        "backup" => "--init -z --parity --exclude --dry-run -k --passphrase-file",
-        "prune" => "--keep-last --keep-within --keep-daily --keep-monthly --now --dry-run -k",
+        "backup" => "--init --exclude --parity --from-command --dry-run -k --passphrase-file",
+        "prune" => {
+            "--keep-last --keep-within --keep-daily --keep-weekly --keep-monthly --now --dry-run -k"
+        }
         "keygen" => "-o --public --classic -y",
         "rekey" => "-k --keep --new-passphrase --new-key --new-recipient --drop --recursive",
         "verify" => "-k --recursive --at --json",
@@ -27,7 +29,7 @@ fn common_options(command: &str) -> &'static str {
         "repair" => "--check -o --recursive",
         "recover" | "join" => "-o -f --header -k --json",
         "inspect" => "--save-header -k --json",
-        "share" => "-o --site -f --exclude -k",
+        "share" => "-o --site -f --exclude",
         "split" => "-o --part-size -f --json",
         "open" => "-o -f -k --passphrase-file",
         _ => "",
@@ -63,7 +65,12 @@ fn shorten_command(command: Command) -> Command {
     if !common.is_empty() {
         template += "{options}\n\n";
     }
-    template += &format!("`xtink {name} --help` shows all the options, in full.\n");
+    let rest = if name == "backup" {
+        "all the options, and how to reach a bucket"
+    } else {
+        "all the options"
+    };
+    template += &format!("`xtink {name} --help` shows {rest}.\n");
 
     command.help_template(template).before_help(examples.join("\n")).mut_args(|option| {
         let short = option.get_short().map(|letter| format!("-{letter}"));

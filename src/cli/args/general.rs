@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use clap::ValueHint::Other;
-use clap::{Args, Command};
+use clap::{Arg, Args, Command};
 
 #[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "General")]
@@ -35,12 +35,10 @@ fn is_ignored(option: &str, command: &str) -> bool {
     }
 }
 
-/// Hides these options, and gives each command a visible copy of those that it uses. clap passes a
-/// global option down only to the commands that lack one of that name, and shares their values.
-pub(super) fn list_where_used(xtink: Command) -> Command {
-    let options: Vec<_> = xtink.get_arguments().cloned().collect();
-    xtink.mut_args(|option| option.hide(true)).mut_subcommands(|command| {
-        let name = command.get_name().to_owned();
-        command.args(options.iter().filter(|option| !is_ignored(option.get_id().as_str(), &name)))
-    })
+/// Gives a command a visible copy of each of these options that it uses, since they are hidden at the
+/// top. clap passes a global option down only to the commands that lack one of that name, and shares
+/// their values.
+pub(super) fn list_those_used(command: Command, options: &[Arg]) -> Command {
+    let name = command.get_name().to_owned();
+    command.args(options.iter().filter(|option| !is_ignored(option.get_id().as_str(), &name)))
 }

@@ -24,8 +24,16 @@ Examples:
   xtink encrypt photos             # a whole folder, as photos.tar.xtk
   xtink movie.mp4.xtk              # decrypts a file, or unpacks a folder
   xtink play movie.mp4.xtk         # opens a video player that can seek
-  xtink backup --init docs vault   # keeps every version of a folder
+  xtink share report.pdf           # for a friend who has only a web browser
+  xtink backup --init docs vault   # keeps every version; or s3://BUCKET/vault
   tar c docs | xtink -e > docs.tar.xtk";
+
+/// For the commands that write to a bucket.
+pub const BUCKETS: &str = "\
+Buckets:
+  s3://BUCKET/NAME names a file, a mirror or a vault in an S3 bucket.
+  Set AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_REGION, and for
+  a provider other than AWS, AWS_ENDPOINT_URL.";
 
 /// The template of `xtink --help`. clap itself has only one heading for all commands.
 pub fn overview(xtink: &Command) -> StyledStr {
@@ -43,6 +51,7 @@ pub fn overview(xtink: &Command) -> StyledStr {
             text += &format!("  {literal}{name:<13}{literal:#}{about}\n");
         }
     }
+    text += &format!("\n{BUCKETS}\n");
     text += "\nExit status: 0 done, 1 failed, 2 wrong usage, 3 wrong key, 4 damaged file.\n";
     text.into()
 }

@@ -22,6 +22,8 @@ Environment:
   XTINK_BACKEND     avx512, avx2, sse2, neon or portable
   XDG_STATE_HOME    where vaults are remembered; by default ~/.local/state
   VISUAL, EDITOR    the editor for `edit`, with any arguments
+  AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_REGION, AWS_ENDPOINT_URL
+                    how to reach the bucket of s3://BUCKET/NAME
 
 Exit status:
   0  all of it succeeded

@@ -36,8 +36,9 @@ pub struct Cli {
 /// Reads this process's arguments. `backend` is the name that `--version` gives for the cipher's.
 pub fn parse(backend: &str) -> Result<Cli, clap::Error> {
     let version = format!("{} ({backend}) reads {FORMATS}", env!("CARGO_PKG_VERSION"));
-    let definition = definition().version(version);
-    let arguments = shorthand::to_command(std::env::args_os().collect(), &definition);
+    let xtink = Cli::command().version(version);
+    let arguments = shorthand::to_command(std::env::args_os().collect(), &xtink);
+    let definition = complete(xtink, |command| arguments.iter().any(|word| word == command));
     let template = help::overview(&definition);
     let mut definition = definition.help_template(template);
     if arguments.len() <= 1 || arguments.iter().any(|word| word == "-h") {
@@ -47,14 +48,21 @@ pub fn parse(backend: &str) -> Result<Cli, clap::Error> {
     Cli::from_arg_matches(&matches)
 }
 
-fn definition() -> clap::Command {
-    let xtink = general::list_where_used(Cli::command());
-    xtink.mut_subcommands(|command| command.help_template(help::TEMPLATE))
+/// Gives the commands what they all have. That takes a tenth of the time of a small job, so it is
+/// done only for those that may be wanted.
+fn complete(xtink: clap::Command, is_wanted: impl Fn(&str) -> bool) -> clap::Command {
+    let general: Vec<_> = xtink.get_arguments().cloned().collect();
+    xtink.mut_args(|option| option.hide(true)).mut_subcommands(|command| {
+        if !is_wanted(command.get_name()) {
+            return command;
+        }
+        general::list_those_used(command, &general).help_template(help::TEMPLATE)
+    })
 }
 
 /// The command line with only the options that it lists.
 fn listed() -> clap::Command {
-    definition().mut_args(|option| option.global(false))
+    complete(Cli::command(), |_| true).mut_args(|option| option.global(false))
 }
 
 pub fn completion_script(shell: Shell) -> Vec<u8> {

@@ -27,6 +27,8 @@ pub struct Named {
 
     /// The file or folder that the command is told to write.
     pub target: Option<PathBuf>,
+    /// The vault that it makes or changes.
+    pub vault: Option<PathBuf>,
     /// Whether data goes to stdout.
     pub writes_stdout: bool,
     /// Whether it may change a vault's files, because it keeps what they hold.

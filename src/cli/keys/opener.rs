@@ -229,7 +229,7 @@ impl KnownSecrets {
             _ if has_age => {
                 wrong("needs an age identity file or an SSH key").hint("name it with -k")
             }
-            _ => wrong("its key slots are all of kinds that this xtink doesn't know")
+            _ => wrong("its keys are all of kinds that this xtink doesn't know")
                 .status(Status::BadFile)
                 .hint("a newer xtink may open it"),
         }

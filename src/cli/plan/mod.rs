@@ -55,6 +55,8 @@ pub struct Plan {
     /// The file or folder that the command is told to write.
     target: Option<PathBuf>,
     may_write_to_store: bool,
+    /// The vault that it makes or changes.
+    vault: Option<PathBuf>,
     /// Why the options can't go together, if they can't.
     conflict: Option<Problem>,
 }
@@ -111,6 +113,7 @@ impl Plan {
             default_key_file: named.default_key_file,
             secrets: named.secrets,
             target: named.target,
+            vault: named.vault,
             may_write_to_store: named.may_write_to_store,
         }
     }
@@ -128,6 +131,12 @@ impl Plan {
         }
         if let Some(conflict) = &self.conflict {
             return Err(conflict.clone());
+        }
+        if let Some(vault) = &self.vault
+            && Location::of(vault).path().is_some()
+            && !self.is_dry_run
+        {
+            output::check_folder(vault, &self.console)?;
         }
         if self.removes_inputs {
             self.check_removal()?;

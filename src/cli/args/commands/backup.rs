@@ -8,6 +8,7 @@ use clap::{Args, value_parser};
 
 use crate::CompressionLevel;
 use crate::cli::args::Named;
+use crate::cli::args::help::BUCKETS;
 use crate::cli::args::shared::{KEYS, KdfOptions, UnlockOptions};
 use crate::cli::report::json::Shape;
 use crate::parity::Percent;
@@ -15,19 +16,20 @@ use crate::vault::Settings;
 
 const EXAMPLES: &str = "\
 Examples:
-  xtink backup --init docs cloud/docs      # the first time
-  xtink backup docs cloud/docs --exclude '*.tmp'
-  xtink backup /etc /home cloud/srv        # several sources in one version
-  xtink backup cloud/db --name app.sql --from-command -- pg_dump app
-  xtink list --versions cloud/docs
-  xtink extract cloud/docs docs/a.txt --at 3 -o old";
+  xtink backup --init docs vault           # the first time
+  xtink backup docs vault                  # every time after that
+  xtink backup --init docs s3://bucket/vault -k backup.key
+  xtink list --versions vault
+  xtink extract vault docs/a.txt --at 3 -o old      # gets a file back
+  xtink backup /etc /home vault --exclude '*.tmp'
+  xtink backup vault --name app.sql --from-command -- pg_dump app";
 
 const USAGE: &str = "xtink backup [OPTIONS] [SOURCE]... <VAULT> [--from-command -- COMMAND...]";
 
 const LEAVING_OUT: &str = "What to leave out";
 
 #[derive(Args)]
-#[command(before_help = EXAMPLES, override_usage = USAGE)]
+#[command(before_help = EXAMPLES, after_help = BUCKETS, override_usage = USAGE)]
 pub struct Backup {
     /// The folders or files, and then the vault
     #[arg(value_name = "PATH", value_hint = AnyPath, required_unless_present = "command")]
@@ -128,6 +130,7 @@ impl Backup {
         named.keys(&self.open.secrets, self.has_recipients());
         named.secret_files(&self.recipients_files);
         named.target = Some(vault.clone());
+        named.vault = Some(vault.clone());
         named.may_write_to_store = true;
         named.is_dry_run = self.dry_run;
         named.json(self.json, Shape::Outcome);

@@ -7,6 +7,7 @@ use clap::ValueHint::{AnyPath, FilePath, Other};
 
 use crate::SegmentSize;
 use crate::cli::args::Named;
+use crate::cli::args::help::BUCKETS;
 use crate::cli::args::shared::{
     FOLDERS, FolderOptions, FramingOptions, KEYS, KdfOptions, KeyOptions, OutputOptions,
 };
@@ -20,12 +21,13 @@ Examples:
   xtink encrypt photos            # a whole folder, as photos.tar.xtk
   xtink encrypt -R friend.pub report.pdf     # for a friend's public key
   tar c docs | xtink encrypt -k backup.key > docs.tar.xtk
+  xtink encrypt movie.mp4 -o s3://bucket/movie.mp4.xtk
   xtink encrypt -k backup.key --recursive --update --delete photos -o mirror
   xtink encrypt data etc notes.txt --archive -o all.tar.xtk
   xtink encrypt -R team.txt -o docs.tar.xtk --from-command -- tar c docs";
 
 #[derive(Args)]
-#[command(before_help = EXAMPLES)]
+#[command(before_help = EXAMPLES, after_help = BUCKETS)]
 pub struct Encrypt {
     /// The files to encrypt, or a folder to pack as one archive; none, or -, is stdin
     #[arg(value_name = "FILE", value_hint = AnyPath)]

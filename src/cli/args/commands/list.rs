@@ -15,11 +15,11 @@ const EXAMPLES: &str = "\
 Examples:
   xtink list photos.tar.xtk
   xtink list mirror/photos         # a folder of .xtk files
-  xtink list -l https://example.com/photos.tar.xtk photos/2024
   xtink list photos.tar.xtk --include '*.jpg' --exclude drafts/
-  xtink list --versions cloud/docs
-  xtink list --versions cloud/docs --include budget.ods
-  xtink list cloud/docs --since yesterday";
+  xtink list --versions vault
+  xtink list --versions vault --include budget.ods
+  xtink list vault --since yesterday
+  xtink list -l https://example.com/photos.tar.xtk photos/2024";
 
 #[derive(Args)]
 #[command(before_help = EXAMPLES)]

@@ -13,10 +13,10 @@ const EXAMPLES: &str = "\
 Examples:
   xtink play movie.mp4.xtk
   xtink play season-1              # every video in a folder, in order
-  xtink play --salvage half-downloaded.mkv.xtk
   xtink play https://example.com/movie.mp4.xtk
   xtink play --player mpv movie.mp4.xtk -- --fullscreen --start=10:00
-  xtink play --player ffmpeg movie.mp4.xtk -- -ss 400 -i {} -t 20 clip.mp4";
+  xtink play --player ffmpeg movie.mp4.xtk -- -ss 400 -i {} -t 20 clip.mp4
+  xtink play --salvage half-downloaded.mkv.xtk";
 
 #[derive(Args)]
 #[command(before_help = EXAMPLES)]
@@ -32,10 +32,14 @@ pub struct Play {
     /// The program to run [default: mpv, VLC or ffplay]
     #[arg(long, value_name = "CMD", value_hint = CommandName)]
     pub player: Option<PathBuf>,
-    /// Play this member, or folder of members, from an archive or a vault (repeatable)
+    /// Play this file or folder in an archive or a vault
+    ///
+    /// It can be given several times.
     #[arg(long = "member", value_name = "NAME", value_hint = Other)]
     pub members: Vec<OsString>,
-    /// Play a cut or damaged file, with zeros where segments are lost
+    /// Play a file that is cut short or damaged
+    ///
+    /// Zeros stand in for what is lost.
     #[arg(long)]
     pub salvage: bool,
     #[command(flatten)]

@@ -13,7 +13,7 @@ use crate::cli::report::json::Shape;
 
 const EXAMPLES: &str = "\
 Examples:
-  xtink prune cloud/docs --keep-last 5 --keep-within 30d
+  xtink prune vault --keep-last 5 --keep-within 30d
   xtink prune /media/spare/docs --keep-daily 7 --keep-monthly 12 --now";
 
 #[derive(Args)]
@@ -44,6 +44,7 @@ impl Prune {
         let mut named = Named::default();
         named.input(&self.vault);
         named.keys(&self.open.secrets, false);
+        named.vault = Some(self.vault.clone());
         named.is_dry_run = self.dry_run;
         named.json(self.json, Shape::Outcome);
         named

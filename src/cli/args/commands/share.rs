@@ -15,8 +15,9 @@ Examples:
   xtink share -k my.key photos.tar.xtk --site www";
 
 const SECRETS: &str = "\
-Each share gets a new secret, which is printed once and stored nowhere. The options for keys
-only open inputs that are encrypted already.";
+Secrets:
+  Each share gets a new secret, which is printed once and stored nowhere.
+  The options for keys only open inputs that are encrypted already.";
 
 #[derive(Args)]
 #[command(before_help = EXAMPLES, after_help = SECRETS)]
