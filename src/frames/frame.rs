@@ -69,7 +69,6 @@ impl Frame {
         self.label = label;
         self.size = 0;
         self.encoded.clear();
-        self.encoded.reserve_exact(label.frame_len as usize);
     }
 
     /// The bytes of plaintext that the frame's header states.

@@ -206,6 +206,7 @@ impl Parser {
         };
         self.has_end = label.is_end();
         self.frame.reset(label);
+        self.frame.encoded.reserve_exact(label.frame_len as usize);
         Ok(())
     }
 

@@ -16,6 +16,9 @@ use crate::{Error, Flaw, ReadAt, Report, Result};
 /// Servers read a small part of a frame at a time, so this many are kept decoded.
 const CACHED_FRAMES: usize = 8;
 
+/// How much of a frame is decrypted at a time, so that it is still in the core's cache when it is copied.
+const READ_STEP: usize = 256 << 10;
+
 /// Reads any part of the plaintext, at the cost of the frames that it touches.
 pub(super) struct SeekableFrames<'a> {
     frames: Frames,
@@ -146,12 +149,15 @@ impl<'a> SeekableFrames<'a> {
         })?;
         let label = Label::parse(&bytes, &self.frames.signature)?;
         let unit_len = LABEL + unit.label.frame_len as usize;
-        frame.encoded.extend_from_slice(&bytes[LABEL..unit_len]);
-        *lock(&self.fetched) = if self.keeps_frames {
-            (unit.start, bytes)
+        if self.keeps_frames {
+            frame.encoded.reserve_exact(unit_len - LABEL);
+            frame.encoded.extend_from_slice(&bytes[LABEL..unit_len]);
+            *lock(&self.fetched) = (unit.start, bytes);
         } else {
-            (unit.bytes().end, bytes[unit_len..].to_vec())
-        };
+            *lock(&self.fetched) = (unit.bytes().end, bytes.split_off(unit_len));
+            bytes.drain(..LABEL);
+            frame.encoded = bytes;
+        }
         let stated = frame.stated_size()?;
         if label != unit.label || size.is_some_and(|size| size != stated) {
             return Err(WRONG_TABLE);
@@ -161,10 +167,19 @@ impl<'a> SeekableFrames<'a> {
 
     /// Adds to `bytes`, which are the start of `range`, the rest of it and of its last segment.
     fn read_through(&self, range: Range<u64>, bytes: &mut Vec<u8>) -> Result<()> {
-        let end = range.end.next_multiple_of(self.frames.layout.segment_size());
+        let segment_size = self.frames.layout.segment_size();
+        let end = range.end.next_multiple_of(segment_size);
+        let full_len = (end - range.start) as usize;
+        bytes.reserve_exact(full_len.saturating_sub(bytes.len()));
+        // A server is asked for all of it at once.
+        let step = if self.payload.prefers_order() {
+            full_len
+        } else {
+            READ_STEP.max(segment_size as usize)
+        };
         while (bytes.len() as u64) < range.end - range.start {
             let held = bytes.len();
-            bytes.resize((end - range.start) as usize, 0);
+            bytes.resize(full_len.min(held + step), 0);
             match super::read_some(&self.payload, &mut bytes[held..], range.start + held as u64)? {
                 0 => return Err(WRONG_TABLE),
                 len => bytes.truncate(held + len),

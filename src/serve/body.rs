@@ -7,7 +7,7 @@
 //! While the last chunk of one block is being sent, another thread reads the next.
 
 use std::collections::BTreeMap;
-use std::future::poll_fn;
+use std::mem;
 use std::ops::Range;
 use std::pin::Pin;
 use std::sync::{Arc, Mutex};
@@ -23,9 +23,11 @@ use super::source::OpenFile;
 use crate::Error;
 use crate::sync::lock;
 
-/// The most bytes that a reply takes at a time. With fewer, handing them from thread to thread costs
-/// more than decrypting them.
-const CHUNK: usize = 256 << 10;
+/// How much is read at a time, unless a segment is larger. With less, handing it from thread to thread
+/// costs more than decrypting it. A reply takes a block of up to this size whole.
+const SMALL_BLOCK: usize = 256 << 10;
+/// How much a reply takes at a time of a larger block.
+const CHUNK: usize = 64 << 10;
 /// The most bytes that are being read at once.
 const MAX_READING: usize = 16 << 20;
 /// The most bytes that wait for clients to take them.
@@ -65,12 +67,23 @@ impl Body {
         Self { reader: Some(Arc::new(reader)), left: range, ..Self::default() }
     }
 
-    /// Reads the first block now, while a failure can still be given a status and a page.
-    pub(super) async fn read_first_block(&mut self) -> Result<(), Error> {
-        if !self.left.is_empty() {
-            self.first = Some(poll_fn(|context| self.poll_chunk(context)).await?);
+    /// Reads the first block on this thread, while a failure can still be given a status and a page.
+    /// The client is waiting, perhaps after a seek, so it reads as little as it can.
+    pub(super) fn read_first_block(&mut self) -> Result<(), Error> {
+        if let Some(reader) = &self.reader
+            && !self.left.is_empty()
+        {
+            let len = reader.block_size.min(self.left.end - self.left.start);
+            let block = reader.read_into(&mut vec![0; len as usize], self.left.start)?;
+            self.first = Some(block.first);
+            self.rest = block.rest;
         }
         Ok(())
+    }
+
+    /// Whether a block is small enough to be allocated on any thread. See [`BlockReader::read`].
+    pub(super) fn has_small_blocks(&self) -> bool {
+        self.reader.as_ref().is_some_and(|reader| reader.block_size <= SMALL_BLOCK as u64)
     }
 
     fn poll_chunk(&mut self, context: &mut Context<'_>) -> Poll<Result<Bytes, Error>> {
@@ -81,8 +94,7 @@ impl Body {
             return Poll::Ready(Ok(chunk));
         }
         self.rest = None;
-        // The client is waiting, perhaps after a seek, so this reads as little as it can.
-        let reading = self.start_reading(0);
+        let reading = self.start_reading();
         let outcome = ready!(Pin::new(&mut reading.0).poll(context));
         self.reading = None;
         let block = outcome.unwrap_or(Err(PANICKED))?;
@@ -90,11 +102,12 @@ impl Body {
         Poll::Ready(Ok(block.first))
     }
 
-    /// Starts to read the next block, of at least `min_len` bytes, unless that has been done.
-    fn start_reading(&mut self, min_len: usize) -> &mut Reading {
+    /// Starts to read the next block, unless that has been done.
+    fn start_reading(&mut self) -> &mut Reading {
         self.reading.get_or_insert_with(|| {
             let reader = self.reader.clone().expect("only a file has more than its first chunk");
-            let len = reader.block_size.max(min_len as u64).min(self.left.end - self.left.start);
+            let len =
+                reader.block_size.max(SMALL_BLOCK as u64).min(self.left.end - self.left.start);
             Reading(tokio::spawn(reader.read(self.left.start, len as usize)))
         })
     }
@@ -121,7 +134,7 @@ impl hyper::body::Body for Body {
         body.left.start += chunk.len() as u64;
         body.rest.take_if(|rest| rest.taken == rest.len);
         if body.rest.is_none() && !body.left.is_empty() {
-            body.start_reading(CHUNK);
+            body.start_reading();
         }
         if let Some(on_progress) = &body.on_progress {
             on_progress();
@@ -163,27 +176,21 @@ impl BlockReader {
         let permit = permit.expect("the semaphore is never closed");
         // The buffer is allocated here and not on the reading threads. An allocator has a heap for
         // each thread, and only in one heap can each block reuse the memory of the last.
-        let buffer = vec![0; len];
-        run_blocking(move || {
-            let block = self.read_into(buffer, offset);
-            drop(permit);
-            block
-        })
-        .await
-    }
-
-    fn read_into(&self, mut buffer: Vec<u8>, offset: u64) -> Result<Block, Error> {
-        let len = match self.try_read(&mut buffer, offset) {
-            Err(Error::Caller { .. }) if self.site.changes_unseen(&self.place) => {
-                self.try_read(&mut buffer, offset)
+        let mut buffer = vec![0; len];
+        let read = move || {
+            let _permit = permit;
+            match self.read_into(&mut buffer, offset) {
+                Err(Error::Caller { .. }) if self.site.changes_unseen(&self.place) => {
+                    self.read_into(&mut buffer, offset)
+                }
+                outcome => outcome,
             }
-            outcome => outcome,
-        }?;
-        buffer.truncate(len);
-        Ok(self.blocks.split(buffer))
+        };
+        spawn_blocking(read).await.unwrap_or(Err(PANICKED))
     }
 
-    fn try_read(&self, buffer: &mut [u8], offset: u64) -> Result<usize, Error> {
+    /// Reads a block, which takes over the buffer unless it fails.
+    fn read_into(&self, buffer: &mut Vec<u8>, offset: u64) -> Result<Block, Error> {
         let open = self.site.open_unless_open(&self.place)?;
         if open.file.salt != self.salt {
             return Err(Error::Changed);
@@ -197,15 +204,9 @@ impl BlockReader {
                 "Part of the file is damaged. Download it again to save it with zeros in that part.",
             ));
         }
-        Ok(len)
+        buffer.truncate(len);
+        Ok(self.blocks.split(mem::take(buffer)))
     }
-}
-
-/// Does work that may block on another thread. If it panics, only its own request fails.
-pub(super) async fn run_blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, Error> + Send + 'static,
-) -> Result<T, Error> {
-    spawn_blocking(work).await.unwrap_or(Err(PANICKED))
 }
 
 /// The plaintext that has been read for all replies, and has yet to be sent.
@@ -235,7 +236,7 @@ impl Blocks {
 
     /// Takes the first chunk of some bytes, and keeps the rest for as long as there is room.
     fn split(self: &Arc<Self>, bytes: Vec<u8>) -> Block {
-        if bytes.capacity() <= CHUNK {
+        if bytes.capacity() <= SMALL_BLOCK {
             return Block { first: bytes.into(), rest: None };
         }
         let first = Bytes::copy_from_slice(&bytes[..bytes.len().min(CHUNK)]);

@@ -11,8 +11,9 @@ use hyper::header::{self, HeaderMap, HeaderValue};
 use hyper::http::request::Parts as Request;
 use hyper::http::uri::Authority;
 use hyper::{Method, Response, StatusCode};
+use tokio::task::spawn_blocking;
 
-use super::body::{BlockReader, Blocks, Body, run_blocking};
+use super::body::{BlockReader, Blocks, Body};
 use super::media::media_type;
 use super::pages::{self, Visit};
 use super::query::Query;
@@ -90,79 +91,76 @@ pub(super) async fn answer(admitted: Admitted, site: Arc<Site>, blocks: Arc<Bloc
         return reply;
     }
     let accepted = request.headers.get(header::ACCEPT).and_then(|field| field.to_str().ok());
-    let visit = Arc::new(Visit {
+    let visit = Visit {
         site,
         place,
         query: Query::parse(request.uri.query().unwrap_or_default()),
         is_browser: accepted.is_some_and(|types| types.contains("text/html")),
-    });
-    let mut download = visit.query.download.map(|_| visit.site.downloads.start(&visit.place));
-    let exchange = Exchange { request, origin, visit: visit.clone(), blocks };
-    let failure = match exchange.reply().await {
-        Ok(mut reply) => {
-            reply.body_mut().download = download;
-            return reply;
-        }
-        Err(failure) => failure,
     };
-    if let Some(download) = &mut download {
-        download.fail(&failure);
-    }
-    let status = match failure {
-        Error::NotFound => StatusCode::NOT_FOUND,
-        _ => StatusCode::INTERNAL_SERVER_ERROR,
-    };
-    match run_blocking(move || Ok(pages::error(&visit, &failure))).await {
-        Ok(html) => page(status, html),
-        Err(_) => empty(StatusCode::INTERNAL_SERVER_ERROR),
-    }
+    let exchange = Exchange { request, origin, visit, blocks };
+    // All of it is done in one trip to another thread, which costs as much as a small file does. If
+    // it panics, only this request fails.
+    let reply = spawn_blocking(move || exchange.reply()).await;
+    reply.unwrap_or_else(|_| empty(StatusCode::INTERNAL_SERVER_ERROR))
 }
 
-/// All that goes into one reply.
+/// All that goes into one reply. Its methods may block.
 struct Exchange {
     request: Request,
     origin: String,
-    visit: Arc<Visit>,
+    visit: Visit,
     blocks: Arc<Blocks>,
 }
 
+/// What a file whose first block can't be read gets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum OnBadStart {
+    Error,
+    /// The usual head, and then nothing.
+    CutOff,
+}
+
 impl Exchange {
-    async fn reply(&self) -> Result<Reply, Error> {
-        if self.visit.site.changes_unseen(&self.visit.place) {
-            match self.checked_reply().await {
+    fn reply(&self) -> Reply {
+        let Visit { site, place, query, .. } = &self.visit;
+        let mut download = query.download.map(|_| site.downloads.start(place));
+        // A seek is not kept waiting for this.
+        if !self.request.headers.contains_key(header::RANGE) {
+            site.look_for_change(place);
+        }
+        let failure = match self.fresh_reply() {
+            Ok(mut reply) => {
+                reply.body_mut().download = download;
+                return reply;
+            }
+            Err(failure) => failure,
+        };
+        if let Some(download) = &mut download {
+            download.fail(&failure);
+        }
+        let status = match failure {
+            Error::NotFound => StatusCode::NOT_FOUND,
+            _ => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        page(status, pages::error(&self.visit, &failure))
+    }
+
+    /// Tries a second time if the first may have failed on something that has been replaced.
+    fn fresh_reply(&self) -> Result<Reply, Error> {
+        let Visit { site, place, is_browser, .. } = &self.visit;
+        if site.changes_unseen(place) {
+            match self.try_reply(OnBadStart::Error) {
                 Err(Error::Caller { .. } | Error::Changed) => {}
                 outcome => return outcome,
             }
         }
-        // Only a browser gets a page if the first block is bad. Plain `curl -o` would save that page
-        // as the file and succeed, whereas it fails if the reply is cut off.
-        if self.visit.is_browser {
-            self.checked_reply().await
-        } else {
-            self.unchecked_reply().await
-        }
+        // Plain `curl -o` would save an error's page as the file and succeed.
+        self.try_reply(if *is_browser { OnBadStart::Error } else { OnBadStart::CutOff })
     }
 
-    /// A reply whose first block has been read.
-    async fn checked_reply(&self) -> Result<Reply, Error> {
-        let mut reply = self.unchecked_reply().await?;
-        reply.body_mut().read_first_block().await?;
-        Ok(reply)
-    }
-
-    async fn unchecked_reply(&self) -> Result<Reply, Error> {
-        let visit = Arc::clone(&self.visit);
-        let origin = self.origin.clone();
-        let is_seek = self.request.headers.contains_key(header::RANGE);
-        let resolve = move || {
-            // A seek is not kept waiting for this.
-            if !is_seek {
-                visit.site.look_for_change(&visit.place);
-            }
-            routes::resolve(&visit, &origin)
-        };
-        Ok(match run_blocking(resolve).await? {
-            Resource::File(open) => self.file(&open),
+    fn try_reply(&self, on_bad_start: OnBadStart) -> Result<Reply, Error> {
+        Ok(match routes::resolve(&self.visit, &self.origin)? {
+            Resource::File(open) => self.file(&open, on_bad_start)?,
             Resource::Page(html) => page(StatusCode::OK, html),
             Resource::Subtitles(cues) => text(StatusCode::OK, "text/vtt; charset=utf-8", cues),
             Resource::Playlist(lines) => playlist(lines),
@@ -174,19 +172,25 @@ impl Exchange {
         })
     }
 
-    /// Many replies may wait for their first block, so this doesn't keep the file open.
-    fn file(&self, open: &OpenFile) -> Reply {
-        let Visit { site, place, query, .. } = &*self.visit;
+    fn file(&self, open: &OpenFile, on_bad_start: OnBadStart) -> Result<Reply, Error> {
+        let Visit { site, place, query, .. } = &self.visit;
         let (mut reply, range) = file_head(&self.request, open, media_type(&place.path));
         let mut reader = BlockReader::new(site.clone(), self.blocks.clone(), place.clone(), open);
         reader.known_losses = query.download;
-        *reply.body_mut() = Body::file(reader, range);
-        reply
+        let mut body = Body::file(reader, range);
+        match on_bad_start {
+            OnBadStart::Error => body.read_first_block()?,
+            // The body meets any failure again, once the head has been sent.
+            OnBadStart::CutOff if body.has_small_blocks() => _ = body.read_first_block(),
+            OnBadStart::CutOff => {}
+        }
+        *reply.body_mut() = body;
+        Ok(reply)
     }
 
     /// The links on a folder's page are relative, so they work only after a slash.
     fn redirect_to_folder(&self) -> Reply {
-        let Visit { site, place, query, .. } = &*self.visit;
+        let Visit { site, place, query, .. } = &self.visit;
         let mut url = site.top_url(place, place.version);
         if !place.path.as_os_str().is_empty() {
             url += &format!("{}/", encode_path(&place.path));

@@ -162,9 +162,17 @@ fn a_paused_client_outlasts_resets_and_a_crowd_of_idle_ones() {
 
 #[test]
 fn an_address_that_is_not_loopback_gets_a_warning() {
-    // The file fails to open, so nothing ever listens on that address.
-    let run = Sandbox::new().sh("xtink serve -q -k key --listen 0.0.0.0 key");
-    run.fails(4, "plaintext will cross the network");
+    // The token file is refused, so nothing ever listens on that address.
+    let run =
+        Sandbox::with_file().sh("xtink serve -q -k key --listen 0.0.0.0 --token-file key a.xtk");
+    run.fails(1, "plaintext will cross the network").says("secret key");
+}
+
+#[test]
+fn a_port_that_is_taken_is_known_before_any_key_is_needed() {
+    let t = Sandbox::with_file();
+    let served = Served::start(&t, "a.xtk");
+    t.sh(&format!("xtink serve --listen {} a.xtk", served.address)).fails(1, "can't listen");
 }
 
 #[test]

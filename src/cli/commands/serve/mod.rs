@@ -36,6 +36,10 @@ pub fn run(args: &Serve, plan: &'static Plan) -> Result<()> {
         Some(path) => token_file::tokens(path, args.browse, plan)?,
         None => plan.inputs.iter().map(|_| Token::generate()).collect::<crate::Result<_>>()?,
     };
+    let mut server = bind(args.listen)?;
+    if let Some(url) = public_url {
+        server.set_public_url(url);
+    }
 
     let mut tokens = tokens.into_iter();
     let as_archive = if args.browse { AsArchive::Always } else { AsArchive::Never };
@@ -49,10 +53,6 @@ pub fn run(args: &Serve, plan: &'static Plan) -> Result<()> {
         return Ok(());
     }
 
-    let mut server = bind(args.listen)?;
-    if let Some(url) = public_url {
-        server.set_public_url(url);
-    }
     let advice = Advice::new(&args.open, args.salvage, plan);
     let mut urls = Vec::new();
     for (token, open, beside) in served {

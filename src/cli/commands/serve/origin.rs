@@ -16,7 +16,8 @@ use crate::vault::VersionId;
 /// A tree for the server.
 pub fn source(open: OpenTree, advice: &Arc<Advice>) -> Source {
     let remote = match open.location {
-        Location::Url(_) => Some(RemoteState::new()),
+        // A mirror or a vault in a store opens each of its files as it is needed.
+        Location::Url(_) if open.shape != Shape::Folder => Some(RemoteState::new()),
         _ => None,
     };
     Source {
