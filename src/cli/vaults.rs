@@ -240,8 +240,8 @@ fn hint(cause: &Cause, name: &Name) -> Option<String> {
             let ids: Vec<_> = ids.iter().map(|version| version.id.to_string()).collect();
             format!("give --at the ID of one: {}", ids.join(" or "))
         }
-        Cause::NoSuchWayIn(_) => format!("`xtink inspect {shell}` shows them"),
-        Cause::LastWayIn => "add another first, with `xtink rekey --keep`".into(),
+        Cause::NoSuchKey(_) => format!("`xtink inspect {shell}` shows them"),
+        Cause::LastKey => "add another first, with `xtink rekey --keep`".into(),
         Cause::SameName => "each is kept under its own name; give a symlink with another".into(),
         Cause::EmptySource => {
             "check that its disk is mounted; to save an empty version, use --force".into()

@@ -39,10 +39,12 @@ pub enum Cause {
     NoSuchVersion,
     #[error("has several versions with that number")]
     Ambiguous(Vec<VersionId>),
-    #[error("has no way in with the ID {0}")]
-    NoSuchWayIn(Id),
-    #[error("would be left with no way in")]
-    LastWayIn,
+    #[error("has no key with the ID {0}")]
+    NoSuchKey(Id),
+    #[error("would be left with no key")]
+    LastKey,
+    #[error("has been rekeyed since it was opened; run this again")]
+    KeysChanged,
     #[error("is inside the vault")]
     SourceInVault,
     #[error("has the same name as another source")]

@@ -5,18 +5,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::codecs::{Gears, Hasher};
-use super::keys::{KeyFile, NewWayIn, Settings, VaultKey, read_key_files};
-use super::layout::README;
+use super::keys::{KeyFile, NewUserKey, read_key_files};
+use super::layout::{KeyName, README};
+use super::own_keys::{OwnKeys, Settings};
 use super::packs::OpenPacks;
 use super::state::LocalState;
 use super::storage::{Access, Lock, Storage};
+use super::user_keys::locks_of;
 use super::version::Id;
 use super::{Cause, Error, Result};
 use crate::file::{BlockCache, Notice};
 use crate::layers::Layers;
 use crate::parity::Percent;
 use crate::records::Decryptor;
-use crate::{CreateOptions, Header, Key, Keyring, Locks, OnDamage, Plaintext, Source};
+use crate::{CreateOptions, Header, Keyring, Locks, OnDamage, Plaintext, Source};
 
 type Notify = dyn Fn(&Path, Notice) + Send + Sync;
 
@@ -58,7 +60,9 @@ pub struct Vault {
     pub(super) hasher: Hasher,
     pub(super) sparse_hasher: Hasher,
     pub(super) gears: Gears,
-    pub(super) key: VaultKey,
+    pub(super) keys: OwnKeys,
+    /// That of the key file that gave them.
+    pub(super) generation: u32,
     pub(super) locks: Locks,
     /// Whether the key came from a key file that only the user could have made.
     pub(crate) is_key_from_secret: bool,
@@ -73,19 +77,20 @@ impl Vault {
             let cause = if storage.is_vault()? { Cause::IsVault } else { Cause::NotEmpty };
             return Err(Error::new(folder, cause));
         }
-        let key = Key::generate().map_err(|error| Error::new(folder, error))?;
-        Self::with_key(storage, VaultKey { key, settings }, options)
+        let keys = OwnKeys::generate(settings).map_err(|error| Error::new(folder, error))?;
+        Self::with_keys(storage, keys, options)
     }
 
-    /// Writes the README and the ways in.
-    pub fn create(&self, ways_in: &[NewWayIn]) -> Result<()> {
+    /// Writes the README and the key files.
+    pub fn create(&self, keys: &[NewUserKey]) -> Result<()> {
         self.storage.create_folder()?;
         if !self.storage.has_readme()? {
             self.storage.write(&self.storage.readme_path(), README.as_bytes())?;
         }
         self.storage.write_folder(&self.storage.keys_folder(), &mut |hidden| {
-            for way in ways_in {
-                self.write_way_in(hidden, way)?;
+            for key in keys {
+                let name = KeyName { generation: self.generation, id: self.new_id()? };
+                self.write_key(hidden, name, key, &self.keys)?;
             }
             // This comes before the vault can be opened, or it might be refused as having replaced
             // an earlier one. If it fails, the backup tries again and reports that.
@@ -105,6 +110,7 @@ impl Vault {
             return Err(Error::new(folder, Cause::NotVault));
         }
         storage.open_folder()?;
+        let generation = storage.generation()?;
         let (mut files, damage) = read_key_files(&storage)?;
 
         // A key file that opens may still be damaged, or be another vault's. Then the rest are tried.
@@ -117,9 +123,10 @@ impl Vault {
             };
             let file = files.remove(index);
             match check_key(&file, &decryptor, &storage, &options) {
-                Ok(key) => {
-                    let vault = Self::with_key(storage, key, options)?;
-                    return Ok(Self { is_key_from_secret: file.needs_secret_to_make(), ..vault });
+                Ok(keys) => {
+                    let vault = Self::with_keys(storage, keys, options)?;
+                    let is_key_from_secret = file.needs_secret_to_make();
+                    return Ok(Self { generation, is_key_from_secret, ..vault });
                 }
                 Err(error) => refusal = refusal.or(Some(error)),
             }
@@ -127,20 +134,18 @@ impl Vault {
         Err(refusal.or(damage).unwrap_or_else(|| Error::damaged(folder, "has no key files")))
     }
 
-    fn with_key(storage: Storage, key: VaultKey, options: OpenOptions) -> Result<Self> {
+    fn with_keys(storage: Storage, keys: OwnKeys, options: OpenOptions) -> Result<Self> {
         let failed = |error| Error::new(storage.folder(), error);
-        let mut locks = Locks::new();
-        locks.add_key(key.key.clone()).map_err(failed)?;
-        let hasher = Hasher::new(key.digest_key().bytes()).map_err(failed)?;
         Ok(Self {
-            sparse_hasher: Hasher::new(key.sparse_digest_key().bytes()).map_err(failed)?,
-            gears: Gears::new(key.cutting_seed()),
+            hasher: Hasher::new(keys.digest_key().bytes()).map_err(failed)?,
+            sparse_hasher: Hasher::new(keys.sparse_digest_key().bytes()).map_err(failed)?,
+            gears: Gears::new(keys.cutting_seed()),
+            locks: locks_of(&keys).map_err(failed)?,
             open_packs: OpenPacks::new(&options),
             storage,
             options,
-            hasher,
-            key,
-            locks,
+            keys,
+            generation: 1,
             is_key_from_secret: true,
         })
     }
@@ -161,8 +166,8 @@ impl Vault {
         }
         let headers: Vec<_> = files.iter().map(|file| &file.header).collect();
         let Ok((index, decryptor)) = unlock(&headers) else { return Ok(false) };
-        let key = files[index].decrypt(&decryptor);
-        Ok(key.is_ok_and(|key| key.fingerprint() == self.fingerprint()))
+        let keys = files[index].decrypt(&decryptor);
+        Ok(keys.is_ok_and(|keys| keys.key_fingerprints().eq(self.keys.key_fingerprints())))
     }
 
     pub fn folder(&self) -> &Path {
@@ -170,11 +175,11 @@ impl Vault {
     }
 
     pub fn settings(&self) -> Settings {
-        self.key.settings
+        self.keys.settings
     }
 
     pub fn fingerprint(&self) -> String {
-        self.key.fingerprint()
+        self.keys.fingerprint()
     }
 
     pub fn count_read(&self, len: u64) {
@@ -192,7 +197,9 @@ impl Vault {
 
     /// Waits for the runs that are in the way, and calls `on_wait` first if there are any.
     pub fn lock(&self, access: Access, on_wait: impl FnOnce()) -> Result<Lock> {
-        self.storage.lock(access, on_wait)
+        let lock = self.storage.lock(access, on_wait)?;
+        self.check_keys_are_current()?;
+        Ok(lock)
     }
 
     pub(super) fn new_id(&self) -> Result<Id> {
@@ -200,10 +207,23 @@ impl Vault {
         Ok(Id(u64::from_le_bytes(bytes)))
     }
 
-    /// Opens a file that should be under the vault's key.
+    /// Opens a file that should be under any of the vault's own keys.
     pub(super) fn open_file(&self, path: &Path, on_damage: OnDamage) -> Result<Plaintext<'static>> {
         let file = self.storage.open(path).map_err(|error| Error::of_file(path, error))?;
-        self.decrypt(file.into(), path, on_damage)
+        self.decrypt(file.into(), path, on_damage, self.keys.keyring(0))
+    }
+
+    /// Opens a file that should be under a key that the version with this number may be under.
+    pub(super) fn open_under(&self, path: &Path, version: u64) -> Result<Plaintext<'static>> {
+        let file = self.storage.open(path).map_err(|error| Error::of_file(path, error))?;
+        match self.decrypt(file.into(), path, OnDamage::Fail, self.keys.keyring(version)) {
+            Err(error) if error.is_damage() && self.open_file(path, OnDamage::Fail).is_ok() => {
+                let cause = "is under a key that the vault had given up by then, so someone who \
+                             was dropped could have made it";
+                Err(Error::damaged(path, cause))
+            }
+            opened => opened,
+        }
     }
 
     /// Opens the file at `path`, whose bytes come from `source`.
@@ -212,9 +232,10 @@ impl Vault {
         source: Source<'static>,
         path: &Path,
         on_damage: OnDamage,
+        mut keyring: Keyring,
     ) -> Result<Plaintext<'static>> {
         let options = crate::OpenOptions::new().threads(self.options.threads).on_damage(on_damage);
-        let opened = options.open(source, &mut keyring_of(&self.key));
+        let opened = options.open(source, &mut keyring);
         let plaintext = opened.map_err(|error| Error::of_file(path, error))?;
         let notify = self.options.notify.clone();
         let path = path.to_owned();
@@ -227,14 +248,15 @@ impl Vault {
         Layers::default().with_parity(self.settings().parity.max(least))
     }
 
+    /// Writes one of those.
     pub(super) fn write_file(
         &self,
         path: &Path,
-        layers: Layers,
+        locks: &Locks,
         plaintext: impl Read + Send,
     ) -> Result<()> {
         let mut file = self.storage.create(path)?;
-        let options = CreateOptions::new(&self.locks).layers(layers);
+        let options = CreateOptions::new(locks).layers(self.with_parity());
         options.encrypt(plaintext, &mut file).map_err(|error| Error::new(path, error))?;
         self.storage.commit(file)
     }
@@ -246,19 +268,19 @@ fn check_key(
     decryptor: &Decryptor,
     storage: &Storage,
     options: &OpenOptions,
-) -> Result<VaultKey> {
-    let key = file.decrypt(decryptor)?;
-    let is_known = LocalState::load(storage, options, &key.fingerprint())?.fingerprint.is_some();
-    if !is_known && has_only_foreign_versions(storage, &key)? {
+) -> Result<OwnKeys> {
+    let keys = file.decrypt(decryptor)?;
+    let is_known = LocalState::load(storage, options, &keys)?.fingerprint.is_some();
+    if !is_known && has_only_foreign_versions(storage, &keys)? {
         let cause =
             "holds a key that opens none of the versions, so it or they are another vault's";
         return Err(Error::damaged(&file.path, cause));
     }
-    Ok(key)
+    Ok(keys)
 }
 
-fn has_only_foreign_versions(storage: &Storage, key: &VaultKey) -> Result<bool> {
-    let mut keyring = keyring_of(key);
+fn has_only_foreign_versions(storage: &Storage, keys: &OwnKeys) -> Result<bool> {
+    let mut keyring = keys.keyring(0);
     let mut has_foreign = false;
     for id in storage.versions()? {
         let file = storage.open(&storage.version_path(id));
@@ -269,10 +291,4 @@ fn has_only_foreign_versions(storage: &Storage, key: &VaultKey) -> Result<bool> 
         }
     }
     Ok(has_foreign)
-}
-
-fn keyring_of(key: &VaultKey) -> Keyring {
-    let mut keyring = Keyring::new();
-    keyring.add_key(key.key.clone());
-    keyring
 }

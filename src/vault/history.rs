@@ -152,7 +152,7 @@ impl Vault {
 
     pub fn head(&self, id: VersionId) -> Result<Head> {
         let path = self.storage.version_path(id);
-        let plaintext = self.open_file(&path, OnDamage::Fail)?;
+        let plaintext = self.open_under(&path, id.number)?;
         let head = self.parse_text(plaintext, &path, |text| text::read_head(text))?.0;
         check_id(&head, id, &path)?;
         Ok(head)
@@ -182,7 +182,7 @@ impl Vault {
 
     fn read_entries(&self, kind: Kind, id: VersionId) -> Result<Version> {
         let path = self.path_of(kind, id);
-        let plaintext = self.open_file(&path, OnDamage::Fail)?;
+        let plaintext = self.open_under(&path, id.number)?;
         let parse = |text: &mut dyn BufRead| text::read_version(text, kind);
         let (mut version, digest) = self.parse_text(plaintext, &path, parse)?;
         check_id(&version.head, id, &path)?;
@@ -198,6 +198,7 @@ impl Vault {
         version: &Version,
         includes: impl Fn(&Item) -> bool,
     ) -> Result<()> {
+        self.check_keys_are_current()?;
         let path = self.path_of(kind, head.id);
         self.write_text(&path, |text| text::write_version(kind, head, version, includes, text))
     }
@@ -222,7 +223,7 @@ impl Vault {
         // file is read first.
         let bytes = self.storage.read(&path, MAX_PRUNE_RECORD);
         let bytes = bytes.map_err(|error| Error::of_file(&path, error))?;
-        let plaintext = self.decrypt(bytes.into(), &path, OnDamage::Fail)?;
+        let plaintext = self.decrypt(bytes.into(), &path, OnDamage::Fail, self.keys.keyring(0))?;
         Ok(self.parse_text(plaintext, &path, |text| PruneRecord::read(text))?.0)
     }
 
@@ -247,7 +248,7 @@ impl Vault {
         let unpadded = (bytes.len() + size_of::<u32>()) as u64;
         let padding = padme(unpadded) - unpadded;
         bytes.extend((padding as u32).to_le_bytes());
-        self.write_file(path, self.with_parity(), bytes.chain(io::repeat(0).take(padding)))
+        self.write_file(path, &self.locks, bytes.chain(io::repeat(0).take(padding)))
     }
 
     /// Also returns the digest of the text, if `parse` reads all of it.

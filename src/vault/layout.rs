@@ -3,12 +3,13 @@
 //! Cloud clients and file managers leave conflict copies, `.DS_Store` and `._*` about, so a listing
 //! takes only the names that xtink gives.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use super::Result;
 use super::storage::Storage;
 use super::version::{Id, VersionId};
+use super::{Error, Result};
 use crate::output::Temporary;
 
 pub const README: &str = include_str!("README.txt");
@@ -43,6 +44,14 @@ pub struct MisnamedVersion {
     pub id: Option<VersionId>,
 }
 
+/// What the files for one key of a user's are called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct KeyName {
+    /// It counts from 1, and rises whenever the vault gets a new key of its own.
+    pub generation: u32,
+    pub id: Id,
+}
+
 impl Storage {
     pub fn readme_path(&self) -> PathBuf {
         self.folder().join(README_NAME)
@@ -74,7 +83,7 @@ impl Storage {
     /// the README, and in a bucket, a label whose key files never followed.
     pub fn is_empty(&self) -> Result<bool> {
         let has_readme = self.has_readme()?;
-        let may_have_labels = has_readme && self.is_in_store() && self.ways_in()?.is_empty();
+        let may_have_labels = has_readme && self.is_in_store() && self.key_names()?.is_empty();
         let is_harmless = |path: &PathBuf| {
             let name = path.file_name().unwrap_or_default();
             name.as_encoded_bytes().starts_with(b".")
@@ -85,13 +94,34 @@ impl Storage {
         Ok(self.list(self.folder())?.iter().all(is_harmless))
     }
 
-    /// The ways in of which either key file is there.
-    pub fn ways_in(&self) -> Result<Vec<Id>> {
-        let id = |path: &PathBuf| stem(path)?.trim_end_matches("-copy").parse().ok();
-        let mut ids: Vec<_> = self.list(&self.keys_folder())?.iter().filter_map(id).collect();
-        ids.sort();
-        ids.dedup();
-        Ok(ids)
+    /// The keys of the current generation of which either key file is there.
+    pub fn key_names(&self) -> Result<Vec<KeyName>> {
+        let folder = self.keys_folder();
+        let paths = self.list(&folder)?;
+        let name = |path: &PathBuf| KeyName::parse(stem(path)?.trim_end_matches("-copy"));
+        let mut names: Vec<_> = paths.iter().filter_map(name).collect();
+        names.sort();
+        names.dedup();
+        // A later generation that isn't ready is what a killed rekey has left.
+        let ready =
+            names.iter().rfind(|name| paths.contains(&ready_file(&folder, name.generation)));
+        let current = ready.or(names.first()).map(|name| name.generation);
+        names.retain(|name| Some(name.generation) == current);
+        Ok(names)
+    }
+
+    pub fn generation(&self) -> Result<u32> {
+        Ok(self.key_names()?.first().map_or(1, |name| name.generation))
+    }
+
+    /// A generation after every one that has any file.
+    pub fn unused_generation(&self) -> Result<u32> {
+        let generation = |path: &PathBuf| stem(path)?.split_once('-')?.0.parse::<u32>().ok();
+        let paths = self.list(&self.keys_folder())?;
+        let highest = paths.iter().filter_map(generation).fold(1, u32::max);
+        let exhausted =
+            || Error::damaged(self.keys_folder(), "has the highest generation there is");
+        highest.checked_add(1).ok_or_else(exhausted)
     }
 
     /// From the lowest number to the highest.
@@ -161,13 +191,45 @@ impl Storage {
     }
 }
 
-/// The two files in `keys` that hold the vault's key for one way in. They have the same bytes.
-pub fn key_files(keys: &Path, id: Id) -> [PathBuf; 2] {
-    ["", "-copy"].map(|copy| keys.join(format!("{id}{copy}{SUFFIX}")))
+impl KeyName {
+    /// Each has only one spelling.
+    fn parse(text: &str) -> Option<Self> {
+        let (generation, id) = text.split_once('-').unwrap_or(("1", text));
+        let name = Self { generation: generation.parse().ok()?, id: id.parse().ok()? };
+        if name.generation > 0 && name.to_string() == text { Some(name) } else { None }
+    }
 }
 
-pub fn label_file(keys: &Path, id: Id) -> PathBuf {
-    keys.join(format!("{id}-label{SUFFIX}"))
+impl fmt::Display for KeyName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.generation {
+            1 => self.id.fmt(f),
+            generation => write!(f, "{generation}-{}", self.id),
+        }
+    }
+}
+
+/// The two files in `keys` that hold the vault's own keys for one user. They have the same bytes.
+pub fn key_files(keys: &Path, name: KeyName) -> [PathBuf; 2] {
+    ["", "-copy"].map(|copy| keys.join(format!("{name}{copy}{SUFFIX}")))
+}
+
+pub fn label_file(keys: &Path, name: KeyName) -> PathBuf {
+    keys.join(format!("{name}-label{SUFFIX}"))
+}
+
+/// The file that says that all the key files of a generation have been written.
+pub fn ready_file(keys: &Path, generation: u32) -> PathBuf {
+    keys.join(format!("{generation}-ready{SUFFIX}"))
+}
+
+/// Whether something in `keys` has one of those names, or a name that was made from one.
+pub fn may_be_key_file(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    let text = name.to_string_lossy();
+    let mut hex_runs = text.split(|c: char| !c.is_ascii_hexdigit());
+    let has_id = hex_runs.any(|run| run.len() >= Id::DIGITS);
+    (has_id || text.contains("-ready")) && !Temporary::is_name(name)
 }
 
 /// A file's name without `.xtk`, if it has that suffix.

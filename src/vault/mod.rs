@@ -1,7 +1,7 @@
 //! A vault: every version of some folders, in ordinary xtink files that are written once.
 //!
 //! ```text
-//! keys/ID.xtk             the vault's key, under one passphrase, key file or public key
+//! keys/ID.xtk             the vault's own keys, under one passphrase, key file or public key
 //! versions/NUMBER-ID.xtk  one version: the whole tree, and the runs that make up each file
 //! packs/XX/ID.xtk         an archive of the files and pieces that were new in some version
 //! ```
@@ -18,6 +18,7 @@ mod files;
 mod history;
 mod keys;
 mod layout;
+mod own_keys;
 mod packs;
 mod pieces;
 mod prune;
@@ -25,9 +26,9 @@ mod reading;
 mod state;
 mod storage;
 mod text;
+mod user_keys;
 mod verify;
 mod version;
-mod ways_in;
 
 pub(crate) use crate::output::{enclosing_vault, is_vault};
 pub(crate) use crate::{Error, Result};
@@ -36,7 +37,8 @@ pub(crate) use compare::{Change, count_changes};
 pub(crate) use error::Cause;
 pub(crate) use files::{OpenOptions, Vault};
 pub(crate) use history::{At, count_versions};
-pub(crate) use keys::{NewWayIn, Settings, WayIn, unlock_any, ways_in};
+pub(crate) use keys::{NewUserKey, UserKey, unlock_any, user_keys};
+pub(crate) use own_keys::Settings;
 pub(crate) use packs::read_run;
 pub(crate) use prune::{PruneOptions, Pruned, prune};
 pub(crate) use reading::{FileReader, sort_by_place};

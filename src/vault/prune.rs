@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
-use super::layout::key_files;
+use super::layout::{key_files, ready_file};
 use super::text::PruneRecord;
 use super::version::{Head, Id, Time, VersionId};
 use super::{Cause, Error, Result, Vault};
@@ -276,8 +276,8 @@ impl Prune<'_> {
     fn kept_files(&self) -> Result<Vec<PathBuf>> {
         let storage = &self.vault.storage;
         let keys = storage.keys_folder();
-        let key_paths: Vec<_> =
-            storage.ways_in()?.into_iter().flat_map(|id| key_files(&keys, id)).collect();
+        let mut key_paths = vec![ready_file(&keys, self.vault.generation)];
+        key_paths.extend(storage.key_names()?.into_iter().flat_map(|name| key_files(&keys, name)));
         let mut files = storage.list(&keys)?;
         files.retain(|path| key_paths.contains(path));
         files.extend(self.result.kept.iter().map(|head| storage.version_path(head.id)));

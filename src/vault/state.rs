@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD as BASE64;
 
+use super::own_keys::OwnKeys;
 use super::storage::{Storage, is_missing};
 use super::version::Id;
 use super::{Cause, Error, OpenOptions, Result, Summary, Vault, Verdict};
@@ -23,6 +24,8 @@ use crate::{Outputs, output};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct LocalState {
     pub fingerprint: Option<String>,
+    /// The fingerprint of the newest of its own keys.
+    pub newest_key: Option<String>,
     /// Whether this user has made it or backed up to it, and not only read it.
     pub is_written: bool,
     /// The number of the newest version that should be there. A prune that gives it up lowers this.
@@ -33,7 +36,7 @@ pub struct LocalState {
     pub lost: BTreeSet<u64>,
     /// The packs that `verify` has found damaged, which a backup must not rely on.
     pub damaged: BTreeSet<Id>,
-    /// The paths in the source at which a disk was mounted during the last backup.
+    /// The names of the folders on which a disk was mounted during the last backup.
     pub mount_points: BTreeSet<Vec<u8>>,
 }
 
@@ -102,14 +105,22 @@ impl Vault {
 
     /// Notes that this user has made this vault, in place of any other that was at its path.
     pub(super) fn remember_creation(&self) -> Result<()> {
-        let fingerprint = Some(self.fingerprint());
-        let state = LocalState { fingerprint, is_written: true, ..LocalState::default() };
+        let mut state = LocalState { is_written: true, ..LocalState::default() };
+        state.note_keys(&self.keys);
         let _lock = self.lock_state()?;
         self.save_state(&state)
     }
 
+    /// Notes that the vault has got a new key of its own, so that no earlier one will do.
+    pub(super) fn remember_keys(&self, keys: &OwnKeys) -> Result<()> {
+        self.change_state(|state| {
+            state.note_keys(keys);
+            Ok(())
+        })
+    }
+
     pub(super) fn state(&self) -> Result<LocalState> {
-        let state = LocalState::load(&self.storage, &self.options, &self.fingerprint())?;
+        let state = LocalState::load(&self.storage, &self.options, &self.keys)?;
         // Another run may have added a version since a bucket was listed. It must not seem lost.
         if self.storage.is_in_store()
             && self.versions()?.last().map_or(0, |id| id.number) < state.newest
@@ -122,7 +133,7 @@ impl Vault {
     fn change_state(&self, change: impl FnOnce(&mut LocalState) -> Result<()>) -> Result<()> {
         let _lock = self.lock_state()?;
         let mut state = self.state()?;
-        state.fingerprint = Some(self.fingerprint());
+        state.note_keys(&self.keys);
         change(&mut state)?;
         self.save_state(&state)
     }
@@ -176,15 +187,26 @@ pub(super) fn record_path(state_folder: &Path, vault: &Path) -> PathBuf {
 
 impl LocalState {
     /// What the records for a path say together. Fails if any is of another vault than the one that
-    /// has this fingerprint.
-    pub fn load(storage: &Storage, options: &OpenOptions, fingerprint: &str) -> Result<Self> {
+    /// has these keys, or knows of a newer key.
+    pub fn load(storage: &Storage, options: &OpenOptions, keys: &OwnKeys) -> Result<Self> {
+        let fingerprint = keys.fingerprint();
+        let is_lacking = |known: &String| keys.key_fingerprints().all(|key| key != *known);
         let mut state = Self::default();
         let mut of_other_vaults = Vec::new();
         for path in record_paths(storage, options) {
             let record = Self::read(&path)?;
             match &record.fingerprint {
                 None => {}
-                Some(known) if known != fingerprint => of_other_vaults.push(path),
+                Some(known) if *known != fingerprint => of_other_vaults.push(path),
+                Some(_) if record.newest_key.as_ref().is_some_and(is_lacking) => {
+                    let cause = format!(
+                        "has gone back to keys from before a rekey, so someone who was dropped \
+                         could read what is put in it; put its newer key files back, or to accept \
+                         that, remove {}",
+                        path.display()
+                    );
+                    return Err(Error::damaged(storage.folder(), cause));
+                }
                 // The first record is the more complete, since runs update it by any name.
                 Some(_) if state.fingerprint.is_none() => state = record,
                 Some(_) => {
@@ -200,6 +222,11 @@ impl LocalState {
             return Err(Error::new(storage.folder(), Cause::Replaced(of_other_vaults)));
         }
         Ok(state)
+    }
+
+    fn note_keys(&mut self, keys: &OwnKeys) {
+        self.fingerprint = Some(keys.fingerprint());
+        self.newest_key = keys.key_fingerprints().next();
     }
 
     fn add_version(&mut self, number: u64) {
@@ -220,6 +247,7 @@ impl LocalState {
         for line in String::from_utf8_lossy(&bytes).lines() {
             match line.split_once(' ') {
                 Some(("fingerprint", value)) => state.fingerprint = Some(value.into()),
+                Some(("key", value)) => state.newest_key = Some(value.into()),
                 Some(("written", value)) => state.is_written = value == "true",
                 Some(("newest", value)) => state.newest = value.parse().unwrap_or(0),
                 Some(("highest", value)) => state.highest = value.parse().unwrap_or(0),
@@ -237,6 +265,9 @@ impl LocalState {
         let mut text = Vec::new();
         if let Some(fingerprint) = &self.fingerprint {
             writeln!(text, "fingerprint {fingerprint}")?;
+        }
+        if let Some(key) = &self.newest_key {
+            writeln!(text, "key {key}")?;
         }
         writeln!(text, "written {}", self.is_written)?;
         writeln!(text, "newest {}", self.newest)?;

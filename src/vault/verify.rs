@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::digests::DigestChecker;
-use super::keys::read_ways_in;
+use super::keys::read_user_keys;
 use super::layout::{self, stem};
 use super::version::{Contents, Digest, Flaw, Id, Pack, Version, VersionId};
 use super::{Cause, Error, Result, Vault};
@@ -36,7 +36,7 @@ pub struct Verdict {
     pub sound_packs: BTreeSet<Id>,
     /// The copies and labels of key files that are missing. That costs nothing.
     pub missing_key_files: Vec<PathBuf>,
-    /// The `.xtk` files with names that xtink never gives.
+    /// The `.xtk` files with names that xtink never gives, and the key files of other generations.
     pub strays: Vec<PathBuf>,
 }
 
@@ -56,7 +56,7 @@ pub fn verify(
         return Err(Error::new(vault.folder(), Cause::NoVersions));
     }
     let mut checker = Checker { vault, verdict: Verdict::default(), checked: HashSet::new() };
-    checker.check_ways_in()?;
+    checker.check_keys()?;
     let needs = checker.check_versions(&ids);
     if only.is_none() {
         checker.find_missing_versions(&ids, &needs.parents)?;
@@ -160,19 +160,23 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    fn check_ways_in(&mut self) -> Result<()> {
+    fn check_keys(&mut self) -> Result<()> {
         let storage = &self.vault.storage;
         let keys = storage.keys_folder();
         let present = storage.list(&keys)?;
-        for way in read_ways_in(storage)? {
-            if let [Ok(first), Ok(second)] = &way.files
+        let ready = layout::ready_file(&keys, self.vault.generation);
+        if present.contains(&ready) {
+            self.check_file(&ready, self.vault.open_under(&ready, u64::MAX));
+        }
+        for key in read_user_keys(storage)? {
+            if let [Ok(first), Ok(second)] = &key.files
                 && first.bytes != second.bytes
             {
                 self.verdict.damaged.push(Error::damaged(&first.path, "differs from its copy"));
             }
-            let copies = layout::key_files(&keys, way.id).into_iter().zip(way.files);
+            let copies = layout::key_files(&keys, key.name).into_iter().zip(key.files);
             let mut files: Vec<_> = copies.map(|(path, file)| (path, file.map(drop))).collect();
-            files.push((layout::label_file(&keys, way.id), self.vault.label(way.id).map(drop)));
+            files.push((layout::label_file(&keys, key.name), self.vault.label(key.name).map(drop)));
             for (path, read) in files {
                 if present.contains(&path) {
                     self.check_file(&path, read);

@@ -5,7 +5,10 @@ mod damage;
 mod faults;
 mod interruptions;
 mod keys;
+mod live;
+mod pieces;
 mod pruning;
+mod sources;
 mod targets;
 
 use crate::sandbox::*;

@@ -37,7 +37,7 @@ pub fn run(args: &Inspect, plan: &Plan) -> anyhow::Result<()> {
             return inspect(job, reading, &keys, args, plan);
         }
         let describe = |slot| (describe(slot), slot_to_json(slot));
-        super::vault::ways_in::inspect(&job.input, &args.open, describe, plan)
+        super::vault::keys::inspect(&job.input, &args.open, describe, plan)
     });
     Ok(())
 }

@@ -6,12 +6,12 @@ use std::sync::Mutex;
 
 use anyhow::bail;
 
-use super::vault::ways_in;
+use super::vault::keys;
 use crate::cli::args::Rekey;
 use crate::cli::input::{Encrypted, Location, ReadOptions};
 use crate::cli::jobs::{self, Outcome};
 use crate::cli::keys::{
-    LockOptions, Locker, NewWaysIn, Opener, PassphraseSource, cheaper_passphrase,
+    LockOptions, Locker, NewUserKeys, Opener, PassphraseSource, cheaper_passphrase,
 };
 use crate::cli::output::{Rewritable, rewrite_object};
 use crate::cli::plan::{Job, Listing, OnVault, Plan};
@@ -81,11 +81,9 @@ fn rekey_vaults(
     let opener = Opener::new(&args.open, plan)?;
     let mut new = None;
     if args.drop.is_empty() {
-        new = Some(NewWaysIn::new(new_keys(args, plan)?, plan)?);
+        new = Some(NewUserKeys::new(new_keys(args, plan)?, plan)?);
     }
-    jobs::run(plan, listing, |job, _| {
-        ways_in::rekey(&job.input, args, new.as_ref(), &opener, plan)
-    });
+    jobs::run(plan, listing, |job, _| keys::rekey(&job.input, args, new.as_ref(), &opener, plan));
     Ok(())
 }
 

@@ -278,7 +278,7 @@ fn has_key_slot(header: &Header) -> bool {
 }
 
 /// Locks whose plugins ask their questions on the terminal.
-fn empty_locks() -> Locks {
+pub(super) fn empty_locks() -> Locks {
     #[cfg_attr(not(feature = "age"), expect(unused_mut))]
     let mut locks = Locks::new();
     #[cfg(feature = "age")]

@@ -7,13 +7,13 @@ mod prompt;
 #[cfg(feature = "age")]
 mod prompter;
 mod secrets;
-mod ways_in;
+mod user_keys;
 
 #[cfg(feature = "age")]
 pub use key_files::all_keys;
 pub use locker::{LockOptions, Locker};
 pub use opener::{Opener, cheaper_passphrase};
 pub use secrets::PassphraseSource;
-pub use ways_in::NewWaysIn;
+pub use user_keys::{NewUserKeys, locks_for_prompt, locks_for_recipients, locks_for_secrets};
 
 pub(crate) use crate::keys::PASSPHRASE_VARIABLE as VARIABLE;

@@ -1,9 +1,9 @@
-//! The ways into a vault.
+//! The keys that open a vault.
 
 use super::*;
 use crate::terminal;
 
-fn ways_in(t: &Sandbox, options: &str) -> Vec<serde_json::Value> {
+fn user_keys(t: &Sandbox, options: &str) -> Vec<serde_json::Value> {
     t.sh(&format!("xtink inspect --json {options} v")).ok().json()["keys"]
         .as_array()
         .unwrap()
@@ -20,33 +20,46 @@ fn keys_passphrases_and_public_keys_stand_side_by_side() {
     let rekey = |options: &str| t.sh(&format!("xtink rekey v {CHEAP} {options}"));
     rekey("-k key --keep --new-key key2 --new-passphrase-file p1 --new-recipients-file bob.pub")
         .ok();
+    rekey("--passphrase-file p1 --new-passphrase-file p3").fails(3, "(the key file key");
+    let replace = "--passphrase-file p1 --new-passphrase-file p3 --new-key key --new-key key2";
+    rekey(replace).ok().says("still opens with").says("(the public key age1");
     rekey("-k bob --keep --new-passphrase-file p2").ok();
-    rekey("--passphrase-file p1 --new-passphrase-file p3").ok().says("still opens with");
-    for way in ["-k key", "-k key2", "-k bob", "--passphrase-file p2", "--passphrase-file p3"] {
-        t.sh(&format!("xtink extract {way} v s/a -o -")).ok().prints("one\n");
+    for key in ["-k key", "-k key2", "-k bob", "--passphrase-file p2", "--passphrase-file p3"] {
+        t.sh(&format!("xtink extract {key} v s/a -o -")).ok().prints("one\n");
     }
     t.sh("xtink list --passphrase-file p1 v").fails(3, "wrong passphrase");
     t.sh("xtink keygen -o key3; xtink list -k key3 v").fails(3, "wrong key");
     assert_eq!(checksums(&t, "v/packs v/versions"), data);
 
-    assert!(ways_in(&t, "").iter().all(|way| way["label"].is_null() && way["type"].is_string()));
+    assert!(user_keys(&t, "").iter().all(|key| key["label"].is_null() && key["type"].is_string()));
     let (bob, others): (Vec<_>, Vec<_>) =
-        ways_in(&t, "-k key").into_iter().partition(|way| way["type"] == "age");
+        user_keys(&t, "-k key").into_iter().partition(|key| key["type"] == "age");
     assert!(
         bob[0]["label"]
             .as_str()
             .unwrap()
             .contains(str::from_utf8(&t.read("bob.pub")).unwrap().trim())
     );
-    let drop = |ways: &[serde_json::Value]| {
-        let options: Vec<_> = ways.iter().map(|way| format!("--drop {}", way["id"])).collect();
-        t.sh(&format!("xtink rekey -k key v {}", options.join(" ")))
+    let drop = |keys: &[serde_json::Value]| {
+        let options: Vec<_> = keys.iter().map(|key| format!("--drop {}", key["id"])).collect();
+        format!("xtink rekey -k key -k key2 v {}", options.join(" "))
     };
-    drop(&bob).ok().says("can still read");
+    t.sh(&drop(&bob)).fails(3, "takes every key that stays");
+    // Each passphrase that stays is asked for, in the order of the IDs.
+    let opens_with_p2 = |key: &&serde_json::Value| {
+        let files = format!("v/keys/*{}.xtk", key["id"].as_str().unwrap());
+        t.sh(&format!("xtink verify --passphrase-file p2 {files}")).status == 0
+    };
+    let passphrases = others.iter().filter(|key| key["type"] == "passphrase");
+    let answer = |key| ("Passphrase for ", if opens_with_p2(&key) { "second" } else { "third" });
+    let answers: Vec<_> = passphrases.map(answer).collect();
+    let shown = terminal::converse(&t, &format!("{} -p", drop(&bob)), &answers, 0);
+    assert!(shown.contains("opens no later version"), "{shown}");
+    t.sh("xtink list --passphrase-file p2 v && xtink list --passphrase-file p3 v").ok();
     t.sh("xtink list -k bob v").fails(3, "wrong key");
-    drop(&bob).fails(1, "has no way in with the ID");
-    drop(&others).fails(1, "no way in");
-    assert_eq!(ways_in(&t, "").len(), 4);
+    t.sh(&drop(&bob)).fails(1, "has no key with the ID");
+    t.sh(&drop(&others)).fails(1, "left with no key");
+    assert_eq!(user_keys(&t, "").len(), 4);
 }
 
 #[test]
@@ -126,7 +139,7 @@ fn init_goes_on_only_in_a_vault_that_was_made_here_with_the_keys_named() {
     let init = format!("{BACKUP} --init -R me.pub");
     t.sh(&format!("{init}; rm v/versions/*")).ok();
     for extra in ["-k key2", "-R bob.pub"] {
-        t.sh(&format!("{init} {extra}")).fails(1, "is not a way in");
+        t.sh(&format!("{init} {extra}")).fails(1, "doesn't open it");
     }
     t.sh(&init).ok().says("version 2: 1 added");
 }
@@ -153,7 +166,7 @@ fn a_new_passphrase_keeps_the_cost_of_the_one_that_it_replaces() {
 }
 
 #[test]
-fn a_key_that_shares_a_way_in_is_dropped_only_by_force() {
+fn a_key_that_shares_a_key_file_is_dropped_only_by_force() {
     let t = with_vault("");
     t.sh("xtink keygen -o spare; xtink keygen -o new; (cat key; echo; cat spare) > both").ok();
     t.sh("xtink rekey -k key --new-key both v").ok();
@@ -168,5 +181,60 @@ fn a_cloud_clients_copy_of_a_replaced_key_is_removed_too() {
     t.sh(r#"cd v/keys; for key in ????????????????.xtk; do cp $key "Copy of $key"; done"#).ok();
     t.sh("xtink keygen -o new; xtink rekey -k key --new-key new v; ls v/keys | wc -l")
         .ok()
-        .prints("3\n");
+        .prints("4\n");
+}
+
+/// Has `bob`'s key dropped. He has kept the folder `old-keys`, and the vault's own key as `stolen`.
+fn with_bob_dropped() -> Sandbox {
+    let t = with_vault("");
+    t.sh("set -e; xtink keygen -o bob; xtink keygen --public -o eve; xtink keygen -y eve > eve.pub
+        xtink rekey -k key --keep --new-recipients-file eve.pub v; cp -r v/keys old-keys")
+        .ok();
+    let added = t.sh("xtink rekey --json -k key --keep --new-key bob v").ok().json();
+    let id = added["added"][0].as_str().unwrap();
+    t.sh(&format!(
+        "set -e; cp v/keys/* old-keys; xtink decrypt -k bob v/keys/{id}.xtk -o stolen
+        xtink rekey -k key --drop {id} v"
+    ))
+    .ok();
+    t
+}
+
+#[test]
+fn a_dropped_key_opens_no_later_version_even_if_its_files_come_back() {
+    let t = with_bob_dropped();
+    t.sh(&format!("cp old-keys/* v/keys; rm -r .state; echo secret > s/new; {BACKUP}")).ok();
+    t.sh("xtink list -k bob v").fails(3, "wrong key");
+    t.sh("xtink verify -k stolen v/versions/1-*").ok();
+    t.sh("xtink verify -k stolen v/versions/2-*").fails(3, "wrong key");
+    t.sh("xtink verify -k stolen v/packs/*/* | grep -c ok").prints("1\n");
+    t.sh("xtink extract -k eve v s/a s/new -o - && xtink verify -q -k key v")
+        .prints("one\nsecret\n");
+    assert_eq!(user_keys(&t, "").len(), 2);
+}
+
+#[test]
+fn a_later_version_under_an_older_key_is_refused_and_so_are_the_older_keys() {
+    let t = with_bob_dropped();
+    t.sh("set -e; cp -r v w; rm w/keys/*; cp old-keys/* w/keys; mkdir his; cp -a s his
+        echo forged > his/s/a; xtink backup -k bob his/s w; cp -rn w/versions w/packs v")
+        .ok();
+    for line in ["extract -o out", "verify", "prune"] {
+        t.sh(&format!("xtink {line} -k key v 2>&1 | grep 'a key that the vault had given up'"))
+            .ok();
+    }
+    t.sh(BACKUP).ok().says("going on from an earlier version").says("version 3");
+
+    t.sh("rm v/keys/* v/versions/3-*; cp old-keys/* v/keys").ok();
+    let before = checksums(&t, "v");
+    t.sh(BACKUP).fails(4, "has gone back to keys from before a rekey");
+    assert_eq!(checksums(&t, "v"), before);
+}
+
+#[test]
+fn labels_all_have_one_length() {
+    let t = with_bob_dropped();
+    t.sh("xtink decrypt -k key -k eve $(ls v/keys/*-copy.xtk | head -n 1) -o own
+        for label in v/keys/*-label.xtk; do xtink decrypt -k own $label -o - | wc -c; done")
+        .prints("3584\n3584\n");
 }

@@ -23,9 +23,11 @@ Caveat:
   Without --keep, the new keys replace all of the old ones; dropping
   one that you haven't given needs --force. In a vault they replace
   only the keys that you have given.
-  A rekey does not revoke access. Whoever kept the old header, an old
-  copy or the file key can still read the file. To lock them out,
-  decrypt it and encrypt it again.";
+  A rekey of a file does not revoke access. Whoever kept the old
+  header, an old copy or the file key can still read it. To lock them
+  out, decrypt it and encrypt it again.
+  In a vault, a key that is dropped or replaced opens no later version.
+  That takes every passphrase and key file that stays.";
 
 #[derive(Args)]
 #[command(before_help = EXAMPLES, after_help = NO_REVOKING)]

@@ -13,7 +13,7 @@ use super::versions::counts_to_json;
 use crate::Excludes;
 use crate::cli::args::Backup;
 use crate::cli::input::Producer;
-use crate::cli::keys::{LockOptions, NewWaysIn, Opener, PassphraseSource};
+use crate::cli::keys::{LockOptions, NewUserKeys, Opener, PassphraseSource};
 use crate::cli::os::Terminal;
 use crate::cli::plan::Plan;
 use crate::cli::report::{self, Name, Problem, Progress, Status, as_text, escape_text};
@@ -102,7 +102,10 @@ fn check_arguments(args: &Backup, sources: &[PathBuf], plan: &Plan) -> Result<()
         return Err(Problem::usage("name what to back up, and then the vault"));
     }
     let target = &plan.inputs[0];
-    vaults::folder(target)?;
+    let folder = vaults::folder(target)?;
+    if args.init && !args.dry_run && target.path().is_some() {
+        output::check_folder(folder, &plan.console)?;
+    }
     for source in sources {
         let name = Name::new(source);
         if !source.is_file() {
@@ -217,22 +220,22 @@ fn init(args: &Backup, options: &BackupOptions, plan: &Plan) -> Result<Vault, Pr
             if matches!(error.cause(), vault::Error::Vault(Cause::IsVault))
                 && vault::count_versions(folder)? == 0 =>
         {
-            return resume(&name_ways_in(args, plan)?, plan);
+            return resume(&name_keys(args, plan)?, plan);
         }
         vault => vault?,
     };
     options.check(&vault)?;
-    let ways_in = name_ways_in(args, plan)?;
+    let user_keys = name_keys(args, plan)?;
     if args.has_recipients() && !args.open.secrets.names_any() {
         plan.console.notice(format_args!("{name}: {PUBLIC_KEYS_ALONE}; {USE_ARCHIVES}"));
     }
     if !args.dry_run {
-        vault.create(&ways_in.finish(&name)?)?;
+        vault.create(&user_keys.finish(&name)?)?;
     }
     Ok(vault)
 }
 
-fn name_ways_in(args: &Backup, plan: &Plan) -> Result<NewWaysIn, Problem> {
+fn name_keys(args: &Backup, plan: &Plan) -> Result<NewUserKeys, Problem> {
     let secrets = &args.open.secrets;
     let options = LockOptions {
         keys: secrets.keys.iter().chain(&plan.default_key_file).collect(),
@@ -244,19 +247,19 @@ fn name_ways_in(args: &Backup, plan: &Plan) -> Result<NewWaysIn, Problem> {
         context: secrets.context(),
         alternatives: "use --passphrase-file, -k or XTINK_PASSPHRASE",
     };
-    NewWaysIn::new(options, plan)
+    NewUserKeys::new(options, plan)
 }
 
-/// Opens a vault that has no version, if this user made it and it has all the `named` ways in.
+/// Opens a vault that has no version, if this user made it and it has all the `named` keys.
 /// Anyone with the user's public key could have made one that merely opens.
-fn resume(named: &NewWaysIn, plan: &Plan) -> Result<Vault, Problem> {
+fn resume(named: &NewUserKeys, plan: &Plan) -> Result<Vault, Problem> {
     let location = &plan.inputs[0];
     let name = location.name();
     let refuse = |cause: &str| {
         Problem::failed(&name, format_args!("is a vault already, and {cause}"))
             .hint("it has no version, so delete it and run this again")
     };
-    let lacks = |label: &str| refuse(&format!("{} is not a way in", escape_text(label)));
+    let lacks = |label: &str| refuse(&format!("{} doesn't open it", escape_text(label)));
     let mut vault = None;
     for (opener, label) in named.secrets() {
         vault = match vaults::open(location, opener, vaults::options(plan), plan) {
@@ -268,8 +271,9 @@ fn resume(named: &NewWaysIn, plan: &Plan) -> Result<Vault, Problem> {
     if !vault.is_written_from_here()? {
         return Err(refuse("was not made here"));
     }
-    let ways = vault::ways_in(vault.folder())?;
-    let labels: Vec<_> = ways.iter().filter_map(|way| vault.label(way.id).ok()).collect();
+    let keys = vault::user_keys(vault.folder())?;
+    let labels: Vec<_> =
+        keys.iter().filter_map(|key| Some(vault.label(key.name).ok()?.text)).collect();
     if let Some(label) = named.public_key_missing_from(&labels) {
         return Err(lacks(label));
     }

@@ -1,10 +1,10 @@
 //! `backup` and `prune`, and what `list`, `verify`, `rekey` and `inspect` do with a vault.
 
 pub mod backup;
+pub mod keys;
 pub mod prune;
 pub mod verify;
 pub mod versions;
-pub mod ways_in;
 
 /// Like `1 file` or `2 files`.
 fn plural(count: impl TryInto<u64>, thing: &str) -> String {

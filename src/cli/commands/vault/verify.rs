@@ -87,10 +87,10 @@ fn damage_problem(verdict: &Verdict, remembered: vault::Result<()>, name: &Name)
 fn notices(verdict: &Verdict, vault: &Name) -> Vec<String> {
     let mut notices = Vec::new();
     for name in verdict.missing_key_files.iter().map(Name::new) {
-        notices.push(format!("{name}: is missing; `xtink rekey` writes a way in afresh"));
+        notices.push(format!("{name}: is missing; `xtink rekey` writes a key afresh"));
     }
     for name in verdict.strays.iter().map(Name::new) {
-        notices.push(format!("{name}: is not used, since xtink gives no such name"));
+        notices.push(format!("{name}: is not used by the vault"));
     }
     if !verdict.flawed_versions.is_empty() {
         notices.push(format!(

@@ -15,7 +15,7 @@ use super::{BackupOptions, EarlierCopy, Event, GRACE_SECONDS, OnEvent, Sizes, Su
 use crate::tree::Tree;
 use crate::vault::text::Kind;
 use crate::vault::{
-    Body, Flaw, NewWayIn, OpenOptions, PruneOptions, Pruned, Settings, Time, Vault, VersionId,
+    Body, Flaw, NewUserKey, OpenOptions, PruneOptions, Pruned, Settings, Time, Vault, VersionId,
     prune, verify,
 };
 use crate::{Key, Locks, Outputs, ReadAt};
@@ -75,10 +75,10 @@ impl Setting {
     }
 }
 
-fn new_key(key: &Key) -> NewWayIn {
+fn new_key(key: &Key) -> NewUserKey {
     let mut locks = Locks::new();
     locks.add_key(key.clone()).unwrap();
-    NewWayIn { locks: locks.into(), context: Vec::new(), label: "a key".into() }
+    NewUserKey { locks: locks.into(), context: Vec::new(), label: "a key".into() }
 }
 
 /// Bytes that don't repeat, and that are the same for the same `seed`.

@@ -24,6 +24,8 @@ enum Step {
     BackUpTogether,
     /// With a bit for each number to keep, the days that have passed, and `--now`.
     Prune(u64, i64, bool),
+    /// With whether the old key files are then merged back.
+    ReplaceKey(bool),
     SwitchMachines,
 }
 
@@ -71,6 +73,7 @@ fn step() -> impl Strategy<Value = Step> {
         3 => (0..100_000_u64).prop_map(Step::BackUp),
         1 => Just(Step::BackUpTogether),
         2 => any::<(u64, bool)>().prop_map(|(keep, now)| Step::Prune(keep, (keep % 10) as i64, now)),
+        1 => any::<bool>().prop_map(Step::ReplaceKey),
         1 => Just(Step::SwitchMachines),
     ]
 }
@@ -127,6 +130,8 @@ struct World {
     /// 0 or 1.
     machine: usize,
     expected: BTreeMap<VersionId, Snapshot>,
+    /// The vault as the last key that was dropped had opened it, and the versions that it had then.
+    dropped: Option<(Arc<Vault>, Vec<VersionId>)>,
 }
 
 impl World {
@@ -134,7 +139,8 @@ impl World {
         let scratch = tempfile::tempdir().unwrap();
         let folder = scratch.path().join("vault");
         let key = Key::generate().unwrap();
-        let mut world = Self { scratch, folder, key, machine: 0, expected: BTreeMap::new() };
+        let expected = BTreeMap::new();
+        let mut world = Self { scratch, folder, key, machine: 0, expected, dropped: None };
         for machine in 0..2 {
             fs::create_dir_all(world.source(machine)).unwrap();
         }
@@ -190,6 +196,19 @@ impl World {
         }
     }
 
+    fn replace_key(&mut self, merges_back: bool) {
+        let old_files = tempfile::tempdir_in(&self.scratch).unwrap();
+        merge(&self.folder.join("keys"), old_files.path());
+        let vault = self.vault();
+        let old_key = std::mem::replace(&mut self.key, Key::generate().unwrap());
+        vault.replace_keys(&[(None, &new_key(&self.key))]).unwrap();
+        if merges_back {
+            merge(old_files.path(), &self.folder.join("keys"));
+        }
+        assert!(self.open(&self.folder, 1 - self.machine, &old_key).is_err());
+        self.dropped = Some((vault, self.expected.keys().copied().collect()));
+    }
+
     fn take(&mut self, step: &Step) {
         let folder = self.folder.clone();
         match *step {
@@ -208,6 +227,7 @@ impl World {
                     self.expected.remove(&head.id);
                 }
             }
+            Step::ReplaceKey(merges_back) => self.replace_key(merges_back),
             Step::SwitchMachines => self.machine = 1 - self.machine,
         }
     }
@@ -236,6 +256,9 @@ proptest! {
         prop_assert!(world.expected.keys().eq(&vault.versions().unwrap()));
         for (&id, snapshot) in &world.expected {
             prop_assert!(restore(&vault, id) == *snapshot, "version {} differs", id.number);
+            if let Some((dropped, earlier)) = &world.dropped {
+                prop_assert_eq!(dropped.version(id).is_ok(), earlier.contains(&id));
+            }
         }
         let verdict = verify(&vault, None, drop, drop).unwrap();
         prop_assert!(verdict.damaged.is_empty(), "{:?}", verdict.damaged);

@@ -1,30 +1,31 @@
-//! From the keys that the options name to a vault's ways in: one for each.
+//! From the keys that the options name to a vault's key files, one for each; and the locks for the
+//! keys that a vault has already.
 
 use std::slice;
 
-use super::locker::{LockOptions, Locker};
+use super::locker::{LockOptions, Locker, empty_locks};
 use super::opener::Opener;
 use super::secrets::{self, PassphraseSource};
-use crate::KdfCost;
-use crate::cli::args::KdfOptions;
+use crate::cli::args::{KdfOptions, UnlockOptions};
 use crate::cli::input::Location;
 use crate::cli::plan::Plan;
 use crate::cli::report::{Name, Problem, as_text};
 use crate::entries::os::host_name;
 use crate::keys::recipients_in;
-use crate::vault::NewWayIn;
+use crate::vault::NewUserKey;
+use crate::{Header, KdfCost, Locks};
 
 /// A label shows a public key whole up to this length, and else `SHOWN` bytes of each end.
 const MAX_WHOLE: usize = 70;
 const SHOWN: usize = 16;
 
-/// Ways in whose passphrase, if there is one, has yet to be asked for.
-pub struct NewWaysIn {
+/// Keys whose passphrase, if there is one, has yet to be asked for.
+pub struct NewUserKeys {
     labelled: Vec<(Locker, String)>,
     context: Vec<u8>,
 }
 
-impl NewWaysIn {
+impl NewUserKeys {
     pub fn new(options: LockOptions, plan: &Plan) -> Result<Self, Problem> {
         let mut recipients = options.recipients.to_vec();
         for path in options.recipients_files {
@@ -83,7 +84,7 @@ impl NewWaysIn {
     }
 
     /// Asks for the passphrase, if there is to be one.
-    pub fn finish(&self, vault: &Name) -> Result<Vec<NewWayIn>, Problem> {
+    pub fn finish(&self, vault: &Name) -> Result<Vec<NewUserKey>, Problem> {
         self.finish_keeping(None, vault)
     }
 
@@ -92,18 +93,58 @@ impl NewWaysIn {
         &self,
         cost: Option<KdfCost>,
         vault: &Name,
-    ) -> Result<Vec<NewWayIn>, Problem> {
+    ) -> Result<Vec<NewUserKey>, Problem> {
         let today = jiff::ZonedDateTime::now().date();
-        let mut ways = Vec::new();
+        let mut keys = Vec::new();
         for (locker, label) in &self.labelled {
-            ways.push(NewWayIn {
+            keys.push(NewUserKey {
                 locks: locker.locks_keeping(cost, vault)?,
                 context: self.context.clone(),
                 label: format!("{label}, added {today} on {}", as_text(&host_name())),
             });
         }
-        Ok(ways)
+        Ok(keys)
     }
+}
+
+/// The locks for a vault's key file whose label names its `recipients`, unless it has others too.
+pub fn locks_for_recipients(recipients: &[String], header: Option<&Header>) -> Option<Locks> {
+    let mut locks = empty_locks();
+    recipients.iter().try_for_each(|recipient| locks.add_recipient(recipient)).ok()?;
+    let is_same = header.is_none_or(|header| matches!(locks.change_from(header, false), Ok(None)));
+    if is_same && !recipients.is_empty() { Some(locks) } else { None }
+}
+
+/// The locks that a vault's key file has, if the user has given all of their secrets.
+pub fn locks_for_secrets(opener: &Opener, header: &Header) -> Option<Locks> {
+    if !opener.opens(header) {
+        return None;
+    }
+    let mut locks = empty_locks();
+    opener.with_keyring(|keyring| locks.add_keys_in(header, keyring)).ok()?;
+    let cost = header.kdf_cost();
+    if locks.change_from(header, cost.is_some()).ok()?.is_some() {
+        return None;
+    }
+    if let Some(cost) = cost {
+        opener.add_passphrase_to(header, cost, &mut locks).ok()?;
+    }
+    Some(locks)
+}
+
+/// The same, with a passphrase that is asked for on the terminal.
+pub fn locks_for_prompt(
+    header: &Header,
+    name: &Name,
+    options: &UnlockOptions,
+    plan: &Plan,
+) -> Option<Locks> {
+    header.kdf_cost()?;
+    let context = options.secrets.context();
+    let opener =
+        Opener::with(None, PassphraseSource::Terminal, context, options.max_kdf_memory, plan);
+    opener.open(header, name).ok()?;
+    locks_for_secrets(&opener, header)
 }
 
 /// Cuts the middle out of a long public key.
