@@ -19,7 +19,7 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 
-from groups import archives, ciphers, compression, files, limits, mounts, parity, serving, stores, sweep, trees, vaults, web
+from groups import archives, ciphers, compression, files, limits, mounts, nights, parity, serving, stores, sweep, trees, vaults, web
 from groups.bench import ROOT, Bench, sh
 
 # Each group, the option that names its folder, and the programs that it needs.
@@ -35,6 +35,9 @@ GROUPS = {
         (trees.trees, "disk", "rclone rsync"),
         (archives.archives, "memory", "7zz curl tar"),
         (vaults.vaults, "disk", "restic"),
+        (nights.month, "disk", nights.PROGRAMS),
+        (nights.year, "disk", "sqlite3"),
+        (nights.image, "disk", "time"),
         (compression.compression, "memory", compression.PROGRAMS),
         (parity.parity, "memory", "par2"),
         (web.urls, "memory", "curl"),

@@ -27,7 +27,7 @@ def vaults(bench):
     random_tree("tree", bench.size(5000), 28_000)
     random_file("tree/video.mp4", bench.size(256 * MIB))
     Path("password").write_text("passphrase")
-    restic = "restic -q --password-file password --cache-dir cache --compression off -r"
+    restic = "restic -q --password-file password --cache-dir cache -r"
     sh(f"{restic} empty init; cp -a empty repo; {restic} repo backup tree; {BACKUP} --init tree vault; sync -f .")
     key_time = statistics.median(seconds(f"{restic} empty --no-lock cat config") for _ in range(5))
 
