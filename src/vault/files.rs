@@ -88,13 +88,13 @@ impl Vault {
             self.storage.write(&self.storage.readme_path(), README.as_bytes())?;
         }
         self.storage.write_folder(&self.storage.keys_folder(), &mut |hidden| {
+            // This comes before the vault can be opened, or it might be refused as having replaced
+            // an earlier one. If it fails, the backup tries again and reports that.
+            _ = self.remember_creation();
             for key in keys {
                 let name = KeyName { generation: self.generation, id: self.new_id()? };
                 self.write_key(hidden, name, key, &self.keys)?;
             }
-            // This comes before the vault can be opened, or it might be refused as having replaced
-            // an earlier one. If it fails, the backup tries again and reports that.
-            _ = self.remember_creation();
             Ok(())
         })
     }

@@ -14,7 +14,8 @@ use crate::{CompressionLevel, OnDamage, Plaintext, ReadAt, output};
 const OPEN_PACKS: usize = 64;
 const DESCRIPTORS_PER_PACK: usize = 8;
 
-const CACHED_BYTES: usize = 32 << 20;
+/// Room for all the frames that those runs may alternate between.
+const CACHED_BYTES: usize = 128 << 20;
 
 /// The packs that stay open for the next file that is wanted from them.
 pub(super) struct OpenPacks {

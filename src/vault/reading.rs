@@ -1,10 +1,10 @@
 //! Reading many files of a version, one after another.
 //!
 //! The runs of a file that has changed for months lie in dozens of packs. So the bytes are fetched
-//! in batches, and each batch is filled pack by pack, with every frame decoded once. Other threads
-//! fill the next few batches meanwhile.
+//! in batches, each of which is filled pack by pack, while other threads fill the next few. A frame
+//! that several batches need stays decoded in the vault's cache.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
@@ -15,13 +15,9 @@ use crate::frames::FRAME_SIZE;
 use crate::output;
 use crate::sync::{lock, thread_count};
 
-/// A batch grows from the first size until it uses half of the frames that it decodes.
-const MIN_BATCH: usize = 4 << 20;
-pub(super) const MAX_BATCH: usize = 64 << 20;
+/// A batch ends once it has this many bytes, or this many slices.
+const BATCH: usize = 2 << 20;
 const MAX_SLICES: usize = 16 << 10;
-
-/// No more batches are started while those that are waiting hold this much.
-const READ_AHEAD: usize = 32 << 20;
 
 const USEFUL_THREADS: usize = 6;
 const DESCRIPTORS_PER_THREAD: usize = 32;
@@ -36,7 +32,7 @@ pub struct FileReader<'a> {
     threads: usize,
     /// Where the next batch starts.
     planned: Place,
-    loading: VecDeque<Loading>,
+    loading: VecDeque<JoinHandle<Batch>>,
     batch: Batch,
     next_slice: usize,
     /// The turn of the file that is being read, and the digest of what it has given so far.
@@ -51,11 +47,6 @@ struct Place {
     run: usize,
     position: u64,
     done: u64,
-}
-
-struct Loading {
-    len: usize,
-    thread: JoinHandle<Batch>,
 }
 
 #[derive(Default)]
@@ -156,21 +147,19 @@ impl<'a> FileReader<'a> {
             let spare = std::mem::take(&mut self.batch).bytes;
             self.next_slice = 0;
             self.start_loading(spare)?;
-            let Some(Loading { thread, .. }) = self.loading.pop_front() else { return Ok(false) };
+            let Some(thread) = self.loading.pop_front() else { return Ok(false) };
             self.batch = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         }
     }
 
     fn start_loading(&mut self, mut spare: Vec<u8>) -> Result<()> {
-        while self.loading.len() <= self.threads
-            && self.loading.iter().skip(1).map(|batch| batch.len).sum::<usize>() < READ_AHEAD
-        {
+        while self.loading.len() <= self.threads {
             let slices = self.plan_batch();
             let Some(last) = slices.last() else { break };
             let len = last.start + last.run.len as usize;
             let mut bytes = std::mem::take(&mut spare);
             if bytes.len() < len {
-                bytes = vec![0; len];
+                bytes = vec![0; len.max(BATCH + FRAME_SIZE as usize)];
             }
             let mut indices: Vec<_> = slices.iter().map(|slice| slice.run.pack).collect();
             indices.sort_unstable();
@@ -185,22 +174,20 @@ impl<'a> FileReader<'a> {
                 batch
             };
             let thread = thread::Builder::new().spawn(load).map_err(Error::Read)?;
-            self.loading.push_back(Loading { len, thread });
+            self.loading.push_back(thread);
         }
         Ok(())
     }
 
     fn plan_batch(&mut self) -> Vec<Slice> {
         let mut slices = Vec::new();
-        let mut frames = HashSet::new();
         let mut len = 0;
         while slices.len() < MAX_SLICES
-            && len < (frames.len() * FRAME_SIZE as usize / 2).clamp(MIN_BATCH, MAX_BATCH)
+            && len < BATCH
             && let Some((position, run)) = self.plan_slice()
         {
             let turn = self.planned.turn;
             slices.push(Slice { turn, position, start: len, run, is_loaded: false });
-            frames.insert((run.pack, run.offset / FRAME_SIZE));
             len += run.len as usize;
         }
         slices

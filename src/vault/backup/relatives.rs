@@ -8,7 +8,6 @@ use std::hash::{DefaultHasher, Hasher};
 use super::draft::Base;
 use crate::frames::FRAME_SIZE;
 use crate::vault::pieces::{Piece, PieceDigest};
-use crate::vault::reading::MAX_BATCH;
 use crate::vault::version::{Contents, Digest, Item, Stat};
 
 /// How many files with a name like its own a file is compared with.
@@ -17,9 +16,10 @@ const KIN: usize = 2;
 /// Loading the list of a file that is this many times larger would take longer than it could save.
 const MAX_SIZE_RATIO: u64 = 256;
 
-/// A restore decodes whole frames. If one batch of it would take less than half of each of more than
-/// this many, the pieces in those are stored again, side by side.
+/// A restore decodes whole frames, and keeps only so many. If a stretch of a file takes less than half
+/// of each of more frames than this, the pieces in those are stored again, side by side.
 const MAX_THIN_FRAMES: usize = 48;
+const STRETCH: u64 = 64 << 20;
 
 /// The files of one base. Each list holds indices of its items.
 pub(super) struct Relatives<'a> {
@@ -140,19 +140,19 @@ impl KnownPieces {
         let is_thin = |used: u64| used < FRAME_SIZE / 2;
         self.by_digest.reserve(pieces.len());
         let mut len = 0;
-        let is_same_batch = |piece: &Piece, _: &Piece| {
-            let before = len / MAX_BATCH as u64;
+        let is_same_stretch = |piece: &Piece, _: &Piece| {
+            let before = len / STRETCH;
             len += piece.run.len;
-            before == len / MAX_BATCH as u64
+            before == len / STRETCH
         };
-        for batch in pieces.chunk_by(is_same_batch) {
+        for stretch in pieces.chunk_by(is_same_stretch) {
             let mut used = HashMap::new();
-            for piece in batch {
+            for piece in stretch {
                 *used.entry(frame(piece)).or_insert(0) += piece.run.len;
             }
             let is_scattered =
                 used.values().filter(|&&used| is_thin(used)).count() > MAX_THIN_FRAMES;
-            for piece in batch.iter().filter(|piece| is_usable(piece)) {
+            for piece in stretch.iter().filter(|piece| is_usable(piece)) {
                 if !(is_scattered && is_thin(used[&frame(piece)])) {
                     self.by_digest
                         .entry(start_of(&piece.digest))

@@ -32,6 +32,9 @@ const LOCK_POLL: Duration = Duration::from_millis(2);
 /// Enough for the header of a database, which changes whenever the rest does.
 const HEADER_LEN: u64 = 4096;
 
+/// A file that lacks less than this on the disk is not searched for holes.
+const MIN_UNALLOCATED: u64 = 64 << 10;
+
 pub(super) const CHUNK: usize = 256 << 10;
 
 pub(super) struct SourceFile {
@@ -84,7 +87,7 @@ impl SourceFile {
             access = Some(entry);
         }
         let whole = 0..stat.size;
-        let is_sparse = os::unallocated_len(&metadata) > 0;
+        let is_sparse = os::unallocated_len(&metadata) >= MIN_UNALLOCATED;
         let stretches = if is_sparse { data_runs(&file, stat.size)? } else { vec![whole] };
         Ok(Self { file, stat, access, stretches, header, is_locked })
     }

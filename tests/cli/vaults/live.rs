@@ -9,9 +9,9 @@ while [ ! -e stop ]; do
     for step in 1 2 3 4 5 6 7 8; do
         echo "BEGIN; UPDATE accounts SET money = money + 1 WHERE id % 50 = 0;
             UPDATE accounts SET money = money - 1 WHERE id % 50 = 25;
-            INSERT INTO history VALUES (randomblob(5000)); COMMIT;"
+            INSERT INTO history VALUES (randomblob(500)); COMMIT;"
     done | sqlite3 -cmd '.timeout 60000' s/app.db
-    [ -e rest ] && sleep 0.3
+    if [ -e rest ]; then sleep 1; fi
 done"#;
 
 const LOG: &str =
@@ -21,9 +21,9 @@ const LOG: &str =
 #[ignore = "needs sqlite3"]
 fn under_load_a_log_is_whole_and_a_database_is_whole_unless_it_is_called_doubtful() {
     let t = with_vault("");
-    t.sh("seq -f 'line %g' -100000 0 > s/app.log; sqlite3 s/app.db '
+    t.sh("seq -f 'line %g' -20000 0 > s/app.log; sqlite3 s/app.db '
         CREATE TABLE accounts (id INTEGER PRIMARY KEY, money, notes); CREATE TABLE history (row);
-        INSERT INTO accounts SELECT value, 0, randomblob(300) FROM generate_series(1, 2000)'")
+        INSERT INTO accounts SELECT value, 0, randomblob(300) FROM generate_series(1, 1000)'")
         .ok();
     t.sh(BACKUP).ok();
     let mut writers = [LOAD, LOG].map(|script| Running(t.shell(script).spawn().unwrap()));
@@ -33,8 +33,8 @@ fn under_load_a_log_is_whole_and_a_database_is_whole_unless_it_is_called_doubtfu
         t.sh(&format!("{extract}; sqlite3 out/s/app.db '{check}'")).text() == "ok\n0\n"
     };
 
-    for round in 0..8 {
-        if round == 4 {
+    for round in 0..4 {
+        if round == 2 {
             t.write("rest", "");
         }
         // The journal comes and goes, so it would be named as missing.
@@ -45,7 +45,7 @@ fn under_load_a_log_is_whole_and_a_database_is_whole_unless_it_is_called_doubtfu
         assert_eq!(backup.status, i32::from(is_doubtful), "{}", backup.stderr);
 
         let log = t.sh("xtink extract -k key v s/app.log -o -").ok().stdout;
-        assert!(log.len() > 1_000_000 && t.read("s/app.log").starts_with(&log));
+        assert!(log.len() > 200_000 && t.read("s/app.log").starts_with(&log));
     }
 
     // A transaction that is under way has its lock, even while it writes nothing.

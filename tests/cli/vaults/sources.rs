@@ -26,7 +26,7 @@ fn arguments_that_look_reversed_are_refused() {
     for line in ["v s", "--init v new"] {
         t.sh(&format!("xtink backup -k key {line}")).fails(1, "look reversed");
     }
-    assert_eq!(t.listing(), "key s v");
+    assert_eq!(t.listing(), ".state key s v");
     t.sh("xtink backup -k key --init --force v new").ok();
 }
 
