@@ -25,6 +25,17 @@ pub(crate) fn names_folder(path: &Path) -> bool {
     is_in_store(path) && (bytes.ends_with(b"/") || path.iter().count() <= 2)
 }
 
+/// How an object is going to be read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reads {
+    /// From its start to its end.
+    Whole,
+    /// At any offset, and perhaps on from there.
+    Ranges,
+    /// In large blocks, by threads that fetch ahead by themselves. Each read is one request.
+    Blocks,
+}
+
 /// How much of a prefix is listed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Depth {
@@ -53,7 +64,7 @@ mod absent {
     use std::io::{self, Write};
     use std::path::Path;
 
-    use super::{Depth, Listing};
+    use super::{Depth, Listing, Reads};
     use crate::file::OpenSource;
 
     #[derive(Clone)]
@@ -75,11 +86,11 @@ mod absent {
         }
 
         #[cfg(feature = "http")]
-        pub fn remote(&self, _: bool) -> io::Result<crate::remote::Remote> {
+        pub fn remote(&self, _: Reads) -> io::Result<crate::remote::Remote> {
             match *self {}
         }
 
-        pub fn open(&self, _: bool) -> io::Result<OpenSource<'static>> {
+        pub fn open(&self, _: Reads) -> io::Result<OpenSource<'static>> {
             match *self {}
         }
 

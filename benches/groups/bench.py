@@ -117,12 +117,12 @@ class Bench:
         earlier = commands["xtink"].replace("xtink ", "xtink-earlier ")
         return {"xtink": commands["xtink"], EARLIER: earlier} | commands
 
-    def race(self, entrants, prepare="rm -rf out", check=None, repeat=1):
+    def race(self, entrants, prepare="rm -rf out", check=None, repeat=1, most_rounds=99):
         """Times each entrant once in every round, in a new order each time.
 
         An entrant is a command, or a function that returns seconds. `prepare` runs before each
         run, and `check` after those of the first round; neither is timed. A job too short to time
-        once gives a `repeat`, and a run is then the mean of that many.
+        once gives a `repeat`, and a run is then the mean of that many. A long one gives `most_rounds`.
         """
 
         def run(entrant):
@@ -133,7 +133,7 @@ class Bench:
         # dearly. After this run, each output takes the pages that the one before it has just freed.
         run(next(iter(entrants.values())))
         runs = {name: [] for name in entrants}
-        for turn in range(1 if self.options.quick else self.options.rounds):
+        for turn in range(1 if self.options.quick else min(self.options.rounds, most_rounds)):
             for name in random.sample([*entrants], len(entrants)):
                 runs[name].append(statistics.mean(run(entrants[name]) for _ in range(repeat)))
                 if check and turn == 0:

@@ -11,12 +11,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from unittest import mock
 
-from .bench import GIB, KIB, MIB, Bench, in_repository, next_line, random_file, random_tree, running, seconds, sh
+from .bench import GIB, KIB, MIB, Bench, Times, in_repository, next_line, random_file, random_tree, running, seconds, sh
 from .limits import cost
 from .vaults import BACKUP, use_own_state_folder
 
 KEY_ID, SECRET = "bench", "not-a-real-secret"
 NEAR, FAR = "no delay", "50 ms a request"
+ROUNDS = 3
 RCLONE = "rclone, the plaintext"
 
 
@@ -96,23 +97,26 @@ def store_files(bench: Bench) -> None:
     random_file("plain", bench.size(GIB))
     races, peaks = {}, []
     with seaweedfs() as store:
-        for distance, url in store.urls.items():
-            os.environ["AWS_ENDPOINT_URL"] = url
+
+        def race(distance: str, xtink: str, rclone: str, **options: str) -> Times:
+            url = os.environ["AWS_ENDPOINT_URL"] = store.urls[distance]
             remote = f"':s3,provider=SeaweedFS,env_auth,no_check_bucket,endpoint=\"{url}\":new/plain'"
 
-            def xtink(command: str) -> Callable[[], float]:
-                def run() -> float:
-                    elapsed, peak = cost(f"xtink {command} -k key")
-                    peaks.append(peak)
-                    return elapsed
+            def with_peak() -> float:
+                elapsed, peak = cost(f"xtink {xtink} -k key")
+                peaks.append(peak)
+                return elapsed
 
-                return run
+            entrants = {"xtink": with_peak, RCLONE: f"rclone copyto {rclone.format(remote)}"}
+            return bench.race(entrants, most_rounds=ROUNDS, **options)
 
-            up = {"xtink": xtink("encrypt plain -o s3://new/"), RCLONE: f"rclone copyto plain {remote}"}
-            races[f"up, {distance}"] = bench.race(up, prepare=store.empty_bucket("new"))
-            sh(f"xtink encrypt -k key plain -o s3://new/ && {up[RCLONE]}")
-            down = {"xtink": xtink("decrypt s3://new/plain.xtk -o out"), RCLONE: f"rclone copyto {remote} out"}
-            races[f"down, {distance}"] = bench.race(down, check="cmp plain out")
+        for distance in store.urls:
+            prepare = store.empty_bucket("new")
+            races[f"up, {distance}"] = race(distance, "encrypt plain -o s3://new/", "plain {}", prepare=prepare)
+        sh("xtink encrypt -k key plain -o s3://new/ && rclone copy plain :s3,env_auth,no_check_bucket:new")
+        for distance in store.urls:
+            decrypt = "decrypt s3://new/plain.xtk -o out"
+            races[f"down, {distance}"] = race(distance, decrypt, "{} out", check="cmp plain out")
 
         with running("xtink serve -q -k key s3://new/plain.xtk") as server:
             video = next_line(server)
@@ -125,8 +129,8 @@ def store_files(bench: Bench) -> None:
             requests, size = store.traffic(lambda: seek(bench.size(GIB) // 2))
 
     bench.times("1 GiB and a store", races)
-    for job, race in races.items():
-        bench.target(f"{job}: rclone / xtink", race.ratio(RCLONE, "xtink"), at_least=1)
+    for job, times in races.items():
+        bench.target(f"{job}: rclone / xtink", times.ratio(RCLONE, "xtink"), at_least=1)
     bench.target("up or down: peak MiB", max(peaks), at_most=128)
     bench.target(f"a seek in a served video, which fetches {size // KIB} KiB: requests", requests, at_most=1)
 
@@ -159,15 +163,15 @@ def store_vaults(bench: Bench) -> None:
             races[f"first backup, {distance}"] = bench.race({
                 "xtink": f"{BACKUP} --init tree s3://new/vault",
                 "restic": without_key_time("new/repo backup tree"),
-            }, prepare=f"{store.empty_bucket('new')}; {new_repository('new')}")
+            }, prepare=f"{store.empty_bucket('new')}; {new_repository('new')}", most_rounds=ROUNDS)
             races[f"nothing to do, {distance}"] = bench.race({
                 "xtink": f"{BACKUP} tree s3://kept/vault",
                 "restic": without_key_time("kept/repo backup tree"),
-            })
+            }, most_rounds=ROUNDS)
             races[f"full restore, {distance}"] = bench.race({
                 "xtink": "xtink extract -k key s3://kept/vault -o out",
                 "restic": without_key_time("kept/repo restore latest --target out"),
-            }, check="diff -r tree out/tree")
+            }, check="diff -r tree out/tree", most_rounds=ROUNDS)
 
         one_file = {
             "xtink": "xtink extract -k key s3://kept/vault tree/0/7 -o -",

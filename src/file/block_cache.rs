@@ -22,6 +22,8 @@ pub(crate) struct BlockCache {
     /// By the number of the file, and that of the block in it.
     blocks: Cache<(u64, u64), Arc<Vec<u8>>, BlockWeighter>,
     next_file: AtomicU64,
+    /// The smallest block of a file that is on a server.
+    min_remote_block: u64,
 }
 
 #[derive(Clone)]
@@ -35,11 +37,23 @@ impl<K> Weighter<K, Arc<Vec<u8>>> for BlockWeighter {
 
 impl BlockCache {
     pub(crate) fn new(max_bytes: usize) -> Arc<Self> {
-        let blocks = cache::weighted(max_bytes / MIN_WEIGHT, max_bytes as u64, BlockWeighter);
-        Arc::new(Self { blocks, next_file: AtomicU64::new(0) })
+        Self::with_remote_blocks(max_bytes, 0)
     }
 
-    pub(super) fn wrap<'a>(self: &Arc<Self>, plaintext: Bytes<'a>, block_size: u64) -> Bytes<'a> {
+    /// For a reader to whom each block from a server costs a request.
+    pub(crate) fn with_remote_blocks(max_bytes: usize, min_remote_block: u64) -> Arc<Self> {
+        let blocks = cache::weighted(max_bytes / MIN_WEIGHT, max_bytes as u64, BlockWeighter);
+        Arc::new(Self { blocks, next_file: AtomicU64::new(0), min_remote_block })
+    }
+
+    pub(super) fn wrap<'a>(
+        self: &Arc<Self>,
+        plaintext: Bytes<'a>,
+        mut block_size: u64,
+    ) -> Bytes<'a> {
+        if plaintext.prefers_order() {
+            block_size = block_size.max(self.min_remote_block);
+        }
         let file = self.next_file.fetch_add(1, Relaxed);
         Arc::new(Cached { plaintext, block_size, file, cache: self.clone() })
     }

@@ -89,9 +89,11 @@ impl<'a> Source<'a> {
 #[cfg(all(feature = "cli", feature = "http"))]
 fn open_url(url: &str, options: UrlOptions) -> io::Result<OpenSource<'static>> {
     use crate::remote::Remote;
+    use crate::store::{Object, Reads};
 
     let mut remote = if crate::store::is_in_store(url.as_ref()) {
-        crate::store::Object::at(url.as_ref())?.remote(options.reads_all)?
+        let reads = if options.reads_all { Reads::Whole } else { Reads::Ranges };
+        Object::at(url.as_ref())?.remote(reads)?
     } else if options.reads_all {
         Remote::open_whole(url)?
     } else {

@@ -10,7 +10,7 @@ use super::record::Record;
 use crate::file::{OpenSource, read_header, unverified_size};
 use crate::layers::Peeled;
 use crate::records::Decryptor;
-use crate::store::{Object, is_in_store};
+use crate::store::{Object, Reads, is_in_store};
 use crate::{Error, ErrorKind, Header, OnDamage, Plaintext, ReadAt, Result, Source};
 
 /// An output that is already there, with its header read.
@@ -104,7 +104,7 @@ pub fn holds_nothing(path: &Path) -> bool {
 
 fn open_unless_empty(path: &Path) -> io::Result<Option<Source<'static>>> {
     if is_in_store(path) {
-        let object = if_present(Object::at(path)?.open(false))?;
+        let object = if_present(Object::at(path)?.open(Reads::Ranges))?;
         return Ok(object.filter(|object| !matches!(object.size(), Ok(0))).map(Source::from));
     }
     let metadata = if_present(path.metadata())?;

@@ -18,6 +18,8 @@ pub(super) struct RemoteFile {
     /// Whether a request can start anywhere. It is true of a tiny file on any server, since all of
     /// that can be fetched again.
     pub has_ranges: bool,
+    /// Whether each request is for just one read, because the caller reads ahead by itself.
+    pub is_exact: bool,
     /// All the objects of a bucket share theirs.
     pub retries: Arc<Retries>,
 }
@@ -36,7 +38,10 @@ impl RemoteFile {
         let answer = match ask(Some(0..len))? {
             RangeReply::Unsatisfiable(Some(0)) => {
                 let version = FileVersion::empty();
-                return Ok((Self { origin, version, has_ranges: true, retries }, None));
+                return Ok((
+                    Self { origin, version, has_ranges: true, is_exact: false, retries },
+                    None,
+                ));
             }
             RangeReply::Unsatisfiable(Some(size)) if size < len => ask(Some(0..size))?,
             RangeReply::Unsatisfiable(_) => ask(None)?,
@@ -54,7 +59,10 @@ impl RemoteFile {
             return Err(unmarked_part());
         }
         let has_ranges = first.is_partial || first.left.end <= MIN_REQUEST;
-        Ok((Self { origin, version: first.version.clone(), has_ranges, retries }, Some(first)))
+        Ok((
+            Self { origin, version: first.version.clone(), has_ranges, is_exact: false, retries },
+            Some(first),
+        ))
     }
 
     /// Finds out whether the server takes a second request while the first is open. It doesn't if

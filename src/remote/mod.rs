@@ -128,7 +128,14 @@ impl Remote {
             return Ok(0);
         }
         let mut stream = self.take_stream(offset);
-        let len = stream.read(&self.file, buffer, offset)?;
+        let mut len = stream.read(&self.file, buffer, offset)?;
+        // Among many threads, a stream that was put back half read might be dropped.
+        while self.file.is_exact
+            && len < buffer.len()
+            && self.file.size().is_some_and(|size| offset + (len as u64) < size)
+        {
+            len += stream.read(&self.file, &mut buffer[len..], offset + len as u64)?;
+        }
         let mut idle = lock(&self.idle);
         if idle.len() == MAX_IDLE {
             // The stream for the whole file is never dropped, since its URL may have expired.

@@ -154,7 +154,7 @@ impl ReadStream {
         self.download.take_if(|download| !download.left.contains(&offset));
         self.open_ended.take_if(|download| !download.left.contains(&offset));
         if self.download.is_none() {
-            if file.has_ranges && self.is_too_slow() {
+            if file.has_ranges && !file.is_exact && self.is_too_slow() {
                 self.reads_ahead = true;
             }
             // After a failure it tries alone, which shows whether other connections were the cause.
@@ -192,7 +192,7 @@ impl ReadStream {
             }
             _ => {}
         }
-        let len = self.next_request_len().max(len);
+        let len = len.max(if file.is_exact { MIN_REQUEST } else { self.next_request_len() });
         match file.request(offset, len) {
             Ok(download) => {
                 self.download = download;

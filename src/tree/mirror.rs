@@ -17,7 +17,7 @@ use super::prefix::Prefix;
 use crate::entries::{Entry, Error, Kind, MAX_NAME, Result, Walk};
 use crate::file::{read_header, unverified_size};
 use crate::output::{PRIVATE, Temporary, is_encrypted};
-use crate::store::is_in_store;
+use crate::store::{Reads, is_in_store};
 use crate::{Header, OnDamage, Outputs, Plaintext, Source};
 
 pub(crate) const SUFFIX: &str = ".xtk";
@@ -97,11 +97,11 @@ impl Files {
         }
     }
 
-    /// Opens a regular file, to be read to its end if the caller `wants_all`.
-    fn open(&self, stored: &Path, wants_all: bool) -> io::Result<Source<'static>> {
+    /// Opens a regular file.
+    fn open(&self, stored: &Path, reads: Reads) -> io::Result<Source<'static>> {
         match self {
             Self::OnDisk(folder) => Ok(folder.open_regular(stored)?.into()),
-            Self::InStore(prefix) => Ok(prefix.open(stored, wants_all)?.into()),
+            Self::InStore(prefix) => Ok(prefix.open(stored, reads)?.into()),
         }
     }
 
@@ -172,11 +172,11 @@ impl Mirror {
     }
 
     pub(super) fn plaintext(&self, file: &Path) -> io::Result<Plaintext<'static>> {
-        self.plaintext_for(file, false)
+        self.plaintext_for(file, Reads::Ranges)
     }
 
-    fn plaintext_for(&self, file: &Path, wants_all: bool) -> io::Result<Plaintext<'static>> {
-        let (source, path) = self.open_stored(file, |stored| self.files.open(stored, wants_all))?;
+    fn plaintext_for(&self, file: &Path, reads: Reads) -> io::Result<Plaintext<'static>> {
+        let (source, path) = self.open_stored(file, |stored| self.files.open(stored, reads))?;
         Ok(self.opener.plaintext(source, &path)?)
     }
 
@@ -219,7 +219,7 @@ impl Mirror {
     fn headers(&self) -> impl Iterator<Item = (PathBuf, Header)> {
         self.files.walk().flatten().filter_map(|stored| {
             let (_, header) =
-                read_header(self.files.open(&stored, false).ok()?, OnDamage::Fail).ok()?;
+                read_header(self.files.open(&stored, Reads::Ranges).ok()?, OnDamage::Fail).ok()?;
             Some((self.given.join(stored), header))
         })
     }
@@ -279,7 +279,14 @@ impl Mirror {
                 let entry =
                     Entry { name: Entry::named(path, Kind::File)?.name, ..prefix.stat(&stored)? };
                 let needs_header = kind == Kind::File && !is_quick;
-                (entry, if needs_header { Some(self.files.open(&stored, false)?) } else { None })
+                (
+                    entry,
+                    if needs_header {
+                        Some(self.files.open(&stored, Reads::Ranges)?)
+                    } else {
+                        None
+                    },
+                )
             }
         };
         if kind == Kind::Symlink {
@@ -300,7 +307,7 @@ impl Mirror {
 
     fn link_target(&self, path: &Path) -> io::Result<Vec<u8>> {
         let (stored, _) = self.find(path).ok_or(ErrorKind::NotFound)?;
-        let source = self.files.open(&stored, true)?;
+        let source = self.files.open(&stored, Reads::Whole)?;
         read_link_target(self.opener.plaintext(source, &self.given.join(stored))?)
     }
 
@@ -314,7 +321,7 @@ impl Mirror {
         let is_file = match stored_kind {
             Kind::File => true,
             // A link to a folder is left out, since it may lead round in a circle.
-            Kind::Symlink => self.files.open(&stored, false).is_ok(),
+            Kind::Symlink => self.files.open(&stored, Reads::Ranges).is_ok(),
             _ => false,
         };
         let is_apple_double = match &self.files {
@@ -368,6 +375,6 @@ impl Backend for Mirror {
 
     /// Unlike reading at offsets, this works with armor.
     fn open_in_order(&self, path: &Path) -> io::Result<Box<dyn BufRead>> {
-        Ok(Box::new(self.plaintext_for(path, true)?))
+        Ok(Box::new(self.plaintext_for(path, Reads::Whole)?))
     }
 }

@@ -10,7 +10,7 @@ use super::mirror::input_of;
 use crate::cache::{self, Cache};
 use crate::entries::{Entry, Kind};
 use crate::file::OpenSource;
-use crate::store::{Depth, Listing, Object, names_folder};
+use crate::store::{Depth, Listing, Object, Reads, names_folder};
 use crate::vault::is_vault_in_store;
 use crate::{Error, Result};
 
@@ -83,8 +83,8 @@ impl Prefix {
         Ok(entry)
     }
 
-    pub(super) fn open(&self, path: &Path, wants_all: bool) -> io::Result<OpenSource<'static>> {
-        Object::at(&self.top.join(path))?.open(wants_all)
+    pub(super) fn open(&self, path: &Path, reads: Reads) -> io::Result<OpenSource<'static>> {
+        Object::at(&self.top.join(path))?.open(reads)
     }
 
     /// Every object, and each failure to list a folder. Folders are listed as they are reached.

@@ -7,7 +7,9 @@ use super::version::{Head, Id, Pack};
 use super::{Error, OpenOptions, Result, Vault};
 use crate::cache::{self, Cache};
 use crate::file::{BlockCache, read_header};
+use crate::frames::FRAME_SIZE;
 use crate::parity::Percent;
+use crate::store::Reads;
 use crate::{CompressionLevel, OnDamage, Plaintext, ReadAt, output};
 
 /// The runs of one file may alternate between this many packs.
@@ -27,7 +29,10 @@ pub(super) struct OpenPacks {
 impl OpenPacks {
     pub(super) fn new(options: &OpenOptions) -> Self {
         let count = (output::open_file_limit() / DESCRIPTORS_PER_PACK).clamp(2, OPEN_PACKS);
-        let blocks = options.cache.clone().unwrap_or_else(|| BlockCache::new(CACHED_BYTES));
+        let blocks = options
+            .cache
+            .clone()
+            .unwrap_or_else(|| BlockCache::with_remote_blocks(CACHED_BYTES, FRAME_SIZE));
         Self { packs: cache::counted(count), blocks }
     }
 }
@@ -36,7 +41,9 @@ impl Vault {
     /// Opens a pack, or gives it again if that was done lately.
     pub fn pack(&self, pack: &Pack) -> Result<Arc<Plaintext<'static>>> {
         self.open_packs.packs.get_or_insert_with(&(pack.id, pack.salt), || {
-            let plaintext = self.open_pack(pack, self.options.on_damage)?;
+            // Only a server or a mount brings a cache, and its clients decide what is read next.
+            let reads = if self.options.cache.is_some() { Reads::Ranges } else { Reads::Blocks };
+            let plaintext = self.open_pack_for(pack, self.options.on_damage, reads)?;
             Ok(Arc::new(plaintext.with_cache(Some(self.open_packs.blocks.clone()))))
         })
     }
@@ -57,8 +64,19 @@ impl Vault {
     }
 
     pub(super) fn open_pack(&self, pack: &Pack, on_damage: OnDamage) -> Result<Plaintext<'static>> {
+        self.open_pack_for(pack, on_damage, Reads::Whole)
+    }
+
+    fn open_pack_for(
+        &self,
+        pack: &Pack,
+        on_damage: OnDamage,
+        reads: Reads,
+    ) -> Result<Plaintext<'static>> {
         let path = self.storage.pack_path(pack.id);
-        let plaintext = self.open_file(&path, on_damage)?;
+        let file =
+            self.storage.open_for(&path, reads).map_err(|error| Error::of_file(&path, error))?;
+        let plaintext = self.decrypt(file.into(), &path, on_damage, self.keys.keyring(0))?;
         if plaintext.header().preamble().salt != pack.salt {
             return Err(Error::damaged(path, "has been swapped for another file"));
         }

@@ -4,7 +4,7 @@
 //! in batches, each of which is filled pack by pack, while other threads fill the next few. A frame
 //! that several batches need stays decoded in the vault's cache.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
@@ -20,6 +20,10 @@ const BATCH: usize = 2 << 20;
 const MAX_SLICES: usize = 16 << 10;
 
 const USEFUL_THREADS: usize = 6;
+/// In a store each frame costs a round trip, so this many batches are under way.
+const STORE_THREADS: usize = 16;
+/// Opening a pack there costs several, so this many are opened before they are needed.
+const PACKS_AHEAD: usize = 8;
 const DESCRIPTORS_PER_THREAD: usize = 32;
 
 /// Reads some of a version's files, and checks their digests.
@@ -30,6 +34,11 @@ pub struct FileReader<'a> {
     /// its *turn*.
     order: Vec<u32>,
     threads: usize,
+    /// In a store, the packs that have yet to be opened, in the order of their first use.
+    unopened: VecDeque<u32>,
+    opened: usize,
+    /// The packs that the batches so far have used.
+    reached: HashSet<u32>,
     /// Where the next batch starts.
     planned: Place,
     loading: VecDeque<JoinHandle<Batch>>,
@@ -69,14 +78,24 @@ struct Slice {
 impl<'a> FileReader<'a> {
     /// Nothing is read until a file is [started](Self::start).
     pub fn new(vault: &'a Arc<Vault>, version: &'a Version, order: Vec<u32>) -> Self {
-        let threads = thread_count(vault.options.threads, USEFUL_THREADS, 1)
-            .min(output::open_file_limit() / DESCRIPTORS_PER_THREAD)
-            .max(1);
+        let mut threads = thread_count(vault.options.threads, USEFUL_THREADS, 1);
+        let mut unopened = VecDeque::new();
+        if vault.storage.is_in_store() {
+            threads = STORE_THREADS;
+            let contents =
+                order.iter().filter_map(|&index| version.items[index as usize].contents());
+            let packs = contents.flat_map(|contents| version.data(contents)).map(|run| run.pack);
+            let mut seen = HashSet::new();
+            unopened.extend(packs.filter(|&pack| seen.insert(pack)));
+        }
         Self {
             vault,
             version,
             order,
-            threads,
+            threads: threads.min(output::open_file_limit() / DESCRIPTORS_PER_THREAD).max(1),
+            unopened,
+            opened: 0,
+            reached: HashSet::new(),
             planned: Place::default(),
             loading: VecDeque::new(),
             batch: Batch::default(),
@@ -164,6 +183,7 @@ impl<'a> FileReader<'a> {
             let mut indices: Vec<_> = slices.iter().map(|slice| slice.run.pack).collect();
             indices.sort_unstable();
             indices.dedup();
+            self.open_packs_after(&indices);
             let packs: Vec<_> = indices.iter().map(|&i| self.version.packs[i as usize]).collect();
 
             let vault = self.vault.clone();
@@ -179,13 +199,33 @@ impl<'a> FileReader<'a> {
         Ok(())
     }
 
+    /// Starts to open the packs that follow those which a batch has `reached`.
+    fn open_packs_after(&mut self, reached: &[u32]) {
+        self.reached.extend(reached);
+        while self.opened < self.reached.len() + PACKS_AHEAD
+            && let Some(index) = self.unopened.pop_front()
+        {
+            self.opened += 1;
+            let vault = self.vault.clone();
+            let pack = self.version.packs[index as usize];
+            // After a failure, the batch opens the pack again.
+            _ = thread::Builder::new().spawn(move || vault.pack(&pack)?.random().map(drop));
+        }
+    }
+
     fn plan_batch(&mut self) -> Vec<Slice> {
         let mut slices = Vec::new();
         let mut len = 0;
-        while slices.len() < MAX_SLICES
-            && len < BATCH
-            && let Some((position, run)) = self.plan_slice()
-        {
+        let frame_of = |run: &Run| (run.pack, run.offset / FRAME_SIZE);
+        while slices.len() < MAX_SLICES && len < BATCH {
+            let before = self.planned;
+            let Some((position, run)) = self.plan_slice() else { break };
+            // If it can, it ends between frames, so that no two batches wait for the same one.
+            let last = slices.last().map(|slice: &Slice| frame_of(&slice.run));
+            if len >= BATCH / 2 && last != Some(frame_of(&run)) {
+                self.planned = before;
+                break;
+            }
             let turn = self.planned.turn;
             slices.push(Slice { turn, position, start: len, run, is_loaded: false });
             len += run.len as usize;

@@ -21,7 +21,7 @@ use crate::remote::connections::{READ_TIMEOUT, range_field};
 use crate::remote::file::{MIN_REQUEST, RemoteFile};
 use crate::remote::origin::Origin;
 use crate::remote::retry::RequestError;
-use crate::store::{Depth, Listing, ObjectInfo, SCHEME};
+use crate::store::{Depth, Listing, ObjectInfo, Reads, SCHEME};
 
 /// A place in a bucket: an object, or a prefix that stands for a folder. It need not exist.
 ///
@@ -51,24 +51,25 @@ impl Object {
         format!("{}/{}", self.bucket.url, self.key)
     }
 
-    /// Opens an object, to be read to its end if the caller `wants_all`, and otherwise by ranges.
-    pub fn remote(&self, wants_all: bool) -> io::Result<Remote> {
+    pub fn remote(&self, reads: Reads) -> io::Result<Remote> {
+        let wants_all = reads == Reads::Whole;
         let len = if wants_all { u64::MAX } else { MIN_REQUEST };
         let retries = Arc::clone(&self.bucket.transport.retries);
         let (mut file, first) = RemoteFile::open(Box::new(self.clone()), retries, len)?;
         // Every store has ranges, though it may answer a request for all of an object with 200.
         file.has_ranges = true;
+        file.is_exact = reads == Reads::Blocks;
         Ok(Remote::new(file, first, wants_all))
     }
 
     /// [`remote`](Self::remote), for callers that are also built without stores.
-    pub fn open(&self, wants_all: bool) -> io::Result<OpenSource<'static>> {
-        Ok(Box::new(self.remote(wants_all)?))
+    pub fn open(&self, reads: Reads) -> io::Result<OpenSource<'static>> {
+        Ok(Box::new(self.remote(reads)?))
     }
 
     /// The whole of an object.
     pub fn read(&self) -> io::Result<Vec<u8>> {
-        let mut remote = self.remote(true)?;
+        let mut remote = self.remote(Reads::Whole)?;
         let mut bytes = Vec::new();
         bytes.try_reserve_exact(remote.size()?.try_into().unwrap_or(usize::MAX))?;
         remote.read_to_end(&mut bytes)?;

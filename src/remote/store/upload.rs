@@ -31,7 +31,7 @@ const MIN_PART: u64 = 8 << 20;
 const EQUAL_PARTS: usize = 5000;
 /// After those, the size doubles at this interval, which takes a stream past 5 TiB.
 const PARTS_PER_DOUBLING: usize = 500;
-/// What the parts of one upload may take, unless two of them are more.
+/// What the parts of all uploads may take, except that each upload may always have two.
 const MEMORY: u64 = 64 << 20;
 
 /// The metadata that says which upload made an object.
@@ -203,7 +203,8 @@ impl Upload {
     /// Sends the full part, and waits until there is memory for the next.
     fn next_part(&mut self) -> io::Result<()> {
         self.send_part()?;
-        let most_sending = (MEMORY / self.part_len()).max(2) as usize - 1;
+        let uploads = lock(&UNFINISHED).len() as u64;
+        let most_sending = (MEMORY / uploads / self.part_len()).max(2) as usize - 1;
         // Taking those that are done shows a failure early, and saves a new buffer.
         while self.sending.len() > most_sending
             || self.sending.len() > 1 && self.part.capacity() == 0 && self.sending[0].is_finished()

@@ -8,29 +8,28 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::thread;
 use std::time::SystemTime;
 
-use super::prefetch::Prefetcher;
 use super::{FileInfo, NewFile, Place, Storage};
 use crate::cache::{self, Cache};
 use crate::file::OpenSource;
 use crate::output::{self, has_vault_id};
-use crate::store::{Depth, Listing, Object, ObjectInfo, Upload};
+use crate::store::{Depth, Listing, Object, ObjectInfo, Reads, Upload};
 use crate::sync::lock;
-use crate::vault::layout::{KEYS, PACKS, README_NAME, VERSIONS};
+use crate::vault::layout::{KEYS, README_NAME, VERSIONS};
 use crate::vault::{Cause, Error, Result, state};
 use crate::{Outputs, Source};
 
 /// A file of at most this size takes hardly longer to fetch than its header does.
 const SMALL_FILE: u64 = 1 << 20;
-const KEPT_FILES: usize = 16;
+const KEPT_FILES: usize = 32;
 
 pub struct Bucket {
     folder: PathBuf,
     /// Every object under the prefix, with this run's own changes. `None` until it is needed.
     objects: Mutex<Option<BTreeMap<PathBuf, ObjectInfo>>>,
     small_files: Cache<PathBuf, Vec<u8>>,
-    prefetcher: Prefetcher,
 }
 
 /// Whether a prefix is a vault, however damaged, given what is directly in it.
@@ -50,7 +49,6 @@ impl Bucket {
             folder: folder.into(),
             objects: Mutex::default(),
             small_files: cache::counted(KEPT_FILES),
-            prefetcher: Prefetcher::default(),
         }
     }
 
@@ -75,20 +73,8 @@ impl Bucket {
         Ok(paths)
     }
 
-    fn fetch(&self, path: &Path, size: u64) -> io::Result<OpenSource<'static>> {
-        let bytes = match self.small_files.get(path) {
-            Some(bytes) => bytes,
-            None => match self.prefetcher.take(path) {
-                Some(bytes) => bytes?,
-                None if size <= SMALL_FILE => Object::at(path)?.read()?,
-                // Only a pack is ever read at an offset.
-                None => return Object::at(path)?.open(!path.starts_with(self.folder.join(PACKS))),
-            },
-        };
-        if size <= SMALL_FILE {
-            self.small_files.insert(path.into(), bytes.clone());
-        }
-        Ok(Source::from(bytes).open()?)
+    fn fetch_small(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.small_files.get_or_insert_with(path, || Object::at(path)?.read())
     }
 }
 
@@ -101,7 +87,8 @@ impl Place for Bucket {
         Some(Object::at(&self.folder).ok()?.url().into())
     }
 
-    /// Nearly every command goes on to read the key files and the newest version.
+    /// Nearly every command goes on to read the key files and the newest version, so those are
+    /// fetched side by side.
     fn open_folder(&self) -> Result<()> {
         let mut paths = self.files_with_ids(KEYS)?;
         paths.retain(|path| !path.to_string_lossy().ends_with("-label.xtk"));
@@ -110,7 +97,12 @@ impl Place for Bucket {
         };
         paths.extend(self.files_with_ids(VERSIONS)?.into_iter().max_by_key(number));
         paths.retain(|path| self.info(path).is_ok_and(|file| file.size <= SMALL_FILE));
-        self.prefetch(paths);
+        thread::scope(|scope| {
+            for path in paths.iter().rev().take(KEPT_FILES / 2) {
+                // Whoever opens the file asks again after a failure, and reports it.
+                _ = thread::Builder::new().spawn_scoped(scope, || self.fetch_small(path));
+            }
+        });
         Ok(())
     }
 
@@ -129,7 +121,7 @@ impl Place for Bucket {
             return Ok(false);
         }
         let mut start = Vec::new();
-        let file = self.open(&path).map_err(|error| Error::new(&path, error))?;
+        let file = self.open_for(&path, Reads::Whole).map_err(|error| Error::new(&path, error))?;
         let read = file.take(output::VAULT_SIGNATURE.len() as u64).read_to_end(&mut start);
         read.map_err(|error| Error::read(&path, error))?;
         Ok(start == output::VAULT_SIGNATURE)
@@ -155,15 +147,12 @@ impl Place for Bucket {
         Ok(FileInfo { size, modified: modified.into() })
     }
 
-    fn open(&self, path: &Path) -> Result<OpenSource<'static>> {
+    fn open_for(&self, path: &Path, reads: Reads) -> Result<OpenSource<'static>> {
         // A file that wasn't listed may have come since, so the store is asked for it all the same.
-        let size = self.listed(path)?.map_or(u64::MAX, |info| info.size);
-        self.fetch(path, size).map_err(Error::Read)
-    }
-
-    fn prefetch(&self, paths: Vec<PathBuf>) {
-        let with_size = |path: PathBuf| Some((self.info(&path).ok()?.size, path));
-        self.prefetcher.expect(paths.into_iter().filter_map(with_size).collect());
+        if self.listed(path)?.is_some_and(|info| info.size <= SMALL_FILE) {
+            return Source::from(self.fetch_small(path).map_err(Error::Read)?).open();
+        }
+        Object::at(path).and_then(|object| object.open(reads)).map_err(Error::Read)
     }
 
     /// Nothing is ever replaced. The names are random, so the store's own check is enough.

@@ -11,6 +11,7 @@ use same_file::Handle;
 use super::{FileInfo, NewFile, Place, is_missing};
 use crate::file::OpenSource;
 use crate::output::{self, Temporary};
+use crate::store::Reads;
 use crate::vault::layout::KEYS;
 use crate::vault::{Cause, Error, Result};
 use crate::{Outputs, Source};
@@ -102,7 +103,7 @@ impl Place for Folder {
         Ok(FileInfo { size: metadata.len(), modified: modified.into() })
     }
 
-    fn open(&self, path: &Path) -> Result<OpenSource<'static>> {
+    fn open_for(&self, path: &Path, _: Reads) -> Result<OpenSource<'static>> {
         Source::from(path).open()
     }
 

@@ -3,7 +3,6 @@
 
 mod bucket;
 mod folder;
-mod prefetch;
 
 use std::fs::{File, TryLockError};
 use std::io::{self, ErrorKind, IoSlice, Read, Write};
@@ -15,7 +14,7 @@ use super::version::Time;
 use super::{Cause, Error, Result};
 use crate::file::OpenSource;
 use crate::output;
-use crate::store::{Upload, is_in_store};
+use crate::store::{Reads, Upload, is_in_store};
 
 /// Lists, reads, adds and removes a vault's files. Every path starts with its
 /// [folder](Place::folder). It has the methods of its [`Place`] too.
@@ -52,10 +51,7 @@ pub trait Place: Send + Sync {
     /// This doesn't open the file, which a cloud client might have to fetch.
     fn info(&self, path: &Path) -> Result<FileInfo>;
 
-    fn open(&self, path: &Path) -> Result<OpenSource<'static>>;
-
-    /// Says which files will soon be opened and read whole, in this order.
-    fn prefetch(&self, _paths: Vec<PathBuf>) {}
+    fn open_for(&self, path: &Path, reads: Reads) -> Result<OpenSource<'static>>;
 
     /// Starts a file, which has no name until it is [committed](Self::commit).
     fn create(&self, path: &Path) -> Result<NewFile>;
@@ -119,6 +115,11 @@ impl Storage {
 
     pub fn is_in_store(&self) -> bool {
         is_in_store(self.folder())
+    }
+
+    /// Opens a file that is going to be read in order.
+    pub fn open(&self, path: &Path) -> Result<OpenSource<'static>> {
+        self.open_for(path, Reads::Whole)
     }
 
     /// The first `limit` bytes of a file.
