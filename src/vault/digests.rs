@@ -83,7 +83,11 @@ impl<'a> DigestChecker<'a> {
                 let path = self.vault.storage.version_path(version.head.id);
                 verdict.damaged.push(Error::damaged(path, format_args!("{name}: {error}")));
             } else {
+                let is_last = self.vault.storage.is_store_failure(&error);
                 verdict.damaged.push(Error::new(self.vault.folder(), error));
+                if is_last {
+                    return;
+                }
             }
         }
     }

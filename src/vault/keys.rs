@@ -108,7 +108,12 @@ pub(super) fn read_user_keys(storage: &Storage) -> Result<Vec<UserKey>> {
     let mut keys = Vec::new();
     for name in storage.key_names()? {
         let paths = layout::key_files(&storage.keys_folder(), name);
-        keys.push(UserKey { name, files: paths.map(|path| KeyFile::read(storage, &path)) });
+        let files = paths.map(|path| match KeyFile::read(storage, &path) {
+            Err(error) if storage.is_store_failure(&error) => Err(error),
+            read => Ok(read),
+        });
+        let [first, copy] = files;
+        keys.push(UserKey { name, files: [first?, copy?] });
     }
     Ok(keys)
 }

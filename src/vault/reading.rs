@@ -187,7 +187,8 @@ impl<'a> FileReader<'a> {
             let packs: Vec<_> = indices.iter().map(|&i| self.version.packs[i as usize]).collect();
 
             let vault = self.vault.clone();
-            let threads = self.threads;
+            // For a store, the many batches are connections enough.
+            let threads = if vault.storage.is_in_store() { 1 } else { self.threads };
             let mut batch = Batch { slices, bytes };
             let load = move || {
                 batch.load(&vault, &packs, threads);

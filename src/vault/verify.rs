@@ -40,6 +40,16 @@ pub struct Verdict {
     pub strays: Vec<PathBuf>,
 }
 
+impl Verdict {
+    /// Fails if what seemed to be damage is a failure of the vault's store.
+    fn check_store(&mut self, vault: &Vault) -> Result<()> {
+        match self.damaged.iter().position(|error| vault.storage.is_store_failure(error)) {
+            Some(index) => Err(self.damaged.swap_remove(index)),
+            None => Ok(()),
+        }
+    }
+}
+
 /// Verifies a vault, or `only` what one version needs. `on_total` hears how many bytes there are
 /// to read, and `on_read` of each part in turn. The caller holds the vault's lock.
 pub fn verify(
@@ -57,7 +67,7 @@ pub fn verify(
     }
     let mut checker = Checker { vault, verdict: Verdict::default(), checked: HashSet::new() };
     checker.check_keys()?;
-    let needs = checker.check_versions(&ids);
+    let needs = checker.check_versions(&ids)?;
     if only.is_none() {
         checker.find_missing_versions(&ids, &needs.parents)?;
     }
@@ -71,12 +81,14 @@ pub fn verify(
         } else {
             checker.verdict.sound_packs.insert(needed.pack.id);
         }
+        checker.verdict.check_store(vault)?;
         on_read(needed.pack.file_size);
     }
     if only.is_none() {
         checker.check_other_files()?;
     }
     let mut verdict = checker.verdict;
+    verdict.check_store(vault)?;
     verdict.versions = ids.len();
     verdict.packs = needs.packs.len();
     verdict.bad_packs = losses.keys().copied().collect();
@@ -87,6 +99,7 @@ pub fn verify(
         let is_lost = |contents: &Contents| is_touched(&version, contents, &losses);
         let on_read = |len| on_read(if age == 0 { len } else { 0 });
         digests.check(&version, is_lost, on_read, &mut verdict);
+        verdict.check_store(vault)?;
         for item in &version.items {
             if item.contents().is_some_and(|it| is_lost(it) || digests.is_bad(&version, it)) {
                 verdict.lost_files.entry(version.name(item).into()).or_default().insert(0, id);
@@ -188,13 +201,14 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn check_versions(&mut self, ids: &[VersionId]) -> Needs {
+    fn check_versions(&mut self, ids: &[VersionId]) -> Result<Needs> {
         let mut needs = Needs::default();
         let mut digests = HashMap::<VersionId, Digest>::new();
         for &id in ids {
             let storage = &self.vault.storage;
-            let Some(version) = self.check_file(&storage.version_path(id), self.vault.version(id))
-            else {
+            let version = self.check_file(&storage.version_path(id), self.vault.version(id));
+            self.verdict.check_store(self.vault)?;
+            let Some(version) = version else {
                 self.verdict.lost_versions.push(id.number);
                 continue;
             };
@@ -208,7 +222,7 @@ impl Checker<'_> {
             digests.insert(id, version.digest);
             needs.add(&version);
         }
-        needs
+        Ok(needs)
     }
 
     fn find_missing_versions(

@@ -117,6 +117,12 @@ impl Storage {
         is_in_store(self.folder())
     }
 
+    /// Whether an error is a failure of the store that the vault is in. Unlike a disk's, that says
+    /// nothing about the file that was wanted, so it must end the run.
+    pub fn is_store_failure(&self, error: &Error) -> bool {
+        self.is_in_store() && matches!(error.cause(), Error::Read(error) if !is_missing(error))
+    }
+
     /// Opens a file that is going to be read in order.
     pub fn open(&self, path: &Path) -> Result<OpenSource<'static>> {
         self.open_for(path, Reads::Whole)

@@ -140,7 +140,8 @@ fn no_refusal_at_any_step_is_taken_for_damage_or_for_an_answer() {
                 if run.status == 0 {
                     run.prints(&expected);
                 } else {
-                    let run = run.fails(1, "403 Refused");
+                    let run = run.fails(1, "");
+                    assert!(run.stderr.contains("403 Refused"), "{script}, {step}: {}", run.stderr);
                     assert!(!run.stderr.contains("damaged"), "{script}: {}", run.stderr);
                 }
             }

@@ -201,7 +201,7 @@ pub fn inspect(
     let mut json = json!({ "vault": true, "versions": versions, "authenticated": vault.is_some() });
     if let Some(vault) = &vault {
         let parity = vault.settings().parity;
-        let newest = vault.find(At::Newest).and_then(|id| vault.head(id)).ok();
+        let newest = unless_unreadable(vault.find(At::Newest).and_then(|id| vault.head(id)))?;
         let level = CompressionLevel::new(vault.level_after(newest.as_ref())).ok();
         rows.push(("fingerprint", vault.fingerprint()));
         rows.push(("parity", parity.map_or("none".into(), |percent| percent.to_string())));
@@ -218,7 +218,8 @@ pub fn inspect(
         let slot = key.header().and_then(|header| header.slots().next()).map(describe);
         let (kind, mut object) =
             slot.unwrap_or(("unknown: it is damaged".into(), json!({ "type": "damaged" })));
-        let label = vault.as_ref().map(|vault| vault.label(key.name).ok().map(|label| label.text));
+        let label = vault.as_ref().map(|vault| unless_unreadable(vault.label(key.name)));
+        let label = label.transpose()?.map(|label| label.map(|label| label.text));
         let shown = match &label {
             Some(Some(label)) => escape_text(label),
             Some(None) => format!("{kind}, with no label under this vault's key"),
@@ -258,5 +259,20 @@ fn open_if_possible(
     if plan.default_key_file.is_none() && std::env::var_os(PASSPHRASE_VARIABLE).is_none() {
         return Ok(None);
     }
-    Ok(open(false).inspect_err(|problem| plan.console.notice(problem)).ok())
+    match open(false) {
+        Err(problem)
+            if location.path_in_store().is_some() && problem.exit_status() == Status::Failed =>
+        {
+            Err(problem)
+        }
+        opened => Ok(opened.inspect_err(|problem| plan.console.notice(problem)).ok()),
+    }
+}
+
+/// What is absent or damaged is left out of a description, but a failure to read is no answer.
+fn unless_unreadable<T>(read: vault::Result<T>) -> vault::Result<Option<T>> {
+    match read {
+        Err(error) if matches!(error.cause(), vault::Error::Read(_)) => Err(error),
+        read => Ok(read.ok()),
+    }
 }
