@@ -19,7 +19,23 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 
-from groups import archives, ciphers, compression, files, limits, mounts, nights, parity, serving, stores, sweep, trees, vaults, web
+from groups import (
+    archives,
+    ciphers,
+    compression,
+    files,
+    limits,
+    mounts,
+    nights,
+    parity,
+    serving,
+    small_steps,
+    stores,
+    sweep,
+    trees,
+    vaults,
+    web,
+)
 from groups.bench import ROOT, Bench, sh
 
 # Each group, the option that names its folder, and the programs that it needs.
@@ -45,7 +61,11 @@ GROUPS = {
         (stores.store_vaults, "memory", "curl restic weed"),
         (web.serve, "memory", ""),
         (serving.serving, "memory", serving.PROGRAMS),
+        (small_steps.url_reads, "memory", "curl"),
+        (small_steps.join, "memory", "age age-keygen"),
+        (small_steps.library, "memory", "cargo"),
         (mounts.mounts, "memory", "fusermount3 gocryptfs"),
+        (mounts.mount_sweep, "memory", "cargo fusermount3 gocryptfs"),
         (ciphers.seeks, "memory", "cargo go java mvn"),
         (ciphers.ciphers, "memory", "cargo"),
         (limits.limits, "disk", "time"),

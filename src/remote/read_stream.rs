@@ -38,6 +38,9 @@ const FAILURES_BEFORE_FALLBACK: usize = 3;
 /// reader that stops has wasted no more than it used. The exception is a reader that has said
 /// that it wants the whole file. That one keeps an open-ended request for as long as it delivers,
 /// because the URL may expire, and then no new request would work.
+///
+/// A fixed window would be simpler, but it fetches up to seven times the bytes of a range, and from
+/// a near server its extra connections make a download a third slower.
 pub(super) struct ReadStream {
     /// The offset after the last byte that was read.
     position: u64,
