@@ -418,7 +418,10 @@ impl BufRead for Plaintext<'_> {
 
 impl Read for Plaintext<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let len = self.fill_buf()?.read(buffer)?;
+        let len = self.buffered()?.read(buffer)?;
+        if len == 0 {
+            self.tell_of_mending();
+        }
         self.consume(len);
         Ok(len)
     }

@@ -122,9 +122,11 @@ impl<'a> From<OpenSource<'a>> for Source<'a> {
 impl From<File> for Source<'_> {
     fn from(file: File) -> Self {
         #[cfg(any(unix, windows))]
-        if matches!(io::Seek::stream_position(&mut &file), Ok(0)) && file.size().is_ok() {
+        if matches!(io::Seek::stream_position(&mut &file), Ok(0))
+            && let Ok(size) = file.size()
+        {
             // The file's own cursor isn't used, since on Windows a read at an offset moves it.
-            return Self::from_read_at(file);
+            return Self::from_read_at(MeasuredFile { file, size });
         }
         Self::from_reader(file)
     }
@@ -150,6 +152,25 @@ source_from!(paths: &str, &Path, &PathBuf, PathBuf; bytes: &'a [u8], &'a Vec<u8>
 impl fmt::Debug for Source<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Source").field("path", &self.path()).finish_non_exhaustive()
+    }
+}
+
+/// A file and its size when it was opened. Each layer asks for that, and for a small file those
+/// calls would be a third of all.
+#[cfg(any(unix, windows))]
+struct MeasuredFile {
+    file: File,
+    size: u64,
+}
+
+#[cfg(any(unix, windows))]
+impl ReadAt for MeasuredFile {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        self.file.read_at(buffer, offset)
+    }
+
+    fn size(&self) -> io::Result<u64> {
+        Ok(self.size)
     }
 }
 

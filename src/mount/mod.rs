@@ -14,6 +14,7 @@ mod view;
 
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
 use fuser::{Config, MountOption, Session, SessionACL, SessionUnmounter};
 
@@ -62,8 +63,10 @@ impl Mount {
         // More threads than cores only slow a reader down, but with just one, a slow read would
         // hold up every listing.
         config.n_threads = Some(thread_count(options.threads, 4, 0).max(2));
-        let requests = Requests::new(View::new(tree, options)?);
-        Session::new(requests, folder, &config).map(Self)
+        let view = Arc::new(View::new(tree, options)?);
+        let session = Session::new(Requests::new(view.clone()), folder, &config)?;
+        _ = view.kernel.set(session.notifier());
+        Ok(Self(session))
     }
 
     /// A handle that frees the folder at once, even if programs are using the mount.

@@ -45,9 +45,8 @@ pub(super) struct Requests {
 }
 
 impl Requests {
-    pub(super) fn new(view: View) -> Self {
+    pub(super) fn new(view: Arc<View>) -> Self {
         let lifetime = if view.may_change { BRIEFLY } else { FOR_EVER };
-        let view = Arc::new(view);
         let remote_reads =
             if view.options.is_remote { Some(RemoteReads::new(view.clone())) } else { None };
         Self {
@@ -89,7 +88,11 @@ impl Filesystem for Requests {
         // A kernel that lacks one of these only makes more requests.
         _ = config.add_capabilities(InitFlags::FUSE_PARALLEL_DIROPS);
         _ = config.add_capabilities(InitFlags::FUSE_DO_READDIRPLUS);
-        if !self.view.may_change {
+        if self.view.may_change {
+            // A file's attributes cost a read of its header. With this the kernel asks for them only
+            // at the start of a large folder, unless programs turn out to use them.
+            _ = config.add_capabilities(InitFlags::FUSE_READDIRPLUS_AUTO);
+        } else {
             _ = config.add_capabilities(InitFlags::FUSE_CACHE_SYMLINKS);
         }
         Ok(())

@@ -4,10 +4,10 @@ use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::SystemTime;
 
-use fuser::{Errno, FileAttr, FileType, INodeNo};
+use fuser::{Errno, FileAttr, FileType, INodeNo, Notifier};
 use rustix::process::{getgid, getuid};
 
 use super::Options;
@@ -22,6 +22,9 @@ use crate::tree::{Entry, File, Kind, Tree};
 /// more than a quarter of the descriptors that the process may have.
 const MAX_OPEN_FILES: usize = 128;
 
+/// Opening a file decrypts its last segment, so with the default size that is all of one this small.
+const SMALL_FILE: u64 = 64 << 10;
+
 /// The kernel turns down a whole listing that has a longer name in it.
 const MAX_NAME: usize = 1024;
 
@@ -35,6 +38,8 @@ pub(super) struct View {
     mounted_at: SystemTime,
     inodes: Mutex<Inodes>,
     open_files: Cache<INodeNo, Arc<File>>,
+    /// It is set as soon as the tree is mounted.
+    pub kernel: OnceLock<Notifier>,
 }
 
 /// A name in a folder.
@@ -54,6 +59,7 @@ impl View {
             mounted_at: SystemTime::now(),
             inodes: Mutex::default(),
             open_files: cache::counted(MAX_OPEN_FILES.min(open_file_limit() / 4)),
+            kernel: OnceLock::new(),
         };
         view.look_up_path(Path::new(""))?;
         Ok(view)
@@ -200,15 +206,36 @@ impl View {
                 return Err(Errno::EIO);
             }
         };
-        if self.may_change {
-            let mut inodes = lock(&self.inodes);
-            let inode = inodes.get(number).ok_or(Errno::ESTALE)?;
-            let first_salt = inode.salt.get_or_insert_with(|| Box::new(file.salt));
-            if **first_salt != file.salt {
-                return Err(Errno::ESTALE);
-            }
+        if !self.may_change {
+            return Ok(file);
+        }
+        let mut inodes = lock(&self.inodes);
+        let inode = inodes.get(number).ok_or(Errno::ESTALE)?;
+        match &inode.salt {
+            Some(salt) if **salt != file.salt => return Err(Errno::ESTALE),
+            Some(_) => return Ok(file),
+            None => inode.salt = Some(Box::new(file.salt)),
+        }
+        let has_told_size = inode.attributes.size == file.size;
+        drop(inodes);
+        if has_told_size && file.size <= SMALL_FILE {
+            self.hand_over(number, &file);
         }
         Ok(file)
+    }
+
+    /// Puts a file in the kernel's cache, which saves the request to read it. If this fails, that
+    /// request comes and reports why.
+    ///
+    /// It waits for any page that is being read, and the threads might all be waiting so. Therefore
+    /// it is done only while the first program to open the file is still waiting, as any others are.
+    fn hand_over(&self, number: INodeNo, file: &File) {
+        let mut bytes = vec![0; file.size as usize];
+        if let Some(kernel) = self.kernel.get()
+            && read_exact_at(file, &mut bytes, 0).is_ok()
+        {
+            _ = kernel.store(number, 0, &bytes);
+        }
     }
 
     fn path(&self, number: INodeNo) -> Result<Arc<Path>, Errno> {

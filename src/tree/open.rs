@@ -15,7 +15,7 @@ use crate::output::Stamp;
 use crate::records::Decryptor;
 use crate::sync::lock;
 use crate::vault::{self, Vault, is_vault};
-use crate::{Error, Header, Keyring, OnDamage, Plaintext, ReadAt, Result, Source};
+use crate::{Error, Header, Keyring, OnDamage, Plaintext, ReadAt, Result, SegmentSize, Source};
 
 /// Enough for a hundred programs to have a frame each, and for thirty players.
 const MOUNT_CACHE: usize = 256 << 20;
@@ -172,8 +172,11 @@ impl Opener {
         self.check_seeking(&file)?;
         let decryptor = self.unlock(&header, name)?;
 
-        // A server reads whole segments, but never a whole frame.
-        let needs_cache = self.purpose == Purpose::Mount || header.framing().has_frames();
+        // A server reads whole segments, but never a whole frame. A small file is one segment, which
+        // its reader keeps.
+        let is_small = file.size().is_ok_and(|size| size < SegmentSize::default().get());
+        let needs_cache =
+            header.framing().has_frames() || self.purpose == Purpose::Mount && !is_small;
         let name = name.to_owned();
         Ok(Plaintext::new(file, decryptor, on_damage)
             .with_cache(cache.filter(|_| needs_cache))

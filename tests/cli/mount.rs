@@ -244,12 +244,16 @@ fn listing_a_mirror_unlocks_nothing_and_leaves_nothing_out() {
 #[test]
 #[ignore = "needs FUSE"]
 fn few_files_stay_open_and_one_that_was_closed_and_replaced_is_never_mixed() {
+    // The kernel would have all of a smaller file as soon as it was opened.
+    const LEN: usize = 70_000;
     let t = WithFolder::new();
-    t.sh("mkdir v; for i in $(seq 300); do cp a.xtk v/$i.xtk; done").ok();
+    t.write("large", pattern(LEN));
+    t.sh("xtink encrypt -k key large").ok();
+    t.sh("mkdir v; for i in $(seq 300); do cp large.xtk v/$i.xtk; done").ok();
     let mount = t.mount("v");
     let files: Vec<_> = (1..=300).map(|i| File::open(t.path(format!("m/{i}"))).unwrap()).collect();
     assert!(fs::read_dir(format!("/proc/{}/fd", mount.0.id())).unwrap().count() < 150);
-    t.sh("head -c 5000 /dev/zero | xtink encrypt -k key -o new").ok();
+    t.sh("head -c 70000 /dev/zero | xtink encrypt -k key -o new").ok();
     t.sh("for i in $(seq 150); do ln -f new v/$i.xtk; done").ok();
     let mut stale = 0;
     for (index, file) in files.into_iter().enumerate() {
