@@ -22,6 +22,11 @@ pub(crate) trait Input: Sync {
         None
     }
 
+    /// How many pieces there are, counting the short one at the end, if that is known beforehand.
+    fn pieces(&self) -> Option<u64> {
+        None
+    }
+
     /// Puts the next pieces that no thread has had into `batch`, or returns `None` if there are no
     /// more. Unless it is the last or comes with an error, a batch has at least one piece.
     ///
@@ -226,6 +231,12 @@ impl<S: ReadAt + Sync + ?Sized> Input for PositionalInput<'_, S> {
     fn len_left(&self) -> Option<u64> {
         let unclaimed = lock(&self.unclaimed);
         unclaimed.as_ref().map(|left| left.bytes.end.saturating_sub(left.bytes.start))
+    }
+
+    fn pieces(&self) -> Option<u64> {
+        let unclaimed = self.unclaimed.lock().ok()?;
+        let bytes = &unclaimed.as_ref()?.bytes;
+        Some((bytes.end - bytes.start) / self.kind.full_len(self.layout) as u64 + 1)
     }
 
     fn fill(&self, batch: &mut Batch, _: impl Fn() -> bool) -> Option<Result<()>> {

@@ -12,8 +12,8 @@ use super::queue::{Queue, affordable_threads};
 use crate::Result;
 use crate::format::Layout;
 
-/// Most files are small, and clearing a full batch would cost them more than the cipher does. So
-/// the first batch has this size, and is followed by a larger one only if it fills up.
+/// Most files are small, and clearing a full batch would cost them more than the cipher does. So a
+/// stream's first batch has this size, and each one that fills up is followed by a larger one.
 const FIRST_BATCH_BYTES: usize = 64 * 1024;
 
 /// Large enough to make system calls rare, and small enough to stay in a core's cache.
@@ -54,7 +54,12 @@ pub(crate) fn run<T: Send>(
     };
 
     // The start of the input is done on the caller's thread alone.
-    let mut batch = Batch::new(layout, capacity_for(FIRST_BATCH_BYTES, layout));
+    let first_capacity = match input.pieces() {
+        // From a server, each small batch would be a request of its own.
+        Some(pieces) => pieces.min(full_capacity as u64) as usize,
+        None => capacity_for(FIRST_BATCH_BYTES, layout),
+    };
+    let mut batch = Batch::new(layout, first_capacity);
     let serial_capacity = capacity_for(SERIAL_BATCH_BYTES, layout);
     let is_large = input.len_left().is_some_and(|len| len > SMALL_INPUT as u64);
     let serial_bytes = if threads == 0 && !is_large { SMALL_INPUT } else { SERIAL_BYTES };
