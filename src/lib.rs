@@ -51,7 +51,8 @@
 //! | `cli` | the `xtink` binary |
 //! | `mount` | its `mount` command, on Linux |
 
-// Some of what is private serves only the command.
+// Hundreds of private items serve only the command. The full build uses them all, so that is where
+// dead code shows, and none of them needs a `cfg`.
 #![cfg_attr(
     not(all(feature = "http", feature = "mount", target_os = "linux")),
     allow(dead_code, unused_imports)

@@ -14,13 +14,14 @@ use memchr::memmem;
 
 use super::source::{OpenSource, Source};
 use crate::bad_sectors::ZeroBadSectors;
+use crate::crypto::TRAILER;
 use crate::layers::{LayerReader, Layers};
 use crate::parity::{Candidate, Health, PAGE};
 use crate::read_at::{self, ReadAt, Section, read_exact_at};
 use crate::records::Decryptor;
-use crate::recovery::{Checks, Recovery};
+use crate::recovery::{Checks, Recovery, is_likely_trailer};
 use crate::sync::lock;
-use crate::{Error, ErrorKind, Header, Result};
+use crate::{Error, ErrorKind, Header, Result, SegmentSize};
 
 /// The most files in one input among which a given header chooses. Each costs a scan.
 const MAX_CANDIDATES: usize = 8;
@@ -266,6 +267,10 @@ impl Part {
     fn examine(stored: Stored) -> Result<(Self, Option<Error>)> {
         let file = stored.open()?;
         let mut part = Self::new(stored, file.size().map_err(Error::Read)?);
+        // Searching each of thousands of parts for layers would take longer than decrypting them.
+        if is_bare_records(&file, part.size) {
+            return Ok((part, None));
+        }
         let mut damage = None;
         match part.layer_reader(file) {
             Ok(reader) => {
@@ -431,6 +436,21 @@ impl Stored {
             Self::Copy(copy) => Ok(copy.clone()),
         }
     }
+}
+
+/// Whether a file has the size of some full records, ends with a trailer, and starts with neither
+/// a page nor text.
+fn is_bare_records(file: &File, size: u64) -> bool {
+    let mut segment_sizes = (0..u64::BITS).flat_map(|log2| SegmentSize::new(1 << log2));
+    let mut start = [0; TRAILER];
+    let mut end = [0; TRAILER];
+    size > 0
+        && segment_sizes.any(|segment| size.is_multiple_of(segment.record_size()))
+        && read_exact_at(file, &mut end, size - TRAILER as u64).is_ok()
+        && is_likely_trailer(&end)
+        && read_exact_at(file, &mut start, 0).is_ok()
+        && Header::find_page_frame(&start).is_none()
+        && !start.is_ascii()
 }
 
 fn as_source<'a>(file: impl ReadAt + Send + Sync + 'a) -> OpenSource<'a> {

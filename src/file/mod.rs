@@ -4,7 +4,7 @@ mod block_cache;
 mod create;
 #[cfg(feature = "cli")]
 pub(crate) mod extent;
-#[cfg(feature = "fs")]
+#[cfg(feature = "cli")]
 pub(crate) mod join;
 #[cfg(feature = "fs")]
 mod observed;

@@ -17,6 +17,7 @@ mod window;
 use std::io::{self, Seek, SeekFrom, Write};
 
 pub(crate) use self::salvaged::Salvaged;
+pub(crate) use self::scan::is_likely_trailer;
 use self::sources::{JoinedExtents, Sources};
 pub(crate) use self::survey::Checks;
 use self::survey::Survey;

@@ -193,7 +193,7 @@ impl<'a, S: ReadAt> Scan<'a, S> {
                 }
             }
 
-            if is_likely(self.window.get(at..end)?) {
+            if is_likely_trailer(self.window.get(at..end)?) {
                 let follows_a_trailer = after_trailer.is_some_and(|start| start + segment >= at);
                 self.unmatched.push(UnmatchedTrailer {
                     index,
@@ -229,7 +229,7 @@ impl<'a, S: ReadAt> Scan<'a, S> {
         let skip = zeros.saturating_sub(TRAILER as usize);
         for (at, trailer) in (position + skip as u64..).zip(bytes[skip..].windows(TRAILER as usize))
         {
-            if is_likely(trailer) || at == limit {
+            if is_likely_trailer(trailer) || at == limit {
                 return Ok(stored_index(trailer).map(|index| (at, index)));
             }
         }
@@ -253,7 +253,7 @@ impl<'a, S: ReadAt> Scan<'a, S> {
 
 /// Whether this has an index below 2^40, which is a petabyte of the smallest segments, and a tag
 /// that isn't zero fill. A true tag has 8 zero bytes at either end once in 2^63.
-fn is_likely(trailer: &[u8]) -> bool {
+pub(crate) fn is_likely_trailer(trailer: &[u8]) -> bool {
     trailer[5..8] == [0; 3] && trailer[8..16] != [0; 8] && trailer[32..40] != [0; 8]
 }
 

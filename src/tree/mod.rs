@@ -26,6 +26,7 @@ mod single;
 mod traversal;
 mod vault;
 mod vault_file;
+#[cfg(feature = "cli")]
 mod verify;
 mod versions;
 
@@ -44,6 +45,7 @@ pub(crate) use self::mirror::{
 };
 pub(crate) use self::open::{AsArchive, Keys, Opened, Opener, Purpose};
 pub(crate) use self::prefix::InStore;
+#[cfg(feature = "cli")]
 pub(crate) use self::verify::{Losses, Verdict, verify};
 pub use crate::entries::{Entry, Kind};
 use crate::entries::{EntryReader, Findings, Next, Selection, restore};
