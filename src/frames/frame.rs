@@ -116,6 +116,18 @@ impl Frame {
         Ok(())
     }
 
+    /// Decodes all of it to the start of `plaintext`, which has room, and returns its size.
+    pub(super) fn decode_into(&mut self, plaintext: &mut [u8]) -> Result<usize> {
+        let size = self.stated_size()? as usize;
+        if self.has_stored_form(size) {
+            self.decode()?;
+            self.write(self.range(), &mut &mut *plaintext)?;
+        } else {
+            codec::decompress(&self.encoded, &mut plaintext[..size])?;
+        }
+        Ok(size)
+    }
+
     /// The plaintext that the frame holds, once it is decoded.
     pub(super) fn range(&self) -> Range<u64> {
         self.label.offset..self.label.offset + self.size as u64
@@ -221,7 +233,7 @@ const UNSUPPORTED: Error =
 mod codec {
     use std::io;
 
-    use zstd::zstd_safe::{self, CCtx, CParameter};
+    use zstd::zstd_safe::{self, CCtx, CParameter, WriteBuf};
 
     use super::{BAD_FRAME, FRAME_SIZE};
     use crate::{CompressionLevel, Error, Result};
@@ -245,7 +257,7 @@ mod codec {
     }
 
     /// zstd writes no more than `plaintext` has room for, and checks the size that the frame states.
-    pub(super) fn decompress(frame: &[u8], plaintext: &mut Vec<u8>) -> Result<()> {
+    pub(super) fn decompress(frame: &[u8], plaintext: &mut (impl WriteBuf + ?Sized)) -> Result<()> {
         // It would go on to any further frames, which have no label.
         if zstd_safe::find_frame_compressed_size(frame) != Ok(frame.len()) {
             return Err(BAD_FRAME);
@@ -271,7 +283,7 @@ mod codec {
         Err(UNSUPPORTED)
     }
 
-    pub(super) fn decompress(_: &[u8], _: &mut Vec<u8>) -> Result<()> {
+    pub(super) fn decompress<T: ?Sized>(_: &[u8], _: &mut T) -> Result<()> {
         Err(UNSUPPORTED)
     }
 }

@@ -247,6 +247,13 @@ impl ReadAt for SeekableFrames<'_> {
     /// Reads from one frame, so it stops short at that frame's end.
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         let Some(place) = self.locate(offset)? else { return Ok(0) };
+        // A caller with a cache of its own takes whole frames, which then need no buffer here.
+        let takes_all = offset == place.unit.label.offset && buffer.len() as u64 >= FRAME_SIZE;
+        if takes_all && !self.keeps_frames {
+            let mut frame = Frame::default();
+            self.fetch(place, &mut frame)?;
+            return Ok(frame.decode_into(buffer)?);
+        }
         let range = offset..offset + buffer.len() as u64;
         let end = self.with_frame(place, |frame| frame.write(range, &mut &mut *buffer))??;
         Ok((end - offset) as usize)

@@ -13,12 +13,17 @@ use crate::vault::pieces::{self, FileHasher, MAX_LIST, Piece, PieceDigest, diges
 use crate::vault::version::{Digest, Run};
 use crate::vault::{Result, Vault};
 
-/// The longest piece is this many times the shortest. A file that is no longer is not cut.
+/// The longest piece is this many times the shortest.
 const MAX_PIECE_RATIO: usize = 8;
 
-/// Pieces are four times as long from each of these offsets on, which keeps a huge file's list short.
-/// Going by the offset, and not the size, suits a file that grows and one whose size isn't known.
-const LONGER_FROM: [u64; 3] = [256 << 20, 4 << 30, 64 << 30];
+/// A file of up to this many of the shortest pieces is not cut.
+const MAX_UNCUT: usize = 16;
+
+/// Pieces are twice as long from each of these offsets on. A change costs a piece and the list, and
+/// this keeps the two in step. Going by the offset, and not the size, suits a file that grows and one
+/// whose size isn't known.
+const LONGER_FROM: [u64; 7] =
+    [64 << 20, 256 << 20, 1 << 30, 4 << 30, 16 << 30, 64 << 30, 256 << 30];
 
 /// Stands for the pack in a run whose bytes are still in the workspace.
 const UNPACKED: u32 = u32::MAX - 1;
@@ -61,7 +66,7 @@ pub(super) struct Cutter<'a> {
 
 impl Sizes {
     pub(super) fn is_worth_cutting(&self, size: u64) -> bool {
-        size > (self.piece * MAX_PIECE_RATIO) as u64
+        size > (self.piece * MAX_UNCUT) as u64
     }
 }
 
@@ -172,7 +177,7 @@ impl<'a> Cutter<'a> {
     }
 
     fn shortest_piece(&self) -> usize {
-        self.sizes.piece << (2 * LONGER_FROM.partition_point(|&offset| offset <= self.size))
+        self.sizes.piece << LONGER_FROM.partition_point(|&offset| offset <= self.size)
     }
 
     /// Lists the piece that `bytes` start with. Returns its length, and where it is if it is stored.

@@ -80,7 +80,7 @@ pub struct Sizes {
 impl Default for Sizes {
     fn default() -> Self {
         Self {
-            piece: 8 << 10,
+            piece: 4 << 10,
             member: 8 << 20,
             pack: 64 << 20,
             checkpoint: 128 << 20,
