@@ -99,6 +99,15 @@ impl Vault {
         })
     }
 
+    /// The README of a vault that began in format 1 knows no later one, and is never replaced.
+    pub(super) fn add_second_readme(&self) -> Result<()> {
+        let path = self.folder().join("README-format-2.txt");
+        if self.storage.list(self.folder())?.contains(&path) {
+            return Ok(());
+        }
+        self.storage.write(&path, README.as_bytes())
+    }
+
     /// Opens a vault. `unlock` opens any one of the headers that it is given, and says which.
     pub fn open(
         folder: &Path,

@@ -418,6 +418,12 @@ impl Version {
     }
 }
 
+impl Head {
+    pub fn is_format_1(&self) -> bool {
+        self.level.is_none()
+    }
+}
+
 impl Counts {
     pub fn add_file(&mut self, item: &Item) {
         self.files += 1;

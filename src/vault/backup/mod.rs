@@ -226,6 +226,9 @@ pub fn backup(vault: &Vault, options: &BackupOptions, on_event: OnEvent) -> Resu
     store.repack()?;
     let (version, stored) = store.finish();
     let counts = Counts { stored, ..count_changes(old, &version, |_| true, |_, _| {}) };
+    if old.is_some_and(|old| old.head.is_format_1()) {
+        vault.add_second_readme()?;
+    }
     drop(bases);
     text::check_size(&version).map_err(over_limit)?;
     let head = Head { counts, ..version.head.clone() };

@@ -220,6 +220,7 @@ fn the_frozen_vault_opens() {
     t.sh(&format!("xtink backup --force -k {}/v1/secret.key docs v", frozen.display()))
         .ok()
         .says("stored 0 B");
+    t.sh("grep -q 'run PACK OFFSET' v/README-format-2.txt").ok();
 }
 
 #[test]

@@ -67,7 +67,7 @@ pub enum Command {
     Extract(Extract),
     /// Show encrypted files as a read-only folder, for any program
     Mount(Mount),
-    /// Back up a folder to a vault, which keeps every version
+    /// Back up folders to a vault, which keeps every version
     Backup(Backup),
     /// Remove old versions from a vault, and free their space
     Prune(Prune),
