@@ -4,9 +4,9 @@
 //! taking it at any byte and stay for hours. So a reply owns only a small chunk. The rest of its
 //! block waits in [`Blocks`], where it may be thrown away to make room, and then is read again.
 //!
-//! While the last chunk of one block is being sent, another thread reads the next.
+//! While the last chunk of one block is being sent, other threads read the next.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::mem;
 use std::ops::Range;
 use std::pin::Pin;
@@ -28,6 +28,8 @@ use crate::sync::lock;
 const SMALL_BLOCK: usize = 256 << 10;
 /// How much a reply takes at a time of a larger block.
 const CHUNK: usize = 64 << 10;
+/// With only one, no thread would be decrypting while a block is handed over.
+const SMALL_BLOCKS_AHEAD: usize = 2;
 /// The most bytes that are being read at once.
 const MAX_READING: usize = 16 << 20;
 /// The most bytes that wait for clients to take them.
@@ -42,7 +44,8 @@ pub(super) struct Body {
     reader: Option<Arc<BlockReader>>,
     /// The offsets that have yet to be sent.
     left: Range<u64>,
-    reading: Option<Reading>,
+    /// The blocks that come next, in order.
+    readings: VecDeque<Reading>,
     rest: Option<RestOfBlock>,
     /// Called each time the client has made room for more.
     pub on_progress: Option<Box<dyn Fn() + Send>>,
@@ -50,11 +53,15 @@ pub(super) struct Body {
 }
 
 /// A read that goes on by itself until this is dropped.
-struct Reading(JoinHandle<Result<Block, Error>>);
+struct Reading {
+    /// What it asks for. It may get less.
+    range: Range<u64>,
+    task: JoinHandle<Result<Block, Error>>,
+}
 
 impl Drop for Reading {
     fn drop(&mut self) {
-        self.0.abort();
+        self.task.abort();
     }
 }
 
@@ -94,22 +101,29 @@ impl Body {
             return Poll::Ready(Ok(chunk));
         }
         self.rest = None;
-        let reading = self.start_reading();
-        let outcome = ready!(Pin::new(&mut reading.0).poll(context));
-        self.reading = None;
+        self.read_ahead();
+        let next = self.readings.front_mut().expect("a file has more to be read");
+        let outcome = ready!(Pin::new(&mut next.task).poll(context));
+        self.readings.pop_front();
         let block = outcome.unwrap_or(Err(PANICKED))?;
         self.rest = block.rest;
         Poll::Ready(Ok(block.first))
     }
 
-    /// Starts to read the next block, unless that has been done.
-    fn start_reading(&mut self) -> &mut Reading {
-        self.reading.get_or_insert_with(|| {
-            let reader = self.reader.clone().expect("only a file has more than its first chunk");
-            let len =
-                reader.block_size.max(SMALL_BLOCK as u64).min(self.left.end - self.left.start);
-            Reading(tokio::spawn(reader.read(self.left.start, len as usize)))
-        })
+    /// Starts as many reads as there may be.
+    fn read_ahead(&mut self) {
+        let Some(reader) = &self.reader else { return };
+        // After a read that stopped short, the later ones start in the wrong place.
+        if self.readings.front().is_some_and(|next| next.range.start != self.left.start) {
+            self.readings.clear();
+        }
+        let mut start = self.readings.back().map_or(self.left.start, |last| last.range.end);
+        while self.readings.len() < reader.max_readings && start < self.left.end {
+            let len = reader.block_size.max(SMALL_BLOCK as u64).min(self.left.end - start);
+            let task = tokio::spawn(Arc::clone(reader).read(start, len as usize));
+            self.readings.push_back(Reading { range: start..start + len, task });
+            start += len;
+        }
     }
 }
 
@@ -133,8 +147,8 @@ impl hyper::body::Body for Body {
         })?;
         body.left.start += chunk.len() as u64;
         body.rest.take_if(|rest| rest.taken == rest.len);
-        if body.rest.is_none() && !body.left.is_empty() {
-            body.start_reading();
+        if body.rest.is_none() {
+            body.read_ahead();
         }
         if let Some(on_progress) = &body.on_progress {
             on_progress();
@@ -160,6 +174,8 @@ pub(super) struct BlockReader {
     /// Tells the file from any other that is put in its place.
     salt: [u8; 32],
     block_size: u64,
+    /// How many blocks may be read at once.
+    max_readings: usize,
     /// For a download, how many of the file's losses the user has been told of. It stops at any more.
     pub known_losses: Option<usize>,
 }
@@ -167,7 +183,10 @@ pub(super) struct BlockReader {
 impl BlockReader {
     pub(super) fn new(site: Arc<Site>, blocks: Arc<Blocks>, place: Place, open: &OpenFile) -> Self {
         let salt = open.file.salt;
-        Self { site, blocks, place, salt, block_size: open.block_size(), known_losses: None }
+        let block_size = open.block_size();
+        let is_one_at_a_time = block_size > SMALL_BLOCK as u64 || open.prefers_order();
+        let max_readings = if is_one_at_a_time { 1 } else { SMALL_BLOCKS_AHEAD };
+        Self { site, blocks, place, salt, block_size, max_readings, known_losses: None }
     }
 
     /// Reads at most `len` bytes.

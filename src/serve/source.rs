@@ -137,6 +137,12 @@ impl OpenFile {
         self.file.segment_size.get().max(64 << 10)
     }
 
+    /// Whether to wait for one read before starting the next. A server would be asked twice, and a
+    /// vault's file is in runs, at the end of any of which a read stops short.
+    pub(super) fn prefers_order(&self) -> bool {
+        self.file.prefers_order() || self.source.tree.version().is_some()
+    }
+
     /// Whether opening it again would give the same.
     pub(super) fn is_current(&self) -> bool {
         self.file.is_current() && self.source.origin.is_current()
