@@ -107,7 +107,7 @@ fn a_page_asks_for_its_passphrase_and_shows_and_saves_its_file() {
 
     let url = |name| format!("file://{}", t.path(name).display());
     browser.open(&url("page.html"));
-    browser.eval("new MutationObserver(() => window.wasBusy ||= !$('#busy').hidden).observe($('#busy'), {attributes: true})");
+    browser.eval("new MutationObserver(([change]) => window.wasBusy ||= !change.target.hidden).observe($('#busy'), {attributes: true})");
     unlock(&mut browser, "lemon tiger motor opera unit salad xray");
     browser.shows("That is not the passphrase");
     browser.expect("window.wasBusy && $('#busy').hidden", true);
