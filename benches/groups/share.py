@@ -16,12 +16,14 @@ from typing import Any
 from .bench import GIB, MIB, ROOT, Bench, random_file, running, sh
 
 AGE = "age-encryption"
+OURS = ["xtink, in place", "xtink, into new memory"]
 CHROMIUM = f"""exec chromium --headless {"--no-sandbox" if os.geteuid() == 0 else ""} --disable-gpu --disable-quic \
     --no-first-run --disable-background-networking --disable-component-update --disable-sync --no-proxy-server \
     --host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' --user-data-dir=profile --mute-audio \
     --remote-debugging-pipe 3<&0 4>&1 > /dev/null 2>&1"""
 
 # Both get the file from memory, as a stream of the same chunks, and their output is counted and dropped.
+# age puts each chunk in new memory, as a site must too for a player or a download.
 DECRYPTORS = """
 const age = await import("age-encryption");
 const fetched = async (url) => new Uint8Array(await (await fetch(url)).arrayBuffer());
@@ -36,10 +38,13 @@ const forXtink = await fetched("plain.xtk");
 const cipher = await Cipher.load((await fetched("xtink.wasm")).toBase64());
 cipher.setKey(key);
 
+async function xtink(keep) {
+    const file = await SealedFile.open(cipher, (start, end) => chunks(forXtink, start, end));
+    return file.read(0, Infinity, keep);
+}
 window.plaintexts = {
-    async xtink() {
-        return (await SealedFile.open(cipher, (start, end) => chunks(forXtink, start, end))).read(0, Infinity);
-    },
+    "xtink, in place": () => xtink((view) => view),
+    "xtink, into new memory": () => xtink((view) => view.slice()),
     async "age-encryption"() {
         const decrypter = new age.Decrypter();
         decrypter.addIdentity(identity);
@@ -160,9 +165,10 @@ def decrypting(bench: Bench, browser: Chromium, url: str) -> None:
     def decrypt(name: str) -> Callable[[], float]:
         return lambda: browser.run(DECRYPT, name=name, size=size)
 
-    race = bench.race({name: decrypt(name) for name in ["xtink", AGE]})
+    race = bench.race({name: decrypt(name) for name in [*OURS, AGE]})
     bench.times("in Chromium", {"decrypt 256 MiB": race})
-    bench.target(f"decrypting: {AGE} / xtink", race.ratio(AGE, "xtink"), at_least=4)
+    for name in OURS:
+        bench.target(f"decrypting: {AGE} / {name}", race.ratio(AGE, name), at_least=4)
     sh("rm plain plain.xtk")
 
 

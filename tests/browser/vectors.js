@@ -23,8 +23,7 @@ async function decrypt(bytes, step, start = 0, end = Infinity) {
   try {
     const file = await SealedFile.open(cipher, source);
     if (!file) return { outcome: "wrong-key", plaintext: Buffer.of() };
-    // Each chunk is taken away, as it is on its way to the service worker.
-    for await (const chunk of file.read(start, end)) chunks.push(structuredClone(chunk, { transfer: [chunk.buffer] }));
+    for await (const chunk of file.read(start, end, (view) => view.slice())) chunks.push(chunk);
     return { outcome: "ok", plaintext: Buffer.concat(chunks) };
   } catch (error) {
     assert.equal(error.message, Trouble.damage().message);
@@ -36,9 +35,9 @@ test("SIMD128 gives each row of xoofff-tink.json", () => {
   for (const row of rows("xoofff-tink")) {
     const header = Buffer.from(row.header, "hex");
     const input = [Buffer.from(row.key, "hex"), header, pattern(row.length), Buffer.alloc(32)];
-    const { address, length } = cipher.fill(input);
+    const address = cipher.fill(input);
     assert.equal(cipher.exports.wrap(header.length, BigInt(row.counter)), 0);
-    const output = Buffer.from(cipher.view(address, length).subarray(32 + header.length));
+    const output = Buffer.from(cipher.view(address + 32 + header.length, row.length + 32));
     assert.equal(output.subarray(0, Math.min(32, row.length)).toString("hex"), row.ciphertext_start);
     assert.equal(output.subarray(row.length).toString("hex"), row.tag);
   }

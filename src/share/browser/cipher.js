@@ -112,25 +112,21 @@ class Cipher {
   }
 
   /**
-   * Checks and decrypts the whole records that the chunks start with. Returns their plaintext, and
-   * the bytes that follow them.
+   * Checks and decrypts whole records, and returns a view of their plaintext.
    * @param {number} file
    * @param {number} first The index that the first record must have.
    * @param {Uint8Array[]} chunks
    * @param {boolean} endsHere Whether the chunks must end with the file's last record.
    */
   open(file, first, chunks, endsHere) {
-    const { address, length } = this.fill(chunks);
+    const address = this.fill(chunks);
     const opened = this.exports.open(file, BigInt(first), endsHere);
     if (opened < 0) throw Trouble.damage();
-    const count = Math.ceil(opened / this.segmentSize(file));
-    const used = this.recordStart(file, count) - this.recordStart(file, 0);
-    const buffer = this.view(address, length);
-    return { plaintext: buffer.slice(0, opened), rest: buffer.slice(used) };
+    return this.view(address, opened);
   }
 
   /**
-   * Puts the input of the next call in the module's buffer.
+   * Puts the input of the next call in the module's buffer, and returns its address.
    * @param {Uint8Array[]} chunks
    */
   fill(chunks) {
@@ -142,7 +138,7 @@ class Cipher {
       buffer.set(chunk, offset);
       offset += chunk.length;
     }
-    return { address, length };
+    return address;
   }
 
   /**

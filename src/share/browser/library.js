@@ -93,7 +93,7 @@ class Library {
    */
   async load(entry, length, onChunk, signal) {
     if (length > WHOLE_FILE_LIMIT) throw this.tooLarge();
-    return gather(this.archive.read(entry.offset, entry.offset + length, signal), onChunk);
+    return this.archive.readBlob(entry.offset, entry.offset + length, signal, onChunk);
   }
 
   tooLarge() {
@@ -111,7 +111,7 @@ class Library {
   async loadSubtitles(offset, size, signal) {
     this.subtitles ??= await SealedFile.open(this.cipher, this.host.source("subtitles.xtk"));
     if (!this.subtitles) throw Trouble.damage();
-    return gather(this.subtitles.read(offset, offset + size, signal));
+    return this.subtitles.readBlob(offset, offset + size, signal);
   }
 
   /**
@@ -124,7 +124,7 @@ class Library {
     const { archive } = this;
     return async function* (start, end, signal) {
       try {
-        for await (const chunk of archive.read(offset + start, offset + end, signal)) {
+        for await (const chunk of archive.read(offset + start, offset + end, (view) => view.slice(), signal)) {
           onChunk(chunk.length);
           yield chunk;
         }

@@ -47,7 +47,7 @@ async function decryptPage({ module, list, armor, typed }) {
   // The Base64 lies between the hyphens of the BEGIN line and those of the END line.
   const file = await SealedFile.open(cipher, base64Source(armor.split("-----")[2] ?? ""));
   if (!file) throw Trouble.damage();
-  return { entry, contents: await gather(file.read(0, Infinity)) };
+  return { entry, contents: await file.readBlob(0, Infinity) };
 }
 
 onmessage = async (event) => {

@@ -11,7 +11,7 @@ const WAKE_EVERY_MS = 10_000;
 
 /**
  * Reads a range of a file for one request.
- * @typedef {(start: number, end: number, signal: AbortSignal) => Chunks} RangeReader
+ * @typedef {(start: number, end: number, signal: AbortSignal) => AsyncGenerator<Uint8Array, void>} RangeReader
  */
 
 class Relay {

@@ -9,8 +9,6 @@
  * @returns {AsyncIterable<Uint8Array> | Iterable<Uint8Array>}
  */
 
-/** @typedef {AsyncGenerator<Uint8Array<ArrayBuffer>, void>} Chunks */
-
 /**
  * A file or folder in a share's list, as src/share/list.rs writes it.
  * @typedef {object} Entry
@@ -52,50 +50,70 @@ class SealedFile {
   }
 
   /**
-   * Gives all of a range of the plaintext, or throws. An `end` of Infinity is the file's own, which
-   * only its last record can prove.
+   * Gives all of a range of the plaintext in chunks, or throws. An `end` of Infinity is the file's
+   * own, which only its last record can prove.
+   *
+   * Fresh memory costs as much as the cipher does, so `keep` copies each chunk out of the module
+   * straight into the form that the caller needs.
+   * @template Chunk
    * @param {number} start
    * @param {number} end
+   * @param {(view: Uint8Array<ArrayBuffer>) => Chunk} keep
    * @param {AbortSignal} [signal]
-   * @returns {Chunks}
+   * @returns {AsyncGenerator<Chunk, void>}
    */
-  async *read(start, end, signal) {
+  async *read(start, end, keep, signal) {
     if (start === end) return;
-    const segmentSize = this.cipher.segmentSize(this.file);
+    const { cipher, file } = this;
+    const segmentSize = cipher.segmentSize(file);
+    const recordSize = cipher.recordStart(file, 1) - cipher.recordStart(file, 0);
     const first = Math.floor(start / segmentSize);
+    const recordsEnd = end === Infinity ? Infinity : cipher.recordStart(file, Math.ceil(end / segmentSize));
     let offset = first * segmentSize;
-    for await (const plaintext of this.segments(first, Math.ceil(end / segmentSize), signal)) {
+
+    /**
+     * @param {Uint8Array[]} records
+     * @param {boolean} endsHere
+     */
+    function open(records, endsHere) {
+      const plaintext = cipher.open(file, offset / segmentSize, records, endsHere);
       const wanted = plaintext.subarray(Math.max(0, start - offset), end - offset);
-      // The caller may hand the bytes to another thread, which leaves them empty here.
       offset += plaintext.length;
-      yield wanted;
+      return keep(wanted);
     }
+
+    /** @type {Uint8Array[]} What follows the last whole record waits here for the next chunk. */
+    let waiting = [];
+    let waitingLength = 0;
+    for await (const chunk of this.source(cipher.recordStart(file, first), recordsEnd, signal)) {
+      waitingLength += chunk.length;
+      if (waitingLength < recordSize) {
+        waiting.push(chunk);
+        continue;
+      }
+      waitingLength %= recordSize;
+      const used = chunk.length - waitingLength;
+      yield open([...waiting, chunk.subarray(0, used)], false);
+      waiting = [chunk.subarray(used)];
+    }
+    if (offset < end) yield open(waiting, true);
     if (offset < end && end !== Infinity) throw Trouble.damage();
   }
 
   /**
-   * Gives the segments from `index` up to `limit`, or up to the file's last, in runs.
-   * @param {number} index
-   * @param {number} limit
+   * The same range in one piece.
+   * @param {number} start
+   * @param {number} end
    * @param {AbortSignal} [signal]
-   * @returns {Chunks}
+   * @param {(length: number) => void} [onChunk]
    */
-  async *segments(index, limit, signal) {
-    const { cipher, file } = this;
-    let received = cipher.recordStart(file, index);
-    const end = limit === Infinity ? Infinity : cipher.recordStart(file, limit);
-    /** @type {Uint8Array[]} */
-    let unopened = [];
-    for await (const chunk of this.source(received, end, signal)) {
-      unopened.push(chunk);
-      received += chunk.length;
-      if (received < cipher.recordStart(file, index + 1)) continue;
-      const { plaintext, rest } = cipher.open(file, index, unopened, false);
-      unopened = [rest];
-      index += plaintext.length / cipher.segmentSize(file);
-      yield plaintext;
+  async readBlob(start, end, signal, onChunk) {
+    const parts = [];
+    for await (const chunk of this.read(start, end, (view) => new Blob([view]), signal)) {
+      parts.push(chunk);
+      onChunk?.(chunk.size);
     }
-    if (index < limit) yield cipher.open(file, index, unopened, true).plaintext;
+    return new Blob(parts);
   }
 
   /**
@@ -103,20 +121,7 @@ class SealedFile {
    * @returns {Promise<Entry[]>}
    */
   async readList() {
-    const list = await gather(this.read(0, Infinity));
+    const list = await this.readBlob(0, Infinity);
     return JSON.parse(await list.text());
   }
-}
-
-/**
- * @param {Chunks} chunks
- * @param {(length: number) => void} [onChunk]
- */
-async function gather(chunks, onChunk) {
-  const parts = [];
-  for await (const chunk of chunks) {
-    parts.push(chunk);
-    onChunk?.(chunk.length);
-  }
-  return new Blob(parts);
 }
