@@ -52,6 +52,12 @@ pub fn hint_if_at_url(location: &Location, problem: Problem) -> Problem {
     if !is_url || name.as_encoded_bytes().ends_with(SUFFIX.as_bytes()) {
         return problem;
     }
+    if matches!(location, Location::Url(url) if url.contains("#XTINK-KEY-")) {
+        return problem.hint(
+            "this link is for a browser: save what follows its # in a file, name that with -k, and \
+             give the URL of files.tar.xtk, which is beside index.html",
+        );
+    }
     problem.or_hint(format_args!(
         "a folder can't be read at a URL: if it is a mirror, give the URL of one of its files; \
          for a whole mirror or a vault, {COPY_IT_HERE}"

@@ -118,6 +118,11 @@ fn a_site_hides_its_names_and_the_command_reads_it_at_its_url() {
     let host = Mock::start(move |request| request.partial(&archive, "1"));
     let url = format!("{}/www/files.tar.xtk", host.url);
     t.sh(&format!("no_proxy=127.0.0.1 xtink extract -k link.key {url} -o got")).ok();
+    let page = t.read("www/index.html");
+    let host = Mock::start(move |request| request.partial(&page, "1"));
+    let link = format!("{}/index.html#$(cat link.key)", host.url);
+    let run = t.sh(&format!("no_proxy=127.0.0.1 xtink list \"{link}\"")).fails(4, "files.tar.xtk");
+    assert!(!run.stderr.contains("XTINK-KEY"));
     t.sh("cd films; rm -r .env .git e2.tmp link; diff -r . ../got/films").ok();
 }
 
