@@ -48,6 +48,7 @@
 //! | `http` | `http::Remote`, and the command's URLs and server |
 //! | `zstd` | compression, which needs a C compiler |
 //! | `vault` | vaults, for the command and for `Tree::open` |
+//! | `s3` | object stores, for the command |
 //! | `cli` | the `xtink` binary |
 //! | `mount` | its `mount` command, on Linux |
 

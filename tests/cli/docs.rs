@@ -30,7 +30,7 @@ const OLD_FILES: [&str; 2] = [
 ];
 
 #[test]
-#[ignore = "needs bash, tar, jq, curl, ffmpeg, mpv, age, gpg, ssh-keygen and FUSE"]
+#[ignore = "needs bash, tar, jq, curl, ffmpeg, mpv, age, gpg, ssh-keygen, rclone, SeaweedFS and FUSE"]
 fn the_commands_in_the_manual_run() {
     let pages = fs::read_dir(fixture("../docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages = pages.filter(|path| path.extension().is_some_and(|ending| ending == "md"));
@@ -52,6 +52,13 @@ fn the_commands_in_the_manual_run() {
         let [before, after] = if page.ends_with("keys.md") { OLD_FILES } else { [""; 2] };
         let script = [before, &blocks.concat(), after].join("\n");
         let script = script.replace("https://example.com", &site.url);
+        #[cfg(all(feature = "s3", feature = "vault"))]
+        let script = if script.contains("s3://") {
+            use crate::stores::server::{seaweedfs, variables};
+            format!("export {}\n{script}", variables(seaweedfs()))
+        } else {
+            script
+        };
         bash.args(["-euxo", "pipefail", "-c", &script]);
         // The variable stands in for typing at the prompt.
         bash.env("XTINK_PASSPHRASE", "an old passphrase").env("MPV_HOME", t.path(""));
