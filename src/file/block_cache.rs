@@ -17,6 +17,11 @@ use crate::records::RandomAccess;
 /// A smaller block counts as this many bytes. It is quick to read again, so few are worth keeping.
 const MIN_WEIGHT: usize = 512 << 10;
 
+/// A reader that goes in order is done with the block before last, so it takes room for two.
+const KEPT_BLOCKS: u64 = 2;
+/// A reader that fetches many blocks from a server at once may still need one this far behind.
+const KEPT_REMOTE_BLOCKS: u64 = 20;
+
 /// The blocks that were last read in part, from any number of files.
 pub(crate) struct BlockCache {
     /// By the number of the file, and that of the block in it.
@@ -51,25 +56,27 @@ impl BlockCache {
         plaintext: Bytes<'a>,
         mut block_size: u64,
     ) -> Bytes<'a> {
-        if plaintext.prefers_order() {
+        let mut kept_blocks = KEPT_BLOCKS;
+        if plaintext.prefers_order() && self.min_remote_block > 0 {
             block_size = block_size.max(self.min_remote_block);
+            kept_blocks = KEPT_REMOTE_BLOCKS;
         }
         let file = self.next_file.fetch_add(1, Relaxed);
-        Arc::new(Cached { plaintext, block_size, file, cache: self.clone() })
+        Arc::new(Cached { plaintext, block_size, kept_blocks, file, cache: self.clone() })
     }
 }
 
 struct Cached<'a> {
     plaintext: Bytes<'a>,
     block_size: u64,
+    kept_blocks: u64,
     file: u64,
     cache: Arc<BlockCache>,
 }
 
 impl Cached<'_> {
     fn load(&self, index: u64) -> io::Result<Arc<Vec<u8>>> {
-        // A reader that goes in order is done with the block before last, so it takes room for two.
-        if let Some(passed) = index.checked_sub(2) {
+        if let Some(passed) = index.checked_sub(self.kept_blocks) {
             self.cache.blocks.remove(&(self.file, passed));
         }
         let mut block = vec![0; self.block_size as usize];
