@@ -76,11 +76,11 @@ impl Layout {
 /// A link to each of the folders above the last of some names. For a browser, it leads to the page
 /// as it was left, and to the row that was chosen there.
 fn trail(Visit { place, query, is_browser, .. }: &Visit, names: &[&OsStr]) -> Vec<Link> {
-    // A file's links start from the folder that it is in, and a folder's from itself.
-    let mut levels = usize::from(place.is_folder);
     let mut query = if place.is_folder { query.folder.of_parent() } else { query.folder.clone() };
     let mut trail = Vec::new();
-    for pair in names.windows(2).rev() {
+    for (index, pair) in names.windows(2).rev().enumerate() {
+        // A file's links start from the folder that it is in, and a folder's from itself.
+        let levels = index + usize::from(place.is_folder);
         let folder = pair[0];
         let child = pair[1];
         let mut url = if levels == 0 { "./".into() } else { "../".repeat(levels) };
@@ -92,7 +92,6 @@ fn trail(Visit { place, query, is_browser, .. }: &Visit, names: &[&OsStr]) -> Ve
             url += &format!("{}#row-{}", query.for_folder(), encode(child));
         }
         trail.insert(0, Link { url, name: Name::new(folder) });
-        levels += 1;
         query = query.of_parent();
     }
     trail
