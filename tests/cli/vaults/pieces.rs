@@ -92,7 +92,8 @@ fn the_frozen_vault_of_format_2_opens() {
     let t = Sandbox::new();
     let frozen = fixture("frozen");
     let open = format!("-k {0}/v1/secret.key {0}/vault/server", frozen.display());
-    t.sh(&format!("xtink verify {open}")).ok().says("checked 3 versions");
+    t.sh(&format!("xtink verify {open}")).fails(1, "missing, stale or doubtful: 1");
+    t.sh(&format!("xtink verify {open} --at 2")).ok();
     let listed = t.sh(&format!("for n in 1 2 3; do TZ=UTC xtink list -l {open} --at $n; done"));
     listed
         .prints(std::fs::read(frozen.join("vault/server.txt")).unwrap())
