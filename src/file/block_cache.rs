@@ -3,8 +3,8 @@
 //! A block is the least that can be decoded: a segment, or in a compressed file a frame.
 
 use std::io::{self, Read};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use quick_cache::Weighter;
 
@@ -13,6 +13,7 @@ use crate::cache::{self, Cache};
 use crate::frames::Bytes;
 use crate::read_at::Section;
 use crate::records::RandomAccess;
+use crate::sync::lock;
 
 /// A smaller block counts as this many bytes. It is quick to read again, so few are worth keeping.
 const MIN_WEIGHT: usize = 512 << 10;
@@ -22,11 +23,15 @@ const KEPT_BLOCKS: u64 = 2;
 /// A reader that fetches many blocks from a server at once may still need one this far behind.
 const KEPT_REMOTE_BLOCKS: u64 = 20;
 
+const SPARE_BUFFERS: usize = 4;
+
 /// The blocks that were last read in part, from any number of files.
 pub(crate) struct BlockCache {
     /// By the number of the file, and that of the block in it.
     blocks: Cache<(u64, u64), Arc<Vec<u8>>, BlockWeighter>,
     next_file: AtomicU64,
+    /// Fresh memory costs about as much as decoding into it, so buffers are used again.
+    spare: Mutex<Vec<Vec<u8>>>,
     /// The smallest block of a file that is on a server.
     min_remote_block: u64,
 }
@@ -48,7 +53,19 @@ impl BlockCache {
     /// For a reader to whom each block from a server costs a request.
     pub(crate) fn with_remote_blocks(max_bytes: usize, min_remote_block: u64) -> Arc<Self> {
         let blocks = cache::weighted(max_bytes / MIN_WEIGHT, max_bytes as u64, BlockWeighter);
-        Arc::new(Self { blocks, next_file: AtomicU64::new(0), min_remote_block })
+        Arc::new(Self {
+            blocks,
+            next_file: AtomicU64::new(0),
+            spare: Mutex::default(),
+            min_remote_block,
+        })
+    }
+
+    fn recycle(&self, buffer: Vec<u8>) {
+        let mut spare = lock(&self.spare);
+        if spare.len() < SPARE_BUFFERS {
+            spare.push(buffer);
+        }
     }
 
     pub(super) fn wrap<'a>(
@@ -76,18 +93,26 @@ struct Cached<'a> {
 
 impl Cached<'_> {
     fn load(&self, index: u64) -> io::Result<Arc<Vec<u8>>> {
-        if let Some(passed) = index.checked_sub(self.kept_blocks) {
-            self.cache.blocks.remove(&(self.file, passed));
+        if let Some(passed) = index.checked_sub(self.kept_blocks)
+            && let Some((_, block)) = self.cache.blocks.remove(&(self.file, passed))
+            && let Some(buffer) = Arc::into_inner(block)
+        {
+            self.cache.recycle(buffer);
         }
-        let mut block = vec![0; self.block_size as usize];
+        let spare = lock(&self.cache.spare).pop();
+        let spare = spare.filter(|buffer| buffer.len() as u64 == self.block_size);
+        let mut block = spare.unwrap_or_else(|| vec![0; self.block_size as usize]);
         let mut rest = Section(&self.plaintext, index * self.block_size..u64::MAX);
         let mut len = rest.read(&mut block)?;
         while let Ok(more @ 1..) = rest.read(&mut block[len..]) {
             len += more;
         }
-        block.truncate(len);
-        block.shrink_to_fit();
-        Ok(Arc::new(block))
+        if len == block.len() {
+            return Ok(Arc::new(block));
+        }
+        let short = block[..len].to_vec();
+        self.cache.recycle(block);
+        Ok(Arc::new(short))
     }
 }
 
