@@ -55,12 +55,15 @@ pub struct Upload {
     /// The part that is being filled. It is sent only once there is a byte for the next.
     part: Vec<u8>,
     multipart: Option<Arc<Multipart>>,
-    /// The parts that are on their way, oldest first. Each thread gives its buffer back.
-    sending: VecDeque<JoinHandle<Result<(PartId, Vec<u8>), RequestError>>>,
+    /// The parts that are on their way, oldest first.
+    sending: VecDeque<PartThread>,
     sent: Vec<PartId>,
     /// Whether a part has been lost, so that the rest must never be joined.
     has_failed: bool,
 }
+
+/// Sends one part, and gives its buffer back.
+type PartThread = JoinHandle<Result<(PartId, Vec<u8>), RequestError>>;
 
 struct Multipart {
     object: Object,
@@ -280,7 +283,8 @@ fn forget(multipart: &Arc<Multipart>) {
 pub fn abort_uploads() {
     let unfinished = lock(&UNFINISHED);
     let (sender, all_aborted) = mpsc::channel::<()>();
-    for multipart in unfinished.iter().cloned() {
+    for multipart in unfinished.iter() {
+        let multipart = Arc::clone(multipart);
         let sender = sender.clone();
         _ = thread::Builder::new().spawn(move || {
             multipart.abort();

@@ -12,7 +12,8 @@ fn each_refusal_has_its_cause() {
     const REGION: &str = "x-amz-bucket-region: eu-west-3\r\n";
     const LONG_AGO: &str = "Date: Sat, 01 Jan 2000 00:00:00 GMT\r\n";
     const PARTIAL: &str = "<ListBucketResult><IsTruncated>true</IsTruncated></ListBucketResult>";
-    let ways: [(fn() -> Action, &str); 7] = [
+    type Refusal = fn() -> Action;
+    let ways: [(Refusal, &str); 7] = [
         (|| Action::error(404, "NoSuchBucket", ""), "there is no such bucket"),
         (|| Action::error(403, "AccessDenied", ""), "403 AccessDenied"),
         (|| Action::error(301, "PermanentRedirect", REGION), "set AWS_REGION=eu-west-3"),
