@@ -67,7 +67,7 @@ GROUPS = {
         (small_steps.library, "memory", "cargo"),
         (share.share, "memory", "chromium ffmpeg nginx npm"),
         (mounts.mounts, "memory", "fusermount3 gocryptfs"),
-        (mounts.mount_sweep, "memory", "cargo fusermount3 gocryptfs"),
+        (small_steps.mount_sweep, "memory", "cargo fusermount3 gocryptfs"),
         (ciphers.seeks, "memory", "cargo go java mvn"),
         (ciphers.ciphers, "memory", "cargo"),
         (limits.limits, "disk", "time"),

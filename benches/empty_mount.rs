@@ -1,4 +1,4 @@
-//! A mount that does no work, for the `mounts` group of commands.py: no FUSE program can be faster.
+//! A mount that does no work, for the `mount_sweep` group of commands.py. It shows the kernel's share.
 //!
 //! Its arguments are a size and a folder. Every name in the folder is a file of so many zeros, which
 //! are read through the page cache, or past it if there is a third argument.
@@ -75,7 +75,7 @@ impl Filesystem for Zeros {
 fn main() -> Result<(), Box<dyn Error>> {
     let mut args = std::env::args().skip(1);
     let (Some(size), Some(folder)) = (args.next(), args.next()) else {
-        return Err("run this through `benches/commands.py mounts`".into());
+        return Err("run this through `benches/commands.py mount_sweep`".into());
     };
     let is_direct = args.next().is_some();
     let flags = if is_direct { FopenFlags::FOPEN_DIRECT_IO } else { FopenFlags::empty() };

@@ -1,16 +1,12 @@
 """Reading through a mount, beside gocryptfs. Each run has a fresh mount."""
 
 import contextlib
-import functools
 import os
-import random
 import re
 import time
-from collections.abc import Callable
 from pathlib import Path
 
-from .bench import KIB, MIB, Bench, next_line, random_file, random_tree, running, seconds, sh
-from .ciphers import cargo_bench
+from .bench import KIB, MIB, next_line, random_file, random_tree, running, seconds, sh
 
 GOCRYPTFS = "gocryptfs -q -nosyslog -passfile key cipher m"
 
@@ -114,50 +110,3 @@ def many_readers(bench):
                 rows[-1].append(f"{peak_mib(process):.0f} MiB, {elapsed:.1f} s")
             sh("rm -rf source state")
     bench.table(["100 files of 8 MiB read at once: peak memory and time", "plain", "with `-z`"], rows)
-
-
-def mount_sweep(bench: Bench) -> None:
-    """Ways to read one file, also beside a mount that only hands out zeros, which is the limit."""
-    size = bench.size(512 * MIB)
-    random_file("video", size)
-    sh("mkdir m cipher; gocryptfs -q -init -scryptn 10 -passfile key cipher; xtink encrypt -k key video")
-    with mounted(None):
-        sh("cp video m")
-    empty = f"{cargo_bench(bench, 'empty_mount')} {size} {os.path.abspath('m')}"
-
-    def scattered() -> float:
-        offsets = random.Random(1).sample(range(size - 4 * KIB), 1000)
-        with open("m/video", "rb", buffering=0) as file:
-            start = time.perf_counter()
-            for offset in offsets:
-                os.pread(file.fileno(), 4 * KIB, offset)
-            return time.perf_counter() - start
-
-    def through(source: str | None, job: Callable[[], float]) -> float:
-        with mounted(source):
-            return job()
-
-    def through_empty(options: str, job: Callable[[], float]) -> float:
-        with running(f"{empty} {options}") as process:
-            next_line(process)
-            try:
-                return job()
-            finally:
-                sh("fusermount3 -uz m")
-
-    jobs = {
-        "all of it": functools.partial(seconds, "cat m/video > /dev/null"),
-        "32 MiB, 4 KiB at a time": functools.partial(seconds, "dd if=m/video of=/dev/null bs=4K count=8K"),
-        "4 KiB in 1,000 places": scattered,
-    }
-    entrants = {
-        "xtink": functools.partial(through, "video.xtk"),
-        "gocryptfs": functools.partial(through, None),
-        "zeros, with no cipher or disk": functools.partial(through_empty, ""),
-        "the same, past the page cache": functools.partial(through_empty, "direct"),
-    }
-    races = {
-        title: bench.race({name: functools.partial(entrant, job) for name, entrant in entrants.items()})
-        for title, job in jobs.items()
-    }
-    bench.times("a mounted file of 512 MiB", races)

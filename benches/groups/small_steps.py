@@ -1,12 +1,16 @@
-"""Jobs that are easy to leave slow: joining parts, small calls to the library, and small reads of URLs."""
+"""Jobs that are easy to leave slow: joining parts, and small reads of the library, a URL or a mount."""
 
 import functools
 import json
 import os
+import random
+import time
 import urllib.request
+from collections.abc import Callable
 
-from .bench import KIB, MIB, Bench, Times, next_line, random_file, running, sh, slow_server
+from .bench import KIB, MIB, Bench, Times, next_line, random_file, running, seconds, sh, slow_server
 from .ciphers import cargo_bench
+from .mounts import mounted
 
 AGE = "age, one whole file"
 CURL = "curl, only downloading"
@@ -37,7 +41,7 @@ def library(bench: Bench) -> None:
     large = bench.size(64) * MIB
     with running(f"{cargo_bench(bench, 'library')} {os.getcwd()}") as timer:
 
-        def seconds(name: str, job: str, step: int, size: int) -> float:
+        def timed(name: str, job: str, step: int, size: int) -> float:
             print(name, job, step, size, file=timer.stdin)
             return float(next_line(timer))
 
@@ -47,7 +51,7 @@ def library(bench: Bench) -> None:
                 row = [f"{size // KIB:,} KiB, {step:,} bytes a call"]
                 # Writing comes first, and leaves the files that the others read.
                 for job in ["write", "read", "read-at", "seek"]:
-                    entrants = {name: functools.partial(seconds, name, job, step, size) for name in ("xtink", "age")}
+                    entrants = {name: functools.partial(timed, name, job, step, size) for name in ("xtink", "age")}
                     if job == "seek" and step == MIB or job == "read-at" and size // step > 1_000_000:
                         row.append("")
                         continue
@@ -82,3 +86,50 @@ def url_reads(bench: Bench) -> None:
             fetched.append(f"{json.load(urllib.request.urlopen(f'{url}/.counts'))['bytes'] // KIB:,}")
     bench.times("50 ms a request, 25 MB/s a connection", races)
     bench.table(["KiB fetched", *[*races][1:]], [["xtink", *fetched]])
+
+
+def mount_sweep(bench: Bench) -> None:
+    """Ways to read one file, also beside a mount that only hands out zeros, which is the limit."""
+    size = bench.size(512 * MIB)
+    random_file("video", size)
+    sh("mkdir m cipher; gocryptfs -q -init -scryptn 10 -passfile key cipher; xtink encrypt -k key video")
+    with mounted(None):
+        sh("cp video m")
+    empty = f"{cargo_bench(bench, 'empty_mount')} {size} {os.path.abspath('m')}"
+
+    def scattered() -> float:
+        offsets = random.Random(1).sample(range(size - 4 * KIB), 1000)
+        with open("m/video", "rb", buffering=0) as file:
+            start = time.perf_counter()
+            for offset in offsets:
+                os.pread(file.fileno(), 4 * KIB, offset)
+            return time.perf_counter() - start
+
+    def through(source: str | None, job: Callable[[], float]) -> float:
+        with mounted(source):
+            return job()
+
+    def through_empty(options: str, job: Callable[[], float]) -> float:
+        with running(f"{empty} {options}") as process:
+            next_line(process)
+            try:
+                return job()
+            finally:
+                sh("fusermount3 -uz m")
+
+    jobs = {
+        "all of it": functools.partial(seconds, "cat m/video > /dev/null"),
+        "32 MiB, 4 KiB at a time": functools.partial(seconds, "dd if=m/video of=/dev/null bs=4K count=8K"),
+        "4 KiB in 1,000 places": scattered,
+    }
+    entrants = {
+        "xtink": functools.partial(through, "video.xtk"),
+        "gocryptfs": functools.partial(through, None),
+        "zeros, with no cipher or disk": functools.partial(through_empty, ""),
+        "the same, past the page cache": functools.partial(through_empty, "direct"),
+    }
+    races = {
+        title: bench.race({name: functools.partial(entrant, job) for name, entrant in entrants.items()})
+        for title, job in jobs.items()
+    }
+    bench.times("a mounted file of 512 MiB", races)

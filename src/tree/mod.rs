@@ -93,9 +93,12 @@ impl Tree {
 
         let keys = Arc::new(Mutex::new(keyring));
         let opener = Opener::new(keys, Purpose::OnePass, false, Default::default());
-        match opener.open(source, &name, file_name, AsArchive::IfItHoldsOne)? {
-            Opened::Tree(tree) => Ok(tree),
-            Opened::Vault(vault) => Self::of_version(&vault, vault.find(At::Newest)?),
+        match opener.open(source, &name, file_name, AsArchive::IfItHoldsOne) {
+            Ok(Opened::Tree(tree)) => Ok(tree),
+            Ok(Opened::Vault(vault)) => Self::of_version(&vault, vault.find(At::Newest)?),
+            // The caller knows what it has named.
+            Err(Error::At { path, cause }) if path == name => Err(*cause),
+            Err(error) => Err(error),
         }
     }
 

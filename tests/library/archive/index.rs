@@ -30,7 +30,7 @@ fn one_member_costs_only_the_index_and_its_own_segments() {
     assert!(file.take() < 18 << 20);
 
     let mut whole = vec![0; 100_000];
-    assert_eq!(tree.file("top/250").unwrap().read_at(&mut whole, 0).unwrap(), 100_000);
+    std::io::Read::read_exact(&mut tree.file("top/250").unwrap(), &mut whole).unwrap();
     assert!(whole == pattern(100_000) && file.take() < 400_000);
     let mut end = [0; 20];
     assert_eq!(tree.file("top/299").unwrap().read_at(&mut end, 99_990).unwrap(), 10);
