@@ -16,6 +16,9 @@ use crate::cli::report::{self, Console, Name, Problem, as_text};
 use crate::cli::vaults::{self, local_time};
 use crate::vault::{self, Head, PruneOptions, Pruned, Time, VersionId};
 
+/// Gives the day on which a date's period starts.
+type FirstDay = fn(Date) -> Date;
+
 pub fn run(args: &Prune, plan: &Plan) -> Result<(), Problem> {
     output::check_stdout(&plan.outputs)?;
     let opener = Opener::new(&args.open, plan)?;
@@ -51,7 +54,7 @@ fn explain(error: vault::Error) -> Problem {
 
 /// The versions that any of the options keeps, or all if there is none. `heads` ends with the newest.
 fn choose(keep: &Keep, heads: &[Head], now: &ZonedDateTime) -> BTreeSet<VersionId> {
-    let periods: [(_, fn(Date) -> Date); 4] = [
+    let periods: [(_, FirstDay); 4] = [
         (keep.keep_daily, |day| day),
         (keep.keep_weekly, monday_of),
         (keep.keep_monthly, Date::first_of_month),
@@ -79,12 +82,11 @@ fn monday_of(day: Date) -> Date {
     day.saturating_sub(Span::new().days(day.weekday().to_monday_zero_offset()))
 }
 
-/// The last version of each period that has any, newest first. `first_day` gives the day on which
-/// a date's period starts, in the time zone of `now`.
+/// The last version of each period that has any, newest first, in the time zone of `now`.
 fn last_of_each_period<'a>(
     heads: &'a [Head],
     now: &ZonedDateTime,
-    first_day: fn(Date) -> Date,
+    first_day: FirstDay,
 ) -> impl Iterator<Item = &'a Head> {
     let period = move |head: &Head| {
         let time = Timestamp::from_second(head.time.seconds).ok()?;
