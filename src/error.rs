@@ -379,7 +379,7 @@ impl Error {
     }
 
     /// Says which file or folder an error concerns, unless it names one already.
-    pub(crate) fn new(path: impl AsRef<Path>, cause: impl Into<Self>) -> Self {
+    pub(crate) fn at(path: impl AsRef<Path>, cause: impl Into<Self>) -> Self {
         let cause = cause.into();
         if cause.path().is_some() {
             return cause;

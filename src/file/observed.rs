@@ -28,7 +28,7 @@ impl<S: ReadAt> ReadAt for Observed<S> {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         let len = self.source.read_at(buffer, offset).map_err(|error| {
             // The kind stays, so that an interrupted read is tried again.
-            io::Error::new(error.kind(), Error::new(&self.name, Error::reading(error)))
+            io::Error::new(error.kind(), Error::at(&self.name, Error::reading(error)))
         })?;
         (self.on_read)(len as u64);
         Ok(len)

@@ -53,7 +53,7 @@ impl InPlace<'_> {
     /// could. Returns whether the file got the time `modified`, which only its owner may set.
     pub(crate) fn overwrite(&self, new: &Header, modified: Option<SystemTime>) -> Result<bool> {
         let saved = saved_header(self.path);
-        self.save_old_header(&saved).map_err(|error| Error::new(&saved, Error::Write(error)))?;
+        self.save_old_header(&saved).map_err(|error| Error::at(&saved, Error::Write(error)))?;
 
         let is_dated = match self.write(new, modified) {
             Ok(is_dated) => is_dated,
@@ -83,7 +83,7 @@ impl InPlace<'_> {
             has_nothing_else && header.is_for_same_file(self.old)
         };
         if !(saved.is_file() && File::open(&saved).is_ok_and(is_own_header)) {
-            return Err(Error::new(&saved, Fault::NotOwnHeader));
+            return Err(Error::at(&saved, Fault::NotOwnHeader));
         }
         // The header that was read may not have reached the disk before the interruption.
         output::flush(self.file).map_err(|error| Fault::Flush { error, replaced: false })?;
@@ -110,6 +110,6 @@ impl InPlace<'_> {
 
     fn remove(&self, saved: &Path) -> Result<()> {
         let removed = self.outputs.remove(saved).and_then(|()| self.outputs.flush_folders());
-        removed.map_err(|error| Error::new(saved, Fault::OldHeaderKept(error)))
+        removed.map_err(|error| Error::at(saved, Fault::OldHeaderKept(error)))
     }
 }

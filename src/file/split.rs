@@ -29,11 +29,11 @@ impl<'a> Splitter<'a> {
         folder: &'a Path,
         outputs: &'a Outputs,
     ) -> Result<Self> {
-        let failed = |error| Error::new(folder, Error::Write(error));
+        let failed = |error| Error::at(folder, Error::Write(error));
         let set = NewSet::new(outputs, folder, is_member).map_err(failed)?;
         for old in set.earlier().map_err(failed)? {
             let old = folder.join(old);
-            outputs.check(&old).map_err(|error| Error::new(&old, Error::Write(error)))?;
+            outputs.check(&old).map_err(|error| Error::at(&old, Error::Write(error)))?;
         }
         let records_per_part = (max_size / header.layout().record_size()).max(1);
         Ok(Self { header, records_per_part, folder, set })
@@ -61,13 +61,13 @@ impl<'a> Splitter<'a> {
         }
         walk.check_end()?;
         self.write(HEADER, self.header.as_bytes())?;
-        self.set.commit().map_err(|error| Error::new(self.folder, Error::Write(error)))?;
+        self.set.commit().map_err(|error| Error::at(self.folder, Error::Write(error)))?;
         Ok(parts)
     }
 
     /// Returns the member's length.
     fn write(&mut self, name: &str, contents: impl Read) -> Result<u64> {
-        let failed = |error| Error::new(self.folder.join(name), Error::Write(error));
+        let failed = |error| Error::at(self.folder.join(name), Error::Write(error));
         let mut file = self.set.start_member(name.as_ref()).map_err(failed)?;
         let len = match read_at::copy(contents, &mut file) {
             Err(Error::Write(error)) => return Err(failed(error)),

@@ -8,6 +8,6 @@ mod reader;
 mod sniff;
 mod writer;
 
-pub(crate) use reader::{LayerReader, LayerReader as Peeled};
+pub(crate) use reader::LayerReader;
 pub(crate) use writer::LayerWriter;
 pub use writer::Layers;

@@ -8,7 +8,7 @@ use super::if_present;
 use super::input::{InputState, nanoseconds};
 use super::record::Record;
 use crate::file::{OpenSource, read_header, unverified_size};
-use crate::layers::Peeled;
+use crate::layers::LayerReader;
 use crate::records::Decryptor;
 use crate::store::{Object, Reads, is_in_store};
 use crate::{Error, ErrorKind, Header, OnDamage, Plaintext, ReadAt, Result, Source};
@@ -17,7 +17,7 @@ use crate::{Error, ErrorKind, Header, OnDamage, Plaintext, ReadAt, Result, Sourc
 pub struct OldOutput<'a> {
     pub path: &'a Path,
     pub metadata: &'a Metadata,
-    pub file: Peeled<OpenSource<'static>>,
+    pub file: LayerReader<OpenSource<'static>>,
     pub header: &'a Header,
     /// `None` if the run has only public keys.
     pub decryptor: Option<Decryptor>,

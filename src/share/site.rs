@@ -89,10 +89,10 @@ impl<'a> SiteWriter<'a> {
         let mut start = Vec::new();
         while contents.limit() > 0 {
             let bytes = match contents.read(&mut self.buffer) {
-                Ok(0) => return Err(Error::new(origin, Error::Changed)),
+                Ok(0) => return Err(Error::at(origin, Error::Changed)),
                 Ok(len) => &self.buffer[..len],
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                Err(error) => return Err(Error::new(origin, Error::reading(error))),
+                Err(error) => return Err(Error::at(origin, Error::reading(error))),
             };
             let wanted = List::start_len(path) - start.len();
             start.extend_from_slice(&bytes[..bytes.len().min(wanted)]);
@@ -106,7 +106,7 @@ impl<'a> SiteWriter<'a> {
     /// Writes a member's header, and returns where its data goes.
     fn begin(&mut self, path: &Path, kind: Kind, size: u64, modified: i64) -> Result<u64> {
         if self.has(path) {
-            return Err(Error::new(path, Error::Refused("two things to share have this name")));
+            return Err(Error::at(path, Error::Refused("two things to share have this name")));
         }
         if let Some(folder) = path.parent() {
             self.add_folder(folder, modified)?;

@@ -41,14 +41,14 @@ impl<'a> Sources<'a> {
 
     /// Adds a file or a folder under its own name.
     pub(crate) fn add_plain(&mut self, top: &Path, site: &mut SiteWriter) -> Result<()> {
-        let name = Walk::name_of_top(top).map_err(|error| Error::new(top, Error::Read(error)))?;
+        let name = Walk::name_of_top(top).map_err(|error| Error::at(top, Error::Read(error)))?;
         let name = PathBuf::from(name.unwrap_or_default());
         check_is_new(&name, top, site)?;
 
         let mut walk = Walk::new(top).excluding(self.excludes);
         while let Some(found) = walk.next() {
             let found =
-                found.map_err(|Unreadable { path, cause }| Error::new(path, Error::Read(cause)))?;
+                found.map_err(|Unreadable { path, cause }| Error::at(path, Error::Read(cause)))?;
             let origin = found.path();
             if Walk::is_temporary(&found) || is_folder_at(&found, self.output) {
                 walk.skip_contents();
@@ -66,7 +66,7 @@ impl<'a> Sources<'a> {
 
     fn add_found(&mut self, found: &DirEntry, path: &Path, site: &mut SiteWriter) -> Result<()> {
         let origin = found.path();
-        let failed = |error| Error::new(origin, Error::reading(error));
+        let failed = |error| Error::at(origin, Error::reading(error));
         let metadata = Walk::metadata(found).map_err(failed)?;
         if metadata.is_dir() {
             let folder = Entry::on_disk(path, origin, &metadata).map_err(failed)?;
@@ -100,8 +100,8 @@ impl<'a> Sources<'a> {
         site: &mut SiteWriter,
     ) -> Result<()> {
         check_is_new(folder, origin, site)?;
-        let refused = |cause| Error::new(origin, Error::Refused(cause));
-        for entry in tree.entries().map_err(|error| Error::new(origin, error))? {
+        let refused = |cause| Error::at(origin, Error::Refused(cause));
+        for entry in tree.entries().map_err(|error| Error::at(origin, error))? {
             let name = entry.path().ok_or_else(|| refused("a name in it has `..`"))?;
             let inside = os::to_path(&name).ok_or_else(|| refused(os::IMPOSSIBLE_NAME))?;
             let path: PathBuf = folder.iter().chain(inside).collect();
@@ -116,7 +116,7 @@ impl<'a> Sources<'a> {
                 Kind::Folder => site.add_folder(&path, entry.modified)?,
                 Kind::File | Kind::HardLink => {
                     let origin = tree.stored_as(inside).unwrap_or_else(|| origin.join(inside));
-                    let failed = |error| Error::new(&origin, Error::reading(error));
+                    let failed = |error| Error::at(&origin, Error::reading(error));
                     let file = tree.file(inside).map_err(failed)?;
                     site.add_file(&path, &Entry { size: file.size, ..entry }, file, &origin)?;
                 }
@@ -156,7 +156,7 @@ pub(crate) fn check_unchanged(file: &File, before: &Metadata) -> io::Result<()> 
 /// Two folders of one name would otherwise be mixed.
 fn check_is_new(name: &Path, origin: &Path, site: &SiteWriter) -> Result<()> {
     if site.has(name) {
-        return Err(Error::new(origin, Error::Refused("has the same name as another input")));
+        return Err(Error::at(origin, Error::Refused("has the same name as another input")));
     }
     Ok(())
 }

@@ -201,7 +201,7 @@ impl Mirror {
                 Err(error) if error.kind() == crate::ErrorKind::BadFile => {}
                 Err(error) => {
                     wrong_passphrases += usize::from(has_passphrase);
-                    refusal.get_or_insert(Error::new(path, error));
+                    refusal.get_or_insert(Error::at(path, error));
                 }
             }
         }

@@ -84,7 +84,7 @@ impl<'a> DigestChecker<'a> {
                 verdict.damaged.push(Error::damaged(path, format_args!("{name}: {error}")));
             } else {
                 let is_last = self.vault.storage.is_store_failure(&error);
-                verdict.damaged.push(Error::new(self.vault.folder(), error));
+                verdict.damaged.push(Error::at(self.vault.folder(), error));
                 if is_last {
                     return;
                 }

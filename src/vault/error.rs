@@ -64,15 +64,15 @@ pub enum Cause {
 
 impl Error {
     pub(super) fn read(path: impl AsRef<Path>, error: io::Error) -> Self {
-        Self::new(path, Self::reading(error))
+        Self::at(path, Self::reading(error))
     }
 
     pub(super) fn write(path: impl AsRef<Path>, error: io::Error) -> Self {
-        Self::new(path, Self::Write(error))
+        Self::at(path, Self::Write(error))
     }
 
     pub(super) fn damaged(path: impl AsRef<Path>, cause: impl ToString) -> Self {
-        Self::new(path, Self::DamagedVault(cause.to_string()))
+        Self::at(path, Self::DamagedVault(cause.to_string()))
     }
 
     /// A failure to open one of the vault's files. If it isn't there, or the vault's key doesn't
@@ -85,7 +85,7 @@ impl Error {
             _ if error.kind() == ErrorKind::WrongKey => {
                 Self::damaged(path, "is not this vault's: the vault's key doesn't open it")
             }
-            _ => Self::new(path, error),
+            _ => Self::at(path, error),
         }
     }
 

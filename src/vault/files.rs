@@ -75,9 +75,9 @@ impl Vault {
         let storage = Storage::new(folder, options.sync);
         if !storage.is_empty()? {
             let cause = if storage.is_vault()? { Cause::IsVault } else { Cause::NotEmpty };
-            return Err(Error::new(folder, cause));
+            return Err(Error::at(folder, cause));
         }
-        let keys = OwnKeys::generate(settings).map_err(|error| Error::new(folder, error))?;
+        let keys = OwnKeys::generate(settings).map_err(|error| Error::at(folder, error))?;
         Self::with_keys(storage, keys, options)
     }
 
@@ -116,7 +116,7 @@ impl Vault {
     ) -> Result<Self> {
         let storage = Storage::new(folder, options.sync);
         if !storage.is_vault()? {
-            return Err(Error::new(folder, Cause::NotVault));
+            return Err(Error::at(folder, Cause::NotVault));
         }
         storage.open_folder()?;
         let generation = storage.generation()?;
@@ -128,7 +128,7 @@ impl Vault {
             let headers: Vec<_> = files.iter().map(|file| &file.header).collect();
             let (index, decryptor) = match unlock(&headers) {
                 Ok(unlocked) => unlocked,
-                Err(error) => return Err(refusal.unwrap_or_else(|| Error::new(folder, error))),
+                Err(error) => return Err(refusal.unwrap_or_else(|| Error::at(folder, error))),
             };
             let file = files.remove(index);
             match check_key(&file, &decryptor, &storage, &options) {
@@ -144,7 +144,7 @@ impl Vault {
     }
 
     fn with_keys(storage: Storage, keys: OwnKeys, options: OpenOptions) -> Result<Self> {
-        let failed = |error| Error::new(storage.folder(), error);
+        let failed = |error| Error::at(storage.folder(), error);
         Ok(Self {
             hasher: Hasher::new(keys.digest_key().bytes()).map_err(failed)?,
             sparse_hasher: Hasher::new(keys.sparse_digest_key().bytes()).map_err(failed)?,
@@ -199,7 +199,7 @@ impl Vault {
     pub fn check_outside(&self, source: &Path) -> Result<PathBuf> {
         let real = source.canonicalize().map_err(|error| Error::read(source, error))?;
         if self.storage.real_folder().is_some_and(|vault| real.starts_with(vault)) {
-            return Err(Error::new(source, Cause::SourceInVault));
+            return Err(Error::at(source, Cause::SourceInVault));
         }
         Ok(real)
     }
@@ -212,7 +212,7 @@ impl Vault {
     }
 
     pub(super) fn new_id(&self) -> Result<Id> {
-        let bytes = crate::crypto::random().map_err(|error| Error::new(self.folder(), error))?;
+        let bytes = crate::crypto::random().map_err(|error| Error::at(self.folder(), error))?;
         Ok(Id(u64::from_le_bytes(bytes)))
     }
 
@@ -266,7 +266,7 @@ impl Vault {
     ) -> Result<()> {
         let mut file = self.storage.create(path)?;
         let options = CreateOptions::new(locks).layers(self.with_parity());
-        options.encrypt(plaintext, &mut file).map_err(|error| Error::new(path, error))?;
+        options.encrypt(plaintext, &mut file).map_err(|error| Error::at(path, error))?;
         self.storage.commit(file)
     }
 }

@@ -66,7 +66,7 @@ impl Vault {
         }
         let mut ids = self.versions()?;
         if ids.is_empty() {
-            return Err(Error::new(self.folder(), Cause::NoVersions));
+            return Err(Error::at(self.folder(), Cause::NoVersions));
         }
         match at {
             At::Newest => return self.find_newest(&ids, None),
@@ -75,9 +75,9 @@ impl Vault {
             At::Id(id) => ids.retain(|version| version.id == id),
         }
         match ids[..] {
-            [] => Err(Error::new(self.folder(), Cause::NoSuchVersion)),
+            [] => Err(Error::at(self.folder(), Cause::NoSuchVersion)),
             [only] => Ok(only),
-            _ => Err(Error::new(self.folder(), Cause::Ambiguous(ids))),
+            _ => Err(Error::at(self.folder(), Cause::Ambiguous(ids))),
         }
     }
 
@@ -91,7 +91,7 @@ impl Vault {
                 Err(error) => unreadable = unreadable.or(Some(error)),
             }
         }
-        Err(unreadable.unwrap_or_else(|| Error::new(self.folder(), Cause::NoSuchVersion)))
+        Err(unreadable.unwrap_or_else(|| Error::at(self.folder(), Cause::NoSuchVersion)))
     }
 
     /// Fails if the vault is known to have had a newer version than those that it has.
@@ -270,7 +270,7 @@ impl Vault {
                 Err(Error::damaged(path, format_args!("can't be decompressed: {error}")))
             }
             Err(text::Error::TooNew) => {
-                Err(Error::new(path, Error::TooNew("its text has an unknown format".into())))
+                Err(Error::at(path, Error::TooNew("its text has an unknown format".into())))
             }
             Err(text::Error::Malformed(cause, line)) => {
                 Err(Error::damaged(path, format_args!("is not valid at line {line}: {cause}")))

@@ -10,7 +10,7 @@ use super::layout::{self, KeyName};
 use super::own_keys::OwnKeys;
 use super::storage::Storage;
 use super::{Error, Result};
-use crate::layers::Peeled;
+use crate::layers::LayerReader;
 use crate::records::Decryptor;
 use crate::{Header, Keyring, Locks, SlotKind};
 
@@ -28,12 +28,12 @@ pub struct KeyFile {
 impl KeyFile {
     fn read(storage: &Storage, path: &Path) -> Result<Self> {
         let read = || {
-            let file = Peeled::new(storage.open(path)?, true)?;
+            let file = LayerReader::new(storage.open(path)?, true)?;
             let mut bytes = Vec::new();
             file.take(MAX_KEY_FILE).read_to_end(&mut bytes).map_err(crate::Error::reading)?;
             Ok(Self { path: path.into(), header: Header::read(&bytes[..])?, bytes })
         };
-        read().map_err(|error: crate::Error| Error::new(path, error))
+        read().map_err(|error: crate::Error| Error::at(path, error))
     }
 
     /// The memory that trying a passphrase on it takes, if it has one.
@@ -55,7 +55,7 @@ impl KeyFile {
         // It has its full size from the start, since growing would leave a copy behind.
         let mut text = Zeroizing::new(Vec::with_capacity(records.len()));
         let key = decryptor.decrypt(records, &mut *text).and_then(|()| OwnKeys::decode(&text));
-        key.map_err(|error| Error::new(&self.path, error))
+        key.map_err(|error| Error::at(&self.path, error))
     }
 }
 

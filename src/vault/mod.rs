@@ -20,6 +20,7 @@ mod keys;
 mod layout;
 mod own_keys;
 mod packs;
+mod piece_list;
 mod pieces;
 mod prune;
 mod reading;

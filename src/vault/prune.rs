@@ -61,12 +61,12 @@ pub fn prune(
     choose: impl FnOnce(&[Head]) -> BTreeSet<VersionId>,
 ) -> Result<Pruned> {
     if options.is_immediate && vault.storage.is_in_store() {
-        return Err(Error::new(vault.folder(), Cause::NeedsWait));
+        return Err(Error::at(vault.folder(), Cause::NeedsWait));
     }
     let heads = vault.heads()?.into_iter().collect::<Result<Vec<_>>>()?;
     // With every version lost or yet to arrive, the packs may be all that there is.
     let Some(newest) = heads.last().map(|head| head.id) else {
-        return Err(Error::new(vault.folder(), Cause::NoVersions));
+        return Err(Error::at(vault.folder(), Cause::NoVersions));
     };
     let old_record_ids = vault.storage.prune_records()?;
     let mut prune = Prune {
@@ -215,7 +215,7 @@ impl Prune<'_> {
                 continue;
             }
             let path = storage.pack_path(id);
-            let file = storage.info(&path).map_err(|error| Error::new(&path, error))?;
+            let file = storage.info(&path).map_err(|error| Error::at(&path, error))?;
             let keeps_mark = self.result.sees_all_versions() && !just_released.contains(&id);
             let unused_since = match self.old_record.unused.get(&id) {
                 Some(&mark) if keeps_mark => mark,

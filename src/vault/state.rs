@@ -150,7 +150,7 @@ impl Vault {
     /// Makes the folder for the records, and waits for other runs that are changing one.
     fn lock_state(&self) -> Result<File> {
         let Some(state_folder) = &self.options.state_folder else {
-            return Err(Error::new(self.folder(), Cause::NoStateFolder));
+            return Err(Error::at(self.folder(), Cause::NoStateFolder));
         };
         let outputs = Outputs::new().sync(self.options.sync);
         let path = state_folder.join("xtink/vaults.lock");
@@ -219,7 +219,7 @@ impl LocalState {
             }
         }
         if !of_other_vaults.is_empty() {
-            return Err(Error::new(storage.folder(), Cause::Replaced(of_other_vaults)));
+            return Err(Error::at(storage.folder(), Cause::Replaced(of_other_vaults)));
         }
         Ok(state)
     }

@@ -40,7 +40,7 @@ impl Vault {
     /// comes with its ID. Returns all their IDs. The vault must then be opened again.
     pub fn replace_keys(&self, keys: &[(Option<Id>, &NewUserKey)]) -> Result<Vec<Id>> {
         if keys.is_empty() {
-            return Err(Error::new(self.folder(), Cause::LastKey));
+            return Err(Error::at(self.folder(), Cause::LastKey));
         }
         let storage = &self.storage;
         let folder = storage.keys_folder();
@@ -82,7 +82,7 @@ impl Vault {
             .context(&key.context)
             .layers(self.with_parity())
             .encrypt(own.encode().as_bytes(), &mut bytes)
-            .map_err(|error| Error::new(self.folder(), error))?;
+            .map_err(|error| Error::at(self.folder(), error))?;
 
         let mut label = format!("{}\t{}\n", name.id, key.label.replace('\n', " "));
         for recipient in key.locks.recipients() {
@@ -123,7 +123,7 @@ impl Vault {
     /// Fails if another run has given the vault a new key since it was opened.
     pub(super) fn check_keys_are_current(&self) -> Result<()> {
         if self.storage.generation()? > self.generation {
-            return Err(Error::new(self.folder(), Cause::KeysChanged));
+            return Err(Error::at(self.folder(), Cause::KeysChanged));
         }
         Ok(())
     }

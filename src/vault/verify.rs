@@ -10,7 +10,7 @@ use super::keys::read_user_keys;
 use super::layout::{self, stem};
 use super::version::{Contents, Digest, Flaw, Id, Pack, Version, VersionId};
 use super::{Cause, Error, Result, Vault};
-use crate::layers::Peeled;
+use crate::layers::LayerReader;
 use crate::{OnDamage, Plaintext, ReadAt, parity};
 
 /// All that is wrong with a vault.
@@ -63,7 +63,7 @@ pub fn verify(
         None => vault.versions()?,
     };
     if ids.is_empty() {
-        return Err(Error::new(vault.folder(), Cause::NoVersions));
+        return Err(Error::at(vault.folder(), Cause::NoVersions));
     }
     let mut checker = Checker { vault, verdict: Verdict::default(), checked: HashSet::new() };
     checker.check_keys()?;
@@ -258,7 +258,7 @@ impl Checker<'_> {
     fn check_pack(&mut self, needed: &NeededPack) -> Option<LostRanges> {
         let path = self.vault.storage.pack_path(needed.pack.id);
         let checked = self.vault.open_pack(&needed.pack, OnDamage::Skip).and_then(|plaintext| {
-            self.check_tags(plaintext, &path, needed.end).map_err(|error| Error::new(&path, error))
+            self.check_tags(plaintext, &path, needed.end).map_err(|error| Error::at(&path, error))
         });
         self.checked.insert(path);
         checked.unwrap_or_else(|error| {
@@ -327,9 +327,9 @@ impl Checker<'_> {
                 return None;
             }
         };
-        match self.vault.storage.open(path).and_then(|file| Peeled::new(file, true)?.check()) {
+        match self.vault.storage.open(path).and_then(|file| LayerReader::new(file, true)?.check()) {
             Ok(pages) => self.note_parity(path, pages),
-            Err(error) => self.verdict.damaged.push(Error::new(path, error)),
+            Err(error) => self.verdict.damaged.push(Error::at(path, error)),
         }
         Some(value)
     }

@@ -30,7 +30,10 @@ pub fn keyring() -> Keyring {
     keyring
 }
 
-pub fn open<'a>(source: impl Into<Source<'a>>, on_damage: OnDamage) -> xtink::Result<Plaintext<'a>> {
+pub fn open<'a>(
+    source: impl Into<Source<'a>>,
+    on_damage: OnDamage,
+) -> xtink::Result<Plaintext<'a>> {
     OpenOptions::new().on_damage(on_damage).threads(1).open(source, &mut keyring())
 }
 

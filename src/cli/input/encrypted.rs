@@ -8,12 +8,12 @@ use super::open::{Input, ReadOptions};
 use crate::cli::report::{Console, Name, Problem, Status};
 use crate::file::rekey::saved_header;
 use crate::file::{OpenSource, read_header};
-use crate::layers::Peeled;
+use crate::layers::LayerReader;
 use crate::parity::Health;
 use crate::{Error, Header, OnDamage, ReadAt, Source};
 
 /// The file inside an input's armor and parity.
-pub type PeeledInput = Peeled<OpenSource<'static>>;
+pub type PeeledInput = LayerReader<OpenSource<'static>>;
 
 /// An xtink file with its armor and parity taken off, and its header read.
 pub struct Encrypted {
@@ -79,7 +79,7 @@ impl Encrypted {
     pub fn peel(input: Input) -> Result<PeeledInput, Problem> {
         let name = input.name.clone();
         let is_seekable = input.size.is_some();
-        Peeled::new(Box::new(input) as OpenSource, is_seekable)
+        LayerReader::new(Box::new(input) as OpenSource, is_seekable)
             .map_err(|error| Problem::of(&name, error))
     }
 

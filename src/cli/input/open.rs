@@ -155,7 +155,7 @@ impl ReadAt for Input {
     fn size(&self) -> io::Result<u64> {
         if self.is_pipe() {
             let refusal = Error::Refused("can't seek in a pipe");
-            return Err(Error::new(self.name.as_path(), refusal).into());
+            return Err(Error::at(self.name.as_path(), refusal).into());
         }
         self.size.map_or_else(|| self.bytes.size(), Ok)
     }

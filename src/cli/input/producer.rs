@@ -66,7 +66,7 @@ impl<'a> Producer<'a> {
                  with --ok-status {code}"
             ));
         }
-        Err(Error::new(self.pipe.name.as_path(), problem.into_error()).into())
+        Err(Error::at(self.pipe.name.as_path(), problem.into_error()).into())
     }
 }
 

@@ -239,7 +239,7 @@ impl Write for Output {
                     let cause = "won't write binary data to a terminal";
                     let hint = "redirect it, use -o FILE, or insist with `-o -`";
                     let refusal = Problem::failed(&self.name, cause).hint(hint).into_error();
-                    return Err(crate::Error::new(self.name.as_path(), refusal).into());
+                    return Err(crate::Error::at(self.name.as_path(), refusal).into());
                 }
                 direct.write(&[*bytes]).inspect(|&len| check.note_written(&bytes[..len]))
             }
@@ -247,7 +247,7 @@ impl Write for Output {
         result.map_err(|error| match error.kind() {
             io::ErrorKind::BrokenPipe => os::die_of_broken_pipe(),
             io::ErrorKind::Interrupted => error,
-            _ => crate::Error::new(self.name.as_path(), crate::Error::Write(error)).into(),
+            _ => crate::Error::at(self.name.as_path(), crate::Error::Write(error)).into(),
         })
     }
 

@@ -15,7 +15,7 @@ pub(super) fn check_has_all_sources(vault: &Vault, old: &Head, new: &Head) -> Re
     let names: BTreeSet<_> = new.origins.iter().map(|origin| &origin.name).collect();
     match old.origins.iter().find(|origin| !names.contains(&origin.name)) {
         Some(origin) if !is_renamed(old, new) => {
-            Err(Error::new(vault.folder(), Cause::SourceLeftOut(origin.clone())))
+            Err(Error::at(vault.folder(), Cause::SourceLeftOut(origin.clone())))
         }
         _ => Ok(()),
     }
@@ -26,7 +26,7 @@ pub(super) fn check_sources(sources: &Sources, parent: &Base, new: &Version) -> 
     for source in &sources.0 {
         let name = &source.origin.name;
         if has_files(old, name) && !has_files(new, name) {
-            return Err(Error::new(source.shown(), Cause::EmptySource));
+            return Err(Error::at(source.shown(), Cause::EmptySource));
         }
     }
     let is_from_elsewhere = |name: &[u8]| !parent.is_from_here(name) && sources.top(name).is_some();
@@ -39,7 +39,7 @@ pub(super) fn check_sources(sources: &Sources, parent: &Base, new: &Version) -> 
         path: origin.and_then(|origin| origin.path.clone()).unwrap_or_default(),
         example: example.into(),
     };
-    Err(Error::new(sources.shown(top), cause))
+    Err(Error::at(sources.shown(top), cause))
 }
 
 /// The names of a draft's folders that have a disk mounted on them.
@@ -67,7 +67,7 @@ pub(super) fn check_mounts<'a>(
             .take_while(|above| *above != top)
             .any(|above| excludes.matches(top, above, true));
         if has_files(&parent.version, name) && !is_excluded {
-            return Err(Error::new(folder, Cause::SourceUnmounted));
+            return Err(Error::at(folder, Cause::SourceUnmounted));
         }
     }
     Ok(())

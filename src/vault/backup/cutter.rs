@@ -9,7 +9,8 @@ use super::relatives::KnownPieces;
 use super::source_file::CHUNK;
 use crate::entries::Entry;
 use crate::vault::codecs::Hasher;
-use crate::vault::pieces::{self, FileHasher, MAX_LIST, Piece, PieceDigest, digest_of_piece};
+use crate::vault::piece_list::{self, MAX_LIST, Piece, PieceDigest};
+use crate::vault::pieces::{FileHasher, digest_of_piece};
 use crate::vault::version::{Digest, Run};
 use crate::vault::{Result, Vault};
 
@@ -173,7 +174,7 @@ impl<'a> Cutter<'a> {
 
     /// Its pieces, once it has been [stored](Self::store).
     pub(super) fn pieces(&self) -> Vec<Piece> {
-        pieces::locate(&self.list, &self.runs).unwrap_or_default()
+        piece_list::locate(&self.list, &self.runs).unwrap_or_default()
     }
 
     fn shortest_piece(&self) -> usize {
@@ -193,7 +194,7 @@ impl<'a> Cutter<'a> {
             Some((wanted, (len, digest))) if digest == wanted => (len, digest),
             _ => hash(self.vault.gears.cut(bytes, least, MAX_PIECE_RATIO * least)),
         };
-        pieces::add_to_list(&mut self.list, len, digest);
+        piece_list::add_to_list(&mut self.list, len, digest);
         (len, known.find(&digest, len))
     }
 

@@ -152,7 +152,7 @@ impl BackupOptions<'_> {
 
 /// Makes a backup. Unless it is a dry run, the caller holds the vault's lock.
 pub fn backup(vault: &Vault, options: &BackupOptions, on_event: OnEvent) -> Result<Summary> {
-    let over_limit = |limit| Error::new(vault.folder(), Cause::Limit(limit));
+    let over_limit = |limit| Error::at(vault.folder(), Cause::Limit(limit));
     let sources = Sources::new(vault, options)?;
     let state = vault.state()?;
     let time = Time::now();

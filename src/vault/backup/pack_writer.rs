@@ -180,7 +180,7 @@ fn write_pack(store: &Store, id: Id, mut plaintext: Plaintext) -> Result<Pack> {
         counted.output.finish()?;
         Ok(counted.len)
     };
-    let size = encrypt().map_err(|error: Error| Error::new(&path, error))?;
+    let size = encrypt().map_err(|error: Error| Error::at(&path, error))?;
     let file_size = file.written();
     vault.storage.commit(file)?;
     let salt = header.get().expect("the file has been written").preamble().salt;

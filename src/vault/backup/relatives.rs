@@ -7,7 +7,7 @@ use std::hash::{DefaultHasher, Hasher};
 
 use super::draft::Base;
 use crate::frames::FRAME_SIZE;
-use crate::vault::pieces::{Piece, PieceDigest};
+use crate::vault::piece_list::{Piece, PieceDigest};
 use crate::vault::version::{Contents, Digest, Item, Stat};
 
 /// How many files with a name like its own a file is compared with.

@@ -76,7 +76,7 @@ pub(super) fn scan(
         let name = &source.origin.name;
         let Some(path) = &source.path else {
             let added = scanner.add_command(name);
-            added.map_err(|limit| Error::new(source.shown(), Cause::Limit(limit)))?;
+            added.map_err(|limit| Error::at(source.shown(), Cause::Limit(limit)))?;
             continue;
         };
         let mut top = Top { path, name, device: None };
@@ -91,7 +91,7 @@ pub(super) fn scan(
 
 impl Scanner<'_> {
     fn walk(&mut self, top: &Top, excludes: &Excludes) -> Result<()> {
-        let over_limit = |limit| Error::new(top.path, Cause::Limit(limit));
+        let over_limit = |limit| Error::at(top.path, Cause::Limit(limit));
         let skips_caches = self.draft.version.head.exclusions.caches;
         let mut walk = Walk::new(top.path).excluding(excludes);
         // The latest folder, the latest that couldn't be listed, and the latest cache.

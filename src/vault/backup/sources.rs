@@ -37,10 +37,10 @@ impl Sources {
         for source in &sources {
             let name = &source.origin.name;
             if check_name(name).is_err() || name.contains(&b'/') {
-                return Err(Error::new(source.shown(), Error::Refused("is not a plain file name")));
+                return Err(Error::at(source.shown(), Error::Refused("is not a plain file name")));
             }
             if !names.insert(composed(name)) {
-                return Err(Error::new(source.shown(), Cause::SameName));
+                return Err(Error::at(source.shown(), Cause::SameName));
             }
         }
         sources.sort_by(|a, b| order(&a.origin.name, &b.origin.name));

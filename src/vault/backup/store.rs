@@ -514,7 +514,7 @@ impl Store<'_> {
     }
 
     fn within_limits<T>(&self, result: Limited<T>) -> Result<T> {
-        result.map_err(|limit| Error::new(self.vault.folder(), Cause::Limit(limit)))
+        result.map_err(|limit| Error::at(self.vault.folder(), Cause::Limit(limit)))
     }
 }
 

@@ -11,7 +11,7 @@ use super::store::{Reading, Store};
 use super::{Command, Event};
 use crate::entries::{Entry, Owner};
 use crate::read_at::Section;
-use crate::vault::pieces::Piece;
+use crate::vault::piece_list::Piece;
 use crate::vault::version::{Stat, State};
 use crate::vault::{Error, Result};
 

@@ -121,7 +121,7 @@ impl Place for Bucket {
             return Ok(false);
         }
         let mut start = Vec::new();
-        let file = self.open_for(&path, Reads::Whole).map_err(|error| Error::new(&path, error))?;
+        let file = self.open_for(&path, Reads::Whole).map_err(|error| Error::at(&path, error))?;
         let read = file.take(output::VAULT_SIGNATURE.len() as u64).read_to_end(&mut start);
         read.map_err(|error| Error::read(&path, error))?;
         Ok(start == output::VAULT_SIGNATURE)
@@ -178,7 +178,7 @@ impl Place for Bucket {
 
     fn remove(&self, path: &Path) -> Result<()> {
         let removed = Object::at(path).and_then(|object| object.remove());
-        removed.map_err(|error| Error::new(path, Cause::Remove(error)))?;
+        removed.map_err(|error| Error::at(path, Cause::Remove(error)))?;
         self.small_files.remove(path);
         if let Some(objects) = &mut *lock(&self.objects) {
             objects.remove(path);

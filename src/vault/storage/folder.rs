@@ -76,7 +76,7 @@ impl Place for Folder {
         match Handle::from_path(&self.folder) {
             Ok(handle) if self.opened.get() == Some(&handle) => Ok(()),
             Err(error) if !is_missing(&error) => Err(Error::read(&self.folder, error)),
-            _ => Err(Error::new(&self.folder, Cause::Gone)),
+            _ => Err(Error::at(&self.folder, Cause::Gone)),
         }
     }
 
@@ -132,7 +132,7 @@ impl Place for Folder {
     }
 
     fn remove(&self, path: &Path) -> Result<()> {
-        self.outputs.remove(path).map_err(|error| Error::new(path, Cause::Remove(error)))
+        self.outputs.remove(path).map_err(|error| Error::at(path, Cause::Remove(error)))
     }
 
     fn flush_folders(&self) -> Result<()> {
@@ -151,7 +151,7 @@ impl Place for Folder {
             let opened = File::options().read(true).write(cfg!(windows)).open(path);
             opened
                 .and_then(|file| output::flush(&file))
-                .map_err(|error| Error::new(path, Cause::Flush(error)))?;
+                .map_err(|error| Error::at(path, Cause::Flush(error)))?;
         }
         Ok(())
     }

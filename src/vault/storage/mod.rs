@@ -143,7 +143,7 @@ impl Storage {
 
     /// Waits for the runs that are in the way, and calls `on_wait` first if there are any.
     pub fn lock(&self, access: Access, on_wait: impl FnOnce()) -> Result<Lock> {
-        let failed = |error| Error::new(self.folder(), Cause::Lock(error));
+        let failed = |error| Error::at(self.folder(), Cause::Lock(error));
         let file = match self.open_lock_file() {
             Ok(file) => file,
             // A vault in a bucket may be shared with other machines anyway.

@@ -15,7 +15,8 @@ libfuzzer_sys::fuzz_target!(|input: (u8, u8, u8, bool, Vec<Edit>)| {
     let (choice, width, filler, is_utf16, edits) = input;
     let sample = sample(choice);
     let body = STANDARD.encode(sample.file);
-    let text = format!("-----BEGIN XTINK ENCRYPTED FILE-----{body}-----END XTINK ENCRYPTED FILE-----");
+    let text =
+        format!("-----BEGIN XTINK ENCRYPTED FILE-----{body}-----END XTINK ENCRYPTED FILE-----");
     let lines: Vec<_> = text.as_bytes().chunks(usize::from(width) + 1).collect();
     let mut text = lines.join(FILLERS[usize::from(filler) % FILLERS.len()].as_bytes());
     if is_utf16 {

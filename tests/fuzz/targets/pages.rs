@@ -44,7 +44,8 @@ libfuzzer_sys::fuzz_target!(|input: (Vec<(u8, u8, Vec<u8>)>, Vec<Edit>)| {
     assert!(was_streamed || file != FILE);
 
     let mut sought = Vec::new();
-    let copied = open(&file, OnDamage::Fail).and_then(|mut it| it.copy_range(0..MAX_SIZE, &mut sought));
+    let copied =
+        open(&file, OnDamage::Fail).and_then(|mut it| it.copy_range(0..MAX_SIZE, &mut sought));
     assert!(plaintext.starts_with(&sought));
     assert!(copied.is_err() || sought == plaintext);
     if was_streamed && forgeries.is_empty() {

@@ -14,11 +14,12 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Vec<Edit>)| {
     }
     assert!(output.len() <= sample.plaintext.len());
 
-    // Inserted bytes can reach the limits in docs/recovery.md. A record that is inserted near the
+    // Inserted bytes can reach the limits in docs/damage.md. A record that is inserted near the
     // end can be taken for the highest, which hides the later ones.
     let is_crafted =
         edits.iter().any(|edit| matches!(edit, Edit::Insert { .. } | Edit::InsertRecord { .. }));
-    for (i, (record, expected)) in sample.records().zip(sample.plaintext.chunks(SEGMENT)).enumerate()
+    for (i, (record, expected)) in
+        sample.records().zip(sample.plaintext.chunks(SEGMENT)).enumerate()
     {
         let is_there = file.windows(record.len()).any(|bytes| bytes == record);
         let given = output.chunks(SEGMENT).nth(i).unwrap_or_default();

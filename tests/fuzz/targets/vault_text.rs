@@ -1,6 +1,8 @@
 #![no_main]
 #![allow(dead_code)]
 
+#[path = "../../../src/vault/piece_list.rs"]
+mod piece_list;
 #[path = "../../../src/vault/text.rs"]
 mod text;
 #[path = "../../../src/vault/version.rs"]
@@ -87,8 +89,24 @@ fn head(format: u8) -> String {
     )
 }
 
-libfuzzer_sys::fuzz_target!(|input: (bool, Vec<Line>)| {
-    let (is_old, lines) = input;
+/// A list of pieces is refused, or covers a file's runs exactly.
+fn check_piece_list(piece_lens: &[u8], run_lens: &[u8], stray_bytes: &[u8]) {
+    let mut list = Vec::new();
+    for &len in piece_lens {
+        piece_list::add_to_list(&mut list, len.into(), [len; 16]);
+    }
+    list.extend(stray_bytes);
+    let run = |&len: &u8| version::Run { pack: 0, offset: 7, len: len.into() };
+    let runs: Vec<_> = run_lens.iter().map(run).collect();
+    if let Some(pieces) = piece_list::locate(&list, &runs) {
+        let covered = pieces.iter().flat_map(|piece| piece.run.offset..piece.run.end());
+        assert!(covered.eq(runs.iter().flat_map(|run| run.offset..run.end())));
+    }
+}
+
+libfuzzer_sys::fuzz_target!(|input: (bool, Vec<Line>, [Vec<u8>; 3])| {
+    let (is_old, lines, [piece_lens, run_lens, stray_bytes]) = input;
+    check_piece_list(&piece_lens, &run_lens, &stray_bytes);
     let format = if is_old { 1 } else { 2 };
     let body: Vec<_> = lines.iter().flat_map(|line| line.text(format)).chain(*b"end\n").collect();
     _ = text::read_version(&body[..], Kind::Checkpoint);
