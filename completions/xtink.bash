@@ -52,6 +52,9 @@ _xtink() {
             xtink,mount)
                 cmd="xtink__subcmd__mount"
                 ;;
+            xtink,open)
+                cmd="xtink__subcmd__open"
+                ;;
             xtink,play)
                 cmd="xtink__subcmd__play"
                 ;;
@@ -72,6 +75,9 @@ _xtink() {
                 ;;
             xtink,serve)
                 cmd="xtink__subcmd__serve"
+                ;;
+            xtink,share)
+                cmd="xtink__subcmd__share"
                 ;;
             xtink,split)
                 cmd="xtink__subcmd__split"
@@ -115,6 +121,9 @@ _xtink() {
             xtink__subcmd__help,mount)
                 cmd="xtink__subcmd__help__subcmd__mount"
                 ;;
+            xtink__subcmd__help,open)
+                cmd="xtink__subcmd__help__subcmd__open"
+                ;;
             xtink__subcmd__help,play)
                 cmd="xtink__subcmd__help__subcmd__play"
                 ;;
@@ -136,6 +145,9 @@ _xtink() {
             xtink__subcmd__help,serve)
                 cmd="xtink__subcmd__help__subcmd__serve"
                 ;;
+            xtink__subcmd__help,share)
+                cmd="xtink__subcmd__help__subcmd__share"
+                ;;
             xtink__subcmd__help,split)
                 cmd="xtink__subcmd__help__subcmd__split"
                 ;;
@@ -149,7 +161,7 @@ _xtink() {
 
     case "${cmd}" in
         xtink)
-            opts="-j -q -h -V --threads --connections --no-sync --quiet --help --version encrypt decrypt edit list extract mount backup prune play serve keygen rekey verify protect repair recover inspect split join completions help"
+            opts="-j -q -h -V --threads --connections --no-sync --quiet --help --version encrypt decrypt edit share list extract mount backup prune play serve keygen rekey verify protect repair recover inspect split join completions open help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -184,7 +196,7 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__backup)
-            opts="-j -q -z -f -k -i -p -r -R -h --threads --no-sync --quiet --init --parity --compress --level --exclude --force --dry-run --json --key --identity --passphrase --passphrase-file --context --max-kdf-memory --recipient --recipients-file --kdf-memory --kdf-passes --help"
+            opts="-j -q -z -f -k -i -p -r -R -h --threads --no-sync --quiet --init --parity --compress --level --from-command --name --ok-status --reread --fingerprint --force --dry-run --json --exclude --exclude-from --exclude-caches --one-file-system --no-exclude --key --identity --passphrase --passphrase-file --context --max-kdf-memory --recipient --recipients-file --kdf-memory --kdf-passes --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -218,10 +230,46 @@ _xtink() {
                     fi
                     return 0
                     ;;
+                --name)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --ok-status)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --fingerprint)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
                 --exclude)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --exclude-from)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
                     fi
                     return 0
                     ;;
@@ -780,7 +828,7 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__encrypt)
-            opts="-j -q -o -c -f -a -z -k -i -p -r -R -h --threads --no-sync --quiet --output --stdout --force --rm --dry-run --json --armor --parity --compress --level --pad --from-command --ok-status --live --segment-size --recursive --exclude --archive --update --delete --keep-going --key --identity --passphrase --passphrase-file --context --recipient --recipients-file --kdf-memory --kdf-passes --help"
+            opts="-j -q -o -c -f -a -z -k -i -p -r -R -h --threads --no-sync --quiet --output --stdout --force --rm --dry-run --json --armor --parity --compress --level --pad --from-command --ok-status --live --segment-size --recursive --exclude --archive --update --delete --keep-deleted --keep-going --key --identity --passphrase --passphrase-file --context --recipient --recipients-file --kdf-memory --kdf-passes --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1013,7 +1061,7 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__extract)
-            opts="-j -q -o -f -k -i -p -h --threads --connections --no-sync --quiet --include --exclude --at --output --force --dry-run --same-owner --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
+            opts="-j -q -o -f -k -i -p -h --threads --connections --no-sync --quiet --include --exclude --at --output --force --dry-run --json --offset --length --same-owner --no-same-owner --salvage --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1072,6 +1120,20 @@ _xtink() {
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --offset)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --length)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
                     fi
                     return 0
                     ;;
@@ -1172,7 +1234,7 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__help)
-            opts="encrypt decrypt edit list extract mount backup prune play serve keygen rekey verify protect repair recover inspect split join completions help"
+            opts="encrypt decrypt edit share list extract mount backup prune play serve keygen rekey verify protect repair recover inspect split join completions open help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1353,6 +1415,20 @@ _xtink() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        xtink__subcmd__help__subcmd__open)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         xtink__subcmd__help__subcmd__play)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -1438,6 +1514,20 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__help__subcmd__serve)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        xtink__subcmd__help__subcmd__share)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1626,7 +1716,7 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__join)
-            opts="-j -q -o -f -k -i -p -h --threads --connections --no-sync --quiet --output --force --header --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
+            opts="-j -q -o -f -k -i -p -h --threads --connections --no-sync --quiet --output --force --header --json --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1854,7 +1944,7 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__list)
-            opts="-j -q -l -k -i -p -h --threads --connections --quiet --include --exclude --at --versions --long --json --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
+            opts="-j -q -l -k -i -p -h --threads --connections --quiet --include --exclude --at --versions --since --long --json --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1896,6 +1986,13 @@ _xtink() {
                     return 0
                     ;;
                 --at)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --since)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -2031,6 +2128,138 @@ _xtink() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
                     fi
+                    return 0
+                    ;;
+                --key)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                -k)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --identity)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                -i)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --passphrase-file)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --context)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --max-kdf-memory)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        xtink__subcmd__open)
+            opts="-j -q -o -f -k -i -p -h --threads --connections --no-sync --quiet --output --force --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --threads)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --connections)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --key)
@@ -2314,7 +2543,7 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__prune)
-            opts="-j -q -k -i -p -h --threads --no-sync --quiet --now --dry-run --json --keep-last --keep-within --keep-daily --keep-monthly --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
+            opts="-j -q -k -i -p -h --threads --no-sync --quiet --now --dry-run --json --keep-last --keep-within --keep-daily --keep-weekly --keep-monthly --keep-yearly --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2355,7 +2584,21 @@ _xtink() {
                     fi
                     return 0
                     ;;
+                --keep-weekly)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
                 --keep-monthly)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --keep-yearly)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -2459,7 +2702,7 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__recover)
-            opts="-j -q -o -f -k -i -p -h --threads --connections --no-sync --quiet --json --output --force --header --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
+            opts="-j -q -o -f -k -i -p -h --threads --connections --no-sync --quiet --output --force --header --json --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2628,7 +2871,7 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__rekey)
-            opts="-j -q -k -i -p -h --threads --no-sync --quiet --json --recursive --exclude --key --identity --passphrase --passphrase-file --context --max-kdf-memory --keep --drop --new-passphrase --new-passphrase-file --new-key --new-recipient --new-recipients-file --kdf-memory --kdf-passes --help"
+            opts="-j -q -k -i -p -f -h --threads --no-sync --quiet --json --recursive --exclude --key --identity --passphrase --passphrase-file --context --max-kdf-memory --keep --force --drop --new-passphrase --new-passphrase-file --new-key --new-recipient --new-recipients-file --kdf-memory --kdf-passes --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2875,7 +3118,7 @@ _xtink() {
             return 0
             ;;
         xtink__subcmd__serve)
-            opts="-j -q -k -i -p -h --threads --connections --no-sync --quiet --listen --open --browse --token-file --salvage --at --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
+            opts="-j -q -k -i -p -h --threads --connections --no-sync --quiet --listen --public-url --open --browse --token-file --salvage --at --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2903,6 +3146,13 @@ _xtink() {
                     return 0
                     ;;
                 --listen)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --public-url)
                     COMPREPLY=("${cur}")
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
@@ -3027,8 +3277,169 @@ _xtink() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        xtink__subcmd__share)
+            opts="-q -o -f -k -i -p -h --connections --no-sync --quiet --output --site --force --exclude --at --key --identity --passphrase --passphrase-file --context --max-kdf-memory --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --connections)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --output)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                -o)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --site)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --exclude)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --at)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --key)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                -k)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --identity)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                -i)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --passphrase-file)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --context)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                --max-kdf-memory)
+                    COMPREPLY=("${cur}")
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o nospace
+                    fi
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         xtink__subcmd__split)
-            opts="-q -o -f -h --connections --no-sync --quiet --output --part-size --force --help"
+            opts="-q -o -f -h --connections --no-sync --quiet --output --part-size --force --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
