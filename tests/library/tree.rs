@@ -82,7 +82,7 @@ fn a_vault_opens_at_its_newest_version() {
     assert_eq!(bytes, pattern(2500));
     assert_eq!(tree.entry("docs/pattern").unwrap_err().kind(), ErrorKind::NotFound);
     let refusal = Tree::open(fixture("frozen/vault/docs"), xtink::Keyring::new()).unwrap_err();
-    assert!(matches!(refusal, xtink::Error::WrongKey));
+    assert!(matches!(refusal.cause(), xtink::Error::WrongKey));
 }
 
 #[test]

@@ -103,9 +103,10 @@ impl ReadAt for Failing<'_> {
 fn a_sector_that_cannot_be_read_is_a_bad_page() {
     let sample = Sample::new(60 * PAYLOAD, 5);
     let bad = [0, 32, sample.pages() - 1];
-    let errors: [fn() -> io::Error; 2] =
-        [|| io::Error::from_raw_os_error(5), || io::Error::other(io::Error::from_raw_os_error(5))];
-    for error in errors {
+    let bare: fn() -> io::Error = || io::Error::from_raw_os_error(5);
+    let with_path: fn() -> io::Error =
+        || crate::Error::at("disk", crate::Error::Read(io::Error::from_raw_os_error(5))).into();
+    for error in [bare, with_path] {
         let disk = Failing(&sample.file, &bad, error);
         assert!(read_all_at(&seekable(&disk)).unwrap() == sample.inner);
         let mut repaired = Vec::new();
