@@ -43,7 +43,7 @@ pub fn run(args: &Backup, plan: &Plan) -> Result<(), Problem> {
         match Producer::spawn(program, arguments, &args.ok_status, stdin_is_used_up, &plan.reading)
         {
             Ok(producer) => Ok(Box::new(producer)),
-            Err(problem) => Err(vault::Error::new(program, problem.into_error())),
+            Err(problem) => Err(vault::Error::at(program, problem.into_error())),
         }
     };
     let command_name = args.name.as_ref().map(|name| name.as_encoded_bytes().to_vec());
