@@ -106,7 +106,7 @@ impl Acl {
 
     /// One rule on each line, with users and groups by number.
     pub(super) fn to_text(&self) -> Vec<u8> {
-        self.0.iter().map(Rule::to_line).collect::<String>().into()
+        self.0.iter().map(Rule::line).collect::<String>().into()
     }
 
     /// The nine permission bits of a file that has this ACL.
@@ -170,7 +170,7 @@ impl Rule {
         Some(Self { tag, id, rights })
     }
 
-    fn to_line(&self) -> String {
+    fn line(&self) -> String {
         let mut line = match self.tag {
             Tag::Owner => "user::".into(),
             Tag::NamedUser => format!("user:{}:", self.id),

@@ -19,19 +19,20 @@ pub(crate) struct Extent {
     /// Whether a key has confirmed that size.
     pub is_authentic: bool,
     pub has_last_record: bool,
-    /// What is wrong with the end. A header alone is a backup, and nothing is wrong with it.
+    /// What is wrong with the end. A file with only a header is a header backup, and isn't damaged.
     pub damage: Option<Error>,
 }
 
 impl Extent {
-    /// Looks at the end of a file that stands at its first record. In a stream, that means reading
-    /// all of it.
+    /// Looks at the end of a file whose read position is at its first record. In a stream, that means
+    /// reading all of it.
     pub(crate) fn of(
         mut file: LayerReader<OpenSource>,
         header: &Header,
         decryptor: Option<Decryptor>,
     ) -> Result<Self> {
-        if file.size().is_ok() {
+        let is_seekable = file.size().is_ok();
+        if is_seekable {
             let walk = KeylessWalk::of_end(header, &file)?;
             return Ok(Self::new(&walk, decryptor.map(|decryptor| measure(file, decryptor))));
         }
@@ -59,6 +60,7 @@ impl Extent {
         if walk.is_empty() {
             return extent;
         }
+        // A bad end is reported before any error from measuring.
         match walk.check_end().and(measured.transpose()) {
             Ok(None) => {}
             Ok(Some(size)) => {
@@ -81,7 +83,7 @@ pub(crate) fn holds_records(path: &Path) -> bool {
         return false;
     }
     let Ok(file) = File::open(path) else { return false };
-    // Only layers that are damaged fail to come off.
+    // An error here means damaged armor or parity, so assume that there are records inside.
     let Ok(mut file) = LayerReader::new(file, true) else { return true };
     !file.layers().is_bare()
         || (Header::read_damaged(&mut file).is_ok() && file.read_exact(&mut [0]).is_ok())

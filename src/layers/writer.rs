@@ -46,7 +46,7 @@ impl Layers {
         if self.parity.is_some() { 2 } else { header.version() }
     }
 
-    /// A writer that puts these layers round a version 1 file. Its parity has a new id each time.
+    /// A writer that puts these layers round a bare file. Each call gives the parity pages a new ID.
     pub(crate) fn writer<W: Write>(self, output: W) -> Result<LayerWriter<W>> {
         let outer = if self.has_armor {
             Outer::Text(Box::new(armor::Writer::new(output)))
@@ -55,7 +55,7 @@ impl Layers {
         };
         let inner = match self.parity {
             Some(percent) => Inner::Paged(Box::new(parity::Writer::new(outer, percent)?)),
-            None => Inner::Whole(outer),
+            None => Inner::Unpaged(outer),
         };
         Ok(LayerWriter(inner))
     }
@@ -69,7 +69,7 @@ pub(crate) struct LayerWriter<W>(Inner<W>);
 
 /// The file with or without parity.
 enum Inner<W> {
-    Whole(Outer<W>),
+    Unpaged(Outer<W>),
     Paged(Box<parity::Writer<Outer<W>>>),
 }
 
@@ -84,7 +84,7 @@ impl<W: Write> LayerWriter<W> {
     /// written whole.
     pub(crate) fn finish(self) -> Result<W> {
         let outer = match self.0 {
-            Inner::Whole(outer) => outer,
+            Inner::Unpaged(outer) => outer,
             Inner::Paged(writer) => writer.finish().map_err(Error::Write)?,
         };
         let mut output = match outer {
@@ -95,16 +95,16 @@ impl<W: Write> LayerWriter<W> {
         Ok(output)
     }
 
-    fn inner(&mut self) -> &mut dyn Write {
+    fn as_writer(&mut self) -> &mut dyn Write {
         match &mut self.0 {
-            Inner::Whole(outer) => outer.inner(),
+            Inner::Unpaged(outer) => outer.as_writer(),
             Inner::Paged(writer) => writer,
         }
     }
 }
 
 impl<W: Write> Outer<W> {
-    fn inner(&mut self) -> &mut dyn Write {
+    fn as_writer(&mut self) -> &mut dyn Write {
         match self {
             Self::Binary(output) => output,
             Self::Text(writer) => writer,
@@ -116,15 +116,15 @@ macro_rules! write_to_inner {
     ($($writer:ident),*) => {$(
         impl<W: Write> Write for $writer<W> {
             fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-                self.inner().write(bytes)
+                self.as_writer().write(bytes)
             }
 
             fn write_vectored(&mut self, slices: &[IoSlice]) -> io::Result<usize> {
-                self.inner().write_vectored(slices)
+                self.as_writer().write_vectored(slices)
             }
 
             fn flush(&mut self) -> io::Result<()> {
-                self.inner().flush()
+                self.as_writer().flush()
             }
         }
     )*};

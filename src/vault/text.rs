@@ -54,12 +54,12 @@ pub enum Kind {
     Checkpoint,
 }
 
-/// What prunes know and versions don't.
+/// What one prune records for the next.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct PruneRecord {
     /// The packs that no version uses, and when each was first seen to be so.
     pub unused: BTreeMap<Id, Time>,
-    /// The versions that had a child, which has been removed.
+    /// The versions whose successor has been pruned.
     pub superseded: BTreeSet<VersionId>,
     /// The versions that a prune has removed, or has found to be missing. None is ever forgotten,
     /// since another machine's child of one may arrive at any time.
@@ -296,9 +296,9 @@ struct Builder {
     runs: Vec<Run>,
     list: Option<Run>,
     attributes: Attributes,
-    /// The bytes that are kept of the lines for attributes and missing names, and of the last
-    /// item's among those.
+    /// The memory that attributes and missing names take.
     extra_len: usize,
+    /// The part of that which the last item's attributes take.
     attributes_len: usize,
 }
 
@@ -430,7 +430,8 @@ impl Builder {
 
     /// Counts what a text of this length takes in memory against the limit, and returns that.
     fn count_extra(&mut self, len: usize) -> Result<usize, &'static str> {
-        let len = len + 64;
+        const OVERHEAD_PER_TEXT: usize = 64;
+        let len = len + OVERHEAD_PER_TEXT;
         self.extra_len += len;
         if self.extra_len >= MAX_TEXTS { Err(TOO_MANY) } else { Ok(len) }
     }

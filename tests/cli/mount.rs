@@ -369,12 +369,16 @@ fn a_signal_unmounts_it_even_when_it_is_busy() {
         mount.signal(signal);
         assert!(mount.wait().success() && !t.is_mounted());
     }
-    let mut mount = t.mount("a.xtk");
-    let file = File::open(t.path("m/a")).unwrap();
+    // The kernel is given the whole of a small file when it is opened.
+    t.write("large", pattern(1 << 20));
+    t.sh("xtink encrypt -k key large").ok();
+    let mut mount = t.mount("large.xtk");
+    let file = File::open(t.path("m/large")).unwrap();
     t.sh("fusermount3 -u m").fails(1, "busy");
     mount.signal(Signal::TERM);
     assert!(mount.wait().success() && !t.is_mounted());
-    assert!(t.log().contains("programs still in it") && file.read_at(&mut [0], 0).is_err());
+    assert!(t.log().contains("programs still in it"), "{}", t.log());
+    assert!(file.read_at(&mut [0], 900_000).is_err());
 
     drop(t.mount("a.xtk"));
     t.sh("xtink mount -k key a.xtk m").fails(1, "run `fusermount3 -uz m`");

@@ -36,7 +36,8 @@ fn common_options(command: &str) -> &'static str {
     }
 }
 
-/// Gives a command line the brief help in place of the full one. This builds every command.
+/// Gives a command line the brief help in place of the full one. That needs every command's options,
+/// so it is too slow for a run that shows no help.
 pub fn shorten(xtink: Command) -> Command {
     let mut xtink = xtink.max_term_width(80);
     xtink.build();
@@ -59,6 +60,7 @@ fn shorten_command(command: Command) -> Command {
     let name = command.get_name().to_owned();
     let common: Vec<_> = common_options(&name).split_whitespace().collect();
     let examples = command.get_before_help().map(ToString::to_string).unwrap_or_default();
+    // The first line is the heading.
     let examples: Vec<_> = examples.lines().take(1 + MAX_EXAMPLES).collect();
 
     let mut template = String::from("{about}\n\n{usage-heading} {usage}\n\n{before-help}");
@@ -75,8 +77,9 @@ fn shorten_command(command: Command) -> Command {
     command.help_template(template).before_help(examples.join("\n")).mut_args(|option| {
         let short = option.get_short().map(|letter| format!("-{letter}"));
         let long = option.get_long().map(|word| format!("--{word}"));
-        let is_it = |&flag: &&str| [short.as_deref(), long.as_deref()].contains(&Some(flag));
-        match common.iter().position(is_it) {
+        let names_this_option =
+            |&flag: &&str| [short.as_deref(), long.as_deref()].contains(&Some(flag));
+        match common.iter().position(names_this_option) {
             Some(place) => option.display_order(place),
             None => option.hide_short_help(true),
         }

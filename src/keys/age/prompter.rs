@@ -1,4 +1,4 @@
-//! Asking the user for a key file's passphrase, and passing on the questions of plugins.
+//! Asking the user for a private key's passphrase, and passing on the questions of plugins.
 
 use std::fmt;
 use std::panic::RefUnwindSafe;
@@ -10,17 +10,17 @@ use crate::{Error, Result};
 
 const TRIES: usize = 3;
 
-/// Asks the user for the passphrase of a key file, and passes on what age plugins say.
+/// Asks the user for the passphrase of a private key, and passes on what age plugins say.
 ///
 /// By default each method gives no answer, which fails only the key that needed one. `program` is a
-/// plugin's name, such as `age-plugin-yubikey`. Its words have no control characters but line ends
+/// plugin's name, such as `age-plugin-yubikey`. Its messages have no control characters but line ends
 /// and tabs. A method may be called on any thread.
 #[allow(unused_variables)]
 pub trait Prompter: Send + Sync + RefUnwindSafe {
     /// Asks for the passphrase of a private SSH key or an encrypted identity file.
     ///
     /// It is called when the file is first needed, and up to twice more with `was_wrong` set. A
-    /// keyring never asks again for that file, whatever came of it.
+    /// keyring never asks again for that file, even after a failure.
     fn key_passphrase(&self, key_file: &str, was_wrong: bool) -> Option<Zeroizing<String>> {
         None
     }
@@ -74,7 +74,7 @@ pub(in crate::keys) struct KeyAccess<'a> {
     pub max_memory: u64,
 }
 
-/// What a key file holds, once its passphrase has been asked for. That happens only once.
+/// A key that a passphrase protects. It is unlocked on first use, and the outcome is kept.
 pub(super) struct Protected<T> {
     name: String,
     outcome: Option<Result<T, String>>,

@@ -116,6 +116,7 @@ impl Place for Folder {
     }
 
     fn commit(&self, file: NewFile) -> Result<()> {
+        #[allow(irrefutable_let_patterns, reason = "without `s3` there is no other kind")]
         let NewFile::OnDisk(file) = file else { unreachable!("a folder made it") };
         let path = file.path().to_owned();
         self.check_still_there()?;

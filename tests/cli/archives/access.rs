@@ -99,23 +99,27 @@ fn a_tar_that_drops_acls_widens_nothing_in_either_direction() {
 }
 
 #[test]
-#[cfg(feature = "vault")]
 #[ignore = "needs acl and attr"]
-fn a_vault_and_a_mirror_say_that_they_drop_acls_and_widen_nothing() {
+fn a_mirror_says_that_it_drops_acls_and_widens_nothing() {
     let t = with_acls();
-    t.sh("xtink backup --init -k key top v").ok().says("ACL");
-    for round in ["read", "unchanged"] {
-        t.sh("rm -rf out; xtink extract -k key v -o out").ok();
-        let modes =
-            ["f", "twin", "denied", "shared"].map(|name| t.mode(&format!("out/top/{name}")));
-        assert_eq!(modes, [0o600, 0o600, 0o640, 0o750], "{round}");
-        t.sh("touch top/new; xtink backup -k key top v").ok().says("ACL");
-    }
     t.sh("xtink encrypt -k key --recursive top -o m").ok().says("ACL");
     t.sh("xtink extract -k key m -o mirrored; xtink decrypt -k key --recursive m -o decrypted")
         .ok();
     for copy in ["m", "mirrored", "decrypted"] {
         assert_eq!(t.mode(&format!("{copy}/shared")), 0o750, "{copy}");
+    }
+}
+
+#[test]
+#[cfg(feature = "vault")]
+#[ignore = "needs acl and attr"]
+fn a_vault_keeps_acls_whether_or_not_a_file_is_read_again() {
+    let t = with_acls();
+    t.sh("xtink backup --init -k key top v").ok();
+    for round in ["read", "unchanged"] {
+        t.sh("rm -rf out; xtink extract -k key v -o out").ok();
+        assert_eq!(access(&t, "out"), access(&t, "."), "{round}");
+        t.sh("echo more >> top/new; xtink backup -k key top v").ok();
     }
 }
 

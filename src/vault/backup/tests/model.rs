@@ -35,7 +35,7 @@ enum Change {
     /// With a place in the file, the bytes to take out there, and the bytes to put in.
     Splice(PathBuf, usize, usize, usize),
     WritePastHole(PathBuf),
-    CopyWithChange(PathBuf, PathBuf),
+    CopyAndEdit(PathBuf, PathBuf),
     MakeFolder(PathBuf),
     Remove(PathBuf),
     Rename(PathBuf, PathBuf),
@@ -55,7 +55,7 @@ fn change() -> impl Strategy<Value = Change> {
         10 => (path(), 0..70_000_usize, 0..3000_usize, len())
             .prop_map(|(path, at, out, new)| Change::Splice(path, at, out, new / 8)),
         1 => path().prop_map(Change::WritePastHole),
-        2 => (path(), path()).prop_map(|(from, to)| Change::CopyWithChange(from, to)),
+        2 => (path(), path()).prop_map(|(from, to)| Change::CopyAndEdit(from, to)),
         2 => path().prop_map(Change::MakeFolder),
         2 => path().prop_map(Change::Remove),
         3 => (path(), path()).prop_map(|(from, to)| Change::Rename(from, to)),
@@ -92,7 +92,7 @@ fn apply(top: &Path, change: &Change) -> std::io::Result<()> {
             let file = File::options().write(true).open(top.join(path))?;
             file.write_all_at(b"past the hole", file.metadata()?.len() + 100_000)
         }
-        Change::CopyWithChange(from, to) => {
+        Change::CopyAndEdit(from, to) => {
             fs::write(top.join(to), [b"new".to_vec(), fs::read(top.join(from))?].concat())
         }
         Change::MakeFolder(path) => fs::create_dir_all(top.join(path)),
