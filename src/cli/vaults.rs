@@ -241,7 +241,9 @@ fn hint(cause: &Cause, name: &Name) -> Option<String> {
             )
         }
         Cause::NeedsWait => "leave out --now; a prune a week later frees the space".into(),
-        Cause::NoSuchVersion => format!("`xtink list --versions {shell}` shows them"),
+        Cause::NoSuchVersion => {
+            format!("`xtink list --versions {shell}` shows their numbers and dates")
+        }
         Cause::Ambiguous(ids) => {
             let ids: Vec<_> = ids.iter().map(|version| version.id.to_string()).collect();
             format!("give --at the ID of one: {}", ids.join(" or "))

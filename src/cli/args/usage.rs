@@ -48,7 +48,14 @@ fn tip(mistake: &clap::Error) -> Option<&'static str> {
         "name a command first, as in `xtink encrypt FILE` or `xtink decrypt FILE`";
     if mistake.kind() == ErrorKind::InvalidSubcommand {
         let word = mistake.get(ContextKind::InvalidSubcommand)?.to_string();
-        return if Path::new(&word).exists() { Some(COMMAND) } else { None };
+        return match word.as_str() {
+            "restore" => Some("to get files back from a vault or an archive, use `xtink extract`"),
+            _ if !Path::new(&word).exists() => None,
+            _ if word.ends_with(".html") => {
+                Some("open a page in a browser, or use `xtink decrypt`")
+            }
+            _ => Some(COMMAND),
+        };
     }
     if mistake.kind() != ErrorKind::UnknownArgument {
         return None;

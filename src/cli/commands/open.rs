@@ -49,7 +49,7 @@ pub fn run(args: &Open, plan: &'static Plan) -> anyhow::Result<()> {
     jobs::run_checked(plan, &listing, tasks, |job, reading| {
         let mut outcome = decrypter.file(job, reading)?;
         if let Some(output) = outcome.output.as_ref().filter(|output| output.is_new_file())
-            && plan.console.is_watched()
+            && plan.console.stderr_is_terminal()
         {
             outcome.notices.push(format!("wrote {}", output.name));
         }

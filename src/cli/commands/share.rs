@@ -21,6 +21,7 @@ use crate::{Excludes, OnDamage, Plaintext, ReadAt};
 const USE_SITE: &str = "--site DIR shares files and folders of any size, through a web host";
 
 pub fn run(args: &Share, plan: &'static Plan) -> Result<(), Problem> {
+    plan.check_inputs_exist()?;
     check_stdout(&plan.outputs)?;
     match &args.site {
         Some(folder) => site(args, folder, plan),
@@ -29,6 +30,11 @@ pub fn run(args: &Share, plan: &'static Plan) -> Result<(), Problem> {
 }
 
 fn page(args: &Share, plan: &Plan) -> Result<(), Problem> {
+    if plan.inputs.iter().filter_map(Location::path).any(is_vault) {
+        return Err(Problem::usage("a page holds only one file, not a vault").hint(
+            "use --site DIR for all of it, or `xtink extract VAULT NAME -o - | xtink share - -o NAME.html`",
+        ));
+    }
     let [input] = &plan.inputs[..] else {
         return Err(Problem::usage("a page holds only one file").hint(USE_SITE));
     };

@@ -47,7 +47,9 @@ fn suggest(terminal: &Terminal, file: &Name) -> Result<Zeroizing<String>, Proble
         if ask(terminal, file, &prompt)? == words {
             return Ok(words);
         }
-        prompt = Zeroizing::new("That isn't the same; try again.\nType it back: ".into());
+        prompt = Zeroizing::new(
+            "That isn't the same; try again, with the hyphens.\nType it back: ".into(),
+        );
     }
     Err(mismatch(file))
 }

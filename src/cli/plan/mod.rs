@@ -188,7 +188,7 @@ impl Plan {
     /// age and gpg write to stdout by default, so their users redirect it and find nothing there.
     pub fn advise_if_stdout_was_meant(&self, output: &Output) {
         let is_beside_input = output.is_new_file() && self.target.is_none();
-        if !is_beside_input || !self.console.is_watched() || self.json.is_some() {
+        if !is_beside_input || !self.console.stderr_is_terminal() || self.json.is_some() {
             return;
         }
         let stdout = os::stdout().and_then(|file| Stamp::of_file(&file));

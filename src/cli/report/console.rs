@@ -19,7 +19,7 @@ const SHOWN: u64 = 5;
 pub struct Console {
     pub quiet: bool,
     /// Whether a person is reading stderr.
-    is_watched: bool,
+    stderr_is_terminal: bool,
     /// The first of the problems with the highest status.
     worst: Mutex<Option<Problem>>,
     /// The notices that are given only once, and have been.
@@ -30,7 +30,7 @@ impl Console {
     pub fn new(quiet: bool) -> Self {
         Self {
             quiet,
-            is_watched: io::stderr().is_terminal(),
+            stderr_is_terminal: io::stderr().is_terminal(),
             worst: Mutex::default(),
             given: Mutex::default(),
         }
@@ -88,19 +88,19 @@ impl Console {
 
     /// A notice of a likely mistake, shown only on a terminal, since a script probably means it.
     pub fn advise(&self, text: impl Display) {
-        if self.is_watched {
+        if self.stderr_is_terminal {
             self.notice(text);
         }
     }
 
     /// Whether notices reach a person.
-    pub fn is_watched(&self) -> bool {
-        self.is_watched && !self.quiet
+    pub fn stderr_is_terminal(&self) -> bool {
+        self.stderr_is_terminal && !self.quiet
     }
 
     /// A bar for one piece of work, which shows only on a terminal.
     pub fn progress(&self) -> Progress {
-        if self.is_watched() { Progress::new() } else { Progress::default() }
+        if self.stderr_is_terminal() { Progress::new() } else { Progress::default() }
     }
 }
 

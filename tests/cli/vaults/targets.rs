@@ -88,3 +88,18 @@ fn a_dry_run_of_extract_writes_nothing() {
     t.sh("rm -r .state; xtink extract --dry-run -k key v -o out").ok();
     assert_eq!(t.listing(), "key s v");
 }
+
+#[test]
+fn wrong_turns_on_the_way_to_one_file_get_a_hint_that_works() {
+    let t = Sandbox::new();
+    t.sh("mkdir s; echo 1 > s/a.mp4; echo 2 > s/b; xtink backup --init -k key s v").ok();
+    t.sh("rm s/b; xtink backup -k key s v").ok();
+    t.sh("xtink restore v").fails(2, "`xtink extract`");
+    t.sh("xtink extract -k key v s/b -o out").fails(1, "`xtink list --versions v --include b`");
+    assert!(t.sh("xtink list -k key --versions v --include b").ok().text().contains("s/b"));
+    t.sh("xtink play -k key --player true v s/a.mp4").fails(4, "use --member");
+    t.sh("xtink share -k key v s/a.mp4").fails(2, "-o - | xtink share -");
+    t.sh("xtink share -k key v/s/a.mp4").fails(1, "No such file");
+    t.sh("xtink extract -k key v s/a.mp4 -o - | xtink share - -o a.mp4.html").ok();
+    t.sh("xtink a.mp4.html").fails(2, "in a browser");
+}

@@ -260,7 +260,7 @@ impl Sealer<'_> {
         }
         let name = job.input.name();
         let would_be_lost = output.is_new_file() && job.kind == InputKind::Stream;
-        if would_be_lost && self.plan.console.is_watched() {
+        if would_be_lost && self.plan.console.stderr_is_terminal() {
             os::set_signal_message(THROWN_AWAY);
         }
         let mut length = 0;

@@ -47,6 +47,8 @@ pub struct Gatherer<'a> {
     named_subtitles: Vec<Media>,
     /// The subtitles in each folder that has been looked in.
     beside: HashMap<PathBuf, Subtitles>,
+    /// Whether an earlier argument was an archive or a vault. The next may be meant as its member.
+    has_seen_members: bool,
 }
 
 impl<'a> Gatherer<'a> {
@@ -64,13 +66,21 @@ impl<'a> Gatherer<'a> {
             tracks: Vec::new(),
             named_subtitles: Vec::new(),
             beside: HashMap::new(),
+            has_seen_members: false,
         }
     }
 
     pub fn add(&mut self, location: &Location) -> Result<(), Problem> {
         let name = location.name();
         let top = location.path().map_or_else(|| location.json_name().into(), Path::to_owned);
-        let open = self.opener.tree(location, AsArchive::IfItHoldsOne)?;
+        let open = self.opener.tree(location, AsArchive::IfItHoldsOne).map_err(|problem| {
+            if self.has_seen_members {
+                problem.or_hint("to pick a file in an archive or a vault, use --member")
+            } else {
+                problem
+            }
+        })?;
+        self.has_seen_members |= has_members(&open);
         if !has_members(&open) && !self.members.is_empty() {
             return Err(Problem::failed(&name, "not an archive, so --member doesn't apply to it"));
         }
