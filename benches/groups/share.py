@@ -135,7 +135,7 @@ def nginx() -> Iterator[str]:
 
 
 def share(bench: Bench) -> None:
-    pipes: dict[str, Any] = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with nginx() as url, subprocess.Popen(CHROMIUM, shell=True, **pipes) as process:
         browser = Chromium(process)
         try:

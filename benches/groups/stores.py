@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import urllib.request
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -157,7 +158,7 @@ def store_vaults(bench: Bench) -> None:
         for distance, url in store.urls.items():
             os.environ["AWS_ENDPOINT_URL"] = url
 
-            def without_key_time(command: str) -> Callable[[], float]:
+            def without_key_time(command: str, url: str = url) -> Callable[[], float]:
                 return lambda: seconds(f"{restic} s3:{url}/{command}") - key_time
 
             races[f"first backup, {distance}"] = bench.race({
@@ -179,7 +180,7 @@ def store_vaults(bench: Bench) -> None:
         }
         rows = []
         for name, command in one_file.items():
-            requests, size = store.traffic(lambda: sh(f"{command} | cmp - tree/0/7"))
+            requests, size = store.traffic(partial(sh, f"{command} | cmp - tree/0/7"))
             rows.append([name, requests, size // KIB])
 
     bench.times("5,000 files of about 28 KB and 256 MiB of video, in a store", races)
