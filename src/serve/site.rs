@@ -264,9 +264,11 @@ impl Site {
         if failure.kind() == crate::ErrorKind::BadFile {
             self.note_damage(place, offset);
         }
-        // The pack may have been replaced, or be mended before it is next read.
+        // The object or the pack may have been replaced, or be mended before it is next read.
         if let Some((vault, _)) = lock(&self.roots[place.root].source).tree.version() {
             vault.close_packs();
+        }
+        if self.changes_unseen(place) {
             self.open_files.remove(place);
         }
     }

@@ -70,7 +70,7 @@ impl Origin for ServedTree {
     }
 
     fn is_remote(&self) -> bool {
-        self.remote.is_some()
+        matches!(self.open.location, Location::Url(_))
     }
 
     fn look_for_change(&self) {
