@@ -29,10 +29,10 @@ use std::io::{self, Read};
 use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex};
 
-use self::connections::MAX_CONNECTIONS;
+use self::connections::{MAX_CONNECTIONS, READ_TIMEOUT};
 use self::download::Download;
 use self::file::{MIN_REQUEST, RemoteFile};
-use self::origin::UrlOrigin;
+use self::origin::{Origin, UrlOrigin};
 use self::read_ahead::ConnectionLimit;
 use self::read_stream::ReadStream;
 use self::url::Url;
@@ -160,6 +160,14 @@ impl Remote {
         }
         stream
     }
+}
+
+/// Whether the server says that it has no such file to give, which servers do in many ways. A
+/// failure that may pass is not such an answer.
+pub(crate) fn is_refused(url: &str) -> bool {
+    let Some(url) = Url::parse(url.as_bytes()) else { return false };
+    let reply = UrlOrigin::new(url).get(Some(&(0..1)), READ_TIMEOUT);
+    reply.is_err_and(|error| !error.is_temporary())
 }
 
 impl ReadAt for Remote {

@@ -122,6 +122,21 @@ fn a_film_at_a_url_finds_its_subtitles_beside_it() {
 }
 
 #[test]
+fn a_failing_server_is_not_taken_for_one_without_subtitles() {
+    let t = show(&["a.mp4"]);
+    install(&t);
+    let film = t.read("show/a.mp4.xtk");
+    let mock = crate::web::Mock::start(move |request| match &*request.target {
+        "/a.mp4.xtk" => request.partial(&film, "1"),
+        _ => crate::web::reply(500, "", b""),
+    });
+    let (played, status, messages) = play(&t, &format!("--player bin/vlc {}/a.mp4.xtk", mock.url));
+    assert_eq!((&*played, status), ("a.mp4", Some(0)));
+    assert!(messages.contains("500 Internal Server Error"), "{messages}");
+    assert!(messages.contains("going on without these subtitles"), "{messages}");
+}
+
+#[test]
 fn a_confined_player_finds_its_playlist_in_its_own_folder() {
     let t = show(&["a.mp4"]);
     t.write("script", "#!/bin/sh\nfor last; do :; done; dirname \"$last\"");

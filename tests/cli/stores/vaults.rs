@@ -107,7 +107,10 @@ fn prunes_on_another_machine_leave_what_a_running_backup_needs() {
     let other = "export XDG_STATE_HOME=$PWD/other";
     t.sh(&format!("{other}; mkdir -p o/s; echo o > o/s/a; xtink backup --force o/s $S/v")).ok();
     t.sh(&format!("{other}; xtink prune --keep-last 1 $S/v")).ok().says("2 versions removed");
-    t.sh(&format!("{other}; xtink prune --keep-last 1 $S/v")).ok().says("freed 0 B");
+    t.sh(&format!("{other}; xtink prune --keep-last 1 $S/v"))
+        .ok()
+        .says("freed 0 B")
+        .says("a week\n");
     t.sh(&format!("{other}; xtink prune --now --keep-last 1 $S/v")).fails(1, "leave out --now");
     gate.wait();
     assert_eq!(backup.wait().code(), Some(0));

@@ -10,6 +10,7 @@ use crate::Error;
 use crate::cli::input::Location;
 use crate::cli::report::{Console, Name, Problem, Status};
 use crate::cli::trees::{AsArchive, OpenTree, Shape};
+use crate::remote::is_refused;
 use crate::serve::{Origin, Source, subtitles_url};
 use crate::vault::VersionId;
 
@@ -34,10 +35,13 @@ pub fn beside(open: &OpenTree, console: &Console) -> Option<OpenTree> {
         Location::Url(url) if open.location.path_in_store().is_none() => url,
         _ => return open.containing_folder(),
     };
-    match open.opener.tree(&Location::Url(subtitles_url(url)?), AsArchive::Never) {
+    let url = subtitles_url(url)?;
+    // Most films have none.
+    if is_refused(&url) {
+        return None;
+    }
+    match open.opener.tree(&Location::Url(url), AsArchive::Never) {
         Ok(subtitles) => Some(subtitles),
-        // Most films have none, and servers have many ways to say so.
-        Err(problem) if problem.exit_status() == Status::Failed => None,
         Err(problem) => {
             console.notice(format_args!("{problem}; going on without these subtitles"));
             None

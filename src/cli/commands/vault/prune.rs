@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::plural;
 use crate::cli::args::{Keep, Prune};
+use crate::cli::input::Location;
 use crate::cli::keys::Opener;
 use crate::cli::output;
 use crate::cli::plan::Plan;
@@ -38,7 +39,7 @@ pub fn run(args: &Prune, plan: &Plan) -> Result<(), Problem> {
         report::print(pruned.removed.iter().map(line).collect::<String>())?;
     }
     mention_oddities(&pruned, &plan.console);
-    plan.console.notice(closing_line(&pruned, args.dry_run));
+    plan.console.notice(closing_line(&pruned, &plan.inputs[0], args.dry_run));
     Ok(())
 }
 
@@ -124,7 +125,7 @@ fn mention_oddities(pruned: &Pruned, console: &Console) {
     }
 }
 
-fn closing_line(pruned: &Pruned, is_dry_run: bool) -> String {
+fn closing_line(pruned: &Pruned, vault: &Location, is_dry_run: bool) -> String {
     let mode = if is_dry_run { "dry run: " } else { "" };
     let removed = plural(pruned.removed.len(), "version");
     let kept = pruned.kept.len();
@@ -132,7 +133,10 @@ fn closing_line(pruned: &Pruned, is_dry_run: bool) -> String {
     let mut line = format!("{mode}{removed} removed, {kept} kept; freed {freed}");
     if pruned.waiting > 0 && pruned.sees_all_versions() {
         let waiting = HumanBytes(pruned.waiting);
-        line += &format!("; a prune will free {waiting} more after a week, or at once with --now");
+        line += &format!("; a prune will free {waiting} more after a week");
+        if vault.path_in_store().is_none() {
+            line += ", or at once with --now";
+        }
     }
     line
 }
