@@ -129,11 +129,11 @@ impl Server {
 
     /// Serves until the process ends.
     pub(crate) fn run(self) -> ! {
-        match self.runtime.block_on(accept(self.listener, self.site, self.admits)) {}
+        self.runtime.block_on(accept(self.listener, self.site, self.admits))
     }
 }
 
-async fn accept(listener: TcpListener, site: Site, admits: ClientFilter) -> Infallible {
+async fn accept(listener: TcpListener, site: Site, admits: ClientFilter) -> ! {
     let site = Arc::new(site);
     let blocks = Arc::new(Blocks::new());
     let max_connections = (open_file_limit() / 2).clamp(1, MAX_CONNECTIONS);

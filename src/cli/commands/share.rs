@@ -39,7 +39,7 @@ fn page(args: &Share, plan: &Plan) -> Result<(), Problem> {
         return Err(Problem::usage("a page holds only one file").hint(USE_SITE));
     };
     if input.is_folder() || args.at.at.is_some() {
-        let cause = format_args!("{}: a page holds only one file, not a folder", input.name());
+        let cause = format!("{}: a page holds only one file, not a folder", input.name());
         return Err(Problem::usage(cause).hint(USE_SITE));
     }
     let is_encrypted = input.plain_name().is_some();
@@ -224,7 +224,7 @@ fn open_inputs(
         } else if let Some(path) = location.path().filter(|_| location.descriptor().is_none()) {
             inputs.push(Source::Plain(path));
         } else {
-            let cause = format_args!("{}: a site is made of files and folders", location.name());
+            let cause = format!("{}: a site is made of files and folders", location.name());
             return Err(Problem::usage(cause).hint("save it as a file first"));
         }
     }
