@@ -15,8 +15,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     _ = size::offset(text);
 
     if let Ok(list) = segments::segments(text) {
-        assert!(!list.0.is_empty() && list.0.iter().all(|range| !range.is_empty()));
-        let printed: Vec<_> = list.0.iter().map(|r| format!("{}-{}", r.start(), r.end())).collect();
+        let mut printed = Vec::new();
+        for segments::SegmentRange { first, last } in &list.0 {
+            assert!(last.is_none_or(|last| last >= *first));
+            printed.push(last.map_or(format!("{first}-"), |last| format!("{first}-{last}")));
+        }
         assert_eq!(segments::segments(&printed.join(",")), Ok(list));
     }
 });
