@@ -13,6 +13,9 @@ const MAX_SIZE: u64 = 100 << 20;
 const FILE: &[u8] = include_bytes!("../../frozen/v2/30-percent.xtk");
 const LEN: usize = 40_000;
 
+/// A page, an offset in its frame, and the bytes to put there.
+type Forgery = (u8, u8, Vec<u8>);
+
 /// Changes a frame and puts its checksum right, which a fuzzer would never manage alone.
 fn forge(page: &mut [u8], at: usize, bytes: &[u8]) {
     page[at..60].iter_mut().zip(bytes).for_each(|(old, new)| *old = *new);
@@ -20,7 +23,7 @@ fn forge(page: &mut [u8], at: usize, bytes: &[u8]) {
     page[60..64].copy_from_slice(&checksum.to_le_bytes());
 }
 
-libfuzzer_sys::fuzz_target!(|input: (Vec<(u8, u8, Vec<u8>)>, Vec<Edit>)| {
+libfuzzer_sys::fuzz_target!(|input: (Vec<Forgery>, Vec<Edit>)| {
     let (forgeries, edits) = input;
     let pages: Vec<_> = FILE.chunks(PAGE).collect();
     let mut forged = FILE.to_vec();
