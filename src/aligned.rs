@@ -5,7 +5,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-const LINE: usize = 64;
+pub(crate) const LINE: usize = 64;
 
 #[derive(Debug)]
 pub(crate) struct Aligned {

@@ -88,6 +88,11 @@ pub(super) struct Label {
 }
 
 impl Label {
+    /// The length of the label and its frame.
+    pub(super) fn unit_len(self) -> usize {
+        LABEL + self.frame_len as usize
+    }
+
     pub(super) fn encode(self, signature: &Signature) -> Vec<u8> {
         [&signature.0[..], &self.offset.to_le_bytes(), &self.frame_len.to_le_bytes()].concat()
     }
@@ -144,7 +149,7 @@ pub(super) struct Unit {
 impl Unit {
     /// The label and its frame.
     pub(super) fn bytes(self) -> Range<u64> {
-        self.start..self.start + LABEL as u64 + u64::from(self.label.frame_len)
+        self.start..self.start + self.label.unit_len() as u64
     }
 }
 

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use super::format::{FRAME_SIZE, Label};
+use super::format::{FRAME_SIZE, LABEL, Label};
 use crate::format::Framing;
 use crate::{CompressionLevel, Error, Result};
 
@@ -55,8 +55,8 @@ fn raw_block_header(size: usize, index: usize) -> [u8; BLOCK_HEADER] {
 #[derive(Default)]
 pub(super) struct Frame {
     pub label: Label,
-    /// The frame as it stands in the payload.
-    pub encoded: Vec<u8>,
+    /// The label and the frame, as they stand in the payload.
+    pub unit: Vec<u8>,
     /// The plaintext, unless the frame is stored. That is read where it lies, which saves a copy.
     decoded: Vec<u8>,
     is_stored: bool,
@@ -68,12 +68,16 @@ impl Frame {
     pub(super) fn reset(&mut self, label: Label) {
         self.label = label;
         self.size = 0;
-        self.encoded.clear();
+        self.unit.clear();
+    }
+
+    fn encoded(&self) -> &[u8] {
+        &self.unit[LABEL..]
     }
 
     /// The bytes of plaintext that the frame's header states.
     pub(super) fn stated_size(&self) -> Result<u64> {
-        let Some([descriptor, rest @ ..]) = self.encoded.strip_prefix(&MAGIC) else {
+        let Some([descriptor, rest @ ..]) = self.encoded().strip_prefix(&MAGIC) else {
             return Err(BAD_FRAME);
         };
         if descriptor & !FREE_BITS != SINGLE_SEGMENT {
@@ -96,11 +100,12 @@ impl Frame {
 
     /// Whether it is exactly what [`write_stored`] makes of `size` bytes.
     fn has_stored_form(&self, size: usize) -> bool {
-        if self.encoded.len() != stored_len(size) || !self.encoded.starts_with(&stored_header(size))
+        if self.encoded().len() != stored_len(size)
+            || !self.encoded().starts_with(&stored_header(size))
         {
             return false;
         }
-        let mut blocks = self.encoded[STORED_HEADER..].chunks(BLOCK_HEADER + BLOCK).enumerate();
+        let mut blocks = self.encoded()[STORED_HEADER..].chunks(BLOCK_HEADER + BLOCK).enumerate();
         blocks.all(|(index, block)| block.starts_with(&raw_block_header(size, index)))
     }
 
@@ -110,7 +115,7 @@ impl Frame {
         if !self.is_stored {
             self.decoded.clear();
             self.decoded.reserve_exact(size);
-            codec::decompress(&self.encoded, &mut self.decoded)?;
+            codec::decompress(&self.unit[LABEL..], &mut self.decoded)?;
         }
         self.size = size;
         Ok(())
@@ -123,7 +128,7 @@ impl Frame {
             self.decode()?;
             self.write(self.range(), &mut &mut *plaintext)?;
         } else {
-            codec::decompress(&self.encoded, &mut plaintext[..size])?;
+            codec::decompress(self.encoded(), &mut plaintext[..size])?;
         }
         Ok(size)
     }
@@ -141,7 +146,7 @@ impl Frame {
         } else if self.is_stored {
             let headers = STORED_HEADER + (start / BLOCK + 1) * BLOCK_HEADER;
             let end_of_block = (start + 1).next_multiple_of(BLOCK).min(self.size);
-            &self.encoded[headers..][start..end_of_block]
+            &self.encoded()[headers..][start..end_of_block]
         } else {
             &self.decoded[start..]
         }

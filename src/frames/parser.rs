@@ -78,7 +78,7 @@ impl Parser {
     pub(super) fn push(&mut self, bytes: &[u8]) -> Result<(usize, bool)> {
         let wanted = match self.state {
             State::Label => LABEL - self.pending.len(),
-            State::Frame => self.frame.label.frame_len as usize - self.frame.encoded.len(),
+            State::Frame => self.frame.label.unit_len() - self.frame.unit.len(),
             State::Trailer => PAIR - self.pending.len(),
             State::Padding(left) => left as usize,
             State::Searching => SEARCH_STEP,
@@ -94,7 +94,7 @@ impl Parser {
                 self.take_label(self.position + len as u64)?;
             }
             State::Frame => {
-                self.frame.encoded.extend_from_slice(bytes);
+                self.frame.unit.extend_from_slice(bytes);
                 if is_complete {
                     self.position += len as u64;
                     self.take_frame()?;
@@ -196,7 +196,6 @@ impl Parser {
         }
         self.frame_end = start;
         self.offset = label.offset;
-        self.pending.clear();
         self.state = if !label.is_end() {
             State::Frame
         } else if self.table.is_some() {
@@ -206,7 +205,9 @@ impl Parser {
         };
         self.has_end = label.is_end();
         self.frame.reset(label);
-        self.frame.encoded.reserve_exact(label.frame_len as usize);
+        self.frame.unit.reserve_exact(label.unit_len());
+        self.frame.unit.extend_from_slice(&self.pending[..LABEL]);
+        self.pending.clear();
         Ok(())
     }
 

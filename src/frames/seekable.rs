@@ -5,7 +5,7 @@ use std::mem;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::format::{FRAME_SIZE, LABEL, Label, Unit, WRONG_TABLE};
+use super::format::{FRAME_SIZE, Label, Unit, WRONG_TABLE};
 use super::frame::Frame;
 use super::index::{self, Index, Neighbours};
 use super::{Bytes, Frames, parser};
@@ -31,9 +31,9 @@ pub(super) struct SeekableFrames<'a> {
     /// threads that want the same one wait for it.
     cache: Mutex<Vec<(u64, Arc<Mutex<Frame>>)>>,
     keeps_frames: bool,
-    /// The latest bytes of the payload, and their offset. They run to the end of a segment, where
-    /// the next frame starts. Reading that segment again would take a server another request.
-    fetched: Mutex<(u64, Vec<u8>)>,
+    /// The rest of the segment in which the latest frame ended, and its offset. The next frame starts
+    /// there, and reading that segment again would take a server another request.
+    surplus: Mutex<(u64, Vec<u8>)>,
 }
 
 /// Where a frame lies.
@@ -53,7 +53,7 @@ impl<'a> SeekableFrames<'a> {
             has_checked_end: OnceLock::new(),
             cache: Mutex::default(),
             keeps_frames: true,
-            fetched: Mutex::default(),
+            surplus: Mutex::default(),
         })
     }
 
@@ -134,30 +134,21 @@ impl<'a> SeekableFrames<'a> {
     /// Reads a frame, and checks it against the index. It doesn't decode it.
     fn fetch(&self, Place { unit, size }: Place, frame: &mut Frame) -> Result<()> {
         frame.reset(unit.label);
-        // Keep whatever the latest read has of this unit.
-        let (start, mut bytes) = mem::take(&mut *lock(&self.fetched));
-        match unit.start.checked_sub(start) {
-            Some(passed) if passed < bytes.len() as u64 => _ = bytes.drain(..passed as usize),
-            _ => bytes.clear(),
+        let (start, surplus) = mem::take(&mut *lock(&self.surplus));
+        if (start..start + surplus.len() as u64).contains(&unit.start) {
+            frame.unit.extend_from_slice(&surplus[(unit.start - start) as usize..]);
         }
-        self.read_through(unit.bytes(), &mut bytes).map_err(|error| match error {
+        self.read_through(unit.bytes(), &mut frame.unit).map_err(|error| match error {
             Error::DamagedSegment { segment, flaw, .. } => {
                 let bytes = unit.label.offset..unit.label.offset + size.unwrap_or(0);
                 Error::DamagedSegment { segment, bytes, flaw }
             }
             error => error,
         })?;
-        let label = Label::parse(&bytes, &self.frames.signature)?;
-        let unit_len = LABEL + unit.label.frame_len as usize;
-        if self.keeps_frames {
-            frame.encoded.reserve_exact(unit_len - LABEL);
-            frame.encoded.extend_from_slice(&bytes[LABEL..unit_len]);
-            *lock(&self.fetched) = (unit.start, bytes);
-        } else {
-            *lock(&self.fetched) = (unit.bytes().end, bytes.split_off(unit_len));
-            bytes.drain(..LABEL);
-            frame.encoded = bytes;
-        }
+        *lock(&self.surplus) = (unit.bytes().end, frame.unit.split_off(unit.label.unit_len()));
+        // A segment may be far larger than a frame.
+        frame.unit.shrink_to(2 * FRAME_SIZE as usize);
+        let label = Label::parse(&frame.unit, &self.frames.signature)?;
         let stated = frame.stated_size()?;
         if label != unit.label || size.is_some_and(|size| size != stated) {
             return Err(WRONG_TABLE);

@@ -13,8 +13,8 @@ use crate::sync::lock;
 /// Larger batches save no more time.
 const MAX_FILES: usize = 400;
 
-/// These bound the work that is lost when a run is killed.
-const MAX_BYTES: u64 = 256 << 20;
+/// These bound the work that is lost when a run is killed, and the wait for the last flush.
+const MAX_BYTES: u64 = 32 << 20;
 const MAX_WAIT: Duration = Duration::from_secs(2);
 
 /// Finished files that wait to be flushed and named together. Any thread may add one.

@@ -3,10 +3,14 @@
 //! Where a piece ends depends on its bytes, so an insertion changes only the pieces that it touches.
 //! The new pieces go into a pack side by side, so they compress together and no boundary shows.
 
+use std::mem;
+use std::ops::Range;
+
 use super::Sizes;
 use super::pack_writer::{Member, PackWriter};
 use super::relatives::KnownPieces;
 use super::source_file::CHUNK;
+use crate::aligned::{Aligned, LINE};
 use crate::entries::Entry;
 use crate::vault::codecs::Hasher;
 use crate::vault::piece_list::{self, MAX_LIST, Piece, PieceDigest};
@@ -33,15 +37,16 @@ const UNPACKED: u32 = u32::MAX - 1;
 pub(super) struct Workspace<'scope, 'env> {
     pub packs: PackWriter<'scope, 'env>,
     piece_hasher: Hasher,
-    /// The bytes that have been read and not yet cut.
-    buffer: Vec<u8>,
+    /// For the bytes that have been read and not yet cut.
+    buffer: Aligned,
     /// The new pieces that are not yet in a pack.
     member: Vec<u8>,
 }
 
 impl<'scope, 'env> Workspace<'scope, 'env> {
     pub(super) fn new(vault: &Vault, packs: PackWriter<'scope, 'env>) -> Self {
-        Self { packs, piece_hasher: vault.hasher.clone(), buffer: Vec::new(), member: Vec::new() }
+        let buffer = Aligned::new(0);
+        Self { packs, piece_hasher: vault.hasher.clone(), buffer, member: Vec::new() }
     }
 }
 
@@ -54,8 +59,8 @@ pub(super) struct Cutter<'a> {
     /// What its member is, if all of it turns out to be one member.
     as_whole: Option<Entry>,
     hasher: FileHasher<'a>,
-    /// The bytes in the workspace's buffer.
-    uncut: usize,
+    /// Its bytes in the workspace's buffer. They end on a cache line, where the next read starts.
+    uncut: Range<usize>,
     /// The length of the runs.
     size: u64,
     runs: Vec<Run>,
@@ -86,7 +91,7 @@ impl<'a> Cutter<'a> {
             known,
             as_whole,
             hasher: vault.file_hasher(),
-            uncut: 0,
+            uncut: 0..0,
             size: 0,
             runs: Vec::new(),
             first_unpacked: 0,
@@ -97,19 +102,20 @@ impl<'a> Cutter<'a> {
 
     /// Where the next bytes go.
     pub(super) fn room<'s>(&self, space: &'s mut Workspace) -> &'s mut [u8] {
-        let end = self.uncut + CHUNK.max(2 * MAX_PIECE_RATIO * self.shortest_piece());
+        let end = self.uncut.end + CHUNK.max(2 * MAX_PIECE_RATIO * self.shortest_piece());
         if space.buffer.len() < end {
-            space.buffer.resize(end, 0);
+            let smaller = mem::replace(&mut space.buffer, Aligned::new(2 * end));
+            space.buffer[..smaller.len()].copy_from_slice(&smaller);
         }
-        &mut space.buffer[self.uncut..end]
+        &mut space.buffer[self.uncut.end..end]
     }
 
     /// Takes `len` bytes that were put in the [room](Self::room). The `is_last` bytes come before a
     /// hole, or the end.
     pub(super) fn add(&mut self, space: &mut Workspace, len: usize, is_last: bool) -> Result<()> {
-        let end = self.uncut + len;
-        self.hasher.add(&space.buffer[self.uncut..end]);
-        let mut start = 0;
+        let end = self.uncut.end + len;
+        self.hasher.add(&space.buffer[self.uncut.end..end]);
+        let mut start = self.uncut.start;
         while start < end && (is_last || end - start >= MAX_PIECE_RATIO * self.shortest_piece()) {
             let bytes = &space.buffer[start..end];
             let (len, stored) = self.next_piece(bytes, &mut space.piece_hasher);
@@ -126,8 +132,9 @@ impl<'a> Cutter<'a> {
             }
             start += len;
         }
-        space.buffer.copy_within(start..end, 0);
-        self.uncut = end - start;
+        let next_read = (end - start).next_multiple_of(LINE);
+        self.uncut = next_read - (end - start)..next_read;
+        space.buffer.copy_within(start..end, self.uncut.start);
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! Sharing out the files that have to be read, and noting in the draft what has become of them.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::{Mutex, PoisonError};
 use std::{io, mem, thread};
@@ -579,7 +580,11 @@ fn plan_jobs(files: &[u32], draft: &Draft, sizes: Sizes) -> Vec<Vec<u32>> {
         cost = 0;
         false
     };
-    files.chunk_by(is_same_job).map(Vec::from).collect()
+    let mut jobs: Vec<_> = files.chunk_by(is_same_job).map(Vec::from).collect();
+    // A huge file that was started last would be read while the other threads had nothing to do.
+    let packs = |job: &Vec<u32>| job.iter().map(|&index| size(index) / sizes.pack).max();
+    jobs.sort_by_cached_key(|job| Reverse(packs(job)));
+    jobs
 }
 
 /// For each of a version's packs, whether little of it is in use. Bytes that several files share
