@@ -1,12 +1,17 @@
 #![no_main]
-#![allow(dead_code)]
+#![allow(dead_code, unused_imports)]
 
 #[path = "../../../src/vault/piece_list.rs"]
 mod piece_list;
-#[path = "../../../src/vault/text.rs"]
+#[path = "../../../src/vault/text/mod.rs"]
 mod text;
 #[path = "../../../src/vault/version.rs"]
 mod version;
+
+/// Where the library has it.
+mod vault {
+    pub(crate) use crate::version;
+}
 
 /// The library's own also has the system's calls.
 mod attributes {
