@@ -20,6 +20,7 @@ KEY_ID, SECRET = "bench", "not-a-real-secret"
 NEAR, FAR = "no delay", "50 ms a request"
 ROUNDS = 3
 RCLONE = "rclone, the plaintext"
+CURL = "curl, only moving a tar of it"
 
 
 class Store:
@@ -29,9 +30,9 @@ class Store:
         self.proxy = proxy
         self.urls = {NEAR: url, FAR: next_line(proxy)}
 
-    def curl(self, arguments: str, target: str) -> str:
+    def curl(self, arguments: str, target: str, distance: str = NEAR) -> str:
         signing = f"--aws-sigv4 aws:amz:us-east-1:s3 -u {KEY_ID}:{SECRET} -H x-amz-content-sha256:UNSIGNED-PAYLOAD"
-        return f"curl -sSf {signing} {arguments} {self.urls[NEAR]}/{target}"
+        return f"curl -sSf {signing} {arguments} {self.urls[distance]}/{target}"
 
     def empty_bucket(self, name: str) -> str:
         """A command that makes a bucket afresh. Only removing one gives its space back at once."""
@@ -155,6 +156,10 @@ def store_vaults(bench: Bench) -> None:
 
         sh(f"{new_repository('kept')}; {restic} s3:{store.urls[NEAR]}/kept/repo backup tree")
         sh(f"{BACKUP} --init tree s3://kept/vault")
+        # This shows the server's share of the time.
+        sh("tar cf tree.tar tree; split -d -a 1 -n 8 tree.tar part; rm tree.tar")
+        all_parts = "--parallel --parallel-immediate"
+        sh(store.curl(f"{all_parts} -T part[0-7]", "kept/"))
         for distance, url in store.urls.items():
             os.environ["AWS_ENDPOINT_URL"] = url
 
@@ -164,6 +169,7 @@ def store_vaults(bench: Bench) -> None:
             races[f"first backup, {distance}"] = bench.race({
                 "xtink": f"{BACKUP} --init tree s3://new/vault",
                 "restic": without_key_time("new/repo backup tree"),
+                CURL: store.curl(f"{all_parts} -T part[0-7]", "new/", distance),
             }, prepare=f"{store.empty_bucket('new')}; {new_repository('new')}", most_rounds=ROUNDS)
             races[f"nothing to do, {distance}"] = bench.race({
                 "xtink": f"{BACKUP} tree s3://kept/vault",
@@ -172,7 +178,8 @@ def store_vaults(bench: Bench) -> None:
             races[f"full restore, {distance}"] = bench.race({
                 "xtink": "xtink extract -k key s3://kept/vault -o out",
                 "restic": without_key_time("kept/repo restore latest --target out"),
-            }, check="diff -r tree out/tree", most_rounds=ROUNDS)
+                CURL: store.curl(f"{all_parts} --create-dirs -o out/#1", "kept/part[0-7]", distance),
+            }, check="test -e out/0 || diff -r tree out/tree", most_rounds=ROUNDS)
 
         one_file = {
             "xtink": "xtink extract -k key s3://kept/vault tree/0/7 -o -",
@@ -183,7 +190,9 @@ def store_vaults(bench: Bench) -> None:
             requests, size = store.traffic(partial(sh, f"{command} | cmp - tree/0/7"))
             rows.append([name, requests, size // KIB])
 
-    bench.times("5,000 files of about 28 KB and 256 MiB of video, in a store", races)
+    for distance in store.urls:
+        jobs = {job.removesuffix(f", {distance}"): race for job, race in races.items() if job.endswith(distance)}
+        bench.times(f"a vault in a store, {distance}", jobs)
     bench.table(["one small file from that vault", "requests", "KiB fetched"], rows)
     for job, race in races.items():
         bench.target(f"{job}: restic / xtink", race.ratio("restic", "xtink"), at_least=2)
