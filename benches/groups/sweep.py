@@ -38,10 +38,10 @@ class Sweep:
         if model:
             entrants[MODEL] = model
         times = self.bench.race(entrants, check=check, repeat=repeat)
-        earlier = f"{times.ratio(EARLIER, 'xtink'):.2f}" if EARLIER in times.runs else ""
+        earlier = [f"{times.ratio(EARLIER, 'xtink'):.2f}"] if EARLIER in times.runs else []
         limit = f"{times.ratio(PEER, MODEL):.2f}" if model else ""
         ratio = times.ratio(PEER, "xtink")
-        self.rows.append([job, times.cell("xtink", "ms"), f"{ratio:.2f}", limit, earlier])
+        self.rows.append([job, times.cell("xtink", "ms"), f"{ratio:.2f}", limit, *earlier])
         if target:
             self.bench.target(f"{job}: peer / xtink", ratio, at_least=target)
 
@@ -55,7 +55,8 @@ def sweep(bench: Bench) -> None:
         one_file(table, name, size if repeat > 1 else bench.size(size), repeat)
     compressed(table)
     real_tree(table)
-    bench.table(["job", "xtink, ms", "peer / xtink", "peer / no cipher", "earlier / xtink"], table.rows)
+    earlier = ["earlier / xtink"] if bench.options.earlier else []
+    bench.table(["job", "xtink, ms", "peer / xtink", "peer / no cipher", *earlier], table.rows)
 
 
 def one_file(table: Sweep, name: str, size: int, repeat: int) -> None:
