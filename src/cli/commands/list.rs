@@ -62,7 +62,7 @@ pub fn run(args: &List, plan: &'static Plan) -> anyhow::Result<()> {
     }
     open.tell_after_pass();
     vaults::report_flaws(open.tree.flaws(), &findings.selection, &plan.console);
-    conclude(&open.tree, name, &findings, &plan.console);
+    conclude(&open, &findings, &plan.console);
     Ok(())
 }
 

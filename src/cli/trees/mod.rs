@@ -1,5 +1,6 @@
 //! From an argument to a tree, with the run's keys, and what the user is told on the way.
 
+mod advice;
 mod keys;
 pub mod problems;
 mod warnings;
@@ -10,6 +11,7 @@ use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
+use self::advice::Advice;
 use self::keys::TreeKeys;
 use self::problems::{UNCONFIRMED, WRONG_INDEX, as_text, damaged};
 pub use self::warnings::Warnings;
@@ -44,6 +46,7 @@ pub struct TreeOpener {
     plan: &'static Plan,
     pub reading: ReadOptions,
     pub warnings: Arc<Warnings>,
+    pub advice: Advice,
     trees: Arc<tree::Opener>,
     keys: Arc<TreeKeys>,
     purpose: Purpose,
@@ -80,6 +83,7 @@ impl TreeOpener {
             Purpose::OnePass => plan.reading_with_progress(),
             Purpose::Serve | Purpose::Mount => plan.reading.clone(),
         };
+        let advice = Advice::new(options, salvages, plan);
         let warnings = Arc::new(Warnings::new(&plan.console));
         let keys = Arc::new(TreeKeys::new(Opener::new(options, plan)?, warnings.clone()));
 
@@ -92,7 +96,7 @@ impl TreeOpener {
         };
         let trees = tree::Opener::new(keys.clone(), purpose, salvages, options);
         let at = OnceLock::new();
-        Ok(Arc::new(Self { plan, reading, warnings, trees, keys, purpose, salvages, at }))
+        Ok(Arc::new(Self { plan, reading, warnings, advice, trees, keys, purpose, salvages, at }))
     }
 
     pub fn keys(&self) -> &Opener {
@@ -182,14 +186,13 @@ impl TreeOpener {
         if self.at.get().is_some() {
             vaults::warn_if_outdated(vault, self.plan);
         }
-        let name = location.name();
         let suggest_others = |error: Error| {
             if !error.is_damage() {
                 return Problem::from(error);
             }
             Problem::from(error).hint(format_args!(
-                "`xtink list --versions {}` shows the others, and --at picks one",
-                name.for_shell()
+                "`{} --versions` shows the others, and --at picks one",
+                self.advice.list(location)
             ))
         };
         let id = vault.find(self.at.get().copied().unwrap_or_default()).map_err(suggest_others)?;

@@ -2,10 +2,10 @@
 
 use std::fmt::Display;
 
+use super::OpenTree;
 pub use crate::cli::report::as_text;
 use crate::cli::report::{Console, Name, Problem, Status, escape_text};
 use crate::entries::{Findings, Gap};
-use crate::tree::Tree;
 
 pub const WRONG_INDEX: &str = "its index disagrees with a member's own header, so it was not used";
 pub const UNCONFIRMED: &str = "nothing confirms the members found past the damage, so a crafted file in the archive could have forged them";
@@ -27,11 +27,11 @@ pub fn extent(gap: &Gap) -> String {
 /// Damage fails the run if it may have cost something that was asked for, and otherwise is a
 /// warning.
 pub fn conclude(
-    tree: &Tree,
-    name: &Name,
+    open: &OpenTree,
     Findings { selection, gaps, bad_end, .. }: &Findings,
     console: &Console,
 ) {
+    let name = &open.location.name();
     let tell = |cause: &dyn Display, is_loss: bool| {
         if is_loss {
             console.report(&damaged(name, cause));
@@ -66,21 +66,20 @@ pub fn conclude(
     }
     for missing in selection.missing() {
         let missing = Name::new(as_text(missing));
-        let hint = how_to_find(tree, name, &missing);
+        let hint = how_to_find(open, &missing);
         console
             .report(&Problem::failed(name, format_args!("has no member '{missing}'")).hint(hint));
     }
 }
 
 /// In a vault, a file that this version lacks is most likely in an earlier one.
-fn how_to_find(tree: &Tree, name: &Name, missing: &Name) -> String {
-    let name = name.for_shell();
+fn how_to_find(open: &OpenTree, missing: &Name) -> String {
+    let list = open.opener.advice.list(&open.location);
     match missing.as_path().file_name() {
-        Some(file) if tree.version().is_some() => format!(
-            "`xtink list --versions {name} --include {}` shows the versions that have it; choose \
-             one with --at",
+        Some(file) if open.tree.version().is_some() => format!(
+            "`{list} --versions --include {}` shows the versions that have it; choose one with --at",
             Name::new(file).for_shell()
         ),
-        _ => format!("`xtink list {name}` shows the names"),
+        _ => format!("`{list}` shows the names"),
     }
 }

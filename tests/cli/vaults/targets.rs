@@ -95,8 +95,10 @@ fn wrong_turns_on_the_way_to_one_file_get_a_hint_that_works() {
     t.sh("mkdir s; echo 1 > s/a.mp4; echo 2 > s/b; xtink backup --init -k key s v").ok();
     t.sh("rm s/b; xtink backup -k key s v").ok();
     t.sh("xtink restore v").fails(2, "`xtink extract`");
-    t.sh("xtink extract -k key v s/b -o out").fails(1, "`xtink list --versions v --include b`");
-    assert!(t.sh("xtink list -k key --versions v --include b").ok().text().contains("s/b"));
+    let miss = "xtink extract -k key v s/b -o out";
+    t.sh(miss).fails(1, "--versions --include b`");
+    t.sh(&format!("{miss} 2> hint; cut -sd'`' -f2 hint > pasted")).ok();
+    assert!(t.sh("sh pasted").ok().text().contains("s/b"));
     t.sh("xtink play -k key --player true v s/a.mp4").fails(4, "use --member");
     t.sh("xtink share -k key v s/a.mp4").fails(2, "-o - | xtink share -");
     t.sh("xtink share -k key v/s/a.mp4").fails(1, "No such file");

@@ -124,7 +124,7 @@ pub(super) fn extract(
         console.report(&damaged(name, "its index disagrees with a member's own header"));
     }
     vaults::report_flaws(open.tree.flaws(), &findings.selection, console);
-    conclude(&open.tree, name, &findings, console);
+    conclude(&open, &findings, console);
     failures.sum_up(name, totals.entries, open.shape);
     let failed = failures.objects.unwrap_or_default();
     Ok(Extracted { written: totals.entries, failed, planned: totals.planned })

@@ -26,10 +26,8 @@ pub(super) fn extract(args: &Extract, plan: &'static Plan) -> Result<Value, Prob
     let open = opener.tree(&plan.inputs[0], AsArchive::Always)?;
     let name = open.name_of(member);
     let file = open.tree.file(member).map_err(|error| match error.kind() {
-        ErrorKind::NotFound => Problem::failed(&name, "not found").hint(format_args!(
-            "`xtink list {}` shows the names",
-            open.location.name().for_shell()
-        )),
+        ErrorKind::NotFound => Problem::failed(&name, "not found")
+            .hint(format_args!("`{}` shows the names", opener.advice.list(&open.location))),
         ErrorKind::IsADirectory => Problem::failed(&name, "is a folder"),
         _ => Problem::io(&name, "open", error),
     })?;

@@ -23,8 +23,7 @@ pub fn run(args: &Play, plan: &'static Plan) -> Result<()> {
     let player = player.inspect_err(|_| report_missing_inputs(plan))?;
     let opener = TreeOpener::for_serving(&args.open, args.salvage, plan)?;
     opener.set_at(&args.at);
-    let advice = serve::Advice::new(&args.open, args.salvage, plan);
-    let mut gatherer = Gatherer::new(&opener, &args.members, &advice, &plan.console);
+    let mut gatherer = Gatherer::new(&opener, &args.members, &plan.console);
     if opener.prepare_each(|location| gatherer.add(location)).is_empty() {
         return Ok(());
     }

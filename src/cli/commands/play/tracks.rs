@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use crate::cli::commands::serve::{Advice, beside, has_members, source};
+use crate::cli::commands::serve::{beside, has_members, source};
 use crate::cli::input::Location;
 use crate::cli::report::{Console, Name, Problem};
 use crate::cli::trees::{AsArchive, OpenTree, Shape, TreeOpener};
@@ -40,7 +40,6 @@ pub struct Track {
 pub struct Gatherer<'a> {
     opener: &'a Arc<TreeOpener>,
     members: &'a [OsString],
-    advice: &'a Arc<Advice>,
     console: &'a Console,
     tracks: Vec<Track>,
     /// The subtitles that the command line names, as `*.xtk` does.
@@ -52,16 +51,10 @@ pub struct Gatherer<'a> {
 }
 
 impl<'a> Gatherer<'a> {
-    pub fn new(
-        opener: &'a Arc<TreeOpener>,
-        members: &'a [OsString],
-        advice: &'a Arc<Advice>,
-        console: &'a Console,
-    ) -> Self {
+    pub fn new(opener: &'a Arc<TreeOpener>, members: &'a [OsString], console: &'a Console) -> Self {
         Self {
             opener,
             members,
-            advice,
             console,
             tracks: Vec::new(),
             named_subtitles: Vec::new(),
@@ -88,13 +81,18 @@ impl<'a> Gatherer<'a> {
             self.add_file(open, &top);
             return Ok(());
         }
-        let source = source(open, self.advice);
+        let list = self.opener.advice.list(&open.location);
+        let no_member = |member: &OsStr| {
+            Problem::failed(&name, format_args!("has no file or folder {}", Name::new(member)))
+                .hint(format_args!("`{list}` shows its members"))
+        };
+        let source = source(open);
         let mut files = Vec::new();
         if self.members.is_empty() {
-            files = select(&source, Path::new("")).ok_or_else(|| no_member(&name, "".as_ref()))?;
+            files = select(&source, Path::new("")).ok_or_else(|| no_member("".as_ref()))?;
         }
         for member in self.members {
-            files.extend(select(&source, member.as_ref()).ok_or_else(|| no_member(&name, member))?);
+            files.extend(select(&source, member.as_ref()).ok_or_else(|| no_member(member))?);
         }
         if files.is_empty() {
             let problem = Problem::failed(&name, "has no video, sound or pictures");
@@ -142,16 +140,16 @@ impl<'a> Gatherer<'a> {
     fn add_file(&mut self, open: OpenTree, stored: &Path) {
         let file = PathBuf::from(open.title());
         let top = stored.parent().unwrap_or(Path::new(""));
-        let media = Media::in_tree(&source(open.clone(), self.advice), top, file);
+        let media = Media::in_tree(&source(open.clone()), top, file);
         if is_subtitle(media.name()) {
             return self.named_subtitles.push(media);
         }
         let subtitles = match beside(&open, self.console) {
             Some(single) if single.shape == Shape::File => {
                 let name = single.title().into();
-                vec![Media::in_tree(&source(single, self.advice), top, name)]
+                vec![Media::in_tree(&source(single), top, name)]
             }
-            Some(folder) => self.subtitles_beside(&source(folder, self.advice), top, &media.file),
+            Some(folder) => self.subtitles_beside(&source(folder), top, &media.file),
             None => Vec::new(),
         };
         self.tracks.push(Track { media, subtitles });
@@ -190,9 +188,4 @@ fn select(source: &Source, member: &Path) -> Option<Vec<PathBuf>> {
     }
     let media = source.media(&path).ok()?;
     Some(media.iter().map(|file| path.join(file)).collect())
-}
-
-fn no_member(whole: &Name, member: &OsStr) -> Problem {
-    Problem::failed(whole, format_args!("has no file or folder {}", Name::new(member)))
-        .hint(format_args!("`xtink list {}` shows its members", whole.for_shell()))
 }

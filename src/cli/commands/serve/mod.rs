@@ -1,6 +1,5 @@
 //! `xtink serve`
 
-mod advice;
 mod browser;
 mod origin;
 mod remote;
@@ -10,7 +9,6 @@ use std::net::SocketAddr;
 
 use anyhow::Result;
 
-pub use self::advice::Advice;
 use self::browser::Browser;
 pub use self::origin::{beside, has_members, source};
 use crate::cli::args::Serve;
@@ -53,18 +51,12 @@ pub fn run(args: &Serve, plan: &'static Plan) -> Result<()> {
         return Ok(());
     }
 
-    let advice = Advice::new(&args.open, args.salvage, plan);
     let mut urls = Vec::new();
     for (token, open, beside) in served {
         let title = open.title();
         urls.push(match open.shape {
-            Shape::File => {
-                let beside = beside.map(|tree| source(tree, &advice));
-                server.add_file(token, source(open, &advice), title.as_ref(), beside)
-            }
-            Shape::Archive | Shape::Folder => {
-                server.add_folder(token, source(open, &advice), &title)
-            }
+            Shape::File => server.add_file(token, source(open), title.as_ref(), beside.map(source)),
+            Shape::Archive | Shape::Folder => server.add_folder(token, source(open), &title),
         });
     }
     report::print(urls.join("\n") + "\n")?;

@@ -4,7 +4,6 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::advice::Advice;
 use super::remote::RemoteState;
 use crate::Error;
 use crate::cli::input::Location;
@@ -15,7 +14,7 @@ use crate::serve::{Origin, Source, subtitles_url};
 use crate::vault::VersionId;
 
 /// A tree for the server.
-pub fn source(open: OpenTree, advice: &Arc<Advice>) -> Source {
+pub fn source(open: OpenTree) -> Source {
     let remote = match open.location {
         // A mirror or a vault in a store opens each of its files as it is needed.
         Location::Url(_) if open.shape != Shape::Folder => Some(RemoteState::new()),
@@ -24,7 +23,7 @@ pub fn source(open: OpenTree, advice: &Arc<Advice>) -> Source {
     Source {
         tree: open.tree.clone(),
         warnings: open.warnings.clone(),
-        origin: Arc::new(ServedTree { open, advice: advice.clone(), remote }),
+        origin: Arc::new(ServedTree { open, remote }),
     }
 }
 
@@ -56,7 +55,6 @@ pub fn has_members(open: &OpenTree) -> bool {
 
 struct ServedTree {
     open: OpenTree,
-    advice: Arc<Advice>,
     remote: Option<RemoteState>,
 }
 
@@ -87,7 +85,7 @@ impl Origin for ServedTree {
         let OpenTree { opener, location, shape, .. } = &self.open;
         let as_archive = if *shape == Shape::File { AsArchive::Never } else { AsArchive::Always };
         match (opener.tree(location, as_archive), &self.remote) {
-            (Ok(open), _) => Ok(Some(source(open, &self.advice))),
+            (Ok(open), _) => Ok(Some(source(open))),
             (Err(_), Some(remote)) => {
                 remote.keep();
                 Ok(None)
@@ -97,7 +95,7 @@ impl Origin for ServedTree {
     }
 
     fn open_archive(&self, path: &Path) -> io::Result<Option<Source>> {
-        Ok(self.open.archive_at(path)?.map(|archive| source(archive, &self.advice)))
+        Ok(self.open.archive_at(path)?.map(source))
     }
 
     fn report(&self, path: &Path, act: &str, error: io::Error) -> Error {
@@ -106,7 +104,7 @@ impl Origin for ServedTree {
             if path.as_os_str().is_empty() { open.location.name() } else { open.name_of(path) };
         let mut problem = open.opener.explain(&name, act, error);
         if open.tree.version().is_some() && problem.exit_status() == Status::BadFile {
-            problem = problem.hint(self.advice.for_damaged_vault(&open.location));
+            problem = problem.hint(open.opener.advice.for_damaged_vault(&open.location));
         }
         if let Some(remote) = &self.remote {
             remote.note_failure(open, problem.exit_status());
@@ -123,11 +121,12 @@ impl Origin for ServedTree {
     }
 
     fn play_command(&self, path: &Path, version: Option<VersionId>) -> String {
+        let advice = &self.open.opener.advice;
         if !has_members(&self.open) {
             let stored = self.open.tree.stored_as(path).map(Location::Path);
-            return self.advice.play(stored.as_ref().unwrap_or(&self.open.location));
+            return advice.play(stored.as_ref().unwrap_or(&self.open.location));
         }
-        let mut command = self.advice.play(&self.open.location);
+        let mut command = advice.play(&self.open.location);
         if let Some(version) = version {
             command += &format!(" --at {}", version.id);
         }

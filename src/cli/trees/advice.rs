@@ -1,9 +1,8 @@
-//! The commands that the pages suggest. They are pasted into another terminal, so they have absolute
-//! paths and this run's options for keys.
+//! The commands that hints and pages suggest. They may be pasted into another terminal, so they have
+//! absolute paths and this run's options for keys.
 
 use std::ffi::OsString;
 use std::path::{self, Path};
-use std::sync::Arc;
 
 use crate::cli::args::UnlockOptions;
 use crate::cli::input::Location;
@@ -17,7 +16,7 @@ pub struct Advice {
 }
 
 impl Advice {
-    pub fn new(options: &UnlockOptions, salvages: bool, plan: &Plan) -> Arc<Self> {
+    pub fn new(options: &UnlockOptions, salvages: bool, plan: &Plan) -> Self {
         let secrets = &options.secrets;
         let mut key_options = String::new();
         for file in secrets.key_files().chain(&plan.default_key_file) {
@@ -39,7 +38,11 @@ impl Advice {
         if let Some(limit) = options.max_kdf_memory {
             key_options += &format!(" --max-kdf-memory {limit}");
         }
-        Arc::new(Self { key_options, salvages })
+        Self { key_options, salvages }
+    }
+
+    pub fn list(&self, input: &Location) -> String {
+        format!("xtink list{} {}", self.key_options, for_shell(input))
     }
 
     pub fn play(&self, input: &Location) -> String {
