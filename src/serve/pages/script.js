@@ -277,12 +277,14 @@ function watchPlayer(player) {
   player.addEventListener("timeupdate", checkTracks);
   if (player.readyState === player.HAVE_ENOUGH_DATA) checkTracks();
 
-  addEventListener("click", (event) => {
+  addEventListener("click", async (event) => {
     const link = event.target.closest(".steps a, .tracks a");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     skipped = undefined;
-    playNext(player, link);
+    await playNext(player, link);
+    // The track before may have started to play while that page was on its way.
+    skipped = undefined;
   });
   // The arrow keys are the player's own, for seeking.
   onKey((key, event) => {
