@@ -39,7 +39,7 @@ fn the_version_names_the_back_end() {
 
 #[test]
 fn the_version_names_the_formats_on_its_one_line() {
-    let expected = "(portable) reads file formats 1 and 2, archive index 1 and vault 1";
+    let expected = "(portable) reads file formats 1 and 2, archive index 1, and vaults 1 and 2";
     let run = Sandbox::new().sh("XTINK_BACKEND=portable xtink --version").ok();
     run.prints(format!("xtink {} {expected}\n", env!("CARGO_PKG_VERSION")));
 }

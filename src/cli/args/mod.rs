@@ -20,7 +20,7 @@ pub use shared::*;
 pub use usage::show;
 
 /// The versions of everything in docs/format.md.
-const FORMATS: &str = "file formats 1 and 2, archive index 1 and vault 1";
+const FORMATS: &str = "file formats 1 and 2, archive index 1, and vaults 1 and 2";
 
 /// Fast encryption for files, folders, videos and pipes
 #[derive(Parser)]
