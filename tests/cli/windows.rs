@@ -141,7 +141,7 @@ fn names_that_windows_cannot_have_are_reported_alike() {
             .prints("out/docs/caf\u{e9}.txt\nout/docs/sub/film\n");
         t.sh(&format!("./win list -k key {source} | grep -c a:b")).ok();
     }
-    t.sh("./win encrypt -k key film -o film:stream").fails(1, CAUSE);
+    t.sh("./win encrypt -k key film -o ./film:stream").fails(1, CAUSE);
     t.sh("mkdir m; xtink encrypt -k key film -o m/a..xtk").ok();
     t.sh("./win decrypt -k key m/a..xtk").fails(1, CAUSE);
     t.sh("./win decrypt -k key --recursive m -o out").fails(1, CAUSE);
